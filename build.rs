@@ -1,0 +1,39 @@
+//! Embeds the built-in manifests and shaders, and hashes the engine's source for cache keys.
+
+use std::fmt::Write as _;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+/// Every file below `folder`, sorted so that the hash does not depend on the file system.
+fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() {
+            files.extend(files_below(&path)?);
+        } else if path.extension().is_some_and(|end| end == "rs" || end == "ron" || end == "wgsl") {
+            files.push(path);
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    let mut hasher = blake3::Hasher::new();
+    let mut table = String::from("&[\n");
+    for folder in ["nodes", "shaders", "src"] {
+        println!("cargo::rerun-if-changed={folder}");
+        for path in files_below(&root.join(folder))? {
+            let name = path.strip_prefix(&root)?.to_string_lossy().replace('\\', "/");
+            hasher.update(name.as_bytes()).update(&fs::read(&path)?);
+            if folder != "src" {
+                writeln!(table, "({name:?}, include_str!({path:?})),")?;
+            }
+        }
+    }
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("embedded.rs"), table + "]")?;
+    println!("cargo::rustc-env=CUESTA_SOURCE_HASH={}", hasher.finalize());
+    Ok(())
+}

@@ -1,0 +1,21 @@
+// 1 where the ground bends: the angle at which a sample stands above or below a ring around it.
+
+#import band
+
+const PAIRS = 8;
+
+fn node(at: vec2i) -> f32 {
+    let radius = max(params.radius, cell_size());
+    let centre = in_height(at);
+    var above = 0.0;
+    for (var pair = 0; pair < PAIRS; pair++) {
+        let angle = radians(180.0) * f32(pair) / f32(PAIRS);
+        var arm = radius * vec2f(cos(angle), sin(angle));
+        // Near the world's edge both arms are shortened alike, so that a plain slope stays unbent.
+        let room = vec2f(min(at, cuesta.last - at)) * cell_size();
+        arm = clamp(arm, -room, room);
+        above += 2.0 * centre - in_height_at(moved(at, arm)) - in_height_at(moved(at, -arm));
+    }
+    let bend = degrees(atan(above / (2.0 * f32(PAIRS) * radius)));
+    return band(select(bend, -bend, SHAPE_CONCAVE), vec2f(params.angle, 1e3), params.softness, INVERT);
+}

@@ -1,0 +1,152 @@
+// The ground under the drops. After each batch, what the drops took and left at each sample is
+// spread by a round brush and applied, and loose soil creeps a little.
+//
+// Spreading the totals costs far less than brushing at every step of every drop.
+
+#import material, talus, droplets/walk
+#output change, soil_change, paths
+
+// The most that a batch may raise a sample, in cell heights. The rest stays afloat as mud, and is
+// spread again with the next batch.
+const GREATEST_FILL = 0.1;
+// How much more readily soil is taken than soft rock.
+const SOIL_EASE = 3.0;
+// The slope at which wet soil comes to rest.
+const SOIL_SLOPE = 0.3;
+// The share of the stream map that each batch renews.
+const STREAM_RENEWAL = 0.25;
+
+struct Batch {
+    // The running totals of the brush's weights, out of 1024, in x.
+    brush: array<vec4i, 34>,
+    taps: i32,
+    squares: vec2u,
+    first: u32,
+    drops: u32,
+    carrying: u32,
+    last_round: u32,
+}
+var<uniform> batch: Batch;
+struct Rainfall { count: u32 }
+var<uniform> rainfall: Rainfall;
+
+var<storage, read_write> surface: array<i32>;
+var<storage, read_write> soil: array<i32>;
+// The traffic of recent batches, where 1 is that of an even slope.
+var<storage, read_write> stream: array<f32>;
+// Material left at each sample by this batch, or taken if negative.
+var<storage, read_write> rising_moved: array<atomic<i32>>;
+var<storage> moved_here: array<i32>;
+var<storage, read_write> visits: array<atomic<u32>>;
+var<storage, read_write> spread: array<i32>;
+var<storage, read_write> creep: array<i32>;
+var<storage, read_write> paths: array<f32>;
+
+// A cell's height is at most 2^16 quanta, which leaves room for the loads of many drops.
+fn magnitude_at(at: vec2i) -> f32 {
+    return max(abs(in_height(at)) + abs(in_soil(at)), 1024.0 * cell_size());
+}
+
+@compute @workgroup_size(32, 8)
+fn start(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    let here = index_of(at);
+    surface[here] = to_quanta(in_height(at));
+    soil[here] = select(0, max(to_quanta(in_soil(at)), 0), in_mask(at) > 0.0);
+    stream[here] = 1.0;
+    paths[here] = 0.0;
+    atomicStore(&visits[here], 0u);
+    atomicStore(&rising_moved[here], 0);
+}
+
+// The part of `amount` that the first `count` taps of the brush take, rounded down exactly.
+fn brushed(amount: i32, count: i32) -> i32 {
+    let weight = batch.brush[count].x;
+    return (amount >> 10u) * weight + (((amount & 1023) * weight) >> 10u);
+}
+
+// The sample of a row or column that gives to `place` through `tap`, and the number of the tap
+// that it uses. The brush is mirrored at the world's edge, so nothing falls off.
+fn giver(place: i32, tap: i32, last: i32) -> vec2i {
+    let source = place - tap;
+    let mirrored = select(source, select(2 * last + 1 - source, -1 - source, source < 0), source < 0 || source > last);
+    return vec2i(mirrored, batch.taps + select(-tap, tap, mirrored == source));
+}
+
+// Differences of running totals add up to the whole amount, whatever the rounding.
+fn portion(amount: i32, tap: i32) -> i32 {
+    return brushed(amount, tap + 1) - brushed(amount, tap);
+}
+
+fn height_at(at: vec2i, offset: vec2i) -> i32 {
+    return surface[index_of(neighbour(at, offset))];
+}
+
+fn creeping_out(at: vec2i, towards: vec2i) -> i32 {
+    let side = towards.yx;
+    let fall = height_at(at, vec2i(0)) - height_at(at, towards);
+    let sideways = height_at(at, side) - height_at(at, -side) + height_at(at, towards + side) - height_at(at, towards - side);
+    let loose = soil[index_of(neighbour(at, select(towards, vec2i(0), fall > 0)))];
+    return slide(fall, sideways, loose, vec2f(3e38, SOIL_SLOPE * cell_size() * quanta_per_metre()));
+}
+
+@compute @workgroup_size(32, 8)
+fn spread_across(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    var sum = 0;
+    for (var tap = -batch.taps; tap <= batch.taps; tap++) {
+        let source = giver(at.x, tap, cuesta.last.x);
+        sum += portion(moved_here[index_of(vec2i(source.x, at.y))], source.y);
+    }
+    let here = index_of(at);
+    spread[here] = sum;
+    creep[here] = -creeping_out(at, vec2i(1, 0)) - creeping_out(at, vec2i(-1, 0))
+        - creeping_out(at, vec2i(0, 1)) - creeping_out(at, vec2i(0, -1));
+}
+
+@compute @workgroup_size(32, 8)
+fn apply(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    var arriving = 0;
+    for (var tap = -batch.taps; tap <= batch.taps; tap++) {
+        let source = giver(at.y, tap, cuesta.last.y);
+        arriving += portion(spread[index_of(vec2i(at.x, source.x))], source.y);
+    }
+    let here = index_of(at);
+    let afloat = select(max(arriving - to_quanta(GREATEST_FILL * cell_size()), 0), 0, batch.last_round == 1u);
+    atomicStore(&rising_moved[here], afloat);
+    let rise = arriving - afloat + creep[here];
+    if in_mask(at) > 0.0 {
+        surface[here] += rise;
+        soil[here] = max(soil[here] + rise, 0);
+    } else {
+        account_for(rise);
+    }
+    // Visits over what they would be if no paths ran together.
+    let traffic = f32(atomicExchange(&visits[here], 0u)) * f32(cuesta.last.x) * f32(cuesta.last.y) / f32(params.lifetime);
+    if batch.drops > 0u {
+        stream[here] = mix(stream[here], traffic / f32(batch.drops), STREAM_RENEWAL);
+        paths[here] += traffic;
+    }
+}
+
+@compute @workgroup_size(32, 8)
+fn finish(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    let traffic = paths[index_of(at)] / f32(max(rainfall.count, 1u));
+    put_change(at, to_metres(surface[index_of(at)] - to_quanta(in_height(at))));
+    put_soil_change(at, to_metres(soil[index_of(at)] - to_quanta(in_soil(at))));
+    put_paths(at, traffic / (traffic + 3.0));
+}

@@ -1,0 +1,66 @@
+// Where samples are. Every shader gets this file.
+//
+// A sample is named by its column and row in the whole world, never by its place in a window, so
+// that windows agree to the bit. Names that start with `cuesta` are private to the engine.
+
+struct CuestaGrid {
+    origin: vec2i,
+    size: vec2i,
+    // The world's last column and row.
+    last: vec2i,
+    // The world's centre, in samples.
+    centre: vec2f,
+    world: vec2f,
+    cell: f32,
+    sea_level: f32,
+    // The first row of this dispatch.
+    row: i32,
+    // The first word of this job's record in the journal.
+    record: u32,
+}
+var<uniform> cuesta: CuestaGrid;
+var<storage, read_write> cuesta_journal: array<atomic<u32>>;
+
+// Metres from the world's centre: east, north, up.
+fn position(at: vec2i) -> vec3f {
+    return vec3f((vec2f(at) - cuesta.centre) * vec2f(cuesta.cell, -cuesta.cell), 0.0);
+}
+
+// The column and row, with their fractions, that lie `metres` east and north of a sample.
+fn moved(at: vec2i, metres: vec2f) -> vec2f {
+    return vec2f(at) + metres * vec2f(1.0, -1.0) / cuesta.cell;
+}
+
+// The sample `offset` columns and rows away, or the nearest to it that is in the world.
+fn neighbour(at: vec2i, offset: vec2i) -> vec2i {
+    return clamp(at + offset, vec2i(0), cuesta.last);
+}
+
+fn cell_size() -> f32 {
+    return cuesta.cell;
+}
+
+fn world_size() -> vec2f {
+    return cuesta.world;
+}
+
+// 0 well below `edge` and 1 well above, easing over `width`. A width of 0 gives a hard step.
+fn soft_step(value: f32, edge: f32, width: f32) -> f32 {
+    if width <= 0.0 {
+        return f32(value >= edge);
+    }
+    return smoothstep(0.0, 1.0, (value - edge) / width + 0.5);
+}
+
+fn cuesta_sample(id: vec3u) -> vec2i {
+    return cuesta.origin + vec2i(id.xy) + vec2i(0, cuesta.row);
+}
+
+fn cuesta_outside(at: vec2i) -> bool {
+    return any(at >= cuesta.origin + cuesta.size);
+}
+
+// before + mask × change, and exactly `before` or `after` where the mask is 0 or 1.
+fn cuesta_masked(before: f32, after: f32, mask: f32) -> f32 {
+    return select(select(before + mask * (after - before), after, mask >= 1.0), before, mask <= 0.0);
+}

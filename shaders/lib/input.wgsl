@@ -1,0 +1,60 @@
+// Reading a wired input. This text is repeated for each one, with its name filled in.
+
+var cuesta_in_NAME: texture_2d<f32>;
+
+// A sample of the input's own lattice, held to the window that was asked for.
+fn cuesta_own_NAME(at: vec2i) -> f32 {
+    let held = clamp(at, cuesta_inputs.low_NAME, cuesta_inputs.high_NAME);
+    return textureLoad(cuesta_in_NAME, held - cuesta_inputs.origin_NAME, 0).x;
+}
+
+// Catmull-Rom interpolation at a place on the shader's lattice. With `bounded`, the result stays
+// between the four nearest samples, so that a sharp change does not ring.
+fn cuesta_cubic_NAME(at: vec2f, bounded: bool) -> f32 {
+    let low = cuesta_inputs.low_NAME;
+    let high = cuesta_inputs.high_NAME;
+    let place = clamp(at * cuesta_inputs.ratio_NAME, vec2f(low), vec2f(high));
+    let base = vec2i(floor(place));
+    let t = place - floor(place);
+    // Interpolating differences keeps level ground exactly level.
+    let nearest = cuesta_own_NAME(base);
+    var rows: vec4f;
+    var bounds = vec2f(0.0);
+    for (var y = 0; y < 4; y++) {
+        let row = vec4f(
+            cuesta_own_NAME(base + vec2i(-1, y - 1)),
+            cuesta_own_NAME(base + vec2i(0, y - 1)),
+            cuesta_own_NAME(base + vec2i(1, y - 1)),
+            cuesta_own_NAME(base + vec2i(2, y - 1)),
+        ) - nearest;
+        rows[y] = cuesta_spline_NAME(row, t.x, base.x == low.x, base.x + 2 > high.x);
+        if y == 1 || y == 2 {
+            bounds = vec2f(min(bounds.x, min(row.y, row.z)), max(bounds.y, max(row.y, row.z)));
+        }
+    }
+    let rise = cuesta_spline_NAME(rows, t.y, base.y == low.y, base.y + 2 > high.y);
+    return nearest + select(rise, clamp(rise, bounds.x, bounds.y), bounded);
+}
+
+// The curve from v.y to v.z. At the world's edge it goes on straight, for want of v.x or v.w.
+fn cuesta_spline_NAME(v: vec4f, t: f32, first: bool, last: bool) -> f32 {
+    let rise = v.z - v.y;
+    let leaving = select(0.5 * (v.z - v.x), rise, first) - rise;
+    let arriving = select(0.5 * (v.w - v.y), rise, last) - rise;
+    return v.y + t * (rise + (1.0 - t) * ((1.0 - t) * leaving - t * arriving));
+}
+
+// The mean of an input up to twice as fine, under a tent one of the shader's cells wide each way.
+fn cuesta_filtered_NAME(at: vec2i) -> f32 {
+    let ratio = cuesta_inputs.ratio_NAME;
+    let centre = vec2f(at) * ratio;
+    var sum = vec2f(0.0);
+    for (var y = -1; y <= 2; y++) {
+        for (var x = -1; x <= 2; x++) {
+            let tap = vec2i(centre) + vec2i(x, y);
+            let tent = max(1.0 - abs(vec2f(tap) - centre) / ratio, vec2f(0.0));
+            sum += tent.x * tent.y * vec2f(cuesta_own_NAME(tap), 1.0);
+        }
+    }
+    return sum.x / sum.y;
+}

@@ -1,0 +1,93 @@
+// Material as whole quanta in planes of one word a sample, and the ledger that accounts for it.
+//
+// The quantum is the power of two at which the greatest height on the level is just under 2^26
+// quanta: as fine as a float there, with room to add sixteen such heights.
+//
+// The importing shader declares the plane `surface`, and `fn magnitude_at(at) -> f32`, the
+// greatest height or depth in metres that a sample calls for.
+
+// The bits of the greatest magnitude, which order as the floats do.
+var<storage> magnitude: u32;
+var<storage, read_write> rising_magnitude: atomic<u32>;
+
+struct Counting { entry: u32 }
+var<uniform> counting: Counting;
+var<workgroup> partial: array<atomic<i32>, 2>;
+
+// A solver's grid is the whole of a level.
+fn index_of(at: vec2i) -> i32 {
+    return at.y * cuesta.size.x + at.x;
+}
+
+fn quantum() -> f32 {
+    return bitcast<f32>(((magnitude >> 23u) - 25u) << 23u);
+}
+
+fn quanta_per_metre() -> f32 {
+    return bitcast<f32>((279u - (magnitude >> 23u)) << 23u);
+}
+
+fn to_quanta(metres: f32) -> i32 {
+    return i32(round(metres * quanta_per_metre()));
+}
+
+fn to_metres(quanta: i32) -> f32 {
+    return f32(quanta) * quantum();
+}
+
+// Adds a 64-bit number to a sum in the journal. The order of the additions does not matter.
+fn add_wide(entry: u32, low: u32, high: i32) {
+    let before = atomicAdd(&cuesta_journal[cuesta.record + entry], low);
+    let carried = u32(high) + u32(before + low < before);
+    if carried != 0u {
+        atomicAdd(&cuesta_journal[cuesta.record + entry + 1u], carried);
+    }
+}
+
+// Records material that leaves the simulation, or enters it if negative.
+fn account_for(leaving: i32) {
+    if leaving != 0 {
+        add_wide(select(cuesta_added, cuesta_left, leaving > 0), u32(abs(leaving)), 0);
+    }
+}
+
+fn clear_partial(lane: u32) {
+    if lane < 2u {
+        atomicStore(&partial[lane], 0);
+    }
+    workgroupBarrier();
+}
+
+@compute @workgroup_size(32, 8)
+fn measure(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    clear_partial(lane);
+    let at = cuesta_sample(id);
+    if !cuesta_outside(at) {
+        atomicMax(&partial[0], bitcast<i32>(magnitude_at(at)));
+    }
+    workgroupBarrier();
+    if lane == 0u {
+        atomicMax(&rising_magnitude, u32(atomicLoad(&partial[0])));
+    }
+}
+
+@compute @workgroup_size(32, 8)
+fn count(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    clear_partial(lane);
+    let at = cuesta_sample(id);
+    if !cuesta_outside(at) {
+        // In halves, since a workgroup's total can pass 32 bits.
+        atomicAdd(&partial[0], surface[index_of(at)] & 0xffff);
+        atomicAdd(&partial[1], surface[index_of(at)] >> 16u);
+    }
+    workgroupBarrier();
+    if lane == 0u {
+        let upper = atomicLoad(&partial[1]);
+        let shifted = u32(upper) << 16u;
+        let low = shifted + u32(atomicLoad(&partial[0]));
+        add_wide(counting.entry, low, (upper >> 16u) + i32(low < shifted));
+        if all(at == vec2i(0)) {
+            atomicStore(&cuesta_journal[cuesta.record + cuesta_quantum], bitcast<u32>(quantum()));
+        }
+    }
+}

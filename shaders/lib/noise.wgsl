@@ -1,0 +1,150 @@
+// Noise in three dimensions, with features about one unit apart. Each basis gives its gradient in
+// xyz and its value, from about -1 to 1, in w.
+//
+// Land samples a tilted plane through this space. That plane meets no row of lattice points, so it
+// shows no lattice, and it never meets the lattice's period of 256 again, so it does not repeat.
+
+#import hash
+
+// The noise crate's permutation table for the node's seed, four entries to a word.
+struct CuestaNoise { permutation: array<vec4u, 16> }
+var<uniform> cuesta_noise: CuestaNoise;
+var<workgroup> cuesta_permutation: array<u32, 256>;
+// The gradient that each entry selects. A component is the top two bits of the float 0, 2 or -2:
+// x in bits 30-31, y in bits 2-3 and z in bits 0-1, so that unpacking takes only shifts.
+var<workgroup> cuesta_gradients: array<u32, 256>;
+
+// Every thread of a workgroup of 256 calls this once, before any noise.
+fn cuesta_load_noise(lane: u32) {
+    let entry = extractBits(cuesta_noise.permutation[lane / 16u][lane / 4u % 4u], lane % 4u * 8u, 8u);
+    // The twelve edges of a cube in the noise crate's order: one bit for each of its sixteen cases.
+    let present = (vec3u(0x30ffu, 0xff0fu, 0xcff0u) >> vec3u(entry % 16u)) & vec3u(1u);
+    let negative = (vec3u(0xaaaau, 0xca0cu, 0x8cc0u) >> vec3u(entry % 16u)) & vec3u(1u);
+    let fields = (negative * 2u + present) << vec3u(30u, 2u, 0u);
+    cuesta_permutation[lane] = entry;
+    cuesta_gradients[lane] = fields.x | fields.y | fields.z;
+    workgroupBarrier();
+}
+
+// Twice the gradient at an entry of the table.
+fn cuesta_gradient(entry: u32) -> vec3f {
+    let bits = cuesta_gradients[entry & 255u];
+    return bitcast<vec3f>(vec3u(bits, (bits << 28u) & 0xc0000000u, bits << 30u));
+}
+
+fn cuesta_permute(entry: u32) -> u32 {
+    return cuesta_permutation[entry & 255u];
+}
+
+fn cuesta_ramp(entry: u32, offset: vec3f) -> vec4f {
+    let gradient = cuesta_gradient(entry);
+    return vec4f(gradient, dot(gradient, offset));
+}
+
+// Blends two ramps. `rate` is the gradient of `share`.
+fn cuesta_blend(a: vec4f, b: vec4f, share: f32, rate: vec3f) -> vec4f {
+    let gap = b - a;
+    let blend = a + share * gap;
+    return vec4f(blend.xyz + rate * gap.w, blend.w);
+}
+
+// Equal to the noise crate's three-dimensional Perlin.
+fn perlin(p: vec3f) -> vec4f {
+    let t = p - floor(p);
+    let cell = vec3u(vec3i(floor(p)));
+    let ease = t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+    let rate = 30.0 * t * t * (1.0 - t) * (1.0 - t);
+    var faces: array<vec4f, 2>;
+    for (var x = 0u; x < 2u; x++) {
+        let slab = cuesta_permute(cell.x + x);
+        var edges: array<vec4f, 2>;
+        for (var y = 0u; y < 2u; y++) {
+            let line = cuesta_permute(slab ^ (cell.y + y));
+            let offset = t - vec3f(f32(x), f32(y), 0.0);
+            let near = cuesta_ramp(line ^ cell.z, offset);
+            let far = cuesta_ramp(line ^ (cell.z + 1u), offset - vec3f(0.0, 0.0, 1.0));
+            edges[y] = cuesta_blend(near, far, ease.z, vec3f(0.0, 0.0, rate.z));
+        }
+        faces[x] = cuesta_blend(edges[0], edges[1], ease.y, vec3f(0.0, rate.y, 0.0));
+    }
+    let noise = cuesta_blend(faces[0], faces[1], ease.x, vec3f(rate.x, 0.0, 0.0)) / sqrt(3.0);
+    return vec4f(noise.xyz, clamp(noise.w, -1.0, 1.0));
+}
+
+fn cuesta_entry(point: vec3i) -> u32 {
+    return cuesta_permute(cuesta_permute(u32(point.x)) ^ u32(point.y)) ^ u32(point.z);
+}
+
+// Ramps from the four corners of a tetrahedron, each fading as (1/2 - r²)³.
+fn simplex(place: vec3f) -> vec4f {
+    // Brings its features to the size of Perlin's.
+    const SCALE = 0.6;
+    let p = place * SCALE;
+    let skewed = p + (p.x + p.y + p.z) / 3.0;
+    let t = skewed - floor(skewed);
+    // The corners are reached by stepping along the axes in the order of t's components.
+    let ahead = vec3i(vec3(t.x >= t.y, t.y >= t.z, t.z > t.x));
+    let rank = ahead + 1 - ahead.zxy;
+    var sum = vec4f(0.0);
+    for (var corner = 0; corner < 4; corner++) {
+        let steps = vec3i(rank + corner > vec3i(2));
+        let along = t - vec3f(steps);
+        let offset = along - (along.x + along.y + along.z) / 6.0;
+        let ramp = cuesta_ramp(cuesta_entry(vec3i(floor(skewed)) + steps), offset);
+        let fade = max(0.5 - dot(offset, offset), 0.0);
+        sum += fade * fade * (fade * ramp - vec4f(6.0 * ramp.w * offset, 0.0));
+    }
+    return 16.0 * vec4f(sum.xyz * SCALE, sum.w);
+}
+
+// The distance to the nearest of some points, one at random in each cell: bowls with sharp rims.
+fn cellular(p: vec3f) -> vec4f {
+    let cell = vec3i(floor(p));
+    var nearest = vec4f(9.0);
+    for (var index = 0; index < 27; index++) {
+        let side = vec3i(index % 3, index / 3 % 3, index / 9) - 1;
+        let other = cell + side;
+        let jitter = random3(hash_sample(other.xy, hash(u32(other.z)) + cuesta_noise.permutation[0].x));
+        let offset = p - floor(p) - vec3f(side) - jitter;
+        if dot(offset, offset) < nearest.w {
+            nearest = vec4f(offset, dot(offset, offset));
+        }
+    }
+    let span = sqrt(nearest.w);
+    return 1.7 * vec4f(nearest.xyz / max(span, 1e-4), span - 0.52);
+}
+
+// A rotation none of whose first powers leaves the land's plane near a plane of the lattice.
+const cuesta_turn = mat3x3f(
+    vec3f(-0.5847726, 0.5200781, 0.6225431),
+    vec3f(0.3132658, -0.5631207, 0.7646957),
+    vec3f(0.7482684, 0.6421945, 0.1663749),
+);
+
+// The place in noise space for the next octave, `scale` times finer.
+fn cuesta_next_octave(p: vec3f, scale: f32) -> vec3f {
+    return cuesta_turn * p * scale + vec3f(0.37, 0.71, 0.13);
+}
+
+// The place in noise space for the first octave.
+fn cuesta_first_octave(metres: vec3f, wavelength: f32, seed: u32) -> vec3f {
+    return cuesta_turn * (metres / wavelength) + 16.0 * random3(hash(seed));
+}
+
+// How much of an octave the grid can show: none at 1.5 cells to a feature, all at 3.
+fn cuesta_visible(wavelength: f32) -> f32 {
+    return smoothstep(1.5, 3.0, wavelength / cell_size());
+}
+
+// Octaves of Perlin at a position, each half as long and high as the last; mostly from -1 to 1.
+fn fbm(metres: vec3f, wavelength: f32, octaves: i32, seed: u32) -> f32 {
+    var p = cuesta_first_octave(metres, wavelength, seed);
+    var sum = 0.0;
+    var share = 1.0;
+    for (var octave = 0; octave < min(octaves, 24) && cuesta_visible(wavelength * share) > 0.0; octave++) {
+        sum += share * cuesta_visible(wavelength * share) * perlin(p).w;
+        share *= 0.5;
+        p = cuesta_next_octave(p, 2.0);
+    }
+    return sum;
+}

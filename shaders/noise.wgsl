@@ -1,0 +1,74 @@
+// height = base + height × shape(Σ gain^i × octave(lacunarity^i × position / wavelength))
+//
+// An octave too fine for the grid fades to its mean, and the sum is scaled as if it were there.
+// So a finer grid adds detail and moves nothing.
+
+#import noise
+
+// The standard deviation of one octave, and the mean of its absolute value.
+const DEVIATION = 0.29;
+const MEAN_SIZE = 0.235;
+
+fn basis(p: vec3f) -> vec4f {
+    if BASIS_SIMPLEX {
+        return simplex(p);
+    }
+    if BASIS_CELLULAR {
+        return cellular(p);
+    }
+    return perlin(p);
+}
+
+// The warp's push in noise space. Every octave is pushed by the same share of its own wavelength,
+// which bends the large forms without smearing the small ones.
+fn warp_at(place: vec3f) -> vec3f {
+    if params.warp == 0.0 {
+        return vec3f(0.0);
+    }
+    let east = fbm(place, params.wavelength * 0.6, 4, params.seed + 1u);
+    let north = fbm(place, params.wavelength * 0.6, 4, params.seed + 2u);
+    return params.warp * (cuesta_turn * vec3f(east, north, 0.0));
+}
+
+fn node(at: vec2i) -> f32 {
+    let place = position(at) - vec3f(params.offset, 0.0);
+    let push = warp_at(place);
+    var p = cuesta_first_octave(place, params.wavelength, params.seed);
+    var wavelength = params.wavelength;
+    var amplitude = 1.0;
+    var sum = 0.0;
+    var variance = 0.0;
+    // Ridged: how much of the next octave shows, so that crests are rough and valleys smooth.
+    var exposure = 1.0;
+    // Damped: the slope so far, and the directions of east and north in noise space.
+    var slope = vec2f(0.0);
+    var axes = mat2x3f(cuesta_turn[0], cuesta_turn[1]);
+    for (var octave = 0; octave < params.octaves; octave++) {
+        let visible = cuesta_visible(wavelength);
+        if visible > 0.0 {
+            let noise = basis(p + push);
+            var value = noise.w;
+            if FRACTAL_BILLOW {
+                value = 1.7 * (abs(value) - MEAN_SIZE);
+            } else if FRACTAL_RIDGED {
+                let crest = max(1.0 - 1.35 * abs(value), 0.0);
+                value = (crest * crest - 0.52) * exposure;
+                exposure = clamp(0.25 + 1.2 * crest * crest * exposure, 0.0, 1.0);
+            } else if FRACTAL_DAMPED {
+                value /= 1.0 + 0.35 * dot(slope, slope);
+                // Cellular noise has creases, across which its own slope would tear the land.
+                slope += visible * (select(noise, perlin(p + push), BASIS_CELLULAR).xyz * axes);
+                axes = cuesta_turn * axes;
+            }
+            sum += amplitude * visible * value;
+            p = cuesta_next_octave(p, params.lacunarity);
+        }
+        variance += amplitude * amplitude;
+        amplitude *= params.gain;
+        wavelength /= params.lacunarity;
+    }
+    // Nearly straight for two deviations each way, and never past the ends.
+    let z = sum * inverseSqrt(variance) / (2.6 * DEVIATION);
+    let shape = 0.5 + 0.5 * z * inverseSqrt(sqrt(1.0 + z * z * z * z));
+    return params.base + params.height * shape;
+}

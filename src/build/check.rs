@@ -1,0 +1,28 @@
+//! The whole check of a graph: its document, its users' shaders and its exports.
+
+use std::collections::HashSet;
+
+use super::export;
+use crate::graph::Program;
+use crate::{Error, Graph, Result, solvers};
+
+impl Graph {
+    /// Lists every fault that can be found without a GPU: unknown names, wrong types, values out
+    /// of range, cycles, missing files, broken shaders and clashing exports.
+    pub fn check(&self) -> Result<()> {
+        self.checked().map(drop)
+    }
+
+    pub(crate) fn checked(&self) -> Result<Program> {
+        let mut program = self.resolve();
+        let mut faults = std::mem::take(&mut program.faults);
+        let mut compiled = HashSet::new();
+        for node in program.nodes.iter().filter(|node| compiled.insert(node.kind.hash)) {
+            faults.extend(
+                solvers::check_shader(node).err().into_iter().flat_map(|error| error.at(&node.place).into_faults()),
+            );
+        }
+        faults.extend(export::check_paths(&program));
+        Error::unless(faults, program)
+    }
+}

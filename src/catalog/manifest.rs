@@ -1,0 +1,201 @@
+//! Reads a manifest into a [`Kind`]. Built-in kinds and users' own pass through the same code.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::{Body, Input, Kind, Output, Param, ParamType, PortType, Reach};
+use crate::error::unknown;
+use crate::syntax::{self, Item, Reader, Record};
+use crate::{Error, Fault, Result, Value};
+
+const VERSION: u32 = 1;
+const FIELDS: &[&str] =
+    &["version", "name", "category", "help", "shader", "solver", "masked", "inputs", "outputs", "params", "presets"];
+const PORT_TYPES: &[(&str, PortType)] =
+    &[("height", PortType::Height), ("mask", PortType::Mask), ("data", PortType::Data), ("any", PortType::Any)];
+/// WebGPU promises 16 sampled textures to a shader.
+const MAX_INPUTS: usize = 16;
+
+/// `load_shader` gives the path and text of the shader that the manifest names.
+pub fn read(
+    path: &Path,
+    text: &str,
+    built_in: bool,
+    load_shader: impl FnOnce(&str) -> Result<(PathBuf, String)>,
+) -> Result<Kind> {
+    let root = syntax::parse(text).map_err(|fault| Fault { file: Some(path.to_owned()), ..fault })?;
+    let mut reader = Reader::new(Some(path));
+    if root.peek("nodes").is_some() {
+        return Err(Fault::in_file(path, "this is a graph; a kind must be a manifest, Kind(…)").into());
+    }
+    if !reader.version(&root, VERSION) {
+        return Err(Error::Faults(reader.faults));
+    }
+    let record = reader.record(&root, FIELDS);
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(text.as_bytes());
+    let body = match record.get("solver") {
+        Some(solver) if built_in => Body::Solver(reader.text(solver, "solver").unwrap_or_default()),
+        _ => {
+            let name = reader.required(&record, "shader");
+            let (path, text) = reader.text(name, "shader").map_or(Ok(Default::default()), |name| load_shader(&name))?;
+            hasher.update(text.as_bytes());
+            Body::Shader { path, text }
+        }
+    };
+    let name = reader.required(&record, "name");
+    let mut kind = Kind {
+        name: reader.text(name, "name").unwrap_or_default(),
+        category: reader.text(record.get("category"), "category").unwrap_or_else(|| "custom".to_owned()),
+        help: optional_text(&mut reader, &record, "help"),
+        params: list(&mut reader, record.get("params"), param),
+        inputs: Vec::new(),
+        outputs: list(&mut reader, record.get("outputs"), output),
+        presets: Vec::new(),
+        masked: reader.flag(record.get("masked"), "masked"),
+        body,
+        built_in,
+        hash: hasher.finalize(),
+    };
+    kind.inputs = list(&mut reader, record.get("inputs"), |reader, item| input(reader, item, &kind.params));
+    if kind.masked {
+        add_mask(&mut reader, &root, &mut kind);
+    }
+    add_presets(&mut reader, record.get("presets"), &mut kind);
+    if kind.outputs.is_empty() && !built_in && reader.faults.is_empty() {
+        reader.fault(&root, "a kind needs at least one entry in `outputs`");
+    }
+    if kind.inputs.len() > MAX_INPUTS {
+        reader.fault(&root, format!("a kind has at most {MAX_INPUTS} inputs"));
+    }
+    Error::unless(reader.faults, kind)
+}
+
+fn optional_text(reader: &mut Reader, record: &Record<'_>, name: &str) -> String {
+    reader.text(record.get(name), name).unwrap_or_default()
+}
+
+/// A list of named entries, with no name twice.
+fn list<T>(reader: &mut Reader, item: Option<&Item>, read: impl Fn(&mut Reader, &Item) -> Option<T>) -> Vec<T> {
+    let items = reader.items(item);
+    let mut seen = HashSet::new();
+    for item in items {
+        if let Some(name) = reader.text(item.peek("name"), "name").filter(|name| !seen.insert(name.clone())) {
+            reader.fault(item, format!("duplicate name: \"{name}\" is given twice"));
+        }
+    }
+    items.iter().filter_map(|item| read(reader, item)).collect()
+}
+
+/// A name that can be part of a WGSL identifier.
+fn identifier(reader: &mut Reader, item: Option<&Item>) -> Option<String> {
+    let name = reader.text(item, "name")?;
+    let fits = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
+    if !name.starts_with(|c: char| c.is_ascii_lowercase()) || !name.chars().all(fits) {
+        reader.fault(
+            item?,
+            format!("\"{name}\" must start with a small letter and go on with small letters, digits and _"),
+        );
+    }
+    Some(name)
+}
+
+fn name_of(reader: &mut Reader, record: &Record<'_>) -> Option<String> {
+    let item = reader.required(record, "name");
+    identifier(reader, item)
+}
+
+fn input(reader: &mut Reader, item: &Item, params: &[Param]) -> Option<Input> {
+    let record = reader.record(item, &["name", "type", "help", "default", "margin_cells", "margin_metres", "overview"]);
+    let metres = reader.text(record.get("margin_metres"), "margin_metres");
+    let numbers = || params.iter().filter(|param| param.param_type == ParamType::Number).map(|param| &param.name);
+    if let Some(name) = metres.as_ref().filter(|name| !numbers().any(|known| known == *name)) {
+        reader.fault(item, unknown("number parameter", name, numbers()));
+    }
+    let cells =
+        reader.whole(record.get("margin_cells"), "margin_cells").map_or(0, |n| n.try_into().unwrap_or(u32::MAX));
+    Some(Input {
+        port_type: reader.choice(record.get("type"), "type", PORT_TYPES).unwrap_or(PortType::Any),
+        help: optional_text(reader, &record, "help"),
+        default: reader.number(record.get("default"), "default"),
+        reach: if reader.flag(record.get("overview"), "overview") {
+            Reach::Overview
+        } else {
+            Reach::Near { cells, metres }
+        },
+        name: name_of(reader, &record)?,
+    })
+}
+
+fn output(reader: &mut Reader, item: &Item) -> Option<Output> {
+    let record = reader.record(item, &["name", "type", "unit", "help"]);
+    Some(Output {
+        port_type: reader.choice(record.get("type"), "type", PORT_TYPES).unwrap_or(PortType::Any),
+        unit: optional_text(reader, &record, "unit"),
+        help: optional_text(reader, &record, "help"),
+        name: name_of(reader, &record)?,
+    })
+}
+
+fn param(reader: &mut Reader, item: &Item) -> Option<Param> {
+    let record = reader.record(item, &["name", "type", "unit", "default", "range", "limits", "choices", "help"]);
+    let choices = reader.items(record.get("choices"));
+    let param = Param {
+        param_type: reader.choice(record.get("type"), "type", ParamType::NAMES).unwrap_or(ParamType::Number),
+        unit: optional_text(reader, &record, "unit"),
+        default: record.get("default").and_then(|item| reader.value(item)),
+        range: reader.range(record.get("range"), "range"),
+        limits: reader.range(record.get("limits"), "limits"),
+        choices: choices.iter().filter_map(|item| identifier(reader, Some(item))).collect(),
+        help: optional_text(reader, &record, "help"),
+        name: name_of(reader, &record)?,
+    };
+    if let Some(Err(reason)) = param.default.as_ref().map(|default| param.check(default)) {
+        reader.fault(item, format!("the default of \"{}\" is wrong: {reason}", param.name));
+    }
+    Some(param)
+}
+
+fn add_mask(reader: &mut Reader, root: &Item, kind: &mut Kind) {
+    if kind.inputs.is_empty() || kind.input("mask").is_some() {
+        reader.fault(root, "`masked` needs a first input to change, and adds the input \"mask\" itself");
+    }
+    kind.inputs.push(Input {
+        name: "mask".to_owned(),
+        port_type: PortType::Mask,
+        help: "Where the node acts: fully at 1, not at all at 0.".to_owned(),
+        default: Some(1.0),
+        reach: Reach::Near { cells: 0, metres: None },
+    });
+}
+
+fn add_presets(reader: &mut Reader, item: Option<&Item>, kind: &mut Kind) {
+    for (preset, values) in reader.entries(item) {
+        let mut settings = Vec::new();
+        for (name, item) in reader.entries(values) {
+            let Some(value) = reader.value(item) else { continue };
+            let names = kind.params.iter().map(|param| &param.name);
+            let index = kind.param(name).ok_or_else(|| unknown("parameter", name, names));
+            match index.and_then(|index| kind.params[index].check(&value)) {
+                Ok(()) => settings.push((name.to_owned(), value)),
+                Err(reason) => reader.fault(item, reason),
+            }
+        }
+        kind.presets.push((preset.to_owned(), settings));
+    }
+    let (Some(item), Some((first, _))) = (item, kind.presets.first()) else { return };
+    if kind.param("preset").is_some() {
+        reader.fault(item, "`presets` adds the parameter \"preset\" itself");
+    }
+    let preset = Param {
+        name: "preset".to_owned(),
+        param_type: ParamType::Choice,
+        unit: String::new(),
+        default: Some(Value::from(first.as_str())),
+        range: None,
+        limits: None,
+        choices: kind.presets.iter().map(|(name, _)| name.clone()).collect(),
+        help: "Gives the defaults of the other parameters. Those that the graph sets win.".to_owned(),
+    };
+    kind.params.insert(0, preset);
+}

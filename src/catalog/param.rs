@@ -1,0 +1,134 @@
+//! A parameter of a kind, and which values it accepts.
+
+use crate::Value;
+use crate::error::unknown;
+
+/// A curve travels to the GPU in an array of this length.
+pub const MAX_CURVE_POINTS: usize = 64;
+/// The limit of any number whose manifest sets none. Its square still fits the GPU's floats.
+const LARGEST: f64 = 1e12;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ParamType {
+    Number,
+    Integer,
+    /// A whole number that is mixed with the world's seed.
+    Seed,
+    Bool,
+    Choice,
+    /// `(east, north)`, or another pair with no order.
+    Point,
+    /// `(low, high)`.
+    Range,
+    /// `(x, y)` points with rising x.
+    Curve,
+    /// A file to read, relative to the graph.
+    File,
+    /// A file to write, relative to the output folder.
+    OutputFile,
+}
+
+#[derive(Debug, serde::Serialize)]
+pub struct Param {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub param_type: ParamType,
+    pub unit: String,
+    /// Without one, the graph must give a value. A default of `"auto"` also allows that value.
+    pub default: Option<Value>,
+    /// The ends of its slider.
+    pub range: Option<[f64; 2]>,
+    /// Values outside these are refused.
+    pub limits: Option<[f64; 2]>,
+    pub choices: Vec<String>,
+    pub help: String,
+}
+
+impl ParamType {
+    pub const NAMES: &[(&str, Self)] = &[
+        ("number", Self::Number),
+        ("integer", Self::Integer),
+        ("seed", Self::Seed),
+        ("bool", Self::Bool),
+        ("choice", Self::Choice),
+        ("point", Self::Point),
+        ("range", Self::Range),
+        ("curve", Self::Curve),
+        ("file", Self::File),
+        ("output_file", Self::OutputFile),
+    ];
+
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Choice | Self::File | Self::OutputFile)
+    }
+
+    fn expected(self) -> &'static str {
+        match self {
+            Self::Number => "a number",
+            Self::Integer | Self::Seed => "a whole number",
+            Self::Bool => "true or false",
+            Self::Choice => "a choice in quotes",
+            Self::Point => "two numbers, as in (100, -250)",
+            Self::Range => "(low, high), with low below high",
+            Self::Curve => "a list of points, as in [(0, 0), (1, 1)]",
+            Self::File | Self::OutputFile => "a path in quotes",
+        }
+    }
+}
+
+impl Param {
+    pub fn allows_auto(&self) -> bool {
+        self.param_type != ParamType::Choice && self.default.as_ref().is_some_and(Value::is_auto)
+    }
+
+    /// Says what is wrong with `value` for this parameter, if anything.
+    pub fn check(&self, value: &Value) -> Result<(), String> {
+        if self.allows_auto() && value.is_auto() {
+            return Ok(());
+        }
+        let wrong_type = || {
+            let auto = if self.allows_auto() { " or \"auto\"" } else { "" };
+            format!("expected {}{auto}, found {}", self.param_type.expected(), value.brief())
+        };
+        let numbers = match (self.param_type, value) {
+            (ParamType::Number, Value::Number(number)) => vec![*number],
+            (ParamType::Integer | ParamType::Seed, Value::Number(number)) if number.fract() == 0.0 => vec![*number],
+            (ParamType::Bool, Value::Bool(_)) => vec![],
+            (ParamType::Choice, Value::Text(text)) if self.choices.contains(text) => vec![],
+            (ParamType::Choice, Value::Text(text)) => return Err(unknown("choice", text, &self.choices)),
+            (ParamType::File | ParamType::OutputFile, Value::Text(text)) if !text.is_empty() => vec![],
+            (ParamType::Point, _) => value.pair().ok_or_else(wrong_type)?.to_vec(),
+            (ParamType::Range, _) => value.pair().filter(|[low, high]| low < high).ok_or_else(wrong_type)?.to_vec(),
+            (ParamType::Curve, Value::List(points)) => {
+                let points: Vec<_> = points.iter().map(Value::pair).collect::<Option<_>>().ok_or_else(wrong_type)?;
+                if !(2..=MAX_CURVE_POINTS).contains(&points.len()) {
+                    return Err(format!("a curve has 2 to {MAX_CURVE_POINTS} points, not {}", points.len()));
+                }
+                if !points.is_sorted_by(|a, b| (a[0] as f32) < b[0] as f32) {
+                    return Err("each point of a curve must have a greater x than the one before".to_owned());
+                }
+                points.concat()
+            }
+            _ => return Err(wrong_type()),
+        };
+        let [low, high] = self.hard_range();
+        match numbers.iter().find(|number| !(low..=high).contains(number)) {
+            Some(&number) => Err(out_of_range(number, [low, high], &self.unit)),
+            None => Ok(()),
+        }
+    }
+
+    fn hard_range(&self) -> [f64; 2] {
+        let widest = match self.param_type {
+            ParamType::Seed => [0.0, u32::MAX.into()],
+            ParamType::Integer => [i32::MIN.into(), i32::MAX.into()],
+            _ => [-LARGEST, LARGEST],
+        };
+        self.limits.map_or(widest, |[low, high]| [low.max(widest[0]), high.min(widest[1])])
+    }
+}
+
+pub fn out_of_range(number: f64, [low, high]: [f64; 2], unit: &str) -> String {
+    format!("{} is out of range; it must be from {low} to {high} {unit}", Value::Number(number)).trim_end().to_owned()
+}

@@ -1,0 +1,92 @@
+//! The reference text for kinds, as `cuesta nodes` prints it and `docs/nodes.md` holds it.
+
+use std::fmt::Write as _;
+
+use super::{Kind, Param, ParamType, PortType, built_in};
+
+/// The order in which categories are listed: that of a typical graph.
+const CATEGORIES: [&str; 7] = ["generate", "adjust", "mask", "erode", "water", "picture", "file"];
+
+fn by_category() -> Vec<&'static Kind> {
+    let mut kinds: Vec<&Kind> = built_in().iter().map(|kind| &**kind).collect();
+    kinds.sort_by_key(|kind| CATEGORIES.iter().position(|category| *category == kind.category));
+    kinds
+}
+
+fn summary(kind: &Kind) -> &str {
+    kind.help.split_inclusive(". ").next().unwrap_or_default().trim_end()
+}
+
+/// One line for each built-in kind.
+pub fn list() -> String {
+    by_category().iter().map(|kind| format!("{:<15} {:<9} {}\n", kind.name, kind.category, summary(kind))).collect()
+}
+
+fn port_type(port_type: PortType, unit: &str) -> String {
+    let name = format!("{port_type:?}").to_lowercase();
+    if unit.is_empty() { name } else { format!("{name}, {unit}") }
+}
+
+fn accepted(param: &Param) -> String {
+    if param.param_type == ParamType::Choice {
+        return param.choices.join(", ");
+    }
+    let name = ParamType::NAMES.iter().find(|(_, known)| *known == param.param_type).map_or("", |(name, _)| name);
+    let limits = param.limits.map_or(String::new(), |[low, high]| format!(" {low} to {high}"));
+    format!("{}{limits} {}", name.replace('_', " "), param.unit).trim_end().to_owned()
+}
+
+/// A kind's ports and parameters: role, name, type, default and help.
+fn rows(kind: &Kind) -> Vec<[String; 5]> {
+    let inputs = kind.inputs.iter().map(|input| {
+        let default = if input.default.is_some() { "optional" } else { "required" };
+        ["input".into(), input.name.clone(), port_type(input.port_type, ""), default.into(), input.help.clone()]
+    });
+    let outputs = kind.outputs.iter().map(|output| {
+        let port_type = port_type(output.port_type, &output.unit);
+        ["output".into(), output.name.clone(), port_type, String::new(), output.help.clone()]
+    });
+    let params = kind.params.iter().map(|param| {
+        let default = param.default.as_ref().map_or("required".to_owned(), ToString::to_string);
+        ["parameter".into(), param.name.clone(), accepted(param), default, param.help.clone()]
+    });
+    let presets = kind.presets.iter().map(|(name, values)| {
+        let values: Vec<_> = values.iter().map(|(name, value)| format!("{name} {value}")).collect();
+        let help = if values.is_empty() { "The defaults above.".to_owned() } else { values.join(", ") + "." };
+        ["preset".into(), name.clone(), String::new(), String::new(), help]
+    });
+    inputs.chain(outputs).chain(params).chain(presets).collect()
+}
+
+/// Everything about one kind, for a terminal.
+pub fn describe(kind: &Kind) -> String {
+    let mut text = format!("{} ({})\n{}\n\n", kind.name, kind.category, kind.help);
+    for [role, name, accepted, default, help] in rows(kind) {
+        let facts: Vec<_> = [accepted, default].into_iter().filter(|fact| !fact.is_empty()).collect();
+        let _ = writeln!(text, "{role:<9}  {name:<14}  {}\n{:27}{help}", facts.join("; "), "");
+    }
+    text
+}
+
+/// The whole catalogue as a Markdown page.
+pub fn markdown() -> String {
+    let mut page = String::from(
+        "# Nodes\n\nGenerated from the manifests in `nodes/` by `cuesta nodes --markdown > docs/nodes.md`.\n\
+         A wire that names only a node takes its first output. Any output fits any input.\n\n\
+         | Kind | Category | Purpose |\n|---|---|---|\n",
+    );
+    for kind in by_category() {
+        let _ = writeln!(page, "| [`{0}`](#{0}) | {1} | {2} |", kind.name, kind.category, summary(kind));
+    }
+    for kind in by_category() {
+        let _ = writeln!(
+            page,
+            "\n## {}\n\n{}\n\n| | Name | Type | Default | Meaning |\n|---|---|---|---|---|",
+            kind.name, kind.help
+        );
+        for [role, name, accepted, default, help] in rows(kind) {
+            let _ = writeln!(page, "| {role} | `{name}` | {accepted} | {default} | {help} |");
+        }
+    }
+    page
+}

@@ -1,0 +1,201 @@
+//! `cuesta bench`: the main kernels, timed from an empty cache with shaders already compiled.
+
+use std::time::Instant;
+
+use noise::{Fbm, MultiFractal, NoiseFn, Perlin};
+use rayon::prelude::*;
+
+use super::{AdapterArgs, json, print, tell};
+use crate::gpu::{self, Args, Source};
+use crate::{Cache, Control, Engine, EngineOptions, Graph, Node, Report, Result, World};
+
+/// Each figure is the median of this many runs, after one that compiles the shaders.
+const RUNS: usize = 5;
+const WORLD_M: f64 = 10_000.0;
+
+#[derive(clap::Args)]
+pub struct BenchArgs {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    adapter: AdapterArgs,
+}
+
+#[derive(serde::Serialize)]
+struct Figure {
+    name: String,
+    resolution: u32,
+    value: f64,
+    unit: &'static str,
+    /// The time that the bytes which the kernel must move take at this run's copy rate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    floor_ms: Option<f64>,
+}
+
+struct Bench {
+    engine: Engine,
+    /// The resolutions that stand for 1025 and 4097.
+    medium: u32,
+    large: u32,
+    figures: Vec<Figure>,
+}
+
+fn median(mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
+    measure()?;
+    let mut values = (0..RUNS).map(|_| measure()).collect::<Result<Vec<_>>>()?;
+    values.sort_by(f64::total_cmp);
+    Ok(values[RUNS / 2])
+}
+
+/// Mountains as the node `land`, and `last` after them.
+fn on_land(resolution: u32, last: Node) -> Graph {
+    let mut graph = Graph::new(World::new([WORLD_M, WORLD_M], resolution));
+    graph.add("land", Node::new("noise").param("height", 2500).param("octaves", 8)).add("last", last);
+    graph
+}
+
+/// The GPU time of the node `last`, on all levels or on one.
+fn last_ms(report: &Report, resolution: Option<u32>) -> f64 {
+    let rows =
+        report.nodes.iter().filter(|row| row.name == "last" && resolution.is_none_or(|only| only == row.resolution));
+    rows.map(|row| row.gpu_ms).sum()
+}
+
+impl Bench {
+    fn add(&mut self, name: &str, resolution: u32, value: f64, unit: &'static str, floor_ms: Option<f64>) {
+        self.figures.push(Figure { name: name.to_owned(), resolution, value, unit, floor_ms });
+    }
+
+    fn measure(&mut self, graph: &Graph, figure: impl Fn(&Report) -> f64) -> Result<f64> {
+        median(|| {
+            self.engine.forget_results();
+            self.engine.evaluate(graph, "last")?;
+            Ok(figure(self.engine.report()))
+        })
+    }
+
+    /// Milliseconds to copy one plane of the large grid, which reads and writes 4 bytes a sample.
+    fn copy_ms(&mut self, entry: &str) -> Result<f64> {
+        const COPIES: u32 = 20;
+        let grid = World::new([1.0, 1.0], self.large).grid(self.large);
+        self.engine.record(&Control::default(), |recorder| {
+            let module = recorder.gpu.module(&Source::embedded("copy.wgsl")?)?;
+            let mut args = Args::default();
+            args.set("copy.size", grid.size);
+            for side in ["source", "copied"] {
+                match entry {
+                    "copy_buffer" => args.set(side, &recorder.buffer(grid.samples())?),
+                    _ => args.set(&format!("{side}_field"), &recorder.field(grid)?),
+                }
+            }
+            median(|| {
+                recorder.begin_step()?;
+                (0..COPIES).try_for_each(|_| recorder.dispatch(&module, entry, &mut args, grid.size, 0.0))?;
+                Ok(recorder.take_times()?[0] / f64::from(COPIES))
+            })
+        })
+    }
+
+    fn noise(&mut self, texture_ms: f64) -> Result<()> {
+        // The shortest octave must be well above the grid's limit, or it is skipped.
+        let wavelength = WORLD_M / f64::from(self.large - 1) * 128.0 * 8.0;
+        let graph = on_land(
+            self.large,
+            Node::new("noise").param("octaves", 8).param("wavelength", wavelength).param("warp", 0),
+        );
+        let ms = self.measure(&graph, |report| last_ms(report, None))?;
+        self.add("noise: 8 octaves of Perlin", self.large, ms, "ms", Some(texture_ms / 2.0));
+
+        let (side, step) = (self.large as usize, WORLD_M / f64::from(self.large - 1) / wavelength);
+        let mut samples = vec![0.0; side * side];
+        let started = Instant::now();
+        samples.par_chunks_mut(side).enumerate().for_each(|(y, row)| {
+            let fbm = Fbm::<Perlin>::new(0).set_octaves(8).set_lacunarity(2.0);
+            row.iter_mut()
+                .enumerate()
+                .for_each(|(x, sample)| *sample = fbm.get([x as f64 * step, y as f64 * step]) as f32);
+        });
+        std::hint::black_box(samples);
+        let name = format!("the same in 2D by the noise crate, {} threads", rayon::current_num_threads());
+        self.add(&name, self.large, started.elapsed().as_secs_f64() * 1e3, "ms", None);
+        Ok(())
+    }
+
+    fn droplets(&mut self) -> Result<()> {
+        let count = (5e6 * (f64::from(self.medium - 1) / 1024.0).powi(2)).round();
+        let node = Node::new("droplets")
+            .input("height", "land")
+            .param("count", count)
+            .param("lifetime", 30)
+            .param("radius", 3);
+        let graph = on_land(self.medium, node);
+        let name = format!("droplets: {count} of 30 steps, radius 3");
+        let ms = self.measure(&graph, |report| last_ms(report, None))?;
+        self.add(&name, self.medium, ms, "ms", None);
+        let ms = self.measure(&graph, |report| report.seconds * 1e3)?;
+        self.add("the same with its noise, by the clock", self.medium, ms, "ms", None);
+        Ok(())
+    }
+
+    fn thermal(&mut self, buffer_ms: f64) -> Result<()> {
+        let large = self.large;
+        // So low an angle keeps nearly all the ground sliding, which is the slowest case.
+        let graph = |sweeps| {
+            on_land(large, Node::new("thermal").input("height", "land").param("angle", 10).param("sweeps", sweeps))
+        };
+        let few = self.measure(&graph(10), |report| last_ms(report, Some(large)))?;
+        let many = self.measure(&graph(60), |report| last_ms(report, Some(large)))?;
+        // A sweep reads surface, soil and rock, and writes surface and soil: 20 bytes to a copy's 8.
+        self.add("thermal: one sweep", large, (many - few) / 50.0, "ms", Some(buffer_ms * 20.0 / 8.0));
+        Ok(())
+    }
+
+    /// Runs first, while the pool holds nothing from other benchmarks.
+    fn chain(&mut self) -> Result<()> {
+        let mut graph = on_land(self.large, Node::new("clamp").input("field", "n48"));
+        for link in 0..49 {
+            let before = if link == 0 { "land".to_owned() } else { format!("n{}", link - 1) };
+            graph.add(format!("n{link}"), Node::new("combine").input("a", before).param("value", link));
+        }
+        let field_bytes = f64::from(self.large).powi(2) * 4.0;
+        let fields = self.measure(&graph, |report| report.peak_gpu_bytes as f64 / field_bytes)?;
+        self.add("chain of 50 simple nodes: peak memory", self.large, fields, "fields", None);
+        Ok(())
+    }
+
+    fn simple_node(&mut self, texture_ms: f64) -> Result<()> {
+        let ms = self
+            .measure(&on_land(self.large, Node::new("remap").input("field", "land")), |report| last_ms(report, None))?;
+        self.add("remap", self.large, ms, "ms", Some(texture_ms));
+        Ok(())
+    }
+}
+
+pub fn run(args: &BenchArgs) -> Result<()> {
+    let engine = args.adapter.open(EngineOptions::default().cache(Cache::Off))?;
+    let adapter = gpu::describe(engine.adapter());
+    let (medium, large) = if gpu::is_software(engine.adapter()) { (65, 257) } else { (1025, 4097) };
+    if large < 4097 {
+        tell("note: the grids are made small for a software adapter, so these figures compare with nothing");
+    }
+    let mut bench = Bench { engine, medium, large, figures: Vec::new() };
+    bench.chain()?;
+    let (buffer_ms, texture_ms) = (bench.copy_ms("copy_buffer")?, bench.copy_ms("copy_texture")?);
+    bench.add("copy of an f32 buffer", large, buffer_ms, "ms", None);
+    bench.add("copy of an r32float texture", large, texture_ms, "ms", None);
+    bench.simple_node(texture_ms)?;
+    bench.thermal(buffer_ms)?;
+    bench.droplets()?;
+    bench.noise(texture_ms)?;
+    if args.json {
+        return print(&json(&serde_json::json!({"adapter": adapter, "benchmarks": bench.figures}))?);
+    }
+    let line = |figure: &Figure| {
+        let floor = figure
+            .floor_ms
+            .map_or(String::new(), |floor| format!("  floor {floor:.3} ms, {:.2}x", figure.value / floor));
+        format!("{:<48} {:>5}² {:>10.3} {}{floor}\n", figure.name, figure.resolution, figure.value, figure.unit)
+    };
+    print(&format!("{adapter}\n{}", bench.figures.iter().map(line).collect::<String>()))
+}

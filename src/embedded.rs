@@ -1,0 +1,33 @@
+//! The manifests and shaders that are compiled into the program.
+
+use std::sync::LazyLock;
+
+static COMPILED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+
+/// A debug build takes the files from the checkout named by `CUESTA_SOURCE`, if that is set,
+/// so that a shader can be tuned without compiling Rust.
+static FILES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+    let checkout = std::env::var_os("CUESTA_SOURCE").filter(|_| cfg!(debug_assertions));
+    let reload = |name| std::fs::read_to_string(std::path::Path::new(checkout.as_ref()?).join(name)).ok();
+    COMPILED.iter().map(|&(name, text)| (name, reload(name).map_or(text, |fresh| fresh.leak()))).collect()
+});
+
+/// The path and text of every embedded file whose path starts with `prefix`.
+pub fn below(prefix: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    FILES.iter().copied().filter(move |(name, _)| name.starts_with(prefix))
+}
+
+/// The text of a shader, by its path below `shaders/`.
+pub fn shader(name: &str) -> Option<&'static str> {
+    below("shaders/").find(|(path, _)| path["shaders/".len()..] == *name).map(|(_, text)| text)
+}
+
+/// Stands for all the code that a result can depend on.
+pub static SOURCE_HASH: LazyLock<blake3::Hash> = LazyLock::new(|| {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(env!("CUESTA_SOURCE_HASH").as_bytes());
+    for (_, text) in below("") {
+        hasher.update(text.as_bytes());
+    }
+    hasher.finalize()
+});

@@ -1,0 +1,147 @@
+//! Results kept on disk, one file each, which any number of processes may share.
+//!
+//! A file is a header and then the samples, each behind a checksum that is keyed by the file's
+//! name. Files appear by renaming, and one that does not check out counts as missing.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use blake3::Hash;
+
+use super::keys::ResultKey;
+use crate::formats::Staged;
+use crate::{Fault, Grid, Ledger, Result};
+
+const EXTENSION: &str = "field";
+/// A temporary file this old was left by a process that was killed.
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
+/// The number of fields, then the ledger's four sums and its unit, which is 0 if there is none.
+type Header = [i64; 6];
+
+pub struct DiskCache {
+    pub folder: PathBuf,
+    pub capacity: u64,
+}
+
+/// An entry whose header is sound.
+pub struct Entry {
+    file: File,
+    name: Hash,
+    fields: u64,
+    pub grid: Grid,
+    pub ledger: Option<Ledger>,
+}
+
+fn name_of(key: ResultKey, grid: Grid) -> Hash {
+    blake3::hash(format!("{key:?} {grid:?}").as_bytes())
+}
+
+/// Fills `bytes` from `file`, if the checksum before them holds.
+fn read_checked(file: &mut File, name: &Hash, bytes: &mut [u8]) -> Option<()> {
+    let mut sum = [0; blake3::OUT_LEN];
+    file.read_exact(&mut sum).and_then(|()| file.read_exact(bytes)).ok()?;
+    (blake3::keyed_hash(name.as_bytes(), bytes) == sum).then_some(())
+}
+
+impl Entry {
+    /// The samples of each field, unless the file is damaged.
+    pub fn samples(mut self) -> Option<Vec<Vec<f32>>> {
+        let fields = (0..self.fields).map(|_| {
+            let mut samples = vec![0.0; self.grid.samples() as usize];
+            read_checked(&mut self.file, &self.name, bytemuck::cast_slice_mut(&mut samples)).map(|()| samples)
+        });
+        let fields = fields.collect();
+        // The time of last use decides eviction. A folder that cannot be written is still read.
+        let _ = self.file.set_modified(SystemTime::now());
+        fields
+    }
+}
+
+impl DiskCache {
+    fn path(&self, name: Hash) -> PathBuf {
+        self.folder.join(format!("{name}.{EXTENSION}"))
+    }
+
+    pub fn open(&self, key: ResultKey, grid: Grid) -> Option<Entry> {
+        let name = name_of(key, grid);
+        let path = self.path(name);
+        let mut file = File::options().read(true).write(true).open(&path).or_else(|_| File::open(&path)).ok()?;
+        let mut header = Header::default();
+        read_checked(&mut file, &name, bytemuck::cast_slice_mut(&mut header))?;
+        let [fields, before, added, after, left, unit] = header;
+        let ledger =
+            (unit != 0).then(|| Ledger { before, added, after, left, unit_m3: f64::from_bits(unit.cast_unsigned()) });
+        Some(Entry { file, name, fields: fields.cast_unsigned(), grid, ledger })
+    }
+
+    pub fn store(&self, key: ResultKey, grid: Grid, ledger: Option<Ledger>, fields: &[Vec<f32>]) -> Result<()> {
+        fs::create_dir_all(&self.folder).map_err(|error| Fault::in_file(&self.folder, error))?;
+        let name = name_of(key, grid);
+        let count = fields.len() as i64;
+        let header: Header = ledger.map_or([count, 0, 0, 0, 0, 0], |ledger| {
+            [count, ledger.before, ledger.added, ledger.after, ledger.left, ledger.unit_m3.to_bits().cast_signed()]
+        });
+        let staged = Staged::write(&self.path(name), |out| {
+            let mut parts = std::iter::once(bytemuck::cast_slice(&header))
+                .chain(fields.iter().map(|samples| bytemuck::cast_slice(samples)));
+            parts.try_for_each(|bytes| {
+                out.write_all(blake3::keyed_hash(name.as_bytes(), bytes).as_bytes())?;
+                out.write_all(bytes)
+            })
+        });
+        staged?.commit().map(drop)
+    }
+
+    /// Removes the least recently used entries beyond the capacity. Other files are left alone.
+    pub fn trim(&self) {
+        let mut entries = Vec::new();
+        for file in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let Ok((used, bytes)) = file.metadata().and_then(|metadata| Ok((metadata.modified()?, metadata.len())))
+            else {
+                continue;
+            };
+            let name = file.file_name().to_string_lossy().into_owned();
+            if name.split_once('.').is_some_and(|(stem, end)| end == EXTENSION && Hash::from_hex(stem).is_ok()) {
+                entries.push((used, bytes, file.path()));
+            } else if name.starts_with(Staged::PREFIX) && used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER) {
+                let _ = fs::remove_file(file.path());
+            }
+        }
+        entries.sort();
+        let mut kept = 0;
+        for (_, bytes, path) in entries.iter().rev() {
+            kept += bytes;
+            if kept > self.capacity {
+                // Another process may have removed it already.
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::World;
+    use crate::solvers::Part;
+
+    #[test]
+    fn trimming_drops_the_least_recently_used_and_nothing_foreign() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = DiskCache { folder: folder.path().to_owned(), capacity: 3 * 4096 - 1 };
+        let grid = World::new([1.0, 1.0], 32).grid(32);
+        let key = |n: u8| ResultKey { node: blake3::hash(&[n]), part: Part::State, cells: 31 };
+        for n in 0..3 {
+            cache.store(key(n), grid, None, &[vec![f32::from(n); 1024]]).unwrap();
+            let file = File::options().write(true).open(cache.path(name_of(key(n), grid))).unwrap();
+            file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(n.into())).unwrap();
+        }
+        fs::write(folder.path().join("my.field"), [0; 20_000]).unwrap();
+        assert_eq!(cache.open(key(0), grid).unwrap().samples(), Some(vec![vec![0.0; 1024]]));
+        cache.trim();
+        assert_eq!([0, 1, 2].map(|n| cache.open(key(n), grid).is_some()), [true, false, true]);
+        assert!(folder.path().join("my.field").exists());
+    }
+}

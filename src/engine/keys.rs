@@ -1,0 +1,74 @@
+//! Content keys. A node's key stands for everything that its results depend on, and for nothing
+//! else: not its name, its place in the file, or the window that is asked for.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use blake3::{Hash, Hasher};
+
+use crate::catalog::ParamType;
+use crate::formats::SourceFile;
+use crate::graph::Program;
+use crate::solvers::{self, Imported, Part, Site};
+use crate::{Result, embedded};
+
+/// A node's files, by parameter.
+pub type Files = Arc<HashMap<String, Imported>>;
+
+pub struct Keyed {
+    pub key: Hash,
+    pub files: Files,
+}
+
+/// One part of a node on one lattice. All windows agree, so any that is large enough will do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ResultKey {
+    pub node: Hash,
+    pub part: Part,
+    pub cells: u32,
+}
+
+/// The key of each node that is `used`. Files decoded `earlier` under the same key are kept.
+pub fn of(
+    program: &Program,
+    used: &[bool],
+    adapter: &str,
+    earlier: &HashMap<Hash, Files>,
+) -> Result<Vec<Option<Keyed>>> {
+    let world = &program.world;
+    let mut common = Hasher::new();
+    common.update(embedded::SOURCE_HASH.as_bytes());
+    common.update(format!("{adapter:?} {:?} {:?}", world.size, world.sea_level).as_bytes());
+    let mut keys: Vec<Option<Keyed>> = Vec::new();
+    for (node, &used) in program.nodes.iter().zip(used) {
+        if !used {
+            keys.push(None);
+            continue;
+        }
+        let site = Site { world, node };
+        let mut files = HashMap::new();
+        let mut facts = vec![format!("{} {:?}", node.kind.hash, solvers::for_kind(&node.kind).own_lattice(site))];
+        for (param, value) in node.kind.params.iter().zip(&node.values) {
+            facts.push(match (param.param_type, value.text()) {
+                (ParamType::File, Some(path)) => {
+                    let file =
+                        SourceFile::read(Path::new(path)).map_err(|error| error.at(&node.fault_in(&param.name, "")))?;
+                    files.entry(param.name.clone()).or_insert(Imported::new(file)).file.hash.to_string()
+                }
+                (ParamType::Seed, _) => site.mixed_seed(value).to_string(),
+                _ => value.to_string(),
+            });
+        }
+        // A user's shader may call the noise library without a seed of its own.
+        if !node.kind.built_in {
+            facts.push(world.seed.to_string());
+        }
+        for wire in &node.inputs {
+            facts.push(format!("{:?}", wire.and_then(|wire| Some((keys[wire.node].as_ref()?.key, wire.output)))));
+        }
+        let key = common.clone().update(facts.join("\n").as_bytes()).finalize();
+        keys.push(Some(Keyed { key, files: earlier.get(&key).cloned().unwrap_or_else(|| Arc::new(files)) }));
+    }
+    Ok(keys)
+}

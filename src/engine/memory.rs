@@ -1,0 +1,82 @@
+//! Results kept in GPU memory. The least recently used goes first.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::keys::ResultKey;
+use crate::gpu::Field;
+use crate::{Grid, Ledger};
+
+/// The fields of one step. They share a grid.
+#[derive(Clone)]
+pub struct Product {
+    pub fields: Vec<Field>,
+    pub ledger: Option<Ledger>,
+}
+
+impl Product {
+    fn grid(&self) -> Grid {
+        self.fields[0].grid()
+    }
+
+    fn bytes(&self) -> u64 {
+        self.fields.iter().map(Field::bytes).sum()
+    }
+}
+
+#[derive(Default)]
+pub struct MemoryCache {
+    /// Each window of a result, with the time of its last use.
+    entries: HashMap<ResultKey, Vec<(u64, Product)>>,
+    by_age: BTreeMap<u64, ResultKey>,
+    clock: u64,
+    bytes: u64,
+    capacity: u64,
+}
+
+impl MemoryCache {
+    pub fn new(capacity: u64) -> Self {
+        Self { capacity, ..Self::default() }
+    }
+
+    /// A result that holds `grid`, and perhaps more.
+    pub fn get(&mut self, key: ResultKey, grid: Grid) -> Option<&mut Product> {
+        let (used, product) =
+            self.entries.get_mut(&key)?.iter_mut().find(|(_, product)| product.grid().contains(&grid))?;
+        self.by_age.remove(used);
+        self.clock += 1;
+        *used = self.clock;
+        self.by_age.insert(self.clock, key);
+        Some(product)
+    }
+
+    pub fn insert(&mut self, key: ResultKey, product: Product) {
+        self.clock += 1;
+        self.bytes += product.bytes();
+        self.by_age.insert(self.clock, key);
+        self.entries.entry(key).or_default().push((self.clock, product));
+        while self.bytes > self.capacity && self.evict() {}
+    }
+
+    /// Drops the oldest entry, and says whether there was one.
+    pub fn evict(&mut self) -> bool {
+        let Some((&age, &key)) = self.by_age.first_key_value() else { return false };
+        self.remove_where(key, |used| used == age);
+        true
+    }
+
+    /// Drops every window of a result.
+    pub fn remove(&mut self, key: ResultKey) {
+        self.remove_where(key, |_| true);
+    }
+
+    fn remove_where(&mut self, key: ResultKey, goes: impl Fn(u64) -> bool) {
+        let Some(windows) = self.entries.get_mut(&key) else { return };
+        for (used, product) in windows.extract_if(.., |(used, _)| goes(*used)) {
+            self.by_age.remove(&used);
+            self.bytes -= product.bytes();
+        }
+        if windows.is_empty() {
+            self.entries.remove(&key);
+        }
+    }
+}

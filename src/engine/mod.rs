@@ -1,0 +1,209 @@
+//! Evaluation: planning, scheduling and caching.
+
+mod disk;
+mod keys;
+mod memory;
+mod options;
+mod plan;
+mod report;
+mod run;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fmt;
+use std::time::Instant;
+
+pub use options::{Cache, EngineOptions};
+pub use report::{Ledger, NodeReport, Report, Status};
+
+use self::disk::DiskCache;
+use self::keys::{Files, Keyed};
+use self::memory::MemoryCache;
+use self::plan::Plan;
+use crate::gpu::{self, Field, Gpu, Recorder, guarded};
+use crate::graph::{Program, Wire};
+use crate::solvers::{self, Site};
+use crate::world::RESOLUTIONS;
+use crate::{Control, Error, Fault, Graph, Grid, Result};
+
+/// wgpu cannot say how much memory is free, so without a budget the cache stops here.
+const DEFAULT_CACHE_BYTES: u64 = 2 << 30;
+const DISK_CACHE_BYTES: u64 = 8 << 30;
+
+/// Evaluates graphs on one GPU, and keeps results for the evaluations that follow.
+pub struct Engine {
+    gpu: Gpu,
+    memory: RefCell<MemoryCache>,
+    disk: Option<DiskCache>,
+    /// The last evaluation's imported files, which are slow to decode, by node key.
+    files: HashMap<blake3::Hash, Files>,
+    pub(crate) report: Report,
+}
+
+impl Engine {
+    /// Opens a device on the best adapter: a real GPU if there is one, else a software adapter.
+    pub fn new(options: EngineOptions) -> Result<Self> {
+        let (device, queue) = gpu::open(options.adapter.as_deref(), options.require_gpu)?;
+        Self::with_device(device, queue, options)
+    }
+
+    /// Works on the caller's device, which needs only wgpu's default features and limits.
+    /// The options that choose an adapter are ignored.
+    pub fn with_device(device: wgpu::Device, queue: wgpu::Queue, options: EngineOptions) -> Result<Self> {
+        let capacity = if options.cache == Cache::Off { 0 } else { options.memory.unwrap_or(DEFAULT_CACHE_BYTES) };
+        Ok(Self {
+            gpu: Gpu::new(device, queue, options.memory)?,
+            memory: RefCell::new(MemoryCache::new(capacity)),
+            disk: if let Cache::Disk(folder) = options.cache {
+                Some(DiskCache { folder, capacity: DISK_CACHE_BYTES })
+            } else {
+                None
+            },
+            files: HashMap::new(),
+            report: Report::default(),
+        })
+    }
+
+    /// The adapter in use.
+    pub fn adapter(&self) -> &wgpu::AdapterInfo {
+        &self.gpu.info
+    }
+
+    /// The whole of `"node"` (its first output) or `"node.output"`, at the world's resolution.
+    pub fn evaluate(&mut self, graph: &Graph, output: &str) -> Result<Field> {
+        self.evaluate_on(graph, output, graph.world().grid(graph.world().resolution), &Control::default())
+    }
+
+    /// An output on any window of the world, at any resolution.
+    ///
+    /// The samples equal those of the whole world at that resolution, bit for bit.
+    pub fn evaluate_on(&mut self, graph: &Graph, output: &str, grid: Grid, control: &Control) -> Result<Field> {
+        let started = Instant::now();
+        let program = graph.checked()?;
+        let fault = |message| Fault { file: graph.file().map(Into::into), ..Fault::new(message) };
+        let wire = program.wire(output).map_err(fault)?;
+        if !RESOLUTIONS.contains(&grid.resolution()) {
+            return Err(fault(format!(
+                "the grid's resolution must be from {} to {}",
+                RESOLUTIONS.start(),
+                RESOLUTIONS.end()
+            ))
+            .into());
+        }
+        let whole = program.world.whole(grid.cells);
+        if grid.size.contains(&0) || !whole.contains(&grid) {
+            let message = format!(
+                "a window of {:?} samples at {:?} is empty or outside the world's {:?}",
+                grid.size, grid.origin, whole.size
+            );
+            return Err(fault(message).into());
+        }
+        let field = self.run(&program, &[(wire, grid)], control)?.swap_remove(0);
+        let field = self.record(control, |recorder| recorder.crop(field, grid))?;
+        self.close_report(started);
+        Ok(field)
+    }
+
+    /// Copies a field's samples to the host: rows from north to south, each from west to east.
+    pub fn read(&mut self, field: &Field) -> Result<Vec<f32>> {
+        if !self.gpu.pool.owns(field) {
+            return Err(Error::Gpu("this field was made by another engine".to_owned()));
+        }
+        self.record(&Control::default(), |recorder| recorder.download(field, field.grid()))
+    }
+
+    /// What the last evaluation or build did.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    pub(crate) fn record<T>(
+        &mut self,
+        control: &Control,
+        work: impl FnOnce(&mut Recorder<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let device = self.gpu.device.clone();
+        let evict = || self.memory.borrow_mut().evict();
+        guarded(&device, || work(&mut Recorder::new(&mut self.gpu, control, &evict)))
+    }
+
+    /// Empties the cache in GPU memory, keeping compiled shaders.
+    pub(crate) fn forget_results(&mut self) {
+        while self.memory.get_mut().evict() {}
+    }
+
+    pub(crate) fn close_report(&mut self, started: Instant) {
+        self.report.seconds = started.elapsed().as_secs_f64();
+        self.report.peak_gpu_bytes = self.gpu.pool.take_peak();
+    }
+
+    /// A field for each target, holding at least its grid. Starts a new report.
+    pub(crate) fn run(&mut self, program: &Program, targets: &[(Wire, Grid)], control: &Control) -> Result<Vec<Field>> {
+        self.report = Report { adapter: gpu::describe(&self.gpu.info), ..Report::default() };
+        self.gpu.pool.take_peak();
+        // An export's grid lacks at most one row of the whole, which serves every later request.
+        let world = &program.world;
+        let widen = |grid: Grid| if grid == world.grid(grid.resolution()) { world.whole(grid.cells) } else { grid };
+        let targets: Vec<_> = targets.iter().map(|&(wire, grid)| (wire, widen(grid))).collect();
+        let plan = Plan::new(program, &targets);
+        self.check_limits(program, &plan)?;
+        let used = program.upstream_of(targets.iter().map(|(wire, _)| wire.node));
+        let keys = keys::of(program, &used, &self.report.adapter, &self.files)?;
+        self.files = keys
+            .iter()
+            .flatten()
+            .filter(|keyed| !keyed.files.is_empty())
+            .map(|keyed| (keyed.key, keyed.files.clone()))
+            .collect();
+        self.report.warnings = coarse_simulations(program, &keys);
+        let evict = || self.memory.borrow_mut().evict();
+        let run =
+            run::Run { program, plan: &plan, keys: &keys, memory: &self.memory, disk: self.disk.as_ref(), control };
+        let device = self.gpu.device.clone();
+        guarded(&device, || run.execute(&mut Recorder::new(&mut self.gpu, control, &evict), &mut self.report))
+    }
+
+    fn check_limits(&self, program: &Program, plan: &Plan) -> Result<()> {
+        let limit = self.gpu.limits.max_texture_dimension_2d;
+        let Some(step) = plan.steps.node_weights().find(|step| step.grid.size.iter().any(|side| *side > limit)) else {
+            return Ok(());
+        };
+        let [width, height] = step.grid.size;
+        let message = format!(
+            "it needs {width} x {height} samples, past this adapter's limit of {limit} a side; lower the resolution"
+        );
+        Err(program.nodes[step.node].place.saying(message).into())
+    }
+}
+
+/// A warning for each single-scale simulation that is much coarser than a file that feeds it.
+fn coarse_simulations(program: &Program, keys: &[Option<Keyed>]) -> Vec<String> {
+    const MUCH: f64 = 3.0;
+    let world = &program.world;
+    let site = |index: usize| Site { world, node: &program.nodes[index] };
+    let warning = |index: usize| {
+        let solver = keys[index].as_ref().map(|_| solvers::for_kind(&program.nodes[index].kind))?;
+        let cell_m = world.cell_m(solver.own_lattice(site(index)).filter(|_| solver.is_single_scale())?);
+        if cell_m < MUCH * world.cell_m(world.resolution - 1) {
+            return None;
+        }
+        let upstream = program.upstream_of([index]);
+        let imports = (0..index).filter(|&other| upstream[other] && program.nodes[other].kind.built_in);
+        let spacings = imports.filter_map(|other| keys[other].as_ref()?.files.get("path")?.spacing_m(site(other)).ok());
+        let finest = spacings
+            .map(|[east, north]| east.max(north))
+            .min_by(f64::total_cmp)
+            .filter(|finest| cell_m >= MUCH * finest)?;
+        let message = format!(
+            "it runs on cells of {cell_m:.1} m, but its imported input has samples {finest:.1} m apart; lower `cell_size` to use them"
+        );
+        Some(program.nodes[index].place.saying(message).to_string())
+    };
+    (0..keys.len()).filter_map(warning).collect()
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Engine").field("adapter", &self.gpu.info.name).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,173 @@
+//! The planner: expands requests into a graph of steps, each one part of one node on one grid.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeRef;
+
+use crate::Grid;
+use crate::graph::{Program, Wire};
+use crate::solvers::{self, Need, Part, Site};
+
+pub struct Step {
+    pub node: usize,
+    pub part: Part,
+    pub grid: Grid,
+}
+
+pub struct Plan {
+    /// An edge runs from a step to one that it needs. Indices only rise along edges.
+    pub steps: DiGraph<Step, Need>,
+    /// The step that answers each request.
+    pub targets: Vec<NodeIndex>,
+}
+
+enum Asker {
+    Target(usize),
+    Step(NodeIndex, Need),
+}
+
+/// The requests for one node. Outputs come before states and fine before coarse, so that all
+/// requests for a part are known by the time it is expanded.
+type Requests = BTreeMap<(Part, Reverse<u32>), Vec<(Grid, Asker)>>;
+
+impl Plan {
+    pub fn new(program: &Program, targets: &[(Wire, Grid)]) -> Self {
+        let mut plan = Self { steps: DiGraph::new(), targets: vec![NodeIndex::end(); targets.len()] };
+        let mut requests: Vec<Requests> = program.nodes.iter().map(|_| Requests::new()).collect();
+        let ask = |requests: &mut Requests, part, grid: Grid, asker| {
+            requests.entry((part, Reverse(grid.cells))).or_default().push((grid, asker))
+        };
+        for (index, (wire, grid)) in targets.iter().enumerate() {
+            ask(&mut requests[wire.node], Part::Output(wire.output), *grid, Asker::Target(index));
+        }
+        for (index, node) in program.nodes.iter().enumerate().rev() {
+            let site = Site { world: &program.world, node };
+            while let Some(((part, _), windows)) = requests[index].pop_first() {
+                for (grid, askers) in merge_overlapping(windows) {
+                    let step = plan.add(Step { node: index, part, grid }, askers);
+                    for need in solvers::for_kind(&node.kind).needs(site, part, grid) {
+                        let wire = need.input.and_then(|input| node.inputs[input]);
+                        let (source, part) =
+                            wire.map_or((index, Part::State), |wire| (wire.node, Part::Output(wire.output)));
+                        ask(&mut requests[source], part, need.grid, Asker::Step(step, need));
+                    }
+                }
+            }
+        }
+        plan
+    }
+
+    fn add(&mut self, step: Step, askers: Vec<Asker>) -> NodeIndex {
+        let index = self.steps.add_node(step);
+        for asker in askers {
+            match asker {
+                Asker::Target(target) => self.targets[target] = index,
+                Asker::Step(asker, need) => drop(self.steps.add_edge(asker, index, need)),
+            }
+        }
+        index
+    }
+
+    /// Each need of `step`, and the step that meets it.
+    pub fn needs(&self, step: NodeIndex) -> impl Iterator<Item = (&Need, NodeIndex)> {
+        self.steps.edges(step).map(|edge| (edge.weight(), edge.target()))
+    }
+
+    /// The steps that the targets need, each after its own needs. `is_ready` is asked once about
+    /// each of them; a ready step is listed, but what only it needs is not.
+    ///
+    /// The deepest need goes first, so that no shallow result waits in memory for a long chain.
+    pub fn schedule(&self, mut is_ready: impl FnMut(NodeIndex) -> bool) -> Vec<NodeIndex> {
+        let mut depths = vec![0; self.steps.node_count()];
+        for step in self.steps.node_indices().rev() {
+            depths[step.index()] = self.steps.neighbors(step).map(|need| depths[need.index()] + 1).max().unwrap_or(0);
+        }
+        let mut order = Vec::new();
+        let mut opened = vec![false; depths.len()];
+        let mut stack: Vec<_> = self.targets.iter().rev().map(|&step| (step, false)).collect();
+        while let Some((step, needs_done)) = stack.pop() {
+            if needs_done {
+                order.push(step);
+            } else if !std::mem::replace(&mut opened[step.index()], true) {
+                stack.push((step, true));
+                if !is_ready(step) {
+                    let first = stack.len();
+                    stack.extend(self.steps.neighbors(step).map(|need| (need, false)));
+                    stack[first..].sort_by_key(|(need, _)| depths[need.index()]);
+                }
+            }
+        }
+        order
+    }
+}
+
+/// Joins windows that overlap into their bounding box, until none do.
+fn merge_overlapping<T>(windows: Vec<(Grid, T)>) -> Vec<(Grid, Vec<T>)> {
+    let mut merged: Vec<(Grid, Vec<T>)> = Vec::new();
+    for (mut grid, asker) in windows {
+        let mut askers = Vec::new();
+        while let Some(index) = merged.iter().position(|(other, _)| other.overlaps(&grid)) {
+            let (other, mut others) = merged.swap_remove(index);
+            grid = grid.union(&other);
+            others.append(&mut askers);
+            askers = others;
+        }
+        askers.push(asker);
+        merged.push((grid, askers));
+    }
+    merged
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Graph, Node, World};
+
+    /// The grids on which the node `source` is planned, when `last` is asked for `windows`.
+    fn source_grids(last: Node, windows: &[([u32; 2], [u32; 2])]) -> Vec<(u32, [u32; 2], [u32; 2])> {
+        let mut graph = Graph::new(World::new([1024.0, 1024.0], 1025));
+        graph.add("source", Node::new("noise")).add("last", last);
+        let program = graph.resolve();
+        assert_eq!(program.faults, []);
+        let wire = program.wire("last").unwrap();
+        let targets: Vec<_> =
+            windows.iter().map(|&(origin, size)| (wire, program.world.grid(1025).window(origin, size))).collect();
+        let plan = Plan::new(&program, &targets);
+        let steps = plan.steps.node_weights().filter(|step| program.nodes[step.node].name == "source");
+        let mut grids: Vec<_> = steps.map(|step| (step.grid.resolution(), step.grid.origin, step.grid.size)).collect();
+        grids.sort();
+        grids
+    }
+
+    const MIDDLE: ([u32; 2], [u32; 2]) = ([500, 500], [10, 10]);
+
+    #[test]
+    fn margins_grow_a_window_and_overlapping_windows_merge() {
+        let slope = || Node::new("slope_mask").input("height", "source");
+        assert_eq!(source_grids(slope(), &[MIDDLE, ([511, 500], [4, 4])]), [(1025, [499, 499], [17, 12])]);
+        assert_eq!(
+            source_grids(slope(), &[MIDDLE, ([0, 0], [4, 4])]),
+            [(1025, [0, 0], [5, 5]), (1025, [499, 499], [12, 12])]
+        );
+    }
+
+    #[test]
+    fn a_transform_asks_for_the_moved_window() {
+        let moved = Node::new("transform").input("field", "source").param("offset", (300, 100));
+        let [(_, origin, size)] = source_grids(moved, &[MIDDLE])[..] else { panic!("one window is enough") };
+        assert!(
+            (190..=200).contains(&origin[0]) && (590..=600).contains(&origin[1]) && size[0] < 25,
+            "{origin:?} {size:?}"
+        );
+    }
+
+    #[test]
+    fn wide_nodes_ask_for_coarser_levels() {
+        let resolutions = |node| source_grids(node, &[MIDDLE]).iter().map(|grid| grid.0).collect::<Vec<_>>();
+        assert_eq!(resolutions(Node::new("blur").input("field", "source").param("radius", 128)), [129]);
+        assert_eq!(resolutions(Node::new("auto_level").input("field", "source")), [257, 1025]);
+        assert_eq!(resolutions(Node::new("thermal").input("height", "source")), [17, 33, 65, 129, 257, 513, 1025]);
+    }
+}

@@ -1,0 +1,67 @@
+//! What an evaluation did.
+
+use std::path::PathBuf;
+
+/// What an evaluation or a build did. As JSON, this is what `cuesta build --report` writes.
+#[derive(Debug, Clone, Default, serde::Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The adapter, its back end and its driver.
+    pub adapter: String,
+    /// The time from start to end, without opening the device.
+    pub seconds: f64,
+    /// The most memory that fields and working buffers took at once, cached ones included.
+    pub peak_gpu_bytes: u64,
+    /// The files that a build wrote, each followed by its sidecar.
+    pub files: Vec<PathBuf>,
+    /// A row for each node and resolution.
+    pub nodes: Vec<NodeReport>,
+    /// What the user should know although nothing failed.
+    pub warnings: Vec<String>,
+}
+
+/// What one node did at one resolution.
+#[derive(Debug, Clone, serde::Serialize)]
+#[non_exhaustive]
+pub struct NodeReport {
+    /// The node's name.
+    pub name: String,
+    /// The name of the node's kind.
+    pub kind: String,
+    /// Samples along the world's longer side.
+    pub resolution: u32,
+    /// Whether it had to run. An export has the status of its input.
+    pub status: Status,
+    /// Milliseconds on the GPU.
+    pub gpu_ms: f64,
+    /// A simulation's account of its material.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ledger: Option<Ledger>,
+}
+
+/// Whether a node had to run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Status {
+    /// It was computed.
+    Ran,
+    /// Its result, or that of everything after it, was in the cache.
+    Cached,
+}
+
+/// A simulation's material on one level, in whole units: `before + added == after + left`.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Ledger {
+    /// Material above height 0 at the start. Ground below 0 counts against it.
+    pub before: i64,
+    /// Material brought in: by uplift, or from masked ground.
+    pub added: i64,
+    /// Material at the end.
+    pub after: i64,
+    /// Material that left over the map's edge or onto masked ground.
+    pub left: i64,
+    /// Cubic metres in a unit.
+    pub unit_m3: f64,
+}

@@ -1,0 +1,241 @@
+//! Carries out a plan: takes what it can from the caches, runs the rest, and frees each field
+//! after its last use. Nothing is read back until every step has been submitted.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+
+use petgraph::graph::NodeIndex;
+
+use super::disk::{DiskCache, Entry};
+use super::keys::{Keyed, ResultKey};
+use super::memory::{MemoryCache, Product};
+use super::plan::Plan;
+use crate::gpu::{Buffer, Field, Recorder, guarded};
+use crate::graph::Program;
+use crate::solvers::journal::{self, RECORD_WORDS};
+use crate::solvers::{self, Job, Part, Site};
+use crate::{Control, Error, Grid, Ledger, NodeReport, Progress, Report, Result, Status};
+
+/// Above this level only solvers' states go to disk; the rest is quicker to compute than to read.
+const ALWAYS_STORED_CELLS: u32 = 2048;
+
+pub struct Run<'a> {
+    pub program: &'a Program,
+    pub plan: &'a Plan,
+    pub keys: &'a [Option<Keyed>],
+    pub memory: &'a RefCell<MemoryCache>,
+    pub disk: Option<&'a DiskCache>,
+    pub control: &'a Control,
+}
+
+enum Cached {
+    InMemory(Vec<Field>),
+    OnDisk { grid: Grid, ledger: Option<Ledger>, fields: Vec<Vec<f32>> },
+}
+
+/// What is known of a step that ran, once the GPU has finished.
+struct Outcome {
+    milliseconds: f64,
+    ledger: Option<Ledger>,
+}
+
+impl Run<'_> {
+    /// The field of each target, which may hold more than was asked for.
+    pub fn execute(&self, recorder: &mut Recorder<'_>, report: &mut Report) -> Result<Vec<Field>> {
+        let mut cached = HashMap::new();
+        let order = self.plan.schedule(|step| self.look_up(step).map(|found| cached.insert(step, found)).is_some());
+        self.control.check()?;
+        let journal = recorder.zeroed(((order.len() - cached.len()).max(1) * RECORD_WORDS) as u64)?;
+        let mut ran = Vec::new();
+        let device = recorder.gpu.device.clone();
+        let fields = self.run_steps(recorder, &order, cached, &journal, &mut ran);
+        // Steps that ended before a failure or a cancellation are still worth keeping.
+        let read = guarded(&device, || Ok((recorder.take_times()?, recorder.read_words(&journal)?)));
+        let (outcomes, checked) = match read {
+            Ok((times, records)) => self.settle(&ran, &times, &records),
+            Err(error) => (HashMap::new(), Err(error)),
+        };
+        let sound: Vec<_> = ran.iter().copied().filter(|step| outcomes.contains_key(step)).collect();
+        ran[sound.len()..].iter().for_each(|&step| self.memory.borrow_mut().remove(self.key(step)));
+        match guarded(&device, || self.store(recorder, &sound)) {
+            Ok(()) | Err(Error::Cancelled) => {}
+            Err(error) => report.warnings.push(format!("results were not cached on disk: {error}")),
+        }
+        report.nodes = self.rows(&outcomes);
+        fields.and_then(|fields| checked.map(|()| fields))
+    }
+
+    fn site(&self, step: NodeIndex) -> Site<'_> {
+        Site { world: &self.program.world, node: &self.program.nodes[self.plan.steps[step].node] }
+    }
+
+    fn keyed(&self, step: NodeIndex) -> &Keyed {
+        self.keys[self.plan.steps[step].node].as_ref().expect("every node upstream of a target has a key")
+    }
+
+    fn key(&self, step: NodeIndex) -> ResultKey {
+        let planned = &self.plan.steps[step];
+        ResultKey { node: self.keyed(step).key, part: planned.part, cells: planned.grid.cells }
+    }
+
+    fn on_disk(&self, step: NodeIndex) -> Option<Entry> {
+        let (disk, key) = (self.disk?, self.key(step));
+        disk.open(key, self.plan.steps[step].grid).or_else(|| disk.open(key, self.program.world.whole(key.cells)))
+    }
+
+    fn look_up(&self, step: NodeIndex) -> Option<Cached> {
+        if let Some(product) = self.memory.borrow_mut().get(self.key(step), self.plan.steps[step].grid) {
+            return Some(Cached::InMemory(product.fields.clone()));
+        }
+        self.control.check().ok()?;
+        let entry = self.on_disk(step)?;
+        Some(Cached::OnDisk { grid: entry.grid, ledger: entry.ledger, fields: entry.samples()? })
+    }
+
+    fn run_steps(
+        &self,
+        recorder: &mut Recorder<'_>,
+        order: &[NodeIndex],
+        mut cached: HashMap<NodeIndex, Cached>,
+        journal: &Buffer,
+        ran: &mut Vec<NodeIndex>,
+    ) -> Result<Vec<Field>> {
+        let to_run: Vec<_> = order.iter().copied().filter(|step| !cached.contains_key(step)).collect();
+        let mut live = Live { fields: HashMap::new(), uses: vec![0; self.plan.steps.node_count()] };
+        let uses =
+            to_run.iter().flat_map(|&step| self.plan.steps.neighbors(step)).chain(self.plan.targets.iter().copied());
+        uses.for_each(|step| live.uses[step.index()] += 1);
+        let (mut done, total) = (0.0, to_run.iter().map(|&step| self.weight(step)).sum::<f32>());
+        let device = recorder.gpu.device.clone();
+        for &step in order {
+            self.control.check()?;
+            let (site, planned) = (self.site(step), &self.plan.steps[step]);
+            let blame = |error: Error| error.at(&site.node.place);
+            let product = match cached.remove(&step) {
+                Some(Cached::InMemory(fields)) => {
+                    live.fields.insert(step, fields);
+                    continue;
+                }
+                Some(Cached::OnDisk { grid, ledger, fields }) => {
+                    let fields =
+                        guarded(&device, || fields.iter().map(|samples| recorder.upload(grid, samples)).collect());
+                    Product { fields: fields.map_err(blame)?, ledger }
+                }
+                None => {
+                    let progress = |share: f32| {
+                        let fraction = ((done + share * self.weight(step)) / total).min(1.0);
+                        self.control.report(&Progress {
+                            node: &site.node.name,
+                            resolution: planned.grid.resolution(),
+                            fraction,
+                        });
+                    };
+                    progress(0.0);
+                    recorder.begin_step()?;
+                    let mut job = Job {
+                        site,
+                        part: planned.part,
+                        grid: planned.grid,
+                        gpu: recorder,
+                        given: self.plan.needs(step).map(|(need, source)| (need, live.take(source))).collect(),
+                        files: &self.keyed(step).files,
+                        journal: (journal, (ran.len() * RECORD_WORDS) as u32),
+                        progress: &progress,
+                    };
+                    let fields =
+                        guarded(&device, || solvers::for_kind(&site.node.kind).run(&mut job)).map_err(blame)?;
+                    progress(1.0);
+                    ran.push(step);
+                    done += self.weight(step);
+                    Product { fields, ledger: None }
+                }
+            };
+            live.fields.insert(step, product.fields.clone());
+            self.memory.borrow_mut().insert(self.key(step), product);
+        }
+        Ok(self.plan.targets.iter().map(|&step| live.take(step).swap_remove(0)).collect())
+    }
+
+    /// A rough measure of a step's time, for progress.
+    fn weight(&self, step: NodeIndex) -> f32 {
+        let planned = &self.plan.steps[step];
+        planned.grid.samples() as f32 * if planned.part == Part::State { 50.0 } else { 1.0 }
+    }
+
+    /// The outcome of each step up to the first whose result is not finite, and that one's error.
+    fn settle(&self, ran: &[NodeIndex], times: &[f64], records: &[u32]) -> (HashMap<NodeIndex, Outcome>, Result<()>) {
+        let mut outcomes = HashMap::new();
+        for ((&step, &milliseconds), record) in ran.iter().zip(times).zip(records.chunks(RECORD_WORDS)) {
+            let grid = self.plan.steps[step].grid;
+            if !journal::is_finite(record) {
+                return (
+                    outcomes,
+                    Err(self.site(step).node.place.saying("its result is not finite: it holds NaN or infinity").into()),
+                );
+            }
+            let ledger = journal::ledger(record, self.program.world.cell_m(grid.cells));
+            if let Some(product) = self.memory.borrow_mut().get(self.key(step), grid) {
+                product.ledger = ledger;
+            }
+            outcomes.insert(step, Outcome { milliseconds, ledger });
+        }
+        (outcomes, Ok(()))
+    }
+
+    /// Writes those of the `steps` that are still in memory to disk.
+    fn store(&self, recorder: &mut Recorder<'_>, steps: &[NodeIndex]) -> Result<()> {
+        let Some(disk) = self.disk.filter(|_| !steps.is_empty()) else { return Ok(()) };
+        let stored = steps.iter().try_for_each(|&step| {
+            let (key, grid) = (self.key(step), self.plan.steps[step].grid);
+            let product = self.memory.borrow_mut().get(key, grid).cloned();
+            let Some(product) = product.filter(|_| key.part == Part::State || key.cells <= ALWAYS_STORED_CELLS) else {
+                return Ok(());
+            };
+            let fields: Vec<_> =
+                product.fields.iter().map(|field| recorder.download(field, grid)).collect::<Result<_>>()?;
+            disk.store(key, grid, product.ledger, &fields)
+        });
+        disk.trim();
+        stored
+    }
+
+    fn rows(&self, outcomes: &HashMap<NodeIndex, Outcome>) -> Vec<NodeReport> {
+        let mut rows = BTreeMap::new();
+        for step in self.plan.steps.node_indices() {
+            let (planned, node) = (&self.plan.steps[step], self.site(step).node);
+            let row = rows.entry((planned.node, planned.grid.cells)).or_insert_with(|| NodeReport {
+                name: node.name.clone(),
+                kind: node.kind.name.clone(),
+                resolution: planned.grid.resolution(),
+                status: Status::Cached,
+                gpu_ms: 0.0,
+                ledger: None,
+            });
+            if let Some(outcome) = outcomes.get(&step) {
+                row.status = Status::Ran;
+                row.gpu_ms += outcome.milliseconds;
+                row.ledger = row.ledger.or(outcome.ledger);
+            } else if planned.part == Part::State {
+                let in_memory =
+                    self.memory.borrow_mut().get(self.key(step), planned.grid).and_then(|product| product.ledger);
+                row.ledger = in_memory.or_else(|| self.on_disk(step)?.ledger);
+            }
+        }
+        rows.into_values().collect()
+    }
+}
+
+/// The fields that later steps still need, and how many uses of each step's are to come.
+struct Live {
+    fields: HashMap<NodeIndex, Vec<Field>>,
+    uses: Vec<u32>,
+}
+
+impl Live {
+    fn take(&mut self, step: NodeIndex) -> Vec<Field> {
+        self.uses[step.index()] -= 1;
+        let fields =
+            if self.uses[step.index()] == 0 { self.fields.remove(&step) } else { self.fields.get(&step).cloned() };
+        fields.expect("a step is scheduled before those that need it")
+    }
+}

@@ -1,0 +1,140 @@
+//! What can go wrong, worded for the person who has to mend it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a graph could not be read, evaluated or built.
+#[derive(Debug, Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Something is wrong with a graph, one of its nodes or a file. Holds every fault found.
+    #[error("{}", .0.iter().map(Fault::to_string).collect::<Vec<_>>().join("\n"))]
+    Faults(Vec<Fault>),
+    /// No GPU could be started, or it failed outside any node.
+    #[error("{0}")]
+    Gpu(String),
+    /// The work was stopped through [`Control::cancel`](crate::Control::cancel).
+    #[error("cancelled")]
+    Cancelled,
+}
+
+/// One thing that is wrong, and as much as is known of where.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The file that holds the fault.
+    pub file: Option<PathBuf>,
+    /// The line in that file, counted from 1.
+    pub line: Option<u32>,
+    /// The node at fault.
+    pub node: Option<String>,
+    /// The parameter at fault: the node's, or the graph's if there is no node.
+    pub parameter: Option<String>,
+    /// The cause, and the cure where one is known.
+    pub message: String,
+}
+
+impl Fault {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+
+    pub(crate) fn in_file(path: &Path, message: impl fmt::Display) -> Self {
+        Self { file: Some(path.to_owned()), ..Self::new(message.to_string()) }
+    }
+
+    /// The same place with another message.
+    pub(crate) fn saying(&self, message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..self.clone() }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, "{}:{line}: ", file.display())?,
+            (Some(file), None) => write!(f, "{}: ", file.display())?,
+            (None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, None) => {}
+        }
+        match (&self.node, &self.parameter) {
+            (Some(node), Some(name)) => write!(f, "node \"{node}\", parameter \"{name}\": ")?,
+            (Some(node), None) => write!(f, "node \"{node}\": ")?,
+            (None, Some(name)) => write!(f, "parameter \"{name}\": ")?,
+            (None, None) => {}
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::Faults(vec![fault])
+    }
+}
+
+impl Error {
+    /// Blames the node at `place`, keeping the error's own file and line in the message.
+    pub(crate) fn at(self, place: &Fault) -> Self {
+        match self {
+            Self::Faults(faults) => Self::Faults(faults.iter().map(|fault| place.saying(fault.to_string())).collect()),
+            Self::Gpu(message) => place.saying(message).into(),
+            Self::Cancelled => self,
+        }
+    }
+
+    pub(crate) fn into_faults(self) -> Vec<Fault> {
+        match self {
+            Self::Faults(faults) => faults,
+            other => vec![Fault::new(other.to_string())],
+        }
+    }
+
+    /// `value` if no fault was found, else all of them in the order of the file.
+    pub(crate) fn unless<T>(mut faults: Vec<Fault>, value: T) -> Result<T> {
+        faults.sort_by_key(|fault| fault.line);
+        faults.dedup();
+        if faults.is_empty() { Ok(value) } else { Err(Self::Faults(faults)) }
+    }
+}
+
+/// Says that `name` is no known `what`, and offers the nearest right name or lists a few.
+pub(crate) fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> String {
+    /// More names than this are not worth reading in a message.
+    const LISTED: usize = 16;
+    /// Bounds the time spent on each fault of a very large graph.
+    const COMPARED: usize = 500;
+    let known: Vec<S> = known.into_iter().take(COMPARED).collect();
+    let known: Vec<&str> = known.iter().map(S::as_ref).collect();
+    let name: String = name.chars().take(80).collect();
+    let lower = name.to_lowercase();
+    let nearest = known
+        .iter()
+        .map(|right| {
+            let shares_start = lower.len() > 2 && (right.starts_with(&lower) || lower.starts_with(*right));
+            let likeness = strsim::normalized_damerau_levenshtein(&lower, &right.to_lowercase());
+            (likeness + if shares_start { 0.3 } else { 0.0 }, right)
+        })
+        .filter(|(likeness, _)| *likeness >= 0.5)
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    let hint = match nearest {
+        Some((_, right)) => format!("; did you mean \"{right}\"?"),
+        None if known.is_empty() => "; there are none".to_owned(),
+        None if known.len() <= LISTED => format!("; choose from: {}", known.join(", ")),
+        None => String::new(),
+    };
+    format!("unknown {what} \"{name}\"{hint}")
+}
+
+/// A byte count as people read it, such as `1.5 GiB`.
+pub(crate) fn bytes(count: u64) -> String {
+    match count {
+        0..1024 => format!("{count} bytes"),
+        1024..0x10_0000 => format!("{:.1} KiB", count as f64 / 1024.0),
+        0x10_0000..0x4000_0000 => format!("{:.1} MiB", count as f64 / f64::from(1 << 20)),
+        _ => format!("{:.1} GiB", count as f64 / f64::from(1 << 30)),
+    }
+}

@@ -1,0 +1,82 @@
+//! Reading files within limits, and writing them whole or not at all.
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::bytes;
+use crate::{Fault, Result};
+
+/// The length of the file at `path`. Anything else is refused: reading a pipe may never end.
+pub fn regular_file(path: &Path) -> Result<u64, Fault> {
+    let folder = folder_of(path);
+    match fs::metadata(path) {
+        Ok(metadata) if metadata.is_file() => Ok(metadata.len()),
+        Ok(_) => Err(Fault::in_file(path, "this is not a regular file")),
+        Err(_) if !folder.exists() => Err(Fault::in_file(path, format!("there is no folder {}", folder.display()))),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Err(Fault::in_file(path, "there is no such file")),
+        Err(error) => Err(Fault::in_file(path, format!("cannot read it: {error}"))),
+    }
+}
+
+pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Fault> {
+    let length = regular_file(path)?;
+    if length > limit {
+        let message = format!("the file is {}, past the limit of {} MiB", bytes(length), limit >> 20);
+        return Err(Fault::in_file(path, message));
+    }
+    fs::read(path).map_err(|error| Fault::in_file(path, format!("cannot read it: {error}")))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A finished file under a temporary name beside its destination. Dropping it removes it.
+pub struct Staged {
+    file: tempfile::NamedTempFile,
+    path: PathBuf,
+}
+
+impl Staged {
+    pub const PREFIX: &str = ".cuesta-";
+
+    pub fn write(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Self> {
+        let attempt = || {
+            // Renaming over a folder would fail late, and over a device would replace it.
+            if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+                return Err(io::Error::other("something other than a regular file is in its place"));
+            }
+            if !folder_of(path).is_dir() {
+                return Err(io::Error::other(format!("there is no folder {}", folder_of(path).display())));
+            }
+            // Opened like any new file, so that it gets the user's usual permissions.
+            let create = |path: &Path| fs::File::create_new(path);
+            let file = tempfile::Builder::new().prefix(Self::PREFIX).suffix(".tmp").make_in(folder_of(path), create)?;
+            let mut out = BufWriter::with_capacity(1 << 18, file.as_file());
+            write(&mut out)?;
+            out.into_inner().map_err(io::IntoInnerError::into_error)?;
+            Ok(file)
+        };
+        Ok(Self { file: attempt().map_err(|error| cannot_write(path, &error))?, path: path.to_owned() })
+    }
+
+    /// Waits until the bytes are on the disk, where some file systems first report that it is full.
+    pub fn synced(self) -> Result<Self> {
+        self.file.as_file().sync_all().map_err(|error| cannot_write(&self.path, &error))?;
+        Ok(self)
+    }
+
+    pub fn commit(self) -> Result<PathBuf> {
+        self.file.persist(&self.path).map_err(|failure| cannot_write(&self.path, &failure.error))?;
+        Ok(self.path)
+    }
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Fault {
+    Fault::in_file(path, format!("cannot write it: {error}"))
+}
+
+pub fn write_whole(path: &Path, contents: &[u8]) -> Result<()> {
+    Staged::write(path, |out| out.write_all(contents))?.synced()?.commit().map(drop)
+}

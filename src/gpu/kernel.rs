@@ -1,0 +1,193 @@
+//! Compiled entry points. Bindings and uniform layouts are read from the shader itself, so no
+//! Rust struct has to be kept in step with WGSL.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use naga::valid::{GlobalUse, ModuleInfo};
+use naga::{AddressSpace, ImageClass, ScalarKind, TypeInner};
+use wgpu::{BindingType, BufferBindingType};
+
+use super::{Arg, Args, Source, guarded};
+use crate::{Error, Result};
+
+pub struct Module {
+    module: naga::Module,
+    info: ModuleInfo,
+    built_in: bool,
+    /// One for each entry point, made on first use, since drivers are slow to compile.
+    kernels: Vec<OnceLock<Kernel>>,
+}
+
+pub(super) struct Kernel {
+    pub id: u64,
+    pub workgroup: [u32; 2],
+    pub slots: Vec<Slot>,
+    pub pipeline: wgpu::ComputePipeline,
+    pub layout: wgpu::BindGroupLayout,
+}
+
+/// One binding of an entry point.
+pub(super) struct Slot {
+    pub name: String,
+    pub binding: u32,
+    binding_type: BindingType,
+    pub uniform: Option<Uniform>,
+}
+
+pub(super) struct Uniform {
+    pub bytes: u32,
+    members: Vec<Member>,
+}
+
+struct Member {
+    /// `variable.member`.
+    key: String,
+    word: usize,
+    components: usize,
+    scalar: Option<ScalarKind>,
+}
+
+impl Module {
+    pub(super) fn new(source: &Source) -> Result<Self> {
+        let (module, info) = source.compile()?;
+        let kernels = module.entry_points.iter().map(|_| OnceLock::new()).collect();
+        Ok(Self { module, info, built_in: source.is_built_in(), kernels })
+    }
+
+    pub(super) fn kernel(&self, device: &wgpu::Device, name: &str) -> Result<&Kernel> {
+        let entry =
+            self.module.entry_points.iter().position(|entry| entry.name == name).ok_or_else(|| missing(name))?;
+        if let Some(kernel) = self.kernels[entry].get() {
+            return Ok(kernel);
+        }
+        let kernel = guarded(device, || Ok(self.compile(device, entry)))?;
+        Ok(self.kernels[entry].get_or_init(|| kernel))
+    }
+
+    /// The module cut down to one entry point. Buffers that it only reads become read-only, which
+    /// lets the GPU cache them and overlap the dispatches that share them.
+    fn only(&self, entry: usize) -> naga::Module {
+        let mut module = self.module.clone();
+        module.entry_points = vec![module.entry_points.swap_remove(entry)];
+        for (handle, variable) in module.global_variables.iter_mut() {
+            let element = match module.types[variable.ty].inner {
+                TypeInner::Array { base, .. } => base,
+                _ => variable.ty,
+            };
+            let written = self.info.get_entry_point(entry)[handle].contains(GlobalUse::WRITE)
+                || matches!(module.types[element].inner, TypeInner::Atomic(_));
+            if let (AddressSpace::Storage { access }, false) = (&mut variable.space, written) {
+                *access = naga::StorageAccess::LOAD;
+            }
+        }
+        naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+        module
+    }
+
+    fn compile(&self, device: &wgpu::Device, entry: usize) -> Kernel {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        let module = self.only(entry);
+        let slots: Vec<_> =
+            module.global_variables.iter().filter_map(|(_, variable)| Slot::reflect(&module, variable)).collect();
+        let entry = &self.module.entry_points[entry];
+        let label = Some(entry.name.as_str());
+        let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Naga(Cow::Owned(module)) };
+        let checks =
+            wgpu::ShaderRuntimeChecks { force_loop_bounding: !self.built_in, ..wgpu::ShaderRuntimeChecks::checked() };
+        // SAFETY: the only check given up is the counter that wgpu adds to end endless loops, which
+        // also stops drivers from unrolling. Every loop in a built-in shader has a bounded count.
+        #[allow(unsafe_code)]
+        let shader = unsafe { device.create_shader_module_trusted(descriptor, checks) };
+        let visibility = wgpu::ShaderStages::COMPUTE;
+        let layout_entry = |slot: &Slot| wgpu::BindGroupLayoutEntry {
+            binding: slot.binding,
+            visibility,
+            ty: slot.binding_type,
+            count: None,
+        };
+        let entries: Vec<_> = slots.iter().map(layout_entry).collect();
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let layouts = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&device.create_pipeline_layout(&layouts)),
+            module: &shader,
+            entry_point: label,
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: !self.built_in,
+                ..Default::default()
+            },
+            cache: None,
+        });
+        let [columns, rows, _] = entry.workgroup_size;
+        Kernel { id: MADE.fetch_add(1, Ordering::Relaxed), workgroup: [columns, rows], slots, pipeline, layout }
+    }
+}
+
+pub(super) fn missing(name: &str) -> Error {
+    Error::Gpu(format!("internal error: nothing supplies `{name}` to a shader"))
+}
+
+impl Slot {
+    fn reflect(module: &naga::Module, variable: &naga::GlobalVariable) -> Option<Self> {
+        let name = variable.name.clone()?;
+        let buffer = |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+        let view_dimension = wgpu::TextureViewDimension::D2;
+        let mut uniform = None;
+        let binding_type = match (variable.space, &module.types[variable.ty].inner) {
+            (AddressSpace::Uniform, TypeInner::Struct { members, span }) => {
+                let members = members.iter().map(|member| Member::reflect(module, &name, member)).collect();
+                uniform = Some(Uniform { bytes: span.next_multiple_of(16), members });
+                buffer(BufferBindingType::Uniform, true)
+            }
+            (AddressSpace::Storage { access }, _) => {
+                buffer(BufferBindingType::Storage { read_only: !access.contains(naga::StorageAccess::STORE) }, false)
+            }
+            (_, TypeInner::Image { class: ImageClass::Storage { .. }, .. }) => {
+                let access = wgpu::StorageTextureAccess::WriteOnly;
+                BindingType::StorageTexture { access, format: wgpu::TextureFormat::R32Float, view_dimension }
+            }
+            (_, TypeInner::Image { .. }) => {
+                let sample_type = wgpu::TextureSampleType::Float { filterable: false };
+                BindingType::Texture { sample_type, view_dimension, multisampled: false }
+            }
+            _ => return None,
+        };
+        Some(Self { name, binding: variable.binding.as_ref()?.binding, binding_type, uniform })
+    }
+}
+
+impl Member {
+    fn reflect(module: &naga::Module, variable: &str, member: &naga::StructMember) -> Self {
+        let inner = &module.types[member.ty].inner;
+        Self {
+            key: format!("{variable}.{}", member.name.as_deref().unwrap_or_default()),
+            word: member.offset as usize / 4,
+            components: inner.size(module.to_ctx()) as usize / 4,
+            scalar: inner.scalar_kind(),
+        }
+    }
+}
+
+impl Uniform {
+    /// Lays this uniform's members out in `words`.
+    pub fn write(&self, args: &Args, words: &mut [u32]) -> Result<()> {
+        for member in &self.members {
+            let place = words[member.word..][..member.components].iter_mut();
+            match (args.get(&member.key), member.scalar) {
+                (Some(Arg::Words(given)), _) => place.zip(given).for_each(|(word, given)| *word = *given),
+                (Some(Arg::Numbers(numbers)), Some(scalar)) => place.zip(numbers).for_each(|(word, &number)| {
+                    *word = match scalar {
+                        ScalarKind::Sint => (number as i32).cast_unsigned(),
+                        ScalarKind::Uint => number as u32,
+                        _ => (number as f32).to_bits(),
+                    };
+                }),
+                _ => return Err(missing(&member.key)),
+            }
+        }
+        Ok(())
+    }
+}

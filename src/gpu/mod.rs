@@ -1,0 +1,86 @@
+//! The device, and what it takes to run compute shaders on it: pooled memory, kernels bound by
+//! name, and batched submission. Nothing here knows of graphs.
+
+mod adapter;
+mod args;
+mod kernel;
+mod pool;
+mod recorder;
+mod source;
+mod timer;
+mod transfer;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub use adapter::{NO_ADAPTER, adapters, describe, is_software, open};
+pub use args::{Arg, Args};
+pub use kernel::Module;
+pub use pool::{Buffer, Field};
+pub use recorder::Recorder;
+pub use source::Source;
+
+use crate::{Error, Result};
+
+/// Room for the uniforms of one submission.
+const UNIFORM_BYTES: u64 = 256 << 10;
+/// Edited shaders leave old variants behind; past this many, all are compiled afresh.
+const MAX_MODULES: usize = 512;
+
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub info: wgpu::AdapterInfo,
+    pub limits: wgpu::Limits,
+    pub pool: pool::Pool,
+    modules: HashMap<blake3::Hash, Arc<Module>>,
+    uniforms: wgpu::Buffer,
+}
+
+impl Gpu {
+    /// Fields and working buffers together never take more than `budget` bytes.
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue, budget: Option<u64>) -> Result<Self> {
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let uniforms = guarded(&device, || Ok(new_buffer(&device, UNIFORM_BYTES, usage)))?;
+        let (info, limits) = (device.adapter_info(), device.limits());
+        Ok(Self { device, queue, info, limits, pool: pool::Pool::new(budget), modules: HashMap::new(), uniforms })
+    }
+
+    /// The compiled form of `source`, made once for each distinct text.
+    pub fn module(&mut self, source: &Source) -> Result<Arc<Module>> {
+        let hash = blake3::hash(source.text().as_bytes());
+        if let Some(module) = self.modules.get(&hash) {
+            return Ok(module.clone());
+        }
+        let module = Arc::new(Module::new(source)?);
+        if self.modules.len() == MAX_MODULES {
+            self.modules.clear();
+        }
+        self.modules.insert(hash, module.clone());
+        Ok(module)
+    }
+}
+
+fn new_buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor { label: Some("cuesta"), size, usage, mapped_at_creation: false })
+}
+
+/// Runs `work`, turning what the device reports meanwhile into an error instead of a panic.
+pub fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
+    let result = work();
+    let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+    match errors.first() {
+        Some(wgpu::Error::OutOfMemory { .. }) => Err(Error::Gpu(
+            "the GPU is out of memory; lower the resolution, or set --memory to what is free".to_owned(),
+        )),
+        Some(error) => Err(failed(error)),
+        None => result,
+    }
+}
+
+fn failed(cause: impl std::fmt::Display) -> Error {
+    let words: Vec<_> = cause.to_string().split_whitespace().map(str::to_owned).collect();
+    Error::Gpu(format!("the GPU failed or was lost: {}", words.join(" ")))
+}

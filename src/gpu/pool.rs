@@ -1,0 +1,212 @@
+//! Textures and buffers that return to a pool when dropped, with every byte counted.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use wgpu::{BufferUsages, TextureUsages};
+
+use crate::Grid;
+
+/// What is asked of the pool. Only equal shapes are reused.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Texture([u32; 2]),
+    Storage(u64),
+    /// A buffer that the host can read.
+    Staging(u64),
+}
+
+impl Shape {
+    pub fn bytes(self) -> u64 {
+        match self {
+            Self::Texture([width, height]) => u64::from(width) * u64::from(height) * 4,
+            Self::Storage(bytes) | Self::Staging(bytes) => bytes,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+enum Handle {
+    Texture(wgpu::TextureView),
+    Buffer(wgpu::Buffer),
+}
+
+#[derive(Debug, Clone)]
+struct Resource {
+    id: u64,
+    shape: Shape,
+    handle: Handle,
+}
+
+#[derive(Debug, Default)]
+struct Stock {
+    /// Oldest first.
+    idle: Vec<Resource>,
+    /// Leased and idle together.
+    bytes: u64,
+    peak: u64,
+    made: u64,
+}
+
+pub struct Pool {
+    stock: Arc<Mutex<Stock>>,
+    pub budget: Option<u64>,
+}
+
+/// A resource on loan. It holds whatever its last user left in it.
+#[derive(Debug)]
+pub struct Lease {
+    resource: Resource,
+    stock: Weak<Mutex<Stock>>,
+}
+
+fn lock(stock: &Mutex<Stock>) -> MutexGuard<'_, Stock> {
+    stock.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if let Some(stock) = self.stock.upgrade() {
+            lock(&stock).idle.push(self.resource.clone());
+        }
+    }
+}
+
+impl Lease {
+    /// Differs between any two resources of a pool.
+    pub fn id(&self) -> u64 {
+        self.resource.id
+    }
+
+    pub fn binding(&self) -> wgpu::BindingResource<'_> {
+        match &self.resource.handle {
+            Handle::Texture(view) => wgpu::BindingResource::TextureView(view),
+            Handle::Buffer(buffer) => buffer.as_entire_binding(),
+        }
+    }
+}
+
+impl Pool {
+    pub fn new(budget: Option<u64>) -> Self {
+        Self { stock: Arc::default(), budget }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        lock(&self.stock).bytes
+    }
+
+    pub fn idle_bytes(&self) -> u64 {
+        lock(&self.stock).idle.iter().map(|resource| resource.shape.bytes()).sum()
+    }
+
+    /// The most that was held at once since the last call.
+    pub fn take_peak(&self) -> u64 {
+        let mut stock = lock(&self.stock);
+        let now = stock.bytes;
+        std::mem::replace(&mut stock.peak, now)
+    }
+
+    pub fn owns(&self, field: &Field) -> bool {
+        field.lease.stock.as_ptr() == Arc::as_ptr(&self.stock)
+    }
+
+    fn lease(&self, resource: Resource) -> Arc<Lease> {
+        Arc::new(Lease { resource, stock: Arc::downgrade(&self.stock) })
+    }
+
+    pub fn reuse(&self, shape: Shape) -> Option<Arc<Lease>> {
+        let mut stock = lock(&self.stock);
+        let index = stock.idle.iter().rposition(|resource| resource.shape == shape)?;
+        Some(self.lease(stock.idle.remove(index)))
+    }
+
+    /// Frees the resource that has been idle longest. No work in flight may still use it.
+    pub fn release_oldest(&self) -> bool {
+        let mut stock = lock(&self.stock);
+        if stock.idle.is_empty() {
+            return false;
+        }
+        let resource = stock.idle.remove(0);
+        stock.bytes -= resource.shape.bytes();
+        true
+    }
+
+    pub fn create(&self, device: &wgpu::Device, shape: Shape) -> crate::Result<Arc<Lease>> {
+        let buffer = |bytes, usage| Handle::Buffer(super::new_buffer(device, bytes, usage | BufferUsages::COPY_DST));
+        let handle = super::guarded(device, || {
+            Ok(match shape {
+                Shape::Texture(size) => Handle::Texture(new_texture(device, size).create_view(&Default::default())),
+                Shape::Storage(bytes) => {
+                    buffer(bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::INDIRECT)
+                }
+                Shape::Staging(bytes) => buffer(bytes, BufferUsages::MAP_READ),
+            })
+        })?;
+        let mut stock = lock(&self.stock);
+        stock.bytes += shape.bytes();
+        stock.peak = stock.peak.max(stock.bytes);
+        stock.made += 1;
+        Ok(self.lease(Resource { id: stock.made, shape, handle }))
+    }
+}
+
+pub fn extent([width, height]: [u32; 2]) -> wgpu::Extent3d {
+    wgpu::Extent3d { width, height, depth_or_array_layers: 1 }
+}
+
+fn new_texture(device: &wgpu::Device, size: [u32; 2]) -> wgpu::Texture {
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("cuesta field"),
+        size: extent(size),
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::R32Float,
+        usage: TextureUsages::TEXTURE_BINDING
+            | TextureUsages::STORAGE_BINDING
+            | TextureUsages::COPY_SRC
+            | TextureUsages::COPY_DST,
+        view_formats: &[],
+    })
+}
+
+/// One output of a node on one grid, held in GPU memory. It never changes, and clones share it.
+#[derive(Debug, Clone)]
+pub struct Field {
+    pub(super) lease: Arc<Lease>,
+    pub(super) grid: Grid,
+}
+
+impl Field {
+    /// Where the samples lie.
+    pub fn grid(&self) -> Grid {
+        self.grid
+    }
+
+    /// The samples as an `r32float` texture, row 0 north, to sample or copy from.
+    ///
+    /// The engine reuses the texture once every clone of the field is dropped, so keep the field
+    /// for as long as the texture is in use.
+    pub fn texture(&self) -> &wgpu::Texture {
+        match &self.lease.resource.handle {
+            Handle::Texture(view) => view.texture(),
+            Handle::Buffer(_) => unreachable!("a field is always made from a texture"),
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.lease.resource.shape.bytes()
+    }
+}
+
+/// A solver's working memory.
+#[derive(Debug, Clone)]
+pub struct Buffer(pub(super) Arc<Lease>);
+
+impl Buffer {
+    pub(super) fn raw(&self) -> &wgpu::Buffer {
+        match &self.0.resource.handle {
+            Handle::Buffer(buffer) => buffer,
+            Handle::Texture(_) => unreachable!("a buffer is never made from a texture"),
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! Records dispatches and submits them in short batches, within the memory budget.
+//!
+//! Desktops reset a GPU that stalls for two seconds, and a user wants to cancel sooner than that.
+//! Batching decides only when work is sent, never what is computed.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::kernel::{Kernel, missing};
+use super::pool::{Lease, Shape};
+use super::timer::Timer;
+use super::{Arg, Args, Buffer, Field, Gpu, Module, UNIFORM_BYTES, failed, is_software};
+use crate::error::bytes;
+use crate::{Control, Error, Grid, Result};
+
+/// Work is counted in samples of a simple pass. These amounts take about 10 ms on a modest card,
+/// and about 50 ms on a software adapter.
+const BATCH_WORK: f64 = 1.5e8;
+const SOFTWARE_BATCH_WORK: f64 = 2e6;
+/// Sending small batches early lets the GPU run while the host records the next.
+const BATCH_DISPATCHES: u32 = 96;
+/// Idle resources beyond this are freed before anything new is made.
+const IDLE_BYTES: u64 = 96 << 20;
+
+pub struct Recorder<'a> {
+    pub gpu: &'a mut Gpu,
+    pub control: Control,
+    /// Drops one cached result, and says whether there was one.
+    evict: &'a dyn Fn() -> bool,
+    pass: Option<wgpu::ComputePass<'static>>,
+    encoder: Option<wgpu::CommandEncoder>,
+    uniforms: Vec<u32>,
+    /// By pipeline and the resources bound.
+    bind_groups: HashMap<Vec<u64>, wgpu::BindGroup>,
+    work: f64,
+    dispatches: u32,
+    in_flight: Option<wgpu::SubmissionIndex>,
+    /// Absent on a device without timestamps, where each step is waited for and timed by the host.
+    timer: Option<Timer>,
+    step: Option<(usize, Instant)>,
+    milliseconds: Vec<f64>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(gpu: &'a mut Gpu, control: &Control, evict: &'a dyn Fn() -> bool) -> Self {
+        Self {
+            timer: gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(Timer::default),
+            gpu,
+            control: control.clone(),
+            evict,
+            pass: None,
+            encoder: None,
+            uniforms: Vec::new(),
+            bind_groups: HashMap::new(),
+            work: 0.0,
+            dispatches: 0,
+            in_flight: None,
+            step: None,
+            milliseconds: Vec::new(),
+        }
+    }
+
+    /// Starts timing a new step. Steps are numbered from 0.
+    pub fn begin_step(&mut self) -> Result<()> {
+        self.end_step()?;
+        self.step = Some((self.milliseconds.len(), Instant::now()));
+        self.milliseconds.push(0.0);
+        Ok(())
+    }
+
+    fn end_step(&mut self) -> Result<()> {
+        self.pass = None;
+        if let (Some((step, started)), None) = (self.step.take(), &self.timer) {
+            self.wait()?;
+            self.milliseconds[step] = started.elapsed().as_secs_f64() * 1e3;
+        }
+        Ok(())
+    }
+
+    /// Waits for all work, and gives the milliseconds that each step took.
+    pub fn take_times(&mut self) -> Result<Vec<f64>> {
+        self.end_step()?;
+        let mut milliseconds = std::mem::take(&mut self.milliseconds);
+        if let Some(timer) = self.timer.as_mut().map(std::mem::take) {
+            let device = self.gpu.device.clone();
+            if let Some(resolved) = timer.resolve(&device, self.encoder()) {
+                timer.add_up(&self.read_small(&resolved)?, self.gpu.queue.get_timestamp_period(), &mut milliseconds);
+            }
+        }
+        Ok(milliseconds)
+    }
+
+    /// A field with unknown contents.
+    pub fn field(&mut self, grid: Grid) -> Result<Field> {
+        Ok(Field { lease: self.allocate(Shape::Texture(grid.size))?, grid })
+    }
+
+    /// A buffer of 4-byte words with unknown contents.
+    pub fn buffer(&mut self, words: u64) -> Result<Buffer> {
+        let limit = self.gpu.limits.max_storage_buffer_binding_size.min(self.gpu.limits.max_buffer_size);
+        if words * 4 > limit {
+            let message = format!(
+                "it needs a buffer of {}, past this adapter's limit of {}; lower the resolution",
+                bytes(words * 4),
+                bytes(limit)
+            );
+            return Err(Error::Gpu(message));
+        }
+        self.allocate(Shape::Storage(words * 4)).map(Buffer)
+    }
+
+    pub fn zeroed(&mut self, words: u64) -> Result<Buffer> {
+        let buffer = self.buffer(words)?;
+        self.encoder().clear_buffer(buffer.raw(), 0, None);
+        Ok(buffer)
+    }
+
+    pub(super) fn allocate(&mut self, shape: Shape) -> Result<Arc<Lease>> {
+        let budget = self.gpu.pool.budget.unwrap_or(u64::MAX);
+        loop {
+            if let Some(lease) = self.gpu.pool.reuse(shape) {
+                return Ok(lease);
+            }
+            let (needed, idle) = (self.gpu.pool.bytes() + shape.bytes(), self.gpu.pool.idle_bytes());
+            if idle > IDLE_BYTES || (needed > budget && idle > 0) {
+                self.release_idle()?;
+            } else if needed <= budget {
+                match self.gpu.pool.create(&self.gpu.device, shape) {
+                    // The card may have less memory free than the budget allows.
+                    Err(_) if idle > 0 || (self.evict)() => self.release_idle()?,
+                    result => return result,
+                }
+            } else if !(self.evict)() {
+                let message = format!(
+                    "it needs at least {} of GPU memory, but the budget (--memory) is {}",
+                    bytes(needed),
+                    bytes(budget)
+                );
+                return Err(Error::Gpu(message));
+            }
+        }
+    }
+
+    /// Memory is only free once nothing in flight and no bind group refers to it.
+    fn release_idle(&mut self) -> Result<()> {
+        self.bind_groups.clear();
+        self.wait()?;
+        self.gpu.pool.release_oldest();
+        Ok(())
+    }
+
+    /// Runs `entry` with `threads` columns and rows, each costing `cost` samples of a simple pass.
+    /// Long work is cut into bands of rows, whose first row the shader finds in `cuesta.row`.
+    pub fn dispatch(
+        &mut self,
+        module: &Module,
+        entry: &str,
+        args: &mut Args,
+        threads: [u32; 2],
+        cost: f64,
+    ) -> Result<()> {
+        let kernel = module.kernel(&self.gpu.device, entry)?;
+        let row_work = f64::from(threads[0]) * cost;
+        let band =
+            ((self.batch_work() / row_work) as u32).clamp(1, threads[1].max(1)).next_multiple_of(kernel.workgroup[1]);
+        for row in (0..threads[1]).step_by(band as usize) {
+            let rows = band.min(threads[1] - row);
+            args.set("cuesta.row", row);
+            self.bind(kernel, args)?.dispatch_workgroups(
+                threads[0].div_ceil(kernel.workgroup[0]),
+                rows.div_ceil(kernel.workgroup[1]),
+                1,
+            );
+            self.count(row_work * f64::from(rows))?;
+        }
+        Ok(())
+    }
+
+    fn batch_work(&self) -> f64 {
+        if is_software(&self.gpu.info) { SOFTWARE_BATCH_WORK } else { BATCH_WORK }
+    }
+
+    /// Notes a dispatch, and submits the batch if that fills it.
+    fn count(&mut self, work: f64) -> Result<()> {
+        self.work += work;
+        self.dispatches += 1;
+        let uniforms_full = self.uniforms.len() as u64 * 4 > UNIFORM_BYTES / 2;
+        if self.work >= self.batch_work() || self.dispatches >= BATCH_DISPATCHES || uniforms_full {
+            self.submit()?;
+            self.control.check()?;
+        }
+        Ok(())
+    }
+
+    fn bind(&mut self, kernel: &Kernel, args: &Args) -> Result<&mut wgpu::ComputePass<'static>> {
+        let alignment = self.gpu.limits.min_uniform_buffer_offset_alignment as usize / 4;
+        let (mut key, mut offsets) = (vec![kernel.id], Vec::new());
+        let mut entries = Vec::with_capacity(kernel.slots.len());
+        for slot in &kernel.slots {
+            let resource = if let Some(uniform) = &slot.uniform {
+                let start = self.uniforms.len().next_multiple_of(alignment);
+                self.uniforms.resize(start + uniform.bytes as usize / 4, 0);
+                uniform.write(args, &mut self.uniforms[start..])?;
+                offsets.push(start as u32 * 4);
+                let size = wgpu::BufferSize::new(uniform.bytes.into());
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.gpu.uniforms, offset: 0, size })
+            } else {
+                let Some(Arg::Resource(lease)) = args.get(&slot.name) else { return Err(missing(&slot.name)) };
+                key.push(lease.id());
+                lease.binding()
+            };
+            entries.push(wgpu::BindGroupEntry { binding: slot.binding, resource });
+        }
+        let device = &self.gpu.device;
+        let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &kernel.layout, entries: &entries };
+        let group = self.bind_groups.entry(key).or_insert_with(|| device.create_bind_group(&descriptor));
+        let pass = self.pass.get_or_insert_with(|| {
+            let timestamp_writes =
+                self.timer.as_mut().zip(self.step).map(|(timer, (step, _))| timer.next_pass(device, step));
+            let encoder = self.encoder.get_or_insert_with(|| device.create_command_encoder(&Default::default()));
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }).forget_lifetime()
+        });
+        pass.set_pipeline(&kernel.pipeline);
+        pass.set_bind_group(0, &*group, &offsets);
+        Ok(pass)
+    }
+
+    /// The open encoder, for work outside a compute pass.
+    pub(super) fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.pass = None;
+        self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
+    }
+
+    /// Sends what is recorded, and waits for the batch before it, so that two at most are queued.
+    pub(super) fn submit(&mut self) -> Result<()> {
+        self.pass = None;
+        let Some(encoder) = self.encoder.take() else { return Ok(()) };
+        if !self.uniforms.is_empty() {
+            self.gpu.queue.write_buffer(&self.gpu.uniforms, 0, bytemuck::cast_slice(&self.uniforms));
+        }
+        self.uniforms.clear();
+        (self.work, self.dispatches) = (0.0, 0);
+        let before = self.in_flight.replace(self.gpu.queue.submit([encoder.finish()]));
+        self.wait_for(before)
+    }
+
+    /// Sends what is recorded and waits for all of it.
+    pub(super) fn wait(&mut self) -> Result<()> {
+        self.submit()?;
+        let last = self.in_flight.take();
+        self.wait_for(last)
+    }
+
+    fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        if submission_index.is_some() {
+            // wgpu panics when a wait finds the device lost.
+            let poll = || self.gpu.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+            let polled = std::panic::catch_unwind(std::panic::AssertUnwindSafe(poll));
+            polled.map_err(|_| failed("it stopped answering"))?.map_err(failed)?;
+        }
+        Ok(())
+    }
+}

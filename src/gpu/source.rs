@@ -1,0 +1,151 @@
+//! A shader's text, put together from whole files, and errors traced back to file and line.
+//!
+//! WGSL lets declarations stand in any order, so an import only appends a library file. No text
+//! is rewritten or moved, and a line in an error is the line in the file.
+
+use std::path::{Path, PathBuf};
+
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+
+use crate::error::unknown;
+use crate::{Fault, Result, embedded};
+
+/// The libraries whose names are kept stable for users' shaders.
+const PUBLIC_LIBRARIES: [&str; 2] = ["hash", "noise"];
+
+#[derive(Clone)]
+pub struct Source {
+    text: String,
+    /// Each file, and the byte of `text` at which it starts. Generated code has no path.
+    parts: Vec<(Option<PathBuf>, usize)>,
+    built_in: bool,
+    pub imports: Vec<String>,
+    /// The fields named by `#input` lines, which a solver's shader reads.
+    pub inputs: Vec<String>,
+    /// The fields named by `#output` lines, which a solver's shader writes.
+    pub outputs: Vec<String>,
+}
+
+impl Source {
+    pub fn new(path: &Path, text: &str, built_in: bool) -> Result<Self> {
+        let mut source = Self {
+            text: String::new(),
+            parts: Vec::new(),
+            built_in,
+            imports: Vec::new(),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+        };
+        source.add_file(path, text, built_in)?;
+        source.import("grid")?;
+        Ok(source)
+    }
+
+    /// An embedded shader, by its path below `shaders/`.
+    pub fn embedded(name: &str) -> Result<Self> {
+        let (path, text) = find(name)?;
+        Self::new(&path, text, true)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        self.built_in
+    }
+
+    pub fn add_generated(&mut self, text: &str) {
+        self.parts.push((None, self.text.len()));
+        self.text.push_str(text);
+    }
+
+    fn import(&mut self, library: &str) -> Result<()> {
+        if self.imports.iter().any(|known| known == library) {
+            return Ok(());
+        }
+        self.imports.push(library.to_owned());
+        let (path, text) =
+            find(&if library.contains('/') { format!("{library}.wgsl") } else { format!("lib/{library}.wgsl") })?;
+        self.add_file(&path, text, true)
+    }
+
+    fn add_file(&mut self, path: &Path, text: &str, built_in: bool) -> Result<()> {
+        self.parts.push((Some(path.to_owned()), self.text.len()));
+        let mut libraries = Vec::new();
+        for (line, number) in text.lines().zip(1..) {
+            let code = line.split("//").next().unwrap_or_default().trim();
+            let fault = |message| Err(Fault { line: Some(number), ..Fault::in_file(path, message) }.into());
+            let names = code.split([' ', '\t', ',']).skip(1).filter(|name| !name.is_empty());
+            match code.split_whitespace().next() {
+                Some("#import") => match names.clone().find(|name| !built_in && !PUBLIC_LIBRARIES.contains(name)) {
+                    Some(name) => return fault(unknown("library", name, PUBLIC_LIBRARIES)),
+                    None => libraries.extend(names),
+                },
+                Some("#input") if built_in => self.inputs.extend(names.map(str::to_owned)),
+                Some("#output") if built_in => self.outputs.extend(names.map(str::to_owned)),
+                _ => self.text.push_str(line),
+            }
+            self.text.push('\n');
+        }
+        libraries.into_iter().try_for_each(|library| self.import(library))
+    }
+
+    /// Parses and validates the text, numbering every resource's binding. Needs no GPU.
+    pub fn compile(&self) -> Result<(naga::Module, ModuleInfo)> {
+        let mut module = naga::front::wgsl::parse_str(&self.text)
+            .map_err(|error| self.fault(error.labels().map(|(span, _)| span), error.message()))?;
+        let spans: Vec<_> =
+            module.global_variables.iter().map(|(handle, _)| module.global_variables.get_span(handle)).collect();
+        for (((_, variable), span), binding) in module.global_variables.iter_mut().zip(spans).zip(0..) {
+            if matches!(variable.space, naga::AddressSpace::Private | naga::AddressSpace::WorkGroup) {
+                continue;
+            }
+            if !self.built_in && self.part_of(span) == Some(0) {
+                return Err(self
+                    .fault([span], "a node's shader declares no bindings; list inputs and parameters in the manifest")
+                    .into());
+            }
+            variable.binding = Some(naga::ResourceBinding { group: 0, binding });
+        }
+        let info =
+            Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).map_err(|error| {
+                let causes =
+                    std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
+                let spans: Vec<_> = error.spans().map(|(span, _)| *span).collect();
+                // Spans run from the enclosing function inwards.
+                self.fault(spans.into_iter().rev(), &causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+            })?;
+        Ok((module, info))
+    }
+
+    fn part_of(&self, span: naga::Span) -> Option<usize> {
+        let start = span.to_range()?.start;
+        self.parts.iter().rposition(|(_, first)| *first <= start)
+    }
+
+    /// A fault at one of `spans`, preferring the shader's own file to its libraries.
+    fn fault(&self, spans: impl IntoIterator<Item = naga::Span>, message: &str) -> Fault {
+        let placed = spans.into_iter().filter_map(|span| Some((self.part_of(span)?, span.to_range()?.start)));
+        match placed.min_by_key(|(part, _)| *part).map(|(part, offset)| (&self.parts[part], offset)) {
+            Some(((Some(path), first), offset)) => {
+                let line =
+                    self.text.as_bytes()[*first..offset].iter().filter(|byte| **byte == b'\n').count() as u32 + 1;
+                Fault { line: Some(line), ..Fault::in_file(path, message) }
+            }
+            _ => Fault {
+                file: self.parts[0].0.clone(),
+                ..Fault::new(format!(
+                    "{message}; the shader must define `fn node(at: vec2i) -> f32` (`-> Outputs` for several outputs), \
+                     and no name in the manifest may be a word that WGSL reserves"
+                ))
+            },
+        }
+    }
+}
+
+fn find(name: &str) -> Result<(PathBuf, &'static str)> {
+    let path = Path::new("shaders").join(name);
+    let text = embedded::shader(name).ok_or_else(|| Fault::in_file(&path, "there is no such built-in shader"))?;
+    Ok((path, text))
+}

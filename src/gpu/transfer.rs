@@ -1,0 +1,107 @@
+//! Moving samples between the host and the GPU, and between fields.
+
+use std::sync::mpsc;
+
+use super::pool::{Shape, extent};
+use super::{Buffer, Field, Recorder, failed, new_buffer};
+use crate::{Grid, Result};
+
+/// Large fields travel in bands of about this size, which bounds the memory in between.
+const BAND_BYTES: u64 = 8 << 20;
+
+/// The corner of a field's texture at which the world's sample `at` lies.
+fn corner(field: &Field, at: [u32; 2]) -> wgpu::TexelCopyTextureInfo<'_> {
+    let origin = wgpu::Origin3d { x: at[0] - field.grid.origin[0], y: at[1] - field.grid.origin[1], z: 0 };
+    wgpu::TexelCopyTextureInfo { origin, ..field.texture().as_image_copy() }
+}
+
+fn rows_of(bytes: u32) -> wgpu::TexelCopyBufferLayout {
+    wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes), rows_per_image: None }
+}
+
+impl Recorder<'_> {
+    pub fn upload(&mut self, grid: Grid, samples: &[f32]) -> Result<Field> {
+        let field = self.field(grid)?;
+        let width = grid.size[0];
+        let band = (BAND_BYTES / (u64::from(width) * 4)).max(1) as usize;
+        for (samples, row) in samples.chunks(band * width as usize).zip((grid.origin[1]..).step_by(band)) {
+            // A write jumps ahead of unsent work, which may still use this texture's last contents.
+            self.submit()?;
+            self.control.check()?;
+            let size = extent([width, samples.len() as u32 / width]);
+            self.gpu.queue.write_texture(
+                corner(&field, [grid.origin[0], row]),
+                bytemuck::cast_slice(samples),
+                rows_of(width * 4),
+                size,
+            );
+            self.encoder();
+        }
+        Ok(field)
+    }
+
+    /// The samples of the window `grid` of a field.
+    pub fn download(&mut self, field: &Field, grid: Grid) -> Result<Vec<f32>> {
+        let [width, height] = grid.size;
+        let row_bytes = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let band_bytes = BAND_BYTES.min(self.gpu.pool.budget.unwrap_or(u64::MAX) / 8);
+        let band = ((band_bytes / u64::from(row_bytes)) as u32).clamp(1, height);
+        let staging = Buffer(self.allocate(Shape::Staging(u64::from(band * row_bytes)))?);
+        let mut samples = Vec::with_capacity(grid.samples() as usize);
+        for row in (0..height).step_by(band as usize) {
+            self.control.check()?;
+            let rows = band.min(height - row);
+            let target = wgpu::TexelCopyBufferInfo { buffer: staging.raw(), layout: rows_of(row_bytes) };
+            self.encoder().copy_texture_to_buffer(
+                corner(field, [grid.origin[0], grid.origin[1] + row]),
+                target,
+                extent([width, rows]),
+            );
+            self.with_mapped(staging.raw(), |bytes| {
+                for row in bytes.chunks(row_bytes as usize).take(rows as usize) {
+                    samples.extend(row[..width as usize * 4].as_chunks().0.iter().copied().map(f32::from_ne_bytes));
+                }
+            })?;
+        }
+        Ok(samples)
+    }
+
+    /// A field of exactly the window `grid` of `field`.
+    pub fn crop(&mut self, field: Field, grid: Grid) -> Result<Field> {
+        if field.grid == grid {
+            return Ok(field);
+        }
+        let cropped = self.field(grid)?;
+        self.encoder().copy_texture_to_texture(
+            corner(&field, grid.origin),
+            corner(&cropped, grid.origin),
+            extent(grid.size),
+        );
+        self.wait()?;
+        Ok(cropped)
+    }
+
+    pub fn read_words(&mut self, buffer: &Buffer) -> Result<Vec<u32>> {
+        self.read_small(buffer.raw())
+    }
+
+    /// Reads bookkeeping back. It stays outside the budget, so that it works when that is spent.
+    pub(super) fn read_small(&mut self, buffer: &wgpu::Buffer) -> Result<Vec<u32>> {
+        let staging =
+            new_buffer(&self.gpu.device, buffer.size(), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+        self.encoder().copy_buffer_to_buffer(buffer, 0, &staging, 0, None);
+        self.with_mapped(&staging, |bytes| bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect())
+    }
+
+    fn with_mapped<T>(&mut self, staging: &wgpu::Buffer, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        self.submit()?;
+        let (sender, receiver) = mpsc::channel();
+        staging.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        self.wait()?;
+        // Another thread that polls the same device may be the one to call back.
+        receiver.recv().map_err(failed)?.map_err(failed)?;
+        let result = read(&staging.get_mapped_range(..).map_err(failed)?);
+        staging.unmap();
+        Ok(result)
+    }
+}

@@ -1,0 +1,139 @@
+//! The graph document: what a file holds, before any of it is checked against the catalogue.
+
+mod read;
+mod resolve;
+mod set;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+pub(crate) use resolve::{Program, Resolved, Wire};
+
+use crate::{Fault, Result, Value, World, syntax};
+
+/// A world and the named nodes that shape it.
+///
+/// Loading checks only the file's form. [`Graph::check`] and every evaluation check the rest.
+#[derive(Debug, Clone)]
+pub struct Graph {
+    world: World,
+    parameters: BTreeMap<String, Parameter>,
+    nodes: BTreeMap<String, Node>,
+    layout: BTreeMap<String, [f64; 2]>,
+    file: Option<PathBuf>,
+    lines: HashMap<Place, u32>,
+    /// Faults in single entries of the file, kept to be listed with those that checking finds.
+    read_faults: Vec<Fault>,
+}
+
+/// One step of a graph: a kind, its settings and the wires into it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Node {
+    kind: String,
+    params: BTreeMap<String, Value>,
+    inputs: BTreeMap<String, String>,
+}
+
+/// A setting of the whole graph, which nodes bind as `"$name"`.
+#[derive(Debug, Clone)]
+struct Parameter {
+    value: Value,
+    range: Option<[f64; 2]>,
+}
+
+/// A part of the document that a fault can point at.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+enum Place {
+    World(&'static str),
+    Parameter(String),
+    Node(String),
+    Kind(String),
+    Param(String, String),
+    Input(String, String),
+}
+
+impl Node {
+    /// A node of a built-in kind, or of the manifest at a path ending in `.ron`.
+    pub fn new(kind: impl Into<String>) -> Self {
+        Self { kind: kind.into(), params: BTreeMap::new(), inputs: BTreeMap::new() }
+    }
+
+    /// Sets a parameter.
+    pub fn param(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.params.insert(name.into(), value.into());
+        self
+    }
+
+    /// Wires an input to `"node"` (its first output) or `"node.output"`.
+    pub fn input(mut self, name: impl Into<String>, source: impl Into<String>) -> Self {
+        self.inputs.insert(name.into(), source.into());
+        self
+    }
+}
+
+impl Graph {
+    /// An empty graph. Paths in it are relative to the working directory.
+    pub fn new(world: World) -> Self {
+        Self {
+            world,
+            parameters: BTreeMap::new(),
+            nodes: BTreeMap::new(),
+            layout: BTreeMap::new(),
+            file: None,
+            lines: HashMap::new(),
+            read_faults: Vec::new(),
+        }
+    }
+
+    /// Reads a graph file. Paths in it are relative to its folder.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        read::graph(&syntax::read_text(path)?, Some(path))
+    }
+
+    /// Reads the text of a graph file. Paths in it are relative to the working directory.
+    pub fn parse(text: &str) -> Result<Self> {
+        read::graph(&syntax::plain(text), None)
+    }
+
+    /// The world's size, resolution and seed.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Changes the world's size, resolution or seed.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// Adds a node, replacing any of the same name.
+    pub fn add(&mut self, name: impl Into<String>, node: Node) -> &mut Self {
+        self.nodes.insert(name.into(), node);
+        self
+    }
+
+    pub(crate) fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    fn folder(&self) -> &Path {
+        self.file().and_then(Path::parent).unwrap_or(Path::new(""))
+    }
+
+    fn fault(&self, place: &Place, message: impl Into<String>) -> Fault {
+        let (node, parameter) = match place {
+            Place::World(_) => (None, None),
+            Place::Parameter(name) => (None, Some(name)),
+            Place::Node(node) | Place::Kind(node) | Place::Input(node, _) => (Some(node), None),
+            Place::Param(node, name) => (Some(node), Some(name)),
+        };
+        let line = self.lines.get(place).or_else(|| self.lines.get(&Place::Node(node?.clone())));
+        Fault {
+            file: self.file.clone(),
+            line: line.copied(),
+            node: node.cloned(),
+            parameter: parameter.cloned(),
+            message: message.into(),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Reads the text of a graph file into a [`Graph`].
+
+use std::path::Path;
+
+use super::{Graph, Node, Parameter, Place};
+use crate::syntax::{self, Item, Reader};
+use crate::{Error, Fault, Result, World};
+
+const VERSION: u32 = 1;
+
+pub fn graph(text: &str, file: Option<&Path>) -> Result<Graph> {
+    let mut reader = Reader::new(file);
+    let root = syntax::parse(text).map_err(|fault| Fault { file: reader.place.file.clone(), ..fault })?;
+    if !reader.version(&root, VERSION) {
+        return Err(Error::Faults(reader.faults));
+    }
+    let record = reader.record(&root, &["version", "world", "parameters", "nodes", "layout"]);
+    let mut graph = Graph { file: file.map(Path::to_owned), ..Graph::new(World::new([1.0, 1.0], 2)) };
+    if let Some(item) = reader.required(&record, "world") {
+        world(&mut reader, item, &mut graph);
+    }
+    for (name, item) in reader.entries(record.get("layout")) {
+        graph.layout.extend(reader.pair(item, name).map(|position| (name.to_owned(), position)));
+    }
+    let nodes = reader.required(&record, "nodes");
+    let nodes = reader.entries(nodes);
+    for (name, item) in reader.entries(record.get("parameters")) {
+        parameter(&mut reader, name, item, &mut graph);
+    }
+    for (name, item) in nodes {
+        node(&mut reader, name, item, &mut graph);
+    }
+    if reader.faults.is_empty() {
+        return Ok(graph);
+    }
+    // What could be read is checked too, so that one run lists everything there is to mend.
+    graph.read_faults = reader.faults;
+    graph.check().map(|()| graph)
+}
+
+fn world(reader: &mut Reader, item: &Item, graph: &mut Graph) {
+    const FIELDS: [&str; 4] = ["size", "resolution", "seed", "sea_level"];
+    let record = reader.record(item, &FIELDS);
+    graph.lines.extend(FIELDS.iter().filter_map(|name| Some((Place::World(name), record.get(name)?.line))));
+    let world = &mut graph.world;
+    let size = reader.required(&record, "size");
+    world.size = reader.pair(size, "size").unwrap_or(world.size);
+    let resolution = reader.required(&record, "resolution");
+    world.resolution =
+        reader.whole(resolution, "resolution").map_or(world.resolution, |n| n.try_into().unwrap_or(u32::MAX));
+    world.seed = reader.whole(record.get("seed"), "seed").unwrap_or(0);
+    let sea_level = record.get("sea_level").filter(|item| reader.value(item).is_some_and(|value| !value.is_auto()));
+    world.sea_level = reader.number(sea_level, "sea_level");
+}
+
+fn parameter(reader: &mut Reader, name: &str, item: &Item, graph: &mut Graph) {
+    reader.place.parameter = Some(name.to_owned());
+    let record = reader.record(item, &["default", "range", "help"]);
+    reader.text(record.get("help"), "help");
+    let range = reader.range(record.get("range"), "range");
+    if let Some(value) = reader.required(&record, "default").and_then(|item| reader.value(item)) {
+        graph.parameters.insert(name.to_owned(), Parameter { value, range });
+    }
+    graph.lines.insert(Place::Parameter(name.to_owned()), item.line);
+    reader.place.parameter = None;
+}
+
+fn node(reader: &mut Reader, name: &str, item: &Item, graph: &mut Graph) {
+    reader.place.node = Some(name.to_owned());
+    let record = reader.record(item, &["kind", "params", "inputs"]);
+    let kind = reader.required(&record, "kind");
+    let mut node = Node::new(reader.text(kind, "kind").unwrap_or_default());
+    graph.lines.insert(Place::Node(name.to_owned()), item.line);
+    graph.lines.extend(kind.map(|kind| (Place::Kind(name.to_owned()), kind.line)));
+    for (input, item) in reader.entries(record.get("inputs")) {
+        node.inputs.extend(reader.text(item, input).map(|source| (input.to_owned(), source)));
+        graph.lines.insert(Place::Input(name.to_owned(), input.to_owned()), item.line);
+    }
+    for (param, item) in reader.entries(record.get("params")) {
+        reader.place.parameter = Some(param.to_owned());
+        node.params.extend(reader.value(item).map(|value| (param.to_owned(), value)));
+        graph.lines.insert(Place::Param(name.to_owned(), param.to_owned()), item.line);
+    }
+    reader.place.parameter = None;
+    graph.nodes.insert(name.to_owned(), node);
+}

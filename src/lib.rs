@@ -1,0 +1,55 @@
+//! Terrain from a graph of nodes, computed on the GPU.
+//!
+//! Load a [`Graph`] or make one in code, hand it to an [`Engine`], and read the heights:
+//!
+//! ```
+//! use cuesta::{Engine, EngineOptions, Graph, Node, World};
+//!
+//! let mut graph = Graph::new(World::new([4000.0, 2000.0], 65));
+//! graph.add("land", Node::new("noise").param("height", 900.0).param("wavelength", 1500.0));
+//! graph.add("scree", Node::new("thermal").input("height", "land").param("angle", 30.0));
+//!
+//! let mut engine = Engine::new(EngineOptions::default())?;
+//! let field = engine.evaluate(&graph, "scree")?;
+//! let heights = engine.read(&field)?;
+//!
+//! assert_eq!(field.grid().size(), [65, 33]);
+//! assert!(heights.iter().all(|metres| (0.0..=900.0).contains(metres)));
+//! # Ok::<(), cuesta::Error>(())
+//! ```
+//!
+//! [`Engine::evaluate_on`] gives any window at any resolution, [`Engine::build`] writes a graph's
+//! exports, and [`Engine::with_device`] works on a game's own device, where a [`Field`] is a
+//! texture to draw from. The node kinds are listed in `docs/nodes.md` and by `cuesta nodes`.
+
+#![warn(missing_docs)]
+#![deny(unsafe_code)]
+
+mod build;
+mod catalog;
+mod cli;
+mod control;
+mod embedded;
+mod engine;
+mod error;
+mod formats;
+mod gpu;
+mod graph;
+mod solvers;
+mod syntax;
+mod value;
+mod world;
+
+pub use build::BuildOptions;
+/// The program's entry point; not part of the library's interface.
+#[doc(hidden)]
+pub use cli::main as __main;
+pub use control::{Control, Progress};
+pub use engine::{Cache, Engine, EngineOptions, Ledger, NodeReport, Report, Status};
+pub use error::{Error, Fault, Result};
+pub use gpu::Field;
+pub use graph::{Graph, Node};
+pub use value::Value;
+/// The version of wgpu that [`Engine::with_device`] and [`Field::texture`] speak.
+pub use wgpu;
+pub use world::{Grid, World};

@@ -1,0 +1,5 @@
+//! The `cuesta` program.
+
+fn main() -> std::process::ExitCode {
+    cuesta::__main()
+}

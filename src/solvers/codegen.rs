@@ -1,0 +1,114 @@
+//! Writes the WGSL that a manifest implies: parameters, input and output functions, and the entry
+//! point of a one-sample shader.
+//!
+//! Choices, switches and wiring become constants, so that each variant compiles to just its own code.
+
+use std::fmt::Write as _;
+
+use crate::catalog::{Kind, MAX_CURVE_POINTS, ParamType};
+use crate::{Value, embedded};
+
+/// How a shader reads a field.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Reading {
+    /// Nothing is wired, and every sample is this.
+    Constant(f64),
+    /// The field is on the shader's own lattice.
+    Direct,
+    /// The field is coarser, or hardly finer.
+    Interpolated,
+    /// The field is up to twice as fine.
+    Filtered,
+}
+
+/// The uniform `params` and the constants of the parameters.
+pub fn params(kind: &Kind, values: &[Value]) -> String {
+    let (mut members, mut constants) = (String::new(), String::new());
+    for (param, value) in kind.params.iter().zip(values) {
+        let (name, upper) = (&param.name, param.name.to_uppercase());
+        if param.allows_auto() {
+            let _ = writeln!(constants, "const {upper}_IS_AUTO = {};", value.is_auto());
+        }
+        let _ = match param.param_type {
+            ParamType::Number => writeln!(members, "{name}: f32,"),
+            ParamType::Integer => writeln!(members, "{name}: i32,"),
+            ParamType::Seed => writeln!(members, "{name}: u32,"),
+            ParamType::Point | ParamType::Range => writeln!(members, "{name}: vec2f,"),
+            ParamType::Curve => {
+                writeln!(members, "@align(16) {name}: array<vec4f, {MAX_CURVE_POINTS}>, {name}_count: i32,")
+            }
+            ParamType::Bool => writeln!(constants, "const {upper} = {};", *value == Value::Bool(true)),
+            ParamType::Choice => param.choices.iter().try_for_each(|choice| {
+                writeln!(constants, "const {upper}_{} = {};", choice.to_uppercase(), value.text() == Some(choice))
+            }),
+            ParamType::File | ParamType::OutputFile => Ok(()),
+        };
+    }
+    if members.is_empty() {
+        constants
+    } else {
+        format!("{constants}struct Params {{\n{members}}}\nvar<uniform> params: Params;\n")
+    }
+}
+
+fn template(name: &str, field: &str) -> String {
+    embedded::shader(&format!("lib/{name}.wgsl")).unwrap_or_default().replace("NAME", field)
+}
+
+/// The functions `in_NAME…` and the constant `HAS_NAME` of each input.
+pub fn inputs<'a>(inputs: impl Iterator<Item = (&'a str, Reading)>) -> String {
+    let (mut members, mut code) = (String::new(), String::new());
+    for (name, reading) in inputs {
+        let sample = match reading {
+            Reading::Constant(value) => format!("f32({value:?})"),
+            Reading::Direct => format!("cuesta_own_{name}(at)"),
+            Reading::Interpolated => format!("cuesta_cubic_{name}(vec2f(at), true)"),
+            Reading::Filtered => format!("cuesta_filtered_{name}(at)"),
+        };
+        let wired = !matches!(reading, Reading::Constant(_));
+        let between = if wired { format!("cuesta_cubic_{name}(at, false)") } else { sample.clone() };
+        let _ = writeln!(code, "const HAS_{} = {wired};", name.to_uppercase());
+        let _ = writeln!(code, "fn in_{name}(at: vec2i) -> f32 {{ return {sample}; }}");
+        let _ = writeln!(code, "fn in_{name}_at(at: vec2f) -> f32 {{ return {between}; }}");
+        code += &template("input_slope", name);
+        if wired {
+            code += &template("input", name);
+            let _ =
+                writeln!(members, "origin_{name}: vec2i, low_{name}: vec2i, high_{name}: vec2i, ratio_{name}: f32,");
+        }
+    }
+    if members.is_empty() {
+        code
+    } else {
+        format!("{code}struct CuestaInputs {{\n{members}}}\nvar<uniform> cuesta_inputs: CuestaInputs;\n")
+    }
+}
+
+/// The function `put_NAME`, which stores a sample.
+pub fn output(name: &str) -> String {
+    template("output", name)
+}
+
+/// The entry point `cuesta_main`, which stores output `output` of the shader's function `node`.
+/// With `masked`, that is a change to the input named there, limited by the mask.
+pub fn main(outputs: &[&str], output: usize, masked: Option<&str>, uses_noise: bool) -> String {
+    let mut code = self::output("cuesta_result");
+    let mut value = "node(at)".to_owned();
+    if outputs.len() > 1 {
+        let members: String = outputs.iter().map(|name| format!("{name}: f32, ")).collect();
+        let _ = writeln!(code, "struct Outputs {{ {members}}}");
+        value = format!("node(at).{}", outputs[output]);
+    }
+    if let Some(input) = masked {
+        value = format!("cuesta_masked(in_{input}(at), {value}, in_mask(at))");
+    }
+    let prepare = if uses_noise { "cuesta_load_noise(lane);" } else { "" };
+    code + &format!(
+        "@compute @workgroup_size(32, 8)
+        fn cuesta_main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {{
+            {prepare}
+            let at = cuesta_sample(id);
+            if !cuesta_outside(at) {{ put_cuesta_result(at, {value}); }}
+        }}\n"
+    )
+}

@@ -1,0 +1,159 @@
+//! The drivers of node kinds: what each needs of its inputs, and the passes that it runs.
+
+mod auto_level;
+mod blur;
+mod codegen;
+mod droplets;
+mod import;
+pub mod journal;
+mod pass;
+mod pointwise;
+mod simulation;
+mod thermal;
+mod transform;
+
+use std::collections::HashMap;
+
+pub use import::Imported;
+pub use pointwise::check_shader;
+
+use crate::catalog::{Body, Kind};
+use crate::gpu::{Buffer, Field, Recorder};
+use crate::graph::Resolved;
+use crate::{Grid, Result, Value, World};
+
+/// Level 257 is what a node sees of the whole world.
+const OVERVIEW_CELLS: u32 = 256;
+
+/// Something that a node computes. Outputs sort first, because they may ask for the state.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Part {
+    Output(usize),
+    /// A solver's hidden fields, on the whole of one level.
+    State,
+}
+
+/// A window of an input, or of the node's own state, that a part is made from.
+#[derive(Debug, Clone)]
+pub struct Need {
+    /// What the shader calls it.
+    pub name: String,
+    /// The input's position in the kind. None is the node's own state: on any level for an
+    /// output, and on a coarser one for a state.
+    pub input: Option<usize>,
+    pub grid: Grid,
+}
+
+/// The driver of a kind. A window of any part must equal the same samples of the whole, to the bit.
+pub trait Solver: Sync {
+    fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need>;
+
+    /// The part's fields on the job's grid: one for an output, any number for a state.
+    fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>>;
+
+    /// The cells of the one lattice that the node works on whatever is asked of it, if there is
+    /// one. This is the only way in which the build's resolution may shape a result.
+    fn own_lattice(&self, _site: Site<'_>) -> Option<u32> {
+        None
+    }
+
+    /// Whether the node adds no detail finer than its own lattice.
+    fn is_single_scale(&self) -> bool {
+        false
+    }
+}
+
+pub fn for_kind(kind: &Kind) -> &'static dyn Solver {
+    let Body::Solver(name) = &kind.body else { return &pointwise::Pointwise };
+    match name.as_str() {
+        "auto_level" => &auto_level::AutoLevel,
+        "blur" => &blur::Blur,
+        "droplets" => &droplets::Droplets,
+        "import" => &import::Import,
+        "thermal" => &thermal::Thermal,
+        "transform" => &transform::Transform,
+        _ => unreachable!("the manifest of {} names no solver that can run", kind.name),
+    }
+}
+
+/// A node in its world.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub world: &'a World,
+    pub node: &'a Resolved,
+}
+
+impl Site<'_> {
+    /// A number parameter, unless it is `"auto"`.
+    fn optional(&self, name: &str) -> Option<f64> {
+        self.node.value(name).number()
+    }
+
+    fn number(&self, name: &str) -> f64 {
+        self.optional(name).unwrap_or_default()
+    }
+
+    /// The world's seed mixed with a node's own.
+    pub fn mixed_seed(&self, own: &Value) -> u32 {
+        let words = [self.world.seed, own.number().unwrap_or_default() as u64].map(u64::to_le_bytes);
+        let [a, b, c, d, ..] = *blake3::hash(words.as_flattened()).as_bytes();
+        u32::from_le_bytes([a, b, c, d])
+    }
+
+    fn cell_m(&self, grid: Grid) -> f64 {
+        self.world.cell_m(grid.cells)
+    }
+
+    fn overview(&self) -> Grid {
+        self.world.whole(OVERVIEW_CELLS.min(self.world.resolution - 1))
+    }
+
+    /// A window of the input `name`. The need is dropped if nothing is wired there.
+    fn input(&self, name: &str, grid: Grid) -> Option<Need> {
+        let input = self.node.kind.input(name).filter(|&input| self.node.inputs[input].is_some())?;
+        Some(Need { name: name.to_owned(), input: Some(input), grid })
+    }
+
+    fn inputs(&self, names: &[&str], grid: Grid) -> Vec<Need> {
+        names.iter().filter_map(|name| self.input(name, grid)).collect()
+    }
+
+    /// Every wired input on `grid`.
+    fn all_inputs(&self, grid: Grid) -> Vec<Need> {
+        self.node.kind.inputs.iter().filter_map(|input| self.input(&input.name, grid)).collect()
+    }
+
+    /// The node's own state on the level with `cells`.
+    fn state(&self, cells: u32) -> Need {
+        Need { name: "state".to_owned(), input: None, grid: self.world.whole(cells) }
+    }
+}
+
+impl Need {
+    fn named(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
+    }
+}
+
+/// One part of one node on one grid, with all that it needs at hand.
+pub struct Job<'a, 'r> {
+    pub site: Site<'a>,
+    pub part: Part,
+    pub grid: Grid,
+    pub gpu: &'a mut Recorder<'r>,
+    /// Each need with its fields, which may hold more than the window asked for.
+    pub given: Vec<(&'a Need, Vec<Field>)>,
+    /// The node's files, by parameter.
+    pub files: &'a HashMap<String, Imported>,
+    /// The journal, and the first word of this job's record in it.
+    pub journal: (&'a Buffer, u32),
+    /// Takes the share of the job that is done.
+    pub progress: &'a dyn Fn(f32),
+}
+
+impl Job<'_, '_> {
+    /// The fields of the need called `name`; none if there was no such need.
+    fn given(&self, name: &str) -> &[Field] {
+        self.given.iter().find(|(need, _)| need.name == name).map_or(&[], |(_, fields)| fields)
+    }
+}

@@ -1,0 +1,189 @@
+//! A shader set up for one job: its parameters, grid and inputs are bound, and a solver adds its
+//! buffers by name and runs entry points.
+
+use std::sync::Arc;
+
+use noise::permutationtable::{NoiseHasher, PermutationTable};
+
+use super::codegen::{self, Reading};
+use super::{Job, Site, journal};
+use crate::catalog::{Kind, ParamType};
+use crate::gpu::{Arg, Args, Buffer, Field, Module, Recorder, Source};
+use crate::{Grid, Result, Value};
+
+/// Up to this ratio of cell sizes, shrinking by interpolation aliases less than a filter blurs.
+const INTERPOLATED_UP_TO: f64 = 1.3;
+
+pub struct Pass {
+    pub args: Args,
+    /// Everything but the inputs, whose code depends on what is bound.
+    source: Source,
+    inputs: Vec<(String, Reading)>,
+    module: Option<Arc<Module>>,
+    grid: Grid,
+}
+
+/// Adds what a kind's manifest implies to its shader.
+pub fn declare(source: &mut Source, kind: &Kind, values: &[Value]) {
+    let outputs: String = source.outputs.iter().map(|name| codegen::output(name)).collect();
+    source.add_generated(&(journal::constants() + &codegen::params(kind, values) + &outputs));
+}
+
+impl Job<'_, '_> {
+    /// A built-in shader over the job's grid.
+    pub(super) fn pass(&self, shader: &str) -> Result<Pass> {
+        Ok(self.pass_on(Source::embedded(shader)?, self.grid))
+    }
+
+    /// A shader over `grid`, with each need bound to the input of its name.
+    pub(super) fn pass_on(&self, mut source: Source, grid: Grid) -> Pass {
+        let node = self.site.node;
+        declare(&mut source, &node.kind, &node.values);
+        let ports =
+            node.kind.inputs.iter().map(|input| (input.name.clone(), Reading::Constant(input.default.unwrap_or(0.0))));
+        let others = source.inputs.iter().map(|name| (name.clone(), Reading::Constant(0.0)));
+        let mut pass =
+            Pass { args: Args::default(), inputs: ports.chain(others).collect(), source, module: None, grid };
+        pass.set_grid(self.site);
+        pass.set_params(self.site);
+        pass.args.set("cuesta_journal", self.journal.0);
+        pass.args.set("cuesta.record", self.journal.1);
+        for (need, fields) in self.given.iter().filter(|(need, _)| need.input.is_some()) {
+            pass.read_window(&need.name, &fields[0], need.grid);
+        }
+        pass
+    }
+
+    /// A built-in shader that defines `fn node(at)`, over `grid`. [`Pass::draw`] runs it.
+    pub(super) fn pointwise(&self, shader: &str, grid: Grid, masked: bool) -> Result<Pass> {
+        let mut source = Source::embedded(shader)?;
+        let kind = &self.site.node.kind;
+        let masked = (masked && !self.given("mask").is_empty()).then(|| kind.inputs[0].name.as_str());
+        source.add_generated(&codegen::main(&[], 0, masked, source.imports.iter().any(|name| name == "noise")));
+        Ok(self.pass_on(source, grid))
+    }
+}
+
+impl Pass {
+    fn set_grid(&mut self, site: Site<'_>) {
+        let (world, grid, args) = (site.world, self.grid, &mut self.args);
+        args.set("cuesta.origin", grid.origin);
+        args.set("cuesta.size", grid.size);
+        args.set("cuesta.last", world.whole(grid.cells).last());
+        args.set("cuesta.centre", world.size.map(|side| side / 2.0 / site.cell_m(grid)));
+        args.set("cuesta.world", world.size);
+        args.set("cuesta.cell", site.cell_m(grid));
+        args.set("cuesta.sea_level", world.sea_level.unwrap_or(f32::MIN.into()));
+    }
+
+    fn set_params(&mut self, site: Site<'_>) {
+        let mut first_seed = None;
+        for (param, value) in site.node.kind.params.iter().zip(&site.node.values) {
+            let key = format!("params.{}", param.name);
+            match param.param_type {
+                ParamType::Seed => {
+                    self.args.set(&key, site.mixed_seed(value));
+                    first_seed = first_seed.or(Some(value));
+                }
+                ParamType::Point | ParamType::Range => self.args.set(&key, value.pair().unwrap_or_default()),
+                ParamType::Curve => {
+                    let points: Vec<_> = value.list().unwrap_or_default().iter().filter_map(Value::pair).collect();
+                    self.args.set(&format!("{key}_count"), points.len() as u32);
+                    let words = points.iter().flat_map(|&[x, y]| [x, y, 0.0, 0.0].map(|n| (n as f32).to_bits()));
+                    self.args.set(&key, Arg::Words(words.collect()));
+                }
+                _ => self.args.set(&key, value.number().unwrap_or_default()),
+            }
+        }
+        if self.source.imports.iter().any(|name| name == "noise") {
+            let table = PermutationTable::new(site.mixed_seed(first_seed.unwrap_or(&Value::Number(0.0))));
+            let word =
+                |first: isize| u32::from_le_bytes([0, 1, 2, 3].map(|offset| table.hash(&[first + offset]) as u8));
+            self.args.set("cuesta_noise.permutation", Arg::Words((0..256).step_by(4).map(word).collect()));
+        }
+    }
+
+    /// Binds the whole of `field` to the input `name`.
+    pub fn read(&mut self, name: &str, field: &Field) {
+        self.read_window(name, field, field.grid());
+    }
+
+    /// Reads are held to `window`, so that a result never depends on how much more is cached.
+    fn read_window(&mut self, name: &str, field: &Field, window: Grid) {
+        let Some((_, reading)) = self.inputs.iter_mut().find(|(known, _)| known == name) else { return };
+        let ratio = f64::from(window.cells) / f64::from(self.grid.cells);
+        let wanted = match ratio {
+            1.0 => Reading::Direct,
+            ..=INTERPOLATED_UP_TO => Reading::Interpolated,
+            _ => Reading::Filtered,
+        };
+        if std::mem::replace(reading, wanted) != wanted {
+            self.module = None;
+        }
+        self.args.set(&format!("cuesta_in_{name}"), field);
+        self.args.set(&format!("cuesta_inputs.origin_{name}"), field.grid().origin);
+        self.args.set(&format!("cuesta_inputs.low_{name}"), window.origin);
+        self.args.set(&format!("cuesta_inputs.high_{name}"), window.last());
+        self.args.set(&format!("cuesta_inputs.ratio_{name}"), ratio);
+    }
+
+    /// A new field on the pass's grid, which the shader fills through `put_NAME`.
+    pub fn write(&mut self, gpu: &mut Recorder<'_>, name: &str) -> Result<Field> {
+        let field = gpu.field(self.grid)?;
+        self.args.set(&format!("cuesta_out_{name}"), &field);
+        Ok(field)
+    }
+
+    /// Binds one new buffer, of a word for each sample, to all of `names`. A shader may declare it
+    /// under several names to use it as several types.
+    pub fn plane(&mut self, gpu: &mut Recorder<'_>, names: &[&str]) -> Result<Buffer> {
+        let buffer = gpu.buffer(self.grid.samples())?;
+        names.iter().for_each(|name| self.args.set(name, &buffer));
+        Ok(buffer)
+    }
+
+    /// Binds a new plane to each of `names`.
+    pub fn planes(&mut self, gpu: &mut Recorder<'_>, names: &[&str]) -> Result<()> {
+        names.iter().try_for_each(|name| self.plane(gpu, &[name]).map(drop))
+    }
+
+    fn module(&mut self, gpu: &mut Recorder<'_>) -> Result<Arc<Module>> {
+        if let Some(module) = &self.module {
+            return Ok(module.clone());
+        }
+        let mut source = self.source.clone();
+        source.add_generated(&codegen::inputs(self.inputs.iter().map(|(name, reading)| (name.as_str(), *reading))));
+        Ok(self.module.insert(gpu.gpu.module(&source)?).clone())
+    }
+
+    /// Runs `entry` with a thread for each sample, each costing `cost` samples of a simple pass.
+    pub fn run(&mut self, gpu: &mut Recorder<'_>, entry: &str, cost: f64) -> Result<()> {
+        self.run_threads(gpu, entry, self.grid.size, cost)
+    }
+
+    pub fn run_threads(&mut self, gpu: &mut Recorder<'_>, entry: &str, threads: [u32; 2], cost: f64) -> Result<()> {
+        let module = self.module(gpu)?;
+        gpu.dispatch(&module, entry, &mut self.args, threads, cost)
+    }
+
+    /// The field that the shader's function `node` gives.
+    pub fn draw(mut self, gpu: &mut Recorder<'_>, cost: f64) -> Result<Field> {
+        let field = self.write(gpu, "cuesta_result")?;
+        self.run(gpu, "cuesta_main", cost)?;
+        Ok(field)
+    }
+
+    /// Picks the quantum in which `lib/material.wgsl` counts material, from the heights at hand.
+    pub fn choose_quantum(&mut self, gpu: &mut Recorder<'_>) -> Result<()> {
+        let magnitude = gpu.zeroed(1)?;
+        self.args.set("magnitude", &magnitude);
+        self.args.set("rising_magnitude", &magnitude);
+        self.run(gpu, "measure", 2.0)
+    }
+
+    /// Adds up the material on the grid as the ledger's `entry`.
+    pub fn count(&mut self, gpu: &mut Recorder<'_>, entry: u32) -> Result<()> {
+        self.args.set("counting.entry", entry);
+        self.run(gpu, "count", 2.0)
+    }
+}

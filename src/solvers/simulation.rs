@@ -1,0 +1,87 @@
+//! What the simulations share: each solves the whole of a level into hidden state, and an output
+//! on any grid is the input there plus the state's change, resampled and masked.
+
+use super::{Job, Need, Part, Site, Solver};
+use crate::gpu::Field;
+use crate::{Grid, Result};
+
+/// How an output comes from a field of the state, which is given by its position.
+#[derive(Clone, Copy)]
+pub enum Output {
+    /// The input `height` plus the field.
+    Height(usize),
+    /// The input `soil` plus the field.
+    Soil(usize),
+    /// How far the field is below zero.
+    Lowered(usize),
+    /// How far the field is above zero.
+    Raised(usize),
+}
+
+pub trait Simulation: Sync {
+    /// In the order of the manifest's outputs.
+    const OUTPUTS: &[Output];
+    /// Whether it runs on one level only, rather than refining each level from the last.
+    const SINGLE_SCALE: bool = false;
+
+    /// The cells of the single or the coarsest level, before the build's own is considered.
+    fn first_level(&self, site: Site<'_>) -> u32;
+
+    /// The state on the job's level. Inputs are given on that level, and the state of the level
+    /// before, if there is one, as `state`.
+    fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>>;
+}
+
+fn first_level<S: Simulation>(simulation: &S, site: Site<'_>) -> u32 {
+    simulation.first_level(site).min(site.world.build_level())
+}
+
+impl<S: Simulation> Solver for S {
+    fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
+        let first = first_level(self, site);
+        let Part::Output(output) = part else {
+            let mut needs = site.all_inputs(grid);
+            needs.extend((grid.cells > first).then(|| site.state(grid.cells / 2)));
+            return needs;
+        };
+        let level = if S::SINGLE_SCALE { first } else { grid.cells.next_power_of_two().max(first) };
+        let mut needs = match S::OUTPUTS[output] {
+            Output::Height(_) => site.inputs(&["height", "mask"], grid),
+            Output::Soil(_) => site.inputs(&["soil", "mask"], grid),
+            Output::Lowered(_) | Output::Raised(_) => site.inputs(&["mask"], grid),
+        };
+        if matches!(S::OUTPUTS[output], Output::Height(_)) && level > grid.cells && level < grid.cells * 2 {
+            needs.extend(site.input("height", site.world.whole(level)).map(|need| need.named("solved_input")));
+        }
+        needs.push(site.state(level));
+        needs
+    }
+
+    fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
+        let Part::Output(output) = job.part else { return self.solve(job) };
+        let (shader, index) = match S::OUTPUTS[output] {
+            Output::Height(index) => ("simulation/height.wgsl", index),
+            Output::Soil(index) => ("simulation/soil.wgsl", index),
+            Output::Lowered(index) => ("simulation/lowered.wgsl", index),
+            Output::Raised(index) => ("simulation/raised.wgsl", index),
+        };
+        let mut state = job.given("state")[index].clone();
+        while state.grid().cells > job.grid.cells * 2 {
+            let mut halve =
+                job.pointwise("simulation/halve.wgsl", job.site.world.whole(state.grid().cells / 2), false)?;
+            halve.read("state", &state);
+            state = halve.draw(job.gpu, 8.0)?;
+        }
+        let mut pass = job.pointwise(shader, job.grid, false)?;
+        pass.read("state", &state);
+        Ok(vec![pass.draw(job.gpu, 8.0)?])
+    }
+
+    fn own_lattice(&self, site: Site<'_>) -> Option<u32> {
+        Some(first_level(self, site))
+    }
+
+    fn is_single_scale(&self) -> bool {
+        S::SINGLE_SCALE
+    }
+}

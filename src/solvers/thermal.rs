@@ -1,0 +1,53 @@
+//! `thermal`: ground steeper than its angle of repose slides, solved from coarse to fine.
+
+use super::simulation::{Output, Simulation};
+use super::{Job, Site, journal};
+use crate::Result;
+use crate::gpu::Field;
+
+const CHANGE: usize = 0;
+const SOIL: usize = 1;
+/// About how many cells the first level's sweeps move material.
+const FIRST_LEVEL_REACH: f64 = 12.0;
+/// Without a reach, the first level is so coarse that material can cross the world.
+const COARSEST_CELLS: u32 = 16;
+/// Levels up to this one cost almost nothing, so they get more sweeps and settle further.
+const CHEAP_CELLS: u32 = 128;
+const CHEAP_SWEEP_FACTOR: u32 = 4;
+
+pub struct Thermal;
+
+impl Simulation for Thermal {
+    const OUTPUTS: &[Output] = &[Output::Height(CHANGE), Output::Soil(SOIL), Output::Lowered(CHANGE)];
+
+    fn first_level(&self, site: Site<'_>) -> u32 {
+        site.optional("reach").map_or(0, |reach| site.world.level_near(reach / FIRST_LEVEL_REACH)).max(COARSEST_CELLS)
+    }
+
+    fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
+        let mut pass = job.pass("thermal.wgsl")?;
+        if let [change, soil] = job.given("state") {
+            pass.read("coarse_change", change);
+            pass.read("coarse_soil", soil);
+        }
+        let sweeps =
+            job.site.number("sweeps") as u32 * if job.grid.cells <= CHEAP_CELLS { CHEAP_SWEEP_FACTOR } else { 1 };
+        let gpu = &mut *job.gpu;
+        pass.choose_quantum(gpu)?;
+        pass.planes(gpu, &["surface", "soil", "next_surface", "next_soil", "rock_drop"])?;
+        for sweep in 0..=sweeps {
+            pass.run(gpu, if sweep == 0 { "start" } else { "sweep" }, 3.0)?;
+            pass.args.swap("surface", "next_surface");
+            pass.args.swap("soil", "next_soil");
+            if sweep == 0 {
+                pass.count(gpu, journal::BEFORE)?;
+            }
+            (job.progress)(sweep as f32 / sweeps as f32);
+        }
+        pass.count(gpu, journal::AFTER)?;
+        ["next_surface", "next_soil", "rock_drop"].iter().for_each(|name| pass.args.remove(name));
+        let state = vec![pass.write(gpu, "change")?, pass.write(gpu, "soil_change")?];
+        pass.run(gpu, "finish", 2.0)?;
+        Ok(state)
+    }
+}

@@ -1,0 +1,45 @@
+//! Strict reading of RON files: a tree that remembers lines, and helpers that take it apart
+//! while collecting every fault.
+
+mod reader;
+mod tree;
+
+use std::path::Path;
+
+pub use reader::{Reader, Record};
+pub use tree::{Item, parse};
+
+use crate::{Fault, Result, formats};
+
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
+pub const MAX_NODES: usize = 10_000;
+
+/// Reads a text file as editors save them: UTF-8, or UTF-16 with a byte-order mark.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = formats::read_file(path, MAX_FILE_BYTES)?;
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
+    };
+    let text = match bytes.as_slice() {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ => String::from_utf8(bytes).ok(),
+    };
+    let text = text.ok_or_else(|| Fault::in_file(path, "this is not UTF-8 text; save it as UTF-8"))?;
+    Ok(plain(&text))
+}
+
+/// The text without a byte-order mark, and with every line ending in a line feed.
+pub fn plain(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Checks the name of a node or graph parameter.
+pub fn check_name(name: &str) -> Result<(), String> {
+    let starts_well = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+    if starts_well && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-') {
+        Ok(())
+    } else {
+        Err("a name starts with a letter or _ and goes on with letters, digits, _ and -".to_owned())
+    }
+}

@@ -1,0 +1,158 @@
+//! The world, and the grids of samples laid over it.
+
+use std::ops::RangeInclusive;
+
+pub(crate) const RESOLUTIONS: RangeInclusive<u32> = 2..=262_145;
+/// Outside these sizes, squares of distances leave the range of the GPU's floats.
+pub(crate) const SIZES_M: RangeInclusive<f64> = 0.01..=1e9;
+
+/// A rectangle of land. Positions are metres from its centre, x east and y north.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct World {
+    /// West to east and south to north, in metres.
+    pub size: [f64; 2],
+    /// Samples along the longer side in a build.
+    pub resolution: u32,
+    /// Mixed into every node's own seed.
+    pub seed: u64,
+    /// The height of the sea in metres, if there is one.
+    pub sea_level: Option<f64>,
+}
+
+impl World {
+    /// A world with seed 0 and no sea.
+    pub fn new(size: [f64; 2], resolution: u32) -> Self {
+        Self { size, resolution, seed: 0, sea_level: None }
+    }
+
+    /// The samples that an export at `resolution` holds.
+    pub fn grid(&self, resolution: u32) -> Grid {
+        self.grid_by(resolution.saturating_sub(1), f64::round)
+    }
+
+    /// Every sample of the lattice with `cells` along the longer side. It covers the whole world,
+    /// so its short side may be one sample longer than an export's.
+    pub(crate) fn whole(&self, cells: u32) -> Grid {
+        // A side that fits exactly must not gain a sample through rounding.
+        self.grid_by(cells, |span| (span - 1e-6).ceil())
+    }
+
+    fn grid_by(&self, cells: u32, whole_cells: fn(f64) -> f64) -> Grid {
+        let samples = |side: f64| (whole_cells(side / self.cell_m(cells)) as u32).saturating_add(1).max(2);
+        Grid { cells, origin: [0, 0], size: self.size.map(samples) }
+    }
+
+    pub(crate) fn longer_m(&self) -> f64 {
+        self.size[0].max(self.size[1])
+    }
+
+    pub(crate) fn cell_m(&self, cells: u32) -> f64 {
+        self.longer_m() / f64::from(cells)
+    }
+
+    /// The cells of the level whose cell size is nearest to `cell_m`, by ratio.
+    pub(crate) fn level_near(&self, cell_m: f64) -> u32 {
+        1 << (self.longer_m() / cell_m).log2().round().clamp(0.0, 18.0) as u32
+    }
+
+    /// The cells of the build's own level: the next one up, for a resolution between levels.
+    pub(crate) fn build_level(&self) -> u32 {
+        (self.resolution - 1).next_power_of_two()
+    }
+
+    /// The window of the lattice with `cells` that holds the box from `low` to `high`, given in
+    /// that lattice's samples. It is clipped to the world and never empty.
+    pub(crate) fn window_around(&self, cells: u32, low: [f64; 2], high: [f64; 2]) -> Grid {
+        let whole = self.whole(cells).size;
+        let first = [0, 1].map(|axis| (low[axis].floor() as u32).min(whole[axis] - 1));
+        let last = [0, 1].map(|axis| (high[axis].ceil() as u32).min(whole[axis] - 1));
+        Grid::between(cells, first, last)
+    }
+
+    /// The window of the lattice with `cells` under `grid`, and `margin` of its samples around.
+    pub(crate) fn window_under(&self, grid: Grid, cells: u32, margin: f64) -> Grid {
+        let ratio = f64::from(cells) / f64::from(grid.cells);
+        let low = grid.origin.map(|first| f64::from(first) * ratio - margin);
+        self.window_around(cells, low, grid.last().map(|last| f64::from(last) * ratio + margin))
+    }
+}
+
+/// A window of square cells over a [`World`]. Samples lie on the cells' corners; row 0 is north.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Grid {
+    /// Cells along the world's longer side. A power of two makes the lattice a level.
+    pub(crate) cells: u32,
+    pub(crate) origin: [u32; 2],
+    pub(crate) size: [u32; 2],
+}
+
+impl Grid {
+    /// `size` columns and rows at the same resolution, from the world's column and row `origin`.
+    pub fn window(self, origin: [u32; 2], size: [u32; 2]) -> Self {
+        Self { origin, size, ..self }
+    }
+
+    /// Samples along the world's longer side.
+    pub fn resolution(&self) -> u32 {
+        self.cells + 1
+    }
+
+    /// The world's column and row of the north-west sample.
+    pub fn origin(&self) -> [u32; 2] {
+        self.origin
+    }
+
+    /// The number of columns and rows.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    fn between(cells: u32, first: [u32; 2], last: [u32; 2]) -> Self {
+        Self { cells, origin: first, size: [0, 1].map(|axis| last[axis] - first[axis] + 1) }
+    }
+
+    pub(crate) fn last(&self) -> [u32; 2] {
+        [0, 1].map(|axis| self.origin[axis].saturating_add(self.size[axis] - 1))
+    }
+
+    pub(crate) fn samples(&self) -> u64 {
+        u64::from(self.size[0]) * u64::from(self.size[1])
+    }
+
+    pub(crate) fn contains(&self, other: &Self) -> bool {
+        self.cells == other.cells && self.union(other) == *self
+    }
+
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        (0..2).all(|axis| self.origin[axis] <= other.last()[axis] && other.origin[axis] <= self.last()[axis])
+    }
+
+    pub(crate) fn union(&self, other: &Self) -> Self {
+        let first = [0, 1].map(|axis| self.origin[axis].min(other.origin[axis]));
+        let last = [0, 1].map(|axis| self.last()[axis].max(other.last()[axis]).min(u32::MAX - 1));
+        Self::between(self.cells, first, last)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_side_is_covered_and_exports_round_it() {
+        let world = World::new([1000.0, 410.0], 9);
+        assert_eq!(world.whole(8).size, [9, 5]);
+        assert_eq!(world.grid(9).size, [9, 4]);
+        assert_eq!(World::new([1.0, 1e6], 9).grid(9).size, [2, 9]);
+        assert_eq!(World::new([0.3, 0.1], 4).whole(3).size, [4, 2]);
+    }
+
+    #[test]
+    fn windows_are_clipped_to_the_world_and_never_empty() {
+        let world = World::new([80.0, 80.0], 9);
+        let corner = world.grid(9).window([0, 6], [2, 2]);
+        assert_eq!(world.window_under(corner, 8, 2.0), corner.window([0, 4], [4, 5]));
+        assert_eq!(world.window_around(8, [-9.0, 50.0], [-5.0, 60.0]), corner.window([0, 8], [1, 1]));
+    }
+}
