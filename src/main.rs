@@ -1,5 +1,10 @@
 //! The `cuesta` program.
 
 fn main() -> std::process::ExitCode {
+    // Outside a desktop, Mesa's device-ordering layer prints errors about Wayland that mean nothing here.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread exists yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
     cuesta::__main()
 }

@@ -12,7 +12,7 @@ const GREATEST_FILL = 0.1;
 // How much more readily soil is taken than soft rock.
 const SOIL_EASE = 3.0;
 // The slope at which wet soil comes to rest.
-const SOIL_SLOPE = 0.3;
+const SOIL_SLOPE = 0.03;
 // The share of the stream map that each batch renews.
 const STREAM_RENEWAL = 0.25;
 
@@ -93,6 +93,17 @@ fn creeping_out(at: vec2i, towards: vec2i) -> i32 {
     return slide(fall, sideways, loose, vec2f(3e38, SOIL_SLOPE * cell_size() * quanta_per_metre()));
 }
 
+// Drops pass a summit by, so where they cut all around one it would be left as a needle. This is
+// the part that crumbles instead.
+fn needle(at: vec2i) -> i32 {
+    let tops = max(
+        vec4i(height_at(at, vec2i(-1, -1)), height_at(at, vec2i(0, -1)), height_at(at, vec2i(1, -1)), height_at(at, vec2i(-1, 0))),
+        vec4i(height_at(at, vec2i(1, 1)), height_at(at, vec2i(0, 1)), height_at(at, vec2i(-1, 1)), height_at(at, vec2i(1, 0))),
+    );
+    let highest = max(max(tops.x, tops.y), max(tops.z, tops.w));
+    return max(height_at(at, vec2i(0)) - highest - to_quanta(0.5 * cell_size()), 0);
+}
+
 @compute @workgroup_size(32, 8)
 fn spread_across(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
@@ -105,9 +116,16 @@ fn spread_across(@builtin(global_invocation_id) id: vec3u) {
         sum += portion(moved_here[index_of(vec2i(source.x, at.y))], source.y);
     }
     let here = index_of(at);
-    spread[here] = sum;
-    creep[here] = -creeping_out(at, vec2i(1, 0)) - creeping_out(at, vec2i(-1, 0))
+    let crumbled = select(0, needle(at), sum < 0 && in_mask(at) > 0.0);
+    spread[here] = sum + crumbled;
+    creep[here] = -crumbled - creeping_out(at, vec2i(1, 0)) - creeping_out(at, vec2i(-1, 0))
         - creeping_out(at, vec2i(0, 1)) - creeping_out(at, vec2i(0, -1));
+    // Visits over what they would be if no paths ran together.
+    let traffic = f32(atomicExchange(&visits[here], 0u)) * f32(cuesta.last.x) * f32(cuesta.last.y) / f32(params.lifetime);
+    if batch.drops > 0u {
+        stream[here] = mix(stream[here], traffic / f32(batch.drops), STREAM_RENEWAL);
+        paths[here] += traffic;
+    }
 }
 
 @compute @workgroup_size(32, 8)
@@ -130,12 +148,6 @@ fn apply(@builtin(global_invocation_id) id: vec3u) {
         soil[here] = max(soil[here] + rise, 0);
     } else {
         account_for(rise);
-    }
-    // Visits over what they would be if no paths ran together.
-    let traffic = f32(atomicExchange(&visits[here], 0u)) * f32(cuesta.last.x) * f32(cuesta.last.y) / f32(params.lifetime);
-    if batch.drops > 0u {
-        stream[here] = mix(stream[here], traffic / f32(batch.drops), STREAM_RENEWAL);
-        paths[here] += traffic;
     }
 }
 

@@ -44,6 +44,16 @@ fn cuesta_spline_NAME(v: vec4f, t: f32, first: bool, last: bool) -> f32 {
     return v.y + t * (rise + (1.0 - t) * ((1.0 - t) * leaving - t * arriving));
 }
 
+// The greatest size of the sixteen samples around a place on the shader's lattice.
+fn cuesta_greatest_NAME(at: vec2i) -> f32 {
+    let corner = vec2i(vec2f(at) * cuesta_inputs.ratio_NAME) - 1;
+    var greatest = 0.0;
+    for (var tap = 0; tap < 16; tap++) {
+        greatest = max(greatest, abs(cuesta_own_NAME(corner + vec2i(tap % 4, tap / 4))));
+    }
+    return greatest;
+}
+
 // The mean of an input up to twice as fine, under a tent one of the shader's cells wide each way.
 fn cuesta_filtered_NAME(at: vec2i) -> f32 {
     let ratio = cuesta_inputs.ratio_NAME;

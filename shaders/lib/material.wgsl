@@ -7,7 +7,7 @@
 // greatest height or depth in metres that a sample calls for.
 
 // The bits of the greatest magnitude, which order as the floats do.
-var<storage> magnitude: u32;
+var<uniform> magnitude: u32;
 var<storage, read_write> rising_magnitude: atomic<u32>;
 
 struct Counting { entry: u32 }

@@ -8,7 +8,7 @@ fn node(at: vec2i) -> f32 {
     if HAS_SOLVED_INPUT {
         // Between levels, the input here differs a little from the one that was solved: at a cliff,
         // by a lot. Where the ground has moved by more, that difference went with it.
-        let reach = 4.0 * abs(change);
+        let reach = 4.0 * cuesta_greatest_state(at);
         change -= clamp(input - in_solved_input(at), -reach, reach);
     }
     return cuesta_masked(input, input + change, select(in_mask(at), 0.0, change == 0.0));

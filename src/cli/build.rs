@@ -64,6 +64,11 @@ impl BuildArgs {
     /// Builds once. The device is opened only for a sound graph, and kept for the next build.
     fn build(&self, graph: &Graph, engine: &mut Option<Engine>, control: &Control) -> Result<()> {
         graph.check()?;
+        if let Some(report) = &self.report {
+            // Found out before any work is done. The report may go in the output folder.
+            let _ = std::fs::create_dir_all(&self.out);
+            formats::check_folder_of(report)?;
+        }
         let engine = match engine {
             Some(engine) => engine,
             None => engine.insert(self.adapter.open(self.engine_options())?),

@@ -168,6 +168,6 @@ mod tests {
         let resolutions = |node| source_grids(node, &[MIDDLE]).iter().map(|grid| grid.0).collect::<Vec<_>>();
         assert_eq!(resolutions(Node::new("blur").input("field", "source").param("radius", 128)), [129]);
         assert_eq!(resolutions(Node::new("auto_level").input("field", "source")), [257, 1025]);
-        assert_eq!(resolutions(Node::new("thermal").input("height", "source")), [17, 33, 65, 129, 257, 513, 1025]);
+        assert_eq!(resolutions(Node::new("thermal").input("height", "source")), [33, 65, 129, 257, 513, 1025]);
     }
 }

@@ -9,11 +9,10 @@ use crate::{Fault, Result};
 
 /// The length of the file at `path`. Anything else is refused: reading a pipe may never end.
 pub fn regular_file(path: &Path) -> Result<u64, Fault> {
-    let folder = folder_of(path);
+    check_folder_of(path)?;
     match fs::metadata(path) {
         Ok(metadata) if metadata.is_file() => Ok(metadata.len()),
         Ok(_) => Err(Fault::in_file(path, "this is not a regular file")),
-        Err(_) if !folder.exists() => Err(Fault::in_file(path, format!("there is no folder {}", folder.display()))),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Err(Fault::in_file(path, "there is no such file")),
         Err(error) => Err(Fault::in_file(path, format!("cannot read it: {error}"))),
     }
@@ -32,6 +31,11 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+pub fn check_folder_of(path: &Path) -> Result<(), Fault> {
+    let folder = folder_of(path);
+    if folder.is_dir() { Ok(()) } else { Err(Fault::in_file(path, format!("there is no folder {}", folder.display()))) }
+}
+
 /// A finished file under a temporary name beside its destination. Dropping it removes it.
 pub struct Staged {
     file: tempfile::NamedTempFile,
@@ -42,14 +46,13 @@ impl Staged {
     pub const PREFIX: &str = ".cuesta-";
 
     pub fn write(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Self> {
+        check_folder_of(path)?;
         let attempt = || {
             // Renaming over a folder would fail late, and over a device would replace it.
             if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
                 return Err(io::Error::other("something other than a regular file is in its place"));
             }
-            if !folder_of(path).is_dir() {
-                return Err(io::Error::other(format!("there is no folder {}", folder_of(path).display())));
-            }
+
             // Opened like any new file, so that it gets the user's usual permissions.
             let create = |path: &Path| fs::File::create_new(path);
             let file = tempfile::Builder::new().prefix(Self::PREFIX).suffix(".tmp").make_in(folder_of(path), create)?;

@@ -11,7 +11,7 @@ mod voids;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-pub use files::{Staged, read_file, regular_file, write_whole};
+pub use files::{Staged, check_folder_of, read_file, regular_file, write_whole};
 pub use sidecar::Sidecar;
 
 use crate::{Fault, Result};

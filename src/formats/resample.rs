@@ -1,5 +1,5 @@
-//! Resamples a raster onto a window of a grid with a separable Catmull-Rom filter, widened when
-//! shrinking. Each sample depends only on its own position, so windows agree to the bit.
+//! Resamples a raster onto a window of a grid with a separable filter. Each sample depends only on
+//! its own position, so windows agree to the bit.
 
 use rayon::prelude::*;
 
@@ -19,8 +19,11 @@ struct Taps {
     weights: Vec<f64>,
 }
 
-fn catmull_rom(x: f64) -> f64 {
-    match x.abs() {
+/// Catmull-Rom keeps detail. For real shrinking a tent is better: it never rings, so no ringing is
+/// cut off, and the ground's volume is the same on every level.
+fn filter(offset: f64, width: f64) -> f64 {
+    match (offset / width).abs() {
+        x if width > 1.5 => (1.0 - x).max(0.0),
         x if x < 1.0 => (1.5 * x - 2.5) * x * x + 1.0,
         x if x < 2.0 => ((2.5 - 0.5 * x) * x - 4.0) * x + 2.0,
         _ => 0.0,
@@ -38,7 +41,7 @@ impl Taps {
         let first = low.max(0);
         let mut weights = vec![0.0; (high.min(last) - first + 1) as usize];
         for tap in low..=high {
-            let weight = catmull_rom((tap as f64 - centre) / width);
+            let weight = filter(tap as f64 - centre, width);
             // Past an end the ground is continued by turning it about that end. A slope then runs
             // straight to the border, and the corner samples keep their values.
             let end = tap.clamp(0, last);

@@ -64,10 +64,16 @@ pub fn open(name: Option<&str>, require_gpu: bool) -> Result<(wgpu::Device, wgpu
     if require_gpu && is_software(&info) {
         return Err(Error::Gpu(format!("a real GPU is required, but the adapter is {}", describe(&info))));
     }
+    let (mut limits, baseline) = (adapter.limits(), wgpu::Limits::default());
+    // A shader that binds more than every adapter allows should fail on all of them.
+    limits.max_storage_buffers_per_shader_stage =
+        limits.max_storage_buffers_per_shader_stage.min(baseline.max_storage_buffers_per_shader_stage);
+    limits.max_storage_textures_per_shader_stage =
+        limits.max_storage_textures_per_shader_stage.min(baseline.max_storage_textures_per_shader_stage);
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("cuesta"),
         required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
-        required_limits: adapter.limits(),
+        required_limits: limits,
         ..Default::default()
     };
     pollster::block_on(adapter.request_device(&descriptor))

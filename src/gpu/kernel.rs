@@ -142,6 +142,8 @@ impl Slot {
                 uniform = Some(Uniform { bytes: span.next_multiple_of(16), members });
                 buffer(BufferBindingType::Uniform, true)
             }
+            // A uniform that is no struct is a buffer that an earlier dispatch wrote.
+            (AddressSpace::Uniform, _) => buffer(BufferBindingType::Uniform, false),
             (AddressSpace::Storage { access }, _) => {
                 buffer(BufferBindingType::Storage { read_only: !access.contains(naga::StorageAccess::STORE) }, false)
             }

@@ -136,7 +136,7 @@ impl Pool {
             Ok(match shape {
                 Shape::Texture(size) => Handle::Texture(new_texture(device, size).create_view(&Default::default())),
                 Shape::Storage(bytes) => {
-                    buffer(bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::INDIRECT)
+                    buffer(bytes, BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC)
                 }
                 Shape::Staging(bytes) => buffer(bytes, BufferUsages::MAP_READ),
             })

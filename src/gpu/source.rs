@@ -128,6 +128,12 @@ impl Source {
     fn fault(&self, spans: impl IntoIterator<Item = naga::Span>, message: &str) -> Fault {
         let placed = spans.into_iter().filter_map(|span| Some((self.part_of(span)?, span.to_range()?.start)));
         match placed.min_by_key(|(part, _)| *part).map(|(part, offset)| (&self.parts[part], offset)) {
+            // The libraries are sound, so the text before them ran on into them.
+            Some(((Some(_), first), _)) if !self.built_in && *first > 0 => Fault {
+                file: self.parts[0].0.clone(),
+                line: Some(self.text[..self.parts[1].1].lines().count() as u32),
+                ..Fault::new("the file ends in the middle of something; a closing brace or semicolon may be missing")
+            },
             Some(((Some(path), first), offset)) => {
                 let line =
                     self.text.as_bytes()[*first..offset].iter().filter(|byte| **byte == b'\n').count() as u32 + 1;

@@ -62,7 +62,7 @@ pub fn inputs<'a>(inputs: impl Iterator<Item = (&'a str, Reading)>) -> String {
         let sample = match reading {
             Reading::Constant(value) => format!("f32({value:?})"),
             Reading::Direct => format!("cuesta_own_{name}(at)"),
-            Reading::Interpolated => format!("cuesta_cubic_{name}(vec2f(at), true)"),
+            Reading::Interpolated => format!("cuesta_cubic_{name}(vec2f(at), cuesta_inputs.ratio_{name} < 1.0)"),
             Reading::Filtered => format!("cuesta_filtered_{name}(at)"),
         };
         let wired = !matches!(reading, Reading::Constant(_));
@@ -75,6 +75,8 @@ pub fn inputs<'a>(inputs: impl Iterator<Item = (&'a str, Reading)>) -> String {
             code += &template("input", name);
             let _ =
                 writeln!(members, "origin_{name}: vec2i, low_{name}: vec2i, high_{name}: vec2i, ratio_{name}: f32,");
+        } else {
+            let _ = writeln!(code, "fn cuesta_greatest_{name}(at: vec2i) -> f32 {{ return abs({sample}); }}");
         }
     }
     if members.is_empty() {

@@ -175,7 +175,7 @@ impl Pass {
 
     /// Picks the quantum in which `lib/material.wgsl` counts material, from the heights at hand.
     pub fn choose_quantum(&mut self, gpu: &mut Recorder<'_>) -> Result<()> {
-        let magnitude = gpu.zeroed(1)?;
+        let magnitude = gpu.zeroed(4)?;
         self.args.set("magnitude", &magnitude);
         self.args.set("rising_magnitude", &magnitude);
         self.run(gpu, "measure", 2.0)

@@ -27,8 +27,8 @@ pub trait Simulation: Sync {
     /// The cells of the single or the coarsest level, before the build's own is considered.
     fn first_level(&self, site: Site<'_>) -> u32;
 
-    /// The state on the job's level. Inputs are given on that level, and the state of the level
-    /// before, if there is one, as `state`.
+    /// The state on the job's level. Inputs are given on that level. If there is a level before, its
+    /// state is given as `state` and its input height as `coarse_height`.
     fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>>;
 }
 
@@ -41,7 +41,11 @@ impl<S: Simulation> Solver for S {
         let first = first_level(self, site);
         let Part::Output(output) = part else {
             let mut needs = site.all_inputs(grid);
-            needs.extend((grid.cells > first).then(|| site.state(grid.cells / 2)));
+            if grid.cells > first {
+                let coarse = site.state(grid.cells / 2);
+                needs.extend(site.input("height", coarse.grid).map(|need| need.named("coarse_height")));
+                needs.push(coarse);
+            }
             return needs;
         };
         let level = if S::SINGLE_SCALE { first } else { grid.cells.next_power_of_two().max(first) };

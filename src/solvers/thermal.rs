@@ -8,12 +8,12 @@ use crate::gpu::Field;
 const CHANGE: usize = 0;
 const SOIL: usize = 1;
 /// About how many cells the first level's sweeps move material.
-const FIRST_LEVEL_REACH: f64 = 12.0;
+const FIRST_LEVEL_REACH: f64 = 6.0;
 /// Without a reach, the first level is so coarse that material can cross the world.
-const COARSEST_CELLS: u32 = 16;
-/// Levels up to this one cost almost nothing, so they get more sweeps and settle further.
+const COARSEST_CELLS: u32 = 32;
+/// Levels up to this one cost almost nothing, so without a reach they get the sweeps to settle fully.
 const CHEAP_CELLS: u32 = 128;
-const CHEAP_SWEEP_FACTOR: u32 = 4;
+const CHEAP_SWEEP_FACTOR: u32 = 24;
 
 pub struct Thermal;
 
@@ -30,8 +30,9 @@ impl Simulation for Thermal {
             pass.read("coarse_change", change);
             pass.read("coarse_soil", soil);
         }
-        let sweeps =
-            job.site.number("sweeps") as u32 * if job.grid.cells <= CHEAP_CELLS { CHEAP_SWEEP_FACTOR } else { 1 };
+        let settles = job.grid.cells <= CHEAP_CELLS && job.site.optional("reach").is_none();
+        pass.args.set("level.settles", u32::from(settles));
+        let sweeps = job.site.number("sweeps") as u32 * if settles { CHEAP_SWEEP_FACTOR } else { 1 };
         let gpu = &mut *job.gpu;
         pass.choose_quantum(gpu)?;
         pass.planes(gpu, &["surface", "soil", "next_surface", "next_soil", "rock_drop"])?;

@@ -1,0 +1,154 @@
+//! Properties that every kind in the catalogue must have.
+
+use cuesta::{Cache, EngineOptions, Graph, Node, Value};
+use serde_json::Value as Json;
+use tempfile::TempDir;
+
+use crate::support::*;
+
+fn names<'a>(kind: &'a Json, list: &str) -> impl Iterator<Item = &'a str> {
+    kind[list].as_array().unwrap().iter().map(|entry| entry["name"].as_str().unwrap())
+}
+
+/// The kind as the node `it`, with every input wired and settings that make it reach sideways.
+fn wired(kind: &Json, folder: &TempDir, size: [f64; 2], resolution: u32) -> Graph {
+    let name = kind["name"].as_str().unwrap();
+    let mut node = match name {
+        "import" => Map::from_fn(50, 31, |x, y| (x * y % 17) as f32).import(folder, "file"),
+        "transform" => Node::new(name).param("angle", 33).param("scale", 0.4).param("offset", (300, -150)),
+        "blur" => Node::new(name).param("radius", 1500),
+        "curve" => Node::new(name).param("points", vec![(0.0, 0.0), (0.4, 0.1), (1.0, 1.0)]),
+        _ => Node::new(name),
+    };
+    for (index, input) in names(kind, "inputs").enumerate() {
+        node = node.input(input, if index == 0 { "land" } else { "patches" });
+    }
+    let land = Node::new("noise").param("height", 1200).param("wavelength", 1200).param("octaves", 5);
+    let patches = Node::new("height_mask").input("height", "land").param("range", (550, 5000));
+    graph(size, resolution, [("land", land), ("patches", patches), ("it", node)])
+}
+
+#[test]
+fn every_kind_runs_at_odd_and_non_square_sizes() {
+    let folder = folder();
+    let cases = [
+        ([3000.0, 3000.0], 2, [2, 2]),
+        ([3000.0, 1100.0], 38, [38, 15]),
+        ([700.0, 3000.0], 65, [16, 65]),
+        ([3000.0, 1.0], 7, [7, 2]),
+    ];
+    for kind in kinds() {
+        for (size, resolution, samples) in cases {
+            let graph = wired(&kind, &folder, size, resolution);
+            for output in names(&kind, "outputs") {
+                let map = evaluate(&graph, &format!("it.{output}"));
+                assert_eq!([map.width, map.height], samples, "{}", kind["name"]);
+                assert!(map.values.iter().all(|value| value.is_finite()), "{}.{output} at {samples:?}", kind["name"]);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_window_of_any_node_equals_that_part_of_the_whole() {
+    let folder = folder();
+    // With a cache, a window would simply be cut from the whole.
+    let mut engine = new_engine(EngineOptions::default().cache(Cache::Off));
+    for kind in kinds() {
+        for (resolution, output) in names(&kind, "outputs")
+            .enumerate()
+            .flat_map(|(index, output)| [(65, output), (70, output)].into_iter().take(2 - index.min(1)))
+        {
+            let graph = wired(&kind, &folder, [3000.0, 2300.0], resolution);
+            let output = format!("it.{output}");
+            let whole = read(&mut engine, &graph, &output);
+            let corner = [whole.width as u32 - 9, whole.height as u32 - 5];
+            for (origin, size) in [([0, 0], [3, 20]), ([27, 21], [11, 7]), (corner, [9, 5])] {
+                let window = read_on(&mut engine, &graph, &output, graph.world().grid(resolution).window(origin, size));
+                let cut = Map::from_fn(window.width, window.height, |x, y| {
+                    whole.at(x + origin[0] as usize, y + origin[1] as usize)
+                });
+                assert_eq!(window.bits(), cut.bits(), "{} {output} at {resolution}, {origin:?}", kind["name"]);
+            }
+        }
+    }
+}
+
+#[test]
+fn where_the_mask_is_zero_the_input_is_copied_bit_for_bit() {
+    let folder = folder();
+    for kind in kinds().iter().filter(|kind| names(kind, "inputs").any(|input| input == "mask")) {
+        for resolution in [33, 40] {
+            let graph = wired(kind, &folder, [3000.0, 3000.0], resolution);
+            let [before, mask, after] = ["land", "patches", "it"].map(|output| evaluate(&graph, output));
+            let kept: Vec<_> = mask.points().filter(|&(x, y)| mask.at(x, y) == 0.0).collect();
+            assert!(kept.len() > 50 && kept.len() < mask.values.len() - 50);
+            assert!(
+                kept.iter().all(|&(x, y)| after.at(x, y).to_bits() == before.at(x, y).to_bits()),
+                "{}",
+                kind["name"]
+            );
+            assert_ne!(before, after, "{} changed nothing", kind["name"]);
+        }
+    }
+}
+
+#[test]
+fn every_choice_and_slider_end_of_the_simple_kinds_gives_finite_results() {
+    let folder = folder();
+    let simple = |kind: &&Json| !["erode", "file"].contains(&kind["category"].as_str().unwrap());
+    for kind in kinds().iter().filter(simple) {
+        let name = kind["name"].as_str().unwrap();
+        let mut settings: Vec<(String, Value)> =
+            slider_ends(name).into_iter().map(|(param, end)| (param, end.into())).collect();
+        for param in kind["params"].as_array().unwrap() {
+            let choices = param["choices"].as_array().unwrap().iter().map(|choice| choice.as_str().unwrap().into());
+            let flags = [true, false].into_iter().filter(|_| param["type"] == "bool").map(Value::from);
+            settings.extend(choices.chain(flags).map(|value| (param["name"].as_str().unwrap().to_owned(), value)));
+        }
+        for (param, value) in settings {
+            let mut graph = wired(kind, &folder, [3000.0, 2000.0], 17);
+            graph.set(&format!("it.{param}"), value.clone()).unwrap();
+            assert!(evaluate(&graph, "it").values.iter().all(|value| value.is_finite()), "{name}.{param} = {value}");
+        }
+    }
+}
+
+#[test]
+fn everything_in_the_catalogue_has_help() {
+    for kind in kinds() {
+        let entries = ["inputs", "outputs", "params"].into_iter().flat_map(|list| kind[list].as_array().unwrap());
+        for entry in entries.chain([&kind]) {
+            assert!(entry["help"].as_str().unwrap().ends_with('.'), "{} {}", kind["name"], entry["name"]);
+        }
+    }
+}
+
+#[test]
+fn the_reference_page_is_current() {
+    let generated = program(&folder()).args(["nodes", "--markdown"]).output().unwrap().stdout;
+    let page = std::fs::read_to_string(project_file("docs/nodes.md")).unwrap().replace("\r\n", "\n");
+    assert!(page.as_bytes() == generated, "run `cargo run -- nodes --markdown > docs/nodes.md`");
+}
+
+#[test]
+fn every_example_graph_builds() {
+    let folder = folder();
+    let heights = (0..121 * 121).flat_map(|index: i16| (800 + (index % 121 - 60).abs() * 30).to_be_bytes());
+    let tile = write(&folder, "N42E001.hgt", heights.collect::<Vec<_>>());
+    for entry in std::fs::read_dir(project_file("graphs")).unwrap() {
+        let path = entry.unwrap().path();
+        let mut graph = Graph::load(&path).unwrap();
+        graph.world_mut().resolution = 65;
+        if path.ends_with("srtm.ron") {
+            graph.set("tile", tile.to_str().unwrap()).unwrap();
+        }
+        let options = cuesta::BuildOptions::new(folder.path().join("out"));
+        let report = with_engine(|engine| engine.build(&graph, &options, &Default::default())).unwrap();
+        assert_eq!(report.warnings, [""; 0], "{path:?}");
+        assert!(
+            report.files.len() >= 4 && report.files.iter().all(|file| file.metadata().unwrap().len() > 100),
+            "{path:?}"
+        );
+    }
+}

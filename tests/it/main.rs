@@ -1,0 +1,12 @@
+//! The integration tests, in one binary because linking is slow. Those that need a GPU fail without one.
+
+mod cache;
+mod catalogue;
+mod cli;
+mod custom_kinds;
+mod erosion;
+mod files;
+mod graph_file;
+mod library;
+mod nodes;
+mod support;

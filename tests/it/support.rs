@@ -1,0 +1,215 @@
+//! Helpers for the tests.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use cuesta::{Control, Engine, EngineOptions, Graph, Grid, Node, Report, Status, World};
+use tempfile::TempDir;
+
+pub fn new_engine(options: EngineOptions) -> Engine {
+    Engine::new(options).expect("the tests need a GPU; a software one will do")
+}
+
+struct TestEngine(Option<Engine>);
+
+impl Drop for TestEngine {
+    /// wgpu needs thread-local storage to drop a device, and this thread's is going.
+    fn drop(&mut self) {
+        let engine = self.0.take();
+        std::thread::spawn(move || drop(engine)).join().unwrap();
+    }
+}
+
+/// Runs `work` on this test's own engine.
+pub fn with_engine<T>(work: impl FnOnce(&mut Engine) -> T) -> T {
+    thread_local!(static ENGINE: RefCell<TestEngine> = const { RefCell::new(TestEngine(None)) });
+    ENGINE.with_borrow_mut(|engine| work(engine.0.get_or_insert_with(|| new_engine(EngineOptions::default()))))
+}
+
+/// A field on the host.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Map {
+    pub width: usize,
+    pub height: usize,
+    pub values: Vec<f32>,
+}
+
+impl Map {
+    pub fn from_fn(width: usize, height: usize, sample: impl Fn(usize, usize) -> f32) -> Self {
+        Self { width, height, values: (0..width * height).map(|index| sample(index % width, index / width)).collect() }
+    }
+
+    pub fn at(&self, x: usize, y: usize) -> f32 {
+        self.values[y * self.width + x]
+    }
+
+    pub fn points(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let width = self.width;
+        (0..self.values.len()).map(move |index| (index % width, index / width))
+    }
+
+    /// The points with neighbours on all sides.
+    pub fn inner_points(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let (width, height) = (self.width, self.height);
+        self.points().filter(move |&(x, y)| x > 0 && y > 0 && x + 1 < width && y + 1 < height)
+    }
+
+    pub fn neighbours(&self, x: usize, y: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let (columns, rows) =
+            (x.saturating_sub(1)..(x + 2).min(self.width), y.saturating_sub(1)..(y + 2).min(self.height));
+        rows.flat_map(move |row| columns.clone().map(move |column| (column, row))).filter(move |&other| other != (x, y))
+    }
+
+    pub fn min(&self) -> f32 {
+        self.values.iter().copied().fold(f32::MAX, f32::min)
+    }
+
+    pub fn max(&self) -> f32 {
+        self.values.iter().copied().fold(f32::MIN, f32::max)
+    }
+
+    pub fn mean(&self) -> f64 {
+        self.values.iter().map(|&value| f64::from(value)).sum::<f64>() / self.values.len() as f64
+    }
+
+    pub fn minus(&self, other: &Self) -> Self {
+        assert_eq!((self.width, self.height), (other.width, other.height));
+        Self::from_fn(self.width, self.height, |x, y| self.at(x, y) - other.at(x, y))
+    }
+
+    pub fn rms(&self) -> f32 {
+        Self::from_fn(self.width, self.height, |x, y| self.at(x, y).powi(2)).mean().sqrt() as f32
+    }
+
+    pub fn greatest_difference(&self, other: &Self) -> f32 {
+        let difference = self.minus(other);
+        difference.max().max(-difference.min())
+    }
+
+    /// Every `step`th column and row.
+    pub fn thinned(&self, step: usize) -> Self {
+        Self::from_fn(self.width.div_ceil(step), self.height.div_ceil(step), |x, y| self.at(x * step, y * step))
+    }
+
+    pub fn bits(&self) -> Vec<u32> {
+        self.values.iter().map(|value| value.to_bits()).collect()
+    }
+
+    /// The most by which an inner sample stands above or below all of its neighbours.
+    pub fn tallest_spike(&self) -> f32 {
+        let spike = |(x, y)| {
+            let gaps = || self.neighbours(x, y).map(|(nx, ny)| self.at(x, y) - self.at(nx, ny));
+            gaps().fold(f32::MAX, f32::min).max(-gaps().fold(f32::MIN, f32::max))
+        };
+        self.inner_points().map(spike).fold(0.0, f32::max)
+    }
+
+    /// Writes the map as `name.r32` and gives the node that imports it.
+    pub fn import(&self, folder: &TempDir, name: &str) -> Node {
+        let path = write(folder, &format!("{name}.r32"), bytemuck::cast_slice::<f32, u8>(&self.values));
+        import(&path).param("size", (self.width as u32, self.height as u32))
+    }
+}
+
+pub fn import(path: &Path) -> Node {
+    Node::new("import").param("path", path.to_str().unwrap())
+}
+
+pub fn read_on(engine: &mut Engine, graph: &Graph, output: &str, grid: Grid) -> Map {
+    let field = engine
+        .evaluate_on(graph, output, grid, &Control::default())
+        .unwrap_or_else(|error| panic!("{output}: {error}"));
+    let [width, height] = field.grid().size().map(|side| side as usize);
+    Map { width, height, values: engine.read(&field).unwrap() }
+}
+
+pub fn read(engine: &mut Engine, graph: &Graph, output: &str) -> Map {
+    read_on(engine, graph, output, graph.world().grid(graph.world().resolution))
+}
+
+pub fn evaluate(graph: &Graph, output: &str) -> Map {
+    with_engine(|engine| read(engine, graph, output))
+}
+
+pub fn graph<const N: usize>(size: [f64; 2], resolution: u32, nodes: [(&str, Node); N]) -> Graph {
+    let mut graph = Graph::new(World::new(size, resolution));
+    for (name, node) in nodes {
+        graph.add(name, node);
+    }
+    graph
+}
+
+/// The names of the nodes that ran.
+pub fn ran(report: &Report) -> Vec<&str> {
+    let names: BTreeSet<_> =
+        report.nodes.iter().filter(|row| row.status == Status::Ran).map(|row| row.name.as_str()).collect();
+    names.into_iter().collect()
+}
+
+/// Checks that the last evaluation kept at least one ledger, and that each balances.
+pub fn assert_balanced(context: &str) {
+    let ledgers: Vec<_> = with_engine(|engine| engine.report().nodes.iter().filter_map(|row| row.ledger).collect());
+    assert!(!ledgers.is_empty(), "{context}: no ledger");
+    for ledger in ledgers {
+        assert_eq!(ledger.before + ledger.added, ledger.after + ledger.left, "{context}: {ledger:?}");
+    }
+}
+
+pub fn folder() -> TempDir {
+    tempfile::tempdir().unwrap()
+}
+
+pub fn write(folder: &TempDir, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+    let path = folder.path().join(name);
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(&path, contents).unwrap();
+    path
+}
+
+/// The text of a graph file whose first node is on line 5.
+pub fn graph_text(nodes: &str) -> String {
+    format!("Graph(\n version: 1,\n world: (size: (1000, 1000), resolution: 33),\n nodes: {{\n{nodes}\n }},\n)\n")
+}
+
+pub fn assert_mentions(message: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(message.contains(part), "expected {part:?} in: {message}");
+    }
+}
+
+pub fn project_file(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+/// A file of real data. The tests that call this are ignored unless `scripts/test` finds the folder.
+pub fn sample(name: &str) -> PathBuf {
+    Path::new(&std::env::var_os("CUESTA_SAMPLES").expect("CUESTA_SAMPLES names the folder of samples")).join(name)
+}
+
+/// The program, run in `folder` with its cache there too.
+pub fn program(folder: &TempDir) -> std::process::Command {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_cuesta"));
+    command.current_dir(folder).env("XDG_CACHE_HOME", folder.path().join("user-cache"));
+    command
+}
+
+/// Every kind, as `cuesta nodes --json` lists it.
+pub fn kinds() -> Vec<serde_json::Value> {
+    serde_json::from_slice(&program(&folder()).args(["nodes", "--json"]).output().unwrap().stdout).unwrap()
+}
+
+/// Each parameter of a kind at each end of its slider.
+pub fn slider_ends(kind: &str) -> Vec<(String, f64)> {
+    let kind = kinds().into_iter().find(|known| known["name"] == kind).unwrap();
+    let sliders = kind["params"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|param| param["type"] == "number" || param["type"] == "integer");
+    sliders
+        .flat_map(|param| {
+            [0, 1].map(|end| (param["name"].as_str().unwrap().to_owned(), param["range"][end].as_f64().unwrap()))
+        })
+        .collect()
+}
