@@ -56,7 +56,9 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     let hardness = saturate(select(params.hardness, in_hardness(at), HAS_HARDNESS));
     let unevenness = params.variation * fbm(position(at), max(world_size().x, world_size().y) / 40.0, 5, params.seed);
     let rock = drop_at(mix(params.angle, STEEPEST_DEGREES, hardness)) * exp(unevenness);
-    next_surface[index_of(at)] = to_quanta(in_height(at)) + to_quanta(f32(free) * inherited(at));
+    // The hardest rock stands, whatever a coarser level made of it and its softer surroundings.
+    let change = max(inherited(at), mix(inherited(at), -max(in_soil(at), 0.0), smoothstep(0.8, 1.0, hardness)));
+    next_surface[index_of(at)] = to_quanta(in_height(at)) + to_quanta(f32(free) * change);
     next_soil[index_of(at)] = select(0, max(to_quanta(in_soil(at)) + to_quanta(select(1.0, TAKEN_OVER, level.settles == 1u) * in_coarse_soil(at)), 0), free);
     rock_drop[index_of(at)] = select(FIXED, rock, free);
 }

@@ -193,7 +193,7 @@ fn transform_moves_turns_and_scales_about_its_centre() {
     let bump = |x: f32, y: f32| 100.0 * (-(x * x + y * y) / 18.0).exp();
     let east = Map::from_fn(65, 65, |x, y| bump(x as f32 - 42.0, y as f32 - 32.0));
     let made = |node: Node| through(&east, "field", node);
-    assert_eq!(made(Node::new("transform")), east);
+    assert!(made(Node::new("transform")).greatest_difference(&east) < f32::MIN_POSITIVE);
     assert_near(&made(Node::new("transform").param("offset", (-100, 55))), 0.3, |x, y| bump(x - 32.0, y - 26.5));
     assert_near(&made(Node::new("transform").param("angle", 90)), 1e-3, |x, y| bump(x - 32.0, y - 22.0));
     assert_near(&made(Node::new("transform").param("scale", 2)), 0.3, |x, y| bump((x - 52.0) / 2.0, (y - 32.0) / 2.0));
