@@ -63,10 +63,8 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     rock_drop[index_of(at)] = select(FIXED, rock, free);
 }
 
-// What the sample `here` gives to `there`.
-fn given(here: i32, there: i32, fall: i32, sideways: i32, debris: f32) -> i32 {
-    let giver = select(there, here, fall > 0);
-    return slide(fall, sideways, soil[giver], vec2f(rock_drop[giver], debris));
+fn stability_at(at: vec2i) -> Stability {
+    return Stability(vec2f(rock_drop[index_of(at)], drop_at(params.angle)), vec2f(0.0));
 }
 
 @compute @workgroup_size(32, 8)
@@ -75,27 +73,13 @@ fn sweep(@builtin(global_invocation_id) id: vec3u) {
     if cuesta_outside(at) {
         return;
     }
-    // At the world's edge a neighbour is the sample itself, so nothing crosses there.
-    let low = neighbour(at, vec2i(-1)) - at;
-    let high = neighbour(at, vec2i(1)) - at;
     let here = index_of(at);
-    let north = here + low.y * cuesta.size.x;
-    let south = here + high.y * cuesta.size.x;
-    let above = vec3i(surface[north + low.x], surface[north], surface[north + high.x]);
-    let middle = vec3i(surface[here + low.x], surface[here], surface[here + high.x]);
-    let below = vec3i(surface[south + low.x], surface[south], surface[south + high.x]);
-    let down = above - below;
-    let across = vec3i(above.x - above.z, middle.x - middle.z, below.x - below.z);
-    let debris = drop_at(params.angle);
-    var loss = given(here, here + low.x, middle.y - middle.x, down.y + down.x, debris)
-        + given(here, here + high.x, middle.y - middle.z, down.y + down.z, debris)
-        + given(here, north, middle.y - above.y, across.y + across.x, debris)
-        + given(here, south, middle.y - below.y, across.y + across.z, debris);
+    var loss = sliding_loss(at);
     if rock_drop[here] == FIXED {
         account_for(-loss);
         loss = 0;
     }
-    next_surface[here] = middle.y - loss;
+    next_surface[here] = surface[here] - loss;
     next_soil[here] = max(soil[here] - loss, 0);
 }
 

@@ -3,7 +3,7 @@
 //
 // Spreading the totals costs far less than brushing at every step of every drop.
 
-#import material, talus, droplets/walk
+#import material, brush, talus, droplets/walk
 #output change, soil_change, paths
 
 // The most that a batch may raise a sample, in cell heights. The rest stays afloat as mud, and is
@@ -17,9 +17,6 @@ const SOIL_SLOPE = 0.03;
 const STREAM_RENEWAL = 0.25;
 
 struct Batch {
-    // The running totals of the brush's weights, out of 1024, in x.
-    brush: array<vec4i, 34>,
-    taps: i32,
     squares: vec2u,
     first: u32,
     drops: u32,
@@ -34,11 +31,9 @@ var<storage, read_write> surface: array<i32>;
 var<storage, read_write> soil: array<i32>;
 // The traffic of recent batches, where 1 is that of an even slope.
 var<storage, read_write> stream: array<f32>;
-// Material left at each sample by this batch, or taken if negative.
+// Material left at each sample by this batch, or taken if negative. The brush reads it as `unspread`.
 var<storage, read_write> rising_moved: array<atomic<i32>>;
-var<storage> moved_here: array<i32>;
 var<storage, read_write> visits: array<atomic<u32>>;
-var<storage, read_write> spread: array<i32>;
 var<storage, read_write> creep: array<i32>;
 var<storage, read_write> paths: array<f32>;
 
@@ -62,35 +57,12 @@ fn start(@builtin(global_invocation_id) id: vec3u) {
     atomicStore(&rising_moved[here], 0);
 }
 
-// The part of `amount` that the first `count` taps of the brush take, rounded down exactly.
-fn brushed(amount: i32, count: i32) -> i32 {
-    let weight = batch.brush[count].x;
-    return (amount >> 10u) * weight + (((amount & 1023) * weight) >> 10u);
-}
-
-// The sample of a row or column that gives to `place` through `tap`, and the number of the tap
-// that it uses. The brush is mirrored at the world's edge, so nothing falls off.
-fn giver(place: i32, tap: i32, last: i32) -> vec2i {
-    let source = place - tap;
-    let mirrored = select(source, select(2 * last + 1 - source, -1 - source, source < 0), source < 0 || source > last);
-    return vec2i(mirrored, batch.taps + select(-tap, tap, mirrored == source));
-}
-
-// Differences of running totals add up to the whole amount, whatever the rounding.
-fn portion(amount: i32, tap: i32) -> i32 {
-    return brushed(amount, tap + 1) - brushed(amount, tap);
-}
-
 fn height_at(at: vec2i, offset: vec2i) -> i32 {
     return surface[index_of(neighbour(at, offset))];
 }
 
-fn creeping_out(at: vec2i, towards: vec2i) -> i32 {
-    let side = towards.yx;
-    let fall = height_at(at, vec2i(0)) - height_at(at, towards);
-    let sideways = height_at(at, side) - height_at(at, -side) + height_at(at, towards + side) - height_at(at, towards - side);
-    let loose = soil[index_of(neighbour(at, select(towards, vec2i(0), fall > 0)))];
-    return slide(fall, sideways, loose, vec2f(3e38, SOIL_SLOPE * cell_size() * quanta_per_metre()));
+fn stability_at(at: vec2i) -> Stability {
+    return Stability(vec2f(3e38, SOIL_SLOPE * cell_size() * quanta_per_metre()), vec2f(0.0));
 }
 
 // Drops pass a summit by, so where they cut all around one it would be left as a needle. This is
@@ -110,16 +82,11 @@ fn spread_across(@builtin(global_invocation_id) id: vec3u) {
     if cuesta_outside(at) {
         return;
     }
-    var sum = 0;
-    for (var tap = -batch.taps; tap <= batch.taps; tap++) {
-        let source = giver(at.x, tap, cuesta.last.x);
-        sum += portion(moved_here[index_of(vec2i(source.x, at.y))], source.y);
-    }
+    let sum = brushed_across(at);
     let here = index_of(at);
     let crumbled = select(0, needle(at), sum < 0 && in_mask(at) > 0.0);
-    spread[here] = sum + crumbled;
-    creep[here] = -crumbled - creeping_out(at, vec2i(1, 0)) - creeping_out(at, vec2i(-1, 0))
-        - creeping_out(at, vec2i(0, 1)) - creeping_out(at, vec2i(0, -1));
+    half_spread[here] = sum + crumbled;
+    creep[here] = -crumbled - sliding_loss(at);
     // Visits over what they would be if no paths ran together.
     let traffic = f32(atomicExchange(&visits[here], 0u)) * f32(cuesta.last.x) * f32(cuesta.last.y) / f32(params.lifetime);
     if batch.drops > 0u {
@@ -134,11 +101,7 @@ fn apply(@builtin(global_invocation_id) id: vec3u) {
     if cuesta_outside(at) {
         return;
     }
-    var arriving = 0;
-    for (var tap = -batch.taps; tap <= batch.taps; tap++) {
-        let source = giver(at.y, tap, cuesta.last.y);
-        arriving += portion(spread[index_of(vec2i(at.x, source.x))], source.y);
-    }
+    let arriving = brushed_down(at);
     let here = index_of(at);
     let afloat = select(max(arriving - to_quanta(GREATEST_FILL * cell_size()), 0), 0, batch.last_round == 1u);
     atomicStore(&rising_moved[here], afloat);

@@ -6,6 +6,8 @@
 // The importing shader declares the plane `surface`, and `fn magnitude_at(at) -> f32`, the
 // greatest height or depth in metres that a sample calls for.
 
+#import plane
+
 // The bits of the greatest magnitude, which order as the floats do.
 var<uniform> magnitude: u32;
 var<storage, read_write> rising_magnitude: atomic<u32>;
@@ -13,11 +15,6 @@ var<storage, read_write> rising_magnitude: atomic<u32>;
 struct Counting { entry: u32 }
 var<uniform> counting: Counting;
 var<workgroup> partial: array<atomic<i32>, 2>;
-
-// A solver's grid is the whole of a level.
-fn index_of(at: vec2i) -> i32 {
-    return at.y * cuesta.size.x + at.x;
-}
 
 fn quantum() -> f32 {
     return bitcast<f32>(((magnitude >> 23u) - 25u) << 23u);
@@ -71,23 +68,29 @@ fn measure(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_i
     }
 }
 
-@compute @workgroup_size(32, 8)
-fn count(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+// Adds every thread's amount to a sum in the journal. All threads of a workgroup call this together.
+fn tally(entry: u32, lane: u32, amount: i32) {
     clear_partial(lane);
-    let at = cuesta_sample(id);
-    if !cuesta_outside(at) {
+    if amount != 0 {
         // In halves, since a workgroup's total can pass 32 bits.
-        atomicAdd(&partial[0], surface[index_of(at)] & 0xffff);
-        atomicAdd(&partial[1], surface[index_of(at)] >> 16u);
+        atomicAdd(&partial[0], amount & 0xffff);
+        atomicAdd(&partial[1], amount >> 16u);
     }
     workgroupBarrier();
     if lane == 0u {
         let upper = atomicLoad(&partial[1]);
         let shifted = u32(upper) << 16u;
         let low = shifted + u32(atomicLoad(&partial[0]));
-        add_wide(counting.entry, low, (upper >> 16u) + i32(low < shifted));
-        if all(at == vec2i(0)) {
-            atomicStore(&cuesta_journal[cuesta.record + cuesta_quantum], bitcast<u32>(quantum()));
-        }
+        add_wide(entry, low, (upper >> 16u) + i32(low < shifted));
+    }
+    workgroupBarrier();
+}
+
+@compute @workgroup_size(32, 8)
+fn count(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let at = cuesta_sample(id);
+    tally(counting.entry, lane, select(surface[index_of(min(at, cuesta.last))], 0, cuesta_outside(at)));
+    if all(at == vec2i(0)) {
+        atomicStore(&cuesta_journal[cuesta.record + cuesta_quantum], bitcast<u32>(quantum()));
     }
 }

@@ -31,6 +31,12 @@ impl Args {
         self.0.get(name)
     }
 
+    /// The buffer that is bound to `name` now.
+    pub fn buffer(&self, name: &str) -> crate::Result<Buffer> {
+        let Some(Arg::Resource(lease)) = self.get(name) else { return Err(super::kernel::missing(name)) };
+        Ok(Buffer(lease.clone()))
+    }
+
     /// Lets go of a resource, so that the pool can hand it out again.
     pub fn remove(&mut self, name: &str) {
         self.0.remove(name);

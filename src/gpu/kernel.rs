@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use naga::valid::{GlobalUse, ModuleInfo};
+use naga::valid::ModuleInfo;
 use naga::{AddressSpace, ImageClass, ScalarKind, TypeInner};
 use wgpu::{BindingType, BufferBindingType};
 
-use super::{Arg, Args, Source, guarded};
+use super::{Arg, Args, Source, guarded, specialise};
 use crate::{Error, Result};
 
 pub struct Module {
@@ -66,31 +66,13 @@ impl Module {
         Ok(self.kernels[entry].get_or_init(|| kernel))
     }
 
-    /// The module cut down to one entry point. Buffers that it only reads become read-only, which
-    /// lets the GPU cache them and overlap the dispatches that share them.
-    fn only(&self, entry: usize) -> naga::Module {
-        let mut module = self.module.clone();
-        module.entry_points = vec![module.entry_points.swap_remove(entry)];
-        for (handle, variable) in module.global_variables.iter_mut() {
-            let element = match module.types[variable.ty].inner {
-                TypeInner::Array { base, .. } => base,
-                _ => variable.ty,
-            };
-            let written = self.info.get_entry_point(entry)[handle].contains(GlobalUse::WRITE)
-                || matches!(module.types[element].inner, TypeInner::Atomic(_));
-            if let (AddressSpace::Storage { access }, false) = (&mut variable.space, written) {
-                *access = naga::StorageAccess::LOAD;
-            }
-        }
-        naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
-        module
-    }
-
     fn compile(&self, device: &wgpu::Device, entry: usize) -> Kernel {
         static MADE: AtomicU64 = AtomicU64::new(0);
-        let module = self.only(entry);
-        let slots: Vec<_> =
+        let module = specialise::entry_point(&self.module, &self.info, entry);
+        let mut slots: Vec<_> =
             module.global_variables.iter().filter_map(|(_, variable)| Slot::reflect(&module, variable)).collect();
+        // Dynamic offsets are given in the order of the bindings.
+        slots.sort_by_key(|slot| slot.binding);
         let entry = &self.module.entry_points[entry];
         let label = Some(entry.name.as_str());
         let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Naga(Cow::Owned(module)) };
@@ -138,7 +120,7 @@ impl Slot {
         let mut uniform = None;
         let binding_type = match (variable.space, &module.types[variable.ty].inner) {
             (AddressSpace::Uniform, TypeInner::Struct { members, span }) => {
-                let members = members.iter().map(|member| Member::reflect(module, &name, member)).collect();
+                let members = Member::reflect(module, &name, 0, members);
                 uniform = Some(Uniform { bytes: span.next_multiple_of(16), members });
                 buffer(BufferBindingType::Uniform, true)
             }
@@ -162,14 +144,22 @@ impl Slot {
 }
 
 impl Member {
-    fn reflect(module: &naga::Module, variable: &str, member: &naga::StructMember) -> Self {
-        let inner = &module.types[member.ty].inner;
-        Self {
-            key: format!("{variable}.{}", member.name.as_deref().unwrap_or_default()),
-            word: member.offset as usize / 4,
-            components: inner.size(module.to_ctx()) as usize / 4,
-            scalar: inner.scalar_kind(),
-        }
+    /// The members of the struct `name`, which starts at byte `offset`. A member that is itself a
+    /// struct is a merged uniform, and keeps its own name.
+    fn reflect(module: &naga::Module, name: &str, offset: u32, members: &[naga::StructMember]) -> Vec<Self> {
+        let reflect = |member: &naga::StructMember| {
+            let (own_name, offset) = (member.name.as_deref().unwrap_or_default(), offset + member.offset);
+            match &module.types[member.ty].inner {
+                TypeInner::Struct { members, .. } => Self::reflect(module, own_name, offset, members),
+                inner => vec![Self {
+                    key: format!("{name}.{own_name}"),
+                    word: offset as usize / 4,
+                    components: inner.size(module.to_ctx()) as usize / 4,
+                    scalar: inner.scalar_kind(),
+                }],
+            }
+        };
+        members.iter().flat_map(reflect).collect()
     }
 }
 

@@ -7,6 +7,7 @@ mod kernel;
 mod pool;
 mod recorder;
 mod source;
+mod specialise;
 mod timer;
 mod transfer;
 

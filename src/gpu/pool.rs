@@ -135,9 +135,10 @@ impl Pool {
         let handle = super::guarded(device, || {
             Ok(match shape {
                 Shape::Texture(size) => Handle::Texture(new_texture(device, size).create_view(&Default::default())),
-                Shape::Storage(bytes) => {
-                    buffer(bytes, BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC)
-                }
+                Shape::Storage(bytes) => buffer(
+                    bytes,
+                    BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::INDIRECT | BufferUsages::COPY_SRC,
+                ),
                 Shape::Staging(bytes) => buffer(bytes, BufferUsages::MAP_READ),
             })
         })?;

@@ -177,6 +177,21 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
+    /// Runs `entry` with the workgroup counts that stand at `word` of `sizes`.
+    pub fn dispatch_indirect(
+        &mut self,
+        module: &Module,
+        entry: &str,
+        args: &Args,
+        sizes: &Buffer,
+        word: u32,
+        work: f64,
+    ) -> Result<()> {
+        let kernel = module.kernel(&self.gpu.device, entry)?;
+        self.bind(kernel, args)?.dispatch_workgroups_indirect(sizes.raw(), u64::from(word) * 4);
+        self.count(work)
+    }
+
     fn batch_work(&self) -> f64 {
         if is_software(&self.gpu.info) { SOFTWARE_BATCH_WORK } else { BATCH_WORK }
     }

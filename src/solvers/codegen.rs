@@ -76,6 +76,7 @@ pub fn inputs<'a>(inputs: impl Iterator<Item = (&'a str, Reading)>) -> String {
             let _ =
                 writeln!(members, "origin_{name}: vec2i, low_{name}: vec2i, high_{name}: vec2i, ratio_{name}: f32,");
         } else {
+            let _ = writeln!(code, "fn cuesta_own_{name}(at: vec2i) -> f32 {{ return {sample}; }}");
             let _ = writeln!(code, "fn cuesta_greatest_{name}(at: vec2i) -> f32 {{ return abs({sample}); }}");
         }
     }

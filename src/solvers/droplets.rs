@@ -2,7 +2,7 @@
 
 use super::simulation::{Output, Simulation};
 use super::{Job, Site, journal};
-use crate::gpu::{Arg, Field};
+use crate::gpu::Field;
 use crate::{Grid, Result};
 
 const CHANGE: usize = 0;
@@ -16,18 +16,8 @@ const SPACING: u32 = 4;
 const MAX_BATCHES: u32 = 512;
 /// Rounds without rain at the end, in which the mud that is still afloat spreads and settles.
 const SETTLING_ROUNDS: u32 = 6;
-/// The brush's weights add up to this, as `shaders/droplets/ground.wgsl` expects.
-const BRUSH_TOTAL: f64 = 1024.0;
 
 pub struct Droplets;
-
-/// The running totals of the brush's weights from one side to the other, as an array of `vec4i`.
-fn brush(radius: f64, taps: i32) -> Arg {
-    let weights: Vec<f64> = (-taps..=taps).map(|tap| (-3.5 * (f64::from(tap) / radius).powi(2)).exp()).collect();
-    let total: f64 = weights.iter().sum();
-    let share = |count: usize| (weights[..count].iter().sum::<f64>() / total * BRUSH_TOTAL).round() as u32;
-    Arg::Words((0..=weights.len()).flat_map(|count| [share(count), 0, 0, 0]).collect())
-}
 
 impl Droplets {
     fn count(&self, site: Site<'_>, grid: Grid) -> u32 {
@@ -56,11 +46,9 @@ impl Simulation for Droplets {
         let mut pass = job.pass("droplets/ground.wgsl")?;
         let gpu = &mut *job.gpu;
         pass.choose_quantum(gpu)?;
-        pass.planes(gpu, &["surface", "soil", "stream", "visits", "spread", "creep", "paths"])?;
-        pass.plane(gpu, &["moved_here", "rising_moved"])?;
-        let taps = (site.number("radius").floor() as u32).min(grid.size[0]).min(grid.size[1]) as i32;
-        pass.args.set("batch.brush", brush(site.number("radius"), taps));
-        pass.args.set("batch.taps", taps);
+        pass.planes(gpu, &["surface", "soil", "stream", "visits", "half_spread", "creep", "paths"])?;
+        pass.plane(gpu, &["unspread", "rising_moved"])?;
+        let brush_cost = pass.set_brush(site.number("radius"));
         pass.run(gpu, "start", 4.0)?;
         pass.count(gpu, journal::BEFORE)?;
 
@@ -82,13 +70,13 @@ impl Simulation for Droplets {
                 // In rows of one workgroup's width, so that a long batch can be cut into bands.
                 pass.run_threads(gpu, "walk", [64, drops.div_ceil(64)], site.number("lifetime") * 3.0)?;
             }
-            pass.run(gpu, "spread_across", f64::from(taps) + 2.0)?;
-            pass.run(gpu, "apply", f64::from(taps) + 2.0)?;
+            pass.run(gpu, "spread_across", brush_cost)?;
+            pass.run(gpu, "apply", brush_cost)?;
             (job.progress)(round as f32 / rounds as f32);
         }
         pass.count(gpu, journal::AFTER)?;
-        ["spread", "creep", "stream", "visits"].iter().for_each(|name| pass.args.remove(name));
-        let state = vec![pass.write(gpu, "change")?, pass.write(gpu, "soil_change")?, pass.write(gpu, "paths")?];
+        pass.release(&["half_spread", "creep", "stream", "visits"]);
+        let state = pass.write_all(gpu, &["change", "soil_change", "paths"])?;
         pass.run(gpu, "finish", 2.0)?;
         Ok(state)
     }

@@ -4,13 +4,17 @@ mod auto_level;
 mod blur;
 mod codegen;
 mod droplets;
+mod erode;
 mod import;
 pub mod journal;
+mod libraries;
 mod pass;
 mod pointwise;
+mod routing;
 mod simulation;
 mod thermal;
 mod transform;
+mod water;
 
 use std::collections::HashMap;
 
@@ -69,6 +73,13 @@ pub fn for_kind(kind: &Kind) -> &'static dyn Solver {
         "auto_level" => &auto_level::AutoLevel,
         "blur" => &blur::Blur,
         "droplets" => &droplets::Droplets,
+        "drain" => &water::DRAIN,
+        "erode" => &erode::Erode,
+        "flow" => &water::FLOW,
+        "lakes" => &water::LAKES,
+        "rivers" => &water::RIVERS,
+        "sea" => &water::SEA,
+        "wetness" => &water::WETNESS,
         "import" => &import::Import,
         "thermal" => &thermal::Thermal,
         "transform" => &transform::Transform,
@@ -91,6 +102,10 @@ impl Site<'_> {
 
     fn number(&self, name: &str) -> f64 {
         self.optional(name).unwrap_or_default()
+    }
+
+    fn flag(&self, name: &str) -> bool {
+        *self.node.value(name) == Value::Bool(true)
     }
 
     /// The world's seed mixed with a node's own.

@@ -20,7 +20,7 @@ pub struct Pass {
     source: Source,
     inputs: Vec<(String, Reading)>,
     module: Option<Arc<Module>>,
-    grid: Grid,
+    pub grid: Grid,
 }
 
 /// Adds what a kind's manifest implies to its shader.
@@ -134,6 +134,15 @@ impl Pass {
         Ok(field)
     }
 
+    pub fn write_all(&mut self, gpu: &mut Recorder<'_>, names: &[&str]) -> Result<Vec<Field>> {
+        names.iter().map(|name| self.write(gpu, name)).collect()
+    }
+
+    /// Makes each plane `next_NAME`, just written, the plane `NAME`.
+    pub fn advance(&mut self, names: &[&str]) {
+        names.iter().for_each(|name| self.args.swap(name, &format!("next_{name}")));
+    }
+
     /// Binds one new buffer, of a word for each sample, to all of `names`. A shader may declare it
     /// under several names to use it as several types.
     pub fn plane(&mut self, gpu: &mut Recorder<'_>, names: &[&str]) -> Result<Buffer> {
@@ -145,6 +154,11 @@ impl Pass {
     /// Binds a new plane to each of `names`.
     pub fn planes(&mut self, gpu: &mut Recorder<'_>, names: &[&str]) -> Result<()> {
         names.iter().try_for_each(|name| self.plane(gpu, &[name]).map(drop))
+    }
+
+    /// Lets go of buffers, so that the pool can hand them out again.
+    pub fn release(&mut self, names: &[&str]) {
+        names.iter().for_each(|name| self.args.remove(name));
     }
 
     fn module(&mut self, gpu: &mut Recorder<'_>) -> Result<Arc<Module>> {
@@ -173,17 +187,41 @@ impl Pass {
         Ok(field)
     }
 
-    /// Picks the quantum in which `lib/material.wgsl` counts material, from the heights at hand.
-    pub fn choose_quantum(&mut self, gpu: &mut Recorder<'_>) -> Result<()> {
-        let magnitude = gpu.zeroed(4)?;
-        self.args.set("magnitude", &magnitude);
-        self.args.set("rising_magnitude", &magnitude);
-        self.run(gpu, "measure", 2.0)
-    }
-
-    /// Adds up the material on the grid as the ledger's `entry`.
-    pub fn count(&mut self, gpu: &mut Recorder<'_>, entry: u32) -> Result<()> {
-        self.args.set("counting.entry", entry);
-        self.run(gpu, "count", 2.0)
+    /// Runs `entries` in turn for up to `rounds` rounds, while a thread of the round before has
+    /// called `another_round` of `lib/rounds.wgsl`. `prepare` is called before each.
+    pub fn run_rounds(
+        &mut self,
+        gpu: &mut Recorder<'_>,
+        entries: &[&str],
+        rounds: u32,
+        mut prepare: impl FnMut(&mut Args, u32),
+    ) -> Result<()> {
+        // Counts are rounded up to share buffers, and so bind groups, between loops.
+        let words = (rounds + 1).next_multiple_of(32) * 3;
+        let sizes = [gpu.buffer(words.into())?, gpu.buffer(words.into())?];
+        self.args.set("even_sizes", &sizes[0]);
+        self.args.set("odd_sizes", &sizes[1]);
+        self.args.set("this_round.number", 0);
+        self.args.set("this_round.groups", [self.grid.size[0].div_ceil(32), self.grid.size[1].div_ceil(8)]);
+        self.run_threads(gpu, "reset_rounds", [words, 1], 1.0)?;
+        let module = self.module(gpu)?;
+        self.args.set("cuesta.row", 0);
+        for round in 0..rounds {
+            prepare(&mut self.args, round);
+            self.args.set("this_round.number", round);
+            self.args.set("later_sizes", &sizes[(round as usize + 1) % 2]);
+            for entry in entries {
+                gpu.dispatch_indirect(
+                    &module,
+                    entry,
+                    &self.args,
+                    &sizes[round as usize % 2],
+                    round * 3,
+                    self.grid.samples() as f64,
+                )?;
+            }
+        }
+        self.release(&["even_sizes", "odd_sizes", "later_sizes"]);
+        Ok(())
     }
 }

@@ -27,28 +27,29 @@ pub trait Simulation: Sync {
     /// The cells of the single or the coarsest level, before the build's own is considered.
     fn first_level(&self, site: Site<'_>) -> u32;
 
-    /// The state on the job's level. Inputs are given on that level. If there is a level before, its
-    /// state is given as `state` and its input height as `coarse_height`.
-    fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>>;
-}
+    /// The cells of the first level that runs, and of the first that outputs are taken from.
+    fn levels(&self, site: Site<'_>) -> [u32; 2] {
+        [self.first_level(site).min(site.world.build_level()); 2]
+    }
 
-fn first_level<S: Simulation>(simulation: &S, site: Site<'_>) -> u32 {
-    simulation.first_level(site).min(site.world.build_level())
+    /// The state on the job's level. Inputs are given on that level. If there is a level before, its
+    /// state is given as `state`, its input height as `coarse_height`, and the first level's state as `first`.
+    fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>>;
 }
 
 impl<S: Simulation> Solver for S {
     fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
-        let first = first_level(self, site);
+        let [first, shown] = self.levels(site);
         let Part::Output(output) = part else {
             let mut needs = site.all_inputs(grid);
             if grid.cells > first {
                 let coarse = site.state(grid.cells / 2);
                 needs.extend(site.input("height", coarse.grid).map(|need| need.named("coarse_height")));
-                needs.push(coarse);
+                needs.extend([coarse, site.state(first).named("first")]);
             }
             return needs;
         };
-        let level = if S::SINGLE_SCALE { first } else { grid.cells.next_power_of_two().max(first) };
+        let level = if S::SINGLE_SCALE { first } else { grid.cells.next_power_of_two().max(shown) };
         let mut needs = match S::OUTPUTS[output] {
             Output::Height(_) => site.inputs(&["height", "mask"], grid),
             Output::Soil(_) => site.inputs(&["soil", "mask"], grid),
@@ -72,7 +73,7 @@ impl<S: Simulation> Solver for S {
         let mut state = job.given("state")[index].clone();
         while state.grid().cells > job.grid.cells * 2 {
             let mut halve =
-                job.pointwise("simulation/halve.wgsl", job.site.world.whole(state.grid().cells / 2), false)?;
+                job.pointwise("simulation/state.wgsl", job.site.world.whole(state.grid().cells / 2), false)?;
             halve.read("state", &state);
             state = halve.draw(job.gpu, 8.0)?;
         }
@@ -82,7 +83,7 @@ impl<S: Simulation> Solver for S {
     }
 
     fn own_lattice(&self, site: Site<'_>) -> Option<u32> {
-        Some(first_level(self, site))
+        Some(self.levels(site)[0])
     }
 
     fn is_single_scale(&self) -> bool {

@@ -38,16 +38,15 @@ impl Simulation for Thermal {
         pass.planes(gpu, &["surface", "soil", "next_surface", "next_soil", "rock_drop"])?;
         for sweep in 0..=sweeps {
             pass.run(gpu, if sweep == 0 { "start" } else { "sweep" }, 3.0)?;
-            pass.args.swap("surface", "next_surface");
-            pass.args.swap("soil", "next_soil");
+            pass.advance(&["surface", "soil"]);
             if sweep == 0 {
                 pass.count(gpu, journal::BEFORE)?;
             }
             (job.progress)(sweep as f32 / sweeps as f32);
         }
         pass.count(gpu, journal::AFTER)?;
-        ["next_surface", "next_soil", "rock_drop"].iter().for_each(|name| pass.args.remove(name));
-        let state = vec![pass.write(gpu, "change")?, pass.write(gpu, "soil_change")?];
+        pass.release(&["next_surface", "next_soil", "rock_drop"]);
+        let state = pass.write_all(gpu, &["change", "soil_change"])?;
         pass.run(gpu, "finish", 2.0)?;
         Ok(state)
     }

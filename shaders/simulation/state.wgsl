@@ -1,4 +1,4 @@
-// The state, filtered down by one level.
+// The state as it is, filtered if it is finer.
 
 #input state
 

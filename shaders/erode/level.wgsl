@@ -1,0 +1,124 @@
+// The start and end of one level of `erode`.
+//
+//     start = the coarser level's result, bent and sharpened + what survives of the input's finer detail
+
+#import erode/common, erode/survey, erode/rivers, erode/sediment, noise, nearest
+#input coarse_height, coarse_change, coarse_soil
+#output softness, rock_drop, floor, local_slope, change, soil_change, flow, talus
+
+// Next to masked ground, erosion may deepen by this much for each metre away from it.
+const MASK_SLOPE = 0.35;
+const STEEPEST_DEGREES = 80.0;
+
+fn is_seed(at: vec2i) -> bool {
+    return in_mask(at) <= 0.0;
+}
+
+fn cost_of(seed: vec2i, at: vec2i) -> f32 {
+    return length(vec2f(seed - at));
+}
+
+// How far a sample may move, in metres.
+fn leeway(at: vec2i) -> f32 {
+    if HAS_MASK {
+        if nearest[index_of(at)] != NO_SEED {
+            return MASK_SLOPE * min(typical(), 1.0) * cell_size() * cost_of(seed_in(nearest[index_of(at)]), at);
+        }
+    }
+    return 4.0 * to_metres(1 << 26);
+}
+
+// Noise of deviation about 1 with features `cells` across. Each `salt` gives another pattern.
+fn pattern(at: vec2i, cells: f32, salt: u32) -> f32 {
+    return 3.4 * perlin(cuesta_first_octave(position(at), cells * cell_size(), params.seed + salt)).w;
+}
+
+// Rock varies most at the scale that this level cuts, and the same coarser patterns show through.
+fn rock_pattern(at: vec2i) -> f32 {
+    let salt = u32(log2(level.fineness) + 8.5);
+    return 0.55 * pattern(at, 4.0, salt) + 0.45 * pattern(at, 8.0, salt - 1u) + 0.4 * pattern(at, 16.0, salt - 2u)
+        + 0.3 * pattern(at, 32.0, salt - 3u);
+}
+
+fn coarse_result(place: vec2f) -> f32 {
+    return in_coarse_height_at(place) + in_coarse_change_at(place);
+}
+
+// Where in the coarser result a sample looks. Pushing it about makes valleys wind, and breaks up
+// the straight reaches that a grid favours.
+fn bent(at: vec2i, share: f32) -> vec2f {
+    let wave = by_depth(vec4f(0.0, 16.0, 14.0, 10.0), 9.0);
+    let salt = 64u + 4u * level.depth;
+    let push = vec2f(pattern(at, wave, salt), pattern(at, wave, salt + 1u))
+        + 0.4 * vec2f(pattern(at, 0.45 * wave, salt + 2u), pattern(at, 0.45 * wave, salt + 3u));
+    let room = saturate(vec2f(min(at, cuesta.last - at)) / 8.0);
+    return vec2f(at) + share * by_depth(vec4f(0.0, 1.0, 1.0, 0.6), 0.4) * room * push;
+}
+
+// The height and the change of soil that a sample takes over from the coarser level.
+fn inherited(at: vec2i) -> vec2f {
+    let input = in_height(at);
+    let plain = vec2f(input + in_coarse_change(at), in_coarse_soil(at));
+    if !RESHAPE || !HAS_COARSE_CHANGE {
+        return plain;
+    }
+    let fall = typical() * cell_size();
+    // Ground that erosion has hardly touched stays exactly where it is, and so does the coast.
+    let reworked = saturate(cuesta_greatest_coarse_change(at) / fall) * saturate(abs(plain.x - sea_level()) / fall);
+    let place = bent(at, reworked * saturate(2.0 * (1.0 - params.keep)) * saturate(leeway(at) / (4.0 * fall)));
+    let soil_change = in_coarse_soil_at(place);
+    let bare = exp(-max(in_soil(at) + soil_change, 0.0) / (0.15 * fall));
+    let middle = coarse_result(place);
+    var around = 0.0;
+    for (var number = 0; number < 6; number++) {
+        let angle = radians(60.0) * f32(number) + 0.3;
+        around += coarse_result(place + 1.7 * vec2f(cos(angle), sin(angle))) / 6.0;
+    }
+    // Interpolation rounds every crest, so bare ones are drawn up to an edge again.
+    let crest = by_depth(vec4f(0.0, 0.5, 1.0, 1.0), 1.0) * (1.0 - params.rounding) * max(middle - around, 0.0);
+    let detail = 0.25 * (input - in_coarse_height_at(vec2f(at)));
+    return mix(plain, vec2f(middle + bare * (crest + detail), soil_change), reworked);
+}
+
+@compute @workgroup_size(32, 8)
+fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    cuesta_load_noise(lane);
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    let here = index_of(at);
+    let input = in_height(at);
+    let leeway = leeway(at);
+    let taken = inherited(at);
+    let height = clamp(taken.x, input - leeway, input + leeway);
+    surface[here] = to_quanta(select(height, max(height, min(input, sea_level() + to_metres(16))), input > sea_level()));
+    soil[here] = select(0, max(to_quanta(in_soil(at)) + to_quanta(taken.y), 0), leeway > 0.0);
+    atomicStore(&load[here], 0);
+
+    let hardness = saturate(in_hardness(at));
+    let rock = 2.0 * params.rock_variation * rock_pattern(at);
+    let steepness = in_steepness(at);
+    // Slopes stand no steeper than their rock allows, nor much steeper than the land around them.
+    let limits = vec2f(tan(radians(min(params.talus_angle + 4.0, 89.0))), by_depth(vec4f(1.8, 1.8, 2.0, 2.4), 2.8) * steepness);
+    let inverse = 1.0 / limits;
+    let standing = mix(pow(dot(inverse * inverse, inverse), -1.0 / 3.0), tan(radians(STEEPEST_DEGREES)), hardness * hardness);
+    let drop = select(tan(radians(STEEPEST_DEGREES)), standing * exp(-0.15 * rock), RESHAPE) * cell_quanta();
+    put_rock_drop(at, select(FIXED, drop, leeway > 0.0));
+    put_softness(at, (1.0 - hardness) * exp(0.3 * rock) * saturate(leeway / (typical() * cell_size())));
+    put_floor(at, input - leeway);
+    put_local_slope(at, steepness);
+}
+
+@compute @workgroup_size(32, 8)
+fn finish(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    let here = index_of(at);
+    put_change(at, to_metres(surface[here] - to_quanta(in_height(at))));
+    put_soil_change(at, to_metres(soil[here] - to_quanta(in_soil(at))));
+    put_flow(at, flow_mask(in_cells(catchment[here])));
+    put_talus(at, to_metres(soil[here]) * smoothstep(0.4, 0.7, surface_slope(at) / tan(radians(params.talus_angle))));
+}

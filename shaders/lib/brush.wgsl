@@ -1,0 +1,48 @@
+// Spreads whole numbers with a round brush, one axis at a time, and loses none of them.
+
+// The running totals of the weights, out of 1024, are in x.
+struct Brush { totals: array<vec4i, 34>, taps: i32 }
+var<uniform> brush: Brush;
+
+// The part of `amount` that the first `count` taps take, rounded down exactly.
+fn brushed(amount: i32, count: i32) -> i32 {
+    let weight = brush.totals[count].x;
+    return (amount >> 10u) * weight + (((amount & 1023) * weight) >> 10u);
+}
+
+// The sample of a row or column that gives to `place` through `tap`, and the number of the tap
+// that it uses. The brush is mirrored at the world's edge, so nothing falls off.
+fn giver(place: i32, tap: i32, last: i32) -> vec2i {
+    let source = place - tap;
+    let beyond = source < 0 || source > last;
+    let mirrored = select(2 * last + 1 - source, -1 - source, source < 0);
+    return select(vec2i(source, brush.taps + tap), vec2i(mirrored, brush.taps - tap), beyond);
+}
+
+// Differences of running totals add up to the whole amount, whatever the rounding.
+fn portion(amount: i32, tap: i32) -> i32 {
+    return brushed(amount, tap + 1) - brushed(amount, tap);
+}
+
+// What a sample gets of the importing shader's plane `unspread`.
+fn brushed_across(at: vec2i) -> i32 {
+    var sum = 0;
+    for (var tap = -brush.taps; tap <= brush.taps; tap++) {
+        let source = giver(at.x, tap, cuesta.last.x);
+        sum += portion(unspread[index_of(vec2i(source.x, at.y))], source.y);
+    }
+    return sum;
+}
+
+// What a sample gets of the plane `half_spread`, which holds the results of `brushed_across`.
+fn brushed_down(at: vec2i) -> i32 {
+    var sum = 0;
+    for (var tap = -brush.taps; tap <= brush.taps; tap++) {
+        let source = giver(at.y, tap, cuesta.last.y);
+        sum += portion(half_spread[index_of(vec2i(at.x, source.x))], source.y);
+    }
+    return sum;
+}
+
+var<storage> unspread: array<i32>;
+var<storage, read_write> half_spread: array<i32>;

@@ -1,0 +1,257 @@
+// Gives every pit a way out, by the lowest saddles (after Jain et al. 2024).
+//
+// A basin is all that drains to one pit. Borůvka's algorithm joins basins into groups: in each
+// round, every group that cannot reach an outlet spills over its lowest saddle into another. This
+// builds the minimum spanning tree, whose paths are those of a priority flood. Last, the receivers
+// between each pit and its way out are turned round.
+
+#import drainage, rounds
+
+// In `basin` and for groups: water gets out from here.
+const OUTSIDE = -1;
+// A record that belongs to no pit.
+const UNUSED = -2;
+// Software drivers end any loop after 65,535 turns.
+const LONGEST_WALK = 60000;
+
+// No two pits are neighbours, so there is a record for each square of 2 × 2 samples.
+struct Pit {
+    // The record that stands for this basin's group.
+    group: i32,
+    // For a group: the height and the scrambled name of its lowest saddle, and the group beyond.
+    saddle: atomic<i32>,
+    edge: atomic<u32>,
+    beyond: i32,
+    // Water leaves the basin from one sample to the next, which may be OUTLET.
+    leaves_from: i32,
+    leaves_to: i32,
+    // The height to which the basin fills.
+    level: i32,
+}
+var<storage, read_write> pits: array<Pit>;
+// Whole numbers that order as the heights do.
+var<storage> heights: array<i32>;
+// A sample further downstream, and in the end OUTSIDE or -2 - the record of the pit.
+var<storage, read_write> basin: array<i32>;
+var<storage, read_write> filled: array<i32>;
+
+fn record_at(square: vec2i) -> i32 {
+    return square.y * ((cuesta.size.x + 1) / 2) + square.x;
+}
+
+// The record that a thread looks after, if any.
+fn own_record(id: vec3u) -> i32 {
+    let square = cuesta_sample(id);
+    if cuesta_outside(2 * square) || pits[record_at(square)].group == UNUSED {
+        return UNUSED;
+    }
+    return record_at(square);
+}
+
+fn group_of(index: i32) -> i32 {
+    if index == OUTLET || basin[index] == OUTSIDE {
+        return OUTSIDE;
+    }
+    return pits[-2 - basin[index]].group;
+}
+
+@compute @workgroup_size(32, 8)
+fn start_basins(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if !cuesta_outside(at) {
+        let next = receiver[index_of(at)];
+        basin[index_of(at)] = select(next, -2 - record_at(at / 2), next == PIT);
+    }
+}
+
+// Threads read pointers that others are moving, but every value lies on the same path to one end.
+@compute @workgroup_size(32, 8)
+fn find_basins(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) || basin[index_of(at)] < 0 {
+        return;
+    }
+    var next = basin[index_of(at)];
+    for (var hop = 0; hop < 15 && next >= 0; hop++) {
+        next = basin[next];
+    }
+    basin[index_of(at)] = next;
+    if next >= 0 {
+        another_round();
+    }
+}
+
+fn forget_saddle(record: i32) {
+    atomicStore(&pits[record].saddle, 0x7fffffff);
+    atomicStore(&pits[record].edge, 0xffffffffu);
+}
+
+@compute @workgroup_size(32, 8)
+fn start_pits(@builtin(global_invocation_id) id: vec3u) {
+    let square = cuesta_sample(id);
+    if cuesta_outside(2 * square) {
+        return;
+    }
+    let record = record_at(square);
+    var used = false;
+    for (var corner = 0; corner < 4; corner++) {
+        used |= receiver[index_of(neighbour(2 * square, vec2i(corner % 2, corner / 2)))] == PIT;
+    }
+    pits[record].group = select(UNUSED, record, used);
+    pits[record].leaves_from = OUTLET;
+    pits[record].level = -0x7fffffff;
+    forget_saddle(record);
+}
+
+// An edge is named by its earlier sample and its way, or way 4 if it leaves the world. Names are
+// scrambled, so that ties between saddles favour no direction.
+fn edge_name(index: i32, number: i32) -> u32 {
+    return hash(u32(index) * 8u + u32(number));
+}
+
+// The samples at the ends of an edge. This undoes `hash` step by step.
+fn edge_ends(name: u32) -> vec2i {
+    var bits = (name ^ (name >> 16u)) * 0x7ed1b41du;
+    bits = (bits ^ (bits >> 13u) ^ (bits >> 26u)) * 0xa5cb9243u;
+    bits ^= bits >> 16u;
+    let index = i32(bits / 8u);
+    return vec2i(index, select(index + index_of(way(i32(bits % 8u))), OUTLET, bits % 8u == 4u));
+}
+
+struct Saddle { height: i32, edge: u32 }
+
+// The lowest edge from a sample out of its group.
+fn lowest_edge(at: vec2i, group: i32) -> Saddle {
+    let here = index_of(at);
+    var best = Saddle(0x7fffffff, 0xffffffffu);
+    if on_border(at) {
+        best = Saddle(heights[here], edge_name(here, 4));
+    }
+    for (var number = 0; number < 8; number++) {
+        let there = select(here, here + index_of(way(number)), in_world(at + way(number)));
+        if basin[there] != basin[here] && group_of(there) != group {
+            let saddle = Saddle(max(heights[here], heights[there]), edge_name(min(here, there), number % 4));
+            if saddle.height < best.height || (saddle.height == best.height && saddle.edge < best.edge) {
+                best = saddle;
+            }
+        }
+    }
+    return best;
+}
+
+@compute @workgroup_size(32, 8)
+fn find_saddles(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    let group = group_of(index_of(at));
+    if group != OUTSIDE && heights[index_of(at)] < atomicLoad(&pits[group].saddle) {
+        let height = lowest_edge(at, group).height;
+        if height < 0x7fffffff {
+            atomicMin(&pits[group].saddle, height);
+        }
+    }
+}
+
+@compute @workgroup_size(32, 8)
+fn name_saddles(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    let group = group_of(index_of(at));
+    if group != OUTSIDE && heights[index_of(at)] <= atomicLoad(&pits[group].saddle) {
+        let saddle = lowest_edge(at, group);
+        if saddle.height == atomicLoad(&pits[group].saddle) {
+            atomicMin(&pits[group].edge, saddle.edge);
+        }
+    }
+}
+
+@compute @workgroup_size(32, 8)
+fn spill(@builtin(global_invocation_id) id: vec3u) {
+    let record = own_record(id);
+    if record == UNUSED || pits[record].group == OUTSIDE {
+        return;
+    }
+    let group = pits[record].group;
+    pits[record].level = max(pits[record].level, atomicLoad(&pits[group].saddle));
+    if group != record {
+        return;
+    }
+    let edge = atomicLoad(&pits[group].edge);
+    var ends = edge_ends(edge);
+    ends = select(ends.yx, ends, group_of(ends.x) == group);
+    let beyond = group_of(ends.y);
+    // Of two groups that choose each other, the first stays as it is.
+    if beyond > group && atomicLoad(&pits[beyond].edge) == edge {
+        pits[group].beyond = group;
+        return;
+    }
+    pits[group].beyond = beyond;
+    // The group's basins all led to its own pit. Those between there and the saddle turn round.
+    for (var turned = 0; turned < i32(arrayLength(&pits)) && ends.x != OUTLET; turned++) {
+        let member = -2 - basin[ends.x];
+        let before = vec2i(pits[member].leaves_from, pits[member].leaves_to);
+        pits[member].leaves_from = ends.x;
+        pits[member].leaves_to = ends.y;
+        ends = select(before.yx, vec2i(OUTLET), before.x == OUTLET);
+    }
+}
+
+@compute @workgroup_size(32, 8)
+fn join_groups(@builtin(global_invocation_id) id: vec3u) {
+    let record = own_record(id);
+    if record == UNUSED || pits[record].group == OUTSIDE {
+        return;
+    }
+    let first = pits[record].group;
+    var group = first;
+    for (var hop = 0; hop < i32(arrayLength(&pits)) && group != OUTSIDE && pits[group].beyond != group; hop++) {
+        group = pits[group].beyond;
+        // A short cut for the threads that follow the same chain.
+        if first == record {
+            pits[record].beyond = group;
+        }
+    }
+    pits[record].group = group;
+    forget_saddle(record);
+    if group != OUTSIDE {
+        another_round();
+    }
+}
+
+@compute @workgroup_size(32, 8)
+fn turn_paths(@builtin(global_invocation_id) id: vec3u) {
+    let record = own_record(id);
+    if record == UNUSED {
+        return;
+    }
+    var here = pits[record].leaves_from;
+    var onward = pits[record].leaves_to;
+    for (var step = 0; step < LONGEST_WALK && here >= 0; step++) {
+        let next = receiver[here];
+        receiver[here] = onward;
+        onward = here;
+        here = next;
+    }
+    pits[record].leaves_from = here;
+    pits[record].leaves_to = onward;
+    if here >= 0 {
+        another_round();
+    }
+}
+
+@compute @workgroup_size(32, 8)
+fn fill(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    let here = index_of(at);
+    filled[here] = heights[here];
+    if basin[here] != OUTSIDE {
+        filled[here] = max(heights[here], pits[-2 - basin[here]].level);
+    }
+}

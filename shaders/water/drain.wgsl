@@ -1,0 +1,34 @@
+// Removes every hollow: by cutting a channel out of it, or by filling it to its rim.
+
+#import water/network, material
+#output height
+
+var<storage, read_write> surface: array<i32>;
+
+fn magnitude_at(at: vec2i) -> f32 {
+    return max(abs(in_height(at)), 1.0);
+}
+
+// The height that a sample is raised to. What is still below its lake's level must be let out.
+fn raised(at: vec2i) -> f32 {
+    let level = unordered(filled[index_of(at)]);
+    let partly = select(max(in_height(at), level - params.greatest_cut), in_height(at), GREATEST_CUT_IS_AUTO);
+    return select(partly, level, MODE_FILL);
+}
+
+// Only hollows start a cut, so ground that drains already is left exactly as it is.
+@compute @workgroup_size(32, 8)
+fn start(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if !cuesta_outside(at) {
+        surface[index_of(at)] = select(0x7fffffff, to_quanta(raised(at)), !MODE_FILL && lake_depth(at) > 0.0);
+    }
+}
+
+@compute @workgroup_size(32, 8)
+fn finish(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if !cuesta_outside(at) {
+        put_height(at, min(raised(at), to_metres(surface[index_of(at)])));
+    }
+}

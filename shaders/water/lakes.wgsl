@@ -1,0 +1,48 @@
+// Every hollow filled to its lowest saddle, and kept as a lake if it is large enough.
+
+#import water/network
+#output depth, surface, mask
+
+// Negative codes that differ from lake to lake.
+var<storage> lake: array<i32>;
+var<storage, read_write> lake_cells: array<atomic<u32>>;
+
+fn flooded(at: vec2i) -> bool {
+    return filled[index_of(at)] > ordered(in_height(at));
+}
+
+// All of a lake drains through one of its samples. Making that a pit makes the lake a basin.
+@compute @workgroup_size(32, 8)
+fn close_lakes(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    let next = receiver[index_of(at)];
+    if !flooded(at) {
+        receiver[index_of(at)] = OUTLET;
+    } else if next < 0 || !flooded(sample_of(next)) {
+        receiver[index_of(at)] = PIT;
+    }
+}
+
+@compute @workgroup_size(32, 8)
+fn measure_lakes(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if !cuesta_outside(at) && flooded(at) {
+        atomicAdd(&lake_cells[-1 - lake[index_of(at)]], 1u);
+    }
+}
+
+@compute @workgroup_size(32, 8)
+fn finish(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    let area = f32(atomicLoad(&lake_cells[-1 - lake[index_of(at)]])) * cell_size() * cell_size();
+    let kept = flooded(at) && area >= params.least_size * params.least_size;
+    put_depth(at, select(0.0, lake_depth(at), kept));
+    put_surface(at, select(in_height(at), unordered(filled[index_of(at)]), kept));
+    put_mask(at, f32(kept));
+}

@@ -1,0 +1,61 @@
+// The topographic wetness index, ln(catchment for each metre of width / slope), as a mask.
+//
+// Water starts on the river network and is then spread among all lower neighbours, so that
+// hillsides show damp hollows rather than single lines.
+
+#import water/catchment
+#output wetness
+
+// Keeps level ground finite.
+const LEAST_SLOPE = 0.005;
+
+// In cells.
+var<storage, read_write> water: array<f32>;
+var<storage, read_write> next_water: array<f32>;
+var<storage, read_write> total_fall: array<f32>;
+
+fn fall(at: vec2i, number: i32) -> f32 {
+    return select(0.0, max(in_height(at) - in_height(at + way(number)), 0.0) * nearness(number), in_world(at + way(number)));
+}
+
+@compute @workgroup_size(32, 8)
+fn start_water(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    var total = 1e-20;
+    for (var number = 0; number < 8; number++) {
+        total += fall(at, number);
+    }
+    total_fall[index_of(at)] = total;
+    water[index_of(at)] = in_cells(catchment[index_of(at)]);
+}
+
+@compute @workgroup_size(32, 8)
+fn spread_water(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    var arriving = clamp(in_rain(at), 0.0, 2.0);
+    for (var number = 0; number < 8; number++) {
+        let other = at - way(number);
+        if in_world(other) {
+            arriving += water[index_of(other)] * (fall(other, number) / total_fall[index_of(other)]);
+        }
+    }
+    // Rivers keep part of their water, which would otherwise be lost in the first hollow.
+    next_water[index_of(at)] = max(arriving, 0.1 * in_cells(catchment[index_of(at)]));
+}
+
+@compute @workgroup_size(32, 8)
+fn finish(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    let index = log(max(water[index_of(at)], 1e-9) * cell_size() / max(length(in_height_slope(at)), LEAST_SLOPE));
+    let damp = saturate((index - params.range.x) / (params.range.y - params.range.x));
+    put_wetness(at, select(max(damp, saturate(lake_depth(at))), 1.0, in_sea(at)));
+}

@@ -1,0 +1,219 @@
+//! `erode`: rivers, sediment and talus together, from coarse to fine. `docs/erosion.md` has the method.
+
+use super::pass::Pass;
+use super::routing::Router;
+use super::simulation::{Output, Simulation};
+use super::{Job, Site, journal};
+use crate::Result;
+use crate::gpu::{Buffer, Field, Recorder};
+
+const CHANGE: usize = 0;
+const SOIL: usize = 1;
+const FLOW: usize = 2;
+const TALUS: usize = 3;
+const STATE: [&str; 4] = ["change", "soil_change", "flow", "talus"];
+/// The first level's state goes on with these.
+const SURVEY: [&str; 3] = ["steepness", "typical_slope", "lowest"];
+const LEVEL_MAPS: [&str; 4] = ["softness", "rock_drop", "floor", "local_slope"];
+
+/// Main valleys come out about this many cells of the first level apart.
+const CELLS_TO_A_FEATURE: f64 = 10.0;
+const DEFAULT_FIRST_CELLS: u32 = 64;
+const LEAST_FIRST_CELLS: u32 = 8;
+/// The levels at the first depths bend the land, so outputs start at this depth.
+const SHOWN_DEPTH: u32 = 2;
+/// Without reshaping, the first level already works as at this depth.
+const DETAIL_DEPTH: u32 = 3;
+const DETAIL_FIRST_CELLS: u32 = 512;
+const SEDIMENT_SWEEPS: u32 = 6;
+/// A breached river falls this many quanta a sample: enough to survive rounding to a float.
+const BREACH_DROP: u32 = 32;
+
+/// The work at one depth.
+struct Schedule {
+    /// The rivers are routed afresh in each round, and then work for `steps` steps.
+    rounds: u32,
+    steps: u32,
+    talus_sweeps: u32,
+    /// The radius in cells over which cut rock rebounds.
+    rebound: f64,
+}
+
+const SCHEDULES: [Schedule; 5] = [
+    Schedule { rounds: 16, steps: 2, talus_sweeps: 2, rebound: 16.0 },
+    Schedule { rounds: 16, steps: 2, talus_sweeps: 5, rebound: 10.5 },
+    Schedule { rounds: 10, steps: 2, talus_sweeps: 4, rebound: 8.0 },
+    Schedule { rounds: 5, steps: 2, talus_sweeps: 3, rebound: 6.5 },
+    Schedule { rounds: 4, steps: 2, talus_sweeps: 2, rebound: 5.3 },
+];
+/// Uplifted ground starts with no valleys at all, and needs this many times the rounds.
+const UPLIFT_ROUNDS: u32 = 3;
+
+pub struct Erode;
+
+impl Simulation for Erode {
+    const OUTPUTS: &[Output] = &[
+        Output::Height(CHANGE),
+        Output::Soil(SOIL),
+        Output::Raised(FLOW),
+        Output::Lowered(CHANGE),
+        Output::Raised(SOIL),
+        Output::Raised(TALUS),
+    ];
+
+    fn first_level(&self, site: Site<'_>) -> u32 {
+        let default = if site.flag("reshape") { DEFAULT_FIRST_CELLS } else { DETAIL_FIRST_CELLS };
+        site.optional("feature_size")
+            .map_or(default, |size| site.world.level_near(size / CELLS_TO_A_FEATURE))
+            .max(LEAST_FIRST_CELLS)
+    }
+
+    /// A build coarser than the default's first output is still taken from it, so that even a
+    /// thumbnail shows the same valleys.
+    fn levels(&self, site: Site<'_>) -> [u32; 2] {
+        let (first, build) = (self.first_level(site), site.world.build_level());
+        if !site.flag("reshape") {
+            return [first.min(build); 2];
+        }
+        let first = first.min((build >> SHOWN_DEPTH).max(DEFAULT_FIRST_CELLS));
+        [first, first << SHOWN_DEPTH]
+    }
+
+    fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
+        let site = job.site;
+        let fineness = job.grid.cells / self.levels(site)[0];
+        let depth = fineness.ilog2() + if site.flag("reshape") { 0 } else { DETAIL_DEPTH };
+        let schedule = &SCHEDULES[(depth as usize).min(SCHEDULES.len() - 1)];
+        let uplifting = fineness == 1 && !job.given("uplift").is_empty();
+        let rounds =
+            if site.number("strength") > 0.0 { schedule.rounds * if uplifting { UPLIFT_ROUNDS } else { 1 } } else { 0 };
+
+        let mut pass = job.pass("erode/level.wgsl")?;
+        pass.args.set("level.depth", depth);
+        pass.args.set("level.steps", rounds * schedule.steps);
+        pass.args.set("level.fineness", fineness);
+        let survey = start(job, &mut pass)?;
+        let receivers = pass.plane(job.gpu, &["receiver"])?;
+        let catchments = pass.plane(job.gpu, &["catchment"])?;
+        let mut level = Level {
+            router: Router::new(job, &receivers)?,
+            brush_cost: pass.set_brush(schedule.rebound),
+            pass,
+            catchments,
+        };
+        let (gpu, drains) = (&mut *job.gpu, site.flag("drain") && rounds > 0);
+        for round in 0..rounds {
+            level.route(gpu)?;
+            // The first level lets sediment fill its hollows a little before their rims are cut.
+            if drains && if depth == 0 { round > rounds / 8 } else { round == 0 } {
+                level.breach(gpu)?;
+            }
+            level.work(gpu, schedule)?;
+            (job.progress)(round as f32 / rounds as f32);
+        }
+        level.route(gpu)?;
+        if drains {
+            level.breach(gpu)?;
+        }
+        let mut pass = level.pass;
+        pass.run(gpu, "wash_out", 1.0)?;
+        pass.count(gpu, journal::AFTER)?;
+        pass.release(&["load"]);
+        let mut state = pass.write_all(gpu, &STATE)?;
+        pass.run(gpu, "finish", 4.0)?;
+        state.extend(survey);
+        Ok(state)
+    }
+}
+
+/// Sets up the surface and the level's maps. On the first level, gives the survey that it made.
+fn start(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Vec<Field>> {
+    if let [change, soil, ..] = job.given("state") {
+        pass.read("coarse_change", change);
+        pass.read("coarse_soil", soil);
+    }
+    let (earlier, masked) = (job.given("first").get(STATE.len()..).map(<[_]>::to_vec), !job.given("mask").is_empty());
+    let gpu = &mut *job.gpu;
+    let mut survey = Vec::new();
+    if earlier.is_none() {
+        pass.args.set("summary", &gpu.buffer(2)?);
+        survey = pass.write_all(gpu, &SURVEY)?;
+        pass.run_threads(gpu, "summarise", [64, 1], 256.0)?;
+        pass.run(gpu, "describe", 100.0)?;
+    }
+    SURVEY.iter().zip(earlier.as_ref().unwrap_or(&survey)).for_each(|(name, field)| pass.read(name, field));
+    pass.choose_quantum(gpu)?;
+    pass.planes(gpu, &["surface", "soil", "load"])?;
+    if masked {
+        pass.find_nearest(gpu)?;
+    } else {
+        pass.args.set("nearest", &gpu.buffer(1)?);
+    }
+    let maps = pass.write_all(gpu, &LEVEL_MAPS)?;
+    pass.run(gpu, "start", 100.0)?;
+    pass.release(&["nearest"]);
+    LEVEL_MAPS.iter().zip(&maps).for_each(|(name, field)| pass.read(name, field));
+    pass.count(gpu, journal::BEFORE)?;
+    Ok(survey)
+}
+
+/// One level in progress. Scratch planes are held only while in use, so routing and erosion share them.
+struct Level {
+    pass: Pass,
+    router: Router,
+    catchments: Buffer,
+    brush_cost: f64,
+}
+
+impl Level {
+    fn route(&mut self, gpu: &mut Recorder<'_>) -> Result<()> {
+        self.pass.run(gpu, "choose_receivers", 4.0)?;
+        self.router.drain_pits(gpu, &self.pass.args.buffer("surface")?, None)?;
+        self.router.sum(gpu, &self.catchments)
+    }
+
+    fn breach(&mut self, gpu: &mut Recorder<'_>) -> Result<()> {
+        let breached = self.pass.plane(gpu, &["breached"])?;
+        self.pass.run(gpu, "start_breach", 1.0)?;
+        self.router.descend(gpu, &breached, BREACH_DROP)?;
+        self.pass.run(gpu, "breach", 2.0)?;
+        self.pass.release(&["breached"]);
+        Ok(())
+    }
+
+    /// The steps between two routings.
+    fn work(&mut self, gpu: &mut Recorder<'_>, schedule: &Schedule) -> Result<()> {
+        const SPARE: [&str; 3] = ["next_surface", "next_load", "next_water"];
+        let pass = &mut self.pass;
+        pass.planes(gpu, &["water"])?;
+        pass.run(gpu, "start_water", 1.0)?;
+        for _ in 0..schedule.steps {
+            pass.planes(gpu, &SPARE)?;
+            pass.run(gpu, "clear_inflows", 1.0)?;
+            for _ in 0..SEDIMENT_SWEEPS {
+                pass.run(gpu, "carry_sediment", 6.0)?;
+                pass.advance(&["surface", "load", "water"]);
+            }
+            pass.release(&SPARE);
+
+            pass.planes(gpu, &["power", "graded", "cut"])?;
+            pass.plane(gpu, &["rebounding", "unspread"])?;
+            pass.run(gpu, "measure_power", 4.0)?;
+            pass.run(gpu, "incise", 6.0)?;
+            pass.release(&["graded"]);
+            pass.planes(gpu, &["half_spread"])?;
+            pass.run(gpu, "spread_rebound", self.brush_cost)?;
+            pass.run(gpu, "apply_cuts", self.brush_cost)?;
+            pass.release(&["power", "cut", "rebounding", "unspread", "half_spread"]);
+
+            pass.planes(gpu, &["next_surface", "next_soil"])?;
+            for _ in 0..schedule.talus_sweeps {
+                pass.run(gpu, "slide_talus", 4.0)?;
+                pass.advance(&["surface", "soil"]);
+            }
+            pass.release(&["next_surface", "next_soil"]);
+        }
+        pass.release(&["water"]);
+        Ok(())
+    }
+}
