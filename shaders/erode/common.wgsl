@@ -59,6 +59,19 @@ fn typical() -> f32 {
     return cuesta_own_typical_slope(vec2i(0));
 }
 
+// The rain on a sample, in the units of a catchment. The border also gets streams from the land
+// beyond it, or it would be a watershed all round and stand up as a rim.
+fn rain_at(at: vec2i) -> i32 {
+    let stream = 1.0 / (0.02 + random(hash_sample(at, ~params.seed)));
+    let beyond = min(0.5, 0.03 * f32(min(cuesta.size.x, cuesta.size.y))) * stream;
+    return i32(f32(rain_units(0.5 * min(in_rain(at), 2.0))) * (1.0 + select(0.0, beyond, on_border(at))));
+}
+
+// A catchment in cells. Rain is counted at half its weight, which leaves room for those streams.
+fn cells_of(units: i32) -> f32 {
+    return 2.0 * in_cells(units);
+}
+
 // The surface one way from a sample. Past the world's edge it runs on as it came.
 fn surface_towards(at: vec2i, offset: vec2i) -> i32 {
     let inside = neighbour(at, offset);
@@ -87,7 +100,7 @@ fn floor_at(at: vec2i) -> i32 {
 
 // The share of what is cut that travels as sediment. The rest is fine enough to wash out of the world.
 fn sediment_yield() -> f32 {
-    return saturate(2.0 * params.sediment * by_depth(vec4f(0.1, 0.2, 0.4, 0.6), 0.6));
+    return saturate(4.0 * params.sediment * params.sediment * by_depth(vec4f(0.06, 0.12, 0.3, 0.5), 0.5));
 }
 
 // Lowers a sample, soil first.

@@ -75,7 +75,8 @@ fn inherited(at: vec2i) -> vec2f {
         around += coarse_result(place + 1.7 * vec2f(cos(angle), sin(angle))) / 6.0;
     }
     // Interpolation rounds every crest, so bare ones are drawn up to an edge again.
-    let crest = by_depth(vec4f(0.0, 0.5, 1.0, 1.0), 1.0) * (1.0 - params.rounding) * max(middle - around, 0.0);
+    let inland = f32(all(min(at, cuesta.last - at) > vec2i(1)));
+    let crest = inland * by_depth(vec4f(0.0, 0.5, 1.0, 1.0), 1.0) * (1.0 - params.rounding) * max(middle - around, 0.0);
     let detail = 0.25 * (input - in_coarse_height_at(vec2f(at)));
     return mix(plain, vec2f(middle + bare * (crest + detail), soil_change), reworked);
 }
@@ -119,6 +120,6 @@ fn finish(@builtin(global_invocation_id) id: vec3u) {
     let here = index_of(at);
     put_change(at, to_metres(surface[here] - to_quanta(in_height(at))));
     put_soil_change(at, to_metres(soil[here] - to_quanta(in_soil(at))));
-    put_flow(at, flow_mask(in_cells(catchment[here])));
+    put_flow(at, flow_mask(cells_of(catchment[here])));
     put_talus(at, to_metres(soil[here]) * smoothstep(0.4, 0.7, surface_slope(at) / tan(radians(params.talus_angle))));
 }

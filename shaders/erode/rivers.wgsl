@@ -55,7 +55,7 @@ fn choose_receivers(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     receiver[here] = select(chosen, OUTLET, leaves || (chosen == PIT && on_border(at)));
-    catchment[here] = rain_units(in_rain(at));
+    catchment[here] = rain_at(at);
 }
 
 fn uplift_at(at: vec2i) -> f32 {
@@ -76,14 +76,14 @@ fn measure_power(@builtin(global_invocation_id) id: vec3u) {
     }
     let here = index_of(at);
     // Between the single thread of the river network and the water spread over its bed.
-    let stream = sqrt(in_cells(catchment[here]) * in_cells(atomicLoad(&water[here]) + rain_units(in_rain(at))));
+    let stream = sqrt(cells_of(catchment[here]) * cells_of(atomicLoad(&water[here]) + rain_at(at)));
     let slope = surface_slope(at);
-    var strength = erosion_per_step(at) * in_softness(at) * bareness(here, 0.055);
+    var strength = erosion_per_step(at) * in_softness(at) * mix(0.2, 1.0, bareness(here, 0.055));
     if level.depth == 0u {
         strength *= sqrt(stream);
     } else {
         // Plains stay smooth.
-        strength *= sqrt(min(stream, GREATEST_CATCHMENT)) * min(slope / (0.6 * typical()), 1.0);
+        strength *= sqrt(min(stream, GREATEST_CATCHMENT)) * min(slope / (0.6 * in_local_slope(at)), 1.0);
     }
     let first_cells = max(stream, 1e-3) / (level.fineness * level.fineness);
     let grade = 0.53 * exp2(3.0 * (0.5 - params.downcutting)) * in_local_slope(at) * pow(first_cells, -0.4);

@@ -16,7 +16,7 @@ const GREATEST_LOAD = 1 << 26;
 fn start_water(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
     if !cuesta_outside(at) {
-        atomicStore(&water[index_of(at)], catchment[index_of(at)] - rain_units(in_rain(at)));
+        atomicStore(&water[index_of(at)], catchment[index_of(at)] - rain_at(at));
     }
 }
 
@@ -31,7 +31,7 @@ fn clear_inflows(@builtin(global_invocation_id) id: vec3u) {
 
 fn resting_slope(cells: f32) -> f32 {
     let reference = tan(radians(params.sediment_angle)) * min(typical() / 0.55, 1.0);
-    return reference * clamp(pow(max(cells, 1e-3) / (6.4 * level.fineness), -0.4), 0.06, 2.4);
+    return reference * clamp(pow(max(cells, 1e-3) / (6.4 * level.fineness), -0.45), 0.07, 2.4);
 }
 
 @compute @workgroup_size(32, 8)
@@ -43,7 +43,7 @@ fn carry_sediment(@builtin(global_invocation_id) id: vec3u) {
     let here = index_of(at);
     let height = surface[here];
     // Water that is spread from several rivers' totals can add up to more than the world's rain.
-    let flow = min(atomicLoad(&water[here]), 1 << 27) + rain_units(in_rain(at));
+    let flow = min(atomicLoad(&water[here]), 1 << 27) + rain_at(at);
     var carried = atomicLoad(&load[here]);
     atomicStore(&water[here], 0);
     atomicStore(&load[here], 0);
@@ -62,7 +62,7 @@ fn carry_sediment(@builtin(global_invocation_id) id: vec3u) {
         total += falls[number];
     }
     if in_rock_drop(at) != FIXED {
-        let resting = resting_slope(in_cells(flow)) * cell_quanta();
+        let resting = resting_slope(cells_of(flow)) * cell_quanta();
         let wanted = EXCHANGE * (resting - max(steepest, 0.0)) - 0.7 * min(steepest, 0.0);
         let settled = clamp(i32(wanted), max(-soil[here], floor_at(at) - height), carried);
         next_surface[here] = height + settled;

@@ -43,7 +43,7 @@ fn describe(@builtin(global_invocation_id) id: vec3u) {
         let offset = 2 * vec2i(tap % 7 - 3, tap / 7 - 3);
         sum += exp(-f32(dot(offset, offset)) / 18.0) * vec2f(expected_slope(neighbour(at, offset)), 1.0);
     }
-    put_steepness(at, sum.x / sum.y + 0.13 * summary[0]);
+    put_steepness(at, sum.x / sum.y + 0.05 * summary[0]);
     put_typical_slope(at, summary[0]);
     put_lowest(at, summary[1]);
 }

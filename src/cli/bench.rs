@@ -11,6 +11,7 @@ use crate::{Cache, Control, Engine, EngineOptions, Graph, Node, Report, Result, 
 
 /// Each figure is the median of this many runs, after one that compiles the shaders.
 const RUNS: usize = 5;
+const LARGE: u32 = 4097;
 const WORLD_M: f64 = 10_000.0;
 
 #[derive(clap::Args)]
@@ -151,6 +152,23 @@ impl Bench {
         Ok(())
     }
 
+    /// The whole pyramid with its noise, by the clock, since the host records thousands of dispatches.
+    fn erode(&mut self) -> Result<()> {
+        let sizes =
+            if self.large == LARGE { vec![self.medium, self.medium * 2 - 1, self.large] } else { vec![self.medium] };
+        for resolution in sizes {
+            let mut graph = on_land(resolution, Node::new("erode").input("height", "land"));
+            graph.set("last.feature_size", WORLD_M / 6.4 * f64::from(LARGE - 1) / f64::from(self.large - 1))?;
+            let ms = self.measure(&graph, |report| report.seconds * 1e3)?;
+            self.add("erode with its noise, by the clock", resolution, ms, "ms", None);
+            if resolution == self.large {
+                let bytes = self.engine.report().peak_gpu_bytes as f64 / f64::from(resolution).powi(2);
+                self.add("erode: peak memory", resolution, bytes, "bytes a cell", None);
+            }
+        }
+        Ok(())
+    }
+
     /// Runs first, while the pool holds nothing from other benchmarks.
     fn chain(&mut self) -> Result<()> {
         let mut graph = on_land(self.large, Node::new("clamp").input("field", "n48"));
@@ -175,8 +193,8 @@ impl Bench {
 pub fn run(args: &BenchArgs) -> Result<()> {
     let engine = args.adapter.open(EngineOptions::default().cache(Cache::Off))?;
     let adapter = gpu::describe(engine.adapter());
-    let (medium, large) = if gpu::is_software(engine.adapter()) { (65, 257) } else { (1025, 4097) };
-    if large < 4097 {
+    let (medium, large) = if gpu::is_software(engine.adapter()) { (65, 257) } else { (1025, LARGE) };
+    if large < LARGE {
         tell("note: the grids are made small for a software adapter, so these figures compare with nothing");
     }
     let mut bench = Bench { engine, medium, large, figures: Vec::new() };
@@ -187,6 +205,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     bench.simple_node(texture_ms)?;
     bench.thermal(buffer_ms)?;
     bench.droplets()?;
+    bench.erode()?;
     bench.noise(texture_ms)?;
     if args.json {
         return print(&json(&serde_json::json!({"adapter": adapter, "benchmarks": bench.figures}))?);

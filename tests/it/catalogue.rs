@@ -16,6 +16,7 @@ fn wired(kind: &Json, folder: &TempDir, size: [f64; 2], resolution: u32) -> Grap
     let mut node = match name {
         "import" => Map::from_fn(50, 31, |x, y| (x * y % 17) as f32).import(folder, "file"),
         "transform" => Node::new(name).param("angle", 33).param("scale", 0.4).param("offset", (300, -150)),
+        "erode" => Node::new(name).param("feature_size", 4000).param("uplift", 200),
         "blur" => Node::new(name).param("radius", 1500),
         "curve" => Node::new(name).param("points", vec![(0.0, 0.0), (0.4, 0.1), (1.0, 1.0)]),
         _ => Node::new(name),

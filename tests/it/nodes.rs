@@ -7,10 +7,7 @@ use crate::support::*;
 
 /// What `node` makes of `input`, on cells of 10 m.
 fn through(input: &Map, port: &str, node: Node) -> Map {
-    let folder = folder();
-    let size = [input.width, input.height].map(|side| (side - 1) as f64 * 10.0);
-    let nodes = [("in", input.import(&folder, "in")), ("it", node.input(port, "in"))];
-    evaluate(&graph(size, input.width.max(input.height) as u32, nodes), "it")
+    evaluate(&after_import(input, &folder(), node.input(port, "land")), "it")
 }
 
 fn assert_near(found: &Map, tolerance: f32, expected: impl Fn(f32, f32) -> f32) {
@@ -206,7 +203,7 @@ fn warp_pushes_no_further_than_its_amount_and_follows_its_maps() {
     let pushed = through(&ramp, "field", Node::new("warp").param("amount", 50).param("wavelength", 200)).minus(&ramp);
     assert!(pushed.max() <= 50.0 && pushed.min() >= -50.0 && pushed.rms() > 10.0);
     // The ramp is far above 1, so as a map it pushes fully east.
-    let shifted = through(&ramp, "field", Node::new("warp").param("amount", 25).input("east", "in"));
+    let shifted = through(&ramp, "field", Node::new("warp").param("amount", 25).input("east", "land"));
     assert_near(&shifted, 1e-3, |x, _| (x * 10.0 - 25.0).max(0.0));
 }
 

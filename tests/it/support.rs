@@ -49,10 +49,13 @@ impl Map {
         (0..self.values.len()).map(move |index| (index % width, index / width))
     }
 
+    pub fn on_border(&self, x: usize, y: usize) -> bool {
+        x == 0 || y == 0 || x + 1 == self.width || y + 1 == self.height
+    }
+
     /// The points with neighbours on all sides.
-    pub fn inner_points(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let (width, height) = (self.width, self.height);
-        self.points().filter(move |&(x, y)| x > 0 && y > 0 && x + 1 < width && y + 1 < height)
+    pub fn inner_points(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.points().filter(|&(x, y)| !self.on_border(x, y))
     }
 
     pub fn neighbours(&self, x: usize, y: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
@@ -138,6 +141,14 @@ pub fn graph<const N: usize>(size: [f64; 2], resolution: u32, nodes: [(&str, Nod
         graph.add(name, node);
     }
     graph
+}
+
+pub const CELL_M: f32 = 10.0;
+
+/// A graph of `land`, on cells of [`CELL_M`], as the node `land`, and of `node` as `it`.
+pub fn after_import(land: &Map, folder: &TempDir, node: Node) -> Graph {
+    let size = [land.width, land.height].map(|side| (side - 1) as f64 * f64::from(CELL_M));
+    graph(size, land.width.max(land.height) as u32, [("land", land.import(folder, "land")), ("it", node)])
 }
 
 /// The names of the nodes that ran.

@@ -5,12 +5,9 @@ use tempfile::TempDir;
 
 use crate::support::*;
 
-const CELL_M: f32 = 10.0;
-
 /// The land as the node `land`, and `node` after it as `it`.
 fn eroding(land: &Map, folder: &TempDir, node: Node) -> Graph {
-    let size = [land.width, land.height].map(|side| (side - 1) as f64 * f64::from(CELL_M));
-    graph(size, land.width as u32, [("land", land.import(folder, "land")), ("it", node.input("height", "land"))])
+    after_import(land, folder, node.input("height", "land"))
 }
 
 fn hill(side: usize) -> Map {
