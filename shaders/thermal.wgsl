@@ -57,14 +57,16 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     let unevenness = params.variation * fbm(position(at), max(world_size().x, world_size().y) / 40.0, 5, params.seed);
     let rock = drop_at(mix(params.angle, STEEPEST_DEGREES, hardness)) * exp(unevenness);
     // The hardest rock stands, whatever a coarser level made of it and its softer surroundings.
-    let change = max(inherited(at), mix(inherited(at), -max(in_soil(at), 0.0), smoothstep(0.8, 1.0, hardness)));
+    let stands = smoothstep(0.8, 1.0, hardness);
+    let change = max(inherited(at), mix(inherited(at), -max(in_soil(at), 0.0), stands));
+    let soil_change = mix(select(1.0, TAKEN_OVER, level.settles == 1u) * in_coarse_soil(at), change, stands);
     next_surface[index_of(at)] = to_quanta(in_height(at)) + to_quanta(f32(free) * change);
-    next_soil[index_of(at)] = select(0, max(to_quanta(in_soil(at)) + to_quanta(select(1.0, TAKEN_OVER, level.settles == 1u) * in_coarse_soil(at)), 0), free);
+    next_soil[index_of(at)] = select(0, max(to_quanta(in_soil(at)) + to_quanta(soil_change), 0), free);
     rock_drop[index_of(at)] = select(FIXED, rock, free);
 }
 
 fn stability_at(at: vec2i) -> Stability {
-    return Stability(vec2f(rock_drop[index_of(at)], drop_at(params.angle)), vec2f(0.0));
+    return Stability(vec2f(rock_drop[index_of(at)], drop_at(params.angle)), vec2f(0.0), UNLIMITED);
 }
 
 @compute @workgroup_size(32, 8)

@@ -62,7 +62,7 @@ fn height_at(at: vec2i, offset: vec2i) -> i32 {
 }
 
 fn stability_at(at: vec2i) -> Stability {
-    return Stability(vec2f(3e38, SOIL_SLOPE * cell_size() * quanta_per_metre()), vec2f(0.0));
+    return Stability(vec2f(3e38, SOIL_SLOPE * cell_size() * quanta_per_metre()), vec2f(0.0), UNLIMITED);
 }
 
 // Drops pass a summit by, so where they cut all around one it would be left as a needle. This is

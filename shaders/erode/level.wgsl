@@ -20,6 +20,10 @@ fn cost_of(seed: vec2i, at: vec2i) -> f32 {
 
 // How far a sample may move, in metres.
 fn leeway(at: vec2i) -> f32 {
+    // Level ground in real elevation data is water.
+    if !RESHAPE && length(in_height_slope(at)) <= 1e-3 * typical() {
+        return 0.0;
+    }
     if HAS_MASK {
         if nearest[index_of(at)] != NO_SEED {
             return MASK_SLOPE * min(typical(), 1.0) * cell_size() * cost_of(seed_in(nearest[index_of(at)]), at);
@@ -59,13 +63,13 @@ fn bent(at: vec2i, share: f32) -> vec2f {
 fn inherited(at: vec2i) -> vec2f {
     let input = in_height(at);
     let plain = vec2f(input + in_coarse_change(at), in_coarse_soil(at));
-    if !RESHAPE || !HAS_COARSE_CHANGE {
+    if !HAS_COARSE_CHANGE {
         return plain;
     }
     let fall = typical() * cell_size();
     // Ground that erosion has hardly touched stays exactly where it is, and so does the coast.
     let reworked = saturate(cuesta_greatest_coarse_change(at) / fall) * saturate(abs(plain.x - sea_level()) / fall);
-    let place = bent(at, reworked * saturate(2.0 * (1.0 - params.keep)) * saturate(leeway(at) / (4.0 * fall)));
+    let place = bent(at, f32(RESHAPE) * reworked * saturate(2.0 * (1.0 - params.keep)) * saturate(leeway(at) / (4.0 * fall)));
     let soil_change = in_coarse_soil_at(place);
     let bare = exp(-max(in_soil(at) + soil_change, 0.0) / (0.15 * fall));
     let middle = coarse_result(place);
@@ -76,9 +80,9 @@ fn inherited(at: vec2i) -> vec2f {
     }
     // Interpolation rounds every crest, so bare ones are drawn up to an edge again.
     let inland = f32(all(min(at, cuesta.last - at) > vec2i(1)));
-    let crest = inland * by_depth(vec4f(0.0, 0.5, 1.0, 1.0), 1.0) * (1.0 - params.rounding) * max(middle - around, 0.0);
-    let detail = 0.25 * (input - in_coarse_height_at(vec2f(at)));
-    return mix(plain, vec2f(middle + bare * (crest + detail), soil_change), reworked);
+    let crest = inland * by_depth(vec4f(0.0, 0.4, 0.7, 0.85), 0.85) * (1.0 - params.rounding) * max(middle - around, 0.0);
+    let detail = select(1.0, 0.25 * bare, RESHAPE) * (input - in_coarse_height_at(vec2f(at)));
+    return mix(plain, vec2f(middle + bare * crest + detail, soil_change), reworked);
 }
 
 @compute @workgroup_size(32, 8)
@@ -92,8 +96,14 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     let input = in_height(at);
     let leeway = leeway(at);
     let taken = inherited(at);
-    let height = clamp(taken.x, input - leeway, input + leeway);
-    surface[here] = to_quanta(select(height, max(height, min(input, sea_level() + to_metres(16))), input > sea_level()));
+    var height = clamp(taken.x, input - leeway, input + leeway);
+    // Land stays land, and only uplift changes the sea floor.
+    if input > sea_level() {
+        height = max(height, min(input, sea_level() + to_metres(16)));
+    } else if !HAS_UPLIFT {
+        height = input;
+    }
+    surface[here] = to_quanta(height);
     soil[here] = select(0, max(to_quanta(in_soil(at)) + to_quanta(taken.y), 0), leeway > 0.0);
     atomicStore(&load[here], 0);
 
@@ -101,10 +111,10 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     let rock = 2.0 * params.rock_variation * rock_pattern(at);
     let steepness = in_steepness(at);
     // Slopes stand no steeper than their rock allows, nor much steeper than the land around them.
-    let limits = vec2f(tan(radians(min(params.talus_angle + 4.0, 89.0))), by_depth(vec4f(1.8, 1.8, 2.0, 2.4), 2.8) * steepness);
+    let limits = vec2f(tan(radians(min(params.talus_angle + 4.0, 89.0))), by_depth(vec4f(1.5, 1.5, 1.6, 1.9), 2.3) * steepness);
     let inverse = 1.0 / limits;
     let standing = mix(pow(dot(inverse * inverse, inverse), -1.0 / 3.0), tan(radians(STEEPEST_DEGREES)), hardness * hardness);
-    let drop = select(tan(radians(STEEPEST_DEGREES)), standing * exp(-0.15 * rock), RESHAPE) * cell_quanta();
+    let drop = max(standing * exp(-0.15 * rock), select(1.3 * length(in_height_slope(at)), 0.0, RESHAPE)) * cell_quanta();
     put_rock_drop(at, select(FIXED, drop, leeway > 0.0));
     put_softness(at, (1.0 - hardness) * exp(0.3 * rock) * saturate(leeway / (typical() * cell_size())));
     put_floor(at, input - leeway);

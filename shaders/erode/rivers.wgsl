@@ -14,6 +14,8 @@
 const REACH = 8;
 // On refining levels no stream counts for more cells than this, so each cuts only its own scale.
 const GREATEST_CATCHMENT = 400.0;
+// Half a valley floor's width, over the square root of its catchment.
+const FLOOR_WIDTH = 0.06;
 // How much longer uplifted ground is eroded, to come into balance.
 const UPLIFT_TIME = 6.0;
 
@@ -64,8 +66,21 @@ fn uplift_at(at: vec2i) -> f32 {
 
 // K dt, in cells.
 fn erosion_per_step(at: vec2i) -> f32 {
-    let time = by_depth(vec4f(2.0, 0.9, 0.55, 0.45), 0.4) * select(1.0, params.detail, level.depth > 2u);
+    let time = by_depth(vec4f(2.8, 1.0, 0.5, 0.38), 0.35) * select(1.0, params.detail, level.depth > 2u);
     return params.strength * time * mix(1.0, UPLIFT_TIME, sqrt(uplift_at(at))) / level.steps;
+}
+
+// The catchment of the river in whose bed a sample lies. Large rivers wander over a floor wider
+// than a cell, and cut all of it down alike.
+fn river_at(at: vec2i) -> f32 {
+    var river = 0.0;
+    for (var tap = 0; tap < 25 && RESHAPE && level.depth < 4u; tap++) {
+        let offset = vec2i(tap % 5, tap / 5) - 2;
+        let cells = cells_of(catchment[index_of(neighbour(at, offset))]);
+        let half_width = min(FLOOR_WIDTH * sqrt(cells), 2.3);
+        river = max(river, cells * smoothstep(0.0, 1.0, half_width - length(vec2f(offset)) + 0.2) * f32(tap != 12));
+    }
+    return river;
 }
 
 @compute @workgroup_size(32, 8)
@@ -76,7 +91,7 @@ fn measure_power(@builtin(global_invocation_id) id: vec3u) {
     }
     let here = index_of(at);
     // Between the single thread of the river network and the water spread over its bed.
-    let stream = sqrt(cells_of(catchment[here]) * cells_of(atomicLoad(&water[here]) + rain_at(at)));
+    let stream = max(sqrt(cells_of(catchment[here]) * cells_of(atomicLoad(&water[here]) + rain_at(at))), river_at(at));
     let slope = surface_slope(at);
     var strength = erosion_per_step(at) * in_softness(at) * mix(0.2, 1.0, bareness(here, 0.055));
     if level.depth == 0u {
@@ -89,8 +104,8 @@ fn measure_power(@builtin(global_invocation_id) id: vec3u) {
     let grade = 0.53 * exp2(3.0 * (0.5 - params.downcutting)) * in_local_slope(at) * pow(first_cells, -0.4);
     let next = receiver[here];
     if next < 0 {
-        // The border sinks as if the land ran on beyond it, down to the input's lowest height.
-        let beyond = 6.4 * level.fineness;
+        // The border sinks as if the land ran on beyond it, down to the input's lowest height some cells out.
+        let beyond = 6.4;
         let room = f32(surface[here] - to_quanta(cuesta_own_lowest(vec2i(0)))) / (beyond * cell_quanta());
         let excess = max(min(slope, room) - grade, 0.0) * f32(surface[here] > sea_quanta());
         power[here] = 0.0;

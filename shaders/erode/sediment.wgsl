@@ -113,10 +113,9 @@ fn stability_at(at: vec2i) -> Stability {
     let debris = tan(radians(params.talus_angle)) * cell_quanta();
     // Creep acts over a fixed distance, so it counts for more on finer levels.
     let rounding = params.rounding * params.rounding * min(0.03 * level.fineness * level.fineness, 0.2);
-    let creep = vec2f(by_depth(vec4f(0.01, 0.003, 0.002, 0.002), 0.002), 0.03) * f32(RESHAPE);
-    // Ground that has sunk to its floor gives no more.
-    let moves = rock != FIXED && surface[index_of(at)] > floor_at(at);
-    return Stability(select(vec2f(FIXED), vec2f(rock, debris), moves), f32(moves) * max(creep, vec2f(rounding)) * (1.0 - saturate(in_hardness(at))));
+    let creep = vec2f(select(0.008, by_depth(vec4f(0.01, 0.003, 0.002, 0.002), 0.002), RESHAPE), 0.03);
+    let spare = select(0, surface[index_of(at)] - floor_at(at), rock != FIXED);
+    return Stability(vec2f(rock, debris), max(creep, vec2f(rounding)) * (1.0 - saturate(in_hardness(at))), spare);
 }
 
 @compute @workgroup_size(32, 8)

@@ -11,7 +11,10 @@ struct Stability {
     critical: vec2f,
     // The share of any fall that creeps down it all the same; at most 0.2.
     creep: vec2f,
+    // The most that the sample may lose.
+    spare: i32,
 }
+const UNLIMITED = 0x7fffffff;
 
 // The quanta that `here` gives to `there`. Both samples work this out from the same whole numbers,
 // so what one loses the other gains. `sideways` is four times the fall along the face.
@@ -23,7 +26,7 @@ fn slide(here: vec2i, there: vec2i, fall: i32, sideways: i32) -> i32 {
     let excess = 1.0 - stability.critical * inverseSqrt(fma(across, across, fma(along, along, 1.0)));
     let flux = vec2i(across * max(0.2 * excess, stability.creep));
     // A quarter of the soil to each face at most: only failing rock can give more than lies there.
-    let amount = max(flux.x, min(flux.y, soil[index_of(upper)] >> 2u));
+    let amount = min(max(flux.x, min(flux.y, soil[index_of(upper)] >> 2u)), stability.spare >> 2u);
     return select(-amount, amount, fall > 0);
 }
 

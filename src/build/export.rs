@@ -55,13 +55,23 @@ fn destination(node: &Resolved) -> Result<(PathBuf, Format), Fault> {
 
 pub fn check_paths(program: &Program) -> Vec<Fault> {
     // Some file systems ignore letter case.
-    let mut taken = BTreeMap::new();
+    let mut taken: BTreeMap<PathBuf, String> = BTreeMap::new();
     let mut check = |node: &Resolved| {
         let (path, _) = destination(node)?;
-        match taken.insert(path.to_string_lossy().to_lowercase(), node.name.clone()) {
-            Some(other) => Err(node.fault_in("path", format!("the export \"{other}\" writes {} too", path.display()))),
-            None => Ok(()),
+        let lower = PathBuf::from(path.to_string_lossy().to_lowercase());
+        // A path sorts just before those below it.
+        let below = taken
+            .range::<PathBuf, _>(&lower..)
+            .next()
+            .filter(|(other, _)| other.starts_with(&lower))
+            .map(|(_, name)| name);
+        if let Some(other) = below.or_else(|| lower.ancestors().find_map(|folder| taken.get(folder))) {
+            return Err(
+                node.fault_in("path", format!("{} clashes with the path of the export \"{other}\"", path.display()))
+            );
         }
+        taken.insert(lower, node.name.clone());
+        Ok(())
     };
     program.nodes.iter().filter(|node| node.kind.is_export()).filter_map(|node| check(node).err()).collect()
 }
@@ -100,6 +110,9 @@ impl<'a> Export<'a> {
             // Level ground is written as 0, with a range that can still be read back.
             [low - margin, if high > low { high + margin } else { low + low.abs().max(1.0) }]
         });
+        if [min, max].iter().any(|&end| !(((f64::from(end) - low) / (high - low)) as f32).is_finite()) {
+            return Err(Fault::new("`range` is too narrow for the data to be written as floats").into());
+        }
         let (path, size) = (out.join(&self.path), samples.size);
         let eight_bit = self.node.value("bits").number() == Some(8.0);
         let file = Staged::write(&path, |out| {

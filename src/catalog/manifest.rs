@@ -90,14 +90,18 @@ fn list<T>(reader: &mut Reader, item: Option<&Item>, read: impl Fn(&mut Reader, 
 /// A name that can be part of a WGSL identifier.
 fn identifier(reader: &mut Reader, item: Option<&Item>) -> Option<String> {
     let name = reader.text(item, "name")?;
+    check_identifier(reader, item?, &name);
+    Some(name)
+}
+
+fn check_identifier(reader: &mut Reader, item: &Item, name: &str) {
     let fits = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
     if !name.starts_with(|c: char| c.is_ascii_lowercase()) || !name.chars().all(fits) {
         reader.fault(
-            item?,
+            item,
             format!("\"{name}\" must start with a small letter and go on with small letters, digits and _"),
         );
     }
-    Some(name)
 }
 
 fn name_of(reader: &mut Reader, record: &Record<'_>) -> Option<String> {
@@ -171,6 +175,7 @@ fn add_mask(reader: &mut Reader, root: &Item, kind: &mut Kind) {
 
 fn add_presets(reader: &mut Reader, item: Option<&Item>, kind: &mut Kind) {
     for (preset, values) in reader.entries(item) {
+        check_identifier(reader, values, preset);
         let mut settings = Vec::new();
         for (name, item) in reader.entries(values) {
             let Some(value) = reader.value(item) else { continue };

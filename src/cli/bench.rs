@@ -39,14 +39,15 @@ struct Bench {
     /// The resolutions that stand for 1025 and 4097.
     medium: u32,
     large: u32,
+    runs: usize,
     figures: Vec<Figure>,
 }
 
-fn median(mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
+fn median(runs: usize, mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
     measure()?;
-    let mut values = (0..RUNS).map(|_| measure()).collect::<Result<Vec<_>>>()?;
+    let mut values = (0..runs).map(|_| measure()).collect::<Result<Vec<_>>>()?;
     values.sort_by(f64::total_cmp);
-    Ok(values[RUNS / 2])
+    Ok(values[runs / 2])
 }
 
 /// Mountains as the node `land`, and `last` after them.
@@ -69,7 +70,7 @@ impl Bench {
     }
 
     fn measure(&mut self, graph: &Graph, figure: impl Fn(&Report) -> f64) -> Result<f64> {
-        median(|| {
+        median(self.runs, || {
             self.engine.forget_results();
             self.engine.evaluate(graph, "last")?;
             Ok(figure(self.engine.report()))
@@ -79,6 +80,7 @@ impl Bench {
     /// Milliseconds to copy one plane of the large grid, which reads and writes 4 bytes a sample.
     fn copy_ms(&mut self, entry: &str) -> Result<f64> {
         const COPIES: u32 = 20;
+        let runs = self.runs;
         let grid = World::new([1.0, 1.0], self.large).grid(self.large);
         self.engine.record(&Control::default(), |recorder| {
             let module = recorder.gpu.module(&Source::embedded("copy.wgsl")?)?;
@@ -90,7 +92,7 @@ impl Bench {
                     _ => args.set(&format!("{side}_field"), &recorder.field(grid)?),
                 }
             }
-            median(|| {
+            median(runs, || {
                 recorder.begin_step()?;
                 (0..COPIES).try_for_each(|_| recorder.dispatch(&module, entry, &mut args, grid.size, 0.0))?;
                 Ok(recorder.take_times()?[0] / f64::from(COPIES))
@@ -158,7 +160,9 @@ impl Bench {
             if self.large == LARGE { vec![self.medium, self.medium * 2 - 1, self.large] } else { vec![self.medium] };
         for resolution in sizes {
             let mut graph = on_land(resolution, Node::new("erode").input("height", "land"));
-            graph.set("last.feature_size", WORLD_M / 6.4 * f64::from(LARGE - 1) / f64::from(self.large - 1))?;
+            if self.large < LARGE {
+                graph.set("last.feature_size", WORLD_M)?;
+            }
             let ms = self.measure(&graph, |report| report.seconds * 1e3)?;
             self.add("erode with its noise, by the clock", resolution, ms, "ms", None);
             if resolution == self.large {
@@ -193,11 +197,11 @@ impl Bench {
 pub fn run(args: &BenchArgs) -> Result<()> {
     let engine = args.adapter.open(EngineOptions::default().cache(Cache::Off))?;
     let adapter = gpu::describe(engine.adapter());
-    let (medium, large) = if gpu::is_software(engine.adapter()) { (65, 257) } else { (1025, LARGE) };
+    let (medium, large, runs) = if gpu::is_software(engine.adapter()) { (65, 257, 1) } else { (1025, LARGE, RUNS) };
     if large < LARGE {
         tell("note: the grids are made small for a software adapter, so these figures compare with nothing");
     }
-    let mut bench = Bench { engine, medium, large, figures: Vec::new() };
+    let mut bench = Bench { engine, medium, large, runs, figures: Vec::new() };
     bench.chain()?;
     let (buffer_ms, texture_ms) = (bench.copy_ms("copy_buffer")?, bench.copy_ms("copy_texture")?);
     bench.add("copy of an f32 buffer", large, buffer_ms, "ms", None);

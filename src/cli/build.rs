@@ -6,7 +6,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{AdapterArgs, GraphArgs, INTERRUPTED, json, print, tell, watch};
-use crate::{BuildOptions, Cache, Control, Engine, EngineOptions, Graph, Result, Status, formats};
+use crate::{BuildOptions, Cache, Control, Engine, EngineOptions, Fault, Graph, Result, Status, formats};
 
 /// After Ctrl-C, work that cannot be interrupted, such as compiling a shader, gets this long.
 const GRACE: Duration = Duration::from_millis(700);
@@ -61,13 +61,20 @@ impl BuildArgs {
         self.memory.into_iter().fold(EngineOptions::default().cache(cache), EngineOptions::memory)
     }
 
-    /// Builds once. The device is opened only for a sound graph, and kept for the next build.
-    fn build(&self, graph: &Graph, engine: &mut Option<Engine>, control: &Control) -> Result<()> {
+    /// Builds once, and gives the files written. The device is opened only for a sound graph, and kept for the next build.
+    fn build(&self, graph: &Graph, engine: &mut Option<Engine>, control: &Control) -> Result<Vec<PathBuf>> {
         graph.check()?;
         if let Some(report) = &self.report {
             // Found out before any work is done. The report may go in the output folder.
             let _ = std::fs::create_dir_all(&self.out);
             formats::check_folder_of(report)?;
+            if report.is_dir() || formats::Format::for_export(report).is_ok() {
+                return Err(Fault::in_file(
+                    report,
+                    "the report is JSON, and cannot take the place of a folder or a heightmap",
+                )
+                .into());
+            }
         }
         let engine = match engine {
             Some(engine) => engine,
@@ -98,7 +105,7 @@ impl BuildArgs {
             engine.adapter().name,
             report.nodes.len()
         ));
-        Ok(())
+        Ok(report.files)
     }
 }
 
@@ -116,7 +123,7 @@ pub fn run(args: &BuildArgs) -> Result<()> {
     }
     let mut engine = None;
     let mut build = |graph: &Graph| args.build(graph, &mut engine, &control);
-    if args.watch { watch::run(&args.graph, &control, build) } else { build(&args.graph.load()?) }
+    if args.watch { watch::run(&args.graph, &control, build) } else { build(&args.graph.load()?).map(drop) }
 }
 
 #[cfg(test)]

@@ -90,7 +90,11 @@ impl GraphArgs {
         world.resolution = self.resolution.unwrap_or(world.resolution);
         world.seed = self.seed.unwrap_or(world.seed);
         let faults = self.set.iter().filter_map(|(name, text)| graph.set_from_text(name, text).err());
-        Error::unless(faults.flat_map(Error::into_faults).collect(), graph)
+        let mut faults: Vec<_> = faults.flat_map(Error::into_faults).collect();
+        if !faults.is_empty() {
+            faults.extend(graph.check().err().into_iter().flat_map(Error::into_faults));
+        }
+        Error::unless(faults, graph)
     }
 }
 

@@ -15,13 +15,19 @@ use crate::{Control, Error, Fault, Graph, Result};
 const QUIET: Duration = Duration::from_millis(100);
 
 /// The paths by which a watcher may name `file`, which need not exist: its own, and a link's target.
+/// If its folder is missing, that folder's path stands for it.
 fn real_paths(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let own = || Some(std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?.join(file.file_name()?));
+    let own = || {
+        std::path::absolute(file)
+            .ok()?
+            .ancestors()
+            .find_map(|path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
+    };
     [own(), file.canonicalize().ok()].into_iter().flatten()
 }
 
 /// Runs until cancelled. A failed build is reported, and the watch goes on.
-pub fn run(args: &GraphArgs, control: &Control, mut build: impl FnMut(&Graph) -> Result<()>) -> Result<()> {
+pub fn run(args: &GraphArgs, control: &Control, mut build: impl FnMut(&Graph) -> Result<Vec<PathBuf>>) -> Result<()> {
     let (sender, events) = mpsc::channel();
     let cannot_watch = |error: notify::Error| Fault::in_file(&args.graph, format!("cannot watch for changes: {error}"));
     let mut watcher = notify::recommended_watcher(sender).map_err(cannot_watch)?;
@@ -45,9 +51,10 @@ pub fn run(args: &GraphArgs, control: &Control, mut build: impl FnMut(&Graph) ->
             build(&graph)
         });
         match built {
-            Err(Error::Cancelled) => return built,
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
             Err(error) => tell_error(error),
-            Ok(()) => {}
+            // A graph that imports its own export must not set itself off.
+            Ok(written) => files = &files - &written.iter().flat_map(|file| real_paths(file)).collect(),
         }
         tell("watching for changes; Ctrl-C stops");
         let mut changed = false;

@@ -28,8 +28,11 @@ pub fn decode(bytes: &[u8], path: &Path) -> Result<(Raster, Scale), String> {
     let bytes = unzipped.as_deref().unwrap_or(bytes);
     let size = (bytes.len() == (NARROW[0] * NARROW[1] * 2) as usize).then_some(NARROW);
     let metres = |sample| Some(i16::from_be_bytes(sample)).filter(|metres| *metres != VOID).map_or(f32::NAN, f32::from);
-    let mut raster = raw::decode(bytes, size, metres)
-        .map_err(|_| format!("{} bytes is not the length of an SRTM tile; the file may be cut short", bytes.len()))?;
+    // A download that broke off at a round number of bytes makes a square too.
+    let round = bytes.len().is_power_of_two() && bytes.len() >= 1 << 16;
+    let raster = raw::decode(bytes, size, metres).ok().filter(|_| !round);
+    let mut raster = raster
+        .ok_or_else(|| format!("{} bytes is not the length of an SRTM tile; the file may be cut short", bytes.len()))?;
     let cells = raster.size.map(|side| f64::from(side.max(2) - 1));
     raster.cell_m = latitude(path)
         .map(|degrees| [METRES_PER_DEGREE[0] * degrees.to_radians().cos() / cells[0], METRES_PER_DEGREE[1] / cells[1]]);

@@ -17,6 +17,8 @@ pub use sidecar::Sidecar;
 use crate::{Fault, Result};
 
 const MAX_SIDE: u32 = 32_769;
+/// A sample beyond this is no height but a mark for missing data, such as the lowest float.
+const LARGEST_HEIGHT: f64 = 1e12;
 /// What 0 and full scale mean in an integer file when nothing says otherwise.
 const DEFAULT_RANGE_M: [f64; 2] = [0.0, 1000.0];
 
@@ -64,29 +66,34 @@ pub struct SourceFile {
     path: PathBuf,
     bytes: Vec<u8>,
     sidecar: Option<Sidecar>,
+    stated_size: Option<[u32; 2]>,
     pub hash: blake3::Hash,
 }
 
 impl SourceFile {
     pub fn read(path: &Path) -> Result<Self> {
         let format = Format::named_by(path);
-        let sample_bytes = if matches!(format, Some(Format::R16 | Format::Hgt)) { 2 } else { 4 };
-        if regular_file(path)? > u64::from(MAX_SIDE).pow(2) * sample_bytes {
-            return Err(Fault::in_file(path, format!("the file is past the limit of {MAX_SIDE} samples a side")).into());
-        }
-        let bytes = read_file(path, u64::MAX)?;
+        let samples = regular_file(path)? / if matches!(format, Some(Format::R16 | Format::Hgt)) { 2 } else { 4 };
         let sidecar = Sidecar::beside(path)?;
+        let stated_size = sidecar.as_ref().and_then(|sidecar| sidecar.size(samples));
+        let least_side = u32::try_from(samples.isqrt()).unwrap_or(u32::MAX).max(1);
+        [stated_size, Some([least_side; 2])]
+            .into_iter()
+            .flatten()
+            .try_for_each(check_size)
+            .map_err(|message| Fault::in_file(path, message))?;
+        let bytes = read_file(path, u64::MAX)?;
         // The name matters only as far as it gives the format and a tile's latitude.
         let context = format!("{format:?} {:?} {sidecar:?}", hgt::latitude(path));
         let hash = blake3::Hasher::new().update(context.as_bytes()).update(&bytes).finalize();
-        Ok(Self { path: path.to_owned(), bytes, sidecar, hash })
+        Ok(Self { path: path.to_owned(), bytes, sidecar, stated_size, hash })
     }
 
     /// The heights in metres, with voids filled. `range` is what 0 and full scale mean, and
     /// `size` that of a raw file; each overrides the sidecar.
     pub fn decode(&self, range: Option<[f64; 2]>, size: Option<[u32; 2]>) -> Result<Raster> {
         let fault = |message| Fault::in_file(&self.path, message);
-        let raw_size = size.or(self.sidecar.as_ref().and_then(Sidecar::size));
+        let raw_size = size.or(self.stated_size);
         let format =
             if self.bytes.starts_with(png::SIGNATURE) { Some(Format::Png) } else { Format::named_by(&self.path) };
         let (mut raster, scale) = match format {

@@ -1,13 +1,16 @@
 //! Headerless little-endian heightmaps, north row first.
 
-use super::{Raster, Scale, check_size};
+use super::{LARGEST_HEIGHT, Raster, Scale, check_size};
 
 pub fn decode_r16(bytes: &[u8], size: Option<[u32; 2]>) -> Result<(Raster, Scale), String> {
     Ok((decode(bytes, size, |sample| u16::from_le_bytes(sample).into())?, Scale::Integer(65535.0)))
 }
 
 pub fn decode_r32(bytes: &[u8], size: Option<[u32; 2]>) -> Result<(Raster, Scale), String> {
-    Ok((decode(bytes, size, f32::from_le_bytes)?, Scale::Float))
+    let height = |sample| {
+        Some(f32::from_le_bytes(sample)).filter(|height| f64::from(height.abs()) <= LARGEST_HEIGHT).unwrap_or(f32::NAN)
+    };
+    Ok((decode(bytes, size, height)?, Scale::Float))
 }
 
 /// Without a `size` the file must be square.

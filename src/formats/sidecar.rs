@@ -2,7 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::LARGEST_HEIGHT;
+use crate::error::unknown;
 use crate::{Fault, Result, syntax};
+
+const FIELDS: [&str; 7] = ["width", "height", "cell", "extent", "range", "min", "max"];
 
 /// Every field is optional, so that a user can write one by hand with only what is needed.
 #[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -31,18 +35,34 @@ impl Sidecar {
             return Ok(None);
         }
         let fault = |message| Fault::in_file(&path, format!("this sidecar is not valid: {message}"));
-        let sidecar: Self =
-            serde_json::from_str(&syntax::read_text(&path)?).map_err(|error| fault(error.to_string()))?;
+        let not_json = |error: serde_json::Error| fault(error.to_string());
+        let mut fields: serde_json::Map<_, _> = serde_json::from_str(&syntax::read_text(&path)?).map_err(not_json)?;
+        // Other tools add fields of their own, so only what looks like a slip is refused.
+        let is_slip = |name: &&String| {
+            !FIELDS.contains(&name.as_str())
+                && FIELDS[..5].iter().any(|known| strsim::damerau_levenshtein(&name.to_lowercase(), known) <= 1)
+        };
+        if let Some(name) = fields.keys().find(is_slip) {
+            return Err(fault(unknown("field", name, FIELDS)).into());
+        }
+        for (_, side) in fields.iter_mut().filter(|(name, _)| FIELDS[..2].contains(&name.as_str())) {
+            *side = side.as_f64().filter(|side| side.fract() == 0.0).map_or(side.clone(), |side| (side as i64).into());
+        }
+        let sidecar: Self = serde_json::from_value(fields.into()).map_err(not_json)?;
         if sidecar.cell.is_some_and(|cell| cell < 1e-9) {
             return Err(fault("`cell` must be above 0".to_owned()).into());
         }
-        if sidecar.range.is_some_and(|[low, high]| low >= high) {
-            return Err(fault("`range` must be [low, high], with low below high".to_owned()).into());
+        if sidecar.range.is_some_and(|[low, high]| low >= high || low.abs().max(high.abs()) > LARGEST_HEIGHT) {
+            return Err(
+                fault("`range` must be [low, high], with low below high and neither past 1e12".to_owned()).into()
+            );
         }
         Ok(Some(sidecar))
     }
 
-    pub(super) fn size(&self) -> Option<[u32; 2]> {
-        Some([self.width?, self.height?])
+    /// The size that it gives to a file of so many `samples`. One side is enough.
+    pub(super) fn size(&self, samples: u64) -> Option<[u32; 2]> {
+        let other = |side: u32| u32::try_from(samples.checked_div(side.into())?).ok();
+        Some([self.width.or_else(|| other(self.height?))?, self.height.or_else(|| other(self.width?))?])
     }
 }

@@ -95,6 +95,14 @@ impl Source {
     pub fn compile(&self) -> Result<(naga::Module, ModuleInfo)> {
         let mut module = naga::front::wgsl::parse_str(&self.text)
             .map_err(|error| self.fault(error.labels().map(|(span, _)| span), error.message()))?;
+        if let Some((handle, _)) = module.overrides.iter().next() {
+            return Err(self
+                .fault(
+                    [module.overrides.get_span(handle)],
+                    "nothing sets an override; use a const, or a parameter in the manifest",
+                )
+                .into());
+        }
         let spans: Vec<_> =
             module.global_variables.iter().map(|(handle, _)| module.global_variables.get_span(handle)).collect();
         for (((_, variable), span), binding) in module.global_variables.iter_mut().zip(spans).zip(0..) {

@@ -170,8 +170,15 @@ impl<'a> Resolver<'a> {
 
     fn check_parameters(&mut self) {
         for (name, parameter) in &self.graph.parameters {
-            let outside =
-                parameter.range.zip(parameter.value.number()).filter(|([low, high], n)| !(low..=high).contains(&n));
+            let numbers = parameter
+                .value
+                .list()
+                .unwrap_or(std::slice::from_ref(&parameter.value))
+                .iter()
+                .filter_map(Value::number);
+            let outside = parameter
+                .range
+                .and_then(|range| numbers.map(|n| (range, n)).find(|([low, high], n)| !(low..=high).contains(&n)));
             let problems =
                 syntax::check_name(name).err().into_iter().chain(outside.map(|(range, n)| out_of_range(n, range, "")));
             problems.for_each(|message| self.fault(Place::Parameter(name.clone()), message));
@@ -214,17 +221,17 @@ impl<'a> Resolver<'a> {
         groups.iter().flatten().map(|index| nodes[index.index()]).collect()
     }
 
-    fn add(&mut self, name: &'a String, node: &Node) {
+    fn add(&mut self, name: &'a str, node: &Node) {
         if let Err(message) = syntax::check_name(name) {
-            self.fault(Place::Node(name.clone()), message);
+            self.fault(Place::Node(name.to_owned()), message);
         }
-        let Some(kind) = self.kinds.get(name.as_str()).cloned() else { return };
+        let Some(kind) = self.kinds.get(name).cloned() else { return };
         let inputs = self.inputs(name, node, &kind);
         let Some(values) = self.values(name, node, &kind) else { return };
         self.placed.insert(name, self.program.nodes.len());
         let any_means = self.program.meaning_of(&kind, &inputs);
-        let place = self.graph.fault(&Place::Node(name.clone()), "");
-        self.program.nodes.push(Resolved { name: name.clone(), kind, values, inputs, place, any_means });
+        let place = self.graph.fault(&Place::Node(name.to_owned()), "");
+        self.program.nodes.push(Resolved { name: name.to_owned(), kind, values, inputs, place, any_means });
     }
 
     fn inputs(&mut self, name: &str, node: &Node, kind: &Kind) -> Vec<Option<Wire>> {

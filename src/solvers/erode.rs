@@ -24,7 +24,7 @@ const LEAST_FIRST_CELLS: u32 = 8;
 const SHOWN_DEPTH: u32 = 2;
 /// Without reshaping, the first level already works as at this depth.
 const DETAIL_DEPTH: u32 = 3;
-const DETAIL_FIRST_CELLS: u32 = 512;
+const DETAIL_FIRST_CELLS: u32 = 2048;
 const SEDIMENT_SWEEPS: u32 = 6;
 /// A breached river falls this many quanta a sample: enough to survive rounding to a float.
 const BREACH_DROP: u32 = 32;
@@ -73,7 +73,7 @@ impl Simulation for Erode {
     fn levels(&self, site: Site<'_>) -> [u32; 2] {
         let (first, build) = (self.first_level(site), site.world.build_level());
         if !site.flag("reshape") {
-            return [first.min(build); 2];
+            return [first.min((build / 2).max(LEAST_FIRST_CELLS)); 2];
         }
         let first = first.min((build >> SHOWN_DEPTH).max(DEFAULT_FIRST_CELLS));
         [first, first << SHOWN_DEPTH]

@@ -129,6 +129,8 @@ fn a_failed_build_says_why_once_and_leaves_earlier_files() {
         ("build g.ron --seed 1 --memory 12K", "--memory"),
         ("build g.ron --out g.ron/out", "cannot make this folder"),
         ("build g.ron --seed 1 --report gone/r.json", "no folder gone"),
+        ("build g.ron --seed 1 --report out/height.r32", "the report is JSON"),
+        ("build g.ron --set out.range=0,1e-300", "too narrow"),
         ("build g.ron --adapter abacus", "abacus"),
     ];
     for (args, cause) in cases {
@@ -251,14 +253,14 @@ mod unix {
             "g.ron",
             GRAPH
                 .replace("\"noise\"", "\"import\"")
-                .replace(r#""height": "$peak", "wavelength": 900"#, r#""path": "in.r32""#),
+                .replace(r#""height": "$peak", "wavelength": 900"#, r#""path": "new/in.r32""#),
         );
         let second = round();
-        write(&folder, "in.r32", 5f32.to_le_bytes());
+        write(&folder, "new/in.r32", 5f32.to_le_bytes());
         let third = round();
         interrupt(&mut child);
         assert_mentions(&first, &["built"]);
-        assert_mentions(&second, &["no such file"]);
+        assert_mentions(&second, &["no folder"]);
         assert_mentions(&third, &["built"]);
         assert_eq!(heights(&folder)[..4], 5f32.to_le_bytes());
     }

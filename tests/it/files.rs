@@ -145,6 +145,23 @@ fn exports_hold_the_right_bytes_and_read_back_through_their_sidecars() {
 }
 
 #[test]
+fn an_export_returns_to_its_own_world_unmoved_although_the_short_side_is_no_whole_number_of_cells() {
+    let folder = folder();
+    let mut graph = graph([1000.0, 600.0], 33, [("land", Node::new("noise").param("wavelength", 300))]);
+    export(&mut graph, &folder, to("h.r32", "land"));
+    assert_eq!(imported(import(&folder.path().join("h.r32")), [1000.0, 600.0], 33), evaluate(&graph, "land"));
+}
+
+#[test]
+fn one_side_in_a_sidecar_is_enough_and_the_lowest_float_is_a_void() {
+    let folder = folder();
+    write(&folder, "a.r32.json", r#"{"width": 9.0, "made_by": "another tool"}"#);
+    let land = Map::from_fn(9, 4, |x, y| if (x, y) == (4, 2) { f32::MIN } else { x as f32 });
+    let path = write(&folder, "a.r32", bytemuck::cast_slice::<f32, u8>(&land.values));
+    assert_eq!(imported(import(&path), [80.0, 30.0], 9), Map::from_fn(9, 4, |x, _| x as f32));
+}
+
+#[test]
 fn a_mask_is_not_stretched_and_clipping_is_reported() {
     let folder = folder();
     let half = Node::new("height_mask").input("height", "land").param("range", (7, 900));
@@ -188,6 +205,9 @@ fn bad_files_are_refused_with_their_cause() {
     };
     write(&folder, "lying.r16.json", r#"{"width": 9, "height": 9}"#);
     write(&folder, "side.r16.json", "{");
+    write(&folder, "slip.r16.json", r#"{"rnage": [0, 9]}"#);
+    write(&folder, "vast.r32.json", r#"{"range": [0, 1e39]}"#);
+    write(&folder, "long.r16.json", r#"{"width": 40000}"#);
     let cases = [
         ("cut.png", good[..good.len() / 2].to_vec(), "cut short"),
         ("wide.png", header_only(40_000, 1), "32769"),
@@ -199,6 +219,10 @@ fn bad_files_are_refused_with_their_cause() {
         ("side.r16", vec![0; 32], "sidecar"),
         ("void.r32", f32::NAN.to_le_bytes().repeat(4), "void"),
         ("cut.hgt", vec![0; 1000], "SRTM"),
+        ("round.hgt", vec![0; 1 << 19], "cut short"),
+        ("slip.r16", vec![0; 32], "did you mean \"range\""),
+        ("vast.r32", vec![0; 4], "1e12"),
+        ("long.r16", vec![0; 32], "32769"),
         ("cut.hgt.zip", b"PK\x03\x04 and no more".to_vec(), "zip"),
         ("other.xyz", vec![1; 8], "unknown format"),
     ];
