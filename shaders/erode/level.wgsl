@@ -56,7 +56,7 @@ fn bent(at: vec2i, share: f32) -> vec2f {
     let push = vec2f(pattern(at, wave, salt), pattern(at, wave, salt + 1u))
         + 0.4 * vec2f(pattern(at, 0.45 * wave, salt + 2u), pattern(at, 0.45 * wave, salt + 3u));
     let room = saturate(vec2f(min(at, cuesta.last - at)) / 8.0);
-    return vec2f(at) + share * by_depth(vec4f(0.0, 1.0, 1.0, 0.6), 0.4) * room * push;
+    return vec2f(at) + share * by_depth(vec4f(0.0, 1.0, 1.0, 0.6), 0.15) * room * push;
 }
 
 // The height and the change of soil that a sample takes over from the coarser level.
@@ -80,7 +80,7 @@ fn inherited(at: vec2i) -> vec2f {
     }
     // Interpolation rounds every crest, so bare ones are drawn up to an edge again.
     let inland = f32(all(min(at, cuesta.last - at) > vec2i(1)));
-    let crest = inland * by_depth(vec4f(0.0, 0.4, 0.7, 0.85), 0.85) * (1.0 - params.rounding) * max(middle - around, 0.0);
+    let crest = inland * by_depth(vec4f(0.0, 0.4, 0.7, 0.85), 0.62) * (1.0 - params.rounding) * max(middle - around, 0.0);
     let detail = select(1.0, 0.25 * bare, RESHAPE) * (input - in_coarse_height_at(vec2f(at)));
     return mix(plain, vec2f(middle + bare * crest + detail, soil_change), reworked);
 }
@@ -129,7 +129,11 @@ fn finish(@builtin(global_invocation_id) id: vec3u) {
     }
     let here = index_of(at);
     put_change(at, to_metres(surface[here] - to_quanta(in_height(at))));
-    put_soil_change(at, to_metres(soil[here] - to_quanta(in_soil(at))));
+    // The floor that a large river has levelled is gravel, which keeps it smooth on finer levels.
+    let gentle = 1.0 - smoothstep(0.4, 0.8, surface_slope(at) / in_local_slope(at));
+    let gravel = 0.5 * typical() * cell_quanta() * gentle * saturate(river_at(at) / 200.0) * saturate(2.0 * params.sediment * in_softness(at));
+    let worn = max(to_quanta(in_height(at)) - surface[here], 0);
+    put_soil_change(at, to_metres(max(soil[here], min(i32(gravel), worn)) - to_quanta(in_soil(at))));
     put_flow(at, flow_mask(cells_of(catchment[here])));
     put_talus(at, to_metres(soil[here]) * smoothstep(0.4, 0.7, surface_slope(at) / tan(radians(params.talus_angle))));
 }

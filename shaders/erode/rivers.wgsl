@@ -66,7 +66,7 @@ fn uplift_at(at: vec2i) -> f32 {
 
 // K dt, in cells.
 fn erosion_per_step(at: vec2i) -> f32 {
-    let time = by_depth(vec4f(2.8, 1.0, 0.5, 0.38), 0.35) * select(1.0, params.detail, level.depth > 2u);
+    let time = by_depth(vec4f(2.8, 1.0, 0.5, 0.38), 0.4) * select(1.0, params.detail, level.depth > 2u);
     return params.strength * time * mix(1.0, UPLIFT_TIME, sqrt(uplift_at(at))) / level.steps;
 }
 
@@ -100,8 +100,14 @@ fn measure_power(@builtin(global_invocation_id) id: vec3u) {
         // Plains stay smooth.
         strength *= sqrt(min(stream, GREATEST_CATCHMENT)) * min(slope / (0.6 * in_local_slope(at)), 1.0);
     }
+    if level.depth > 3u {
+        // Larger streams were cut by coarser levels. Deepening them again would move the preview.
+        strength /= sqrt(1.0 + 3.0 * stream / GREATEST_CATCHMENT);
+    }
     let first_cells = max(stream, 1e-3) / (level.fineness * level.fineness);
-    let grade = 0.53 * exp2(3.0 * (0.5 - params.downcutting)) * in_local_slope(at) * pow(first_cells, -0.4);
+    // The finest levels may cut a little below the grade, or upper slopes would get no rills of their own.
+    let relaxed = exp2(-0.25 * max(f32(level.depth) - 3.0, 0.0));
+    let grade = 0.53 * relaxed * exp2(3.0 * (0.5 - params.downcutting)) * in_local_slope(at) * pow(first_cells, -0.4);
     let next = receiver[here];
     if next < 0 {
         // The border sinks as if the land ran on beyond it, down to the input's lowest height some cells out.

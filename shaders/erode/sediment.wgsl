@@ -1,7 +1,7 @@
 // Loose material. Water and its load run to all lower neighbours, in proportion to slope. The load
 // settles where the ground is flatter than a resting slope, and is picked up where it is steeper:
 //
-//     resting ∝ (water for each metre of width)^-0.4
+//     resting ∝ (water for each metre of width)^-0.6
 //
 // So wide rivers lay flat floors, and streams that leave the hills spread into fans.
 
@@ -31,7 +31,7 @@ fn clear_inflows(@builtin(global_invocation_id) id: vec3u) {
 
 fn resting_slope(cells: f32) -> f32 {
     let reference = tan(radians(params.sediment_angle)) * min(typical() / 0.55, 1.0);
-    return reference * clamp(pow(max(cells, 1e-3) / (6.4 * level.fineness), -0.45), 0.07, 2.4);
+    return reference * clamp(pow(max(cells, 1e-3) / (6.4 * level.fineness), -0.6), 0.035, 2.4);
 }
 
 @compute @workgroup_size(32, 8)

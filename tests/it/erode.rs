@@ -194,6 +194,16 @@ fn the_coast_and_the_sea_floor_stay_where_they_are() {
 }
 
 #[test]
+#[ignore = "needs CUESTA_SAMPLES"]
+fn a_real_tile_enlarged_four_times_shrinks_back_to_itself() {
+    let tile = evaluate(&graph([12_000.0; 2], 1201, [("in", import(&sample("real/N44W072.hgt")))]), "in");
+    let (folder, crop) = (folder(), Map::from_fn(129, 129, |x, y| tile.at(x + 760, y + 800)));
+    let detail = Node::new("erode").input("height", "land").param("preset", "detail_only");
+    let enlarged = evaluate(&graph([10_000.0; 2], 513, [("land", crop.import(&folder, "land")), ("it", detail)]), "it");
+    assert!(halved(&halved(&enlarged)).minus(&crop).rms() < 0.005 * relief(&crop));
+}
+
+#[test]
 fn detail_only_adds_gullies_and_leaves_a_lake_level() {
     let land = evaluate(&graph([WORLD_M; 2], 65, [("land", hills())]), "land");
     let (folder, land) = (folder(), Map::from_fn(65, 65, |x, y| land.at(x, y).max(330.0)));
