@@ -25,6 +25,8 @@ var<storage, read_write> graded: array<f32>;
 var<storage, read_write> cut: array<i32>;
 var<storage, read_write> rebounding: array<i32>;
 var<storage, read_write> breached: array<i32>;
+// `river_at` of each sample, worked out once for each routing.
+var<storage, read_write> bed_of: array<f32>;
 
 // A lower neighbour, drawn in proportion to its slope. The draw is the same at every step: the
 // irregularity then grows into branching valleys, where a fresh one would average out to the grid.
@@ -91,7 +93,7 @@ fn measure_power(@builtin(global_invocation_id) id: vec3u) {
     }
     let here = index_of(at);
     // Between the single thread of the river network and the water spread over its bed.
-    let stream = max(sqrt(cells_of(catchment[here]) * cells_of(atomicLoad(&water[here]) + rain_at(at))), river_at(at));
+    let stream = max(sqrt(cells_of(catchment[here]) * cells_of(atomicLoad(&water[here]) + rain_at(at))), bed_of[here]);
     let slope = surface_slope(at);
     var strength = erosion_per_step(at) * in_softness(at) * mix(0.2, 1.0, bareness(here, 0.055));
     if level.depth == 0u {

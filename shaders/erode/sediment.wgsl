@@ -17,6 +17,7 @@ fn start_water(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
     if !cuesta_outside(at) {
         atomicStore(&water[index_of(at)], catchment[index_of(at)] - rain_at(at));
+        bed_of[index_of(at)] = river_at(at);
     }
 }
 

@@ -185,7 +185,7 @@ impl Level {
     fn work(&mut self, gpu: &mut Recorder<'_>, schedule: &Schedule) -> Result<()> {
         const SPARE: [&str; 3] = ["next_surface", "next_load", "next_water"];
         let pass = &mut self.pass;
-        pass.planes(gpu, &["water"])?;
+        pass.planes(gpu, &["water", "bed_of"])?;
         pass.run(gpu, "start_water", 1.0)?;
         for _ in 0..schedule.steps {
             pass.planes(gpu, &SPARE)?;
@@ -213,7 +213,7 @@ impl Level {
             }
             pass.release(&["next_surface", "next_soil"]);
         }
-        pass.release(&["water"]);
+        pass.release(&["water", "bed_of"]);
         Ok(())
     }
 }
