@@ -114,7 +114,8 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     let limits = vec2f(tan(radians(min(params.talus_angle + 4.0, 89.0))), by_depth(vec4f(1.5, 1.5, 1.6, 1.9), 2.3) * steepness);
     let inverse = 1.0 / limits;
     let standing = mix(pow(dot(inverse * inverse, inverse), -1.0 / 3.0), tan(radians(STEEPEST_DEGREES)), hardness * hardness);
-    let drop = max(standing * exp(-0.15 * rock), select(1.3 * length(in_height_slope(at)), 0.0, RESHAPE)) * cell_quanta();
+    // Real ground is known to stand at its own slope, so without reshaping it is left standing.
+    let drop = max(standing * exp(-0.15 * rock), select(2.0 * length(in_height_slope(at)), 0.0, RESHAPE)) * cell_quanta();
     put_rock_drop(at, select(FIXED, drop, leeway > 0.0));
     put_softness(at, (1.0 - hardness) * exp(0.3 * rock) * saturate(leeway / (typical() * cell_size())));
     put_floor(at, input - leeway);

@@ -114,7 +114,7 @@ fn stability_at(at: vec2i) -> Stability {
     let debris = tan(radians(params.talus_angle)) * cell_quanta();
     // Creep acts over a fixed distance, so it counts for more on finer levels.
     let rounding = params.rounding * params.rounding * min(0.03 * level.fineness * level.fineness, 0.2);
-    let creep = vec2f(select(0.008, by_depth(vec4f(0.01, 0.003, 0.002, 0.002), 0.002), RESHAPE), 0.03);
+    let creep = vec2f(select(0.005, by_depth(vec4f(0.01, 0.003, 0.002, 0.002), 0.002), RESHAPE), 0.03);
     let spare = select(0, surface[index_of(at)] - floor_at(at), rock != FIXED);
     return Stability(vec2f(rock, debris), max(creep, vec2f(rounding)) * (1.0 - saturate(in_hardness(at))), spare);
 }
