@@ -1,4 +1,4 @@
-//! Embeds the built-in manifests and shaders, and hashes the engine's source for cache keys.
+//! Embeds the example graphs, manifests and shaders, and hashes the engine's source for cache keys.
 
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let mut hasher = blake3::Hasher::new();
     let mut table = String::from("&[\n");
-    for folder in ["nodes", "shaders", "src"] {
+    for folder in ["graphs", "nodes", "shaders", "src"] {
         println!("cargo::rerun-if-changed={folder}");
         for path in files_below(&root.join(folder))? {
             let name = path.strip_prefix(&root)?.to_string_lossy().replace('\\', "/");

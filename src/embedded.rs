@@ -1,4 +1,4 @@
-//! The manifests and shaders that are compiled into the program.
+//! The example graphs, manifests and shaders that are compiled into the program.
 
 use std::sync::LazyLock;
 
@@ -20,6 +20,11 @@ pub fn below(prefix: &str) -> impl Iterator<Item = (&'static str, &'static str)>
 /// The text of a shader, by its path below `shaders/`.
 pub fn shader(name: &str) -> Option<&'static str> {
     below("shaders/").find(|(path, _)| path["shaders/".len()..] == *name).map(|(_, text)| text)
+}
+
+/// The name and text of each example graph.
+pub fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {
+    below("graphs/").filter_map(|(path, text)| Some((path.strip_prefix("graphs/")?.strip_suffix(".ron")?, text)))
 }
 
 /// Stands for all the code that a result can depend on.

@@ -24,11 +24,16 @@
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
+// What only the editor calls is checked for use in the build that has it.
+#![cfg_attr(not(feature = "editor"), allow(dead_code))]
 
 mod build;
 mod catalog;
 mod cli;
+mod color;
 mod control;
+#[cfg(feature = "editor")]
+mod editor;
 mod embedded;
 mod engine;
 mod error;
@@ -38,6 +43,8 @@ mod graph;
 mod solvers;
 mod syntax;
 mod value;
+mod view;
+mod watcher;
 mod world;
 
 pub use build::BuildOptions;
@@ -45,6 +52,10 @@ pub use build::BuildOptions;
 #[doc(hidden)]
 pub use cli::main as __main;
 pub use control::{Control, Progress};
+/// The editor, for the tests that drive it; not part of the library's interface.
+#[cfg(feature = "editor")]
+#[doc(hidden)]
+pub use editor::{for_tests as __editor, wgpu_setup as __editor_setup};
 pub use engine::{Cache, Engine, EngineOptions, Ledger, NodeReport, Report, Status};
 pub use error::{Error, Fault, Result};
 pub use gpu::Field;

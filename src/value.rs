@@ -42,6 +42,28 @@ impl Value {
         }
     }
 
+    /// The graph parameter that this value stands for, if it is `"$name"`.
+    pub(crate) fn binding(&self) -> Option<&str> {
+        self.text()?.strip_prefix('$').filter(|name| !name.starts_with('$'))
+    }
+
+    /// The value as a node must hold it for no text in it to be taken for a binding.
+    pub(crate) fn escaped(&self) -> Self {
+        match self {
+            Self::Text(text) => Self::Text(text.replace('$', "$$")),
+            Self::List(items) => Self::List(items.iter().map(Self::escaped).collect()),
+            other => other.clone(),
+        }
+    }
+
+    /// Calls `visit` on the value, or on each value within its lists.
+    pub(crate) fn for_each_leaf(&mut self, visit: &mut impl FnMut(&mut Self)) {
+        match self {
+            Self::List(items) => items.iter_mut().for_each(|item| item.for_each_leaf(visit)),
+            leaf => visit(leaf),
+        }
+    }
+
     pub(crate) fn is_auto(&self) -> bool {
         self.text() == Some("auto")
     }
@@ -66,7 +88,11 @@ impl fmt::Display for Value {
             Self::Text(text) => write!(f, "{text:?}"),
             Self::List(items) => {
                 let items = items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ");
-                if self.pair().is_some() { write!(f, "({items})") } else { write!(f, "[{items}]") }
+                if matches!(self.list(), Some([Self::Number(_), Self::Number(_) | Self::Text(_)])) {
+                    write!(f, "({items})")
+                } else {
+                    write!(f, "[{items}]")
+                }
             }
             Self::Map(entries) => {
                 let entries: Vec<_> = entries.iter().map(|(key, value)| format!("{key:?}: {value}")).collect();

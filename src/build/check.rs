@@ -14,15 +14,21 @@ impl Graph {
     }
 
     pub(crate) fn checked(&self) -> Result<Program> {
+        let mut program = self.diagnosed();
+        Error::unless(std::mem::take(&mut program.faults), program)
+    }
+
+    /// The program with all its faults. Nodes that depend on none of them can still be run.
+    pub(crate) fn diagnosed(&self) -> Program {
         let mut program = self.resolve();
         let mut faults = std::mem::take(&mut program.faults);
         let mut compiled = HashSet::new();
-        for node in program.nodes.iter().filter(|node| compiled.insert(node.kind.hash)) {
+        for node in program.nodes.iter().filter(|node| !node.bypassed && compiled.insert(node.kind.hash)) {
             faults.extend(
                 solvers::check_shader(node).err().into_iter().flat_map(|error| error.at(&node.place).into_faults()),
             );
         }
         faults.extend(export::check_paths(&program));
-        Error::unless(faults, program)
+        Program { faults, ..program }
     }
 }

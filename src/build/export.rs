@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use crate::catalog::PortType;
 use crate::formats::{self, Format, Sidecar, Staged};
 use crate::graph::{Program, Resolved, Wire};
-use crate::{Control, Fault, Grid, Result};
+use crate::{Control, Fault, Grid, Result, color};
 
 /// Above this resolution a fitted range comes from level 1025, which any tile can know.
 const FITTED_UP_TO: u32 = 4097;
@@ -26,7 +26,7 @@ pub struct Export<'a> {
 }
 
 /// The node's path below the output folder, and the format that it names.
-fn destination(node: &Resolved) -> Result<(PathBuf, Format), Fault> {
+fn destination(program: &Program, node: &Resolved) -> Result<(PathBuf, Format), Fault> {
     // A backslash separates on one system only, and a graph must mean the same on all.
     let text = node.value("path").text().unwrap_or_default().replace('\\', "/");
     let mut path = PathBuf::new();
@@ -44,6 +44,9 @@ fn destination(node: &Resolved) -> Result<(PathBuf, Format), Fault> {
         }
     }
     let format = Format::for_export(&path).map_err(|message| node.fault_in("path", message))?;
+    if format != Format::Png && node.inputs[0].is_some_and(|input| program.port_type(input) == PortType::Color) {
+        return Err(node.fault_in("path", "a colour can only be written as a PNG"));
+    }
     if format != Format::Png && node.value("bits").number() == Some(8.0) {
         return Err(node.fault_in("bits", "only a PNG can be written with 8 bits"));
     }
@@ -57,7 +60,7 @@ pub fn check_paths(program: &Program) -> Vec<Fault> {
     // Some file systems ignore letter case.
     let mut taken: BTreeMap<PathBuf, String> = BTreeMap::new();
     let mut check = |node: &Resolved| {
-        let (path, _) = destination(node)?;
+        let (path, _) = destination(program, node)?;
         let lower = PathBuf::from(path.to_string_lossy().to_lowercase());
         // A path sorts just before those below it.
         let below = taken
@@ -73,14 +76,14 @@ pub fn check_paths(program: &Program) -> Vec<Fault> {
         taken.insert(lower, node.name.clone());
         Ok(())
     };
-    program.nodes.iter().filter(|node| node.kind.is_export()).filter_map(|node| check(node).err()).collect()
+    program.nodes.iter().filter(|node| node.is_written()).filter_map(|node| check(node).err()).collect()
 }
 
 impl<'a> Export<'a> {
     pub fn new(program: &Program, node: &'a Resolved) -> Result<Self> {
-        let (path, format) = destination(node)?;
+        let (path, format) = destination(program, node)?;
         let input = node.inputs[0].ok_or_else(|| node.place.saying("nothing is wired to it"))?;
-        let unscaled = format == Format::R32 || program.port_type(input) == PortType::Mask;
+        let unscaled = format == Format::R32 || matches!(program.port_type(input), PortType::Mask | PortType::Color);
         Ok(Self { node, input, path, format, range: node.value("range").pair().or(unscaled.then_some([0.0, 1.0])) })
     }
 
@@ -90,9 +93,7 @@ impl<'a> Export<'a> {
     }
 
     pub fn make_folder(&self, out: &Path) -> Result<()> {
-        let folder = out.join(self.path.parent().unwrap_or(Path::new("")));
-        Ok(std::fs::create_dir_all(&folder)
-            .map_err(|error| Fault::in_file(&folder, format!("cannot make this folder: {error}")))?)
+        Ok(formats::make_folder_of(&out.join(&self.path))?)
     }
 
     /// The file and its sidecar under temporary names, and a warning if samples were clipped.
@@ -154,6 +155,18 @@ pub struct Samples {
     pub values: Vec<f32>,
     pub size: [u32; 2],
     pub cell_m: f64,
+}
+
+impl Samples {
+    /// The values of one plane, or the sRGB values of a colour's three, sample by sample.
+    pub fn values_of(mut planes: Vec<Vec<f32>>) -> Vec<f32> {
+        match &planes[..] {
+            [_] => planes.swap_remove(0),
+            _ => {
+                (0..planes[0].len()).flat_map(|at| planes.iter().map(move |plane| color::encoded(plane[at]))).collect()
+            }
+        }
+    }
 }
 
 /// Stops a long write as soon as the build is cancelled.

@@ -32,10 +32,12 @@ impl BuildOptions {
 
     fn exports<'a>(&self, graph: &Graph, program: &'a Program) -> Result<Vec<Export<'a>>> {
         let fault = |message| Fault { file: graph.file().map(Into::into), ..Fault::new(message) };
-        let mut nodes: Vec<_> = program.nodes.iter().filter(|node| node.kind.is_export()).collect();
+        let mut nodes: Vec<_> = program.nodes.iter().filter(|node| node.is_written()).collect();
         nodes.sort_by_key(|node| &node.name);
         if nodes.is_empty() {
-            return Err(fault("there is nothing to build: the graph has no node of kind \"export\"".to_owned()).into());
+            return Err(
+                fault("there is nothing to build: the graph has no node of kind \"export\" in use".to_owned()).into()
+            );
         }
         if let Some(name) = self.only.iter().find(|name| !nodes.iter().any(|node| node.name == **name)) {
             return Err(fault(unknown("export", name, nodes.iter().map(|node| &node.name))).into());
@@ -65,12 +67,14 @@ impl Engine {
         let mut coarse_fields = fields.split_off(exports.len()).into_iter();
 
         let mut staged = Vec::new();
-        for (export, field) in exports.iter().zip(fields) {
+        for (export, planes) in exports.iter().zip(fields) {
             let coarse = export.needs_coarse(grid).then(|| coarse_fields.next()).flatten();
             let written = self.record(control, |recorder| {
-                let coarse = coarse.map(|field| recorder.download(&field, coarse_grid)).transpose()?;
+                let coarse = coarse.map(|planes| recorder.download(&planes[0], coarse_grid)).transpose()?;
                 let samples = Samples {
-                    values: recorder.download(&field, grid)?,
+                    values: Samples::values_of(
+                        planes.iter().map(|plane| recorder.download(plane, grid)).collect::<Result<_>>()?,
+                    ),
                     size: grid.size,
                     cell_m: world.cell_m(grid.cells),
                 };

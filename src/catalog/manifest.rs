@@ -11,8 +11,14 @@ use crate::{Error, Fault, Result, Value};
 const VERSION: u32 = 1;
 const FIELDS: &[&str] =
     &["version", "name", "category", "help", "shader", "solver", "masked", "inputs", "outputs", "params", "presets"];
-const PORT_TYPES: &[(&str, PortType)] =
-    &[("height", PortType::Height), ("mask", PortType::Mask), ("data", PortType::Data), ("any", PortType::Any)];
+const OUTPUT_TYPES: &[(&str, PortType)] = &[
+    ("color", PortType::Color),
+    ("height", PortType::Height),
+    ("mask", PortType::Mask),
+    ("data", PortType::Data),
+    ("any", PortType::Any),
+];
+const INPUT_TYPES: &[(&str, PortType)] = OUTPUT_TYPES.split_at(1).1;
 /// WebGPU promises 16 sampled textures to a shader.
 const MAX_INPUTS: usize = 16;
 
@@ -119,7 +125,7 @@ fn input(reader: &mut Reader, item: &Item, params: &[Param]) -> Option<Input> {
     let cells =
         reader.whole(record.get("margin_cells"), "margin_cells").map_or(0, |n| n.try_into().unwrap_or(u32::MAX));
     Some(Input {
-        port_type: reader.choice(record.get("type"), "type", PORT_TYPES).unwrap_or(PortType::Any),
+        port_type: reader.choice(record.get("type"), "type", INPUT_TYPES).unwrap_or(PortType::Any),
         help: optional_text(reader, &record, "help"),
         default: reader.number(record.get("default"), "default"),
         reach: if reader.flag(record.get("overview"), "overview") {
@@ -134,7 +140,7 @@ fn input(reader: &mut Reader, item: &Item, params: &[Param]) -> Option<Input> {
 fn output(reader: &mut Reader, item: &Item) -> Option<Output> {
     let record = reader.record(item, &["name", "type", "unit", "help"]);
     Some(Output {
-        port_type: reader.choice(record.get("type"), "type", PORT_TYPES).unwrap_or(PortType::Any),
+        port_type: reader.choice(record.get("type"), "type", OUTPUT_TYPES).unwrap_or(PortType::Any),
         unit: optional_text(reader, &record, "unit"),
         help: optional_text(reader, &record, "help"),
         name: name_of(reader, &record)?,
@@ -163,6 +169,9 @@ fn param(reader: &mut Reader, item: &Item) -> Option<Param> {
 fn add_mask(reader: &mut Reader, root: &Item, kind: &mut Kind) {
     if kind.inputs.is_empty() || kind.input("mask").is_some() {
         reader.fault(root, "`masked` needs a first input to change, and adds the input \"mask\" itself");
+    }
+    if kind.outputs.first().is_some_and(|output| output.port_type == PortType::Color) {
+        reader.fault(root, "`masked` mixes the first output with the first input, so it cannot be a colour");
     }
     kind.inputs.push(Input {
         name: "mask".to_owned(),

@@ -43,15 +43,23 @@ pub enum Body {
     Solver(String),
 }
 
-/// What a field's numbers mean. Any of these fits any port; the meaning guides exports.
+/// What a field's numbers mean. Any but a colour fits any port; the meaning guides exports and the view.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum PortType {
     Height,
     Mask,
     Data,
-    /// An input that takes anything, or an output that means what such inputs mean.
+    /// Red, green and blue in linear light, as three planes.
+    Color,
+    /// An input that takes any number, or an output that means what such inputs mean.
     Any,
+}
+
+impl PortType {
+    pub fn planes(self) -> usize {
+        if self == Self::Color { 3 } else { 1 }
+    }
 }
 
 #[derive(Debug, serde::Serialize)]
@@ -126,6 +134,33 @@ impl Kind {
 
     pub fn param(&self, name: &str) -> Option<usize> {
         self.params.iter().position(|param| param.name == name)
+    }
+
+    /// The input that an output is a changed form of: the one of its name, or for the first output the first.
+    pub fn input_behind(&self, output: usize) -> Option<usize> {
+        let limits = |input: usize| self.masked && input + 1 == self.inputs.len();
+        let named = self.input(&self.outputs[output].name).filter(|&input| !limits(input));
+        named.or((output == 0 && !self.inputs.is_empty()).then_some(0))
+    }
+
+    /// Says why this kind's inputs cannot take a field of type `given`, if they cannot.
+    pub fn accepts(&self, given: PortType) -> Result<(), String> {
+        if given == PortType::Color && !self.is_export() {
+            return Err(format!("{} works on numbers, such as a height or a mask, and this is a colour", self.name));
+        }
+        Ok(())
+    }
+
+    /// What the parameter `name` is if the graph does not set it, under `preset` or else the first.
+    pub fn default_of(&self, name: &str, preset: Option<&str>) -> Option<&Value> {
+        let preset = self.presets.iter().find(|(known, _)| preset.is_none_or(|chosen| chosen == known));
+        let from_preset = preset.and_then(|(_, values)| values.iter().find(|(known, _)| known == name));
+        from_preset.map(|(_, value)| value).or_else(|| self.params[self.param(name)?].default.as_ref())
+    }
+
+    /// Whether some preset gives the parameter `name` a value.
+    pub fn presets_set(&self, name: &str) -> bool {
+        self.presets.iter().flat_map(|(_, values)| values).any(|(known, _)| known == name)
     }
 
     pub fn is_export(&self) -> bool {

@@ -1,9 +1,10 @@
 //! A parameter of a kind, and which values it accepts.
 
 use crate::Value;
+use crate::color::Gradient;
 use crate::error::unknown;
 
-/// A curve travels to the GPU in an array of this length.
+/// A curve or a gradient travels to the GPU in an array of this length.
 pub const MAX_CURVE_POINTS: usize = 64;
 /// The limit of any number whose manifest sets none. Its square still fits the GPU's floats.
 const LARGEST: f64 = 1e12;
@@ -23,13 +24,15 @@ pub enum ParamType {
     Range,
     /// `(x, y)` points with rising x.
     Curve,
+    /// `(position, "#rrggbb")` stops with positions from 0 to 1, in order.
+    Gradient,
     /// A file to read, relative to the graph.
     File,
     /// A file to write, relative to the output folder.
     OutputFile,
 }
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, Clone, serde::Serialize)]
 pub struct Param {
     pub name: String,
     #[serde(rename = "type")]
@@ -55,6 +58,7 @@ impl ParamType {
         ("point", Self::Point),
         ("range", Self::Range),
         ("curve", Self::Curve),
+        ("gradient", Self::Gradient),
         ("file", Self::File),
         ("output_file", Self::OutputFile),
     ];
@@ -72,6 +76,7 @@ impl ParamType {
             Self::Point => "two numbers, as in (100, -250)",
             Self::Range => "(low, high), with low below high",
             Self::Curve => "a list of points, as in [(0, 0), (1, 1)]",
+            Self::Gradient => "a list of stops, as in [(0, \"#203018\"), (1, \"#ffffff\")]",
             Self::File | Self::OutputFile => "a path in quotes",
         }
     }
@@ -110,6 +115,16 @@ impl Param {
                 }
                 points.concat()
             }
+            (ParamType::Gradient, _) => {
+                let Gradient(stops) = Gradient::from_value(value).ok_or_else(wrong_type)?;
+                if !(2..=MAX_CURVE_POINTS).contains(&stops.len()) {
+                    return Err(format!("a gradient has 2 to {MAX_CURVE_POINTS} stops, not {}", stops.len()));
+                }
+                if !stops.is_sorted_by_key(|(position, _)| *position) {
+                    return Err("the stops of a gradient must be in order of position".to_owned());
+                }
+                stops.iter().map(|(position, _)| *position).collect()
+            }
             _ => return Err(wrong_type()),
         };
         let [low, high] = self.hard_range();
@@ -119,10 +134,11 @@ impl Param {
         }
     }
 
-    fn hard_range(&self) -> [f64; 2] {
+    pub fn hard_range(&self) -> [f64; 2] {
         let widest = match self.param_type {
             ParamType::Seed => [0.0, u32::MAX.into()],
             ParamType::Integer => [i32::MIN.into(), i32::MAX.into()],
+            ParamType::Gradient => [0.0, 1.0],
             _ => [-LARGEST, LARGEST],
         };
         self.limits.map_or(widest, |[low, high]| [low.max(widest[0]), high.min(widest[1])])

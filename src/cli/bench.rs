@@ -211,6 +211,10 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     bench.droplets()?;
     bench.erode()?;
     bench.noise(texture_ms)?;
+    #[cfg(feature = "editor")]
+    for (name, resolution, ms) in crate::editor::bench(&bench.engine.gpu.device, &bench.engine.gpu.queue, runs)? {
+        bench.add(name, resolution, ms, "ms", None);
+    }
     if args.json {
         return print(&json(&serde_json::json!({"adapter": adapter, "benchmarks": bench.figures}))?);
     }

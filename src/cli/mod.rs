@@ -1,33 +1,54 @@
 //! The command line. Results go to stdout; progress and messages go to stderr.
 
+mod args;
 mod bench;
 mod build;
+mod render;
 mod watch;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
+use self::args::{AdapterArgs, CacheArgs, GraphArgs};
 use crate::catalog::{self, reference};
-use crate::{Engine, EngineOptions, Error, Fault, Graph, Result, gpu};
+use crate::error::unknown;
+use crate::{Error, Fault, Result, embedded, formats, gpu};
 
 /// What shells report for a program ended by Ctrl-C.
 const INTERRUPTED: u8 = 130;
 
 /// Terrain from a graph of noise, mask and erosion nodes, computed on the GPU.
 #[derive(Parser)]
-#[command(name = "cuesta", version)]
+#[command(name = "cuesta", version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    /// A graph file to open in the editor
+    graph: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Open the editor; the same as giving no command
+    Edit {
+        /// The graph file
+        graph: Option<PathBuf>,
+    },
+    /// Write a new graph file from an example
+    New {
+        /// The file to write; it must not exist
+        file: PathBuf,
+        /// The example to start from
+        #[arg(long, value_name = "EXAMPLE", default_value = "mountain")]
+        from: String,
+    },
     /// Evaluate a graph and write its exports
     Build(build::BuildArgs),
+    /// Draw a graph's land to a PNG, as the editor shows it
+    Render(render::RenderArgs),
     /// List every fault in a graph; needs no GPU
     Check(GraphArgs),
     /// List the node kinds, or describe one; needs no GPU
@@ -50,65 +71,6 @@ enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
-}
-
-/// A graph file, and changes to make to it.
-#[derive(Args)]
-struct GraphArgs {
-    /// The graph file
-    graph: PathBuf,
-    /// Samples along the world's longer side, in place of the graph's
-    #[arg(long, value_name = "N")]
-    resolution: Option<u32>,
-    /// The world's seed, in place of the graph's
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Set a graph parameter, or a node's as NODE.PARAM=VALUE; may be repeated
-    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    set: Vec<(String, String)>,
-}
-
-#[derive(Args)]
-struct AdapterArgs {
-    /// Use the adapter whose description holds this text; see `cuesta devices`
-    #[arg(long, value_name = "NAME")]
-    adapter: Option<String>,
-    /// Fail rather than use a software adapter
-    #[arg(long)]
-    require_gpu: bool,
-}
-
-fn assignment(text: &str) -> Result<(String, String), String> {
-    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE or NODE.PARAM=VALUE")?;
-    Ok((name.trim().to_owned(), value.to_owned()))
-}
-
-impl GraphArgs {
-    fn load(&self) -> Result<Graph> {
-        let mut graph = Graph::load(&self.graph)?;
-        let world = graph.world_mut();
-        world.resolution = self.resolution.unwrap_or(world.resolution);
-        world.seed = self.seed.unwrap_or(world.seed);
-        let faults = self.set.iter().filter_map(|(name, text)| graph.set_from_text(name, text).err());
-        let mut faults: Vec<_> = faults.flat_map(Error::into_faults).collect();
-        if !faults.is_empty() {
-            faults.extend(graph.check().err().into_iter().flat_map(Error::into_faults));
-        }
-        Error::unless(faults, graph)
-    }
-}
-
-impl AdapterArgs {
-    fn open(&self, mut options: EngineOptions) -> Result<Engine> {
-        if let Some(name) = &self.adapter {
-            options = options.adapter(name);
-        }
-        let engine = Engine::new(options.require_gpu(self.require_gpu))?;
-        if gpu::is_software(engine.adapter()) {
-            tell(format!("note: using the software adapter {}, which is far slower than a GPU", engine.adapter().name));
-        }
-        Ok(engine)
-    }
 }
 
 /// Writes a line to stderr. There is nowhere to report a failure to do so.
@@ -160,8 +122,28 @@ fn devices() -> Result<()> {
     print(&adapters.iter().map(line).collect::<String>())
 }
 
+fn new(file: &Path, example: &str) -> Result<()> {
+    let found = embedded::examples().find(|(name, _)| *name == example.trim_end_matches(".ron"));
+    let (_, text) =
+        found.ok_or_else(|| Fault::new(unknown("example", example, embedded::examples().map(|(name, _)| name))))?;
+    if file.symlink_metadata().is_ok() {
+        return Err(Fault::in_file(file, "it exists already; choose another name").into());
+    }
+    formats::make_folder_of(file)?;
+    formats::write_whole(file, text.as_bytes())?;
+    print(&format!("{}\n", file.display()))
+}
+
 fn run(command: Command) -> Result<()> {
     match command {
+        #[cfg(feature = "editor")]
+        Command::Edit { graph } => crate::editor::run(graph.as_deref()),
+        #[cfg(not(feature = "editor"))]
+        Command::Edit { .. } => {
+            Err(Fault::new("this program was built without the feature `editor`; see `cuesta --help`").into())
+        }
+        Command::New { file, from } => new(&file, &from),
+        Command::Render(args) => render::run(&args),
         Command::Build(args) => build::run(&args),
         Command::Check(args) => {
             args.load()?.check()?;
@@ -178,9 +160,24 @@ fn run(command: Command) -> Result<()> {
     }
 }
 
+/// A first argument that is a plain word, and neither a command nor a file, was meant as a command.
+fn misspelt_command() -> Option<clap::Error> {
+    let word = std::env::args_os().nth(1)?.into_string().ok()?;
+    let mut cli = Cli::command();
+    cli.build();
+    let meant =
+        word.chars().all(char::is_alphabetic) && cli.find_subcommand(&word).is_none() && !Path::new(&word).is_file();
+    let message = unknown("command", &word, cli.get_subcommands().map(clap::Command::get_name));
+    meant.then(|| cli.error(clap::error::ErrorKind::InvalidSubcommand, message))
+}
+
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
-    match run(Cli::parse().command) {
+    let Cli { command, graph } = Cli::try_parse().unwrap_or_else(|error| misspelt_command().unwrap_or(error).exit());
+    if let Some(error) = graph.as_ref().and_then(|_| misspelt_command()) {
+        error.exit();
+    }
+    match run(command.unwrap_or(Command::Edit { graph })) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Cancelled) => {
             tell("cancelled");

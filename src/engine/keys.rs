@@ -48,7 +48,9 @@ pub fn of(
         }
         let site = Site { world, node };
         let mut files = HashMap::new();
-        let mut facts = vec![format!("{} {:?}", node.kind.hash, solvers::for_kind(&node.kind).own_lattice(site))];
+        let lattice = solvers::for_node(node).own_lattice(site);
+        let mut facts =
+            vec![format!("{} {lattice:?} {} {}", node.kind.hash, node.bypassed, node.draft && lattice.is_some())];
         for (param, value) in node.kind.params.iter().zip(&node.values) {
             facts.push(match (param.param_type, value.text()) {
                 (ParamType::File, Some(path)) => {

@@ -17,12 +17,13 @@ pub use options::{Cache, EngineOptions};
 pub use report::{Ledger, NodeReport, Report, Status};
 
 use self::disk::DiskCache;
-use self::keys::{Files, Keyed};
+use self::keys::{Files, Keyed, ResultKey};
 use self::memory::MemoryCache;
 use self::plan::Plan;
+use crate::catalog::PortType;
 use crate::gpu::{self, Field, Gpu, Recorder, guarded};
 use crate::graph::{Program, Wire};
-use crate::solvers::{self, Site};
+use crate::solvers::{self, Part, Site};
 use crate::world::RESOLUTIONS;
 use crate::{Control, Error, Fault, Graph, Grid, Result};
 
@@ -32,7 +33,7 @@ const DISK_CACHE_BYTES: u64 = 8 << 30;
 
 /// Evaluates graphs on one GPU, and keeps results for the evaluations that follow.
 pub struct Engine {
-    gpu: Gpu,
+    pub(crate) gpu: Gpu,
     memory: RefCell<MemoryCache>,
     disk: Option<DiskCache>,
     /// The last evaluation's imported files, which are slow to decode, by node key.
@@ -82,6 +83,11 @@ impl Engine {
         let program = graph.checked()?;
         let fault = |message| Fault { file: graph.file().map(Into::into), ..Fault::new(message) };
         let wire = program.wire(output).map_err(fault)?;
+        if program.port_type(wire) == PortType::Color {
+            return Err(
+                fault(format!("\"{output}\" is a colour, which a field cannot hold; export it as a PNG")).into()
+            );
+        }
         if !RESOLUTIONS.contains(&grid.resolution()) {
             return Err(fault(format!(
                 "the grid's resolution must be from {} to {}",
@@ -98,7 +104,7 @@ impl Engine {
             );
             return Err(fault(message).into());
         }
-        let field = self.run(&program, &[(wire, grid)], control)?.swap_remove(0);
+        let field = self.run(&program, &[(wire, grid)], control)?.swap_remove(0).swap_remove(0);
         let field = self.record(control, |recorder| recorder.crop(field, grid))?;
         self.close_report(started);
         Ok(field)
@@ -137,8 +143,13 @@ impl Engine {
         self.report.peak_gpu_bytes = self.gpu.pool.take_peak();
     }
 
-    /// A field for each target, holding at least its grid. Starts a new report.
-    pub(crate) fn run(&mut self, program: &Program, targets: &[(Wire, Grid)], control: &Control) -> Result<Vec<Field>> {
+    /// The planes of each target, holding at least its grid. Starts a new report.
+    pub(crate) fn run(
+        &mut self,
+        program: &Program,
+        targets: &[(Wire, Grid)],
+        control: &Control,
+    ) -> Result<Vec<Vec<Field>>> {
         self.report = Report { adapter: gpu::describe(&self.gpu.info), ..Report::default() };
         self.gpu.pool.take_peak();
         // An export's grid lacks at most one row of the whole, which serves every later request.
@@ -163,6 +174,16 @@ impl Engine {
         guarded(&device, || run.execute(&mut Recorder::new(&mut self.gpu, control, &evict), &mut self.report))
     }
 
+    /// Whether the whole of `wire` on the lattice with `cells` is in GPU memory already.
+    pub(crate) fn holds(&mut self, program: &Program, wire: Wire, cells: u32) -> bool {
+        let used = program.upstream_of([wire.node]);
+        let keys = keys::of(program, &used, &gpu::describe(&self.gpu.info), &self.files).unwrap_or_default();
+        keys.get(wire.node).and_then(Option::as_ref).is_some_and(|keyed| {
+            let key = ResultKey { node: keyed.key, part: Part::Output(wire.output), cells };
+            self.memory.get_mut().get(key, program.world.whole(cells)).is_some()
+        })
+    }
+
     fn check_limits(&self, program: &Program, plan: &Plan) -> Result<()> {
         let limit = self.gpu.limits.max_texture_dimension_2d;
         let Some(step) = plan.steps.node_weights().find(|step| step.grid.size.iter().any(|side| *side > limit)) else {
@@ -182,7 +203,7 @@ fn coarse_simulations(program: &Program, keys: &[Option<Keyed>]) -> Vec<String> 
     let world = &program.world;
     let site = |index: usize| Site { world, node: &program.nodes[index] };
     let warning = |index: usize| {
-        let solver = keys[index].as_ref().map(|_| solvers::for_kind(&program.nodes[index].kind))?;
+        let solver = keys[index].as_ref().map(|_| solvers::for_node(&program.nodes[index]))?;
         let cell_m = world.cell_m(solver.own_lattice(site(index)).filter(|_| solver.is_single_scale())?);
         if cell_m < MUCH * world.cell_m(world.resolution - 1) {
             return None;

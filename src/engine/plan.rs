@@ -47,7 +47,7 @@ impl Plan {
             while let Some(((part, _), windows)) = requests[index].pop_first() {
                 for (grid, askers) in merge_overlapping(windows) {
                     let step = plan.add(Step { node: index, part, grid }, askers);
-                    for need in solvers::for_kind(&node.kind).needs(site, part, grid) {
+                    for need in solvers::for_node(node).needs(site, part, grid) {
                         let wire = need.input.and_then(|input| node.inputs[input]);
                         let (source, part) =
                             wire.map_or((index, Part::State), |wire| (wire.node, Part::Output(wire.output)));

@@ -40,8 +40,8 @@ struct Outcome {
 }
 
 impl Run<'_> {
-    /// The field of each target, which may hold more than was asked for.
-    pub fn execute(&self, recorder: &mut Recorder<'_>, report: &mut Report) -> Result<Vec<Field>> {
+    /// The planes of each target, which may hold more than was asked for.
+    pub fn execute(&self, recorder: &mut Recorder<'_>, report: &mut Report) -> Result<Vec<Vec<Field>>> {
         let mut cached = HashMap::new();
         let order = self.plan.schedule(|step| self.look_up(step).map(|found| cached.insert(step, found)).is_some());
         self.control.check()?;
@@ -99,7 +99,7 @@ impl Run<'_> {
         mut cached: HashMap<NodeIndex, Cached>,
         journal: &Buffer,
         ran: &mut Vec<NodeIndex>,
-    ) -> Result<Vec<Field>> {
+    ) -> Result<Vec<Vec<Field>>> {
         let to_run: Vec<_> = order.iter().copied().filter(|step| !cached.contains_key(step)).collect();
         let mut live = Live { fields: HashMap::new(), uses: vec![0; self.plan.steps.node_count()] };
         let uses =
@@ -142,8 +142,7 @@ impl Run<'_> {
                         journal: (journal, (ran.len() * RECORD_WORDS) as u32),
                         progress: &progress,
                     };
-                    let fields =
-                        guarded(&device, || solvers::for_kind(&site.node.kind).run(&mut job)).map_err(blame)?;
+                    let fields = guarded(&device, || solvers::for_node(site.node).run(&mut job)).map_err(blame)?;
                     progress(1.0);
                     ran.push(step);
                     done += self.weight(step);
@@ -153,7 +152,7 @@ impl Run<'_> {
             live.fields.insert(step, product.fields.clone());
             self.memory.borrow_mut().insert(self.key(step), product);
         }
-        Ok(self.plan.targets.iter().map(|&step| live.take(step).swap_remove(0)).collect())
+        Ok(self.plan.targets.iter().map(|&step| live.take(step)).collect())
     }
 
     /// A rough measure of a step's time, for progress.

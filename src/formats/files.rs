@@ -36,6 +36,11 @@ pub fn check_folder_of(path: &Path) -> Result<(), Fault> {
     if folder.is_dir() { Ok(()) } else { Err(Fault::in_file(path, format!("there is no folder {}", folder.display()))) }
 }
 
+pub fn make_folder_of(path: &Path) -> Result<(), Fault> {
+    let folder = folder_of(path);
+    fs::create_dir_all(folder).map_err(|error| Fault::in_file(folder, format!("cannot make this folder: {error}")))
+}
+
 /// A finished file under a temporary name beside its destination. Dropping it removes it.
 pub struct Staged {
     file: tempfile::NamedTempFile,

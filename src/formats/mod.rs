@@ -11,7 +11,8 @@ mod voids;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-pub use files::{Staged, check_folder_of, read_file, regular_file, write_whole};
+pub use files::{Staged, check_folder_of, make_folder_of, read_file, regular_file, write_whole};
+pub use png::encode as encode_png;
 pub use sidecar::Sidecar;
 
 use crate::{Fault, Result};
@@ -140,6 +141,7 @@ pub fn extremes(samples: &[f32]) -> [f32; 2] {
 }
 
 /// Writes `samples` so that 0 and full scale stand for the ends of `range`.
+/// A PNG may be given three values for each sample: red, green and blue.
 pub fn encode(
     out: &mut dyn Write,
     format: Format,
@@ -151,12 +153,13 @@ pub fn encode(
     let share = |sample: f32| (f64::from(sample) - low) / (high - low);
     // Casts to integers saturate, which clips.
     let wide = |sample| (share(sample) * 65535.0).round() as u16;
-    let mut rows = samples.chunks(size[0] as usize);
+    let rgb = samples.len() > size[0] as usize * size[1] as usize;
+    let mut rows = samples.chunks(samples.len() / size[1] as usize);
     match format {
         Format::Png if eight_bit => {
-            png::encode(out, size, 8, rows.map(|row| bytes(row, |s| [(share(s) * 255.0).round() as u8])))
+            png::encode(out, size, 8, rgb, rows.map(|row| bytes(row, |s| [(share(s) * 255.0).round() as u8])))
         }
-        Format::Png => png::encode(out, size, 16, rows.map(|row| bytes(row, |s| wide(s).to_be_bytes()))),
+        Format::Png => png::encode(out, size, 16, rgb, rows.map(|row| bytes(row, |s| wide(s).to_be_bytes()))),
         Format::R16 => rows.try_for_each(|row| out.write_all(&bytes(row, |s| wide(s).to_le_bytes()))),
         Format::R32 => rows.try_for_each(|row| out.write_all(&bytes(row, |s| (share(s) as f32).to_le_bytes()))),
         Format::Hgt => Err(io::ErrorKind::Unsupported.into()),

@@ -36,10 +36,11 @@ pub fn encode(
     out: &mut dyn Write,
     size: [u32; 2],
     bits: u8,
+    rgb: bool,
     mut rows: impl Iterator<Item = Vec<u8>>,
 ) -> io::Result<()> {
     let mut encoder = png::Encoder::new(out, size[0], size[1]);
-    encoder.set_color(ColorType::Grayscale);
+    encoder.set_color(if rgb { ColorType::Rgb } else { ColorType::Grayscale });
     encoder.set_depth(if bits == 8 { BitDepth::Eight } else { BitDepth::Sixteen });
     // The low bytes of heights are noise, so harder compression gains little.
     encoder.set_compression(png::Compression::Fast);

@@ -20,11 +20,18 @@ pub fn describe(info: &AdapterInfo) -> String {
 
 /// The adapters of `backends` that can run compute shaders, best first.
 pub fn adapters(backends: Backends) -> Vec<wgpu::Adapter> {
-    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-    descriptor.flags = wgpu::InstanceFlags::empty();
-    descriptor = descriptor.with_env();
+    let mut descriptor = instance_descriptor();
     descriptor.backends &= backends;
-    let mut found = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
+    best_first(pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends)))
+}
+
+pub fn instance_descriptor() -> wgpu::InstanceDescriptor {
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor }.with_env()
+}
+
+/// Those of `found` that can run compute shaders, best first.
+pub fn best_first(mut found: Vec<wgpu::Adapter>) -> Vec<wgpu::Adapter> {
     found.retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
     let order = [
         DeviceType::DiscreteGpu,
@@ -57,25 +64,28 @@ fn choose(name: Option<&str>) -> Result<wgpu::Adapter> {
     }))
 }
 
-/// Opens a device with the adapter's own limits, since wgpu's defaults stop at 8192 samples a side.
 pub fn open(name: Option<&str>, require_gpu: bool) -> Result<(wgpu::Device, wgpu::Queue)> {
     let adapter = choose(name)?;
     let info = adapter.get_info();
     if require_gpu && is_software(&info) {
         return Err(Error::Gpu(format!("a real GPU is required, but the adapter is {}", describe(&info))));
     }
+    pollster::block_on(adapter.request_device(&device_descriptor(&adapter)))
+        .map_err(|error| Error::Gpu(format!("cannot start {}: {error}", info.name)))
+}
+
+/// Asks for the adapter's own limits, since wgpu's defaults stop at 8192 samples a side.
+pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
     let (mut limits, baseline) = (adapter.limits(), wgpu::Limits::default());
     // A shader that binds more than every adapter allows should fail on all of them.
     limits.max_storage_buffers_per_shader_stage =
         limits.max_storage_buffers_per_shader_stage.min(baseline.max_storage_buffers_per_shader_stage);
     limits.max_storage_textures_per_shader_stage =
         limits.max_storage_textures_per_shader_stage.min(baseline.max_storage_textures_per_shader_stage);
-    let descriptor = wgpu::DeviceDescriptor {
+    wgpu::DeviceDescriptor {
         label: Some("cuesta"),
         required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
         required_limits: limits,
         ..Default::default()
-    };
-    pollster::block_on(adapter.request_device(&descriptor))
-        .map_err(|error| Error::Gpu(format!("cannot start {}: {error}", info.name)))
+    }
 }

@@ -12,9 +12,11 @@ mod timer;
 mod transfer;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, RwLock};
 
 pub use adapter::{NO_ADAPTER, adapters, describe, is_software, open};
+#[cfg(feature = "editor")]
+pub use adapter::{best_first, device_descriptor, instance_descriptor};
 pub use args::{Arg, Args};
 pub use kernel::Module;
 pub use pool::{Buffer, Field};
@@ -27,6 +29,9 @@ use crate::{Error, Result};
 const UNIFORM_BYTES: u64 = 256 << 10;
 /// Edited shaders leave old variants behind; past this many, all are compiled afresh.
 const MAX_MODULES: usize = 512;
+
+/// Read for each submission. Writing it holds them all back, as wgpu demands while a window is resized.
+pub static SUBMISSIONS: RwLock<()> = RwLock::new(());
 
 pub struct Gpu {
     pub device: wgpu::Device,

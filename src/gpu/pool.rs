@@ -194,6 +194,11 @@ impl Field {
         }
     }
 
+    /// Whether both are clones of one field.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.lease, &other.lease)
+    }
+
     pub(crate) fn bytes(&self) -> u64 {
         self.lease.resource.shape.bytes()
     }

@@ -10,7 +10,7 @@ use std::time::Instant;
 use super::kernel::{Kernel, missing};
 use super::pool::{Lease, Shape};
 use super::timer::Timer;
-use super::{Arg, Args, Buffer, Field, Gpu, Module, UNIFORM_BYTES, failed, is_software};
+use super::{Arg, Args, Buffer, Field, Gpu, Module, SUBMISSIONS, UNIFORM_BYTES, failed, is_software};
 use crate::error::bytes;
 use crate::{Control, Error, Grid, Result};
 
@@ -256,7 +256,9 @@ impl<'a> Recorder<'a> {
         }
         self.uniforms.clear();
         (self.work, self.dispatches) = (0.0, 0);
-        let before = self.in_flight.replace(self.gpu.queue.submit([encoder.finish()]));
+        let (commands, allowed) = (encoder.finish(), SUBMISSIONS.read());
+        let before = self.in_flight.replace(self.gpu.queue.submit([commands]));
+        drop(allowed);
         self.wait_for(before)
     }
 

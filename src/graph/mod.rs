@@ -1,14 +1,27 @@
 //! The graph document: what a file holds, before any of it is checked against the catalogue.
 
+mod clipboard;
+mod comments;
+mod edit;
+mod parameters;
+mod paths;
+mod program;
 mod read;
 mod resolve;
 mod set;
+mod wires;
+mod write;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-pub(crate) use resolve::{Program, Resolved, Wire};
+#[cfg(feature = "editor")]
+pub(crate) use edit::Edit;
+pub(crate) use parameters::Parameter;
+pub(crate) use program::{Program, Resolved, Wire, node_of};
 
+use crate::catalog::{self, Kind};
 use crate::{Fault, Result, Value, World, syntax};
 
 /// A world and the named nodes that shape it.
@@ -17,9 +30,13 @@ use crate::{Fault, Result, Value, World, syntax};
 #[derive(Debug, Clone)]
 pub struct Graph {
     world: World,
-    parameters: BTreeMap<String, Parameter>,
-    nodes: BTreeMap<String, Node>,
-    layout: BTreeMap<String, [f64; 2]>,
+    pub(crate) parameters: BTreeMap<String, Parameter>,
+    pub(crate) nodes: BTreeMap<String, Node>,
+    /// The top left corner of each node on the editor's canvas.
+    pub(crate) layout: BTreeMap<String, [f64; 2]>,
+    pub(crate) frames: Vec<Frame>,
+    /// The file's comments that belong to no node or parameter.
+    pub(crate) comments: Vec<String>,
     file: Option<PathBuf>,
     lines: HashMap<Place, u32>,
     /// Faults in single entries of the file, kept to be listed with those that checking finds.
@@ -29,20 +46,24 @@ pub struct Graph {
 /// One step of a graph: a kind, its settings and the wires into it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Node {
-    kind: String,
-    params: BTreeMap<String, Value>,
-    inputs: BTreeMap<String, String>,
+    pub(crate) kind: String,
+    pub(crate) params: BTreeMap<String, Value>,
+    pub(crate) inputs: BTreeMap<String, String>,
+    pub(crate) bypassed: bool,
+    comments: Vec<String>,
 }
 
-/// A setting of the whole graph, which nodes bind as `"$name"`.
-#[derive(Debug, Clone)]
-struct Parameter {
-    value: Value,
-    range: Option<[f64; 2]>,
+/// A titled box on the editor's canvas. It changes no result.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub(crate) struct Frame {
+    pub title: String,
+    pub note: String,
+    pub position: [f64; 2],
+    pub size: [f64; 2],
 }
 
 /// A part of the document that a fault can point at.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Place {
     World(&'static str),
     Parameter(String),
@@ -55,7 +76,13 @@ enum Place {
 impl Node {
     /// A node of a built-in kind, or of the manifest at a path ending in `.ron`.
     pub fn new(kind: impl Into<String>) -> Self {
-        Self { kind: kind.into(), params: BTreeMap::new(), inputs: BTreeMap::new() }
+        Self {
+            kind: kind.into(),
+            params: BTreeMap::new(),
+            inputs: BTreeMap::new(),
+            bypassed: false,
+            comments: Vec::new(),
+        }
     }
 
     /// Sets a parameter.
@@ -79,6 +106,8 @@ impl Graph {
             parameters: BTreeMap::new(),
             nodes: BTreeMap::new(),
             layout: BTreeMap::new(),
+            frames: Vec::new(),
+            comments: Vec::new(),
             file: None,
             lines: HashMap::new(),
             read_faults: Vec::new(),
@@ -116,7 +145,18 @@ impl Graph {
         self.file.as_deref()
     }
 
-    fn folder(&self) -> &Path {
+    /// Whether both would be saved as the same file.
+    pub(crate) fn same_as(&self, other: &Self) -> bool {
+        (self.world, &self.parameters, &self.nodes, &self.layout, &self.frames, &self.comments)
+            == (other.world, &other.parameters, &other.nodes, &other.layout, &other.frames, &other.comments)
+    }
+
+    /// The kind of a node, unless it is unknown or its manifest is broken.
+    pub(crate) fn kind_of(&self, node: &Node) -> Option<Arc<Kind>> {
+        catalog::find(&node.kind, self.folder(), &mut Vec::new()).ok()
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
         self.file().and_then(Path::parent).unwrap_or(Path::new(""))
     }
 

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::{Graph, Node, Parameter, Place};
+use super::{Frame, Graph, Node, Parameter, Place};
 use crate::syntax::{self, Item, Reader};
 use crate::{Error, Fault, Result, World};
 
-const VERSION: u32 = 1;
+pub const VERSION: u32 = 1;
 
 pub fn graph(text: &str, file: Option<&Path>) -> Result<Graph> {
     let mut reader = Reader::new(file);
@@ -14,7 +14,7 @@ pub fn graph(text: &str, file: Option<&Path>) -> Result<Graph> {
     if !reader.version(&root, VERSION) {
         return Err(Error::Faults(reader.faults));
     }
-    let record = reader.record(&root, &["version", "world", "parameters", "nodes", "layout"]);
+    let record = reader.record(&root, &["version", "world", "parameters", "nodes", "layout", "frames"]);
     let mut graph = Graph { file: file.map(Path::to_owned), ..Graph::new(World::new([1.0, 1.0], 2)) };
     if let Some(item) = reader.required(&record, "world") {
         world(&mut reader, item, &mut graph);
@@ -22,6 +22,7 @@ pub fn graph(text: &str, file: Option<&Path>) -> Result<Graph> {
     for (name, item) in reader.entries(record.get("layout")) {
         graph.layout.extend(reader.pair(item, name).map(|position| (name.to_owned(), position)));
     }
+    graph.frames = reader.items(record.get("frames")).iter().map(|item| frame(&mut reader, item)).collect();
     let nodes = reader.required(&record, "nodes");
     let nodes = reader.entries(nodes);
     for (name, item) in reader.entries(record.get("parameters")) {
@@ -31,6 +32,7 @@ pub fn graph(text: &str, file: Option<&Path>) -> Result<Graph> {
         node(&mut reader, name, item, &mut graph);
     }
     if reader.faults.is_empty() {
+        graph.keep_comments(text);
         return Ok(graph);
     }
     // What could be read is checked too, so that one run lists everything there is to mend.
@@ -53,13 +55,23 @@ fn world(reader: &mut Reader, item: &Item, graph: &mut Graph) {
     world.sea_level = reader.number(sea_level, "sea_level");
 }
 
+fn frame(reader: &mut Reader, item: &Item) -> Frame {
+    let record = reader.record(item, &["title", "note", "position", "size"]);
+    let [position, size] = ["position", "size"].map(|name| {
+        let item = reader.required(&record, name);
+        reader.pair(item, name).unwrap_or_default()
+    });
+    let [title, note] = ["title", "note"].map(|name| reader.text(record.get(name), name).unwrap_or_default());
+    Frame { title, note, position, size }
+}
+
 fn parameter(reader: &mut Reader, name: &str, item: &Item, graph: &mut Graph) {
     reader.place.parameter = Some(name.to_owned());
     let record = reader.record(item, &["default", "range", "help"]);
-    reader.text(record.get("help"), "help");
+    let help = reader.text(record.get("help"), "help").unwrap_or_default();
     let range = reader.range(record.get("range"), "range");
     if let Some(value) = reader.required(&record, "default").and_then(|item| reader.value(item)) {
-        graph.parameters.insert(name.to_owned(), Parameter { value, range });
+        graph.parameters.insert(name.to_owned(), Parameter { value, range, help, comments: Vec::new() });
     }
     graph.lines.insert(Place::Parameter(name.to_owned()), item.line);
     reader.place.parameter = None;
@@ -67,9 +79,10 @@ fn parameter(reader: &mut Reader, name: &str, item: &Item, graph: &mut Graph) {
 
 fn node(reader: &mut Reader, name: &str, item: &Item, graph: &mut Graph) {
     reader.place.node = Some(name.to_owned());
-    let record = reader.record(item, &["kind", "params", "inputs"]);
+    let record = reader.record(item, &["kind", "params", "inputs", "bypass"]);
     let kind = reader.required(&record, "kind");
     let mut node = Node::new(reader.text(kind, "kind").unwrap_or_default());
+    node.bypassed = reader.flag(record.get("bypass"), "bypass");
     graph.lines.insert(Place::Node(name.to_owned()), item.line);
     graph.lines.extend(kind.map(|kind| (Place::Kind(name.to_owned()), kind.line)));
     for (input, item) in reader.entries(record.get("inputs")) {

@@ -1,118 +1,18 @@
 //! Checks a [`Graph`] against the catalogue and turns it into a [`Program`] that can be run.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::program::{Program, Resolved, Wire, node_of, output_of};
 use super::{Graph, Node, Place};
-use crate::catalog::{self, Kind, Param, ParamType, PortType, out_of_range};
+use crate::catalog::{self, Kind, Param, ParamType, out_of_range};
 use crate::error::unknown;
 use crate::syntax::{self, MAX_NODES};
 use crate::world::{RESOLUTIONS, SIZES_M};
-use crate::{Error, Fault, Value, World};
-
-/// A graph with every name looked up and every value checked.
-pub struct Program {
-    pub world: World,
-    /// The sound nodes, each after all that feed it.
-    pub nodes: Vec<Resolved>,
-    /// Nothing may run unless this is empty.
-    pub faults: Vec<Fault>,
-    /// Every manifest, shader and import that the graph names, whether or not it exists.
-    pub files: Vec<PathBuf>,
-}
-
-pub struct Resolved {
-    pub name: String,
-    pub kind: Arc<Kind>,
-    /// In the order of the kind's parameters. Paths to read are ready to open.
-    pub values: Vec<Value>,
-    /// In the order of the kind's inputs.
-    pub inputs: Vec<Option<Wire>>,
-    /// Where the node stands, for blaming it.
-    pub place: Fault,
-    /// What an output of type `any` means on this node.
-    any_means: PortType,
-}
-
-/// An output of a node, by position in [`Program::nodes`] and in its kind.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Wire {
-    pub node: usize,
-    pub output: usize,
-}
-
-impl Resolved {
-    /// The value of a parameter that the node's own manifest declares.
-    pub fn value(&self, name: &str) -> &Value {
-        let index = self.kind.param(name);
-        &self.values[index.unwrap_or_else(|| panic!("the manifest of {} lacks {name}", self.kind.name))]
-    }
-
-    /// A fault in one of the node's parameters.
-    pub fn fault_in(&self, param: &str, message: impl Into<String>) -> Fault {
-        Fault { parameter: Some(param.to_owned()), ..self.place.saying(message) }
-    }
-}
-
-impl Program {
-    /// The output that `"node"` or `"node.output"` names.
-    pub fn wire(&self, source: &str) -> Result<Wire, String> {
-        let name = node_of(source);
-        let node = self.nodes.iter().position(|node| node.name == name);
-        let node = node.ok_or_else(|| unknown("node", name, self.nodes.iter().map(|node| &node.name)))?;
-        Ok(Wire { node, output: output_of(source, &self.nodes[node].kind)? })
-    }
-
-    pub fn port_type(&self, wire: Wire) -> PortType {
-        let node = &self.nodes[wire.node];
-        match node.kind.outputs[wire.output].port_type {
-            PortType::Any => node.any_means,
-            declared => declared,
-        }
-    }
-
-    /// Which nodes the `targets` depend on, themselves included.
-    pub fn upstream_of(&self, targets: impl IntoIterator<Item = usize>) -> Vec<bool> {
-        let mut used = vec![false; self.nodes.len()];
-        targets.into_iter().for_each(|node| used[node] = true);
-        for (index, node) in self.nodes.iter().enumerate().rev() {
-            if used[index] {
-                node.inputs.iter().flatten().for_each(|wire| used[wire.node] = true);
-            }
-        }
-        used
-    }
-
-    /// A height if any `any` input is one, a mask if all are, and otherwise data.
-    fn meaning_of(&self, kind: &Kind, inputs: &[Option<Wire>]) -> PortType {
-        let open = kind.inputs.iter().zip(inputs).filter(|(input, _)| input.port_type == PortType::Any);
-        let types: Vec<_> = open.filter_map(|(_, wire)| Some(self.port_type((*wire)?))).collect();
-        if types.contains(&PortType::Height) {
-            PortType::Height
-        } else if !types.is_empty() && types.iter().all(|port| *port == PortType::Mask) {
-            PortType::Mask
-        } else {
-            PortType::Data
-        }
-    }
-}
-
-fn node_of(source: &str) -> &str {
-    source.split_once('.').map_or(source, |(node, _)| node)
-}
-
-fn output_of(source: &str, kind: &Kind) -> Result<usize, String> {
-    let names = || kind.outputs.iter().map(|output| &output.name);
-    match source.split_once('.') {
-        _ if kind.is_export() => Err(format!("\"{}\" is an export, which has no output", node_of(source))),
-        Some((_, output)) => names().position(|name| name == output).ok_or_else(|| unknown("output", output, names())),
-        None => Ok(0),
-    }
-}
+use crate::{Error, Value, World};
 
 impl Graph {
     pub(crate) fn resolve(&self) -> Program {
@@ -231,7 +131,16 @@ impl<'a> Resolver<'a> {
         self.placed.insert(name, self.program.nodes.len());
         let any_means = self.program.meaning_of(&kind, &inputs);
         let place = self.graph.fault(&Place::Node(name.to_owned()), "");
-        self.program.nodes.push(Resolved { name: name.to_owned(), kind, values, inputs, place, any_means });
+        self.program.nodes.push(Resolved {
+            name: name.to_owned(),
+            kind,
+            values,
+            inputs,
+            bypassed: node.bypassed,
+            draft: false,
+            place,
+            any_means,
+        });
     }
 
     fn inputs(&mut self, name: &str, node: &Node, kind: &Kind) -> Vec<Option<Wire>> {
@@ -239,7 +148,11 @@ impl<'a> Resolver<'a> {
         let mut misspelt = false;
         for (input, source) in &node.inputs {
             let place = || Place::Input(name.to_owned(), input.clone());
-            match (kind.input(input), self.wire(source)) {
+            let wire = self.wire(source).and_then(|wire| {
+                wire.map_or(Ok(()), |wire| kind.accepts(self.program.port_type(wire)))?;
+                Ok(wire)
+            });
+            match (kind.input(input), wire) {
                 (Some(index), Ok(wire)) => wires[index] = wire,
                 (Some(_), Err(message)) => self.fault(place(), format!("input \"{input}\": {message}")),
                 (None, _) => {
@@ -276,12 +189,10 @@ impl<'a> Resolver<'a> {
             let checked = index.and_then(|index| self.checked(&kind.params[index], value));
             given.insert(param.as_str(), checked.map_err(|message| self.fault(place(param), message)).ok());
         }
-        let chosen = given.get("preset").and_then(|preset| preset.as_ref()?.text());
-        let preset = kind.presets.iter().find(|(name, _)| chosen.is_none_or(|chosen| chosen == name));
+        let preset = given.get("preset").and_then(|preset| Some(preset.as_ref()?.text()?.to_owned()));
         let mut values = Vec::new();
         for param in &kind.params {
-            let from_preset = preset.and_then(|(_, values)| values.iter().find(|(name, _)| *name == param.name));
-            let default = from_preset.map(|(_, value)| value).or(param.default.as_ref());
+            let default = kind.default_of(&param.name, preset.as_deref());
             if default.is_none() && !given.contains_key(param.name.as_str()) {
                 self.fault(place(&param.name), "this parameter has no default, so it must be given");
             }
@@ -291,34 +202,15 @@ impl<'a> Resolver<'a> {
     }
 
     fn checked(&mut self, param: &Param, written: &Value) -> Result<Value, String> {
-        let value = self.bound(written)?;
-        param.check(&value).map_err(|reason| match written.text() {
-            Some(binding) if binding.starts_with('$') && !binding.starts_with("$$") => {
-                format!("{reason} (from {binding})")
-            }
-            _ => reason,
+        let value = self.graph.bound(written)?;
+        param.check(&value).map_err(|reason| match written.binding() {
+            Some(name) => format!("{reason} (from ${name})"),
+            None => reason,
         })?;
         let (ParamType::File, Some(path)) = (param.param_type, value.text()) else { return Ok(value) };
         let path = self.graph.folder().join(path);
         self.program.files.push(path.clone());
         crate::formats::regular_file(&path).map_err(|fault| fault.to_string())?;
         Ok(path.to_string_lossy().into_owned().into())
-    }
-
-    /// The value with each `"$name"` replaced by that graph parameter, and `$$` by a dollar.
-    fn bound(&self, value: &Value) -> Result<Value, String> {
-        let parameters = &self.graph.parameters;
-        Ok(match value {
-            Value::Text(text) => match text.strip_prefix('$').filter(|name| !name.starts_with('$')) {
-                Some(name) => parameters
-                    .get(name)
-                    .ok_or_else(|| unknown("graph parameter", name, parameters.keys()))?
-                    .value
-                    .clone(),
-                None => Value::Text(text.replace("$$", "$")),
-            },
-            Value::List(items) => Value::List(items.iter().map(|item| self.bound(item)).collect::<Result<_, _>>()?),
-            other => other.clone(),
-        })
     }
 }

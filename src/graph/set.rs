@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::{Graph, Place};
-use crate::catalog::{self, ParamType};
+use crate::catalog::{Param, ParamType};
 use crate::error::unknown;
-use crate::syntax::{self, Reader};
+use crate::syntax;
 use crate::{Fault, Result, Value};
 
 impl Graph {
@@ -13,6 +13,9 @@ impl Graph {
     ///
     /// Fails if there is no such graph parameter or node. The value is checked with the graph.
     pub fn set(&mut self, name: &str, value: impl Into<Value>) -> Result<()> {
+        if let Some(node) = name.strip_suffix(".preset") {
+            self.unpin_preset(node);
+        }
         let missing = |message| Fault { file: self.file.clone(), ..Fault::new(message) };
         if let Some((node, param)) = name.split_once('.') {
             let Some(found) = self.nodes.get_mut(node) else {
@@ -29,6 +32,19 @@ impl Graph {
         Ok(())
     }
 
+    /// A node that lists every parameter, as the editor saves it, would heed no other preset. This
+    /// drops those of its values that only repeat its present one.
+    pub(super) fn unpin_preset(&mut self, name: &str) {
+        let Some(kind) = self.nodes.get(name).and_then(|node| self.kind_of(node)) else { return };
+        let Some(node) = self.nodes.get_mut(name) else { return };
+        if kind.params.iter().all(|param| node.params.contains_key(&param.name)) {
+            let preset = node.params.get("preset").and_then(Value::text).map(str::to_owned);
+            node.params.retain(|name, value| {
+                !kind.presets_set(name) || kind.default_of(name, preset.as_deref()) != Some(value)
+            });
+        }
+    }
+
     /// Like [`Graph::set`], reading `text` by the parameter's type, so that text needs no quotes
     /// and a pair no brackets. A file to read is taken relative to the working directory.
     pub(crate) fn set_from_text(&mut self, name: &str, text: &str) -> Result<()> {
@@ -40,13 +56,13 @@ impl Graph {
         } else if types.first().map_or_else(holds_text, |first| first.is_text()) {
             Value::from(text)
         } else {
-            let read = |text: &str| Reader::new(None).value(&syntax::parse(text).ok()?);
+            let read = syntax::parse_value;
             let listed = || read(&format!("[{text}]")).filter(|_| text.contains(','));
             // Text that is no value is passed on, for the check to name the type that it lacks.
             read(text).or_else(listed).unwrap_or_else(|| text.into())
         };
         let value = match (name.split_once('.'), value) {
-            (Some(_), Value::Text(text)) => Value::Text(text.replace('$', "$$")),
+            (Some(_), text @ Value::Text(_)) => text.escaped(),
             (_, value) => value,
         };
         if let Some((node, param)) = name.split_once('.') {
@@ -57,18 +73,10 @@ impl Graph {
 
     /// The type of `"node.param"`, or of each node parameter bound to the graph parameter `name`.
     fn types_behind(&self, name: &str) -> Vec<ParamType> {
-        let type_of = |node: &str, param: &str| {
-            let kind = catalog::find(&self.nodes.get(node)?.kind, self.folder(), &mut Vec::new()).ok()?;
-            Some(kind.params[kind.param(param)?].param_type)
+        let params = match name.split_once('.') {
+            Some((node, param)) => self.declaration(node, param).into_iter().collect(),
+            None => self.bound_to(name),
         };
-        if let Some((node, param)) = name.split_once('.') {
-            return type_of(node, param).into_iter().collect();
-        }
-        let binding = Value::Text(format!("${name}"));
-        let params = self.nodes.iter().flat_map(|(name, node)| node.params.iter().map(move |param| (name, param)));
-        params
-            .filter(|(_, (_, value))| **value == binding)
-            .filter_map(|(node, (param, _))| type_of(node, param))
-            .collect()
+        params.iter().map(|param: &Param| param.param_type).collect()
     }
 }

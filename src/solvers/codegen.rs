@@ -5,7 +5,8 @@
 
 use std::fmt::Write as _;
 
-use crate::catalog::{Kind, MAX_CURVE_POINTS, ParamType};
+use crate::catalog::{Kind, MAX_CURVE_POINTS, Output, ParamType, PortType};
+use crate::gpu::Source;
 use crate::{Value, embedded};
 
 /// How a shader reads a field.
@@ -34,7 +35,7 @@ pub fn params(kind: &Kind, values: &[Value]) -> String {
             ParamType::Integer => writeln!(members, "{name}: i32,"),
             ParamType::Seed => writeln!(members, "{name}: u32,"),
             ParamType::Point | ParamType::Range => writeln!(members, "{name}: vec2f,"),
-            ParamType::Curve => {
+            ParamType::Curve | ParamType::Gradient => {
                 writeln!(members, "@align(16) {name}: array<vec4f, {MAX_CURVE_POINTS}>, {name}_count: i32,")
             }
             ParamType::Bool => writeln!(constants, "const {upper} = {};", *value == Value::Bool(true)),
@@ -92,26 +93,34 @@ pub fn output(name: &str) -> String {
     template("output", name)
 }
 
-/// The entry point `cuesta_main`, which stores output `output` of the shader's function `node`.
+/// The planes that the entry point `cuesta_main` stores: the first for a number, and all for a colour.
+pub const RESULTS: [&str; 3] = ["cuesta_result", "cuesta_green", "cuesta_blue"];
+
+/// Adds the entry point `cuesta_main`, which stores output `output` of the shader's function `node`.
 /// With `masked`, that is a change to the input named there, limited by the mask.
-pub fn main(outputs: &[&str], output: usize, masked: Option<&str>, uses_noise: bool) -> String {
-    let mut code = self::output("cuesta_result");
-    let mut value = "node(at)".to_owned();
+pub fn add_main(source: &mut Source, outputs: &[Output], output: usize, masked: Option<&str>) {
+    let is_color = |output: &Output| output.port_type == PortType::Color;
+    let (mut code, mut value, mut store) = (String::new(), "node(at)".to_owned(), String::new());
     if outputs.len() > 1 {
-        let members: String = outputs.iter().map(|name| format!("{name}: f32, ")).collect();
-        let _ = writeln!(code, "struct Outputs {{ {members}}}");
-        value = format!("node(at).{}", outputs[output]);
+        let member = |output: &Output| format!("{}: {}, ", output.name, if is_color(output) { "vec3f" } else { "f32" });
+        let _ = writeln!(code, "struct Outputs {{ {}}}", outputs.iter().map(member).collect::<String>());
+        value = format!("node(at).{}", outputs[output].name);
     }
     if let Some(input) = masked {
         value = format!("cuesta_masked(in_{input}(at), {value}, in_mask(at))");
     }
-    let prepare = if uses_noise { "cuesta_load_noise(lane);" } else { "" };
-    code + &format!(
-        "@compute @workgroup_size(32, 8)
+    let channels: &[&str] = if outputs.get(output).is_some_and(is_color) { &[".r", ".g", ".b"] } else { &[""] };
+    for (plane, channel) in RESULTS.iter().zip(channels) {
+        code += &self::output(plane);
+        let _ = write!(store, "put_{plane}(at, cuesta_value{channel}); ");
+    }
+    let prepare = if source.imports.iter().any(|name| name == "noise") { "cuesta_load_noise(lane);" } else { "" };
+    source.add_generated(&format!(
+        "{code}@compute @workgroup_size(32, 8)
         fn cuesta_main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {{
             {prepare}
             let at = cuesta_sample(id);
-            if !cuesta_outside(at) {{ put_cuesta_result(at, {value}); }}
+            if !cuesta_outside(at) {{ let cuesta_value = {value}; {store}}}
         }}\n"
-    )
+    ));
 }

@@ -76,7 +76,7 @@ impl Simulation for Erode {
             return [first.min((build / 2).max(LEAST_FIRST_CELLS)); 2];
         }
         let first = first.min((build >> SHOWN_DEPTH).max(DEFAULT_FIRST_CELLS));
-        [first, first << SHOWN_DEPTH]
+        [first, if site.node.draft { first } else { first << SHOWN_DEPTH }]
     }
 
     fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {

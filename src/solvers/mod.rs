@@ -2,6 +2,7 @@
 
 mod auto_level;
 mod blur;
+mod bypass;
 mod codegen;
 mod droplets;
 mod erode;
@@ -21,7 +22,7 @@ use std::collections::HashMap;
 pub use import::Imported;
 pub use pointwise::check_shader;
 
-use crate::catalog::{Body, Kind};
+use crate::catalog::Body;
 use crate::gpu::{Buffer, Field, Recorder};
 use crate::graph::Resolved;
 use crate::{Grid, Result, Value, World};
@@ -52,7 +53,7 @@ pub struct Need {
 pub trait Solver: Sync {
     fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need>;
 
-    /// The part's fields on the job's grid: one for an output, any number for a state.
+    /// The part's fields on the job's grid: one for each plane of an output, any number for a state.
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>>;
 
     /// The cells of the one lattice that the node works on whatever is asked of it, if there is
@@ -67,7 +68,11 @@ pub trait Solver: Sync {
     }
 }
 
-pub fn for_kind(kind: &Kind) -> &'static dyn Solver {
+pub fn for_node(node: &Resolved) -> &'static dyn Solver {
+    if node.bypassed {
+        return &bypass::Bypass;
+    }
+    let kind = &node.kind;
     let Body::Solver(name) = &kind.body else { return &pointwise::Pointwise };
     match name.as_str() {
         "auto_level" => &auto_level::AutoLevel,

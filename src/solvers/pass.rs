@@ -8,6 +8,7 @@ use noise::permutationtable::{NoiseHasher, PermutationTable};
 use super::codegen::{self, Reading};
 use super::{Job, Site, journal};
 use crate::catalog::{Kind, ParamType};
+use crate::color::{self, Gradient};
 use crate::gpu::{Arg, Args, Buffer, Field, Module, Recorder, Source};
 use crate::{Grid, Result, Value};
 
@@ -59,7 +60,7 @@ impl Job<'_, '_> {
         let mut source = Source::embedded(shader)?;
         let kind = &self.site.node.kind;
         let masked = (masked && !self.given("mask").is_empty()).then(|| kind.inputs[0].name.as_str());
-        source.add_generated(&codegen::main(&[], 0, masked, source.imports.iter().any(|name| name == "noise")));
+        codegen::add_main(&mut source, &[], 0, masked);
         Ok(self.pass_on(source, grid))
     }
 }
@@ -87,10 +88,13 @@ impl Pass {
                 }
                 ParamType::Point | ParamType::Range => self.args.set(&key, value.pair().unwrap_or_default()),
                 ParamType::Curve => {
-                    let points: Vec<_> = value.list().unwrap_or_default().iter().filter_map(Value::pair).collect();
-                    self.args.set(&format!("{key}_count"), points.len() as u32);
-                    let words = points.iter().flat_map(|&[x, y]| [x, y, 0.0, 0.0].map(|n| (n as f32).to_bits()));
-                    self.args.set(&key, Arg::Words(words.collect()));
+                    let points = value.list().unwrap_or_default().iter().filter_map(Value::pair);
+                    self.set_list(&key, points.map(|[x, y]| [x as f32, y as f32, 0.0, 0.0]));
+                }
+                ParamType::Gradient => {
+                    let stops = Gradient::from_value(value).into_iter().flat_map(|gradient| gradient.0);
+                    let stops = stops.map(|(position, srgb)| (position as f32, srgb.map(color::to_linear)));
+                    self.set_list(&key, stops.map(|(position, [red, green, blue])| [red, green, blue, position]));
                 }
                 _ => self.args.set(&key, value.number().unwrap_or_default()),
             }
@@ -101,6 +105,12 @@ impl Pass {
                 |first: isize| u32::from_le_bytes([0, 1, 2, 3].map(|offset| table.hash(&[first + offset]) as u8));
             self.args.set("cuesta_noise.permutation", Arg::Words((0..256).step_by(4).map(word).collect()));
         }
+    }
+
+    fn set_list(&mut self, key: &str, items: impl Iterator<Item = [f32; 4]>) {
+        let words: Vec<_> = items.flatten().map(f32::to_bits).collect();
+        self.args.set(&format!("{key}_count"), words.len() as u32 / 4);
+        self.args.set(key, Arg::Words(words));
     }
 
     /// Binds the whole of `field` to the input `name`.
@@ -181,10 +191,14 @@ impl Pass {
     }
 
     /// The field that the shader's function `node` gives.
-    pub fn draw(mut self, gpu: &mut Recorder<'_>, cost: f64) -> Result<Field> {
-        let field = self.write(gpu, "cuesta_result")?;
+    pub fn draw(self, gpu: &mut Recorder<'_>, cost: f64) -> Result<Field> {
+        Ok(self.draw_planes(gpu, 1, cost)?.swap_remove(0))
+    }
+
+    pub fn draw_planes(mut self, gpu: &mut Recorder<'_>, planes: usize, cost: f64) -> Result<Vec<Field>> {
+        let fields = self.write_all(gpu, &codegen::RESULTS[..planes])?;
         self.run(gpu, "cuesta_main", cost)?;
-        Ok(field)
+        Ok(fields)
     }
 
     /// Runs `entries` in turn for up to `rounds` rounds, while a thread of the round before has

@@ -17,10 +17,8 @@ fn source(node: &Resolved, output: usize) -> Result<Source> {
     let kind: &Kind = &node.kind;
     let Body::Shader { path, text } = &kind.body else { unreachable!("only shader kinds come here") };
     let mut source = Source::new(path, text, kind.built_in)?;
-    let outputs: Vec<_> = kind.outputs.iter().map(|output| output.name.as_str()).collect();
     let masked = kind.masked && output == 0 && node.inputs.last().is_some_and(Option::is_some);
-    let uses_noise = source.imports.iter().any(|name| name == "noise");
-    source.add_generated(&codegen::main(&outputs, output, masked.then(|| kind.inputs[0].name.as_str()), uses_noise));
+    codegen::add_main(&mut source, &kind.outputs, output, masked.then(|| kind.inputs[0].name.as_str()));
     Ok(source)
 }
 
@@ -51,7 +49,8 @@ impl Solver for Pointwise {
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Part::Output(output) = job.part else { unreachable!("a shader kind has no state") };
-        Ok(vec![job.pass_on(source(job.site.node, output)?, job.grid).draw(job.gpu, COST)?])
+        let planes = job.site.node.kind.outputs[output].port_type.planes();
+        job.pass_on(source(job.site.node, output)?, job.grid).draw_planes(job.gpu, planes, COST)
     }
 
     fn own_lattice(&self, site: Site<'_>) -> Option<u32> {

@@ -9,7 +9,7 @@ use std::path::Path;
 pub use reader::{Reader, Record};
 pub use tree::{Item, parse};
 
-use crate::{Fault, Result, formats};
+use crate::{Fault, Result, Value, formats};
 
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
 pub const MAX_NODES: usize = 10_000;
@@ -32,6 +32,11 @@ pub fn read_text(path: &Path) -> Result<String> {
 /// The text without a byte-order mark, and with every line ending in a line feed.
 pub fn plain(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The one value that `text` writes, if it does.
+pub fn parse_value(text: &str) -> Option<Value> {
+    Reader::new(None).value(&parse(text).ok()?)
 }
 
 /// Checks the name of a node or graph parameter.

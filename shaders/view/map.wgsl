@@ -1,0 +1,21 @@
+// The land from above: tints or a drape, under hillshade and contours. Level ground has the legend's colour.
+
+const PAPER = vec3f(0.009, 0.010, 0.013);
+
+@fragment
+fn map(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let sample = sample_at(view.map_centre + (pixel.xy - view.pixels / 2.0) * vec2f(1.0, -1.0) * view.map_pixel);
+    let height = height_at(sample);
+    let metres = height * view.span_m;
+    let shape = look_up(surface, sample);
+    // So low a sun as suits the 3D view would leave half of a map black.
+    let sun = normalize(vec3f(view.sun.xy, max(view.sun.z, 0.75)));
+    let facing = max(dot(normalize(vec3f(-shape.xy, 1.0)), sun), 0.0) / sun.z;
+    let shade = (0.22 + 0.78 * facing * facing / max(facing, 1.0)) * mix(1.0, shape.z, 0.5);
+    var color = plain_color(sample, metres) * shade * contour_shade(metres);
+    let depth = view.base - height;
+    let sea = mix(vec3f(0.10, 0.24, 0.42), vec3f(0.32, 0.55, 0.68), exp(-max(depth, 0.0) * 200.0));
+    let cover = saturate(depth / max(fwidth(depth), 1e-12) + 0.5) * select(1.0, 0.4, view.has_drape != 0u);
+    color = mix(color, sea, cover * f32(view.has_sea));
+    return encoded(select(PAPER, color, is_inside(sample)), pixel.xy);
+}

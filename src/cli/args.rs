@@ -1,0 +1,112 @@
+//! The options that several commands share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::tell;
+use crate::{Cache, Engine, EngineOptions, Error, Graph, Result, gpu};
+
+/// A graph file, and changes to make to it.
+#[derive(Args)]
+pub struct GraphArgs {
+    /// The graph file
+    pub graph: PathBuf,
+    /// Samples along the world's longer side, in place of the graph's
+    #[arg(long, value_name = "N")]
+    resolution: Option<u32>,
+    /// The world's seed, in place of the graph's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Set a graph parameter, or a node's as NODE.PARAM=VALUE; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+}
+
+#[derive(Args)]
+pub struct AdapterArgs {
+    /// Use the adapter whose description holds this text; see `cuesta devices`
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+    /// Fail rather than use a software adapter
+    #[arg(long)]
+    require_gpu: bool,
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE or NODE.PARAM=VALUE")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+impl GraphArgs {
+    pub fn load(&self) -> Result<Graph> {
+        let mut graph = Graph::load(&self.graph)?;
+        let world = graph.world_mut();
+        world.resolution = self.resolution.unwrap_or(world.resolution);
+        world.seed = self.seed.unwrap_or(world.seed);
+        let faults = self.set.iter().filter_map(|(name, text)| graph.set_from_text(name, text).err());
+        let mut faults: Vec<_> = faults.flat_map(Error::into_faults).collect();
+        if !faults.is_empty() {
+            faults.extend(graph.check().err().into_iter().flat_map(Error::into_faults));
+        }
+        Error::unless(faults, graph)
+    }
+}
+
+impl AdapterArgs {
+    pub fn open(&self, mut options: EngineOptions) -> Result<Engine> {
+        if let Some(name) = &self.adapter {
+            options = options.adapter(name);
+        }
+        let engine = Engine::new(options.require_gpu(self.require_gpu))?;
+        if gpu::is_software(engine.adapter()) {
+            tell(format!("note: using the software adapter {}, which is far slower than a GPU", engine.adapter().name));
+        }
+        Ok(engine)
+    }
+}
+
+#[derive(Args)]
+pub struct CacheArgs {
+    /// Keep results in this folder instead of the user's cache folder
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+    /// Keep no results, in GPU memory or on disk
+    #[arg(long, conflicts_with = "cache")]
+    no_cache: bool,
+    /// The most GPU memory to use, such as 512M or 6G
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    memory: Option<u64>,
+}
+
+fn size(text: &str) -> Result<u64, String> {
+    let upper = text.trim().to_uppercase();
+    let digits = upper.trim_end_matches(char::is_alphabetic);
+    let unit = upper[digits.len()..].trim_end_matches('B').trim_end_matches('I');
+    let power = ["", "K", "M", "G", "T"].iter().position(|known| *known == unit);
+    let number = digits.trim().parse::<f64>().ok().filter(|number| *number > 0.0);
+    let (number, power) = number.zip(power).ok_or("expected a size such as 512M or 6G")?;
+    Ok((number * 1024f64.powi(power as i32)) as u64)
+}
+
+impl CacheArgs {
+    pub fn options(&self) -> EngineOptions {
+        let usual = || Some(directories::ProjectDirs::from("", "", "cuesta")?.cache_dir().to_owned());
+        let cache = if self.no_cache {
+            Cache::Off
+        } else {
+            self.cache.clone().or_else(usual).map_or(Cache::Memory, Cache::Disk)
+        };
+        self.memory.into_iter().fold(EngineOptions::default().cache(cache), EngineOptions::memory)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn sizes_are_binary() {
+        let sizes = ["6G", "512m", "1.5 GiB", "4096", "2KB"].map(super::size);
+        assert_eq!(sizes, [6 << 30, 512 << 20, 3 << 29, 4096, 2048].map(Ok));
+        assert!(["", "G", "-1G", "0", "6X", "NaN"].iter().all(|text| super::size(text).is_err()));
+    }
+}

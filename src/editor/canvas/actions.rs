@@ -1,0 +1,120 @@
+//! The commands that act on the graph and on what is selected in it.
+
+use std::path::Path;
+
+use egui::{Pos2, Rect, Vec2, vec2};
+
+use super::card::{self, Card};
+use super::search::Search;
+use super::wiring::End;
+use super::{Canvas, frames, placing};
+use crate::editor::model::{Model, Selection};
+use crate::graph::{Edit, node_of};
+use crate::{Graph, Node, Value, syntax};
+
+fn cards(model: &Model) -> Vec<Card> {
+    card::cards(model.document.graph(), |node| model.kind(node))
+}
+
+fn selected_bounds(model: &Model) -> Rect {
+    placing::bounds(cards(model).iter().filter(|card| model.selected().contains(&card.name)))
+}
+
+impl Canvas {
+    /// Opens the search. The new node follows on from the selected one, if there is just one.
+    pub fn search(&mut self, context: &egui::Context, model: &Model) {
+        let selected = model.only_selected();
+        let source =
+            selected.map(|name| model.chosen.as_deref().filter(|chosen| node_of(chosen) == name).unwrap_or(name));
+        let wire = source.map(|source| End::Output(source.to_owned()));
+        let pointer = self.pointer(context);
+        let place = pointer.filter(|at| !cards(model).iter().any(|card| card.rect.expand(12.0).contains(*at)));
+        let anchor = pointer.map_or(self.area.center_top() - vec2(150.0, 90.0), |at| self.to_screen * at);
+        self.open_search(context, Search::new(model, anchor, place, wire, false));
+    }
+
+    pub(super) fn add(&mut self, model: &mut Model, name: &str, node: Node, place: Option<Pos2>, wire: Option<&End>) {
+        self.bring_into_sight(placing::add(model, name, node, place, wire));
+    }
+
+    fn bring_into_sight(&mut self, area: Rect) {
+        let area = area.expand(12.0);
+        let shift = (area.max - self.sight.max).max(Vec2::ZERO).min(area.min - self.sight.min);
+        self.sight = self.sight.translate(shift);
+    }
+
+    /// Adds a node that reads `file`: one of its kind if it is a manifest, and else an import.
+    pub fn add_file(&mut self, context: &egui::Context, model: &mut Model, file: &Path) {
+        let path = model.graph().name_for(file);
+        let node = if path.ends_with(".ron") {
+            Node::new(path)
+        } else {
+            Node::new("import").param("path", Value::from(path).escaped())
+        };
+        let stem = file.file_name().unwrap_or_default().to_string_lossy();
+        let stem = stem.split('.').next().unwrap_or_default().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let name = if syntax::check_name(&stem).is_ok() { &stem } else { "import" };
+        self.add(model, name, node, self.pointer(context), None);
+    }
+
+    pub fn add_export(&mut self, model: &mut Model) {
+        let wire = model.shown().map(|source| End::Output(source.to_owned()));
+        self.add(model, "export", Node::new("export"), None, wire.as_ref());
+    }
+
+    pub fn paste(&mut self, context: &egui::Context, model: &mut Model, text: &str) {
+        let mut part = match Graph::parse(text) {
+            Ok(part) => part,
+            Err(error) => return model.complain(format!("The clipboard holds no nodes: {}", error.into_faults()[0])),
+        };
+        placing::place_all(&mut part);
+        let area = placing::bounds(&card::cards(&part, |node| part.kind_of(node)));
+        if area.is_positive() {
+            let offset = self.pointer(context).unwrap_or(self.sight.center()) - area.center();
+            model.edit(Edit::Paste { part: Box::new(part), offset: card::to_file(offset.to_pos2()) });
+        }
+    }
+
+    /// The copies go below, and keep their wires from other nodes.
+    pub fn duplicate(&mut self, model: &mut Model) {
+        let (part, height) = (model.graph().part(model.selected()), selected_bounds(model).height());
+        model.edit(Edit::Paste { part: Box::new(part), offset: [24.0, f64::from(height) + 18.0] });
+        self.bring_into_sight(selected_bounds(model));
+    }
+
+    pub fn delete(model: &mut Model) {
+        match std::mem::take(&mut model.selection) {
+            Selection::Nothing => {}
+            Selection::Nodes(names) => model.edit(Edit::Remove(names)),
+            Selection::Frame(index) => model.edit(Edit::Frame { index, frame: None }),
+            Selection::Wire(node, input) => model.edit(Edit::Wire { node, input, source: None }),
+        }
+    }
+
+    /// Bypasses the selected nodes, or restores them if all are bypassed.
+    pub fn bypass(model: &mut Model) {
+        let graph = model.graph();
+        let bypassed = model.selected().iter().filter_map(|name| graph.nodes.get(name)).any(|node| !node.bypassed);
+        model.edit(Edit::All(
+            model.selected().iter().map(|node| Edit::Bypass { node: node.clone(), bypassed }).collect(),
+        ));
+    }
+
+    pub fn add_frame(&mut self, context: &egui::Context, model: &mut Model) {
+        let empty = || Rect::from_center_size(self.pointer(context).unwrap_or(self.sight.center()), vec2(240.0, 80.0));
+        let contents = Some(selected_bounds(model)).filter(Rect::is_positive).unwrap_or_else(empty);
+        let (index, frame) = (model.graph().frames.len(), frames::around(contents));
+        frame.iter().for_each(|frame| self.bring_into_sight(frames::rect(frame)));
+        model.edit(Edit::Frame { index, frame });
+        model.selection = Selection::Frame(index);
+    }
+
+    pub fn arrange(&mut self, model: &mut Model) {
+        model.edit(placing::arrangement(model.document.graph()));
+        self.frame_all();
+    }
+
+    pub fn frame_all(&mut self) {
+        self.framing = true;
+    }
+}

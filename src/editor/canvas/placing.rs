@@ -1,0 +1,113 @@
+//! Where nodes go: the automatic layout, and room for new ones.
+
+use egui::{Pos2, Rect, vec2};
+
+use super::card::{self, Card};
+use super::wiring::{self, End};
+use super::{frames, widget};
+use crate::editor::model::Model;
+use crate::graph::{Edit, node_of};
+use crate::{Graph, Node};
+
+pub fn bounds<'a>(cards: impl IntoIterator<Item = &'a Card>) -> Rect {
+    cards.into_iter().fold(Rect::NOTHING, |bounds, card| bounds | card.rect)
+}
+
+fn cards_of(graph: &Graph) -> Vec<Card> {
+    card::cards(graph, |node| graph.kind_of(node))
+}
+
+/// The edit that lays the whole graph out. Each frame goes along, to hold the nodes that it held.
+pub fn arrangement(graph: &Graph) -> Edit {
+    let cards = cards_of(graph);
+    let corners = widget::arrange(&cards, &wiring::links(graph, &cards));
+    let moved = || cards.iter().zip(&corners);
+    let mut edits =
+        vec![Edit::Move(moved().map(|(card, corner)| (card.name.clone(), card::to_file(*corner))).collect())];
+    for (index, frame) in graph.frames.iter().enumerate() {
+        let held = moved().filter(|(card, _)| frames::rect(frame).contains(card.rect.center()));
+        let area = held.map(|(card, corner)| Rect::from_min_size(*corner, card.rect.size())).reduce(Rect::union);
+        let fitted = area.and_then(frames::around).map(|new| crate::graph::Frame {
+            position: new.position,
+            size: new.size,
+            ..frame.clone()
+        });
+        edits.extend(fitted.map(|frame| Edit::Frame { index, frame: Some(frame) }));
+    }
+    Edit::All(edits)
+}
+
+/// Gives a place to every node that has none, and leaves the others where they are.
+pub fn place_all(graph: &mut Graph) {
+    graph.layout.retain(|name, _| graph.nodes.contains_key(name));
+    if graph.layout.len() == graph.nodes.len() {
+        return;
+    }
+    let mut cards = cards_of(graph);
+    let links = wiring::links(graph, &cards);
+    let corners = widget::arrange(&cards, &links);
+    let mut placed: Vec<_> = cards.iter().map(|card| graph.layout.contains_key(&card.name)).collect();
+    let shift = placed.iter().position(|placed| *placed).map(|first| cards[first].rect.min - corners[first]);
+    let mut order: Vec<_> = (0..cards.len()).filter(|index| !placed[*index]).collect();
+    order.sort_by(|a, b| corners[*a].x.total_cmp(&corners[*b].x));
+    for index in order {
+        let mut corner = corners[index];
+        if let Some(shift) = shift {
+            // It keeps the layout's place relative to a node that feeds it.
+            let source = links.iter().find(|link| link.to == index && placed[link.from]);
+            let wanted = corner + source.map_or(shift, |link| cards[link.from].rect.min - corners[link.from]);
+            let others: Vec<_> =
+                cards.iter().zip(&placed).filter(|(_, placed)| **placed).map(|(card, _)| card.rect).collect();
+            corner = clear_of(&others, Rect::from_min_size(wanted, cards[index].rect.size()));
+        }
+        (cards[index].rect, placed[index]) = (Rect::from_min_size(corner, cards[index].rect.size()), true);
+        graph.layout.insert(cards[index].name.clone(), card::to_file(corner));
+    }
+}
+
+/// The first corner from that of `wanted` downwards at which it overlaps none of `others`.
+fn clear_of(others: &[Rect], mut wanted: Rect) -> Pos2 {
+    while let Some(other) = others.iter().find(|other| other.expand(4.0).intersects(wanted)) {
+        wanted = wanted.translate(vec2(0.0, other.bottom() + 18.0 - wanted.top()));
+    }
+    wanted.min
+}
+
+/// Adds `node` near `place`, or else beside the node that `wire` hangs from, and joins it to that wire if it can.
+/// Gives the area that it takes.
+pub fn add(model: &mut Model, wanted_name: &str, mut node: Node, place: Option<Pos2>, wire: Option<&End>) -> Rect {
+    let (graph, kind) = (model.graph(), model.kind(&node));
+    let name = graph.free_name(wanted_name);
+    let mut joins = None;
+    let (neighbour, leftwards) = match wire {
+        Some(End::Output(source)) => {
+            let given = graph.type_given(source).ok();
+            let kind = kind.as_ref().filter(|kind| given.is_some_and(|given| kind.accepts(given).is_ok()));
+            node.inputs
+                .extend(kind.and_then(|kind| kind.inputs.first()).map(|input| (input.name.clone(), source.clone())));
+            (Some(node_of(source)).filter(|_| !node.inputs.is_empty()), false)
+        }
+        Some(End::Input(taker, input)) => {
+            joins = Some(Edit::Wire { node: taker.clone(), input: input.clone(), source: Some(name.clone()) });
+            (Some(taker.as_str()), true)
+        }
+        None => (None, false),
+    };
+    if kind.is_some_and(|kind| kind.is_export()) {
+        let written = node.inputs.values().next().map(|source| graph.export_name(source));
+        node = node.param("path", format!("{}.png", written.as_deref().unwrap_or("height")));
+    }
+    let cards = card::cards(&graph, |node| model.kind(node));
+    let size = card::cards(Graph::new(*graph.world()).add("new", node.clone()), |node| model.kind(node))[0].rect.size();
+    let beside = neighbour
+        .and_then(|name| card::find(&cards, name))
+        .map(|index| cards[index].rect.min + vec2(card::WIDTH + widget::GAP, 0.0));
+    let below = || if cards.is_empty() { Pos2::ZERO } else { bounds(&cards).left_bottom() };
+    // The pointer is left at the new node's first port.
+    let at_pointer = place.map(|place| place - vec2(if leftwards { card::WIDTH } else { 0.0 }, 36.0));
+    let others: Vec<_> = cards.iter().map(|card| card.rect).collect();
+    let corner = clear_of(&others, Rect::from_min_size(at_pointer.or(beside).unwrap_or_else(below), size));
+    let edits = [Edit::Add { name, node, position: card::to_file(corner) }].into_iter().chain(joins).collect();
+    model.edit(Edit::All(edits));
+    Rect::from_min_size(corner, size)
+}

@@ -1,0 +1,174 @@
+//! Everything that a menu, a button or a key can ask for, with its words and its keys.
+
+use std::path::PathBuf;
+
+use egui::{Key, KeyboardShortcut, Modifiers, Ui};
+
+use super::files::Purpose;
+use super::model::{Model, Selection};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Command {
+    Start,
+    /// Opens an example, or with none a graph of one noise.
+    Example(Option<&'static str>),
+    Open(PathBuf),
+    Pick(Purpose),
+    Save,
+    Build,
+    Quit,
+    Undo,
+    Redo,
+    Cut,
+    Copy,
+    Paste,
+    Duplicate,
+    Delete,
+    SelectAll,
+    Add,
+    AddExport,
+    Rename,
+    Bypass,
+    AddFrame,
+    Arrange,
+    FrameAll,
+    World,
+    Map,
+    Pin,
+    Compare,
+    Section,
+    ResetCamera,
+    Keys,
+}
+
+use Command::*;
+
+pub const FILE_MENU: &[Command] =
+    &[Start, Pick(Purpose::Open), Save, Pick(Purpose::SaveAs), Pick(Purpose::Import), Build, Quit];
+pub const EDIT_MENU: &[Command] = &[Undo, Redo, Cut, Copy, Paste, Duplicate, Delete, SelectAll];
+pub const GRAPH_MENU: &[Command] = &[Add, Pick(Purpose::Manifest), Rename, Bypass, AddFrame, Arrange, FrameAll, World];
+pub const VIEW_MENU: &[Command] = &[Map, Pin, Compare, Section, ResetCamera];
+pub const NODE_MENU: &[Command] = &[Pin, Bypass, Rename, Duplicate, Copy, AddFrame, Delete];
+
+/// The gestures of the pointer, for the list of keys.
+pub const GESTURES: [(&str, &str); 10] = [
+    ("Graph: add a node", "Right-click, or drop a wire on empty space"),
+    ("Graph: pan, zoom", "Middle or right drag, scroll"),
+    ("Graph: select", "Click, Ctrl-click, drag a box"),
+    ("Graph: insert a node", "Drop it on a wire"),
+    ("Graph: remove a wire", "Drag it off its input"),
+    ("Graph: show an output", "Click its port"),
+    ("View: orbit, zoom", "Drag, scroll"),
+    ("View: pan", "Shift-drag or middle drag"),
+    ("View: look at a place", "Double-click"),
+    ("View: fly", "Right button with W, A, S, D, Q and E"),
+];
+
+impl Command {
+    /// Its name in a menu, and its keys.
+    pub fn describe(&self) -> (&'static str, Option<KeyboardShortcut>) {
+        let with = |modifiers, key| Some(KeyboardShortcut::new(modifiers, key));
+        let (plain, control) = (|key| with(Modifiers::NONE, key), |key| with(Modifiers::COMMAND, key));
+        let shifted = |key| with(Modifiers::COMMAND | Modifiers::SHIFT, key);
+        match self {
+            Start => ("New…", control(Key::N)),
+            Pick(Purpose::Open) => ("Open…", control(Key::O)),
+            Save => ("Save", control(Key::S)),
+            Pick(Purpose::SaveAs) => ("Save as…", shifted(Key::S)),
+            Pick(Purpose::Import) => ("Import a heightmap…", control(Key::I)),
+            Pick(Purpose::Manifest) => ("Add a node from a manifest…", None),
+            Build => ("Build…", control(Key::B)),
+            Quit => ("Quit", control(Key::Q)),
+            Undo => ("Undo", control(Key::Z)),
+            Redo => ("Redo", shifted(Key::Z)),
+            Cut => ("Cut", control(Key::X)),
+            Copy => ("Copy", control(Key::C)),
+            Paste => ("Paste", control(Key::V)),
+            Duplicate => ("Duplicate", control(Key::D)),
+            Delete => ("Delete", plain(Key::Delete)),
+            SelectAll => ("Select all", control(Key::A)),
+            Add => ("Add a node…", plain(Key::Tab)),
+            Rename => ("Rename", plain(Key::F2)),
+            Bypass => ("Bypass", plain(Key::B)),
+            AddFrame => ("Put in a frame", control(Key::G)),
+            Arrange => ("Lay out", plain(Key::L)),
+            FrameAll => ("Frame all", plain(Key::Home)),
+            World => ("World settings", plain(Key::W)),
+            Map => ("Switch between 3D and 2D", plain(Key::V)),
+            Pin => ("Pin in the view", plain(Key::P)),
+            Compare => ("Compare with the input", plain(Key::C)),
+            Section => ("Cross-section", plain(Key::X)),
+            ResetCamera => ("Show all the land", plain(Key::F)),
+            Keys => ("Keys", plain(Key::F1)),
+            Example(_) | Open(_) | Pick(_) | AddExport => ("", None),
+        }
+    }
+
+    pub fn keys(&self, context: &egui::Context) -> String {
+        self.describe().1.map(|keys| context.format_shortcut(&keys)).unwrap_or_default()
+    }
+
+    pub fn tip(&self, context: &egui::Context) -> String {
+        format!("{} ({})", self.describe().0.trim_end_matches('…'), self.keys(context))
+    }
+
+    pub fn is_possible(&self, model: &Model) -> bool {
+        match self {
+            Undo => model.document.can_undo(),
+            Redo => model.document.can_redo(),
+            Cut | Copy | Duplicate | Bypass => !model.selected().is_empty(),
+            Delete => model.selection != Selection::Nothing,
+            Rename => model.only_selected().is_some() || matches!(model.selection, Selection::Frame(_)),
+            _ => true,
+        }
+    }
+}
+
+/// A button for each command.
+pub fn items(ui: &mut Ui, model: &mut Model, commands: &[Command]) {
+    for command in commands {
+        let button = egui::Button::new(command.describe().0).shortcut_text(command.keys(ui.ctx()));
+        if super::theme::named(ui.add_enabled(command.is_possible(model), button), command.describe().0).clicked() {
+            model.commands.push(command.clone());
+        }
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Command> {
+    [FILE_MENU, EDIT_MENU, GRAPH_MENU, VIEW_MENU, &[Keys]].into_iter().flatten()
+}
+
+/// The commands whose keys were pressed. While text is typed, only those of the file menu are heeded.
+pub fn pressed(context: &egui::Context) -> Vec<Command> {
+    let typing = context.text_edit_focused();
+    let others = [
+        (Redo, KeyboardShortcut::new(Modifiers::COMMAND, Key::Y)),
+        (Delete, KeyboardShortcut::new(Modifiers::NONE, Key::Backspace)),
+    ];
+    // The system turns the keys for the clipboard into events of their own.
+    let keyed = all()
+        .filter(|command| ![Cut, Copy, Paste].contains(command))
+        .filter_map(|command| Some((command.clone(), command.describe().1?)));
+    let keyed: Vec<_> = keyed.chain(others).filter(|(command, _)| !typing || FILE_MENU.contains(command)).collect();
+    let mut found = Vec::new();
+    context.input_mut(|input| {
+        input.events.retain(|event| {
+            let command = match event {
+                egui::Event::Cut if !typing => Some(Cut),
+                egui::Event::Copy if !typing => Some(Copy),
+                // A key that is still held after a flight must do nothing more; undo may repeat.
+                egui::Event::Key { key, pressed: true, modifiers, repeat, .. } if !repeat || modifiers.command => keyed
+                    .iter()
+                    .find(|(_, keys)| keys.logical_key == *key && modifiers.matches_exact(keys.modifiers))
+                    .map(|(command, _)| command.clone()),
+                _ => None,
+            };
+            found.extend(command.clone());
+            command.is_none()
+        });
+    });
+    if found.contains(&Add) {
+        context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+    }
+    found
+}

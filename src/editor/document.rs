@@ -1,0 +1,209 @@
+//! The open graph, with its history.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::Graph;
+use crate::graph::Edit;
+
+/// Each step keeps a whole graph, so their number is bounded.
+const MAX_STEPS: usize = 500;
+
+pub struct Document {
+    graph: Arc<Graph>,
+    undo: Vec<Arc<Graph>>,
+    redo: Vec<Arc<Graph>>,
+    /// What the gesture under way is changing, and the graph before it.
+    gesture: Option<(String, Arc<Graph>)>,
+    /// The graph as it was opened or last saved; none for recovered work.
+    saved: Option<Arc<Graph>>,
+}
+
+/// Edits that follow each other are one gesture only while they change the same thing.
+fn subject(edit: &Edit) -> String {
+    match edit {
+        Edit::Param { node, param, .. } => format!("{node}.{param}"),
+        Edit::Parameter { name, .. } => format!("${name}"),
+        // A drag on the canvas may end in rewiring.
+        Edit::Move(_) | Edit::All(_) => String::new(),
+        other => format!("{:?}", std::mem::discriminant(other)),
+    }
+}
+
+impl Document {
+    pub fn new(graph: Graph, is_saved: bool) -> Self {
+        let graph = Arc::new(graph);
+        Self { saved: is_saved.then(|| graph.clone()), graph, undo: Vec::new(), redo: Vec::new(), gesture: None }
+    }
+
+    pub fn graph(&self) -> &Arc<Graph> {
+        &self.graph
+    }
+
+    /// Makes an edit as part of the gesture under way, or says why it cannot be made.
+    pub fn apply(&mut self, edit: Edit) -> Result<(), String> {
+        let subject = subject(&edit);
+        let edited = self.graph.edited(edit)?;
+        if self.gesture.as_ref().is_some_and(|(open, _)| *open != subject) {
+            self.end_gesture();
+        }
+        self.gesture.get_or_insert_with(|| (subject, self.graph.clone()));
+        self.graph = Arc::new(edited);
+        Ok(())
+    }
+
+    pub fn in_gesture(&self) -> bool {
+        self.gesture.is_some()
+    }
+
+    /// Makes one step of the edits since the last call, unless they came to nothing.
+    pub fn end_gesture(&mut self) {
+        if let Some((_, before)) = self.gesture.take().filter(|(_, before)| !before.same_as(&self.graph)) {
+            self.undo.push(before);
+            self.undo.drain(..self.undo.len().saturating_sub(MAX_STEPS));
+            self.redo.clear();
+        }
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty() || self.in_gesture()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    pub fn undo(&mut self) {
+        self.end_gesture();
+        self.redo.extend(self.undo.pop().map(|earlier| std::mem::replace(&mut self.graph, earlier)));
+    }
+
+    pub fn redo(&mut self) {
+        self.end_gesture();
+        self.undo.extend(self.redo.pop().map(|later| std::mem::replace(&mut self.graph, later)));
+    }
+
+    pub fn has_changes(&self) -> bool {
+        !self.saved.as_ref().is_some_and(|saved| Arc::ptr_eq(saved, &self.graph) || saved.same_as(&self.graph))
+    }
+
+    /// The text that the graph has as the file `file`.
+    pub fn text_at(&self, file: &Path) -> String {
+        let mut moved = Graph::clone(&self.graph);
+        moved.move_to(Some(file));
+        moved.to_text()
+    }
+
+    /// Notes that [`Document::text_at`] was written to `file`.
+    pub fn saved_as(&mut self, file: &Path) {
+        self.end_gesture();
+        if self.graph.file() != Some(file) {
+            // The history moves too, so that no undo leads back to paths from the old folder.
+            for graph in self.undo.iter_mut().chain(&mut self.redo).chain([&mut self.graph]) {
+                Arc::make_mut(graph).move_to(Some(file));
+            }
+        }
+        self.saved = Some(self.graph.clone());
+    }
+
+    pub fn name(&self) -> String {
+        self.graph
+            .file()
+            .and_then(Path::file_name)
+            .map_or("Untitled".into(), |name| name.to_string_lossy().into_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+    use crate::graph::{Frame, node_of};
+    use crate::{Node, Value, World, catalog, embedded};
+
+    /// An edit of `graph`, possible or not, chosen by four dice.
+    fn edit(graph: &Graph, [which, a, b, c]: [usize; 4]) -> Edit {
+        let pick = |names: Vec<&String>, die: usize| {
+            names.get(die % names.len().max(1)).map_or("gone".to_owned(), |name| (*name).clone())
+        };
+        let (node, other) = (pick(graph.nodes.keys().collect(), a), pick(graph.nodes.keys().collect(), b));
+        let kind = graph.nodes.get(&node).and_then(|node| graph.kind_of(node));
+        let input = pick(kind.iter().flat_map(|kind| &kind.inputs).map(|input| &input.name).collect(), c);
+        let param = pick(kind.iter().flat_map(|kind| &kind.params).map(|param| &param.name).collect(), c);
+        let (parameter, position) = (pick(graph.parameters.keys().collect(), a), [b as f64 - 7.5, c as f64]);
+        let text = ["plain", "a \"quote\" // and\n\\ a line", "$$5 ⛰\u{7}", "n_2"][c % 4].to_owned();
+        let new = &catalog::built_in()[a % catalog::built_in().len()].name;
+        match which {
+            0 | 1 => Edit::Add { name: graph.free_name(new), node: Node::new(new), position },
+            2 => Edit::Remove([node, other].into()),
+            3 => Edit::Paste {
+                part: Box::new(Graph::parse(&graph.copy(&[node, other].into())).unwrap()),
+                offset: position,
+            },
+            4 => Edit::Rename { from: node, to: text },
+            5 => Edit::Move(vec![(node, position)]),
+            6 => Edit::Bypass { node, bypassed: b % 2 == 0 },
+            7 | 8 => Edit::Wire { node, input, source: (b % 5 > 0).then_some(other) },
+            9 => Edit::Insert { node: other, before: node, input },
+            10 => Edit::Param {
+                node,
+                param,
+                value: [None, Some(Value::from(b as f64 / 7.0)), Some(text.into())][b % 3].clone(),
+            },
+            11 => Edit::Preset { node, preset: "alpine".to_owned() },
+            12 => Edit::Expose { node, param },
+            13 => Edit::Parameter { name: parameter, value: (b as f64).into() },
+            14 => Edit::RenameParameter { from: parameter, to: text },
+            15 => Edit::RemoveParameter(parameter),
+            16 => Edit::World(World { seed: a as u64, sea_level: (b % 2 == 0).then_some(0.25), ..*graph.world() }),
+            17 => Edit::Frame {
+                index: a % 3,
+                frame: (b % 3 > 0).then(|| Frame { note: text, position, ..Frame::default() }),
+            },
+            _ => Edit::All(vec![edit(graph, [a % 18, b, c, a]), edit(graph, [b % 18, c, a, b])]),
+        }
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 96, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn any_run_of_edits_undone_restores_the_document(
+            steps in prop::collection::vec(([0..19usize, 0..99usize, 0..99usize, 0..99usize], any::<bool>()), 1..40),
+        ) {
+            let island = embedded::examples().find(|(name, _)| *name == "island").unwrap().1;
+            let mut document = Document::new(Graph::parse(island).unwrap(), true);
+            let first = document.graph().to_text();
+            for (dice, ends) in steps {
+                let before = document.graph().clone();
+                if document.apply(edit(&before, dice)).is_err() {
+                    prop_assert!(Arc::ptr_eq(&before, document.graph()));
+                }
+                if ends {
+                    document.end_gesture();
+                }
+                // No edit leaves a wire to nowhere, a loop or a binding to nothing.
+                let graph = document.graph();
+                for (name, node) in &graph.nodes {
+                    let sources = || node.inputs.values().map(|source| node_of(source));
+                    prop_assert!(sources().all(|source| graph.nodes.contains_key(source)));
+                    prop_assert!(!graph.upstream(sources()).contains(name.as_str()));
+                    prop_assert!(node.params.values().all(|value| graph.bound(value).is_ok()));
+                }
+            }
+            let last = document.graph().to_text();
+            prop_assert_eq!(&Graph::parse(&last).unwrap().to_text(), &last);
+            while document.can_undo() {
+                document.undo();
+            }
+            prop_assert_eq!(document.graph().to_text(), first);
+            prop_assert!(!document.has_changes());
+            while document.can_redo() {
+                document.redo();
+            }
+            prop_assert_eq!(document.graph().to_text(), last);
+        }
+    }
+}

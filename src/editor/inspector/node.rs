@@ -1,0 +1,189 @@
+//! A node's settings, generated from its manifest.
+
+use egui::{RichText, Ui};
+
+use super::value::{self, Change};
+use super::{BUTTON_WIDTH, faults, name_field, row, typed};
+use crate::catalog::{Kind, Param, ParamType};
+use crate::editor::commands::Command;
+use crate::editor::files::Purpose;
+use crate::editor::model::Model;
+use crate::editor::theme;
+use crate::graph::Edit;
+use crate::{Node, Value};
+
+pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
+    let graph = model.graph();
+    let Some(node) = graph.nodes.get(name) else { return };
+    let kind = model.kind(node);
+    let renamed = typed(ui, name_field(), "Name", name, |field| {
+        field.font(egui::TextStyle::Heading).desired_width(f32::INFINITY)
+    });
+    ui.horizontal(|ui| {
+        let (called, category) = kind.as_ref().map_or((&node.kind, ""), |kind| (&kind.name, &kind.category));
+        let tag = egui::Frame::NONE
+            .fill(theme::category_color(category))
+            .corner_radius(4)
+            .inner_margin(egui::Margin::symmetric(7, 3));
+        tag.show(ui, |ui| {
+            ui.set_max_width(150.0);
+            ui.add(egui::Label::new(called).truncate());
+        });
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            let mut bypassed = node.bypassed;
+            if ui.checkbox(&mut bypassed, "Bypass").on_hover_text("Passes the input on unchanged.").changed() {
+                model.edit(Edit::Bypass { node: name.to_owned(), bypassed });
+            }
+        });
+    });
+    theme::hint(
+        ui,
+        kind.as_ref().map_or("This node is kept as it is, with its wires and settings.", |kind| &kind.help),
+    );
+    let health = &model.results.health;
+    faults(ui, health.faults_of(name).filter(|fault| fault.parameter.is_none()));
+    if let Some(cause) = health.cause(&graph, name).filter(|_| health.faults_of(name).next().is_none()) {
+        ui.colored_label(theme::ACCENT, format!("Waiting for {cause}"));
+    }
+    ui.separator();
+
+    for param in kind.iter().flat_map(|kind| kind.params.iter().map(move |param| (kind, param))) {
+        ui.push_id(&param.1.name, |ui| Setting { model, name, node, kind: param.0, param: param.1 }.show(ui));
+    }
+    for (param, value) in
+        node.params.iter().filter(|(param, _)| kind.as_ref().is_none_or(|kind| kind.param(param).is_none()))
+    {
+        let (_, removed) = row(ui, param.into(), "", |ui| {
+            let removed = ui.button("Remove").clicked();
+            ui.add(egui::Label::new(value.brief()).truncate());
+            removed
+        });
+        faults(ui, model.results.health.faults_of(name).filter(|fault| fault.parameter.as_ref() == Some(param)));
+        if removed {
+            model.edit(Edit::Param { node: name.to_owned(), param: param.clone(), value: None });
+        }
+    }
+    if kind.is_some_and(|kind| kind.is_export()) {
+        ui.add_space(6.0);
+        model.commands.extend(theme::main_button(ui, "Build…").clicked().then_some(Command::Build));
+    }
+    if let Some(to) = renamed {
+        model.edit(Edit::Rename { from: name.to_owned(), to: to.trim().replace(' ', "_") });
+    }
+}
+
+/// One parameter of one node.
+struct Setting<'a> {
+    model: &'a mut Model,
+    name: &'a str,
+    node: &'a Node,
+    kind: &'a Kind,
+    param: &'a Param,
+}
+
+impl Setting<'_> {
+    fn edit(&self, value: Option<Value>) -> Edit {
+        Edit::Param { node: self.name.to_owned(), param: self.param.name.clone(), value }
+    }
+
+    fn show(&mut self, ui: &mut Ui) {
+        let (graph, param) = (self.model.graph(), self.param);
+        let written = self.node.params.get(&param.name);
+        let binding = written.and_then(Value::binding).and_then(|name| graph.parameters.get_key_value(name));
+        let default =
+            self.kind.default_of(&param.name, graph.preset_of(self.node).as_deref().filter(|_| param.name != "preset"));
+        let current =
+            written.map(|written| graph.bound(written).unwrap_or_else(|_| written.clone())).or(default.cloned());
+        let is_changed = current.as_ref() != default && default.is_some();
+        let (mut label, mut help) = (RichText::new(param.name.replace('_', " ")), param.help.clone());
+        if let Some((name, _)) = binding {
+            (label, help) = (label.color(theme::ACCENT), format!("{help}\nThis is the graph parameter ${name}."));
+        } else if !is_changed {
+            label = label.color(theme::FAINT);
+        }
+        let narrowed = binding.and_then(|(_, parameter)| parameter.range).map(|range| value::held_to(param, range));
+        let (spec, mut edits) = (narrowed.as_ref().unwrap_or(param), Vec::new());
+        let (label, mut change) = row(ui, label, &help, |ui| {
+            let change = value::inline(
+                ui,
+                spec,
+                current.as_ref(),
+                ui.available_width() - BUTTON_WIDTH - ui.spacing().item_spacing.x,
+            );
+            let more =
+                ui.add(egui::Button::new("…").frame_when_inactive(false).min_size(egui::vec2(BUTTON_WIDTH, 0.0)));
+            egui::Popup::menu(&theme::named(more, &format!("More for {}", param.name)))
+                .show(|ui| edits.extend(self.menu(ui, default, is_changed)));
+            change
+        });
+        label.context_menu(|ui| edits.extend(self.menu(ui, default, is_changed)));
+        let smooth = self.node.params.get("smooth") != Some(&Value::Bool(false));
+        change = change.or(value::below(ui, spec, current.as_ref(), smooth));
+        faults(
+            ui,
+            self.model
+                .results
+                .health
+                .faults_of(self.name)
+                .filter(|fault| fault.parameter.as_ref() == Some(&param.name)),
+        );
+
+        match (change, binding) {
+            (Some(Change::Browse), _) => {
+                self.model.commands.push(Command::Pick(Purpose::Param(self.name.to_owned(), param.name.clone())))
+            }
+            (Some(Change::To(value)), Some((name, _))) => edits.push(Edit::Parameter { name: name.clone(), value }),
+            (Some(Change::To(Value::Text(preset))), None)
+                if param.name == "preset" && param.param_type == ParamType::Choice =>
+            {
+                edits.push(Edit::Preset { node: self.name.to_owned(), preset });
+            }
+            (Some(Change::To(value)), None) => edits.push(self.edit(Some(value.escaped()))),
+            (None, _) => {}
+        }
+        edits.into_iter().for_each(|edit| self.model.edit(edit));
+    }
+
+    fn menu(&self, ui: &mut Ui, default: Option<&Value>, is_changed: bool) -> Option<Edit> {
+        let (graph, mut chosen) = (self.model.graph(), None);
+        let binding = self.node.params.get(&self.param.name).and_then(Value::binding);
+        let bound = binding.and_then(|name| graph.parameters.get_key_value(name));
+        let reset = default
+            .filter(|default| default.list().is_none())
+            .map_or("Reset".to_owned(), |default| format!("Reset to {}", default.brief()));
+        if ui.add_enabled(is_changed, egui::Button::new(reset)).clicked() {
+            chosen = Some(
+                match (bound.zip(default), default.and_then(Value::text).filter(|_| self.param.name == "preset")) {
+                    (Some(((name, _), value)), _) => Edit::Parameter { name: name.clone(), value: value.clone() },
+                    (None, Some(preset)) => Edit::Preset { node: self.name.to_owned(), preset: preset.to_owned() },
+                    (None, None) => self.edit(None),
+                },
+            );
+        }
+        if let Some((name, parameter)) = bound {
+            if ui.button(format!("Stop using ${name}")).clicked() {
+                let last = (graph.users_of(name).count() == 1).then(|| Edit::RemoveParameter(name.clone()));
+                chosen = last.or_else(|| Some(self.edit(Some(parameter.value.escaped()))));
+            }
+            return chosen;
+        }
+        if ui
+            .button("Expose as a graph parameter")
+            .on_hover_text("Lists it with the world's settings, and lets --set change it.")
+            .clicked()
+        {
+            chosen = Some(Edit::Expose { node: self.name.to_owned(), param: self.param.name.clone() });
+        }
+        for name in graph
+            .parameters
+            .iter()
+            .filter(|(_, parameter)| self.param.check(&parameter.value).is_ok())
+            .map(|(name, _)| name)
+        {
+            if ui.button(format!("Use ${name}")).clicked() {
+                chosen = Some(self.edit(Some(format!("${name}").into())));
+            }
+        }
+        chosen
+    }
+}

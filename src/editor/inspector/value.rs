@@ -1,0 +1,186 @@
+//! The widget for each type of parameter.
+
+use std::hash::{BuildHasher, RandomState};
+
+use egui::{DragValue, Ui, vec2};
+
+use super::{curve, gradient, typed};
+use crate::catalog::{Param, ParamType};
+use crate::color::Gradient;
+use crate::editor::theme;
+use crate::{Value, syntax};
+
+const NUMBER_WIDTH: f32 = 68.0;
+const AUTO_WIDTH: f32 = 42.0;
+
+pub enum Change {
+    To(Value),
+    /// The user asks to pick a file.
+    Browse,
+}
+
+/// The parameter as it is when bound to a graph parameter with this range.
+pub fn held_to(param: &Param, range: [f64; 2]) -> Param {
+    let [low, high] = param.hard_range();
+    let range = range.map(|end| end.max(low).min(high));
+    Param { range: Some(range), limits: Some(range), ..param.clone() }
+}
+
+/// Short enough to read out to a colleague, and never the present one.
+pub fn new_seed(present: f64) -> f64 {
+    ((present as u64 % 100_000 + 1 + RandomState::new().hash_one(0) % 99_999) % 100_000) as f64
+}
+
+fn slider_range(param: &Param, value: f64) -> [f64; 2] {
+    let tight = param.limits.filter(|[low, high]| high - low <= 1e4);
+    // With nothing declared, the slider reaches the next power of ten.
+    let reach = 10f64.powf(value.abs().max(1.0).log10().ceil());
+    param.range.or(tight).unwrap_or([if value < 0.0 { -reach } else { 0.0 }, reach])
+}
+
+/// A number to drag or type. Gives the new one, within the parameter's limits.
+pub fn number(ui: &mut Ui, param: &Param, name: &str, present: f64, width: f32) -> Option<f64> {
+    let ([low, high], [least, most]) = (slider_range(param, present), param.hard_range());
+    let whole = matches!(param.param_type, ParamType::Integer | ParamType::Seed);
+    let unit = if ["", "°"].contains(&&*param.unit) { param.unit.clone() } else { format!(" {}", param.unit) };
+    let mut value = present;
+    let field =
+        DragValue::new(&mut value).range(least..=most).clamp_existing_to_range(false).update_while_editing(false);
+    let field = field.speed(if param.param_type == ParamType::Seed { 0.1 } else { (high - low) / 400.0 }).suffix(unit);
+    let field = field.custom_formatter(|value, _| Value::from((value * 1e6).round() / 1e6).to_string());
+    let field = field.custom_parser(|text| {
+        text.trim().trim_end_matches(&param.unit).trim().parse().ok().filter(|value: &f64| value.is_finite())
+    });
+    let changed = theme::named(ui.add_sized(vec2(width, ui.spacing().interact_size.y), field), name).changed();
+    Some(if whole { value.round() } else { value }).filter(|value| changed && *value != present)
+}
+
+fn slider(ui: &mut Ui, param: &Param, present: f64, width: f32) -> Option<f64> {
+    let ([low, high], [least, most], mut value) = (slider_range(param, present), param.hard_range(), present);
+    ui.spacing_mut().slider_width = width - NUMBER_WIDTH - ui.spacing().item_spacing.x;
+    let slider = egui::Slider::new(&mut value, low..=high).show_value(false).clamping(egui::SliderClamping::Never);
+    let slider = slider.logarithmic(low > 0.0 && high / low >= 100.0);
+    let slider = if param.param_type == ParamType::Integer { slider.step_by(1.0) } else { slider };
+    let slid = theme::named(ui.add(slider), &format!("{} slider", param.name)).changed();
+    number(ui, param, &param.name, present, NUMBER_WIDTH).or(slid.then(|| value.max(least).min(most)))
+}
+
+fn pair(ui: &mut Ui, param: &Param, present: [f64; 2], width: f32) -> Option<Value> {
+    let names = if param.param_type == ParamType::Range { ["low", "high"] } else { ["x", "y"] };
+    let width = (width - ui.spacing().item_spacing.x) / 2.0;
+    let [first, second] =
+        [0, 1].map(|end| number(ui, param, &format!("{} {}", param.name, names[end]), present[end], width));
+    let mut new = [first.unwrap_or(present[0]), second.unwrap_or(present[1])];
+    // An end of a range that passes the other takes it along.
+    if param.param_type == ParamType::Range && new[0] >= new[1] {
+        let span = (present[1] - present[0]).abs().max(1e-3);
+        new = if first.is_some() { [new[0], new[0] + span] } else { [new[1] - span, new[1]] };
+    }
+    first.or(second).map(|_| (new[0], new[1]).into())
+}
+
+/// A value to start from when the user takes over from `"auto"`.
+fn in_place_of_auto(param: &Param) -> Value {
+    let [low, high] = slider_range(param, 0.0);
+    let middle = if low <= 0.0 {
+        0f64.min(high)
+    } else {
+        egui::emath::smart_aim::best_in_range_f64(low + (high - low) * 0.1, low + (high - low) * 0.3)
+    };
+    match param.param_type {
+        ParamType::Range => (low.max(0.0).min(high - 1.0), high).into(),
+        ParamType::Point => (middle, middle).into(),
+        ParamType::Bool => false.into(),
+        _ => middle.into(),
+    }
+}
+
+/// Any value, as the text that a file would hold.
+pub fn as_text(ui: &mut Ui, name: &str, value: Option<&Value>, width: f32) -> Option<Value> {
+    let text = typed(ui, ui.id().with("text"), name, &value.map(Value::to_string).unwrap_or_default(), |field| {
+        field.desired_width(width - 8.0)
+    })?;
+    Some(syntax::parse_value(&text).unwrap_or_else(|| text.into()))
+}
+
+/// The part of a parameter's widget that stands beside its label, `width` wide.
+pub fn inline(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> Option<Change> {
+    let size = vec2(width, ui.spacing().interact_size.y);
+    let shown = ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
+        ui.set_min_size(size);
+        if !param.allows_auto() {
+            return set_value(ui, param, value, width);
+        }
+        let is_auto = value.is_some_and(Value::is_auto);
+        let toggle = ui.add(egui::Button::new("auto").selected(is_auto).min_size(vec2(AUTO_WIDTH, 0.0)));
+        if theme::named(toggle, &format!("{} auto", param.name)).clicked() {
+            return Some(Change::To(if is_auto { in_place_of_auto(param) } else { "auto".into() }));
+        }
+        let width = ui.available_width();
+        (!is_auto).then(|| set_value(ui, param, value, width)).flatten()
+    });
+    shown.inner
+}
+
+fn set_value(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> Option<Change> {
+    let (name, gap) = (&param.name, ui.spacing().item_spacing.x);
+    let new = match (param.param_type, value) {
+        (ParamType::Number | ParamType::Integer, Some(&Value::Number(present))) => {
+            slider(ui, param, present, width).map(Value::from)
+        }
+        (ParamType::Seed, Some(&Value::Number(present))) => {
+            let reseed = ui.add(egui::Button::new("🎲 Reseed").min_size(vec2(width - NUMBER_WIDTH - gap, 0.0)));
+            let reseeded = theme::named(reseed, &format!("Reseed {name}")).clicked().then(|| new_seed(present));
+            number(ui, param, name, present, NUMBER_WIDTH).or(reseeded).map(Value::from)
+        }
+        (ParamType::Bool, Some(&Value::Bool(mut flag))) => {
+            theme::named(ui.checkbox(&mut flag, ""), name).changed().then(|| flag.into())
+        }
+        (ParamType::Choice, _) => {
+            let present = value.and_then(Value::text).unwrap_or_default();
+            let list = egui::ComboBox::from_id_salt("choice")
+                .width(width)
+                .height(400.0)
+                .selected_text(present.replace('_', " "));
+            let shown = list.show_ui(ui, |ui| {
+                param
+                    .choices
+                    .iter()
+                    .filter(|choice| ui.selectable_label(*choice == present, choice.replace('_', " ")).clicked())
+                    .fold(None, |_, choice| Some(choice))
+            });
+            theme::named(shown.response, name);
+            shown.inner.flatten().map(|choice| choice.as_str().into())
+        }
+        (ParamType::Point | ParamType::Range, Some(value)) if value.pair().is_some() => {
+            pair(ui, param, value.pair()?, width)
+        }
+        (ParamType::File | ParamType::OutputFile, None | Some(Value::Text(_))) => {
+            let reads = param.param_type == ParamType::File;
+            let room = width - 8.0 - if reads { 30.0 + gap } else { 0.0 };
+            let path =
+                typed(ui, ui.id().with("path"), name, value.and_then(Value::text).unwrap_or_default(), |field| {
+                    field.desired_width(room)
+                });
+            if reads && theme::named(ui.button("🗁").on_hover_text("Choose a file"), &format!("Choose {name}")).clicked()
+            {
+                return Some(Change::Browse);
+            }
+            path.map(Value::from)
+        }
+        (ParamType::Curve | ParamType::Gradient, Some(value)) if param.check(value).is_ok() => None,
+        _ => as_text(ui, name, value, width),
+    };
+    new.map(Change::To)
+}
+
+/// The editors that need the panel's whole width.
+pub fn below(ui: &mut Ui, param: &Param, value: Option<&Value>, smooth: bool) -> Option<Change> {
+    let value = value.filter(|value| param.check(value).is_ok())?;
+    let new = match param.param_type {
+        ParamType::Curve => curve::show(ui, param, value.list()?.iter().filter_map(Value::pair).collect(), smooth),
+        ParamType::Gradient => gradient::show(ui, &param.name, Gradient::from_value(value)?),
+        _ => None,
+    };
+    new.filter(|new| new != value && param.check(new).is_ok()).map(Change::To)
+}

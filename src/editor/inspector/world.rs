@@ -1,0 +1,167 @@
+//! The settings of the world, and the graph's parameters.
+
+use egui::Ui;
+
+use super::value::{self, Change};
+use super::{BUTTON_WIDTH, faults, row, typed};
+use crate::catalog::{Param, ParamType};
+use crate::editor::commands::Command;
+use crate::editor::files::Purpose;
+use crate::editor::model::Model;
+use crate::editor::theme;
+use crate::graph::{Edit, Parameter};
+use crate::world::{RESOLUTIONS, SIZES_M};
+use crate::{Value, World};
+
+/// The levels, and the sizes that Unreal asks for.
+const USUAL_RESOLUTIONS: [u32; 9] = [257, 513, 1009, 1025, 2017, 2049, 4033, 4097, 8193];
+
+fn setting(name: &str, param_type: ParamType, unit: &str, range: [f64; 2], limits: [f64; 2], help: &str) -> Param {
+    let (name, unit, help) = (name.to_owned(), unit.to_owned(), help.to_owned());
+    Param { name, param_type, unit, default: None, range: Some(range), limits: Some(limits), choices: Vec::new(), help }
+}
+
+fn changed(ui: &mut Ui, param: &Param, present: Value) -> Option<Value> {
+    let shown = ui.push_id(&param.name, |ui| {
+        row(ui, param.name.clone().into(), &param.help, |ui| {
+            value::inline(ui, param, Some(&present), ui.available_width())
+        })
+    });
+    if let Some(Change::To(value)) = shown.inner.1 { Some(value) } else { None }
+}
+
+fn resolution(ui: &mut Ui, present: u32) -> u32 {
+    let limits = [*RESOLUTIONS.start(), *RESOLUTIONS.end()].map(f64::from);
+    let param = setting(
+        "resolution",
+        ParamType::Integer,
+        "",
+        [2.0, 4097.0],
+        limits,
+        "Samples along the longer side in a build.",
+    );
+    let (_, new) = row(ui, "resolution".into(), &param.help, |ui| {
+        let mut new = value::number(ui, &param, "resolution", present.into(), 68.0).map_or(present, |new| new as u32);
+        egui::ComboBox::from_id_salt("resolution")
+            .width(ui.available_width())
+            .height(400.0)
+            .selected_text("usual sizes")
+            .show_ui(ui, |ui| {
+                USUAL_RESOLUTIONS
+                    .into_iter()
+                    .for_each(|usual| drop(ui.selectable_value(&mut new, usual, usual.to_string())));
+            });
+        new
+    });
+    new
+}
+
+fn world(ui: &mut Ui, mut world: World) -> World {
+    let sizes = [*SIZES_M.start(), *SIZES_M.end()];
+    let size = setting("size", ParamType::Point, "m", [100.0, 20_000.0], sizes, "West to east, and south to north.");
+    world.size =
+        changed(ui, &size, (world.size[0], world.size[1]).into()).and_then(|size| size.pair()).unwrap_or(world.size);
+    world.resolution = resolution(ui, world.resolution);
+    if RESOLUTIONS.contains(&world.resolution) && world.size.iter().all(|side| SIZES_M.contains(side)) {
+        let ([columns, rows], cell_m) = (world.grid(world.resolution).size, world.cell_m(world.resolution - 1));
+        let text = format!("{} m, {columns} × {rows} samples", theme::figure(cell_m as f32));
+        row(ui, "cell size".into(), "The distance between samples in a build.", |ui| theme::hint(ui, &text));
+    }
+    let seed =
+        setting("seed", ParamType::Seed, "", [0.0, 1.0], [0.0, u32::MAX.into()], "Mixed into the seed of every node.");
+    world.seed = changed(ui, &seed, (world.seed as f64).into())
+        .and_then(|seed| seed.number())
+        .map_or(world.seed, |seed| seed as u64);
+    let mut has_sea = world.sea_level.is_some();
+    row(ui, "sea".into(), "Whether there is a sea, for rivers to end in and for the view.", |ui| {
+        theme::named(ui.checkbox(&mut has_sea, ""), "sea")
+    });
+    let level =
+        setting("sea level", ParamType::Number, "m", [-500.0, 2000.0], [-sizes[1], sizes[1]], "The height of the sea.");
+    let present = world.sea_level.unwrap_or(0.0);
+    world.sea_level =
+        has_sea.then(|| changed(ui, &level, present.into()).and_then(|level| level.number()).unwrap_or(present));
+    world
+}
+
+pub fn show(ui: &mut Ui, model: &mut Model) {
+    let graph = model.graph();
+    ui.heading("World");
+    faults(ui, model.results.health.faults.iter().filter(|fault| fault.node.is_none() && fault.parameter.is_none()));
+    let new = world(ui, *graph.world());
+    if new != *graph.world() {
+        model.edit(Edit::World(new));
+    }
+    theme::section(ui, "Graph parameters");
+    if graph.parameters.is_empty() {
+        theme::hint(ui, "None yet. The … beside any setting of a node can expose it here.");
+    }
+    for (name, parameter) in &graph.parameters {
+        ui.push_id(("parameter", name), |ui| self::parameter(ui, model, name, parameter));
+    }
+    ui.add_space(10.0);
+    ui.separator();
+    theme::hint(ui, "Select a node to see its settings.");
+}
+
+fn parameter(ui: &mut Ui, model: &mut Model, name: &str, parameter: &Parameter) {
+    let graph = model.graph();
+    // It takes the widget of a setting that is bound to it.
+    let declared = graph.users_of(name).find_map(|(node, param)| {
+        let kind = model.kind_named(node)?;
+        Some(Param { name: name.to_owned(), ..kind.params[kind.param(param)?].clone() })
+    });
+    let plain = || {
+        parameter
+            .value
+            .number()
+            .and(parameter.range)
+            .map(|range| setting(name, ParamType::Number, "", range, range, ""))
+    };
+    let spec =
+        declared.or_else(plain).map(|spec| parameter.range.map_or(spec.clone(), |range| value::held_to(&spec, range)));
+    let mut edit = None;
+    let (_, change) = row(ui, egui::RichText::new(name).color(theme::ACCENT), &parameter.help, |ui| {
+        let width = ui.available_width() - BUTTON_WIDTH - ui.spacing().item_spacing.x;
+        let change = match &spec {
+            Some(spec) => value::inline(ui, spec, Some(&parameter.value), width),
+            None => value::as_text(ui, name, Some(&parameter.value), width).map(Change::To),
+        };
+        let more = theme::named(ui.add(egui::Button::new("…").frame_when_inactive(false)), &format!("More for {name}"));
+        egui::Popup::menu(&more).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+            let renamed = ui.horizontal(|ui| {
+                (
+                    ui.label("Name"),
+                    typed(ui, ui.id().with("name"), "Parameter name", name, |field| field.desired_width(140.0)),
+                )
+            });
+            edit = renamed.inner.1.map(|to| Edit::RenameParameter { from: name.to_owned(), to });
+            if ui.button("Remove, and leave its value in the nodes").clicked() {
+                edit = Some(Edit::RemoveParameter(name.to_owned()));
+            }
+        });
+        change
+    });
+    match change.or_else(|| value::below(ui, spec.as_ref()?, Some(&parameter.value), true)) {
+        Some(Change::To(value)) => edit = Some(Edit::Parameter { name: name.to_owned(), value }),
+        Some(Change::Browse) => {
+            model.commands.extend(
+                graph
+                    .users_of(name)
+                    .next()
+                    .map(|(node, param)| Command::Pick(Purpose::Param(node.to_owned(), param.to_owned()))),
+            );
+        }
+        None => {}
+    }
+    faults(
+        ui,
+        model
+            .results
+            .health
+            .faults
+            .iter()
+            .filter(|fault| fault.node.is_none() && fault.parameter.as_deref() == Some(name)),
+    );
+    edit.into_iter().for_each(|edit| model.edit(edit));
+}

@@ -1,0 +1,289 @@
+//! The editor: a view, the graph and an inspector over one document.
+
+mod bench;
+mod build;
+mod canvas;
+mod chrome;
+mod commands;
+mod document;
+mod files;
+mod inspector;
+mod model;
+mod preview;
+mod theme;
+mod viewport;
+mod window;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use egui::{Frame, Margin, Panel, Ui, ViewportCommand};
+
+pub use bench::bench;
+pub use window::{run, wgpu_setup};
+
+use self::build::Builder;
+use self::canvas::Canvas;
+use self::commands::Command;
+use self::document::Document;
+use self::files::{Files, Next, Outcome, Purpose};
+use self::model::{Model, Selection};
+use self::preview::Preview;
+use self::viewport::{Compare, Viewport};
+use crate::graph::Edit;
+use crate::{Engine, EngineOptions, Error, Graph, Result, Value, gpu, syntax};
+
+/// The device that the window draws with, which the engine and the view share.
+#[derive(Clone)]
+struct Graphics {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    renderer: Arc<egui::mutex::RwLock<eframe::egui_wgpu::Renderer>>,
+}
+
+impl Graphics {
+    fn of(creation: &eframe::CreationContext<'_>) -> Result<Self> {
+        let state = creation.wgpu_render_state.as_ref().ok_or_else(|| Error::Gpu(gpu::NO_ADAPTER.to_owned()))?;
+        // Left alone, wgpu panics. A frame that fails is only a frame.
+        state.device.on_uncaptured_error(Arc::new(|error| eprintln!("warning: a frame was not drawn: {error}")));
+        Ok(Self { device: state.device.clone(), queue: state.queue.clone(), renderer: state.renderer.clone() })
+    }
+}
+
+struct Editor {
+    model: Model,
+    preview: Preview,
+    canvas: Canvas,
+    viewport: Viewport,
+    files: Files,
+    builder: Builder,
+    adapter: String,
+    title: String,
+    shows_keys: bool,
+    is_quitting: bool,
+}
+
+/// The editor on a test harness's device. It keeps its recent files and unsaved work in `folder`,
+/// and asks for paths in its own window.
+pub fn for_tests(
+    creation: &eframe::CreationContext<'_>,
+    file: Option<&Path>,
+    folder: &Path,
+) -> Result<impl eframe::App + use<>> {
+    Editor::new(
+        &creation.egui_ctx,
+        Graphics::of(creation)?,
+        file.map(files::load).transpose()?,
+        folder.to_owned(),
+        false,
+    )
+}
+
+impl eframe::App for Editor {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.show(ui);
+    }
+}
+
+impl Editor {
+    fn new(
+        context: &egui::Context,
+        graphics: Graphics,
+        graph: Option<Graph>,
+        folder: PathBuf,
+        use_system_dialogs: bool,
+    ) -> Result<Self> {
+        theme::apply(context);
+        let engine = Engine::with_device(graphics.device.clone(), graphics.queue.clone(), EngineOptions::default())?;
+        Ok(Self {
+            adapter: engine.adapter().name.clone(),
+            viewport: Viewport::new(graphics.clone())?,
+            files: Files::new(folder, use_system_dialogs, graph.as_ref().and_then(Graph::file)),
+            model: Self::model_of(files::document(graph.unwrap_or_else(|| files::example(None)), true)),
+            preview: Preview::new(engine, context),
+            canvas: Canvas::default(),
+            builder: Builder::new(graphics),
+            title: String::new(),
+            shows_keys: false,
+            is_quitting: false,
+        })
+    }
+
+    /// A lone node starts selected, so that the next one follows on from it.
+    fn model_of(document: Document) -> Model {
+        let mut model = Model::new(document);
+        if model.graph().nodes.len() == 1 {
+            model.select(model.graph().nodes.keys().cloned().collect());
+        }
+        model
+    }
+
+    fn show(&mut self, ui: &mut Ui) {
+        let context = &ui.ctx().clone();
+        if let Some(picture) = self.preview.receive(context, &mut self.model) {
+            self.viewport.set_picture(picture);
+        }
+        self.take_input(context);
+        self.run_commands(context);
+
+        let bar = |margin| Frame::NONE.fill(theme::PANEL).inner_margin(Margin::symmetric(8, margin));
+        Panel::top("menus").frame(bar(5)).show(ui, |ui| self.menu_bar(ui));
+        Panel::bottom("status").frame(bar(2)).show(ui, |ui| self.status_line(ui));
+        let inspector = Panel::right("inspector")
+            .frame(Frame::NONE.fill(theme::PANEL))
+            .default_size(330.0)
+            .size_range(320.0..=560.0);
+        inspector.show(ui, |ui| inspector::show(ui, &mut self.model));
+        let (area, backdrop) = (ui.available_rect_before_wrap(), Frame::NONE.fill(theme::CANVAS));
+        let graph = Panel::bottom("graph").frame(backdrop).resizable(true).default_size(area.height() * 0.42);
+        graph.size_range(120.0..=(area.height() - 120.0).max(120.0)).show(ui, |ui| {
+            Panel::top("graph tools").frame(bar(4)).show(ui, |ui| chrome::graph_tools(ui, &mut self.model));
+            self.canvas.show(ui, &mut self.model);
+        });
+        egui::CentralPanel::default().frame(backdrop).show(ui, |ui| self.viewport.show(ui, &mut self.model));
+
+        let folder = self.files.folder(&self.model);
+        self.builder.show(context, &mut self.model, folder, area);
+        self.shows_keys = self.shows_keys && chrome::keys(context);
+        self.run_commands(context);
+        self.finish(context);
+        chrome::notice(context, &mut self.model, area);
+    }
+
+    /// Keys, the clipboard, dropped files and the window's close button.
+    fn take_input(&mut self, context: &egui::Context) {
+        if context.input(|input| input.viewport().close_requested()) && !self.is_quitting {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.model.commands.push(Command::Quit);
+        }
+        for file in context.input(|input| input.raw.dropped_files.clone()) {
+            self.files.close_start();
+            let (path, is_ron) =
+                (file.path(), file.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron")));
+            let is_manifest = || {
+                syntax::read_text(path)
+                    .ok()
+                    .and_then(|text| syntax::parse(&text).ok())
+                    .is_some_and(|root| root.peek("shader").is_some())
+            };
+            if is_ron && !is_manifest() {
+                self.files.open(&self.model, path)
+            } else {
+                self.canvas.add_file(context, &mut self.model, path)
+            }
+        }
+        let pointer_is_busy = self.viewport.is_flying || context.input(|input| input.pointer.primary_down());
+        if self.files.is_asking() || self.shows_keys || self.canvas.is_searching() || pointer_is_busy {
+            return;
+        }
+        self.model.commands.extend(commands::pressed(context));
+        let pasted = |event: &egui::Event| if let egui::Event::Paste(text) = event { Some(text.clone()) } else { None };
+        if let Some(text) =
+            context.input(|input| input.events.iter().find_map(pasted)).filter(|_| !context.text_edit_focused())
+        {
+            self.canvas.paste(context, &mut self.model, &text);
+        }
+    }
+
+    fn run_commands(&mut self, context: &egui::Context) {
+        for command in std::mem::take(&mut self.model.commands) {
+            if command.is_possible(&self.model) {
+                // Each command is a step of its own, however many come in one frame.
+                self.model.document.end_gesture();
+                self.run_command(context, command);
+                context.request_repaint();
+            }
+        }
+    }
+
+    fn run_command(&mut self, context: &egui::Context, command: Command) {
+        let Self { model, canvas, viewport, files, builder, .. } = self;
+        match command {
+            Command::Start => files.start(),
+            Command::Example(name) => files.leave(model, Next::Document(files::document(files::example(name), true))),
+            Command::Open(file) => files.open(model, &file),
+            Command::Pick(purpose) => files.pick(context, model, purpose),
+            Command::Save => files.save(context, model),
+            Command::Build if builder.is_open => builder.start(context, model, &files.folder(model)),
+            Command::Build => builder.is_open = true,
+            Command::Quit => files.leave(model, Next::Quit),
+            Command::Undo => model.travel(Document::undo),
+            Command::Redo => model.travel(Document::redo),
+            Command::Cut | Command::Copy => {
+                context.copy_text(model.graph().copy(model.selected()));
+                if command == Command::Cut {
+                    Canvas::delete(model);
+                }
+            }
+            Command::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Command::Duplicate => canvas.duplicate(model),
+            Command::Delete => Canvas::delete(model),
+            Command::SelectAll => model.select(model.graph().nodes.keys().cloned().collect()),
+            Command::Add => canvas.search(context, model),
+            Command::AddExport => canvas.add_export(model),
+            Command::Rename => inspector::rename(context),
+            Command::Bypass => Canvas::bypass(model),
+            Command::AddFrame => canvas.add_frame(context, model),
+            Command::Arrange => canvas.arrange(model),
+            Command::FrameAll => canvas.frame_all(),
+            Command::World => model.selection = Selection::Nothing,
+            Command::Map => viewport.toggle_map(),
+            Command::Pin => model.pinned = model.chosen.clone().filter(|_| model.pinned.is_none()),
+            Command::Compare => {
+                viewport.set_compare(if viewport.compare == Compare::Off { Compare::Input } else { Compare::Off })
+            }
+            Command::Section => viewport.cutting ^= true,
+            Command::ResetCamera => viewport.reset_camera(),
+            Command::Keys => self.shows_keys = true,
+        }
+    }
+
+    fn picked(&mut self, context: &egui::Context, purpose: Purpose, path: &Path) {
+        let graph = self.model.graph();
+        match purpose {
+            Purpose::OutputFolder => self.builder.out = graph.name_for(path),
+            Purpose::Param(node, param) => {
+                let value = Value::from(graph.name_for(path));
+                self.model.edit(match graph.nodes.get(&node).and_then(|node| node.params.get(&param)?.binding()) {
+                    Some(name) => Edit::Parameter { name: name.to_owned(), value },
+                    None => Edit::Param { node, param, value: Some(value.escaped()) },
+                });
+            }
+            _ => self.canvas.add_file(context, &mut self.model, path),
+        }
+    }
+
+    fn replace_document(&mut self, document: Document) {
+        self.files.note_open(document.graph().file());
+        (self.model, self.canvas) = (Self::model_of(document), Canvas::default());
+        self.preview.restart();
+        self.viewport.clear();
+    }
+
+    /// Runs the dialogs, ends the gesture if it is over, and asks for the picture of what there is now.
+    fn finish(&mut self, context: &egui::Context) {
+        match self.files.show(context, &mut self.model) {
+            Some(Outcome::Leave(Next::Document(document))) => self.replace_document(document),
+            Some(Outcome::Leave(Next::Quit)) => {
+                self.is_quitting = true;
+                self.replace_document(Document::new(Graph::new(*self.model.graph().world()), true));
+                context.send_viewport_cmd(ViewportCommand::Close);
+            }
+            Some(Outcome::Picked(purpose, path)) => self.picked(context, purpose, &path),
+            None => {}
+        }
+        let cells = self.viewport.cells(self.model.graph().world());
+        self.preview.request(context, &mut self.model, self.viewport.compare == Compare::Input, cells);
+        let is_over = !context.input(|input| input.pointer.any_down()) && !context.text_edit_focused();
+        if self.model.document.in_gesture() && is_over || !self.model.commands.is_empty() {
+            self.model.document.end_gesture();
+            context.request_repaint();
+        }
+        let document = &self.model.document;
+        let title = format!("{}{} - Cuesta", document.name(), if document.has_changes() { "*" } else { "" });
+        if title != self.title {
+            context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+}

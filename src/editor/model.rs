@@ -1,0 +1,154 @@
+//! What the panels share: the document, what is chosen in it, and what is known of its results.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::commands::Command;
+use super::document::Document;
+use super::preview::Results;
+use crate::catalog::Kind;
+use crate::graph::{Edit, node_of};
+use crate::{Graph, Node};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Selection {
+    #[default]
+    Nothing,
+    Nodes(BTreeSet<String>),
+    Frame(usize),
+    /// The wire into an input of a node.
+    Wire(String, String),
+}
+
+/// A short message that shows for a few seconds.
+pub struct Notice {
+    pub text: String,
+    pub is_error: bool,
+    pub since: Instant,
+}
+
+pub struct Model {
+    pub document: Document,
+    pub selection: Selection,
+    /// The output that was last chosen, as `"node"` or `"node.output"`.
+    pub chosen: Option<String>,
+    /// The output that stays in view whatever is chosen.
+    pub pinned: Option<String>,
+    pub results: Results,
+    pub notice: Option<Notice>,
+    /// What panels have asked for in this frame.
+    pub commands: Vec<Command>,
+    /// Users' manifests are files, too slow to read in every frame.
+    kinds: RefCell<HashMap<String, Option<Arc<Kind>>>>,
+}
+
+impl Model {
+    pub fn new(document: Document) -> Self {
+        Self {
+            chosen: document.graph().resolve().main_output(),
+            document,
+            selection: Selection::Nothing,
+            pinned: None,
+            results: Results::default(),
+            notice: None,
+            commands: Vec::new(),
+            kinds: RefCell::default(),
+        }
+    }
+
+    pub fn graph(&self) -> Arc<Graph> {
+        self.document.graph().clone()
+    }
+
+    pub fn kind(&self, node: &Node) -> Option<Arc<Kind>> {
+        let mut kinds = self.kinds.borrow_mut();
+        if let Some(kind) = kinds.get(&node.kind) {
+            return kind.clone();
+        }
+        kinds.entry(node.kind.clone()).or_insert(self.document.graph().kind_of(node)).clone()
+    }
+
+    pub fn kind_named(&self, node: &str) -> Option<Arc<Kind>> {
+        self.kind(self.document.graph().nodes.get(node)?)
+    }
+
+    pub fn forget_kinds(&mut self) {
+        self.kinds.get_mut().clear();
+    }
+
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { text: text.into(), is_error: false, since: Instant::now() });
+    }
+
+    pub fn complain(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { text: text.into(), is_error: true, since: Instant::now() });
+    }
+
+    /// Makes an edit, or says why not. New nodes become the selection, and a renamed one stays what it was.
+    pub fn edit(&mut self, edit: Edit) {
+        let (before, renames) = (self.graph(), matches!(edit, Edit::Rename { .. }));
+        match self.document.apply(edit) {
+            Ok(()) => self.follow(&before, renames),
+            Err(reason) => self.complain(reason),
+        }
+    }
+
+    pub fn travel(&mut self, step: fn(&mut Document)) {
+        let before = self.graph();
+        step(&mut self.document);
+        self.follow(&before, before.nodes.len() == self.graph().nodes.len());
+    }
+
+    /// Keeps all that names a node true of the graph that has replaced `before`.
+    fn follow(&mut self, before: &Graph, renames: bool) {
+        let graph = self.graph();
+        let added: BTreeSet<_> = graph.nodes.keys().filter(|name| !before.nodes.contains_key(*name)).cloned().collect();
+        let renamed = added.first().filter(|_| renames);
+        let kept = |source: String| match renamed {
+            _ if graph.nodes.contains_key(node_of(&source)) => Some(source),
+            Some(name) => Some(format!("{name}{}", &source[node_of(&source).len()..])),
+            None => None,
+        };
+        self.pinned = self.pinned.take().and_then(kept);
+        // In place of a removed node, the view shows what fed it.
+        let behind = |source: String| before.behind(&source).and_then(kept);
+        self.chosen = self.chosen.take().and_then(|source| kept(source.clone()).or_else(|| behind(source)));
+        self.chosen = self.chosen.take().or_else(|| graph.resolve().main_output());
+        match std::mem::take(&mut self.selection) {
+            _ if !added.is_empty() && !renames => self.select(added),
+            Selection::Nodes(names) => self.select(names.into_iter().filter_map(kept).collect()),
+            Selection::Frame(index) if index < graph.frames.len() => self.selection = Selection::Frame(index),
+            _ => {}
+        }
+    }
+
+    pub fn select(&mut self, names: BTreeSet<String>) {
+        if let Some(only) =
+            names.first().filter(|name| names.len() == 1 && self.chosen.as_deref().map(node_of) != Some(name))
+        {
+            self.chosen = Some(only.clone());
+        }
+        self.selection = if names.is_empty() { Selection::Nothing } else { Selection::Nodes(names) };
+    }
+
+    pub fn selected(&self) -> &BTreeSet<String> {
+        static NONE: BTreeSet<String> = BTreeSet::new();
+        if let Selection::Nodes(names) = &self.selection { names } else { &NONE }
+    }
+
+    pub fn only_selected(&self) -> Option<&str> {
+        self.selected().first().filter(|_| self.selected().len() == 1).map(String::as_str)
+    }
+
+    /// The output in the view.
+    pub fn shown(&self) -> Option<&str> {
+        self.pinned.as_deref().or(self.chosen.as_deref())
+    }
+
+    /// Brings an output into view, taking the pin along.
+    pub fn show(&mut self, source: String) {
+        *if self.pinned.is_some() { &mut self.pinned } else { &mut self.chosen } = Some(source);
+    }
+}

@@ -1,0 +1,210 @@
+//! Keeps the view and the thumbnails up with the document. A worker evaluates; the newest request wins.
+
+mod health;
+mod thumbnail;
+mod worker;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread::JoinHandle;
+use std::time::Instant;
+
+pub use health::Health;
+
+use super::model::Model;
+use crate::view::Subject;
+use crate::watcher::{QUIET, Watcher};
+use crate::{Control, Engine, Graph};
+
+#[derive(Clone)]
+struct Request {
+    /// Differs between documents.
+    document: u64,
+    graph: Arc<Graph>,
+    shown: Option<String>,
+    /// Whether the input of the node that is shown is wanted too.
+    with_before: bool,
+    cells: u32,
+}
+
+impl Request {
+    /// Places on the canvas change no result.
+    fn asks_the_same(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.graph, &other.graph);
+        let same_graph = Arc::ptr_eq(ours, theirs)
+            || (ours.world(), ours.file(), &ours.parameters, &ours.nodes)
+                == (theirs.world(), theirs.file(), &theirs.parameters, &theirs.nodes);
+        same_graph && (&self.shown, self.with_before, self.cells) == (&other.shown, other.with_before, other.cells)
+    }
+}
+
+/// What the view is to draw.
+pub struct Picture {
+    pub subject: Arc<Subject>,
+    pub before: Option<Arc<Subject>>,
+    /// Whether a finer one is to follow.
+    pub is_coarse: bool,
+}
+
+/// The node that the worker is running.
+#[derive(Clone)]
+pub struct Running {
+    pub node: String,
+    pub resolution: u32,
+    pub fraction: f32,
+}
+
+enum Event {
+    Checked(Health),
+    Running(Running),
+    Picture(Picture),
+    Thumbnail(String, egui::ColorImage),
+    Times(HashMap<String, f64>),
+    Done,
+}
+
+/// What is known of the document's nodes.
+#[derive(Default)]
+pub struct Results {
+    pub health: Health,
+    pub running: Option<Running>,
+    pub thumbnails: HashMap<String, egui::TextureHandle>,
+    /// GPU time when each node last ran.
+    pub milliseconds: HashMap<String, f64>,
+    pub is_busy: bool,
+}
+
+#[derive(Default)]
+struct Mailbox {
+    /// The next request, with its number.
+    next: Option<(u64, Request)>,
+    /// The control of the work under way.
+    control: Control,
+    /// Until then a drag does not cancel that work. If every move did, no picture would ever arrive.
+    sheltered_until: Option<Instant>,
+    closed: bool,
+}
+
+#[derive(Default)]
+struct Shared {
+    mailbox: Mutex<Mailbox>,
+    posted: Condvar,
+}
+
+impl Shared {
+    fn mailbox(&self) -> MutexGuard<'_, Mailbox> {
+        self.mailbox.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub struct Preview {
+    shared: Arc<Shared>,
+    events: mpsc::Receiver<(u64, Event)>,
+    worker: Option<JoinHandle<()>>,
+    asked: Option<Request>,
+    number: u64,
+    /// Events of requests before this one belong to an earlier document.
+    first_number: u64,
+    watcher: Option<Watcher>,
+    changes: mpsc::Receiver<Instant>,
+    changed_at: Option<Instant>,
+}
+
+impl Preview {
+    pub fn new(engine: Engine, context: &egui::Context) -> Self {
+        let (shared, (sender, events), (changed, changes)) =
+            (Arc::new(Shared::default()), mpsc::channel(), mpsc::channel());
+        let worker = worker::Worker::new(engine, shared.clone(), sender, context.clone());
+        let context = context.clone();
+        let watcher = Watcher::new(move |_| {
+            let _ = changed.send(Instant::now());
+            context.request_repaint();
+        });
+        let worker = Some(std::thread::spawn(move || worker.run()));
+        Self {
+            shared,
+            events,
+            worker,
+            asked: None,
+            number: 0,
+            first_number: 0,
+            watcher: watcher.ok(),
+            changes,
+            changed_at: None,
+        }
+    }
+
+    /// Starts afresh, for another document.
+    pub fn restart(&mut self) {
+        (self.asked, self.first_number) = (None, self.number + 1);
+    }
+
+    /// Takes in what the worker has done, and gives the newest picture if there is a new one.
+    pub fn receive(&mut self, context: &egui::Context, model: &mut Model) -> Option<Picture> {
+        self.changed_at = self.changes.try_iter().last().or(self.changed_at);
+        match self.changed_at.map(|at| QUIET.checked_sub(at.elapsed())) {
+            Some(Some(left)) => context.request_repaint_after(left),
+            Some(None) => {
+                model.forget_kinds();
+                (self.asked, self.changed_at) = (None, None);
+            }
+            None => {}
+        }
+        let (results, mut picture) = (&mut model.results, None);
+        for (number, event) in self.events.try_iter().filter(|(number, _)| *number >= self.first_number) {
+            match event {
+                Event::Checked(health) => {
+                    let new = health.files.iter().filter(|file| !results.health.files.contains(*file));
+                    // A file that cannot be watched is still read afresh at the next change to the graph.
+                    new.for_each(|file| drop(self.watcher.as_mut().map(|watcher| watcher.watch(file))));
+                    results.thumbnails.retain(|name, _| health.can_run(name));
+                    results.health = health;
+                }
+                Event::Running(running) => results.running = Some(running),
+                Event::Picture(new) => picture = Some(new),
+                Event::Thumbnail(name, image) => {
+                    results
+                        .thumbnails
+                        .insert(name.clone(), context.load_texture(name, image, egui::TextureOptions::LINEAR));
+                }
+                Event::Times(times) => results.milliseconds.extend(times),
+                Event::Done => (results.running, results.is_busy) = (None, number < self.number),
+            }
+        }
+        picture
+    }
+
+    /// Asks for the output that `model` shows, unless that has been asked for already.
+    pub fn request(&mut self, context: &egui::Context, model: &mut Model, with_before: bool, cells: u32) {
+        let request = Request {
+            document: self.first_number,
+            graph: model.graph(),
+            shown: model.shown().map(str::to_owned),
+            with_before,
+            cells,
+        };
+        if self.asked.replace(request.clone()).is_some_and(|asked| asked.asks_the_same(&request)) {
+            return;
+        }
+        self.number += 1;
+        model.results.is_busy = true;
+        let mut mailbox = self.shared.mailbox();
+        mailbox.next = Some((self.number, request));
+        if !(model.document.in_gesture() && mailbox.sheltered_until.is_some_and(|until| Instant::now() < until)) {
+            mailbox.control.cancel();
+        }
+        self.shared.posted.notify_one();
+        context.request_repaint();
+    }
+}
+
+impl Drop for Preview {
+    fn drop(&mut self) {
+        let mut mailbox = self.shared.mailbox();
+        mailbox.closed = true;
+        mailbox.control.cancel();
+        drop(mailbox);
+        self.shared.posted.notify_one();
+        self.worker.take().map(JoinHandle::join);
+    }
+}

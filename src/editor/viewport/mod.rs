@@ -1,0 +1,216 @@
+//! The panel that shows the land. It draws again only when something in the picture has changed.
+
+mod charts;
+mod navigate;
+mod overlays;
+mod toolbar;
+
+use std::sync::Arc;
+
+use egui::{Color32, Pos2, Rect, Sense, TextureId, Ui, pos2};
+use glam::Vec2;
+
+use super::Graphics;
+use super::model::Model;
+use super::preview::Picture;
+use crate::graph::node_of;
+use crate::view::{Baked, Look, MapCamera, Renderer, Subject};
+use crate::{Result, World, gpu};
+
+/// What the wipe shows on its left.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Compare {
+    Off,
+    /// What goes into the node that is shown.
+    Input,
+    /// What was in view when this was chosen.
+    Snapshot,
+}
+
+/// All that decides a picture's pixels, but for its subjects.
+type Drawn = (Look, [u32; 2], Option<f32>);
+
+pub struct Viewport {
+    graphics: Graphics,
+    renderer: Renderer,
+    texture: Option<TextureId>,
+    drawn: Option<Drawn>,
+    subject: Option<Baked>,
+    before: Option<Baked>,
+    pub is_coarse: bool,
+    histogram: Vec<f32>,
+    look: Look,
+    /// Whether the cameras keep the land in the picture by themselves, as they do until the user moves them.
+    framing: bool,
+    /// The panel size that the cameras were last framed for.
+    framed: Option<egui::Vec2>,
+    pub compare: Compare,
+    /// The share of the width that the left of the wipe takes.
+    wipe: f32,
+    /// Whether a drag draws the line of a cross-section.
+    pub cutting: bool,
+    section: Option<[Vec2; 2]>,
+    /// The most samples a side that the preview has.
+    resolution: u32,
+    area: Rect,
+    pub is_flying: bool,
+    pub is_software: bool,
+}
+
+impl Viewport {
+    pub fn new(graphics: Graphics) -> Result<Self> {
+        let is_software = gpu::is_software(&graphics.device.adapter_info());
+        Ok(Self {
+            renderer: Renderer::new(&graphics.device, &graphics.queue)?,
+            graphics,
+            texture: None,
+            drawn: None,
+            subject: None,
+            before: None,
+            is_coarse: false,
+            histogram: Vec::new(),
+            look: Look::default(),
+            framing: true,
+            framed: None,
+            compare: Compare::Off,
+            wipe: 0.5,
+            cutting: false,
+            section: None,
+            resolution: if is_software { 257 } else { 1025 },
+            area: Rect::NOTHING,
+            is_flying: false,
+            is_software,
+        })
+    }
+
+    /// The cells of the preview's lattice.
+    pub fn cells(&self, world: &World) -> u32 {
+        world.resolution.clamp(2, self.resolution) - 1
+    }
+
+    pub fn subject(&self) -> Option<Arc<Subject>> {
+        self.subject.as_ref().map(|baked| baked.subject.clone())
+    }
+
+    /// Forgets the last document's land.
+    pub fn clear(&mut self) {
+        (self.subject, self.section, self.cutting) = (None, None, false);
+        self.set_compare(Compare::Off);
+        self.reset_camera();
+    }
+
+    pub fn set_picture(&mut self, picture: Picture) {
+        self.histogram = charts::histogram(&picture.subject);
+        (self.subject, self.is_coarse, self.drawn) = (Some(Baked::new(picture.subject)), picture.is_coarse, None);
+        if self.compare == Compare::Input {
+            self.before = picture.before.map(Baked::new);
+        }
+    }
+
+    pub fn set_compare(&mut self, compare: Compare) {
+        self.before = self.subject().filter(|_| compare == Compare::Snapshot).map(Baked::new);
+        (self.compare, self.drawn) = (compare, None);
+    }
+
+    pub fn toggle_map(&mut self) {
+        self.look.flat ^= true;
+        self.look.contours = self.look.flat;
+    }
+
+    pub fn reset_camera(&mut self) {
+        (self.look.camera, self.framing, self.framed) = (Default::default(), true, None);
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, model: &mut Model) {
+        let bar = egui::Frame::NONE.fill(super::theme::PANEL).inner_margin(egui::Margin::symmetric(8, 4));
+        egui::Panel::top("view tools").frame(bar).show(ui, |ui| self.toolbar(ui, model));
+        let (area, response) =
+            ui.allocate_exact_size(ui.available_size().max(egui::Vec2::splat(1.0)), Sense::click_and_drag());
+        let response = super::theme::named(response, "Land view");
+        self.area = area;
+        let (graph, painter) = (model.graph(), ui.painter_at(area));
+        let trouble = model.shown().and_then(|shown| model.results.health.cause(&graph, node_of(shown)));
+        let Some(subject) = self.subject().filter(|_| model.shown().is_some()) else {
+            let idle =
+                if model.shown().is_some() { "Working…" } else { "Add a node, such as noise, to see land here." };
+            return overlays::message(&painter, &trouble.map_or(idle.to_owned(), |fault| fault.to_string()));
+        };
+        self.frame(&subject, model);
+        self.navigate(&response, &subject);
+        match self.draw(ui) {
+            Ok(texture) => {
+                let tint = if trouble.is_some() { Color32::from_gray(90) } else { Color32::WHITE };
+                painter.image(texture, area, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), tint);
+            }
+            Err(error) => return overlays::message(&painter, &error.to_string()),
+        }
+        match trouble {
+            Some(fault) => overlays::message(&painter, &fault.to_string()),
+            None => self.overlays(ui, &response, &subject),
+        }
+    }
+
+    /// Frames the land when it is new or has left the picture. To follow every change would hide its effect.
+    fn frame(&mut self, subject: &Subject, model: &Model) {
+        let [low, high] = subject.bounds();
+        let lost = !(low.z - 0.15..=high.z + 0.15).contains(&self.look.camera.target.z) && !model.document.in_gesture();
+        if self.framing && (lost || self.framed != Some(self.area.size())) {
+            self.look.camera.frame(subject, self.area.aspect_ratio());
+            self.look.map = MapCamera::framing(subject, self.area.aspect_ratio());
+            self.look.map.height *= 1.06;
+            self.framed = Some(self.area.size());
+        }
+    }
+
+    fn draw(&mut self, ui: &Ui) -> Result<TextureId> {
+        // A software adapter keeps up with a drag only at half the size.
+        let hurried = self.is_software
+            && (self.is_coarse || ui.input(|input| input.pointer.is_decidedly_dragging() || input.is_scrolling()));
+        let pixels = |scale: f32| {
+            [self.area.width(), self.area.height()]
+                .map(|side| ((side * ui.pixels_per_point() * scale).round() as u32).max(1))
+        };
+        let sharp = (self.look, pixels(1.0), self.before.as_ref().map(|_| self.wipe));
+        let wanted = if hurried { (sharp.0, pixels(0.5), sharp.2) } else { sharp };
+        if let Some(texture) = self.texture.filter(|_| self.drawn == Some(wanted) || self.drawn == Some(sharp)) {
+            return Ok(texture);
+        }
+        let subject = self.subject.as_mut().ok_or_else(|| crate::Fault::new("there is nothing to show"))?;
+        let picture = self.renderer.draw(subject, self.before.as_mut().zip(wanted.2), &self.look, wanted.1)?;
+        let (device, mut egui_renderer) = (&self.graphics.device, self.graphics.renderer.write());
+        let linear = wgpu::FilterMode::Linear;
+        let texture =
+            *self.texture.get_or_insert_with(|| egui_renderer.register_native_texture(device, &picture, linear));
+        egui_renderer.update_egui_texture_from_wgpu_texture(device, &picture, linear, texture);
+        self.drawn = Some(wanted);
+        if hurried {
+            ui.ctx().request_repaint_after_secs(0.25);
+        }
+        Ok(texture)
+    }
+
+    /// A place on the screen as the cameras measure it.
+    fn in_picture(&self, at: Pos2) -> Vec2 {
+        let offset = (at - self.area.center()) / self.area.height();
+        Vec2::new(offset.x, -offset.y)
+    }
+
+    /// The place on the land that is drawn at `at`.
+    fn place_at(&self, subject: &Subject, at: Pos2) -> Option<Vec2> {
+        let (point, Look { camera, map, water, .. }) = (self.in_picture(at), self.look);
+        if self.look.flat {
+            Some(map.centre + point * map.height).filter(|place| subject.covers(*place))
+        } else {
+            subject.hit(camera.eye(), camera.ray(point), water)
+        }
+    }
+
+    /// Where a place on the land is drawn.
+    fn on_screen(&self, subject: &Subject, place: Vec2) -> Option<Pos2> {
+        let Look { camera, map, water, .. } = self.look;
+        let height = subject.height(place).max(subject.sea().filter(|_| water).unwrap_or(f32::MIN));
+        let point =
+            if self.look.flat { (place - map.centre) / map.height } else { camera.project(place.extend(height))? };
+        Some(self.area.center() + egui::vec2(point.x, -point.y) * self.area.height())
+    }
+}

@@ -1,0 +1,97 @@
+//! The native window, on the adapter and with the limits that a build would have.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::sync::Arc;
+
+use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
+use eframe::{EframeWinitApplication, UserEvent};
+use winit::application::ApplicationHandler;
+use winit::event::{DeviceEvent, DeviceId, StartCause, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::window::WindowId;
+
+use super::{Editor, Graphics, files};
+use crate::{Error, Result, gpu};
+
+/// How eframe is to choose an adapter and open its device.
+pub fn wgpu_setup() -> WgpuSetup {
+    let choose = |adapters: &[wgpu::Adapter], surface: Option<&wgpu::Surface<'_>>| {
+        let can_draw = |adapter: &wgpu::Adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface));
+        let (others, gl): (Vec<_>, Vec<_>) =
+            adapters.iter().cloned().partition(|adapter| adapter.get_info().backend != wgpu::Backend::Gl);
+        [others, gl].into_iter().flat_map(gpu::best_first).find(can_draw).ok_or_else(|| gpu::NO_ADAPTER.to_owned())
+    };
+    WgpuSetup::CreateNew(WgpuSetupCreateNew {
+        instance_descriptor: gpu::instance_descriptor(),
+        native_adapter_selector: Some(Arc::new(choose)),
+        device_descriptor: Arc::new(gpu::device_descriptor),
+        ..WgpuSetupCreateNew::without_display_handle()
+    })
+}
+
+/// eframe's own handler, with the workers held back while it resizes the surface. wgpu refuses to do
+/// that if another thread submits work meanwhile.
+struct Handler<'a>(EframeWinitApplication<'a>);
+
+macro_rules! pass_on {
+    ($($method:ident($($name:ident: $type:ty),*);)+) => {$(
+        fn $method(&mut self, event_loop: &ActiveEventLoop, $($name: $type),*) {
+            self.0.$method(event_loop, $($name),*);
+        }
+    )+};
+}
+
+impl ApplicationHandler<UserEvent> for Handler<'_> {
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
+        let _held = matches!(event, WindowEvent::Resized(_)).then(|| gpu::SUBMISSIONS.write());
+        self.0.window_event(event_loop, window, event);
+    }
+
+    pass_on! {
+        resumed();
+        suspended();
+        new_events(cause: StartCause);
+        user_event(event: UserEvent);
+        device_event(device: DeviceId, event: DeviceEvent);
+        about_to_wait();
+        exiting();
+    }
+}
+
+/// Runs the editor until its window is closed.
+pub fn run(file: Option<&Path>) -> Result<()> {
+    let graph = file.map(files::load).transpose()?;
+    let no_window = |cause: &str| {
+        Error::Gpu(format!("cannot open a window: {cause}. `cuesta build` and `cuesta render` need none"))
+    };
+    if cfg!(target_os = "linux")
+        && ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].iter().all(|name| std::env::var_os(name).is_none())
+    {
+        return Err(no_window("there is no display"));
+    }
+    // winit's messages open with a place in its own source.
+    let failed =
+        |error: winit::error::EventLoopError| no_window(error.to_string().rsplit(": ").next().unwrap_or_default());
+    let event_loop = EventLoop::with_user_event().build().map_err(failed)?;
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("cuesta")
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([860.0, 560.0]);
+    let mut options =
+        eframe::NativeOptions { viewport: viewport.with_icon(egui::IconData::default()), ..Default::default() };
+    options.wgpu_options.wgpu_setup = wgpu_setup();
+    let folder = directories::ProjectDirs::from("", "", "cuesta")
+        .map_or(std::env::temp_dir().join("cuesta"), |found| found.data_local_dir().to_owned());
+    let outcome = RefCell::new(Err(no_window(&format!("nothing can draw to it: {}", gpu::NO_ADAPTER))));
+    let create = |creation: &eframe::CreationContext<'_>| {
+        let editor =
+            Graphics::of(creation).and_then(|graphics| Editor::new(&creation.egui_ctx, graphics, graph, folder, true));
+        outcome.replace(editor.as_ref().map(drop).map_err(Error::clone)).ok();
+        Ok(Box::new(editor?) as Box<dyn eframe::App>)
+    };
+    let mut handler = Handler(eframe::create_native("Cuesta", options, Box::new(create), &event_loop));
+    event_loop.run_app(&mut handler).map_err(failed)?;
+    drop(handler);
+    outcome.into_inner()
+}

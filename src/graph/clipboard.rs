@@ -1,0 +1,88 @@
+//! Parts of a graph, taken out as graphs of their own and put into others.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Graph, node_of};
+
+/// `wanted`, or else that with the lowest number after it that is not `taken`.
+pub(super) fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
+    let stem = wanted.rsplit_once('_').filter(|(stem, number)| !stem.is_empty() && number.parse::<u32>().is_ok());
+    let stem = stem.map_or(wanted, |(stem, _)| stem);
+    let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{stem}_{number}")));
+    names.find(|name| !taken(name)).unwrap_or_default()
+}
+
+/// `source` with its node called `name`.
+pub(super) fn with_node(source: &str, name: &str) -> String {
+    format!("{name}{}", &source[node_of(source).len()..])
+}
+
+impl Graph {
+    /// A name for a new node, like `wanted`.
+    pub(crate) fn free_name(&self, wanted: &str) -> String {
+        free_name(wanted, |name| self.nodes.contains_key(name))
+    }
+
+    /// The nodes named, with the graph parameters that they bind. Wires from other nodes stay.
+    pub(crate) fn part<S: AsRef<str>>(&self, names: impl IntoIterator<Item = S>) -> Self {
+        let mut part = Self { file: self.file.clone(), ..Self::new(self.world) };
+        for (name, node) in names.into_iter().filter_map(|name| self.nodes.get_key_value(name.as_ref())) {
+            part.layout.extend(self.layout.get(name).map(|position| (name.clone(), *position)));
+            let bound = node.bindings().into_iter().filter_map(|name| self.parameters.get_key_value(&name));
+            part.parameters.extend(bound.map(|(name, parameter)| (name.clone(), parameter.clone())));
+            part.nodes.insert(name.clone(), node.clone());
+        }
+        part
+    }
+
+    /// The text of a graph of the nodes named, which means the same in any folder.
+    pub(crate) fn copy(&self, names: &BTreeSet<String>) -> String {
+        let mut part = self.part(names);
+        for node in part.nodes.values_mut() {
+            node.inputs.retain(|_, source| names.contains(node_of(source)));
+        }
+        part.move_to(None);
+        part.to_text()
+    }
+
+    /// Adds the nodes of `part`, moved by `offset` and renamed where they must be.
+    /// A graph parameter that this graph has already keeps its value.
+    pub(super) fn paste(&mut self, mut part: Self, offset: [f64; 2]) {
+        if part.file != self.file {
+            part.move_to(self.file());
+        }
+        let mut names = BTreeMap::new();
+        for (name, node) in &part.nodes {
+            let reserved = |free: &str| free != name && part.nodes.contains_key(free);
+            let new = free_name(name, |free| self.nodes.contains_key(free) || reserved(free));
+            let position = part.layout.get(name).map(|[x, y]| [x + offset[0], y + offset[1]]);
+            self.layout.extend(position.map(|position| (new.clone(), position)));
+            self.nodes.insert(new.clone(), node.clone());
+            names.insert(name.as_str(), new);
+        }
+        for name in names.values() {
+            for source in self.nodes.get_mut(name).into_iter().flat_map(|node| node.inputs.values_mut()) {
+                if let Some(new) = names.get(node_of(source)) {
+                    *source = with_node(source, new);
+                }
+            }
+            self.free_export_path(name);
+        }
+        for (name, parameter) in part.parameters {
+            self.parameters.entry(name).or_insert(parameter);
+        }
+    }
+
+    /// Numbers the path of the export `name` if another export writes there.
+    pub(super) fn free_export_path(&mut self, name: &str) {
+        let path_of = |name: &str| {
+            let node = self.nodes.get(name).filter(|node| node.kind == "export")?;
+            node.params.get("path").filter(|path| path.binding().is_none())?.text()
+        };
+        let Some((stem, ending)) = path_of(name).and_then(|path| path.rsplit_once('.')) else { return };
+        let taken: BTreeSet<_> =
+            self.nodes.keys().filter(|other| *other != name).filter_map(|other| path_of(other)).collect();
+        let path = format!("{}.{ending}", free_name(stem, |stem| taken.contains(&*format!("{stem}.{ending}"))));
+        self.nodes.get_mut(name).map(|node| node.params.insert("path".to_owned(), path.into()));
+    }
+}

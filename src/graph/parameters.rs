@@ -1,0 +1,76 @@
+//! Settings of the whole graph, which nodes bind as `"$name"`.
+
+use std::collections::BTreeSet;
+
+use super::{Graph, Node};
+use crate::Value;
+use crate::catalog::Param;
+use crate::error::unknown;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Parameter {
+    pub value: Value,
+    pub range: Option<[f64; 2]>,
+    pub help: String,
+    pub(super) comments: Vec<String>,
+}
+
+impl Node {
+    /// The graph parameters that the node binds.
+    pub(super) fn bindings(&self) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        for value in self.params.values() {
+            value.clone().for_each_leaf(&mut |leaf| names.extend(leaf.binding().map(str::to_owned)));
+        }
+        names
+    }
+}
+
+impl Graph {
+    /// The value with each `"$name"` replaced by that graph parameter, and `$$` by a dollar.
+    pub(crate) fn bound(&self, value: &Value) -> Result<Value, String> {
+        if let Some(name) = value.binding() {
+            let found = self.parameters.get(name).map(|parameter| parameter.value.clone());
+            return found.ok_or_else(|| unknown("graph parameter", name, self.parameters.keys()));
+        }
+        Ok(match value {
+            Value::Text(text) => Value::Text(text.replace("$$", "$")),
+            Value::List(items) => Value::List(items.iter().map(|item| self.bound(item)).collect::<Result<_, _>>()?),
+            other => other.clone(),
+        })
+    }
+
+    /// The preset that a node has chosen, if it has.
+    pub(crate) fn preset_of(&self, node: &Node) -> Option<String> {
+        Some(self.bound(node.params.get("preset")?).ok()?.text()?.to_owned())
+    }
+
+    /// What the manifest says of a node's parameter.
+    pub(super) fn declaration(&self, node: &str, param: &str) -> Option<Param> {
+        let kind = self.kind_of(self.nodes.get(node)?)?;
+        Some(kind.params[kind.param(param)?].clone())
+    }
+
+    /// The node and parameter of each value that is just the graph parameter `name`.
+    pub(crate) fn users_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.nodes.iter().flat_map(move |(node_name, node)| {
+            let bound = node.params.iter().filter(move |(_, value)| value.binding() == Some(name));
+            bound.map(move |(param, _)| (node_name.as_str(), param.as_str()))
+        })
+    }
+
+    pub(super) fn bound_to(&self, name: &str) -> Vec<Param> {
+        self.users_of(name).filter_map(|(node, param)| self.declaration(node, param)).collect()
+    }
+
+    /// Puts `value` wherever a node binds `name`.
+    pub(super) fn replace_binding(&mut self, name: &str, value: &Value) {
+        for written in self.nodes.values_mut().flat_map(|node| node.params.values_mut()) {
+            written.for_each_leaf(&mut |leaf| {
+                if leaf.binding() == Some(name) {
+                    *leaf = value.clone();
+                }
+            });
+        }
+    }
+}

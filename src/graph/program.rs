@@ -1,0 +1,140 @@
+//! A graph in the form that the engine runs.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::catalog::{Kind, PortType};
+use crate::error::unknown;
+use crate::{Fault, Value, World};
+
+/// A graph with every name looked up and every value checked.
+#[derive(Clone)]
+pub struct Program {
+    pub world: World,
+    /// The sound nodes, each after all that feed it.
+    pub nodes: Vec<Resolved>,
+    /// No node may run that one of these names, or that comes after such a node.
+    pub faults: Vec<Fault>,
+    /// Every manifest, shader and import that the graph names, whether or not it exists.
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct Resolved {
+    pub name: String,
+    pub kind: Arc<Kind>,
+    /// In the order of the kind's parameters. Paths to read are ready to open.
+    pub values: Vec<Value>,
+    /// In the order of the kind's inputs.
+    pub inputs: Vec<Option<Wire>>,
+    pub bypassed: bool,
+    /// Whether a solver may cut corners, for a picture that is about to be replaced.
+    pub draft: bool,
+    /// Where the node stands, for blaming it.
+    pub place: Fault,
+    /// What an output of type `any` means on this node.
+    pub(super) any_means: PortType,
+}
+
+/// An output of a node, by position in [`Program::nodes`] and in its kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Wire {
+    pub node: usize,
+    pub output: usize,
+}
+
+impl Resolved {
+    /// The value of a parameter that the node's own manifest declares.
+    pub fn value(&self, name: &str) -> &Value {
+        let index = self.kind.param(name);
+        &self.values[index.unwrap_or_else(|| panic!("the manifest of {} lacks {name}", self.kind.name))]
+    }
+
+    /// Whether a build writes a file for this node.
+    pub fn is_written(&self) -> bool {
+        self.kind.is_export() && !self.bypassed
+    }
+
+    /// A fault in one of the node's parameters.
+    pub fn fault_in(&self, param: &str, message: impl Into<String>) -> Fault {
+        Fault { parameter: Some(param.to_owned()), ..self.place.saying(message) }
+    }
+}
+
+impl Program {
+    /// The output that `"node"` or `"node.output"` names.
+    pub fn wire(&self, source: &str) -> Result<Wire, String> {
+        let name = node_of(source);
+        let node = self.nodes.iter().position(|node| node.name == name);
+        let node = node.ok_or_else(|| unknown("node", name, self.nodes.iter().map(|node| &node.name)))?;
+        Ok(Wire { node, output: output_of(source, &self.nodes[node].kind)? })
+    }
+
+    pub fn port_type(&self, wire: Wire) -> PortType {
+        let node = &self.nodes[wire.node];
+        match node.kind.outputs[wire.output].port_type {
+            PortType::Any => node.any_means,
+            declared => declared,
+        }
+    }
+
+    /// The program for a quick look on the lattice with `cells`, where simulations cut corners.
+    pub fn draft(&self, cells: u32) -> Self {
+        let mut draft = self.clone();
+        draft.world.resolution = draft.world.resolution.min(cells + 1);
+        draft.nodes.iter_mut().for_each(|node| node.draft = true);
+        draft
+    }
+
+    /// The output that best stands for the graph: the last land that it exports, else its last land,
+    /// else its last node.
+    pub fn main_output(&self) -> Option<String> {
+        let exported = self.nodes.iter().filter(|node| node.is_written()).filter_map(|node| node.inputs[0]);
+        let firsts = (0..self.nodes.len())
+            .filter(|&node| !self.nodes[node].kind.is_export())
+            .map(|node| Wire { node, output: 0 });
+        let is_land = |wire: &Wire| self.port_type(*wire) == PortType::Height;
+        let land = exported.filter(is_land).max_by_key(|wire| wire.node).or_else(|| firsts.clone().rfind(is_land));
+        let wire = land.or_else(|| firsts.clone().next_back())?;
+        let node = &self.nodes[wire.node];
+        Some(format!("{}.{}", node.name, node.kind.outputs[wire.output].name))
+    }
+
+    /// Which nodes the `targets` depend on, themselves included.
+    pub fn upstream_of(&self, targets: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        let mut used = vec![false; self.nodes.len()];
+        targets.into_iter().for_each(|node| used[node] = true);
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if used[index] {
+                node.inputs.iter().flatten().for_each(|wire| used[wire.node] = true);
+            }
+        }
+        used
+    }
+
+    /// A height if any `any` input is one, a mask if all are, and otherwise data.
+    pub(super) fn meaning_of(&self, kind: &Kind, inputs: &[Option<Wire>]) -> PortType {
+        let open = kind.inputs.iter().zip(inputs).filter(|(input, _)| input.port_type == PortType::Any);
+        let types: Vec<_> = open.filter_map(|(_, wire)| Some(self.port_type((*wire)?))).collect();
+        if types.contains(&PortType::Height) {
+            PortType::Height
+        } else if !types.is_empty() && types.iter().all(|port| *port == PortType::Mask) {
+            PortType::Mask
+        } else {
+            PortType::Data
+        }
+    }
+}
+
+pub fn node_of(source: &str) -> &str {
+    source.split_once('.').map_or(source, |(node, _)| node)
+}
+
+pub(super) fn output_of(source: &str, kind: &Kind) -> Result<usize, String> {
+    let names = || kind.outputs.iter().map(|output| &output.name);
+    match source.split_once('.') {
+        _ if kind.is_export() => Err(format!("\"{}\" is an export, which has no output", node_of(source))),
+        Some((_, output)) => names().position(|name| name == output).ok_or_else(|| unknown("output", output, names())),
+        None => Ok(0),
+    }
+}

@@ -1,0 +1,91 @@
+//! Writes a [`Graph`] as the text of a file: in order of name, one value to a line, so that it diffs well.
+
+use std::fmt::Write as _;
+
+use super::read::VERSION;
+use super::{Frame, Graph, Node, Parameter};
+use crate::Value;
+
+fn pair([first, second]: [f64; 2]) -> Value {
+    (first, second).into()
+}
+
+fn comments(lines: &[String], indent: &str) -> String {
+    lines.iter().map(|line| format!("{indent}{line}\n")).collect()
+}
+
+/// A field of the graph that holds `entries` in `brackets`; nothing if there are none.
+fn section(name: &str, [open, close]: [char; 2], entries: impl Iterator<Item = String>) -> String {
+    let entries: String = entries.collect();
+    if entries.is_empty() { entries } else { format!("    {name}: {open}\n{entries}    {close},\n") }
+}
+
+fn parameter((name, parameter): (&String, &Parameter)) -> String {
+    let range = parameter.range.map_or(String::new(), |range| format!(", range: {}", pair(range)));
+    let help = if parameter.help.is_empty() { String::new() } else { format!(", help: {:?}", parameter.help) };
+    format!(
+        "{}        {name:?}: (default: {}{range}{help}),\n",
+        comments(&parameter.comments, "        "),
+        parameter.value
+    )
+}
+
+fn frame(frame: &Frame) -> String {
+    let Frame { title, note, position, size } = frame;
+    format!("        (title: {title:?}, note: {note:?}, position: {}, size: {}),\n", pair(*position), pair(*size))
+}
+
+impl Graph {
+    pub(crate) fn to_text(&self) -> String {
+        let world = &self.world;
+        let sea_level = world.sea_level.map_or(String::new(), |level| format!(", sea_level: {}", Value::from(level)));
+        let nodes: String = self.nodes.iter().map(|(name, node)| self.node_text(name, node)).collect();
+        let place = |(name, position): (&String, &[f64; 2])| format!("        {name:?}: {},\n", pair(*position));
+        [
+            comments(&self.comments, ""),
+            format!("Graph(\n    version: {VERSION},\n"),
+            format!(
+                "    world: (size: {}, resolution: {}, seed: {}{sea_level}),\n",
+                pair(world.size),
+                world.resolution,
+                world.seed
+            ),
+            section("parameters", ['{', '}'], self.parameters.iter().map(parameter)),
+            format!("    nodes: {{\n{nodes}    }},\n"),
+            section("layout", ['{', '}'], self.layout.iter().map(place)),
+            section("frames", ['[', ']'], self.frames.iter().map(frame)),
+            ")\n".to_owned(),
+        ]
+        .concat()
+    }
+
+    /// Every parameter is written, so that the file keeps its meaning if a default ever changes.
+    fn node_text(&self, name: &str, node: &Node) -> String {
+        let mut params = node.params.clone();
+        if let Some(kind) = self.kind_of(node) {
+            // While the preset is a graph parameter, what it sets has no one value to write.
+            let varies = params.get("preset").is_some_and(|preset| preset.binding().is_some());
+            let preset = self.preset_of(node);
+            for param in kind.params.iter().filter(|param| !(varies && kind.presets_set(&param.name))) {
+                if let Some(default) = kind.default_of(&param.name, preset.as_deref()) {
+                    params.entry(param.name.clone()).or_insert_with(|| default.escaped());
+                }
+            }
+        }
+        let mut text = comments(&node.comments, "        ");
+        let _ = writeln!(text, "        {name:?}: (\n            kind: {:?},", node.kind);
+        if node.bypassed {
+            text += "            bypass: true,\n";
+        }
+        if !node.inputs.is_empty() {
+            let inputs: Vec<_> = node.inputs.iter().map(|(input, source)| format!("{input:?}: {source:?}")).collect();
+            let _ = writeln!(text, "            inputs: {{{}}},", inputs.join(", "));
+        }
+        if !params.is_empty() {
+            let lines: String =
+                params.iter().map(|(name, value)| format!("                {name:?}: {value},\n")).collect();
+            let _ = writeln!(text, "            params: {{\n{lines}            }},");
+        }
+        text + "        ),\n"
+    }
+}

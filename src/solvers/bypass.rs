@@ -1,0 +1,28 @@
+//! A bypassed node: each output is the input that it would have changed, or else a constant.
+
+use super::{Job, Need, Part, Site, Solver};
+use crate::gpu::Field;
+use crate::{Grid, Result};
+
+pub struct Bypass;
+
+impl Solver for Bypass {
+    fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
+        let Part::Output(output) = part else { return Vec::new() };
+        let kind = &site.node.kind;
+        kind.input_behind(output).and_then(|input| site.input(&kind.inputs[input].name, grid)).into_iter().collect()
+    }
+
+    fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
+        let Part::Output(output) = job.part else { unreachable!("a bypassed node has no state") };
+        let kind = &job.site.node.kind;
+        let field = match job.given.first() {
+            Some((_, fields)) => job.gpu.crop(fields[0].clone(), job.grid)?,
+            None => {
+                let value = kind.input_behind(output).and_then(|input| kind.inputs[input].default).unwrap_or(0.0);
+                job.gpu.upload(job.grid, &vec![value as f32; job.grid.samples() as usize])?
+            }
+        };
+        Ok(vec![field; kind.outputs[output].port_type.planes()])
+    }
+}

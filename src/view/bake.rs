@@ -1,0 +1,152 @@
+//! What is worked out once for a subject, or once for each sun, so that a frame only has to look it up.
+
+use std::sync::Arc;
+
+use wgpu::{BindingResource, BufferUsages, TextureUsages, TextureView};
+
+use super::shader::{Shader, texture};
+use super::uniforms::Uniforms;
+use super::{Subject, Sun};
+
+/// Shadows are soft, so a finer map of them would show nothing for its time.
+const LIGHT_SAMPLES: u32 = 2049;
+const ENTRIES: [&str; 4] = ["bake_surface", "bake_drape", "bake_light", "halve"];
+
+/// A subject, and its textures once it has been drawn.
+pub struct Baked {
+    pub subject: Arc<Subject>,
+    pub(super) textures: Option<Textures>,
+}
+
+pub(super) struct Textures {
+    pub uniforms: wgpu::Buffer,
+    heights: TextureView,
+    surface: TextureView,
+    drape: Option<TextureView>,
+    light: TextureView,
+    sun: Option<Sun>,
+}
+
+impl Baked {
+    pub fn new(subject: Arc<Subject>) -> Self {
+        Self { subject, textures: None }
+    }
+}
+
+pub(super) struct Baker {
+    pub device: wgpu::Device,
+    pub shader: Shader,
+    pipelines: [wgpu::ComputePipeline; 4],
+    sampler: wgpu::Sampler,
+}
+
+fn level(view: &TextureView, level: u32) -> TextureView {
+    view.texture().create_view(&wgpu::TextureViewDescriptor {
+        base_mip_level: level,
+        mip_level_count: Some(1),
+        ..Default::default()
+    })
+}
+
+impl Baker {
+    pub fn new(device: wgpu::Device, shader: Shader, anisotropy_clamp: u16) -> Self {
+        let pipelines = ENTRIES.map(|entry| {
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(entry),
+                layout: None,
+                module: &shader.module,
+                entry_point: Some(entry),
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        });
+        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            anisotropy_clamp,
+            ..Default::default()
+        });
+        Self { device, shader, pipelines, sampler }
+    }
+
+    /// What the shaders read, by their names for it.
+    pub fn resources<'a>(&'a self, textures: &'a Textures) -> Vec<(&'static str, BindingResource<'a>)> {
+        vec![
+            ("view", textures.uniforms.as_entire_binding()),
+            ("blend", BindingResource::Sampler(&self.sampler)),
+            ("heights", BindingResource::TextureView(&textures.heights)),
+            ("surface", BindingResource::TextureView(&textures.surface)),
+            ("light", BindingResource::TextureView(&textures.light)),
+            ("drape", BindingResource::TextureView(textures.drape.as_ref().unwrap_or(&textures.surface))),
+        ]
+    }
+
+    /// Records the work for a new subject. It reads the uniforms, which must be written before it is submitted.
+    pub fn bake(&self, encoder: &mut wgpu::CommandEncoder, subject: &Subject) -> Textures {
+        let size = subject.shown().field.grid().size;
+        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING;
+        let new = |size| texture(&self.device, size, wgpu::TextureFormat::Rgba16Float, usage, true, 1);
+        let view_of = |plane: &super::Plane| plane.field.texture().create_view(&Default::default());
+        let shrink = size[0].max(size[1]).div_ceil(LIGHT_SAMPLES);
+        let textures = Textures {
+            uniforms: self.device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("view"),
+                size: size_of::<Uniforms>().next_multiple_of(16) as u64,
+                usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            }),
+            heights: view_of(subject.land.as_ref().unwrap_or(subject.shown())),
+            surface: new(size),
+            drape: subject.drape.as_ref().map(|_| new(size)),
+            light: new(size.map(|side| (side - 1).div_ceil(shrink) + 1)),
+            sun: None,
+        };
+        self.fill(encoder, 0, self.resources(&textures), &textures.surface);
+        if let Some((drape, target)) = subject.drape.as_ref().zip(textures.drape.as_ref()) {
+            let planes: Vec<_> = drape.planes.iter().map(view_of).collect();
+            let mut resources = self.resources(&textures);
+            resources.extend(
+                ["red", "green", "blue"].into_iter().zip(planes.iter().cycle().map(BindingResource::TextureView)),
+            );
+            self.fill(encoder, 1, resources, target);
+        }
+        textures
+    }
+
+    /// Records the casting of shadows, unless they are there for this sun already.
+    pub fn light(&self, encoder: &mut wgpu::CommandEncoder, textures: &mut Textures, sun: Sun) {
+        if textures.sun.replace(sun) != Some(sun) {
+            self.fill(encoder, 2, self.resources(textures), &textures.light);
+        }
+    }
+
+    /// Runs one of [`ENTRIES`] over the first level of `target`, and makes each further level from the last.
+    fn fill(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        entry: usize,
+        resources: Vec<(&str, BindingResource<'_>)>,
+        target: &TextureView,
+    ) {
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        for index in 0..target.texture().mip_level_count() {
+            let (baked, finer) = (level(target, index), level(target, index.saturating_sub(1)));
+            let mut resources = resources.clone();
+            resources.extend([
+                ("baked", BindingResource::TextureView(&baked)),
+                ("finer", BindingResource::TextureView(&finer)),
+            ]);
+            let entry = if index == 0 { entry } else { ENTRIES.len() - 1 };
+            let (pipeline, size) =
+                (&self.pipelines[entry], target.texture().size().mip_level_size(index, wgpu::TextureDimension::D2));
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(
+                0,
+                &self.shader.bind(&self.device, &pipeline.get_bind_group_layout(0), &[ENTRIES[entry]], &resources),
+                &[],
+            );
+            pass.dispatch_workgroups(size.width.div_ceil(8), size.height.div_ceil(8), 1);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Draws terrain from the engine's textures, in 3D or as a map. Nothing here knows of windows.
+//!
+//! Lengths are in *spans*, the world's longer side, so that a world of any size suits the GPU's
+//! floats. The origin is the world's centre at height 0; x is east, y north and z up.
+
+mod bake;
+mod camera;
+mod patches;
+pub mod ramps;
+mod renderer;
+mod shader;
+mod subject;
+mod uniforms;
+
+pub use bake::Baked;
+pub use camera::{Camera, MapCamera};
+pub use renderer::Renderer;
+pub use subject::{Plane, Sources, Subject};
+
+/// Where the light comes from, in degrees.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Sun {
+    /// Clockwise from north.
+    pub bearing: f32,
+    pub elevation: f32,
+}
+
+impl Default for Sun {
+    /// From the north-west, as maps are lit; the first camera then sees it from the side.
+    fn default() -> Self {
+        Self { bearing: 290.0, elevation: 28.0 }
+    }
+}
+
+/// What covers land that has nothing draped on it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Surface {
+    /// Grass, rock and snow, by height and slope
+    Natural,
+    /// One plain colour
+    Clay,
+    /// A map's tints, by height
+    Heights,
+}
+
+/// Everything about a picture but its subject and size.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Look {
+    /// Whether to draw the map in place of the 3D view.
+    pub flat: bool,
+    pub camera: Camera,
+    pub map: MapCamera,
+    pub sun: Sun,
+    pub surface: Surface,
+    pub shadows: bool,
+    pub water: bool,
+    pub contours: bool,
+    /// 0 is clear air, and 1 a hazy day.
+    pub haze: f32,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self {
+            flat: false,
+            camera: Camera::default(),
+            map: MapCamera::default(),
+            sun: Sun::default(),
+            surface: Surface::Natural,
+            shadows: true,
+            water: true,
+            contours: false,
+            haze: 0.3,
+        }
+    }
+}
+
+/// The greatest of 1, 2 and 5 times a power of ten that is no more than `length`.
+pub fn round_step(length: f32) -> f32 {
+    let power = 10f32.powf(length.max(1e-6).log10().floor());
+    [5.0, 2.0].into_iter().map(|step| step * power).find(|step| *step <= length).unwrap_or(power)
+}

@@ -1,0 +1,208 @@
+//! What a picture is of: some land, and perhaps an output that is draped on it.
+
+use std::collections::VecDeque;
+
+use glam::{Vec2, Vec3};
+
+use crate::catalog::PortType;
+use crate::graph::{Program, Wire};
+use crate::{Control, Engine, Fault, Field, Result, World, formats};
+
+/// Data with no land of its own stands as land if it spans this share of the world's side.
+const LEAST_RELIEF: f32 = 0.002;
+
+/// One plane of an output, on the GPU for drawing and on the host for reading out.
+pub struct Plane {
+    pub field: Field,
+    pub values: Vec<f32>,
+    pub extremes: [f32; 2],
+}
+
+impl Plane {
+    pub fn read(engine: &mut Engine, field: Field, control: &Control) -> Result<Self> {
+        let values = engine.record(control, |recorder| recorder.download(&field, field.grid()))?;
+        Ok(Self { extremes: formats::extremes(&values), values, field })
+    }
+
+    /// The bilinear value at a column and row, which are held to the plane.
+    pub fn at(&self, sample: Vec2) -> f32 {
+        let [width, height] = self.field.grid().size.map(|side| side as usize);
+        let sample = sample.max(Vec2::ZERO);
+        let (x, y) = ((sample.x as usize).min(width - 2), (sample.y as usize).min(height - 2));
+        let share = (sample - Vec2::new(x as f32, y as f32)).min(Vec2::ONE);
+        let row = |y: usize| self.values[y * width + x] * (1.0 - share.x) + self.values[y * width + x + 1] * share.x;
+        row(y) * (1.0 - share.y) + row(y + 1) * share.y
+    }
+
+    /// Some tens of thousands of the values, from all over the plane.
+    pub fn sampled(&self) -> impl Iterator<Item = f32> {
+        self.values.iter().copied().step_by((self.values.len() / 60_000) | 1)
+    }
+
+    /// The values that the ends of a colour scale stand for. A few peaks may lie above it.
+    pub fn scale(&self, port_type: PortType) -> [f32; 2] {
+        let [low, high] = self.extremes;
+        if port_type == PortType::Mask || (low == 0.0 && high == 0.0) {
+            return [0.0, 1.0];
+        }
+        let mut values: Vec<_> = self.sampled().collect();
+        let rank = (values.len() - 1) * 995 / 1000;
+        let top = *values.select_nth_unstable_by(rank, f32::total_cmp).1;
+        [low, [top, high].into_iter().find(|end| *end > low).unwrap_or(low + low.abs().max(1.0))]
+    }
+}
+
+/// A mask, data or a colour, to lay over the land.
+pub struct Drape {
+    pub planes: Vec<Plane>,
+    pub port_type: PortType,
+    pub unit: String,
+    pub scale: [f32; 2],
+}
+
+/// The outputs that a subject is made from.
+#[derive(Debug, Clone, Copy)]
+pub struct Sources {
+    pub shown: Wire,
+    /// The land that `shown` belongs to, if it is not land itself.
+    land: Option<Wire>,
+}
+
+impl Sources {
+    /// For `"node"` or `"node.output"`. An export stands for what it writes.
+    pub fn named(program: &Program, name: &str) -> Result<Self, String> {
+        let export = program.nodes.iter().find(|node| node.name == name && node.kind.is_export());
+        let shown = export.and_then(|export| export.inputs[0]).map_or_else(|| program.wire(name), Ok)?;
+        Ok(Self::of(program, shown))
+    }
+
+    /// The land of an output is its own node's height, or else the nearest height that feeds it.
+    pub fn of(program: &Program, shown: Wire) -> Self {
+        let is_land = |wire: &Wire| program.port_type(*wire) == PortType::Height;
+        let (mut open, mut seen) = (VecDeque::from([shown]), vec![false; program.nodes.len()]);
+        while let Some(wire) = open.pop_front() {
+            let node = &program.nodes[wire.node];
+            if let Some(land) = [wire, Wire { output: 0, ..wire }].into_iter().find(is_land) {
+                return Self { shown, land: Some(land).filter(|land| *land != shown) };
+            }
+            if !std::mem::replace(&mut seen[wire.node], true) {
+                open.extend(node.inputs.iter().flatten());
+            }
+        }
+        Self { shown, land: None }
+    }
+}
+
+pub struct Subject {
+    pub world: World,
+    /// Without it the land is level, at 0.
+    pub land: Option<Plane>,
+    pub drape: Option<Drape>,
+}
+
+impl Subject {
+    pub fn evaluate(
+        engine: &mut Engine,
+        program: &Program,
+        sources: Sources,
+        cells: u32,
+        control: &Control,
+    ) -> Result<Self> {
+        let (world, grid) = (program.world, program.world.whole(cells));
+        let targets: Vec<_> = [sources.shown].into_iter().chain(sources.land).map(|wire| (wire, grid)).collect();
+        let mut outputs = Vec::new();
+        for fields in engine.run(program, &targets, control)? {
+            outputs
+                .push(fields.into_iter().map(|field| Plane::read(engine, field, control)).collect::<Result<Vec<_>>>()?);
+        }
+        let mut outputs = outputs.into_iter();
+        let mut planes = outputs.next().ok_or_else(|| Fault::new("there is nothing to show"))?;
+        let land = outputs.next().and_then(|mut land| land.pop());
+        let (port_type, [low, high]) = (program.port_type(sources.shown), planes[0].extremes);
+        let has_relief = high - low > LEAST_RELIEF * world.longer_m() as f32;
+        if port_type == PortType::Height || (port_type == PortType::Data && land.is_none() && has_relief) {
+            return Ok(Self { world, land: planes.pop(), drape: None });
+        }
+        let unit = program.nodes[sources.shown.node].kind.outputs[sources.shown.output].unit.clone();
+        Ok(Self { world, land, drape: Some(Drape { scale: planes[0].scale(port_type), planes, port_type, unit }) })
+    }
+
+    /// The plane that was asked for: the drape's first, or the land.
+    pub fn shown(&self) -> &Plane {
+        let draped = self.drape.as_ref().map(|drape| &drape.planes[0]);
+        draped.or(self.land.as_ref()).expect("a subject has land or a drape")
+    }
+
+    pub fn span_m(&self) -> f32 {
+        self.world.longer_m() as f32
+    }
+
+    pub fn cells(&self) -> f32 {
+        self.shown().field.grid().cells as f32
+    }
+
+    /// The lowest and highest ground, in metres.
+    pub fn heights_m(&self) -> [f32; 2] {
+        self.land.as_ref().map_or([0.0; 2], |land| land.extremes)
+    }
+
+    /// The position of the first sample.
+    pub fn north_west(&self) -> Vec2 {
+        Vec2::new(-self.world.size[0] as f32, self.world.size[1] as f32) / 2.0 / self.span_m()
+    }
+
+    /// The corners of the box that holds the land.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        let [width, height] = self.shown().field.grid().size.map(|side| (side - 1) as f32 / self.cells());
+        let (corner, [low, high]) = (self.north_west(), self.heights_m().map(|metres| metres / self.span_m()));
+        [Vec3::new(corner.x, corner.y - height, low), Vec3::new(corner.x + width, corner.y, high)]
+    }
+
+    /// The height of the table that the land stands on as a block.
+    pub fn floor(&self) -> f32 {
+        self.bounds()[0].z - 0.015
+    }
+
+    /// The sea's height, if there is a sea that reaches the block.
+    pub fn sea(&self) -> Option<f32> {
+        self.land.as_ref()?;
+        self.world.sea_level.map(|level| level as f32 / self.span_m()).filter(|level| *level > self.floor())
+    }
+
+    pub fn covers(&self, place: Vec2) -> bool {
+        let [low, high] = self.bounds().map(Vec3::truncate);
+        place.cmpge(low).all() && place.cmple(high).all()
+    }
+
+    /// The column and row at a place.
+    pub fn sample(&self, place: Vec2) -> Vec2 {
+        (place - self.north_west()) * Vec2::new(1.0, -1.0) * self.cells()
+    }
+
+    pub fn height(&self, place: Vec2) -> f32 {
+        self.land.as_ref().map_or(0.0, |land| land.at(self.sample(place)) / self.span_m())
+    }
+
+    pub fn slope_degrees(&self, place: Vec2) -> f32 {
+        let [low, high] = self.bounds().map(Vec3::truncate);
+        let rise = |axis: Vec2| {
+            let [before, after] = [-1.0, 1.0].map(|side| (place + axis * side / self.cells()).clamp(low, high));
+            (self.height(after) - self.height(before)) / before.distance(after)
+        };
+        rise(Vec2::X).hypot(rise(Vec2::Y)).atan().to_degrees()
+    }
+
+    /// The place at which a ray first meets the land, or the sea over it if `water` is drawn.
+    pub fn hit(&self, eye: Vec3, ray: Vec3, water: bool) -> Option<Vec2> {
+        let sea = self.sea().filter(|_| water).unwrap_or(f32::MIN);
+        let [low, high] = self.bounds();
+        let (near, far) = ((low - Vec3::Z * 1e-4 - eye) / ray, (high.with_z(high.z.max(sea) + 1e-4) - eye) / ray);
+        let (enters, leaves) = (near.min(far).max_element().max(0.0), near.max(far).min_element());
+        (enters < leaves).then_some(())?;
+        let steps = ((leaves - enters) * self.cells() * 2.0).clamp(16.0, 16_384.0) as u32;
+        let at = |step: f32| eye + ray * (enters + (leaves - enters) * step / steps as f32);
+        let gap = |step: f32| at(step).z - self.height(at(step).truncate()).max(sea);
+        let below = (0..=steps).map(|step| step as f32).find(|step| gap(*step) <= 0.0).filter(|step| *step > 0.0)?;
+        Some(at(below - gap(below) / (gap(below) - gap(below - 1.0))).truncate())
+    }
+}
