@@ -4,7 +4,7 @@ const ZENITH = vec3f(0.13, 0.27, 0.60);
 
 // A low sun's light has crossed more air, which takes out the blue first.
 fn sunlight() -> vec3f {
-    return 3.0 * exp(-vec3f(0.035, 0.075, 0.15) / (max(view.sun.z, 0.0) + 0.04));
+    return 3.0 * exp(-vec3f(0.035, 0.062, 0.14) / (max(view.sun.z, 0.0) + 0.04));
 }
 
 fn sky(ray: vec3f) -> vec3f {
@@ -37,7 +37,7 @@ fn water(position: vec3f, depth: f32, bed: vec3f, sunlit: f32) -> vec3f {
 
 fn through_haze(color: vec3f, position: vec3f) -> vec3f {
     let line = position - view.eye.xyz;
-    let thickness = length(line) * view.haze * 0.6;
+    let thickness = length(line) * view.haze * 0.45;
     // The second term takes the far distance into the sky even in clear air.
     let clear = exp(-thickness * thickness / (thickness + 0.6) - length(line) * 0.01);
     return mix(sky(normalize(vec3f(line.xy, 0.0) + 1e-9)), color, clear);
@@ -61,7 +61,9 @@ fn backdrop(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let nearest = clamp(sample, vec2f(0.0), view.last);
     let beyond = distance(sample, nearest) / view.cells;
     let flat = lighting(vec3f(0.0, 0.0, 1.0), 1.0, 1.0);
-    var color = vec3f(0.035, 0.040, 0.048) * flat * (1.0 - 0.7 * exp(-beyond * 30.0));
+    var color = vec3f(0.018, 0.021, 0.026) * flat * (1.0 - 0.7 * exp(-beyond * 30.0));
+    // Seen from low down, the table is lost in mist, so that hills stand against the sky.
+    color = mix(color, sky(vec3f(ray.xy, 0.0)), 1.0 - smoothstep(-0.05, 0.3, -ray.z));
     if view.has_sea != 0u {
         // The bed goes on from the world's edge, and falls away.
         color = water(position, max(view.base - height_at(nearest), 0.0) + beyond * 0.3, SAND * flat, 1.0);

@@ -1,7 +1,7 @@
 // The land in 3D. A patch's vertices take their heights from the field, and each pixel takes its
 // slope from the baked surface, so a coarse patch is shaded as sharply as a fine one.
 
-const SAND = vec3f(0.40, 0.36, 0.25);
+const SAND = vec3f(0.32, 0.29, 0.19);
 
 struct Ground {
     @builtin(position) pixel: vec4f,
@@ -22,7 +22,7 @@ fn patch_vertex(@builtin(vertex_index) index: u32, @location(0) tile: vec3u) -> 
     if any(on_edge) {
         height = view.base;
     } else if any(skirt != vec2i(0)) {
-        height = max(height - 3.0 * f32(tile.z) / view.cells, view.base);
+        height = max(height - 6.0 * f32(tile.z) / view.cells, view.base);
     }
     let outward = select(vec2f(0.0), vec2f(skirt) * vec2f(1.0, -1.0), on_edge);
     return Ground(view.to_clip * vec4f(place_at(vec2f(sample)), height, 1.0), vec2f(sample), height, outward);
@@ -45,13 +45,14 @@ fn natural_color(place: vec2f, metres: f32, shape: vec4f) -> vec3f {
     let hollow = shape.w;
     let alpine = smoothstep(1500.0, 2500.0, metres + 300.0 * patches);
     let dry = saturate(0.25 + 0.55 * share_of_relief(metres) - 1.3 * hollow + 0.45 * patches);
-    var color = mix(vec3f(0.045, 0.088, 0.026), vec3f(0.165, 0.160, 0.060), dry);
-    color = mix(color, vec3f(0.085, 0.135, 0.038), 0.7 * (1.0 - smoothstep(0.03, 0.16, steep)));
-    color = mix(color, vec3f(0.20, 0.175, 0.13), 0.8 * alpine);
-    let rock = mix(vec3f(0.21, 0.18, 0.15), vec3f(0.29, 0.27, 0.25), saturate(0.5 + patches - hollow));
-    color = mix(color, rock, smoothstep(0.62, 0.92, steep - 0.35 * hollow + 0.18 * patches + 0.2 * alpine));
-    let lies = metres + 250.0 * patches + 700.0 * hollow - 900.0 * max(steep - 0.55, 0.0);
-    color = mix(color, vec3f(0.80, 0.83, 0.88), smoothstep(2150.0, 2300.0, lies) * step(1500.0, metres));
+    var color = mix(vec3f(0.032, 0.060, 0.020), vec3f(0.135, 0.125, 0.050), dry);
+    color = mix(color, vec3f(0.072, 0.100, 0.032), 0.6 * (1.0 - smoothstep(0.03, 0.16, steep)));
+    color = mix(color, vec3f(0.16, 0.14, 0.10), 0.8 * alpine);
+    let beds = mottle(vec2f(metres / view.span_m * 520.0 + 2.0 * patches, dot(place, vec2f(30.0, 19.0))));
+    let rock = mix(vec3f(0.095, 0.082, 0.066), vec3f(0.20, 0.185, 0.155), saturate(0.5 + 0.7 * patches + 0.4 * beds - 0.6 * hollow));
+    color = mix(color, rock, smoothstep(0.60, 1.05, steep - 0.25 * hollow + 0.3 * patches + 0.25 * alpine));
+    let lies = metres + 200.0 * patches + 120.0 * hollow - 450.0 * max(steep - 0.8, 0.0);
+    color = mix(color, vec3f(0.80, 0.83, 0.88), smoothstep(2150.0, 2400.0, lies));
     let shore = 1.0 - smoothstep(1e-4, 5e-4, metres / view.span_m - view.base + 2e-4 * patches);
     return mix(color, SAND, f32(view.has_sea) * shore * (1.0 - smoothstep(0.3, 0.6, steep)));
 }

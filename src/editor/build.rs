@@ -96,7 +96,7 @@ impl Builder {
         let frame = egui::Frame::window(&context.global_style()).inner_margin(12);
         let window =
             egui::Window::new("Build the exports").open(&mut is_open).collapsible(false).resizable(false).frame(frame);
-        window.pivot(egui::Align2::RIGHT_TOP).default_pos(area.right_top() + egui::vec2(-12.0, 42.0)).show(
+        window.pivot(egui::Align2::RIGHT_TOP).default_pos(area.right_top() + egui::vec2(-78.0, 42.0)).show(
             context,
             |ui| {
                 ui.set_width(340.0);
@@ -104,7 +104,8 @@ impl Builder {
                 self.contents(ui, model, &folder);
             },
         );
-        self.is_open = is_open;
+        self.is_open =
+            is_open && !(self.running.is_none() && context.input(|input| input.key_pressed(egui::Key::Escape)));
     }
 
     fn contents(&mut self, ui: &mut Ui, model: &mut Model, folder: &Path) {
@@ -118,7 +119,7 @@ impl Builder {
         egui::ScrollArea::vertical().max_height(120.0).show(ui, |ui| {
             for (name, path) in exports(&graph) {
                 match model.results.health.cause(&graph, name) {
-                    Some(fault) => ui.colored_label(theme::ERROR, format!("{path} is left out: {fault}")),
+                    Some(fault) => ui.colored_label(theme::ERROR, format!("\"{name}\" is left out: {fault}")),
                     None => ui.label(format!("{path}, at resolution {}", graph.world().resolution)),
                 };
             }
@@ -144,14 +145,16 @@ impl Builder {
             return;
         }
         ui.horizontal(|ui| {
-            if theme::main_button(ui, "Build now").clicked() {
+            let is_possible = exports(&graph).any(|(name, _)| !model.results.health.is_stopped(name));
+            if ui.add_enabled_ui(is_possible, |ui| theme::main_button(ui, "Build now")).inner.clicked() {
                 self.start(ui.ctx(), model, folder);
             }
             let file = graph.file().filter(|_| !model.document.has_changes());
-            let copy = ui.add_enabled(file.is_some(), egui::Button::new("Copy the command line"));
-            if let Some(file) =
-                file.filter(|_| copy.on_disabled_hover_text("The command builds the file, so save it first.").clicked())
-            {
+            let copy = ui.add_enabled(
+                file.is_some(),
+                egui::Button::new(if file.is_some() { "Copy the command line" } else { "Save to get a command line" }),
+            );
+            if let Some(file) = file.filter(|_| copy.clicked()) {
                 ui.ctx().copy_text(command_line(file, &folder.join(&self.out)));
                 let faulty = if model.results.health.faults.is_empty() {
                     ""

@@ -126,7 +126,14 @@ impl Editor {
             ui.label(small(state));
             if let Some(first) = faults.first() {
                 let text = RichText::new(format!("⚠ {} to mend", faults.len())).small().color(theme::ERROR);
-                let list = || faults.iter().take(12).map(ToString::to_string).collect::<Vec<_>>().join("\n");
+                let list = || {
+                    faults
+                        .iter()
+                        .take(8)
+                        .map(|fault| crate::Fault { file: None, ..fault.clone() }.to_string())
+                        .collect::<Vec<_>>()
+                        .join("\n\n")
+                };
                 let response = ui.add(egui::Button::new(text).frame(false)).on_hover_ui(|ui| drop(ui.label(list())));
                 blamed = response.clicked().then(|| first.node.clone());
             }

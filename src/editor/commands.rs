@@ -91,14 +91,14 @@ impl Command {
             Rename => ("Rename", plain(Key::F2)),
             Bypass => ("Bypass", plain(Key::B)),
             AddFrame => ("Put in a frame", control(Key::G)),
-            Arrange => ("Lay out", plain(Key::L)),
-            FrameAll => ("Frame all", plain(Key::Home)),
+            Arrange => ("Tidy", plain(Key::L)),
+            FrameAll => ("Show all", plain(Key::Home)),
             World => ("World settings", plain(Key::W)),
             Map => ("Switch between 3D and 2D", plain(Key::V)),
             Pin => ("Pin in the view", plain(Key::P)),
             Compare => ("Compare with the input", plain(Key::C)),
             Section => ("Cross-section", plain(Key::X)),
-            ResetCamera => ("Show all the land", plain(Key::F)),
+            ResetCamera => ("Reset view", plain(Key::F)),
             Keys => ("Keys", plain(Key::F1)),
             Example(_) | Open(_) | Pick(_) | AddExport => ("", None),
         }
@@ -154,6 +154,8 @@ pub fn pressed(context: &egui::Context) -> Vec<Command> {
     context.input_mut(|input| {
         input.events.retain(|event| {
             let command = match event {
+                // What follows a Tab in the same frame is meant for the search.
+                _ if found.contains(&Add) => None,
                 egui::Event::Cut if !typing => Some(Cut),
                 egui::Event::Copy if !typing => Some(Copy),
                 // A key that is still held after a flight must do nothing more; undo may repeat.

@@ -59,6 +59,8 @@ struct Editor {
     builder: Builder,
     adapter: String,
     title: String,
+    /// The height of the view and the graph together, and the graph's share of it.
+    graph_share: (f32, f32),
     shows_keys: bool,
     is_quitting: bool,
 }
@@ -104,6 +106,7 @@ impl Editor {
             canvas: Canvas::default(),
             builder: Builder::new(graphics),
             title: String::new(),
+            graph_share: (0.0, 0.42),
             shows_keys: false,
             is_quitting: false,
         })
@@ -124,7 +127,11 @@ impl Editor {
             self.viewport.set_picture(picture);
         }
         self.take_input(context);
-        self.run_commands(context);
+        match context.memory(|memory| memory.focused()).filter(|_| !self.model.commands.is_empty()) {
+            // What is being typed is taken by its field in this frame, and the commands run after that.
+            Some(field) if context.text_edit_focused() => context.memory_mut(|memory| memory.surrender_focus(field)),
+            _ => self.run_commands(context),
+        }
 
         let bar = |margin| Frame::NONE.fill(theme::PANEL).inner_margin(Margin::symmetric(8, margin));
         Panel::top("menus").frame(bar(5)).show(ui, |ui| self.menu_bar(ui));
@@ -135,11 +142,18 @@ impl Editor {
             .size_range(320.0..=560.0);
         inspector.show(ui, |ui| inspector::show(ui, &mut self.model));
         let (area, backdrop) = (ui.available_rect_before_wrap(), Frame::NONE.fill(theme::CANVAS));
-        let graph = Panel::bottom("graph").frame(backdrop).resizable(true).default_size(area.height() * 0.42);
-        graph.size_range(120.0..=(area.height() - 120.0).max(120.0)).show(ui, |ui| {
+        // The graph keeps its share of the height when the window is resized.
+        let (height, share) = self.graph_share;
+        let sizes = if height == area.height() {
+            120.0..=(height - 120.0).max(120.0)
+        } else {
+            area.height() * share..=area.height() * share
+        };
+        let graph = Panel::bottom("graph").frame(backdrop).resizable(true).size_range(sizes).show(ui, |ui| {
             Panel::top("graph tools").frame(bar(4)).show(ui, |ui| chrome::graph_tools(ui, &mut self.model));
             self.canvas.show(ui, &mut self.model);
         });
+        self.graph_share = (area.height(), (graph.response.rect.height() / area.height().max(1.0)).clamp(0.1, 0.9));
         egui::CentralPanel::default().frame(backdrop).show(ui, |ui| self.viewport.show(ui, &mut self.model));
 
         let folder = self.files.folder(&self.model);
@@ -255,7 +269,8 @@ impl Editor {
 
     fn replace_document(&mut self, document: Document) {
         self.files.note_open(document.graph().file());
-        (self.model, self.canvas) = (Self::model_of(document), Canvas::default());
+        self.model = Self::model_of(document);
+        self.canvas.clear();
         self.preview.restart();
         self.viewport.clear();
     }

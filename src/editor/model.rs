@@ -90,7 +90,10 @@ impl Model {
     pub fn edit(&mut self, edit: Edit) {
         let (before, renames) = (self.graph(), matches!(edit, Edit::Rename { .. }));
         match self.document.apply(edit) {
-            Ok(()) => self.follow(&before, renames),
+            Ok(()) => {
+                self.notice.take_if(|notice| notice.is_error);
+                self.follow(&before, renames);
+            }
             Err(reason) => self.complain(reason),
         }
     }

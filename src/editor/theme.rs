@@ -36,6 +36,8 @@ pub fn apply(context: &egui::Context) {
         visuals.selection.bg_fill = Color32::from_rgb(140, 88, 44);
         visuals.selection.stroke = Stroke::new(1.0, Color32::from_rgb(255, 226, 196));
         visuals.slider_trailing_fill = true;
+        // Blinking would keep an idle window drawing.
+        visuals.text_cursor.blink = false;
         visuals.handle_shape = egui::style::HandleShape::Rect { aspect_ratio: 0.45 };
         let widgets = &mut visuals.widgets;
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, Color32::from_rgb(48, 52, 60));

@@ -77,7 +77,7 @@ pub fn run(file: Option<&Path>) -> Result<()> {
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("cuesta")
         .with_inner_size([1440.0, 900.0])
-        .with_min_inner_size([860.0, 560.0]);
+        .with_min_inner_size([960.0, 560.0]);
     let mut options =
         eframe::NativeOptions { viewport: viewport.with_icon(egui::IconData::default()), ..Default::default() };
     options.wgpu_options.wgpu_setup = wgpu_setup();

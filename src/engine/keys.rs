@@ -18,6 +18,8 @@ pub type Files = Arc<HashMap<String, Imported>>;
 
 pub struct Keyed {
     pub key: Hash,
+    /// The key of its hidden state, which a draft shares with the real thing.
+    pub state: Hash,
     pub files: Files,
 }
 
@@ -49,8 +51,7 @@ pub fn of(
         let site = Site { world, node };
         let mut files = HashMap::new();
         let lattice = solvers::for_node(node).own_lattice(site);
-        let mut facts =
-            vec![format!("{} {lattice:?} {} {}", node.kind.hash, node.bypassed, node.draft && lattice.is_some())];
+        let mut facts = vec![format!("{} {lattice:?} {}", node.kind.hash, node.bypassed)];
         for (param, value) in node.kind.params.iter().zip(&node.values) {
             facts.push(match (param.param_type, value.text()) {
                 (ParamType::File, Some(path)) => {
@@ -69,8 +70,9 @@ pub fn of(
         for wire in &node.inputs {
             facts.push(format!("{:?}", wire.and_then(|wire| Some((keys[wire.node].as_ref()?.key, wire.output)))));
         }
-        let key = common.clone().update(facts.join("\n").as_bytes()).finalize();
-        keys.push(Some(Keyed { key, files: earlier.get(&key).cloned().unwrap_or_else(|| Arc::new(files)) }));
+        let state = common.clone().update(facts.join("\n").as_bytes()).finalize();
+        let key = if node.draft && lattice.is_some() { blake3::hash(state.as_bytes()) } else { state };
+        keys.push(Some(Keyed { key, state, files: earlier.get(&key).cloned().unwrap_or_else(|| Arc::new(files)) }));
     }
     Ok(keys)
 }

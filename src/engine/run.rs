@@ -75,7 +75,8 @@ impl Run<'_> {
 
     fn key(&self, step: NodeIndex) -> ResultKey {
         let planned = &self.plan.steps[step];
-        ResultKey { node: self.keyed(step).key, part: planned.part, cells: planned.grid.cells }
+        let node = if planned.part == Part::State { self.keyed(step).state } else { self.keyed(step).key };
+        ResultKey { node, part: planned.part, cells: planned.grid.cells }
     }
 
     fn on_disk(&self, step: NodeIndex) -> Option<Entry> {

@@ -28,7 +28,7 @@ pub struct Resolved {
     /// In the order of the kind's inputs.
     pub inputs: Vec<Option<Wire>>,
     pub bypassed: bool,
-    /// Whether a solver may cut corners, for a picture that is about to be replaced.
+    /// Whether outputs may come from a coarser state than usual, for a picture that is about to be replaced.
     pub draft: bool,
     /// Where the node stands, for blaming it.
     pub place: Fault,
@@ -97,7 +97,11 @@ impl Program {
         let land = exported.filter(is_land).max_by_key(|wire| wire.node).or_else(|| firsts.clone().rfind(is_land));
         let wire = land.or_else(|| firsts.clone().next_back())?;
         let node = &self.nodes[wire.node];
-        Some(format!("{}.{}", node.name, node.kind.outputs[wire.output].name))
+        Some(if wire.output == 0 {
+            node.name.clone()
+        } else {
+            format!("{}.{}", node.name, node.kind.outputs[wire.output].name)
+        })
     }
 
     /// Which nodes the `targets` depend on, themselves included.

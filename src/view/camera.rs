@@ -69,28 +69,34 @@ impl Camera {
 
     /// Keeps its direction, and moves so that the land just fills a picture of this shape.
     pub fn frame(&mut self, subject: &Subject, aspect: f32) {
-        const STEPS: u32 = 16;
+        const STEPS: u32 = 40;
         let [low, high] = subject.bounds();
         let share = |index| Vec2::new((index % (STEPS + 1)) as f32, (index / (STEPS + 1)) as f32) / STEPS as f32;
         let places = (0..(STEPS + 1).pow(2)).map(|index| low.truncate() + share(index) * (high - low).truncate());
         let mut points: Vec<_> = places.map(|place| place.extend(subject.height(place))).collect();
         // The open sea needs no room in the picture.
-        if let Some(sea) = subject.sea().filter(|sea| points.iter().filter(|point| point.z > *sea).count() > 20) {
+        if let Some(sea) = subject.sea().filter(|sea| points.iter().filter(|point| point.z > *sea).count() > 40) {
             points.retain(|point| point.z > sea);
+        } else {
+            points.extend(
+                [low, high, low.with_x(high.x), low.with_y(high.y)].map(|corner| corner.with_z(subject.floor())),
+            );
         }
         self.target = points.iter().sum::<Vec3>() / points.len() as f32;
         let [forward, right, up] = self.axes();
         // Perspective makes the near side larger, so the middle is found by trial.
-        for _ in 0..4 {
+        for _ in 0..8 {
             let needs = |point: &Vec3| {
                 let offset = *point - self.target;
                 let reach = (offset.dot(right).abs() / aspect).max(offset.dot(up).abs());
-                reach * 2.2 * Self::focal_length() - offset.dot(forward)
+                reach * 2.3 * Self::focal_length() - offset.dot(forward)
             };
             self.distance = points.iter().map(needs).fold(0.01, f32::max);
-            let heights = points.iter().filter_map(|point| Some(self.project(*point)?.y));
-            let (lowest, highest) = heights.fold((0.0, 0.0), |(lowest, highest), y| (y.min(lowest), y.max(highest)));
-            self.target += up * (lowest + highest) * 0.4 * self.distance / Self::focal_length();
+            let seen = points.iter().filter_map(|point| self.project(*point));
+            let (least, most) =
+                seen.fold((Vec2::ZERO, Vec2::ZERO), |(least, most), point| (least.min(point), most.max(point)));
+            let offset = (least + most) * 0.3 * self.distance / Self::focal_length();
+            self.target += right * offset.x + up * offset.y;
         }
     }
 

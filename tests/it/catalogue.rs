@@ -10,6 +10,11 @@ fn names<'a>(kind: &'a Json, list: &str) -> impl Iterator<Item = &'a str> {
     kind[list].as_array().unwrap().iter().map(|entry| entry["name"].as_str().unwrap())
 }
 
+/// The kinds that give numbers; colours are tested through their exports.
+fn kinds() -> Vec<Json> {
+    crate::support::kinds().into_iter().filter(|kind| kind["outputs"][0]["type"] != "color").collect()
+}
+
 /// The kind as the node `it`, with every input wired and settings that make it reach sideways.
 fn wired(kind: &Json, folder: &TempDir, size: [f64; 2], resolution: u32) -> Graph {
     let name = kind["name"].as_str().unwrap();
@@ -117,7 +122,7 @@ fn every_choice_and_slider_end_of_the_simple_kinds_gives_finite_results() {
 
 #[test]
 fn everything_in_the_catalogue_has_help() {
-    for kind in kinds() {
+    for kind in crate::support::kinds() {
         let entries = ["inputs", "outputs", "params"].into_iter().flat_map(|list| kind[list].as_array().unwrap());
         for entry in entries.chain([&kind]) {
             assert!(entry["help"].as_str().unwrap().ends_with('.'), "{} {}", kind["name"], entry["name"]);

@@ -5,10 +5,13 @@ mod catalogue;
 mod cli;
 mod custom_kinds;
 mod droplets_and_thermal;
+#[cfg(feature = "editor")]
+mod editor;
 mod erode;
 mod files;
 mod graph_file;
 mod library;
 mod nodes;
+mod render;
 mod support;
 mod water;

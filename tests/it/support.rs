@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use cuesta::{Control, Engine, EngineOptions, Graph, Grid, Node, Report, Status, World};
 use tempfile::TempDir;
@@ -11,20 +12,26 @@ pub fn new_engine(options: EngineOptions) -> Engine {
     Engine::new(options).expect("the tests need a GPU; a software one will do")
 }
 
+/// The engines of tests that have ended. A thread that is ending can drop none: wgpu needs its
+/// thread-local storage, and NVIDIA's driver crashes if it is unloaded before the thread is gone.
+static SPENT: Mutex<Vec<Engine>> = Mutex::new(Vec::new());
+
 struct TestEngine(Option<Engine>);
 
 impl Drop for TestEngine {
-    /// wgpu needs thread-local storage to drop a device, and this thread's is going.
     fn drop(&mut self) {
-        let engine = self.0.take();
-        std::thread::spawn(move || drop(engine)).join().unwrap();
+        SPENT.lock().unwrap().extend(self.0.take());
     }
 }
 
 /// Runs `work` on this test's own engine.
 pub fn with_engine<T>(work: impl FnOnce(&mut Engine) -> T) -> T {
     thread_local!(static ENGINE: RefCell<TestEngine> = const { RefCell::new(TestEngine(None)) });
-    ENGINE.with_borrow_mut(|engine| work(engine.0.get_or_insert_with(|| new_engine(EngineOptions::default()))))
+    ENGINE.with_borrow_mut(|engine| {
+        let engine = engine.0.get_or_insert_with(|| new_engine(EngineOptions::default()));
+        SPENT.lock().unwrap().clear();
+        work(engine)
+    })
 }
 
 /// A field on the host.
@@ -176,6 +183,31 @@ pub fn write(folder: &TempDir, name: &str, contents: impl AsRef<[u8]>) -> PathBu
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::write(&path, contents).unwrap();
     path
+}
+
+/// An 8-bit RGB picture.
+#[derive(PartialEq)]
+pub struct Picture {
+    pub width: usize,
+    pub pixels: Vec<[u8; 3]>,
+}
+
+impl Picture {
+    pub fn read(path: &Path) -> Self {
+        let mut reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap())).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        let frame = reader.next_frame(&mut bytes).unwrap();
+        assert_eq!((frame.color_type, frame.bit_depth), (png::ColorType::Rgb, png::BitDepth::Eight));
+        Self { width: frame.width as usize, pixels: bytes.as_chunks().0.to_vec() }
+    }
+
+    pub fn at(&self, x: usize, y: usize) -> [u8; 3] {
+        self.pixels[y * self.width + x]
+    }
+
+    pub fn brightness(&self, x: usize, y: usize) -> i32 {
+        self.at(x, y).iter().map(|&channel| i32::from(channel)).sum::<i32>() / 3
+    }
 }
 
 /// The text of a graph file whose first node is on line 5.

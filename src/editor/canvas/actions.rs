@@ -70,8 +70,11 @@ impl Canvas {
         placing::place_all(&mut part);
         let area = placing::bounds(&card::cards(&part, |node| part.kind_of(node)));
         if area.is_positive() {
-            let offset = self.pointer(context).unwrap_or(self.sight.center()) - area.center();
+            let wanted = Rect::from_center_size(self.pointer(context).unwrap_or(self.sight.center()), area.size());
+            let offset =
+                placing::clear_of(&cards(model).iter().map(|card| card.rect).collect::<Vec<_>>(), wanted) - area.min;
             model.edit(Edit::Paste { part: Box::new(part), offset: card::to_file(offset.to_pos2()) });
+            self.bring_into_sight(area.translate(offset));
         }
     }
 

@@ -17,7 +17,7 @@ pub const WIDTH: f32 = 164.0;
 const HEADER: f32 = 24.0;
 const ROW: f32 = 16.0;
 const FOOTER: f32 = 20.0;
-const THUMBNAIL: f32 = 56.0;
+const THUMBNAIL: f32 = 54.0;
 /// Beyond this, floats are too coarse to place a card.
 const FARTHEST: f64 = 1e6;
 

@@ -53,6 +53,8 @@ pub fn interact(
             Sense::drag(),
         );
         let (title, corner) = (title.on_hover_cursor(CursorIcon::Grab), corner.on_hover_cursor(CursorIcon::ResizeNwSe));
+        let on_screen = ui.ctx().layer_transform_to_global(ui.layer_id()).unwrap_or_default() * title.rect;
+        super::announce(&title, on_screen, || format!("Frame {}", frame.title));
         let response = title.union(corner.clone());
         if response.drag_started_by(egui::PointerButton::Primary) {
             let within = cards.iter().filter(|(_, card)| area.contains(card.center()));

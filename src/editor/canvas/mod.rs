@@ -30,6 +30,8 @@ pub struct Canvas {
     to_screen: TSTransform,
     /// Whether to bring the whole graph into sight, once the panel's size is known.
     framing: bool,
+    /// Whether the user has left the canvas alone since, so that a resize frames it again.
+    untouched: bool,
     drag: Option<Drag>,
     grip: Option<frames::Grip>,
     search: Option<Search>,
@@ -43,6 +45,7 @@ impl Default for Canvas {
             area,
             to_screen: TSTransform::IDENTITY,
             framing: true,
+            untouched: true,
             drag: None,
             grip: None,
             search: None,
@@ -62,6 +65,11 @@ fn announce(response: &Response, on_screen: Rect, label: impl FnOnce() -> String
 }
 
 impl Canvas {
+    /// Starts afresh, for another document.
+    pub fn clear(&mut self) {
+        *self = Self { area: self.area, ..Self::default() };
+    }
+
     pub fn is_searching(&self) -> bool {
         self.search.is_some()
     }
@@ -124,13 +132,15 @@ impl Canvas {
         let area = ui.available_rect_before_wrap();
         // The widget keeps the zoom when its size changes, which would undo a framing in the same frame.
         let settled = std::mem::replace(&mut self.area, area) == area;
+        self.framing |= self.untouched && !settled;
         if self.framing && !settled {
             ui.ctx().request_repaint();
         } else if std::mem::take(&mut self.framing) && contents.is_positive() {
             let zoom = (area.size() / (contents.size() + Vec2::splat(36.0))).min_elem().clamp(widget::ZOOMS.min, 1.0);
-            self.sight = Rect::from_center_size(contents.center(), area.size() / zoom);
+            (self.sight, self.untouched) = (Rect::from_center_size(contents.center(), area.size() / zoom), true);
         }
         if let Some(pointer) = self.pointer(ui.ctx()) {
+            self.untouched &= !ui.input(|input| input.pointer.any_pressed() || input.is_scrolling());
             let factor = ui.input_mut(|input| (std::mem::take(&mut input.smooth_scroll_delta.y) / 300.0).exp());
             let factor = widget::ZOOMS.clamp(self.to_screen.scaling * factor) / self.to_screen.scaling;
             self.sight = Rect::from_min_size(pointer + (self.sight.min - pointer) / factor, self.sight.size() / factor);
@@ -207,6 +217,13 @@ impl Canvas {
         announce(response, self.to_screen * card.rect, || format!("Node {}", card.name));
         if response.secondary_clicked() && !model.selected().contains(&card.name) {
             model.select([card.name.clone()].into());
+        }
+        // The widget misses a tap that begins and ends within one frame.
+        let (is_tap, adds) = response.ctx.input(|input| (input.pointer.primary_pressed(), input.modifiers.command));
+        if response.clicked() && is_tap {
+            let own = [card.name.clone()].into();
+            model.select(if adds { model.selected() ^ &own } else { own });
+            response.ctx.request_repaint();
         }
         if response.double_clicked() {
             model.commands.push(Command::Rename);

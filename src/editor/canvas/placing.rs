@@ -1,12 +1,16 @@
 //! Where nodes go: the automatic layout, and room for new ones.
 
+use std::collections::BTreeMap;
+
 use egui::{Pos2, Rect, vec2};
+use petgraph::unionfind::UnionFind;
 
 use super::card::{self, Card};
-use super::wiring::{self, End};
+use super::wiring::{self, End, Link};
 use super::{frames, widget};
 use crate::editor::model::Model;
 use crate::graph::{Edit, node_of};
+use crate::view::round_step;
 use crate::{Graph, Node};
 
 pub fn bounds<'a>(cards: impl IntoIterator<Item = &'a Card>) -> Rect {
@@ -17,10 +21,37 @@ fn cards_of(graph: &Graph) -> Vec<Card> {
     card::cards(graph, |node| graph.kind_of(node))
 }
 
+/// A tidy corner for each card. Parts that no wire joins are set in rows, since the panel is wide.
+fn arrange(cards: &[Card], links: &[Link]) -> Vec<Pos2> {
+    let mut corners = widget::arrange(cards, links);
+    let mut joined = UnionFind::new(cards.len());
+    for link in links {
+        joined.union(link.from, link.to);
+    }
+    let mut parts: BTreeMap<usize, Rect> = BTreeMap::new();
+    for (index, card) in cards.iter().enumerate() {
+        *parts.entry(joined.find(index)).or_insert(Rect::NOTHING) |=
+            Rect::from_min_size(corners[index], card.rect.size());
+    }
+    let mut parts: Vec<_> = parts.into_iter().map(|(part, area)| (part, area.expand(widget::GAP / 2.0))).collect();
+    parts.sort_by(|a, b| b.1.width().total_cmp(&a.1.width()));
+    let width = (parts.iter().map(|(_, area)| area.area()).sum::<f32>() * 5.0).sqrt();
+    let (mut next, mut bottom, mut shifts) = (Pos2::ZERO, 0f32, BTreeMap::new());
+    for (part, area) in parts {
+        if next.x > 0.0 && next.x + area.width() > width {
+            next = Pos2::new(0.0, bottom);
+        }
+        shifts.insert(part, next - area.min);
+        (next.x, bottom) = (next.x + area.width(), bottom.max(next.y + area.height()));
+    }
+    corners.iter_mut().enumerate().for_each(|(index, corner)| *corner += shifts[&joined.find(index)]);
+    corners
+}
+
 /// The edit that lays the whole graph out. Each frame goes along, to hold the nodes that it held.
 pub fn arrangement(graph: &Graph) -> Edit {
     let cards = cards_of(graph);
-    let corners = widget::arrange(&cards, &wiring::links(graph, &cards));
+    let corners = arrange(&cards, &wiring::links(graph, &cards));
     let moved = || cards.iter().zip(&corners);
     let mut edits =
         vec![Edit::Move(moved().map(|(card, corner)| (card.name.clone(), card::to_file(*corner))).collect())];
@@ -45,7 +76,7 @@ pub fn place_all(graph: &mut Graph) {
     }
     let mut cards = cards_of(graph);
     let links = wiring::links(graph, &cards);
-    let corners = widget::arrange(&cards, &links);
+    let corners = arrange(&cards, &links);
     let mut placed: Vec<_> = cards.iter().map(|card| graph.layout.contains_key(&card.name)).collect();
     let shift = placed.iter().position(|placed| *placed).map(|first| cards[first].rect.min - corners[first]);
     let mut order: Vec<_> = (0..cards.len()).filter(|index| !placed[*index]).collect();
@@ -66,7 +97,7 @@ pub fn place_all(graph: &mut Graph) {
 }
 
 /// The first corner from that of `wanted` downwards at which it overlaps none of `others`.
-fn clear_of(others: &[Rect], mut wanted: Rect) -> Pos2 {
+pub fn clear_of(others: &[Rect], mut wanted: Rect) -> Pos2 {
     while let Some(other) = others.iter().find(|other| other.expand(4.0).intersects(wanted)) {
         wanted = wanted.translate(vec2(0.0, other.bottom() + 18.0 - wanted.top()));
     }
@@ -93,6 +124,14 @@ pub fn add(model: &mut Model, wanted_name: &str, mut node: Node, place: Option<P
         }
         None => (None, false),
     };
+    // These two do little until their range is that of their input.
+    let given = node.inputs.values().next().filter(|_| ["colorize", "curve"].contains(&node.kind.as_str()));
+    if let Some(&[low, high]) =
+        given.and_then(|source| model.results.extremes.get(source)).filter(|[low, high]| low < high)
+    {
+        let step = f64::from(round_step((high - low) / 10.0)).max(1.0);
+        node = node.param("range", ((f64::from(low) / step).floor() * step, (f64::from(high) / step).ceil() * step));
+    }
     if kind.is_some_and(|kind| kind.is_export()) {
         let written = node.inputs.values().next().map(|source| graph.export_name(source));
         node = node.param("path", format!("{}.png", written.as_deref().unwrap_or("height")));

@@ -9,12 +9,12 @@ use egui::emath::TSTransform;
 use egui::{Pos2, Rangef, Rect, Response, Sense, Ui, Vec2};
 use egui_graph::edge::EdgeShape;
 use egui_graph::node::Node;
-use egui_graph::{Graph, LayoutNode, LayoutParams, NodeId, View};
+use egui_graph::{AutoPan, Graph, LayoutNode, LayoutParams, NodeId, View};
 
 use super::card::{Card, Side};
 use super::wiring::Link;
 
-pub const ZOOMS: Rangef = Rangef { min: 0.1, max: 2.0 };
+pub const ZOOMS: Rangef = Rangef { min: 0.04, max: 2.0 };
 /// The room that the layout leaves between columns.
 pub const GAP: f32 = 36.0;
 
@@ -43,6 +43,7 @@ pub fn show<T>(
     let mut view =
         View { scene_rect: *sight, layout: ids.iter().zip(&*cards).map(|(id, card)| (*id, card.rect.min)).collect() };
     let graph = Graph::new("graph").background(false).dot_grid(false).zoom_range(ZOOMS).snap(None);
+    let graph = graph.auto_pan(Some(AutoPan { margin: 6.0, max_speed: 500.0 }));
     let (mut nodes, mut ports) = (Vec::new(), Vec::new());
     let shown = graph.selected_nodes(selected.iter().map(NodeId::new).collect()).show(&mut view, ui, |ui, show| {
         let beneath = beneath(ui);

@@ -68,7 +68,8 @@ pub fn load(file: &Path) -> Result<Graph> {
     Ok(graph)
 }
 
-/// A question with a row of buttons, the first of them the usual answer. Gives the one pressed; Escape is the last.
+/// A question with a row of buttons, the first of them the usual answer. Gives the one pressed;
+/// Enter is the first, and Escape the last.
 fn ask(context: &egui::Context, title: &str, text: &str, answers: &[&str]) -> Option<usize> {
     let shown = theme::dialog(context, title, 480.0, |ui| {
         egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| ui.add(egui::Label::new(text).selectable(true)));
@@ -77,7 +78,8 @@ fn ask(context: &egui::Context, title: &str, text: &str, answers: &[&str]) -> Op
         };
         ui.horizontal(|ui| (0..answers.len()).filter(|index| button(ui, *index).clicked()).min()).inner
     });
-    shown.inner.or(shown.should_close().then_some(answers.len() - 1))
+    let entered = context.input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Enter));
+    shown.inner.or(entered.then_some(0)).or(shown.should_close().then_some(answers.len() - 1))
 }
 
 impl Files {
@@ -174,9 +176,9 @@ impl Files {
         match purpose {
             Purpose::Open => self.open(model, &path),
             Purpose::SaveAs => {
-                let is_ron = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron"));
-                let file = if is_ron { path } else { path.with_added_extension("ron") };
-                if file.exists() && !(confirmed && is_ron) {
+                let has_ending = path.extension().is_some();
+                let file = if has_ending { path } else { path.with_added_extension("ron") };
+                if file.exists() && !(confirmed && has_ending) {
                     self.dialog = Some(Dialog::Replace(file, "exists already"))
                 } else {
                     self.write(model, &file)

@@ -10,7 +10,7 @@ use egui::{Id, Response, RichText, Ui, vec2};
 
 pub use gradient::paint as paint_gradient;
 
-use super::commands::{self, Command};
+use super::commands::Command;
 use super::model::{Model, Selection};
 use super::theme;
 use crate::Fault;
@@ -42,13 +42,13 @@ pub fn show(ui: &mut Ui, model: &mut Model) {
             }
             Selection::Nodes(names) => {
                 ui.heading(format!("{} nodes", names.len()));
-                commands::items(ui, model, &[Command::AddFrame, Command::Duplicate, Command::Bypass, Command::Delete]);
+                buttons(ui, model, &[Command::AddFrame, Command::Duplicate, Command::Bypass, Command::Delete]);
             }
             Selection::Frame(index) => frame(ui, model, index),
             Selection::Wire(node, input) => {
                 ui.heading("Wire");
                 theme::hint(ui, &format!("Into the input \"{input}\" of \"{node}\"."));
-                commands::items(ui, model, &[Command::Delete]);
+                buttons(ui, model, &[Command::Delete]);
             }
         });
     });
@@ -64,7 +64,15 @@ fn frame(ui: &mut Ui, model: &mut Model, index: usize) {
         model.edit(Edit::Frame { index, frame: Some(Frame { title, note, position, size }) });
     }
     theme::hint(ui, "Drag the frame by its title to move the nodes within it, and by its corner to resize it.");
-    commands::items(ui, model, &[Command::Delete]);
+    buttons(ui, model, &[Command::Delete]);
+}
+
+fn buttons(ui: &mut Ui, model: &mut Model, commands: &[Command]) {
+    ui.horizontal_wrapped(|ui| {
+        let clicked =
+            |command: &&Command| ui.button(command.describe().0).on_hover_text(command.keys(ui.ctx())).clicked();
+        model.commands.extend(commands.iter().filter(clicked).cloned());
+    });
 }
 
 /// A line of text that is taken only when the typing ends. Gives the new text then.
@@ -97,6 +105,13 @@ fn row<T>(ui: &mut Ui, label: RichText, help: &str, contents: impl FnOnce(&mut U
         (if help.is_empty() { label.inner } else { label.inner.on_hover_text(help) }, contents(ui))
     });
     shown.inner
+}
+
+/// The button at the end of a row, which opens its menu.
+fn more_button(ui: &mut Ui, name: &str) -> Response {
+    ui.spacing_mut().button_padding.x = 0.0;
+    let button = egui::Button::new("…").frame_when_inactive(false);
+    theme::named(ui.add_sized(vec2(BUTTON_WIDTH, ui.spacing().interact_size.y), button), &format!("More for {name}"))
 }
 
 fn faults<'a>(ui: &mut Ui, faults: impl Iterator<Item = &'a Fault>) {

@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 
 use super::value::{self, Change};
-use super::{BUTTON_WIDTH, faults, name_field, row, typed};
+use super::{BUTTON_WIDTH, faults, more_button, name_field, row, typed};
 use crate::catalog::{Kind, Param, ParamType};
 use crate::editor::commands::Command;
 use crate::editor::files::Purpose;
@@ -110,9 +110,7 @@ impl Setting<'_> {
                 current.as_ref(),
                 ui.available_width() - BUTTON_WIDTH - ui.spacing().item_spacing.x,
             );
-            let more =
-                ui.add(egui::Button::new("…").frame_when_inactive(false).min_size(egui::vec2(BUTTON_WIDTH, 0.0)));
-            egui::Popup::menu(&theme::named(more, &format!("More for {}", param.name)))
+            egui::Popup::menu(&more_button(ui, &param.name))
                 .show(|ui| edits.extend(self.menu(ui, default, is_changed)));
             change
         });

@@ -11,6 +11,7 @@ use crate::editor::theme;
 use crate::{Value, syntax};
 
 const NUMBER_WIDTH: f32 = 68.0;
+const SEED_WIDTH: f32 = 90.0;
 const AUTO_WIDTH: f32 = 42.0;
 
 pub enum Change {
@@ -38,6 +39,13 @@ fn slider_range(param: &Param, value: f64) -> [f64; 2] {
     param.range.or(tight).unwrap_or([if value < 0.0 { -reach } else { 0.0 }, reach])
 }
 
+/// A comma before three digits groups thousands, and any other marks the decimals.
+fn parse_number(text: &str) -> Option<f64> {
+    let groups = text.split(',').skip(1).all(|group| group.split('.').next().is_some_and(|digits| digits.len() == 3));
+    let plain = text.replace(',', if groups && !text.starts_with("0,") { "" } else { "." });
+    plain.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
 /// A number to drag or type. Gives the new one, within the parameter's limits.
 pub fn number(ui: &mut Ui, param: &Param, name: &str, present: f64, width: f32) -> Option<f64> {
     let ([low, high], [least, most]) = (slider_range(param, present), param.hard_range());
@@ -47,10 +55,11 @@ pub fn number(ui: &mut Ui, param: &Param, name: &str, present: f64, width: f32) 
     let field =
         DragValue::new(&mut value).range(least..=most).clamp_existing_to_range(false).update_while_editing(false);
     let field = field.speed(if param.param_type == ParamType::Seed { 0.1 } else { (high - low) / 400.0 }).suffix(unit);
-    let field = field.custom_formatter(|value, _| Value::from((value * 1e6).round() / 1e6).to_string());
-    let field = field.custom_parser(|text| {
-        text.trim().trim_end_matches(&param.unit).trim().parse().ok().filter(|value: &f64| value.is_finite())
+    let field = field.custom_formatter(|value, _| match value.abs() {
+        1e6.. if !whole => format!("{value:e}"),
+        _ => Value::from((value * 1e6).round() / 1e6).to_string(),
     });
+    let field = field.custom_parser(|text| parse_number(text.trim().trim_end_matches(&param.unit).trim()));
     let changed = theme::named(ui.add_sized(vec2(width, ui.spacing().interact_size.y), field), name).changed();
     Some(if whole { value.round() } else { value }).filter(|value| changed && *value != present)
 }
@@ -105,21 +114,19 @@ pub fn as_text(ui: &mut Ui, name: &str, value: Option<&Value>, width: f32) -> Op
 
 /// The part of a parameter's widget that stands beside its label, `width` wide.
 pub fn inline(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> Option<Change> {
-    let size = vec2(width, ui.spacing().interact_size.y);
-    let shown = ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
-        ui.set_min_size(size);
-        if !param.allows_auto() {
-            return set_value(ui, param, value, width);
-        }
-        let is_auto = value.is_some_and(Value::is_auto);
-        let toggle = ui.add(egui::Button::new("auto").selected(is_auto).min_size(vec2(AUTO_WIDTH, 0.0)));
-        if theme::named(toggle, &format!("{} auto", param.name)).clicked() {
-            return Some(Change::To(if is_auto { in_place_of_auto(param) } else { "auto".into() }));
-        }
-        let width = ui.available_width();
-        (!is_auto).then(|| set_value(ui, param, value, width)).flatten()
-    });
-    shown.inner
+    // It takes just that room, since a widget that grew would widen the panel in every frame.
+    let area = ui.allocate_space(vec2(width, ui.spacing().interact_size.y)).1;
+    let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(area));
+    if !param.allows_auto() {
+        return set_value(ui, param, value, width);
+    }
+    let is_auto = value.is_some_and(Value::is_auto);
+    let toggle = ui.add(egui::Button::new("auto").selected(is_auto).min_size(vec2(AUTO_WIDTH, 0.0)));
+    if theme::named(toggle, &format!("{} auto", param.name)).clicked() {
+        return Some(Change::To(if is_auto { in_place_of_auto(param) } else { "auto".into() }));
+    }
+    let width = ui.available_width();
+    (!is_auto).then(|| set_value(ui, param, value, width)).flatten()
 }
 
 fn set_value(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> Option<Change> {
@@ -129,9 +136,9 @@ fn set_value(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> O
             slider(ui, param, present, width).map(Value::from)
         }
         (ParamType::Seed, Some(&Value::Number(present))) => {
-            let reseed = ui.add(egui::Button::new("🎲 Reseed").min_size(vec2(width - NUMBER_WIDTH - gap, 0.0)));
+            let reseed = ui.add(egui::Button::new("🎲 Reseed").min_size(vec2(width - SEED_WIDTH - gap, 0.0)));
             let reseeded = theme::named(reseed, &format!("Reseed {name}")).clicked().then(|| new_seed(present));
-            number(ui, param, name, present, NUMBER_WIDTH).or(reseeded).map(Value::from)
+            number(ui, param, name, present, SEED_WIDTH).or(reseeded).map(Value::from)
         }
         (ParamType::Bool, Some(&Value::Bool(mut flag))) => {
             theme::named(ui.checkbox(&mut flag, ""), name).changed().then(|| flag.into())

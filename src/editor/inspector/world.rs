@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::value::{self, Change};
-use super::{BUTTON_WIDTH, faults, row, typed};
+use super::{BUTTON_WIDTH, faults, more_button, row, typed};
 use crate::catalog::{Param, ParamType};
 use crate::editor::commands::Command;
 use crate::editor::files::Purpose;
@@ -127,7 +127,7 @@ fn parameter(ui: &mut Ui, model: &mut Model, name: &str, parameter: &Parameter) 
             Some(spec) => value::inline(ui, spec, Some(&parameter.value), width),
             None => value::as_text(ui, name, Some(&parameter.value), width).map(Change::To),
         };
-        let more = theme::named(ui.add(egui::Button::new("…").frame_when_inactive(false)), &format!("More for {name}"));
+        let more = more_button(ui, name);
         egui::Popup::menu(&more).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
             let renamed = ui.horizontal(|ui| {
                 (

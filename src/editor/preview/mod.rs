@@ -20,6 +20,8 @@ use crate::{Control, Engine, Graph};
 struct Request {
     /// Differs between documents.
     document: u64,
+    /// Differs whenever anything but the output to show does.
+    revision: u64,
     graph: Arc<Graph>,
     shown: Option<String>,
     /// Whether the input of the node that is shown is wanted too.
@@ -29,12 +31,12 @@ struct Request {
 
 impl Request {
     /// Places on the canvas change no result.
-    fn asks_the_same(&self, other: &Self) -> bool {
+    fn has_the_same_results(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.graph, &other.graph);
         let same_graph = Arc::ptr_eq(ours, theirs)
             || (ours.world(), ours.file(), &ours.parameters, &ours.nodes)
                 == (theirs.world(), theirs.file(), &theirs.parameters, &theirs.nodes);
-        same_graph && (&self.shown, self.with_before, self.cells) == (&other.shown, other.with_before, other.cells)
+        same_graph && self.cells == other.cells
     }
 }
 
@@ -58,7 +60,7 @@ enum Event {
     Checked(Health),
     Running(Running),
     Picture(Picture),
-    Thumbnail(String, egui::ColorImage),
+    Thumbnail(String, egui::ColorImage, [f32; 2]),
     Times(HashMap<String, f64>),
     Done,
 }
@@ -69,6 +71,8 @@ pub struct Results {
     pub health: Health,
     pub running: Option<Running>,
     pub thumbnails: HashMap<String, egui::TextureHandle>,
+    /// The least and greatest value in each thumbnail.
+    pub extremes: HashMap<String, [f32; 2]>,
     /// GPU time when each node last ran.
     pub milliseconds: HashMap<String, f64>,
     pub is_busy: bool,
@@ -162,7 +166,8 @@ impl Preview {
                 }
                 Event::Running(running) => results.running = Some(running),
                 Event::Picture(new) => picture = Some(new),
-                Event::Thumbnail(name, image) => {
+                Event::Thumbnail(name, image, extremes) => {
+                    results.extremes.insert(name.clone(), extremes);
                     results
                         .thumbnails
                         .insert(name.clone(), context.load_texture(name, image, egui::TextureOptions::LINEAR));
@@ -176,25 +181,31 @@ impl Preview {
 
     /// Asks for the output that `model` shows, unless that has been asked for already.
     pub fn request(&mut self, context: &egui::Context, model: &mut Model, with_before: bool, cells: u32) {
-        let request = Request {
+        let mut request = Request {
+            revision: self.number + 1,
             document: self.first_number,
             graph: model.graph(),
             shown: model.shown().map(str::to_owned),
             with_before,
             cells,
         };
-        if self.asked.replace(request.clone()).is_some_and(|asked| asked.asks_the_same(&request)) {
-            return;
-        }
-        self.number += 1;
-        model.results.is_busy = true;
         let mut mailbox = self.shared.mailbox();
-        mailbox.next = Some((self.number, request));
-        if !(model.document.in_gesture() && mailbox.sheltered_until.is_some_and(|until| Instant::now() < until)) {
-            mailbox.control.cancel();
+        let alike = self.asked.take().filter(|asked| asked.has_the_same_results(&request));
+        request.revision = alike.as_ref().map_or(request.revision, |asked| asked.revision);
+        self.asked = Some(request.clone());
+        if alike.is_none_or(|asked| (&asked.shown, asked.with_before) != (&request.shown, with_before)) {
+            self.number += 1;
+            (mailbox.next, model.results.is_busy) = (Some((self.number, request)), true);
+            self.shared.posted.notify_one();
+            context.request_repaint();
         }
-        self.shared.posted.notify_one();
-        context.request_repaint();
+        if mailbox.next.is_some() {
+            let shelter = mailbox.sheltered_until.and_then(|until| until.checked_duration_since(Instant::now()));
+            match shelter.filter(|_| model.document.in_gesture() && context.input(|input| input.pointer.any_down())) {
+                Some(left) => context.request_repaint_after(left),
+                None => mailbox.control.cancel(),
+            }
+        }
     }
 }
 

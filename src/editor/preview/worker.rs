@@ -26,6 +26,8 @@ pub struct Worker {
     software: bool,
     was_slow: bool,
     document: u64,
+    /// The faults found in the last revision, some of them only by running it.
+    known: Option<(u64, Health)>,
     /// The field in each node's thumbnail. While it is cached, the same result is the same field.
     drawn: HashMap<String, Field>,
 }
@@ -48,7 +50,17 @@ impl Worker {
         context: egui::Context,
     ) -> Self {
         let software = gpu::is_software(engine.adapter());
-        Self { engine, shared, events, context, software, was_slow: false, document: 0, drawn: HashMap::new() }
+        Self {
+            engine,
+            shared,
+            events,
+            context,
+            software,
+            was_slow: false,
+            document: 0,
+            known: None,
+            drawn: HashMap::new(),
+        }
     }
 
     pub fn run(mut self) {
@@ -83,6 +95,7 @@ impl Worker {
                     ));
             }
             job.send(Event::Done);
+            self.known = Some((request.revision, job.health));
         }
     }
 
@@ -123,7 +136,8 @@ impl Job<'_> {
 
     fn serve(&mut self) -> Result<()> {
         let program = self.request.graph.diagnosed();
-        self.health = Health::of(&self.request.graph, &program);
+        let known = self.worker.known.take().filter(|(revision, _)| *revision == self.request.revision);
+        self.health = known.map_or_else(|| Health::of(&self.request.graph, &program), |(_, health)| health);
         self.worker.drawn.retain(|name, _| self.health.can_run(name));
         self.send(Event::Checked(self.health.clone()));
         let (software, cells) = (self.worker.software, self.request.cells);
@@ -152,7 +166,10 @@ impl Job<'_> {
             self.thumbnails(&draft, coarse)?;
         }
         for level in levels {
-            let Some(wanted) = sources else { break };
+            let Some(wanted) = sources.filter(|sources| self.health.can_run(&program.nodes[sources.shown.node].name))
+            else {
+                break;
+            };
             if level > coarse {
                 self.give_way()?;
             }
@@ -227,7 +244,7 @@ impl Job<'_> {
         let (timed, mut times) = (graph.upstream(self.request.shown.as_deref().map(node_of)), HashMap::new());
         self.ran()
             .into_iter()
-            .filter(|(name, _)| !timed.contains(name.as_str()))
+            .filter(|(name, _)| cells == self.request.cells || !timed.contains(name.as_str()))
             .for_each(|(name, ms)| *times.entry(name).or_default() += ms);
         self.send(Event::Times(times));
         for ((name, wire), fields) in targets.into_iter().zip(outputs) {
@@ -240,6 +257,7 @@ impl Job<'_> {
             self.send(Event::Thumbnail(
                 name.clone(),
                 thumbnail::draw(&planes, program.port_type(wire), &program.world),
+                planes[0].extremes,
             ));
             self.worker.drawn.insert(name, planes[0].field.clone());
         }

@@ -146,7 +146,7 @@ impl Viewport {
         }
         match trouble {
             Some(fault) => overlays::message(&painter, &fault.to_string()),
-            None => self.overlays(ui, &response, &subject),
+            None => self.overlays(ui, &response, &subject, model.results.is_busy),
         }
     }
 
@@ -158,7 +158,7 @@ impl Viewport {
             self.look.camera.frame(subject, self.area.aspect_ratio());
             self.look.map = MapCamera::framing(subject, self.area.aspect_ratio());
             self.look.map.height *= 1.06;
-            self.framed = Some(self.area.size());
+            self.framed = Some(self.area.size()).filter(|_| !self.is_coarse);
         }
     }
 

@@ -48,7 +48,7 @@ fn readout(subject: &Subject, place: Vec2) -> String {
 }
 
 impl Viewport {
-    pub(super) fn overlays(&mut self, ui: &Ui, response: &Response, subject: &Subject) {
+    pub(super) fn overlays(&mut self, ui: &Ui, response: &Response, subject: &Subject, is_busy: bool) {
         let (painter, inside) = (ui.painter_at(self.area), self.area.shrink(MARGIN));
         let wipe_x = self.area.left() + self.area.width() * self.wipe;
         let pointer = response.hover_pos().filter(|_| !self.is_flying && (!response.dragged() || self.cutting));
@@ -70,7 +70,7 @@ impl Viewport {
         self.sun_dial(ui, inside.right_top() + vec2(-28.0, 28.0));
         if self.before.is_some() {
             self.wipe_handle(ui, wipe_x);
-        } else if self.compare == Compare::Input {
+        } else if self.compare == Compare::Input && !is_busy {
             tag(&painter, inside.center_top(), Align2::CENTER_TOP, "This node has no input to compare with", 12.0);
         }
         if let Some(line) = self.section.filter(|[start, end]| self.cutting && start != end) {
@@ -81,7 +81,7 @@ impl Viewport {
                 self.on_screen(subject, end)
                     .map(|at| tag(&painter, at - vec2(0.0, 4.0), Align2::CENTER_BOTTOM, name, 11.0));
             }
-            let plot = Rect::from_min_size(inside.min, vec2((inside.width() * 0.36).max(240.0), 128.0));
+            let plot = Rect::from_min_size(inside.min, vec2((inside.width() * 0.27).max(240.0), 110.0));
             let summary = charts::section(&painter, plot, subject, before.as_deref(), line);
             ui.interact(plot, ui.id().with("section"), Sense::hover())
                 .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Label, true, &summary));

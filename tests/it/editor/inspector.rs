@@ -1,0 +1,121 @@
+//! The settings of nodes and of the world.
+
+use assert_cmd::prelude::*;
+use egui::{Key, PointerButton, vec2};
+
+use super::CHAIN;
+use super::driver::{User, node};
+use crate::support::*;
+
+#[test]
+fn sliders_typed_values_reset_and_reseed() {
+    let folder = folder();
+    let mut user = User::with_nodes(&folder, CHAIN);
+    user.expect("31.2 m, 33 × 33 samples");
+    user.click("Node land");
+    let before = user.saved();
+    let slider = user.rect("height slider");
+    user.drag(slider.left_center() + vec2(20.0, 0.0), slider.right_center() + vec2(30.0, 0.0));
+    assert_mentions(node(&user.saved(), "land"), &[r#""height": 5000,"#]);
+    user.control(Key::Z);
+    assert_eq!(user.saved(), before);
+
+    user.fill("height", "7250.5 m");
+    user.fill("octaves", "99");
+    user.fill("gain", "NaN");
+    user.fill("warp", "0,25");
+    user.click("Reseed seed");
+    user.click("More for wavelength");
+    user.click("Reset to 4000");
+    // A save takes in what is still being typed.
+    user.click("base");
+    user.control(Key::A);
+    user.write("1,200");
+    let saved = user.saved();
+    assert_mentions(node(&saved, "land"), &[r#""warp": 0.25,"#, r#""base": 1200,"#]);
+    assert_mentions(
+        node(&saved, "land"),
+        &[r#""height": 7250.5,"#, r#""octaves": 24,"#, r#""gain": 0.47,"#, r#""wavelength": 4000,"#],
+    );
+    assert!(!node(&saved, "land").contains(r#""seed": 0,"#));
+}
+
+#[test]
+fn an_exposed_setting_is_edited_with_the_world_and_set_from_the_command_line() {
+    let folder = folder();
+    let mut user = User::with_nodes(&folder, CHAIN);
+    user.click("Node spare");
+    user.key(Key::Delete);
+    user.click("Node land");
+    user.click("More for base");
+    user.click("Expose as a graph parameter");
+    user.click("World");
+    user.fill("base", "40");
+    assert_mentions(&user.saved(), &[r#""base": (default: 40, help: "The lowest"#, r#""base": "$base""#]);
+    program(&folder).args(["build", "g.ron", "--set", "base=-9000"]).assert().success();
+    let bytes = std::fs::read(folder.path().join("out/h.r32")).unwrap();
+    assert!(bytes.as_chunks().0.iter().all(|bytes| f32::from_le_bytes(*bytes) < -8000.0));
+}
+
+#[test]
+fn a_preset_sets_its_values_here_and_in_the_saved_file() {
+    let folder = folder();
+    let nodes = r#""it": (kind: "erode", bypass: true, params: {"talus_angle": 50, "seed": 4, "feature_size": 2000}),
+        "land": (kind: "noise", params: {"wavelength": 500}),"#;
+    let mut user = User::with_nodes(&folder, &nodes.replace("true,", r#"true, inputs: {"height": "land"},"#));
+    user.click("Node it");
+    user.click("preset");
+    user.click("alpine");
+    assert_mentions(node(&user.saved(), "it"), &[r#""talus_angle": 38,"#, r#""strength": 1.3,"#, r#""seed": 4,"#]);
+
+    // The file lists every parameter, and another preset must still take effect.
+    let saved = std::fs::read_to_string(&user.file).unwrap().replace("bypass: true,", "");
+    let sparse = graph_text(
+        &nodes.replace("bypass: true,", r#"inputs: {"height": "land"},"#).replace(r#""talus_angle": 50,"#, ""),
+    );
+    let [full, sparse] = [saved, sparse].map(|text| {
+        let mut graph = cuesta::Graph::parse(&text).unwrap();
+        graph.set("it.preset", "old_hills").unwrap();
+        evaluate(&graph, "it").bits()
+    });
+    assert_eq!(full, sparse);
+}
+
+#[test]
+fn curves_and_gradients_are_edited_by_their_points() {
+    let folder = folder();
+    let more = r##""bend": (kind: "curve", inputs: {"field": "land"}),
+        "paint": (kind: "colorize", inputs: {"field": "land"}, params: {"gradient": [(0, "#000000"), (1, "#ffffff")]}),"##;
+    let mut user = User::with_nodes(&folder, &format!("{CHAIN}{more}"));
+    user.click("Node bend");
+    let plot = user.rect("points curve").shrink(9.0);
+    user.drag(plot.center(), plot.lerp_inside(vec2(0.25, 0.2)));
+    assert_mentions(&user.saved(), &["[(0, 0), (0.25, 0.8), (1, 1)]"]);
+    user.click_with(plot.lerp_inside(vec2(0.25, 0.2)), PointerButton::Secondary);
+    assert_mentions(&user.saved(), &["[(0, 0), (1, 1)]"]);
+
+    user.click("Node paint");
+    let bar = user.rect("gradient stops").shrink(7.0);
+    user.drag(bar.center(), bar.lerp_inside(vec2(0.75, 0.5)));
+    assert_mentions(&user.saved(), &[r##"[(0, "#000000"), (0.75, "#bcbcbc"), (1, "#ffffff")]"##]);
+    user.click("Remove stop");
+    assert_mentions(&user.saved(), &[r##"[(0, "#000000"), (1, "#ffffff")]"##]);
+}
+
+#[test]
+fn every_kind_shows_its_settings_within_the_panel_and_changes_nothing_by_itself() {
+    let folder = folder();
+    let names: Vec<_> = kinds().iter().map(|kind| kind["name"].as_str().unwrap().to_owned()).collect();
+    let nodes: String = names.iter().map(|name| format!("\"{name}\": (kind: \"{name}\", bypass: true),\n")).collect();
+    let place = |(index, name)| format!("\"{name}\": ({}, {}),", index % 10 * 200, index / 10 * 200);
+    let layout: String = names.iter().enumerate().map(place).collect();
+    let mut user = User::with_nodes(&folder, &format!("{nodes} }}, layout: {{ {layout}"));
+    let canvas = user.rect("Graph canvas");
+    for kind in kinds() {
+        user.click(&format!("Node {}", kind["name"].as_str().unwrap()));
+        for param in kind["params"].as_array().unwrap() {
+            assert!(user.rect(&format!("More for {}", param["name"].as_str().unwrap())).right() < 1280.0);
+        }
+        assert!(user.rect("Graph canvas") == canvas && !user.sees("not saved"), "{}", kind["name"]);
+    }
+}

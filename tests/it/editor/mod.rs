@@ -1,0 +1,16 @@
+//! The editor, driven as a user drives it: by the pointer and the keys, and judged by what it shows and saves.
+
+mod canvas;
+mod driver;
+mod files;
+mod inspector;
+mod view;
+#[cfg(target_os = "linux")]
+mod window;
+
+/// Noise, a filter of it and an export, and a node off to the side.
+const CHAIN: &str = r#"
+    "land": (kind: "noise", params: {"wavelength": 500, "height": 300}),
+    "soft": (kind: "blur", inputs: {"field": "land"}),
+    "out": (kind: "export", inputs: {"field": "soft"}, params: {"path": "h.r32"}),
+    "spare": (kind: "clamp"),"#;
