@@ -11,7 +11,7 @@ fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {
         let path = entry?.path();
         if path.is_dir() {
             files.extend(files_below(&path)?);
-        } else if path.extension().is_some_and(|end| end == "rs" || end == "ron" || end == "wgsl") {
+        } else if path.extension().is_some_and(|end| end == "rs" || end == "ron" || end == "wgsl" || end == "svg") {
             files.push(path);
         }
     }

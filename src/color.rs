@@ -19,7 +19,11 @@ pub fn from_linear(light: f32) -> u8 {
     (encoded(light) * 255.0).round() as u8
 }
 
-fn parse(text: &str) -> Option<Srgb> {
+pub fn to_text([red, green, blue]: Srgb) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+pub fn parse(text: &str) -> Option<Srgb> {
     let digits =
         text.strip_prefix('#').filter(|rest| rest.len() == 6 && rest.chars().all(|c| c.is_ascii_hexdigit()))?;
     let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
@@ -41,7 +45,7 @@ impl Gradient {
     }
 
     pub fn to_value(&self) -> Value {
-        let stop = |&(position, [r, g, b]): &(f64, Srgb)| (position, format!("#{r:02x}{g:02x}{b:02x}"));
+        let stop = |&(position, color): &(f64, Srgb)| (position, to_text(color));
         self.0.iter().map(stop).collect::<Vec<_>>().into()
     }
 

@@ -1,6 +1,9 @@
 //! The example graphs, manifests and shaders that are compiled into the program.
 
+use std::path::Path;
 use std::sync::LazyLock;
+
+use crate::{Result, formats};
 
 static COMPILED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
@@ -8,7 +11,7 @@ static COMPILED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/embedded.
 /// so that a shader can be tuned without compiling Rust.
 static FILES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
     let checkout = std::env::var_os("CUESTA_SOURCE").filter(|_| cfg!(debug_assertions));
-    let reload = |name| std::fs::read_to_string(std::path::Path::new(checkout.as_ref()?).join(name)).ok();
+    let reload = |name| std::fs::read_to_string(Path::new(checkout.as_ref()?).join(name)).ok();
     COMPILED.iter().map(|&(name, text)| (name, reload(name).map_or(text, |fresh| fresh.leak()))).collect()
 });
 
@@ -25,6 +28,19 @@ pub fn shader(name: &str) -> Option<&'static str> {
 /// The name and text of each example graph.
 pub fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {
     below("graphs/").filter_map(|(path, text)| Some((path.strip_prefix("graphs/")?.strip_suffix(".ron")?, text)))
+}
+
+/// Writes the pictures that an example's `text` names beside its `file`. One that is there already is left alone.
+pub fn write_art(text: &str, file: &Path) -> Result<()> {
+    let named = below("graphs/art/")
+        .map(|(path, picture)| (&path["graphs/".len()..], picture))
+        .filter(|(name, _)| text.contains(name));
+    named.map(|(name, picture)| (file.with_file_name(name), picture)).filter(|(path, _)| !path.exists()).try_for_each(
+        |(path, picture)| {
+            formats::make_folder_of(&path)?;
+            formats::write_whole(&path, picture.as_bytes())
+        },
+    )
 }
 
 /// Stands for all the code that a result can depend on.

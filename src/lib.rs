@@ -32,6 +32,7 @@ mod catalog;
 mod cli;
 mod color;
 mod control;
+mod drawing;
 #[cfg(feature = "editor")]
 mod editor;
 mod embedded;

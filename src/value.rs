@@ -20,6 +20,9 @@ pub enum Value {
     List(Vec<Value>),
     /// Values by name.
     Map(BTreeMap<String, Value>),
+    /// A list of brush strokes, in the form that is quick to copy; not part of the library's interface.
+    #[doc(hidden)]
+    Strokes(crate::drawing::Strokes),
 }
 
 impl Value {
@@ -94,6 +97,7 @@ impl fmt::Display for Value {
                     write!(f, "[{items}]")
                 }
             }
+            Self::Strokes(strokes) => strokes.to_list().fmt(f),
             Self::Map(entries) => {
                 let entries: Vec<_> = entries.iter().map(|(key, value)| format!("{key:?}: {value}")).collect();
                 write!(f, "{{{}}}", entries.join(", "))

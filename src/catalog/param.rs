@@ -1,7 +1,8 @@
 //! A parameter of a kind, and which values it accepts.
 
 use crate::Value;
-use crate::color::Gradient;
+use crate::color::{self, Gradient};
+use crate::drawing::{Curve, Strokes};
 use crate::error::unknown;
 
 /// A curve or a gradient travels to the GPU in an array of this length.
@@ -26,6 +27,12 @@ pub enum ParamType {
     Curve,
     /// `(position, "#rrggbb")` stops with positions from 0 to 1, in order.
     Gradient,
+    /// `"#rrggbb"`.
+    Color,
+    /// Curves drawn on the land.
+    Curves,
+    /// Brush strokes, whose tools are the parameter's choices.
+    Strokes,
     /// A file to read, relative to the graph.
     File,
     /// A file to write, relative to the output folder.
@@ -59,12 +66,15 @@ impl ParamType {
         ("range", Self::Range),
         ("curve", Self::Curve),
         ("gradient", Self::Gradient),
+        ("color", Self::Color),
+        ("curves", Self::Curves),
+        ("strokes", Self::Strokes),
         ("file", Self::File),
         ("output_file", Self::OutputFile),
     ];
 
     pub fn is_text(self) -> bool {
-        matches!(self, Self::Choice | Self::File | Self::OutputFile)
+        matches!(self, Self::Choice | Self::Color | Self::File | Self::OutputFile)
     }
 
     fn expected(self) -> &'static str {
@@ -77,6 +87,8 @@ impl ParamType {
             Self::Range => "(low, high), with low below high",
             Self::Curve => "a list of points, as in [(0, 0), (1, 1)]",
             Self::Gradient => "a list of stops, as in [(0, \"#203018\"), (1, \"#ffffff\")]",
+            Self::Color => "a colour, as in \"#d02020\"",
+            Self::Curves | Self::Strokes => "a list in [ ]",
             Self::File | Self::OutputFile => "a path in quotes",
         }
     }
@@ -85,6 +97,11 @@ impl ParamType {
 impl Param {
     pub fn allows_auto(&self) -> bool {
         self.param_type != ParamType::Choice && self.default.as_ref().is_some_and(Value::is_auto)
+    }
+
+    /// The file to read that `value` names, if this parameter is one. With `"auto"` allowed, that means none.
+    pub fn file<'a>(&self, value: &'a Value) -> Option<&'a str> {
+        value.text().filter(|_| self.param_type == ParamType::File && !(self.allows_auto() && value.is_auto()))
     }
 
     /// Says what is wrong with `value` for this parameter, if anything.
@@ -114,6 +131,16 @@ impl Param {
                     return Err("each point of a curve must have a greater x than the one before".to_owned());
                 }
                 points.concat()
+            }
+            (ParamType::Color, Value::Text(text)) if color::parse(text).is_some() => vec![],
+            (ParamType::Curves, _) => return Curve::list(value).map(drop),
+            (ParamType::Strokes, _) => {
+                let strokes = Strokes::read(value)?;
+                let tools = (0..strokes.count()).map(|index| strokes.get(index).tool.name());
+                let stray = tools.zip(1..).find(|(tool, _)| !self.choices.iter().any(|known| known == tool));
+                return stray.map_or(Ok(()), |(tool, number)| {
+                    Err(format!("stroke {number}: {}", unknown("tool", tool, &self.choices)))
+                });
             }
             (ParamType::Gradient, _) => {
                 let Gradient(stops) = Gradient::from_value(value).ok_or_else(wrong_type)?;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{AdapterArgs, json, print, tell};
 use crate::gpu::{self, Args, Source};
-use crate::{Cache, Control, Engine, EngineOptions, Graph, Node, Report, Result, World};
+use crate::{Cache, Control, Engine, EngineOptions, Fault, Graph, Node, Report, Result, World, embedded};
 
 /// Each figure is the median of this many runs, after one that compiles the shaders.
 const RUNS: usize = 5;
@@ -173,6 +173,19 @@ impl Bench {
         Ok(())
     }
 
+    /// The island of `graphs/`, whose picture is traced once and then kept.
+    fn sketch(&mut self) -> Result<()> {
+        let folder =
+            tempfile::tempdir().map_err(|error| Fault::new(format!("cannot make a temporary folder: {error}")))?;
+        embedded::write_art("art/island.svg", &folder.path().join("graph.ron"))?;
+        let picture = folder.path().join("art/island.svg").to_string_lossy().replace('$', "$$");
+        let ms = self.measure(&on_land(self.medium, Node::new("sketch").param("path", picture)), |report| {
+            report.seconds * 1e3
+        })?;
+        self.add("sketch of an island, by the clock", self.medium, ms, "ms", None);
+        Ok(())
+    }
+
     /// Runs first, while the pool holds nothing from other benchmarks.
     fn chain(&mut self) -> Result<()> {
         let mut graph = on_land(self.large, Node::new("clamp").input("field", "n48"));
@@ -210,6 +223,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     bench.thermal(buffer_ms)?;
     bench.droplets()?;
     bench.erode()?;
+    bench.sketch()?;
     bench.noise(texture_ms)?;
     #[cfg(feature = "editor")]
     for (name, resolution, ms) in crate::editor::bench(&bench.engine.gpu.device, &bench.engine.gpu.queue, runs)? {

@@ -130,6 +130,7 @@ fn new(file: &Path, example: &str) -> Result<()> {
         return Err(Fault::in_file(file, "it exists already; choose another name").into());
     }
     formats::make_folder_of(file)?;
+    embedded::write_art(text, file)?;
     formats::write_whole(file, text.as_bytes())?;
     print(&format!("{}\n", file.display()))
 }

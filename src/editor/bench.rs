@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use eframe::egui_wgpu::{self, ScreenDescriptor};
 
 use super::{Editor, Graphics, files};
-use crate::graph::Edit;
-use crate::{Error, Fault, Graph, Node, Result, World, gpu};
+use crate::drawing::{Stroke, Strokes, Tool};
+use crate::{Error, Fault, Graph, Node, Result, Value, World, gpu};
 
 const PIXELS: [u32; 2] = [1920, 1080];
 const MANY_NODES: usize = 200;
@@ -70,7 +70,7 @@ impl Bench {
             }
             // egui wakes a window once for any number of requests, and may have done so during that frame.
             let _ = self.woken.recv_timeout(Duration::from_millis(if self.context.has_requested_repaint() {
-                2
+                0
             } else {
                 50
             }));
@@ -83,19 +83,40 @@ impl Bench {
         self.run_until(|editor| !editor.model.results.is_busy)
     }
 
-    /// The times from a new height for the island's noise to the first picture and to the full one.
-    fn change(&mut self, height: f64) -> Result<[f64; 2]> {
+    /// The times from a new value of a parameter to the first picture and to the full one.
+    fn time_to_picture(&mut self, node: &str, param: &str, value: Value) -> Result<[f64; 2]> {
         let (old, started) = (self.editor.viewport.subject(), Instant::now());
-        self.editor.model.edit(Edit::Param {
-            node: "hills".to_owned(),
-            param: "height".to_owned(),
-            value: Some(height.into()),
-        });
+        self.editor.model.set(node, param, value);
         self.run_until(|editor| editor.viewport.subject().as_ref().map(Arc::as_ptr) != old.as_ref().map(Arc::as_ptr))?;
         let first = milliseconds(started);
         self.run_until(|editor| !editor.viewport.is_coarse)?;
         let full = milliseconds(started);
         self.run_until(|editor| !editor.model.results.is_busy).map(|()| [first, full])
+    }
+
+    /// The time from a dab of `tool` to its picture, with `laid` strokes before it.
+    fn dab(&mut self, tool: Tool, resolution: u32, laid: u32, runs: usize) -> Result<f64> {
+        let stroke = |tool, number: u32, points: u32| {
+            let start = [number * 7919 % 9000, number * 104_729 % 8999].map(|along| f64::from(along) - 4500.0);
+            let points = (0..points).map(|step| [start[0] + 40.0 * f64::from(step), start[1]]).collect();
+            Stroke { tool, radius: 300.0, strength: 0.1, falloff: 1.0, level: 0.0, points }
+        };
+        let mut strokes = Strokes::default();
+        (0..laid).for_each(|number| {
+            strokes.push(stroke([Tool::Raise, Tool::Lower, Tool::Smooth][number as usize % 3], number, 12))
+        });
+        let mut graph = Graph::new(World::new([10_000.0; 2], resolution));
+        graph
+            .add("land", Node::new("noise"))
+            .add("clay", Node::new("sculpt").input("height", "land").param("strokes", Value::Strokes(strokes.clone())));
+        self.open(graph)?;
+        self.editor.model.select(["clay".to_owned()].into());
+        let mut dab = |points| {
+            let mut longer = strokes.clone();
+            longer.push(stroke(tool, laid, points));
+            self.time_to_picture("clay", "strokes", Value::Strokes(longer)).map(|[_, full]| full)
+        };
+        Ok(median((1..=4 * runs as u32).map(&mut dab).collect::<Result<_>>()?))
     }
 
     /// The time of a frame in which the pointer moves over a graph that is all in sight.
@@ -143,11 +164,16 @@ pub fn bench(device: &wgpu::Device, queue: &wgpu::Queue, runs: usize) -> Result<
     }
     let resolution = island.world().resolution;
     bench.open(island)?;
-    let changes = (0..runs).map(|run| bench.change(1900.0 + run as f64)).collect::<Result<Vec<_>>>()?;
+    let changes = (0..runs)
+        .map(|run| bench.time_to_picture("hills", "height", (1900.0 + run as f64).into()))
+        .collect::<Result<Vec<_>>>()?;
     let [first, full] = [0, 1].map(|which| median(changes.iter().map(|times| times[which]).collect()));
+    let laid = if resolution < 1025 { 20 } else { 5000 };
     Ok(vec![
         ("editor: from a change to the first picture", resolution.min(257), first),
         ("editor: from a change to the full picture", resolution, full),
         ("editor: CPU time of a frame with 200 nodes", 33, bench.crowded_frame()?),
+        ("editor: a dab of raise, after many strokes", resolution, bench.dab(Tool::Raise, resolution, laid, runs)?),
+        ("editor: a dab of erosion, after many strokes", resolution, bench.dab(Tool::Erode, resolution, laid, runs)?),
     ])
 }

@@ -51,13 +51,15 @@ pub const VIEW_MENU: &[Command] = &[Map, Pin, Compare, Section, ResetCamera];
 pub const NODE_MENU: &[Command] = &[Pin, Bypass, Rename, Duplicate, Copy, AddFrame, Delete];
 
 /// The gestures of the pointer, for the list of keys.
-pub const GESTURES: [(&str, &str); 10] = [
+pub const GESTURES: [(&str, &str); 12] = [
     ("Graph: add a node", "Right-click, or drop a wire on empty space"),
     ("Graph: pan, zoom", "Middle or right drag, scroll"),
     ("Graph: select", "Click, Ctrl-click, drag a box"),
     ("Graph: insert a node", "Drop it on a wire"),
     ("Graph: remove a wire", "Drag it off its input"),
     ("Graph: show an output", "Click its port"),
+    ("View: draw", "Drag, with a brush or curves selected"),
+    ("View: orbit while drawing", "Alt-drag"),
     ("View: orbit, zoom", "Drag, scroll"),
     ("View: pan", "Shift-drag or middle drag"),
     ("View: look at a place", "Double-click"),

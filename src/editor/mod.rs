@@ -11,6 +11,7 @@ mod inspector;
 mod model;
 mod preview;
 mod theme;
+mod toolbox;
 mod viewport;
 mod window;
 
@@ -30,8 +31,7 @@ use self::files::{Files, Next, Outcome, Purpose};
 use self::model::{Model, Selection};
 use self::preview::Preview;
 use self::viewport::{Compare, Viewport};
-use crate::graph::Edit;
-use crate::{Engine, EngineOptions, Error, Graph, Result, Value, gpu, syntax};
+use crate::{Engine, EngineOptions, Error, Graph, Result, gpu, syntax};
 
 /// The device that the window draws with, which the engine and the view share.
 #[derive(Clone)]
@@ -214,7 +214,7 @@ impl Editor {
         let Self { model, canvas, viewport, files, builder, .. } = self;
         match command {
             Command::Start => files.start(),
-            Command::Example(name) => files.leave(model, Next::Document(files::document(files::example(name), true))),
+            Command::Example(name) => files.example(model, name),
             Command::Open(file) => files.open(model, &file),
             Command::Pick(purpose) => files.pick(context, model, purpose),
             Command::Save => files.save(context, model),
@@ -226,6 +226,7 @@ impl Editor {
             Command::Cut | Command::Copy => {
                 context.copy_text(model.graph().copy(model.selected()));
                 if command == Command::Cut {
+                    model.toolbox.curve = None;
                     Canvas::delete(model);
                 }
             }
@@ -256,13 +257,7 @@ impl Editor {
         let graph = self.model.graph();
         match purpose {
             Purpose::OutputFolder => self.builder.out = graph.name_for(path),
-            Purpose::Param(node, param) => {
-                let value = Value::from(graph.name_for(path));
-                self.model.edit(match graph.nodes.get(&node).and_then(|node| node.params.get(&param)?.binding()) {
-                    Some(name) => Edit::Parameter { name: name.to_owned(), value },
-                    None => Edit::Param { node, param, value: Some(value.escaped()) },
-                });
-            }
+            Purpose::Param(node, param) => self.model.set(&node, &param, graph.name_for(path).into()),
             _ => self.canvas.add_file(context, &mut self.model, path),
         }
     }

@@ -8,6 +8,7 @@ use std::time::Instant;
 use super::commands::Command;
 use super::document::Document;
 use super::preview::Results;
+use super::toolbox::Toolbox;
 use crate::catalog::Kind;
 use crate::graph::{Edit, node_of};
 use crate::{Graph, Node};
@@ -37,6 +38,7 @@ pub struct Model {
     /// The output that stays in view whatever is chosen.
     pub pinned: Option<String>,
     pub results: Results,
+    pub toolbox: Toolbox,
     pub notice: Option<Notice>,
     /// What panels have asked for in this frame.
     pub commands: Vec<Command>,
@@ -52,6 +54,7 @@ impl Model {
             selection: Selection::Nothing,
             pinned: None,
             results: Results::default(),
+            toolbox: Toolbox::default(),
             notice: None,
             commands: Vec::new(),
             kinds: RefCell::default(),
@@ -128,6 +131,7 @@ impl Model {
     }
 
     pub fn select(&mut self, names: BTreeSet<String>) {
+        self.toolbox.curve.take_if(|_| self.selection != Selection::Nodes(names.clone()));
         if let Some(only) =
             names.first().filter(|name| names.len() == 1 && self.chosen.as_deref().map(node_of) != Some(name))
         {

@@ -66,8 +66,9 @@ pub fn port_color(port_type: PortType) -> Color32 {
 }
 
 /// The built-in categories in the order of the work, with their colours.
-pub const CATEGORIES: [(&str, Color32); 7] = [
+pub const CATEGORIES: [(&str, Color32); 8] = [
     ("generate", Color32::from_rgb(58, 108, 72)),
+    ("draw", Color32::from_rgb(134, 62, 84)),
     ("erode", Color32::from_rgb(138, 82, 52)),
     ("adjust", Color32::from_rgb(70, 84, 118)),
     ("mask", Color32::from_rgb(118, 104, 50)),

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use blake3::{Hash, Hasher};
 
 use crate::catalog::ParamType;
+use crate::drawing::Strokes;
 use crate::formats::SourceFile;
 use crate::graph::Program;
 use crate::solvers::{self, Imported, Part, Site};
@@ -20,6 +21,8 @@ pub struct Keyed {
     pub key: Hash,
     /// The key of its hidden state, which a draft shares with the real thing.
     pub state: Hash,
+    /// The key without the node's strokes.
+    pub stem: Hash,
     pub files: Files,
 }
 
@@ -29,6 +32,10 @@ pub struct ResultKey {
     pub node: Hash,
     pub part: Part,
     pub cells: u32,
+}
+
+pub fn joined(first: Hash, second: Hash) -> Hash {
+    Hasher::new().update(first.as_bytes()).update(second.as_bytes()).finalize()
 }
 
 /// The key of each node that is `used`. Files decoded `earlier` under the same key are kept.
@@ -49,12 +56,16 @@ pub fn of(
             continue;
         }
         let site = Site { world, node };
-        let mut files = HashMap::new();
+        let (mut files, mut strokes) = (HashMap::new(), Vec::new());
         let lattice = solvers::for_node(node).own_lattice(site);
         let mut facts = vec![format!("{} {lattice:?} {}", node.kind.hash, node.bypassed)];
         for (param, value) in node.kind.params.iter().zip(&node.values) {
-            facts.push(match (param.param_type, value.text()) {
-                (ParamType::File, Some(path)) => {
+            facts.push(match (param.param_type, param.file(value)) {
+                (ParamType::Strokes, _) => {
+                    strokes.extend(Strokes::read(value).map(|list| list.hash_of(list.count())));
+                    continue;
+                }
+                (_, Some(path)) => {
                     let file =
                         SourceFile::read(Path::new(path)).map_err(|error| error.at(&node.fault_in(&param.name, "")))?;
                     files.entry(param.name.clone()).or_insert(Imported::new(file)).file.hash.to_string()
@@ -70,9 +81,15 @@ pub fn of(
         for wire in &node.inputs {
             facts.push(format!("{:?}", wire.and_then(|wire| Some((keys[wire.node].as_ref()?.key, wire.output)))));
         }
-        let state = common.clone().update(facts.join("\n").as_bytes()).finalize();
+        let stem = common.clone().update(facts.join("\n").as_bytes()).finalize();
+        let state = strokes.into_iter().fold(stem, joined);
         let key = if node.draft && lattice.is_some() { blake3::hash(state.as_bytes()) } else { state };
-        keys.push(Some(Keyed { key, state, files: earlier.get(&key).cloned().unwrap_or_else(|| Arc::new(files)) }));
+        keys.push(Some(Keyed {
+            key,
+            state,
+            stem,
+            files: earlier.get(&key).cloned().unwrap_or_else(|| Arc::new(files)),
+        }));
     }
     Ok(keys)
 }

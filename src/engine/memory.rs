@@ -1,9 +1,11 @@
 //! Results kept in GPU memory. The least recently used goes first.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
-use super::keys::ResultKey;
+use super::keys::{self, ResultKey};
 use crate::gpu::Field;
+use crate::solvers::{Memo, Part};
 use crate::{Grid, Ledger};
 
 /// The fields of one step. They share a grid.
@@ -50,6 +52,9 @@ impl MemoryCache {
     }
 
     pub fn insert(&mut self, key: ResultKey, product: Product) {
+        if self.get(key, product.grid()).is_some() {
+            return;
+        }
         self.clock += 1;
         self.bytes += product.bytes();
         self.by_age.insert(self.clock, key);
@@ -78,5 +83,28 @@ impl MemoryCache {
         if windows.is_empty() {
             self.entries.remove(&key);
         }
+    }
+}
+
+/// A brush node's canvases, under the keys that its state would have with just those strokes.
+pub struct Canvases<'a> {
+    pub memory: &'a RefCell<MemoryCache>,
+    pub stem: blake3::Hash,
+    pub grid: Grid,
+}
+
+impl Canvases<'_> {
+    fn key(&self, strokes: blake3::Hash) -> ResultKey {
+        ResultKey { node: keys::joined(self.stem, strokes), part: Part::State, cells: self.grid.cells }
+    }
+}
+
+impl Memo for Canvases<'_> {
+    fn recall(&self, strokes: blake3::Hash) -> Option<Field> {
+        self.memory.borrow_mut().get(self.key(strokes), self.grid).map(|product| product.fields[0].clone())
+    }
+
+    fn keep(&self, strokes: blake3::Hash, canvas: Field) {
+        self.memory.borrow_mut().insert(self.key(strokes), Product { fields: vec![canvas], ledger: None });
     }
 }

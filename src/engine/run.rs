@@ -8,7 +8,7 @@ use petgraph::graph::NodeIndex;
 
 use super::disk::{DiskCache, Entry};
 use super::keys::{Keyed, ResultKey};
-use super::memory::{MemoryCache, Product};
+use super::memory::{Canvases, MemoryCache, Product};
 use super::plan::Plan;
 use crate::gpu::{Buffer, Field, Recorder, guarded};
 use crate::graph::Program;
@@ -141,6 +141,7 @@ impl Run<'_> {
                         given: self.plan.needs(step).map(|(need, source)| (need, live.take(source))).collect(),
                         files: &self.keyed(step).files,
                         journal: (journal, (ran.len() * RECORD_WORDS) as u32),
+                        memo: &Canvases { memory: self.memory, stem: self.keyed(step).stem, grid: planned.grid },
                         progress: &progress,
                     };
                     let fields = guarded(&device, || solvers::for_node(site.node).run(&mut job)).map_err(blame)?;

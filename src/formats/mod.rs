@@ -64,8 +64,8 @@ enum Scale {
 
 /// A heightmap file and its sidecar, read once so that what is hashed is what is decoded.
 pub struct SourceFile {
-    path: PathBuf,
-    bytes: Vec<u8>,
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
     sidecar: Option<Sidecar>,
     stated_size: Option<[u32; 2]>,
     pub hash: blake3::Hash,

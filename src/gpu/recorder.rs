@@ -248,7 +248,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// Sends what is recorded, and waits for the batch before it, so that two at most are queued.
-    pub(super) fn submit(&mut self) -> Result<()> {
+    pub fn submit(&mut self) -> Result<()> {
         self.pass = None;
         let Some(encoder) = self.encoder.take() else { return Ok(()) };
         if !self.uniforms.is_empty() {

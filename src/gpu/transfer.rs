@@ -40,6 +40,15 @@ impl Recorder<'_> {
         Ok(field)
     }
 
+    /// A buffer that starts with `words`. Its size is rounded up, so that the pool can reuse it.
+    pub fn upload_words(&mut self, words: &[u32]) -> Result<Buffer> {
+        let buffer = self.buffer(words.len().next_power_of_two().max(256) as u64)?;
+        self.submit()?;
+        self.gpu.queue.write_buffer(buffer.raw(), 0, bytemuck::cast_slice(words));
+        self.encoder();
+        Ok(buffer)
+    }
+
     /// The samples of the window `grid` of a field.
     pub fn download(&mut self, field: &Field, grid: Grid) -> Result<Vec<f32>> {
         let [width, height] = grid.size;

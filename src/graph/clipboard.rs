@@ -51,6 +51,7 @@ impl Graph {
         if part.file != self.file {
             part.move_to(self.file());
         }
+        part.pack_strokes();
         let mut names = BTreeMap::new();
         for (name, node) in &part.nodes {
             let reserved = |free: &str| free != name && part.nodes.contains_key(free);

@@ -14,6 +14,11 @@ pub(crate) enum Edit {
         node: Node,
         position: [f64; 2],
     },
+    /// Puts another node in the place of one, under its name.
+    Replace {
+        name: String,
+        node: Node,
+    },
     /// Removes nodes, and joins what they fed to what fed them.
     Remove(BTreeSet<String>),
     Paste {
@@ -108,6 +113,10 @@ impl Graph {
                 self.layout.insert(name.clone(), position);
                 self.nodes.insert(name.clone(), node);
                 self.free_export_path(&name);
+            }
+            Edit::Replace { name, node } => {
+                let old = self.node_mut(&name)?;
+                *old = Node { comments: std::mem::take(&mut old.comments), ..node };
             }
             Edit::Remove(names) => names.iter().for_each(|name| self.remove(name)),
             Edit::Paste { part, offset } => self.paste(*part, offset),

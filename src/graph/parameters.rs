@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Graph, Node};
 use crate::Value;
 use crate::catalog::Param;
+use crate::drawing::Strokes;
 use crate::error::unknown;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -38,6 +39,18 @@ impl Graph {
             Value::List(items) => Value::List(items.iter().map(|item| self.bound(item)).collect::<Result<_, _>>()?),
             other => other.clone(),
         })
+    }
+
+    /// Puts lists of strokes into the form that is quick to copy and compare. Faulty ones stay as they are.
+    pub(crate) fn pack_strokes(&mut self) {
+        for node in self.nodes.values_mut().filter(|node| ["sculpt", "paint"].contains(&node.kind.as_str())) {
+            let Some(written) = node.params.get_mut("strokes") else { continue };
+            let bound = written.binding().and_then(|name| self.parameters.get_mut(name));
+            let value = bound.map_or(written, |parameter| &mut parameter.value);
+            if let Ok(strokes) = Strokes::read(value) {
+                *value = Value::Strokes(strokes);
+            }
+        }
     }
 
     /// The preset that a node has chosen, if it has.

@@ -47,7 +47,7 @@ impl Graph {
             let Some(written) = self.nodes.get_mut(&node).and_then(|node| node.params.get_mut(&param)) else {
                 continue;
             };
-            let Ok(Value::Text(path)) = before.bound(written) else { continue };
+            let Some(Value::Text(path)) = before.bound(written).ok().filter(|path| !path.is_auto()) else { continue };
             match written.binding().and_then(|name| self.parameters.get_mut(name)) {
                 Some(parameter) => parameter.value = moved(&path).into(),
                 None => *written = Value::from(moved(&path)).escaped(),

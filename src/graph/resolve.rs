@@ -9,6 +9,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use super::program::{Program, Resolved, Wire, node_of, output_of};
 use super::{Graph, Node, Place};
 use crate::catalog::{self, Kind, Param, ParamType, out_of_range};
+use crate::drawing::Strokes;
 use crate::error::unknown;
 use crate::syntax::{self, MAX_NODES};
 use crate::world::{RESOLUTIONS, SIZES_M};
@@ -207,7 +208,10 @@ impl<'a> Resolver<'a> {
             Some(name) => format!("{reason} (from ${name})"),
             None => reason,
         })?;
-        let (ParamType::File, Some(path)) = (param.param_type, value.text()) else { return Ok(value) };
+        if param.param_type == ParamType::Strokes {
+            return Strokes::read(&value).map(Value::Strokes);
+        }
+        let Some(path) = param.file(&value) else { return Ok(value) };
         let path = self.graph.folder().join(path);
         self.program.files.push(path.clone());
         crate::formats::regular_file(&path).map_err(|fault| fault.to_string())?;

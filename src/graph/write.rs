@@ -30,6 +30,20 @@ fn parameter((name, parameter): (&String, &Parameter)) -> String {
     )
 }
 
+/// A value of a node. Strokes and curves get a line each.
+fn long(value: &Value) -> String {
+    match value {
+        Value::Strokes(strokes) => long(&strokes.to_list()),
+        Value::List(items) if matches!(items.first(), Some(Value::Map(_))) => {
+            format!(
+                "[\n{}                ]",
+                items.iter().map(|item| format!("                    {item},\n")).collect::<String>()
+            )
+        }
+        short => short.to_string(),
+    }
+}
+
 fn frame(frame: &Frame) -> String {
     let Frame { title, note, position, size } = frame;
     format!("        (title: {title:?}, note: {note:?}, position: {}, size: {}),\n", pair(*position), pair(*size))
@@ -83,7 +97,7 @@ impl Graph {
         }
         if !params.is_empty() {
             let lines: String =
-                params.iter().map(|(name, value)| format!("                {name:?}: {value},\n")).collect();
+                params.iter().map(|(name, value)| format!("                {name:?}: {},\n", long(value))).collect();
             let _ = writeln!(text, "            params: {{\n{lines}            }},");
         }
         text + "        ),\n"

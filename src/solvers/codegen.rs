@@ -35,6 +35,7 @@ pub fn params(kind: &Kind, values: &[Value]) -> String {
             ParamType::Integer => writeln!(members, "{name}: i32,"),
             ParamType::Seed => writeln!(members, "{name}: u32,"),
             ParamType::Point | ParamType::Range => writeln!(members, "{name}: vec2f,"),
+            ParamType::Color => writeln!(members, "{name}: vec3f,"),
             ParamType::Curve | ParamType::Gradient => {
                 writeln!(members, "@align(16) {name}: array<vec4f, {MAX_CURVE_POINTS}>, {name}_count: i32,")
             }
@@ -42,7 +43,7 @@ pub fn params(kind: &Kind, values: &[Value]) -> String {
             ParamType::Choice => param.choices.iter().try_for_each(|choice| {
                 writeln!(constants, "const {upper}_{} = {};", choice.to_uppercase(), value.text() == Some(choice))
             }),
-            ParamType::File | ParamType::OutputFile => Ok(()),
+            ParamType::File | ParamType::OutputFile | ParamType::Curves | ParamType::Strokes => Ok(()),
         };
     }
     if members.is_empty() {

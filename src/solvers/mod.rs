@@ -2,6 +2,7 @@
 
 mod auto_level;
 mod blur;
+mod brush;
 mod bypass;
 mod codegen;
 mod droplets;
@@ -9,10 +10,14 @@ mod erode;
 mod import;
 pub mod journal;
 mod libraries;
+mod multigrid;
 mod pass;
+mod placed;
 mod pointwise;
 mod routing;
+mod segments;
 mod simulation;
+mod sketch;
 mod thermal;
 mod transform;
 mod water;
@@ -23,9 +28,10 @@ pub use import::Imported;
 pub use pointwise::check_shader;
 
 use crate::catalog::Body;
+use crate::drawing::Curve;
 use crate::gpu::{Buffer, Field, Recorder};
 use crate::graph::Resolved;
-use crate::{Grid, Result, Value, World};
+use crate::{Fault, Grid, Result, Value, World};
 
 /// Level 257 is what a node sees of the whole world.
 const OVERVIEW_CELLS: u32 = 256;
@@ -77,6 +83,13 @@ pub fn for_node(node: &Resolved) -> &'static dyn Solver {
     match name.as_str() {
         "auto_level" => &auto_level::AutoLevel,
         "blur" => &blur::Blur,
+        "brush" => &brush::Brush,
+        "carve" => &placed::Carve,
+        "distance" => &water::DISTANCE,
+        "flatten" => &placed::Flatten,
+        "grow_shrink" => &water::GROW_SHRINK,
+        "sketch" => &sketch::Sketch,
+        "stamp" => &placed::Stamp,
         "droplets" => &droplets::Droplets,
         "drain" => &water::DRAIN,
         "erode" => &erode::Erode,
@@ -111,6 +124,10 @@ impl Site<'_> {
 
     fn flag(&self, name: &str) -> bool {
         *self.node.value(name) == Value::Bool(true)
+    }
+
+    fn curves(&self) -> Result<Vec<Curve>> {
+        Ok(Curve::list(self.node.value("curves")).map_err(Fault::new)?)
     }
 
     /// The world's seed mixed with a node's own.
@@ -155,6 +172,12 @@ impl Need {
     }
 }
 
+/// A cache of a node's results on one lattice that lasts while its strokes change.
+pub trait Memo {
+    fn recall(&self, strokes: blake3::Hash) -> Option<Field>;
+    fn keep(&self, strokes: blake3::Hash, canvas: Field);
+}
+
 /// One part of one node on one grid, with all that it needs at hand.
 pub struct Job<'a, 'r> {
     pub site: Site<'a>,
@@ -167,11 +190,24 @@ pub struct Job<'a, 'r> {
     pub files: &'a HashMap<String, Imported>,
     /// The journal, and the first word of this job's record in it.
     pub journal: (&'a Buffer, u32),
+    pub memo: &'a dyn Memo,
     /// Takes the share of the job that is done.
     pub progress: &'a dyn Fn(f32),
 }
 
 impl Job<'_, '_> {
+    /// A field of the state, filtered down until it is at most twice as fine as the job's grid.
+    fn state_to_read(&mut self, index: usize) -> Result<Field> {
+        let mut state = self.given("state")[index].clone();
+        while state.grid().cells > self.grid.cells * 2 {
+            let mut halve =
+                self.pointwise("simulation/state.wgsl", self.site.world.whole(state.grid().cells / 2), false)?;
+            halve.read("state", &state);
+            state = halve.draw(self.gpu, 8.0)?;
+        }
+        Ok(state)
+    }
+
     /// The fields of the need called `name`; none if there was no such need.
     fn given(&self, name: &str) -> &[Field] {
         self.given.iter().find(|(need, _)| need.name == name).map_or(&[], |(_, fields)| fields)

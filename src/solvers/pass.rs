@@ -91,6 +91,11 @@ impl Pass {
                     let points = value.list().unwrap_or_default().iter().filter_map(Value::pair);
                     self.set_list(&key, points.map(|[x, y]| [x as f32, y as f32, 0.0, 0.0]));
                 }
+                ParamType::Color => {
+                    let [red, green, blue] =
+                        value.text().and_then(color::parse).unwrap_or_default().map(color::to_linear);
+                    self.args.set(&key, Arg::Numbers([red, green, blue, 0.0].map(f64::from)));
+                }
                 ParamType::Gradient => {
                     let stops = Gradient::from_value(value).into_iter().flat_map(|gradient| gradient.0);
                     let stops = stops.map(|(position, srgb)| (position as f32, srgb.map(color::to_linear)));

@@ -70,13 +70,7 @@ impl<S: Simulation> Solver for S {
             Output::Lowered(index) => ("simulation/lowered.wgsl", index),
             Output::Raised(index) => ("simulation/raised.wgsl", index),
         };
-        let mut state = job.given("state")[index].clone();
-        while state.grid().cells > job.grid.cells * 2 {
-            let mut halve =
-                job.pointwise("simulation/state.wgsl", job.site.world.whole(state.grid().cells / 2), false)?;
-            halve.read("state", &state);
-            state = halve.draw(job.gpu, 8.0)?;
-        }
+        let state = job.state_to_read(index)?;
         let mut pass = job.pointwise(shader, job.grid, false)?;
         pass.read("state", &state);
         Ok(vec![pass.draw(job.gpu, 8.0)?])

@@ -1,4 +1,4 @@
-//! The nodes that find where water runs and stands.
+//! The nodes that find where water runs and stands, and those that measure distances as `sea` does.
 //!
 //! Each solves the whole world on the very lattice that is asked for. A river resampled from
 //! another would no longer descend, nor a lake lie level.
@@ -21,7 +21,9 @@ pub const DRAIN: Water = Water(drain);
 pub const FLOW: Water = Water(flow);
 pub const LAKES: Water = Water(lakes);
 pub const RIVERS: Water = Water(rivers);
-pub const SEA: Water = Water(sea);
+pub const SEA: Water = Water(|job| by_distance(job, "water/sea.wgsl"));
+pub const DISTANCE: Water = Water(|job| by_distance(job, "distance.wgsl"));
+pub const GROW_SHRINK: Water = Water(|job| by_distance(job, "grow_shrink.wgsl"));
 pub const WETNESS: Water = Water(wetness);
 
 impl Solver for Water {
@@ -119,8 +121,9 @@ fn rivers(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
     finish(job, pass)
 }
 
-fn sea(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-    let mut pass = job.pass("water/sea.wgsl")?;
+/// For a shader that imports `edge`.
+fn by_distance(job: &mut Job<'_, '_>, shader: &str) -> Result<Vec<Field>> {
+    let mut pass = job.pass(shader)?;
     pass.find_nearest(job.gpu)?;
     finish(job, pass)
 }

@@ -22,6 +22,13 @@ fn wired(kind: &Json, folder: &TempDir, size: [f64; 2], resolution: u32) -> Grap
         "import" => Map::from_fn(50, 31, |x, y| (x * y % 17) as f32).import(folder, "file"),
         "transform" => Node::new(name).param("angle", 33).param("scale", 0.4).param("offset", (300, -150)),
         "erode" => Node::new(name).param("feature_size", 4000).param("uplift", 200),
+        "sketch" => Node::new(name).param("path", project_file("graphs/art/island.svg").to_str().unwrap()),
+        "curves" | "carve" => {
+            Node::new(name).param("curves", list(r#"[{"points": [(-1200, -900), (100, 200), (900, 300)]}]"#))
+        }
+        "sculpt" | "paint" => Node::new(name)
+            .param("strokes", list(r#"[{"tool": "smooth", "radius": 1500, "points": [(0, 0), (400, 90)]}]"#)),
+        "grow_shrink" => Node::new(name).param("level", 600),
         "blur" => Node::new(name).param("radius", 1500),
         "curve" => Node::new(name).param("points", vec![(0.0, 0.0), (0.4, 0.1), (1.0, 1.0)]),
         _ => Node::new(name),
@@ -83,7 +90,9 @@ fn a_window_of_any_node_equals_that_part_of_the_whole() {
 #[test]
 fn where_the_mask_is_zero_the_input_is_copied_bit_for_bit() {
     let folder = folder();
-    for kind in kinds().iter().filter(|kind| names(kind, "inputs").any(|input| input == "mask")) {
+    for kind in
+        kinds().iter().filter(|kind| kind["name"] != "paint" && names(kind, "inputs").any(|input| input == "mask"))
+    {
         for resolution in [33, 40] {
             let graph = wired(kind, &folder, [3000.0, 3000.0], resolution);
             let [before, mask, after] = ["land", "patches", "it"].map(|output| evaluate(&graph, output));
@@ -102,13 +111,19 @@ fn where_the_mask_is_zero_the_input_is_copied_bit_for_bit() {
 #[test]
 fn every_choice_and_slider_end_of_the_simple_kinds_gives_finite_results() {
     let folder = folder();
-    let simple = |kind: &&Json| !["erode", "file"].contains(&kind["category"].as_str().unwrap());
+    let simple =
+        |kind: &&Json| !["erode", "file"].contains(&kind["category"].as_str().unwrap()) && kind["name"] != "sketch";
     for kind in kinds().iter().filter(simple) {
         let name = kind["name"].as_str().unwrap();
         let mut settings: Vec<(String, Value)> =
             slider_ends(name).into_iter().map(|(param, end)| (param, end.into())).collect();
         for param in kind["params"].as_array().unwrap() {
-            let choices = param["choices"].as_array().unwrap().iter().map(|choice| choice.as_str().unwrap().into());
+            let choices = param["choices"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|_| param["type"] == "choice")
+                .map(|choice| choice.as_str().unwrap().into());
             let flags = [true, false].into_iter().filter(|_| param["type"] == "bool").map(Value::from);
             settings.extend(choices.chain(flags).map(|value| (param["name"].as_str().unwrap().to_owned(), value)));
         }

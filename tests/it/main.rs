@@ -1,5 +1,6 @@
 //! The integration tests, in one binary because linking is slow. Those that need a GPU fail without one.
 
+mod brushes;
 mod cache;
 mod catalogue;
 mod cli;
@@ -13,5 +14,6 @@ mod graph_file;
 mod library;
 mod nodes;
 mod render;
+mod sketch;
 mod support;
 mod water;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use cuesta::{Control, Engine, EngineOptions, Graph, Grid, Node, Report, Status, World};
+use cuesta::{Control, Engine, EngineOptions, Graph, Grid, Node, Report, Status, Value, World};
 use tempfile::TempDir;
 
 pub fn new_engine(options: EngineOptions) -> Engine {
@@ -148,6 +148,24 @@ pub fn graph<const N: usize>(size: [f64; 2], resolution: u32, nodes: [(&str, Nod
         graph.add(name, node);
     }
     graph
+}
+
+/// Curves or strokes, from text that is both JSON and RON but for its round brackets.
+pub fn list(text: &str) -> Value {
+    fn value(json: &serde_json::Value) -> Value {
+        match json {
+            serde_json::Value::Array(items) => Value::List(items.iter().map(value).collect()),
+            serde_json::Value::Object(entries) => {
+                Value::Map(entries.iter().map(|(name, entry)| (name.clone(), value(entry))).collect())
+            }
+            other => other
+                .as_f64()
+                .map(Value::from)
+                .or(other.as_bool().map(Value::from))
+                .unwrap_or_else(|| other.as_str().unwrap().into()),
+        }
+    }
+    value(&serde_json::from_str(&text.replace('(', "[").replace(')', "]")).unwrap())
 }
 
 pub const CELL_M: f32 = 10.0;

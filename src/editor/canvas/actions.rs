@@ -8,6 +8,8 @@ use super::card::{self, Card};
 use super::search::Search;
 use super::wiring::End;
 use super::{Canvas, frames, placing};
+use crate::catalog::ParamType;
+use crate::drawing::Curve;
 use crate::editor::model::{Model, Selection};
 use crate::graph::{Edit, node_of};
 use crate::{Graph, Node, Value, syntax};
@@ -43,13 +45,13 @@ impl Canvas {
         self.sight = self.sight.translate(shift);
     }
 
-    /// Adds a node that reads `file`: one of its kind if it is a manifest, and else an import.
+    /// Adds a node that reads `file`: one of its kind for a manifest, a sketch for an SVG or a JPEG, and else an import.
     pub fn add_file(&mut self, context: &egui::Context, model: &mut Model, file: &Path) {
         let path = model.graph().name_for(file);
-        let node = if path.ends_with(".ron") {
-            Node::new(path)
-        } else {
-            Node::new("import").param("path", Value::from(path).escaped())
+        let node = match path.rsplit('.').next().unwrap_or_default().to_lowercase().as_str() {
+            "ron" => Node::new(path),
+            "svg" | "jpg" | "jpeg" => Node::new("sketch").param("path", Value::from(path).escaped()),
+            _ => Node::new("import").param("path", Value::from(path).escaped()),
         };
         let stem = file.file_name().unwrap_or_default().to_string_lossy();
         let stem = stem.split('.').next().unwrap_or_default().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
@@ -85,7 +87,13 @@ impl Canvas {
         self.bring_into_sight(selected_bounds(model));
     }
 
+    /// While a curve is chosen, it goes and not its node.
     pub fn delete(model: &mut Model) {
+        if let Some(((node, param), (index, _))) = model.drawn_on(ParamType::Curves).zip(model.toolbox.curve.take()) {
+            let kept =
+                model.curves(&node, &param.name).into_iter().flatten().enumerate().filter(|(other, _)| *other != index);
+            return model.set(&node, &param.name, Curve::list_value(&kept.map(|(_, curve)| curve).collect::<Vec<_>>()));
+        }
         match std::mem::take(&mut model.selection) {
             Selection::Nothing => {}
             Selection::Nodes(names) => model.edit(Edit::Remove(names)),

@@ -16,7 +16,7 @@ use super::document::Document;
 use super::model::Model;
 use super::theme;
 use crate::formats::{self, Staged};
-use crate::{Graph, Result};
+use crate::{Graph, Result, embedded};
 
 /// What is to take the open graph's place.
 pub enum Next {
@@ -57,6 +57,7 @@ fn contents_of(file: &Path) -> Option<(PathBuf, blake3::Hash)> {
 
 pub fn document(mut graph: Graph, is_saved: bool) -> Document {
     place_all(&mut graph);
+    graph.pack_strokes();
     Document::new(graph, is_saved)
 }
 
@@ -94,6 +95,17 @@ impl Files {
     pub fn note_open(&mut self, file: Option<&Path>) {
         self.on_disk = file.and_then(contents_of);
         file.inspect(|file| self.store.remember(file));
+    }
+
+    /// An example. The pictures that it reads are put in the editor's own folder.
+    pub fn example(&mut self, model: &Model, name: Option<&str>) {
+        let (mut graph, file) = (example(name), self.store.folder.join("examples/example.ron"));
+        if let Err(error) = embedded::write_art(&graph.to_text(), &file) {
+            return self.dialog = Some(Dialog::Failure("This example cannot be opened", error.to_string()));
+        }
+        graph.assume_file(Some(file));
+        graph.move_to(None);
+        self.leave(model, Next::Document(document(graph, true)));
     }
 
     pub fn recent(&self) -> &[PathBuf] {

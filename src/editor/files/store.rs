@@ -69,7 +69,7 @@ impl Own {
 type Order = (Option<Arc<Graph>>, Option<Orphan>);
 
 pub struct Store {
-    folder: PathBuf,
+    pub folder: PathBuf,
     pub recent: Vec<PathBuf>,
     orders: Option<mpsc::Sender<Order>>,
     failures: mpsc::Receiver<crate::Error>,

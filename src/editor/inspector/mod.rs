@@ -1,6 +1,7 @@
 //! The panel of settings: a node's, a frame's, or with nothing selected the world's.
 
 mod curve;
+mod drawing;
 mod gradient;
 mod node;
 mod value;

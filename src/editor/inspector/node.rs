@@ -3,8 +3,9 @@
 use egui::{RichText, Ui};
 
 use super::value::{self, Change};
-use super::{BUTTON_WIDTH, faults, more_button, name_field, row, typed};
+use super::{BUTTON_WIDTH, drawing, faults, more_button, name_field, row, typed};
 use crate::catalog::{Kind, Param, ParamType};
+use crate::drawing::{Curve, Strokes};
 use crate::editor::commands::Command;
 use crate::editor::files::Purpose;
 use crate::editor::model::Model;
@@ -46,6 +47,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
         ui.colored_label(theme::ACCENT, format!("Waiting for {cause}"));
     }
     ui.separator();
+    drawing::guide(ui, model, name);
 
     for param in kind.iter().flat_map(|kind| kind.params.iter().map(move |param| (kind, param))) {
         ui.push_id(&param.1.name, |ui| Setting { model, name, node, kind: param.0, param: param.1 }.show(ui));
@@ -117,6 +119,18 @@ impl Setting<'_> {
         label.context_menu(|ui| edits.extend(self.menu(ui, default, is_changed)));
         let smooth = self.node.params.get("smooth") != Some(&Value::Bool(false));
         change = change.or(value::below(ui, spec, current.as_ref(), smooth));
+        let drawn = match (param.param_type, &current) {
+            (ParamType::Strokes, Some(value)) => {
+                Strokes::read(value).ok().and_then(|strokes| drawing::brush(ui, self.model, param, &strokes))
+            }
+            (ParamType::Curves, Some(value)) => Curve::list(value).ok().and_then(|curves| {
+                let before = Curve::list_value(&curves);
+                Some(drawing::curves(ui, self.model, curves, self.kind.name != "carve"))
+                    .filter(|after| *after != before)
+            }),
+            _ => None,
+        };
+        change = change.or(drawn.map(Change::To));
         faults(
             ui,
             self.model

@@ -6,7 +6,7 @@ use egui::{DragValue, Ui, vec2};
 
 use super::{curve, gradient, typed};
 use crate::catalog::{Param, ParamType};
-use crate::color::Gradient;
+use crate::color::{self, Gradient};
 use crate::editor::theme;
 use crate::{Value, syntax};
 
@@ -121,8 +121,15 @@ pub fn inline(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> 
         return set_value(ui, param, value, width);
     }
     let is_auto = value.is_some_and(Value::is_auto);
-    let toggle = ui.add(egui::Button::new("auto").selected(is_auto).min_size(vec2(AUTO_WIDTH, 0.0)));
+    let toggle = ui.add(
+        egui::Button::new(if param.param_type == ParamType::File { "none" } else { "auto" })
+            .selected(is_auto)
+            .min_size(vec2(AUTO_WIDTH, 0.0)),
+    );
     if theme::named(toggle, &format!("{} auto", param.name)).clicked() {
+        if is_auto && param.param_type == ParamType::File {
+            return Some(Change::Browse);
+        }
         return Some(Change::To(if is_auto { in_place_of_auto(param) } else { "auto".into() }));
     }
     let width = ui.available_width();
@@ -175,7 +182,14 @@ fn set_value(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> O
             }
             path.map(Value::from)
         }
-        (ParamType::Curve | ParamType::Gradient, Some(value)) if param.check(value).is_ok() => None,
+        (ParamType::Color, Some(Value::Text(text))) if let Some(mut srgb) = color::parse(text) => {
+            theme::named(ui.color_edit_button_srgb(&mut srgb), name).changed().then(|| color::to_text(srgb).into())
+        }
+        (ParamType::Curve | ParamType::Gradient | ParamType::Curves | ParamType::Strokes, Some(value))
+            if param.check(value).is_ok() =>
+        {
+            None
+        }
         _ => as_text(ui, name, value, width),
     };
     new.map(Change::To)
@@ -183,7 +197,8 @@ fn set_value(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> O
 
 /// The editors that need the panel's whole width.
 pub fn below(ui: &mut Ui, param: &Param, value: Option<&Value>, smooth: bool) -> Option<Change> {
-    let value = value.filter(|value| param.check(value).is_ok())?;
+    let has_editor = matches!(param.param_type, ParamType::Curve | ParamType::Gradient);
+    let value = value.filter(|value| has_editor && param.check(value).is_ok())?;
     let new = match param.param_type {
         ParamType::Curve => curve::show(ui, param, value.list()?.iter().filter_map(Value::pair).collect(), smooth),
         ParamType::Gradient => gradient::show(ui, &param.name, Gradient::from_value(value)?),

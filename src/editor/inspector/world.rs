@@ -16,7 +16,7 @@ use crate::{Value, World};
 /// The levels, and the sizes that Unreal asks for.
 const USUAL_RESOLUTIONS: [u32; 9] = [257, 513, 1009, 1025, 2017, 2049, 4033, 4097, 8193];
 
-fn setting(name: &str, param_type: ParamType, unit: &str, range: [f64; 2], limits: [f64; 2], help: &str) -> Param {
+pub fn setting(name: &str, param_type: ParamType, unit: &str, range: [f64; 2], limits: [f64; 2], help: &str) -> Param {
     let (name, unit, help) = (name.to_owned(), unit.to_owned(), help.to_owned());
     Param { name, param_type, unit, default: None, range: Some(range), limits: Some(limits), choices: Vec::new(), help }
 }

@@ -1,5 +1,6 @@
 //! Keeps the view and the thumbnails up with the document. A worker evaluates; the newest request wins.
 
+mod guide;
 mod health;
 mod thumbnail;
 mod worker;
@@ -9,6 +10,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
+pub use guide::Guide;
 pub use health::Health;
 
 use super::model::Model;
@@ -24,6 +26,8 @@ struct Request {
     revision: u64,
     graph: Arc<Graph>,
     shown: Option<String>,
+    /// The node whose guide is wanted.
+    selected: Option<String>,
     /// Whether the input of the node that is shown is wanted too.
     with_before: bool,
     cells: u32,
@@ -60,6 +64,7 @@ enum Event {
     Checked(Health),
     Running(Running),
     Picture(Picture),
+    Guide(Option<Guide>),
     Thumbnail(String, egui::ColorImage, [f32; 2]),
     Times(HashMap<String, f64>),
     Done,
@@ -75,6 +80,8 @@ pub struct Results {
     pub extremes: HashMap<String, [f32; 2]>,
     /// GPU time when each node last ran.
     pub milliseconds: HashMap<String, f64>,
+    pub guide: Option<Guide>,
+    pub guide_texture: Option<egui::TextureHandle>,
     pub is_busy: bool,
 }
 
@@ -172,6 +179,14 @@ impl Preview {
                         .thumbnails
                         .insert(name.clone(), context.load_texture(name, image, egui::TextureOptions::LINEAR));
                 }
+                Event::Guide(guide) => {
+                    let image = |guide: &Option<Guide>| Some(guide.as_ref()?.picture.as_ref()?.0.clone());
+                    if image(&guide).as_ref().map(Arc::as_ptr) != image(&results.guide).as_ref().map(Arc::as_ptr) {
+                        results.guide_texture = image(&guide)
+                            .map(|image| context.load_texture("guide", image, egui::TextureOptions::LINEAR));
+                    }
+                    results.guide = guide;
+                }
                 Event::Times(times) => results.milliseconds.extend(times),
                 Event::Done => (results.running, results.is_busy) = (None, number < self.number),
             }
@@ -183,6 +198,7 @@ impl Preview {
     pub fn request(&mut self, context: &egui::Context, model: &mut Model, with_before: bool, cells: u32) {
         let mut request = Request {
             revision: self.number + 1,
+            selected: model.only_selected().map(str::to_owned),
             document: self.first_number,
             graph: model.graph(),
             shown: model.shown().map(str::to_owned),
@@ -193,7 +209,9 @@ impl Preview {
         let alike = self.asked.take().filter(|asked| asked.has_the_same_results(&request));
         request.revision = alike.as_ref().map_or(request.revision, |asked| asked.revision);
         self.asked = Some(request.clone());
-        if alike.is_none_or(|asked| (&asked.shown, asked.with_before) != (&request.shown, with_before)) {
+        if alike.is_none_or(|asked| {
+            (&asked.shown, &asked.selected, asked.with_before) != (&request.shown, &request.selected, with_before)
+        }) {
             self.number += 1;
             (mailbox.next, model.results.is_busy) = (Some((self.number, request)), true);
             self.shared.posted.notify_one();

@@ -5,7 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
+use super::guide::Guides;
 use super::{Event, Health, Picture, Request, Running, Shared, thumbnail};
+use crate::catalog::ParamType;
 use crate::graph::{Program, Wire, node_of};
 use crate::solvers::{self, Site};
 use crate::view::{Plane, Sources, Subject};
@@ -13,6 +15,7 @@ use crate::{Control, Engine, Error, Fault, Field, Result, Status, gpu};
 
 /// A first picture that takes longer than this does not keep up with a slider.
 const SLOW: Duration = Duration::from_millis(120);
+const QUICK: Duration = Duration::from_millis(20);
 /// A draft is the quickest picture that there is, so it is given far longer to arrive.
 const DRAFT_SHELTER: Duration = Duration::from_secs(3);
 /// Previews finer than this level show it on the way.
@@ -25,6 +28,9 @@ pub struct Worker {
     context: egui::Context,
     software: bool,
     was_slow: bool,
+    /// The output whose full picture last came so quickly that a coarse one would only flicker.
+    quick: Option<String>,
+    guides: Guides,
     document: u64,
     /// The faults found in the last revision, some of them only by running it.
     known: Option<(u64, Health)>,
@@ -57,6 +63,8 @@ impl Worker {
             context,
             software,
             was_slow: false,
+            quick: None,
+            guides: Guides::default(),
             document: 0,
             known: None,
             drawn: HashMap::new(),
@@ -146,6 +154,19 @@ impl Job<'_> {
         let mut sources = shown.and_then(|shown| Sources::named(&program, shown).ok());
         let (draft, mut levels) = (program.draft(coarse), vec![cells]);
 
+        // A brush finishes each dab at full size, since only the dab is computed.
+        let is_brush = sources.is_some_and(|sources| {
+            program.nodes[sources.shown.node].kind.params.iter().any(|param| param.param_type == ParamType::Strokes)
+        });
+        let is_quick = self.worker.quick.take().is_some_and(|quick| Some(&quick) == self.request.shown.as_ref());
+        if let Some(first) =
+            sources.filter(|sources| is_quick || (is_brush && !self.simulates(&program, sources.shown, cells)))
+        {
+            self.worker.shared.mailbox().sheltered_until =
+                Some(Instant::now() + if is_brush { DRAFT_SHELTER } else { SLOW });
+            self.full_picture(&program, first)?;
+            sources = None;
+        }
         if let Some(first) = sources.filter(|sources| !self.worker.engine.holds(&program, sources.shown, cells)) {
             let started = Instant::now();
             let drawn = if (software || self.worker.was_slow) && self.simulates(&program, first.shown, cells) {
@@ -160,6 +181,9 @@ impl Job<'_> {
             sources = drawn?.then_some(first);
             levels.splice(..0, (cells > MIDDLE_CELLS).then_some(MIDDLE_CELLS));
         }
+        self.give_way()?;
+        let guide = self.request.selected.as_ref().and_then(|node| self.worker.guides.of(&program, node));
+        self.send(Event::Guide(guide));
         // A real GPU refines at once. A software one takes seconds, so its thumbnails are drafts and come first.
         if software {
             self.give_way()?;
@@ -173,13 +197,35 @@ impl Job<'_> {
             if level > coarse {
                 self.give_way()?;
             }
-            sources = self.picture(&program, wanted, level, false)?.then_some(wanted);
+            let drawn = if level == cells {
+                self.full_picture(&program, wanted)
+            } else {
+                self.picture(&program, wanted, level, false)
+            };
+            sources = drawn?.then_some(wanted);
         }
         if !software {
             self.give_way()?;
             self.thumbnails(&program, cells.min(128))?;
         }
         Ok(())
+    }
+
+    fn full_picture(&mut self, program: &Program, sources: Sources) -> Result<bool> {
+        let (started, drawn) = (Instant::now(), self.picture(program, sources, self.request.cells, false)?);
+        // A picture from the cache says nothing of how long a change takes.
+        let simulated = self.simulates_at_all(program, sources.shown);
+        self.worker.quick = self
+            .request
+            .shown
+            .clone()
+            .filter(|_| started.elapsed() < QUICK && !simulated && !self.milliseconds.is_empty());
+        Ok(drawn)
+    }
+
+    fn simulates_at_all(&self, program: &Program, wire: Wire) -> bool {
+        let mut feeding = program.nodes.iter().zip(program.upstream_of([wire.node])).filter(|(_, used)| *used);
+        feeding.any(|(node, _)| solvers::for_node(node).own_lattice(Site { world: &program.world, node }).is_some())
     }
 
     /// Whether a simulation has to run for `wire`.

@@ -4,6 +4,7 @@ mod charts;
 mod navigate;
 mod overlays;
 mod toolbar;
+mod tools;
 
 use std::sync::Arc;
 
@@ -53,6 +54,7 @@ pub struct Viewport {
     /// The most samples a side that the preview has.
     resolution: u32,
     area: Rect,
+    gesture: tools::Gesture,
     pub is_flying: bool,
     pub is_software: bool,
 }
@@ -78,6 +80,7 @@ impl Viewport {
             section: None,
             resolution: if is_software { 257 } else { 1025 },
             area: Rect::NOTHING,
+            gesture: tools::Gesture::None,
             is_flying: false,
             is_software,
         })
@@ -136,7 +139,8 @@ impl Viewport {
             return overlays::message(&painter, &trouble.map_or(idle.to_owned(), |fault| fault.to_string()));
         };
         self.frame(&subject, model);
-        self.navigate(&response, &subject);
+        let draws = self.draws(ui.ctx(), model);
+        self.navigate(&response, &subject, draws);
         match self.draw(ui) {
             Ok(texture) => {
                 let tint = if trouble.is_some() { Color32::from_gray(90) } else { Color32::WHITE };
@@ -144,9 +148,10 @@ impl Viewport {
             }
             Err(error) => return overlays::message(&painter, &error.to_string()),
         }
+        self.tools(ui, &response, &subject, model);
         match trouble {
             Some(fault) => overlays::message(&painter, &fault.to_string()),
-            None => self.overlays(ui, &response, &subject, model.results.is_busy),
+            None => self.overlays(ui, &response, &subject, model.results.is_busy, draws),
         }
     }
 

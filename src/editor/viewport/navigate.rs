@@ -11,12 +11,12 @@ const DEGREES_A_POINT: f32 = 0.3;
 const DISTANCES: [f32; 2] = [0.002, 12.0];
 
 impl Viewport {
-    pub(super) fn navigate(&mut self, response: &Response, subject: &Subject) {
+    pub(super) fn navigate(&mut self, response: &Response, subject: &Subject, draws: bool) {
         let context = &response.ctx;
         let (shift, scroll, pinch) =
             context.input(|input| (input.modifiers.shift, input.smooth_scroll_delta.y, input.zoom_delta()));
         let drag = Vec2::new(response.drag_delta().x, -response.drag_delta().y);
-        let primary = response.dragged_by(PointerButton::Primary) && !self.cutting;
+        let primary = response.dragged_by(PointerButton::Primary) && !self.cutting && !draws;
         if self.cutting && response.dragged_by(PointerButton::Primary) {
             self.cut(response, subject);
         }
@@ -27,7 +27,7 @@ impl Viewport {
         let factor = if response.hovered() { (-scroll / 400.0).exp() / pinch } else { 1.0 };
         let pointed = response
             .hover_pos()
-            .filter(|_| factor != 1.0 || response.double_clicked())
+            .filter(|_| factor != 1.0 || (response.double_clicked() && !draws))
             .and_then(|at| self.place_at(subject, at));
         self.framing &= !(pans || self.is_flying || factor != 1.0 || pointed.is_some());
 

@@ -48,15 +48,17 @@ fn readout(subject: &Subject, place: Vec2) -> String {
 }
 
 impl Viewport {
-    pub(super) fn overlays(&mut self, ui: &Ui, response: &Response, subject: &Subject, is_busy: bool) {
+    pub(super) fn overlays(&mut self, ui: &Ui, response: &Response, subject: &Subject, is_busy: bool, draws: bool) {
         let (painter, inside) = (ui.painter_at(self.area), self.area.shrink(MARGIN));
         let wipe_x = self.area.left() + self.area.width() * self.wipe;
-        let pointer = response.hover_pos().filter(|_| !self.is_flying && (!response.dragged() || self.cutting));
+        let pointer =
+            response.hover_pos().filter(|_| !self.is_flying && (!response.dragged() || self.cutting || draws));
         let before = self.before.as_ref().map(|before| before.subject.clone());
         let under = before.as_deref().filter(|_| pointer.is_some_and(|at| at.x < wipe_x)).unwrap_or(subject);
         let text = match pointer.and_then(|at| self.place_at(under, at)) {
             Some(place) => readout(under, place),
             None if self.cutting => "Drag a line across the land".to_owned(),
+            None if draws => "Drag to draw, Alt-drag to move the camera, scroll to zoom".to_owned(),
             None if self.look.flat => "Drag to pan, scroll to zoom".to_owned(),
             None => "Drag to orbit, Shift-drag to pan, scroll to zoom, right button and WASD to fly".to_owned(),
         };

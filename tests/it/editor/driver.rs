@@ -117,8 +117,7 @@ impl User {
         let found = self
             .harness
             .query_all_by_label(label)
-            .filter(|node| node.accesskit_node().role() != egui::accesskit::Role::Label)
-            .last();
+            .rfind(|node| node.accesskit_node().role() != egui::accesskit::Role::Label);
         found.map(|node| node.rect()).unwrap_or_else(|| panic!("no {label:?} in {:?}", self.texts()))
     }
 

@@ -1,6 +1,7 @@
 //! The editor, driven as a user drives it: by the pointer and the keys, and judged by what it shows and saves.
 
 mod canvas;
+mod drawing;
 mod driver;
 mod files;
 mod inspector;

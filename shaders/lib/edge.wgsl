@@ -1,0 +1,33 @@
+// The distance to the edge of an area. The edge lies between samples, where the importing shader's
+// `fn above(at) -> f32` crosses 0.
+
+#import nearest
+
+// The way from a sample to the nearest point of the edge, in cells, if that passes within a cell.
+fn to_edge(at: vec2i) -> vec2f {
+    // The line through crossings at x and y along the axes is nearest at (1/x, 1/y) / |(1/x, 1/y)|².
+    var inverse = vec2f(0.0);
+    for (var number = 0; number < 8; number += 2) {
+        let other = above(at + way(number));
+        if (other > 0.0) != (above(at) > 0.0) {
+            let crossing = vec2f(way(number)) / max(above(at) / (above(at) - other), 1e-4);
+            inverse = select(inverse, crossing, abs(crossing) > abs(inverse));
+        }
+    }
+    return inverse / max(dot(inverse, inverse), 1e-9);
+}
+
+fn is_seed(at: vec2i) -> bool {
+    return any(to_edge(at) != vec2f(0.0));
+}
+
+fn cost_of(seed: vec2i, at: vec2i) -> f32 {
+    return length(vec2f(seed - at) + to_edge(seed));
+}
+
+// Metres to the edge once the seeds are flooded: positive where `above` is.
+fn from_edge(at: vec2i) -> f32 {
+    let word = nearest[index_of(at)];
+    let away = select(cost_of(seed_in(word), at) * cell_size(), length(world_size()), word == NO_SEED);
+    return select(-away, away, above(at) > 0.0);
+}

@@ -1,0 +1,118 @@
+//! Tells what was drawn from the paper and the light that it was photographed in.
+
+use glam::{Mat3, Vec2, Vec3};
+
+use super::picture::{Picture, SIDE};
+use super::{Plane, Role};
+use crate::color::Srgb;
+
+/// Dark shapes wider than twice this are taken for shadows.
+const WIDEST_PEN: usize = SIDE / 45;
+/// Ink with less colour than this, for its darkness, is pencil.
+const LEAST_SATURATION: f32 = 0.3;
+
+/// The colour that stands for each role.
+pub type Legend = Vec<(Role, Srgb)>;
+
+/// How much of the red, green and blue light the ink takes, from 0 to 1.
+fn absorbed(picture: &Picture) -> [Plane; 3] {
+    let colors = picture.on_white().map(|plane| plane.blurred(1));
+    let brightest = colors[0].like(|at| colors.iter().map(|plane| plane.values[at]).fold(0.0, f32::max));
+    // White chalk on a dark board is read as its negative.
+    let is_dark = brightest.quantile(0.5) < 0.3 && brightest.quantile(0.995) > 2.0 * brightest.quantile(0.5) + 0.1;
+    let colors = if is_dark { colors.map(|plane| plane.like(|at| 1.0 - plane.values[at])) } else { colors };
+    let brightest = colors[0].like(|at| colors.iter().map(|plane| plane.values[at]).fold(0.0, f32::max));
+    // Closing wipes out the pen but keeps the edge of a shadow where it is.
+    let light = brightest.greatest_within(WIDEST_PEN).least_within(WIDEST_PEN).blurred(2);
+    colors.map(|plane| {
+        let share = plane.like(|at| plane.values[at] / light.values[at].max(0.02));
+        let paper = share.quantile(0.7).max(0.05);
+        share.like(|at| (1.0 - share.values[at] / paper).clamp(0.0, 1.0))
+    })
+}
+
+/// The direction of a colour from grey, and how far it is.
+fn hue([red, green, blue]: [f32; 3]) -> Vec2 {
+    Vec2::new(red - (green + blue) / 2.0, (green - blue) * 0.866)
+}
+
+/// The role of ink that takes `taken` of the light. Pencil means whatever is grey in the legend, or else ridges.
+pub fn role_of(taken: [f32; 3], legend: &Legend) -> Role {
+    let is_grey = |taken: [f32; 3]| hue(taken).length() < LEAST_SATURATION * taken.into_iter().fold(1e-3, f32::max);
+    let alike = legend
+        .iter()
+        .map(|(role, color)| (*role, color.map(|channel| 1.0 - f32::from(channel) / 255.0)))
+        .filter(|(_, known)| is_grey(*known) == is_grey(taken));
+    let likeness = |known: [f32; 3]| hue(known).normalize_or_zero().dot(hue(taken));
+    alike.max_by(|a, b| likeness(a.1).total_cmp(&likeness(b.1))).map_or(Role::Ridge, |(role, _)| role)
+}
+
+/// The role of each pixel that is drawn on. Without a legend, all are outlines.
+pub fn classify(picture: &Picture, legend: Option<&Legend>, sensitivity: f32) -> Vec<Option<Role>> {
+    let taken = absorbed(picture);
+    let ink = taken[0].like(|at| taken.iter().map(|plane| plane.values[at]).fold(0.0, f32::max));
+    // A line is as wide as where it is half as dark as at its middle, however hard the pen was pressed.
+    let (darkest, grain) = (ink.greatest_within(4), ink.quantile(0.55));
+    let least = (0.07 + 3.0 * grain.min(0.05)) * 4f32.powf(0.5 - sensitivity);
+    // JPEG smears colour, and the pale edge of a line has little, so it is averaged by the ink around.
+    let tints = taken.map(|plane| plane.like(|at| plane.values[at] * ink.values[at]).blurred(2));
+    let role = |at: usize| {
+        legend.map_or(Role::Outline, |legend| role_of([0, 1, 2].map(|channel| tints[channel].values[at]), legend))
+    };
+    (0..ink.values.len()).map(|at| (ink.values[at] > least.max(0.6 * darkest.values[at])).then(|| role(at))).collect()
+}
+
+/// The light on a sheet of paper that is shaded in places: the bowl-shaped surface that its brightest parts lie on.
+/// Also gives the share of the sheet that is bare.
+fn lamplight(grey: &Plane) -> (Plane, f32) {
+    let (smooth, size) = (grey.blurred(3), Vec2::new(grey.width as f32, grey.height() as f32));
+    let place = |index: usize| Vec2::new((index % 40) as f32 + 0.5, (index / 40) as f32 + 0.5) / 20.0 - 1.0;
+    let samples: Vec<_> = (0..1600).map(|index| (place(index), smooth.at((place(index) + 1.0) / 2.0 * size))).collect();
+    let terms = |p: Vec2| [Vec3::new(1.0, p.x, p.y), Vec3::new(p.x * p.x - 0.33, p.x * p.y, p.y * p.y - 0.33)];
+    let light = |fit: &[Vec3; 2], p: Vec2| terms(p)[0].dot(fit[0]) + terms(p)[1].dot(fit[1]);
+    let mut fit = [Vec3::ZERO; 2];
+    // The two halves of the fit take turns at least squares, in which what is darker than the fit hardly counts.
+    for round in 0..80 {
+        let (mut normal, mut sum) = (Mat3::IDENTITY * 1e-3, Vec3::ZERO);
+        for &(p, value) in &samples {
+            let (miss, terms) = (value - light(&fit, p), terms(p)[round % 2]);
+            let weight = if miss < -0.02 { 0.002 } else { 1.0 };
+            normal += Mat3::from_cols(terms * terms.x, terms * terms.y, terms * terms.z) * weight;
+            sum += terms * miss * weight;
+        }
+        fit[round % 2] += normal.inverse() * sum;
+    }
+    let bare = samples.iter().filter(|(p, value)| *value > 0.3 && (value - light(&fit, *p)).abs() < 0.03).count();
+    (
+        Plane::from_fn(grey.width, grey.height(), |x, y| light(&fit, Vec2::new(x as f32, y as f32) / size * 2.0 - 1.0)),
+        bare as f32 / 1600.0,
+    )
+}
+
+/// The greys from 0 to 1, as smooth as the file allows them to have been. On `paper`, the light is evened out.
+pub fn greys(picture: &Picture, paper: Option<bool>) -> Plane {
+    let [red, green, blue, opacity] = &picture.planes;
+    let mut grey = red.like(|at| (red.values[at] + green.values[at] + blue.values[at]) / 3.0);
+    let mut doubt = picture.coarseness;
+    if paper != Some(false) && opacity.quantile(0.01) > 0.99 {
+        let (light, bare) = lamplight(&grey);
+        let evened = grey.like(|at| (grey.values[at] / light.values[at].max(0.05)).min(1.0));
+        // A painted slope fits such a surface too, but has no grain and nothing drawn on it.
+        let smooth = grey.blurred(2);
+        let grain = grey.like(|at| (grey.values[at] - smooth.values[at]).abs()).quantile(0.5);
+        if paper.unwrap_or(bare > 0.3 && evened.quantile(0.02) < 0.8 && grain > 0.001) {
+            (grey, doubt) = (evened, doubt + 4.0 * grain);
+        }
+    }
+    // Blurring within the bounds of that doubt takes out terraces and blocks, and leaves real edges.
+    let mut smooth = grey.clone();
+    for radius in [24.0, 24.0, 12.0, 12.0, 6.0, 3.0, 1.0 / picture.density] {
+        let radius = (radius as usize).min(24);
+        let (sum, weight) =
+            (smooth.like(|at| smooth.values[at] * opacity.values[at]).blurred(radius), opacity.blurred(radius));
+        smooth = grey.like(|at| {
+            (sum.values[at] / weight.values[at].max(1e-4)).clamp(grey.values[at] - doubt, grey.values[at] + doubt)
+        });
+    }
+    smooth
+}

@@ -1,0 +1,94 @@
+//! SVG files: their paths as lines, or the whole as pixels.
+
+use glam::Vec2;
+use image::DynamicImage;
+use resvg::tiny_skia::{PathSegment, Pixmap, Point, Transform};
+use resvg::usvg::{self, Node, Paint, Tree};
+
+use super::picture::SIDE;
+use crate::color::Srgb;
+
+pub fn is_svg(bytes: &[u8]) -> bool {
+    image::guess_format(bytes).is_err()
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Tree, String> {
+    let unknown = |cause: &dyn std::fmt::Display| format!("this is not a PNG, JPEG or SVG that can be read: {cause}");
+    let text = std::str::from_utf8(bytes).map_err(|_| unknown(&"it is none of them"))?;
+    // A drawing must not lead to other files, which no cache key would cover.
+    let mut resolvers = usvg::Resolvers::default();
+    resolvers.image_href.resolve_string = Box::new(|_, _, _| None);
+    Tree::from_str(text, &usvg::Options::default(), &resolvers).map_err(|error| unknown(&error))
+}
+
+pub fn size(tree: &Tree) -> Vec2 {
+    Vec2::new(tree.size().width(), tree.size().height())
+}
+
+pub fn render(tree: &Tree) -> Result<DynamicImage, String> {
+    let scale = SIDE as f32 / size(tree).max_element();
+    let [width, height] = (size(tree) * scale).ceil().to_array().map(|side| (side as u32).max(1));
+    let mut pixmap = Pixmap::new(width, height).ok_or("this SVG has no size")?;
+    resvg::render(tree, Transform::from_scale(scale, scale), &mut pixmap.as_mut());
+    let pixels = pixmap
+        .pixels()
+        .iter()
+        .map(|pixel| pixel.demultiply())
+        .flat_map(|pixel| [pixel.red(), pixel.green(), pixel.blue(), pixel.alpha()]);
+    Ok(image::RgbaImage::from_raw(width, height, pixels.collect()).ok_or("this SVG has no size")?.into())
+}
+
+/// The colour and points of each path, as shares of the file's width and height. White ones are paper.
+pub fn paths(tree: &Tree) -> Vec<(Srgb, Vec<Vec2>)> {
+    let (mut open, mut found) = (vec![tree.root()], Vec::new());
+    while let Some(group) = open.pop() {
+        for node in group.children() {
+            match node {
+                Node::Group(inner) => open.push(inner),
+                Node::Path(path) if path.is_visible() => {
+                    let color = match path.stroke().map(usvg::Stroke::paint).or(path.fill().map(usvg::Fill::paint)) {
+                        Some(Paint::Color(color)) => [color.red, color.green, color.blue],
+                        _ => [0; 3],
+                    };
+                    let lines = lines(path)
+                        .into_iter()
+                        .filter(|line| line.len() > 1 && color.iter().any(|channel| *channel < 225));
+                    found.extend(lines.map(|line| (color, line.into_iter().map(|point| point / size(tree)).collect())));
+                }
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+fn lines(path: &usvg::Path) -> Vec<Vec<Vec2>> {
+    let place = |mut point: Point| {
+        path.abs_transform().map_point(&mut point);
+        Vec2::new(point.x, point.y)
+    };
+    let mut lines: Vec<Vec<Vec2>> = Vec::new();
+    for segment in path.data().segments() {
+        if let PathSegment::MoveTo(start) = segment {
+            lines.push(vec![place(start)]);
+        }
+        let Some(line) = lines.last_mut() else { continue };
+        let controls = match segment {
+            PathSegment::MoveTo(_) => continue,
+            PathSegment::Close => vec![line[0]],
+            PathSegment::LineTo(end) => vec![place(end)],
+            PathSegment::QuadTo(control, end) => vec![place(control), place(end)],
+            PathSegment::CubicTo(first, second, end) => vec![place(first), place(second), place(end)],
+        };
+        let start = line[line.len() - 1];
+        line.extend((1..16).map(|step| {
+            let mut points: Vec<_> = [start].into_iter().chain(controls.iter().copied()).collect();
+            while points.len() > 1 {
+                points = points.windows(2).map(|pair| pair[0].lerp(pair[1], step as f32 / 16.0)).collect();
+            }
+            points[0]
+        }));
+        line.extend(controls.last());
+    }
+    lines
+}

@@ -1,0 +1,163 @@
+//! From drawn pixels to lines: thinned to their middles, cut at junctions, and joined again across
+//! junctions and gaps wherever one line goes on into another.
+
+use glam::Vec2;
+
+use super::geometry;
+
+/// Lengths are in a [`super::Picture`]'s pixels. A branch shorter than this is a bulge of the pen, or a speck.
+const SPUR: f32 = 12.0;
+/// How far back from an end its direction is taken.
+const HEADING: usize = 14;
+/// More pieces than this are a texture or a photograph, not a drawing.
+pub const MAX_LINES: usize = 3000;
+
+/// Pixels with a clear border around them.
+struct Bitmap {
+    width: usize,
+    set: Vec<bool>,
+}
+
+impl Bitmap {
+    /// Clockwise from the north.
+    fn around(&self, at: usize) -> [usize; 8] {
+        let (up, down) = (at - self.width, at + self.width);
+        [up, up + 1, at + 1, down + 1, down, down - 1, at - 1, up - 1]
+    }
+
+    /// The neighbours on the line. A corner neighbour that a side neighbour leads to is not counted twice.
+    fn links(&self, at: usize) -> Vec<usize> {
+        let around = self.around(at);
+        let is_link = |way: &usize| {
+            self.set[around[*way]]
+                && (way.is_multiple_of(2) || !(self.set[around[way - 1]] || self.set[around[(way + 1) % 8]]))
+        };
+        (0..8).filter(is_link).map(|way| around[way]).collect()
+    }
+
+    /// Peels pixels from alternate sides until lines are one wide (Guo and Hall 1989).
+    fn thin(&mut self) {
+        let mut left: Vec<_> = (0..self.set.len()).filter(|at| self.set[*at]).collect();
+        let mut idle = 0;
+        for turn in [0, 4].into_iter().cycle() {
+            let goes = |at: &usize| {
+                let around = self.around(*at);
+                let p = |way: usize| self.set[around[(way + turn) % 8]];
+                let count = |test: &dyn Fn(usize) -> bool| [0, 2, 4, 6].into_iter().filter(|way| test(*way)).count();
+                let neighbours = count(&|way| p(way + 7) || p(way)).min(count(&|way| p(way) || p(way + 1)));
+                count(&|way| !p(way) && (p(way + 1) || p(way + 2))) == 1
+                    && (2..=3).contains(&neighbours)
+                    && !((p(4) || p(5) || !p(7)) && p(6))
+            };
+            let (gone, kept): (Vec<_>, _) = left.into_iter().partition(goes);
+            gone.iter().for_each(|at| self.set[*at] = false);
+            (left, idle) = (kept, if gone.is_empty() { idle + 1 } else { 0 });
+            if idle == 2 {
+                break;
+            }
+        }
+    }
+
+    /// The runs of pixels between ends and junctions, and the loops.
+    fn chains(&self) -> Vec<Vec<Vec2>> {
+        let pixels = || (0..self.set.len()).filter(|at| self.set[*at]);
+        let (mut seen, mut chains) = (vec![false; self.set.len()], Vec::new());
+        for start in pixels().filter(|at| self.links(*at).len() != 2).chain(pixels()) {
+            for first in self.links(start) {
+                let (mut chain, mut at) = (vec![start], first);
+                while let [one, other] = self.links(at)[..]
+                    && !std::mem::replace(&mut seen[at], true)
+                    && at != start
+                {
+                    let before = chain[chain.len() - 1];
+                    chain.push(at);
+                    at = if one == before { other } else { one };
+                }
+                if chain.len() > 1 {
+                    chains.push(
+                        chain
+                            .into_iter()
+                            .chain([at])
+                            .map(|at| Vec2::new((at % self.width) as f32, (at / self.width) as f32) - 0.5)
+                            .collect(),
+                    );
+                }
+            }
+        }
+        chains
+    }
+}
+
+/// The lines along the pixels that are `drawn`, in a picture `width` wide.
+pub fn pieces(drawn: &[bool], width: usize) -> Vec<Vec<Vec2>> {
+    let mut bitmap = Bitmap { width: width + 2, set: vec![false; (width + 2) * (drawn.len() / width + 2)] };
+    for (row, pixels) in drawn.chunks(width).enumerate() {
+        bitmap.set[(row + 1) * (width + 2) + 1..][..width].copy_from_slice(pixels);
+    }
+    bitmap.thin();
+    bitmap.chains().into_iter().filter(|chain| geometry::length(chain) >= SPUR).collect()
+}
+
+/// An end of a line, and the way that it points.
+fn end(line: &[Vec2], last: bool) -> (Vec2, Vec2) {
+    let from_end =
+        |count: usize| line[if last { line.len() - 1 - count.min(line.len() - 1) } else { count.min(line.len() - 1) }];
+    // The very tip bends into a junction.
+    (from_end(0), (from_end(2) - from_end(HEADING)).normalize_or_zero())
+}
+
+/// Joins ends up to `gap` apart, the straightest first. The lines' points must be about a pixel apart.
+pub fn joined(lines: Vec<Vec<Vec2>>, gap: f32) -> Vec<Vec<Vec2>> {
+    let (mut whole, lines): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| line.first() == line.last());
+    let ends: Vec<_> = lines.iter().flat_map(|line| [end(line, false), end(line, true)]).collect();
+    let mut pairs = Vec::new();
+    for (one, &(from, heading)) in ends.iter().enumerate() {
+        for (other, &(to, facing)) in ends.iter().enumerate().skip(one + 1) {
+            let (far, way) = (from.distance(to), (to - from).normalize_or_zero());
+            let is_ahead = far < SPUR || (heading.dot(way) > 0.3 && facing.dot(way) < -0.3);
+            let is_ring = one / 2 != other / 2 || geometry::length(&lines[one / 2]) > 3.0 * far;
+            if far <= gap.max(SPUR) && is_ahead && is_ring && heading.dot(facing) < 0.6 {
+                pairs.push((far + 25.0 * (1.0 + heading.dot(facing)), one, other));
+            }
+        }
+    }
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut partner = vec![None; ends.len()];
+    for (_, one, other) in pairs {
+        if partner[one].is_none() && partner[other].is_none() {
+            (partner[one], partner[other]) = (Some(other), Some(one));
+        }
+    }
+    let mut used = vec![false; lines.len()];
+    // Open lines are followed from a free end; whatever is left over is in rings.
+    for start in (0..ends.len()).filter(|end| partner[*end].is_none()).chain(0..ends.len()) {
+        let (mut line, mut next) = (Vec::new(), Some(start));
+        while let Some(end) = next.filter(|end| !std::mem::replace(&mut used[end / 2], true)) {
+            let piece = lines[end / 2].iter().copied();
+            if end.is_multiple_of(2) {
+                line.extend(piece)
+            } else {
+                line.extend(piece.rev())
+            }
+            next = partner[end ^ 1];
+        }
+        line.extend(line.first().copied().filter(|_| next.is_some()));
+        whole.extend((!line.is_empty()).then_some(line));
+    }
+    whole
+}
+
+/// The line without the steps of pixels and the tremor of a hand.
+pub fn steadied(line: &[Vec2]) -> Vec<Vec2> {
+    let (mut points, closed) = (geometry::resampled(line, 2.0), line.first() == line.last());
+    let last = points.len() - 1;
+    for _ in 0..14 {
+        let eased = |index: usize| match index {
+            _ if index > 0 && index < last => (points[index - 1] + points[index + 1]) / 4.0 + points[index] / 2.0,
+            _ if closed => (points[1] + points[last - 1]) / 4.0 + points[0] / 2.0,
+            _ => points[index],
+        };
+        points = (0..=last).map(eased).collect();
+    }
+    points
+}

@@ -1,0 +1,163 @@
+//! The settings of the brush, the list of curves, and what a sketch offers.
+
+use egui::{RichText, Ui};
+
+use super::row;
+use super::value::{self, Change};
+use super::world::setting;
+use crate::Value;
+use crate::catalog::{Param, ParamType};
+use crate::drawing::{Curve, Role, Strokes};
+use crate::editor::model::Model;
+use crate::editor::theme;
+use crate::editor::toolbox::role_color;
+
+fn help(ui: &mut Ui, text: &str) {
+    ui.label(RichText::new(text).small().color(theme::FAINT));
+}
+
+/// The row of one setting, with `"auto"` for none if `may_be_auto`. Gives the value as it is afterwards.
+fn field(ui: &mut Ui, mut param: Param, present: Option<Value>, may_be_auto: bool) -> Option<Value> {
+    param.default = may_be_auto.then(|| "auto".into());
+    let shown = present.clone().unwrap_or_else(|| "auto".into());
+    let row = |ui: &mut Ui| {
+        row(ui, param.name.clone().into(), &param.help, |ui| {
+            value::inline(ui, &param, Some(&shown), ui.available_width())
+        })
+        .1
+    };
+    match ui.push_id(&param.name, row).inner {
+        Some(Change::To(value)) => Some(value).filter(|value| !value.is_auto()),
+        _ => present,
+    }
+}
+
+fn number(ui: &mut Ui, param: Param, present: f64) -> f64 {
+    field(ui, param, Some(present.into()), false).and_then(|value| value.number()).unwrap_or(present)
+}
+
+/// Gives new strokes if they are cleared.
+pub fn brush(ui: &mut Ui, model: &mut Model, param: &Param, strokes: &Strokes) -> Option<Value> {
+    let (span_m, toolbox) = (model.graph().world().longer_m(), &mut model.toolbox);
+    ui.horizontal_wrapped(|ui| {
+        for tool in toolbox.tools_of(param) {
+            ui.selectable_value(&mut toolbox.tool, tool, tool.name());
+        }
+    });
+    let share = |name, help| setting(name, ParamType::Number, "", [0.0, 1.0], [0.0, 1.0], help);
+    let radius = setting(
+        "radius",
+        ParamType::Number,
+        "m",
+        [0.002 * span_m, 0.25 * span_m],
+        [1e-4 * span_m, span_m],
+        "The keys [ and ] change it too.",
+    );
+    let present = crate::drawing::tidy((toolbox.radius * span_m) as f32, span_m as f32);
+    toolbox.radius =
+        Some(number(ui, radius, present)).filter(|new| *new != present).map_or(toolbox.radius, |new| new / span_m);
+    toolbox.strength = number(ui, share("strength", "How much one stroke does."), toolbox.strength);
+    toolbox.falloff = number(ui, share("falloff", "The share of the radius over which it fades."), toolbox.falloff);
+    help(ui, "Drag on the land. Ctrl does the opposite; Alt-drag moves the camera.");
+    let cleared =
+        ui.add_enabled(strokes.count() > 0, egui::Button::new(format!("Clear {} strokes", strokes.count()))).clicked();
+    cleared.then(|| Value::Strokes(Strokes::default()))
+}
+
+fn role_list(ui: &mut Ui, id: &str, role: &mut Role) {
+    let list = egui::ComboBox::from_id_salt(id).width(ui.available_width()).height(400.0).selected_text(role.name());
+    let shown = list.show_ui(ui, |ui| {
+        Role::NAMES.iter().for_each(|(name, option)| drop(ui.selectable_value(role, *option, *name)))
+    });
+    theme::named(shown.response, id);
+}
+
+/// Gives the curves as they are afterwards. Without `has_roles`, they are only routes.
+pub fn curves(ui: &mut Ui, model: &mut Model, mut curves: Vec<Curve>, has_roles: bool) -> Value {
+    let (span_m, toolbox) = (model.graph().world().longer_m(), &mut model.toolbox);
+    if has_roles {
+        row(ui, "draw next".into(), "What the next curve is.", |ui| {
+            role_list(ui, "Role of the next curve", &mut toolbox.role)
+        });
+    }
+    help(
+        ui,
+        "Drag on the land to draw, or click point by point and press Enter. Drag a point or its handle; click a curve to add a point, and right-click one to remove it. Alt-drag moves the camera.",
+    );
+    ui.horizontal_wrapped(|ui| {
+        for (index, curve) in curves.iter().enumerate() {
+            let name = RichText::new(format!("{} {}", if has_roles { curve.role.name() } else { "route" }, index + 1))
+                .color(role_color(curve.role));
+            if ui.selectable_label(toolbox.curve.is_some_and(|(chosen, _)| chosen == index), name).clicked() {
+                (toolbox.curve, toolbox.extending) = (Some((index, 0)), false);
+            }
+        }
+    });
+    if let Some((index, _)) = toolbox.curve.filter(|(index, _)| *index < curves.len()) {
+        let frame = egui::Frame::NONE.fill(theme::CARD).corner_radius(6).inner_margin(6);
+        if frame.show(ui, |ui| curve(ui, &mut curves[index], span_m, has_roles)).inner {
+            curves.remove(index);
+            toolbox.curve = None;
+        }
+    }
+    Curve::list_value(&curves)
+}
+
+/// Says whether the curve is to be removed.
+fn curve(ui: &mut Ui, curve: &mut Curve, span_m: f64, has_roles: bool) -> bool {
+    if has_roles {
+        row(ui, "role".into(), "", |ui| role_list(ui, "Role", &mut curve.role));
+        let help = "A ridge's summit, a river's source, a cliff's step, or the level of anything else.";
+        let height = setting("curve height", ParamType::Number, "m", [-500.0, 4000.0], [-1e7, 1e7], help);
+        curve.height = field(ui, height, curve.height.map(Value::from), true).and_then(|value| value.number());
+        let width = setting(
+            "width",
+            ParamType::Number,
+            "m",
+            [0.002 * span_m, 0.2 * span_m],
+            [0.0, 1e9],
+            "How far to each side its slopes hold.",
+        );
+        curve.width = field(ui, width, curve.width.map(Value::from), true).and_then(|value| value.number());
+        let slopes = setting(
+            "slopes",
+            ParamType::Point,
+            "°",
+            [15.0, 89.0],
+            [0.0, 89.0],
+            "Left and right; for a closed curve, inside and outside.",
+        );
+        curve.slopes = field(ui, slopes, curve.slopes.map(|[left, right]| (left, right).into()), true)
+            .and_then(|value| value.pair());
+    }
+    let buttons = |ui: &mut Ui| {
+        ui.checkbox(&mut curve.closed, "Closed");
+        ui.button("Remove the curve").clicked()
+    };
+    ui.horizontal(buttons).inner
+}
+
+/// For a node with a picture: how strongly it shows, and the offer to turn its lines into curves.
+pub fn guide(ui: &mut Ui, model: &mut Model, name: &str) {
+    let Some(guide) = model.results.guide.clone().filter(|guide| guide.node == name) else { return };
+    let opacity = setting(
+        "show picture",
+        ParamType::Number,
+        "",
+        [0.0, 1.0],
+        [0.0, 1.0],
+        "How strongly the picture shows over the land.",
+    );
+    model.toolbox.picture_opacity =
+        number(ui, opacity, (f64::from(model.toolbox.picture_opacity) * 100.0).round() / 100.0) as f32;
+    let offer = egui::Button::new(format!("Turn {} lines into curves", guide.curves.len()));
+    if !guide.curves.is_empty()
+        && ui
+            .add_enabled(!model.results.is_busy, offer)
+            .on_hover_text("Each then has its own points, height, width and slopes.")
+            .clicked()
+    {
+        model.turn_into_curves(name, &guide.curves);
+    }
+    ui.separator();
+}

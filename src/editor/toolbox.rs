@@ -1,0 +1,124 @@
+//! The state of the drawing tools, which the inspector and the view share. None of it is saved.
+
+use super::model::Model;
+use super::theme;
+use crate::catalog::{Param, ParamType};
+use crate::drawing::{Curve, Role, Strokes, Tool};
+use crate::graph::Edit;
+use crate::{Node, Value};
+
+pub struct Toolbox {
+    pub tool: Tool,
+    /// As a share of the world's longer side.
+    pub radius: f64,
+    pub strength: f64,
+    pub falloff: f64,
+    /// The role of the next curve.
+    pub role: Role,
+    /// The curve being edited, and its chosen point.
+    pub curve: Option<(usize, usize)>,
+    /// Whether a click adds a point to the end of that curve.
+    pub extending: bool,
+    pub picture_opacity: f32,
+}
+
+impl Default for Toolbox {
+    fn default() -> Self {
+        Self {
+            tool: Tool::Raise,
+            radius: 0.05,
+            strength: 0.5,
+            falloff: 1.0,
+            role: Role::Ridge,
+            curve: None,
+            extending: false,
+            picture_opacity: 0.35,
+        }
+    }
+}
+
+impl Toolbox {
+    /// The tools that a parameter of strokes offers, of which the present one is made to be one.
+    pub fn tools_of(&mut self, param: &Param) -> Vec<Tool> {
+        let tools: Vec<_> = param
+            .choices
+            .iter()
+            .filter_map(|choice| Tool::NAMES.iter().find(|(name, _)| name == choice))
+            .map(|(_, tool)| *tool)
+            .collect();
+        if !tools.contains(&self.tool) {
+            self.tool = tools.first().copied().unwrap_or(self.tool);
+        }
+        tools
+    }
+}
+
+pub fn role_color(role: Role) -> egui::Color32 {
+    theme::srgb(match role {
+        Role::Ridge => [255, 92, 80],
+        Role::Valley => [90, 230, 120],
+        Role::River => [80, 140, 255],
+        Role::Coast => [60, 230, 240],
+        Role::Plateau => [255, 180, 50],
+        Role::Cliff => [190, 110, 255],
+        Role::Protected => [255, 120, 200],
+        Role::Outline => [250, 246, 230],
+    })
+}
+
+impl Model {
+    /// A node's value for a parameter: its own, a graph parameter's, or the default.
+    pub fn value(&self, node: &str, param: &str) -> Option<Value> {
+        let graph = self.document.graph();
+        let node = graph.nodes.get(node)?;
+        match node.params.get(param) {
+            Some(written) => graph.bound(written).ok(),
+            None => self.kind(node)?.default_of(param, graph.preset_of(node).as_deref()).cloned(),
+        }
+    }
+
+    /// Sets a node's parameter, or the graph parameter that it is bound to.
+    pub fn set(&mut self, node: &str, param: &str, value: Value) {
+        let graph = self.graph();
+        self.edit(match graph.nodes.get(node).and_then(|node| node.params.get(param)?.binding()) {
+            Some(name) => Edit::Parameter { name: name.to_owned(), value },
+            None => Edit::Param { node: node.to_owned(), param: param.to_owned(), value: Some(value.escaped()) },
+        });
+    }
+
+    /// The one selected node and its parameter of this type, if it has one.
+    pub fn drawn_on(&self, param_type: ParamType) -> Option<(String, Param)> {
+        let node = self.only_selected()?;
+        let param = self.kind_named(node)?.params.iter().find(|param| param.param_type == param_type)?.clone();
+        Some((node.to_owned(), param))
+    }
+
+    pub fn strokes(&self, node: &str, param: &str) -> Option<Strokes> {
+        Strokes::read(&self.value(node, param)?).ok()
+    }
+
+    pub fn curves(&self, node: &str, param: &str) -> Option<Vec<Curve>> {
+        Curve::list(&self.value(node, param)?).ok()
+    }
+
+    /// Puts a `curves` node, of the lines that a sketch was read as, in the sketch's place.
+    pub fn turn_into_curves(&mut self, name: &str, curves: &[Curve]) {
+        let (graph, mut new) = (self.graph(), Node::new("curves"));
+        let (Some(old), Some(kind)) = (graph.nodes.get(name), self.kind(&new)) else { return };
+        new.inputs = old.inputs.clone();
+        new.params = old
+            .params
+            .iter()
+            .filter(|(param, _)| kind.param(param).is_some())
+            .map(|(param, value)| (param.clone(), value.clone()))
+            .collect();
+        // A reference is not placed or straightened, so it would mislead if the sketch was.
+        let placing = ["fit", "centre", "scale", "angle", "top_left", "top_right", "bottom_right", "bottom_left"];
+        let is_plain = placing.iter().all(|param| {
+            self.value(name, param).as_ref() == self.kind(old).as_ref().and_then(|kind| kind.default_of(param, None))
+        });
+        new.params
+            .extend(old.params.get("path").filter(|_| is_plain).map(|path| ("reference".to_owned(), path.clone())));
+        self.edit(Edit::Replace { name: name.to_owned(), node: new.param("curves", Curve::list_value(curves)) });
+    }
+}

@@ -1,0 +1,68 @@
+//! A handle for each position among a node's parameters, and for the size and angle that go with a `centre`.
+
+use egui::{Align2, CursorIcon, Rect, Sense, Ui, vec2};
+use glam::Vec2;
+
+use super::{Ground, REACH};
+use crate::Value;
+use crate::catalog::{Param, ParamType};
+use crate::drawing::{Knot, tidy};
+use crate::editor::model::Model;
+use crate::editor::theme::{self, ACCENT};
+use crate::editor::viewport::overlays::tag;
+
+/// Gives the place that the handle at `metres` is dragged to.
+fn handle(ground: &Ground<'_>, ui: &Ui, name: &str, metres: Vec2) -> Option<Vec2> {
+    let at = ground.on_screen(metres).filter(|at| ground.view.area.contains(*at))?;
+    let response = ui.interact(
+        Rect::from_center_size(at, egui::Vec2::splat(2.0 * REACH)),
+        ui.id().with(("handle", name)),
+        Sense::drag(),
+    );
+    let response = theme::named(response, &format!("Handle of {name}")).on_hover_cursor(CursorIcon::Grab);
+    ground.dot(metres, 6.0, ACCENT);
+    tag(&ground.painter, at + vec2(REACH, -2.0), Align2::LEFT_BOTTOM, name, 11.0);
+    ground.under(response.interact_pointer_pos().filter(|_| response.drag_delta() != egui::Vec2::ZERO)?)
+}
+
+pub(super) fn run(ground: &Ground<'_>, ui: &Ui, model: &mut Model) {
+    let Some(node) = model.only_selected().map(str::to_owned) else { return };
+    let Some(kind) = model.kind_named(&node) else { return };
+    let span = ground.span();
+    let set = |model: &mut Model, param: &Param, value: Value| {
+        if param.check(&value).is_ok() {
+            model.set(&node, &param.name, value);
+        }
+    };
+    for param in kind.params.iter().filter(|param| param.param_type == ParamType::Point && param.unit == "m") {
+        let Some(place) = model.value(&node, &param.name).and_then(|value| value.pair()) else { continue };
+        let centre = Knot { place, handle: None }.position();
+        if let Some([east, north]) = handle(ground, ui, &param.name, centre).map(|place| Knot::at(place, span).place) {
+            set(model, param, (east, north).into());
+        }
+        let number = |name| {
+            Some((&kind.params[kind.param(name)?], model.value(&node, name)?.number()? as f32))
+                .filter(|_| param.name == "centre")
+        };
+        // A sketch's `scale` is of the world's size.
+        let sized = number("size")
+            .map(|(param, size)| (param, size, 1.0))
+            .or(number("scale").map(|(param, scale)| (param, scale, 0.8 * span)));
+        let Some(((size_param, size, unit), (angle_param, degrees))) = sized.zip(number("angle")) else { continue };
+        let (radius, right) = (size * unit / 2.0, Vec2::from_angle(-degrees.to_radians()));
+        ground.line(
+            crate::drawing::geometry::resampled(
+                &[centre + right * radius, centre, centre + right.perp() * radius],
+                radius / 16.0,
+            ),
+            1.0,
+            ACCENT,
+        );
+        if let Some(place) = handle(ground, ui, &size_param.name, centre + right * radius) {
+            set(model, size_param, tidy(2.0 * place.distance(centre) / unit, span / unit).into());
+        }
+        if let Some(way) = handle(ground, ui, "angle", centre + right.perp() * radius).map(|place| place - centre) {
+            set(model, angle_param, f64::from(way.x.atan2(way.y).to_degrees().round()).into());
+        }
+    }
+}

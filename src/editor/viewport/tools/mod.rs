@@ -1,0 +1,146 @@
+//! Drawing on the land, in 2D and 3D. The selected node decides the tool.
+
+mod brush;
+mod curves;
+mod handles;
+
+use egui::{Color32, Mesh, Painter, Pos2, Response, Shape, Stroke, Ui};
+use glam::Vec2;
+
+use super::Viewport;
+use crate::catalog::ParamType;
+use crate::editor::model::Model;
+use crate::editor::toolbox::role_color;
+use crate::view::Subject;
+
+/// How near, in points, a press must be to take hold of something.
+const REACH: f32 = 9.0;
+
+/// What a press on the land has started.
+#[derive(Default)]
+pub enum Gesture {
+    #[default]
+    None,
+    /// A stroke, with the land as it was at the start. Aiming at the land as it rises would make the brush creep.
+    Stroke(std::sync::Arc<Subject>),
+    Freehand(Vec<Vec2>),
+    Knot,
+    /// The handle before (0) or after (1) the chosen point.
+    Handle(usize),
+}
+
+/// The way between the screen and metres on the land.
+struct Ground<'a> {
+    view: &'a Viewport,
+    subject: &'a Subject,
+    painter: Painter,
+}
+
+impl Ground<'_> {
+    fn span(&self) -> f32 {
+        self.subject.span_m()
+    }
+
+    /// The place under a point of the screen. Beyond the land, it is on the level of the land's foot.
+    fn under(&self, at: Pos2) -> Option<Vec2> {
+        let (look, point) = (&self.view.look, self.view.in_picture(at));
+        let (eye, ray) = (look.camera.eye(), look.camera.ray(point));
+        let beyond = || match look.flat {
+            true => Some(look.map.centre + point * look.map.height),
+            false => Some((self.subject.bounds()[0].z - eye.z) / ray.z)
+                .filter(|far| *far > 0.0)
+                .map(|far| (eye + ray * far).truncate()),
+        };
+        self.view
+            .place_at(self.subject, at)
+            .or_else(beyond)
+            .map(|place| place.clamp(Vec2::splat(-1.0), Vec2::ONE) * self.span())
+    }
+
+    fn on_screen(&self, metres: Vec2) -> Option<Pos2> {
+        self.view.on_screen(self.subject, metres / self.span())
+    }
+
+    fn is_near(&self, metres: Vec2, pointer: Pos2) -> bool {
+        self.on_screen(metres).is_some_and(|at| at.distance(pointer) < REACH)
+    }
+
+    /// A line on the land, edged with dark so that it shows on any ground.
+    fn line(&self, points: impl IntoIterator<Item = Vec2>, width: f32, color: Color32) {
+        let points: Vec<_> = points.into_iter().filter_map(|point| self.on_screen(point)).collect();
+        self.painter.add(Shape::line(points.clone(), Stroke::new(width + 1.5, Color32::from_black_alpha(110))));
+        self.painter.add(Shape::line(points, Stroke::new(width, color)));
+    }
+
+    fn ring(&self, centre: Vec2, radius: f32, width: f32, color: Color32) {
+        self.line(
+            (0..=64).map(|step| centre + Vec2::from_angle(step as f32 / 64.0 * std::f32::consts::TAU) * radius),
+            width,
+            color,
+        );
+    }
+
+    fn dot(&self, metres: Vec2, radius: f32, color: Color32) {
+        self.painter.extend(self.on_screen(metres).map(|at| {
+            Shape::Circle(egui::epaint::CircleShape {
+                center: at,
+                radius,
+                fill: color,
+                stroke: Stroke::new(1.2, Color32::BLACK),
+            })
+        }));
+    }
+
+    /// The selected node's picture, and the lines that were found in it.
+    fn guide(&self, model: &Model) {
+        const STEPS: u32 = 48;
+        let Some(guide) = model.results.guide.as_ref().filter(|guide| Some(&*guide.node) == model.only_selected())
+        else {
+            return;
+        };
+        if let Some(((image, to_world), texture)) = guide.picture.as_ref().zip(model.results.guide_texture.as_ref()) {
+            let (mut mesh, size) = (Mesh::with_texture(texture.id()), Vec2::from(image.size.map(|side| side as f32)));
+            for index in 0..(STEPS + 1).pow(2) {
+                let share = Vec2::new((index % (STEPS + 1)) as f32, (index / (STEPS + 1)) as f32) / STEPS as f32;
+                let pos = self.on_screen(to_world.transform_point2(share * size)).unwrap_or(Pos2::new(f32::NAN, 0.0));
+                let color = Color32::WHITE.gamma_multiply(model.toolbox.picture_opacity);
+                mesh.vertices.push(egui::epaint::Vertex { pos, uv: share.to_array().into(), color });
+            }
+            let cells = (0..STEPS * (STEPS + 1)).filter(|first| first % (STEPS + 1) < STEPS);
+            let triangles = cells.flat_map(|first| {
+                [[0, 1, STEPS + 1], [1, STEPS + 2, STEPS + 1]].map(|corners| corners.map(|corner| first + corner))
+            });
+            mesh.indices = triangles
+                .filter(|corners| corners.iter().all(|corner| mesh.vertices[*corner as usize].pos.is_finite()))
+                .flatten()
+                .collect();
+            self.painter.add(mesh);
+        }
+        guide.curves.iter().for_each(|curve| self.line(curve.line(self.span() / 150.0), 1.6, role_color(curve.role)));
+    }
+}
+
+impl Viewport {
+    /// Whether the pointer's first button draws, and so does not move the camera.
+    pub(super) fn draws(&self, context: &egui::Context, model: &Model) -> bool {
+        let has_tool = [ParamType::Strokes, ParamType::Curves].into_iter().any(|drawn| model.drawn_on(drawn).is_some());
+        let is_free = context.input(|input| !input.modifiers.alt && !input.modifiers.shift);
+        !matches!(self.gesture, Gesture::None) || (has_tool && is_free && !self.cutting)
+    }
+
+    pub(super) fn tools(&mut self, ui: &Ui, response: &Response, subject: &std::sync::Arc<Subject>, model: &mut Model) {
+        let (draws, mut gesture) = (self.draws(ui.ctx(), model), std::mem::take(&mut self.gesture));
+        let ground = Ground { view: self, subject, painter: ui.painter_at(self.area) };
+        // A quick tap is pressed and released within one frame.
+        let pressed = draws
+            && ui.input(|input| input.pointer.primary_pressed())
+            && (response.is_pointer_button_down_on() || response.clicked());
+        ground.guide(model);
+        if draws {
+            brush::run(&ground, response, model, pressed.then(|| subject.clone()), &mut gesture);
+        }
+        curves::run(&ground, response, model, pressed, &mut gesture);
+        handles::run(&ground, ui, model);
+        self.gesture = if ui.input(|input| input.pointer.primary_down()) { gesture } else { Gesture::None };
+    }
+}

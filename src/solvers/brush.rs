@@ -1,0 +1,169 @@
+//! `sculpt` and `paint`: strokes laid in order on the whole of the lattice that is asked for.
+//!
+//! The canvas after some of the strokes is cached under the hash of those strokes, so a new dab starts
+//! from the one before and replays nothing.
+
+use blake3::Hash;
+use glam::Vec2;
+
+use super::pass::Pass;
+use super::{Job, Need, Part, Site, Solver};
+use crate::drawing::{Stroke, Strokes, Tool};
+use crate::gpu::{Field, Recorder};
+use crate::{Fault, Grid, Result};
+
+/// A replay keeps the canvas after this many strokes, so that undoing far back, or a cancelled replay, resumes near.
+const CHECKPOINT_STROKES: usize = 512;
+const SHAPE_CELLS: u32 = 256;
+/// As in `brush/erosion.wgsl`. Water crosses a cell at each step.
+const PATCH: u32 = 64;
+const EROSION_STEPS: u32 = 28;
+
+pub struct Brush;
+
+/// A stroke up to some of its points, after all the strokes before it.
+#[derive(Clone, Copy)]
+struct Mark {
+    stroke: usize,
+    points: usize,
+}
+
+/// The name of the input that the strokes are laid on.
+fn ground(site: Site<'_>) -> &str {
+    &site.node.kind.outputs[0].name
+}
+
+impl Solver for Brush {
+    fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
+        if part == Part::State {
+            let shape = site.input("stamp", site.world.whole(SHAPE_CELLS)).map(|need| need.named("shape"));
+            return site.input(ground(site), grid).map(|need| need.named("start")).into_iter().chain(shape).collect();
+        }
+        let mut needs = site.inputs(&["height", "mask"], grid);
+        needs.retain(|_| site.node.kind.masked && site.input("mask", grid).is_some());
+        needs.push(site.state(grid.cells));
+        needs
+    }
+
+    fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
+        if job.part == Part::State {
+            return replay(job).map(|canvas| vec![canvas]);
+        }
+        let canvas = job.given("state")[0].clone();
+        if job.given("mask").is_empty() {
+            return Ok(vec![canvas]);
+        }
+        let mut pass = job.pointwise("simulation/state.wgsl", job.grid, true)?;
+        pass.read("state", &canvas);
+        Ok(vec![pass.draw(job.gpu, 1.0)?])
+    }
+}
+
+/// The marks of one stroke, in order. Stamps and erosion act at each point, and other tools once along all.
+fn marks(strokes: &Strokes, index: usize) -> impl DoubleEndedIterator<Item = Mark> {
+    let (stroke, all) = (strokes.get(index), strokes.get(index).points.len());
+    (if matches!(stroke.tool, Tool::Stamp | Tool::Erode) { 1 } else { all }..=all)
+        .map(move |points| Mark { stroke: index, points })
+}
+
+fn hash(strokes: &Strokes, mark: Mark) -> Hash {
+    match strokes.get(mark.stroke) {
+        whole if whole.points.len() == mark.points => strokes.hash_of(mark.stroke + 1),
+        part => part.hash_after(strokes.hash_of(mark.stroke), mark.points),
+    }
+}
+
+fn replay(job: &mut Job<'_, '_>) -> Result<Field> {
+    let (site, mut pass) = (job.site, job.pass("brush/strokes.wgsl")?);
+    let strokes = Strokes::read(site.node.value("strokes")).map_err(Fault::new)?;
+    let mut to_lay = Vec::new();
+    for mark in (0..strokes.count()).rev().flat_map(|index| marks(&strokes, index).rev()) {
+        match job.memo.recall(hash(&strokes, mark)) {
+            Some(canvas) if to_lay.is_empty() => return Ok(canvas),
+            Some(canvas) => {
+                pass.read("start", &canvas);
+                break;
+            }
+            None => to_lay.push(mark),
+        }
+    }
+    let first_stroke = to_lay.last().map_or(strokes.count(), |mark| mark.stroke);
+    let (mut points, mut starts) = (Vec::new(), Vec::new());
+    for index in first_stroke..strokes.count() {
+        starts.push(points.len());
+        points.extend(strokes.get(index).line());
+    }
+    let gpu = &mut *job.gpu;
+    pass.args.set("points", &gpu.upload_words(bytemuck::cast_slice(&points))?);
+    pass.planes(gpu, &["canvas", "next_canvas"])?;
+    for name in ["dab", "next_dab"] {
+        pass.args.set(name, &gpu.buffer(u64::from(PATCH * PATCH * 4))?);
+    }
+    pass.run(gpu, "begin", 1.0)?;
+    let finish = |pass: &mut Pass, gpu: &mut Recorder<'_>| {
+        let canvas = pass.write(gpu, "laid")?;
+        pass.run(gpu, "finish", 1.0).map(|()| canvas)
+    };
+    for (left, &mark) in to_lay.iter().enumerate().rev() {
+        let (stroke, start) = (strokes.get(mark.stroke), starts[mark.stroke - first_stroke]);
+        let from = start + if matches!(stroke.tool, Tool::Stamp | Tool::Erode) { mark.points - 1 } else { 0 };
+        lay(site, gpu, &mut pass, stroke, from, &points[from..start + mark.points])?;
+        // The last stroke may still be growing, so the canvas before it is kept too.
+        let is_whole = mark.points == stroke.points.len();
+        if left == 0
+            || (is_whole
+                && (mark.stroke + 2 == strokes.count() || (mark.stroke + 1).is_multiple_of(CHECKPOINT_STROKES)))
+        {
+            let canvas = finish(&mut pass, gpu)?;
+            // Work that is recorded but never sent would leave a cached canvas unwritten.
+            gpu.submit()?;
+            job.memo.keep(hash(&strokes, mark), canvas.clone());
+            (job.progress)(1.0 - left as f32 / to_lay.len() as f32);
+            if left == 0 {
+                return Ok(canvas);
+            }
+        }
+    }
+    finish(&mut pass, gpu)
+}
+
+/// Lays `stroke` along `line`, which starts at the place `first` of the shader's points.
+fn lay(
+    site: Site<'_>,
+    gpu: &mut Recorder<'_>,
+    pass: &mut Pass,
+    stroke: &Stroke,
+    first: usize,
+    line: &[Vec2],
+) -> Result<()> {
+    let (least, most) =
+        line.iter().fold((Vec2::MAX, Vec2::MIN), |(least, most), point| (least.min(*point), most.max(*point)));
+    let (cell_m, [width, height]) = (site.cell_m(pass.grid), site.world.size);
+    let sample = |east: f32, north: f32, reach: f64| {
+        [f64::from(east) + width / 2.0, height / 2.0 - f64::from(north)].map(|metres| (metres + reach) / cell_m)
+    };
+    let window = site.world.window_around(
+        pass.grid.cells,
+        sample(least.x, most.y, -stroke.radius),
+        sample(most.x, least.y, stroke.radius),
+    );
+    pass.args.set("stroke.low", window.origin);
+    pass.args.set("stroke.high", window.last());
+    let numbers = [("first", first as f64), ("count", line.len() as f64), ("tool", (stroke.tool as u8).into())];
+    let settings = [
+        ("radius", stroke.radius),
+        ("strength", stroke.strength),
+        ("falloff", stroke.falloff),
+        ("level", stroke.level),
+    ];
+    numbers.into_iter().chain(settings).for_each(|(name, value)| pass.args.set(&format!("stroke.{name}"), value));
+    if stroke.tool == Tool::Erode {
+        pass.run_threads(gpu, "lift_patch", [PATCH; 2], 8.0)?;
+        for _ in 0..EROSION_STEPS {
+            pass.run_threads(gpu, "erode_patch", [PATCH; 2], 8.0)?;
+            pass.advance(&["dab"]);
+        }
+    }
+    pass.run_threads(gpu, "lay", window.size, 40.0 + line.len() as f64)?;
+    pass.run_threads(gpu, "keep", window.size, 1.0)
+}

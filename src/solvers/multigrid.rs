@@ -1,0 +1,63 @@
+//! Drives `lib/multigrid.wgsl` over the whole of a pass's grid.
+
+use super::pass::Pass;
+use crate::Result;
+use crate::gpu::Recorder;
+
+/// Sweeps on the way down and again on the way up.
+const SWEEPS: u32 = 2;
+
+pub struct Multigrid {
+    /// Where each level starts in the buffers, and its last column and row.
+    rungs: Vec<(u32, [u32; 2])>,
+}
+
+impl Multigrid {
+    /// Binds the buffers. The shader must then fill their finest level.
+    pub fn new(gpu: &mut Recorder<'_>, pass: &mut Pass) -> Result<Self> {
+        let (mut rungs, mut last, mut total) = (Vec::new(), pass.grid.last(), 0);
+        while rungs.last().is_none_or(|(_, coarsest)| *coarsest != [1, 1]) {
+            rungs.push((total, last));
+            total += (last[0] + 1) * (last[1] + 1);
+            last = last.map(|index| index.div_ceil(2));
+        }
+        for name in ["solution", "weight", "load"] {
+            pass.args.set(name, &gpu.buffer(u64::from(total) * 4)?);
+        }
+        Ok(Self { rungs })
+    }
+
+    fn choose(&self, pass: &mut Pass, rung: usize) -> [[u32; 2]; 2] {
+        let ((first, last), (coarse_first, coarse_last)) =
+            (self.rungs[rung], self.rungs[(rung + 1).min(self.rungs.len() - 1)]);
+        pass.args.set("rung.first", first);
+        pass.args.set("rung.last", last);
+        pass.args.set("rung.coarse_first", coarse_first);
+        pass.args.set("rung.coarse_last", coarse_last);
+        [last, coarse_last].map(|last| last.map(|index| index + 1))
+    }
+
+    fn relax(gpu: &mut Recorder<'_>, pass: &mut Pass, [width, height]: [u32; 2]) -> Result<()> {
+        (0..2 * SWEEPS).try_for_each(|half| {
+            pass.args.set("rung.parity", half % 2);
+            pass.run_threads(gpu, "relax", [width.div_ceil(2), height], 4.0)
+        })
+    }
+
+    /// One V-cycle.
+    pub fn cycle(&self, gpu: &mut Recorder<'_>, pass: &mut Pass) -> Result<()> {
+        let coarsest = self.rungs.len() - 1;
+        for rung in 0..=coarsest {
+            let [size, coarse] = self.choose(pass, rung);
+            Self::relax(gpu, pass, size)?;
+            if rung < coarsest {
+                pass.run_threads(gpu, "descend", coarse, 24.0)?;
+            }
+        }
+        (0..coarsest).rev().try_for_each(|rung| {
+            let [size, _] = self.choose(pass, rung);
+            pass.run_threads(gpu, "ascend", size, 4.0)?;
+            Self::relax(gpu, pass, size)
+        })
+    }
+}

@@ -1,0 +1,171 @@
+//! `sketch` and `curves`: land solved through what is drawn. `docs/sketching.md` has the method.
+//!
+//! Each level is solved by itself, to the same lengths in metres, so a coarse level is the same whatever the build.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::multigrid::Multigrid;
+use super::pass::Pass;
+use super::segments::Segments;
+use super::{Job, Need, Part, Site, Solver};
+use crate::drawing::shaping::{self, Setting, Shaped};
+use crate::drawing::{Placement, Plane, Reading, Role, Sheet};
+use crate::formats::SourceFile;
+use crate::gpu::Field;
+use crate::{Fault, Grid, Result, color};
+
+/// A line is about a cell wide on the coarsest, and nothing drawn is finer than the finest.
+const LEVELS: [u32; 2] = [256, 1024];
+const CYCLES: u32 = 6;
+const ROUNDING_CYCLES: u32 = 2;
+const STATE: [&str; 8] = ["floor", "relief", "roughness", "drawn", "ridges", "rivers", "hardness", "protected"];
+const PROTECTED: usize = 7;
+/// As a share of the world's longer side, how far the shader feels a curve of no width.
+const LEAST_REACH: f32 = 0.016;
+
+pub struct Sketch;
+
+impl Site<'_> {
+    fn point(&self, name: &str) -> Vec2 {
+        self.node.value(name).pair().unwrap_or_default().map(|along| along as f32).into()
+    }
+
+    fn size_m(&self) -> Vec2 {
+        self.world.size.map(|side| side as f32).into()
+    }
+
+    pub fn reading(&self) -> Reading {
+        let entry = |&(name, role): &(&str, Role)| {
+            let name = if role == Role::Protected { "protect" } else { name };
+            self.node.kind.param(name).and_then(|_| Some((role, color::parse(self.node.value(name).text()?)?)))
+        };
+        Reading {
+            mode: self.node.value("mode").text().unwrap_or_default().to_owned(),
+            corners: ["top_left", "top_right", "bottom_right", "bottom_left"].map(|name| self.point(name)),
+            legend: Role::NAMES.iter().filter_map(entry).collect(),
+            gap: self.number("gap") as f32,
+            sensitivity: self.number("sensitivity") as f32,
+            paper: (!self.node.value("paper").is_auto()).then(|| self.flag("paper")),
+        }
+    }
+
+    pub fn placement(&self) -> Placement<'_> {
+        let fit = self.node.value("fit").text().unwrap_or_default();
+        Placement {
+            world: self.size_m(),
+            fit,
+            centre: self.point("centre"),
+            scale: self.number("scale") as f32,
+            degrees: self.number("angle") as f32,
+        }
+    }
+
+    /// The file of a `sketch` node, read as its parameters say.
+    pub fn sheet(&self, file: &SourceFile) -> Result<Arc<Sheet>> {
+        Ok(Sheet::of(file.hash, &file.bytes, self.reading()).map_err(|reason| Fault::in_file(&file.path, reason))?)
+    }
+
+    pub fn setting(&self) -> Setting {
+        let low = self.optional("low").or(self.world.sea_level).unwrap_or(0.0) as f32;
+        Setting {
+            half: self.size_m() / 2.0,
+            low,
+            relief: self.number("height") as f32,
+            seed: self.mixed_seed(self.node.value("seed")),
+        }
+    }
+}
+
+impl Solver for Sketch {
+    fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
+        let mut needs = if matches!(part, Part::State | Part::Output(0)) { site.all_inputs(grid) } else { Vec::new() };
+        needs.extend(
+            (part != Part::State).then(|| site.state(grid.cells.next_power_of_two().clamp(LEVELS[0], LEVELS[1]))),
+        );
+        needs
+    }
+
+    fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
+        let Part::Output(output) = job.part else { return solve(job) };
+        if output == 0 {
+            let mut pass = job.pointwise("sketch/height.wgsl", job.grid, false)?;
+            for (index, name) in STATE.iter().enumerate().filter(|(_, name)| !["ridges", "hardness"].contains(name)) {
+                pass.read(name, &job.state_to_read(index)?);
+            }
+            return Ok(vec![pass.draw(job.gpu, 40.0)?]);
+        }
+        // The masks follow the state's order, and the last is the opposite of the one before.
+        let mut pass = job.pointwise("sketch/mask.wgsl", job.grid, false)?;
+        pass.read("state", &job.state_to_read((output + 2).min(PROTECTED))?);
+        pass.args.set("choice.inverted", u32::from(output + 2 > PROTECTED));
+        Ok(vec![pass.draw(job.gpu, 8.0)?])
+    }
+}
+
+/// Binds a sheet's greys and their opacity, on the job's grid.
+fn bind_greys(job: &mut Job<'_, '_>, pass: &mut Pass, sheet: &Sheet, [greys, opacity]: &[Plane; 2]) -> Result<()> {
+    let (site, [width, height]) = (job.site, job.grid.size.map(|side| side as usize));
+    let (to_sheet, cell_m, corner) =
+        (site.placement().of(sheet.size).inverse(), site.cell_m(job.grid) as f32, site.size_m() * Vec2::new(-0.5, 0.5));
+    let pixel = |x: usize, y: usize| to_sheet.transform_point2(corner + Vec2::new(x as f32, -(y as f32)) * cell_m);
+    let inverted = site.flag("invert");
+    let grey = Plane::from_fn(width, height, |x, y| (f32::from(inverted) - greys.at(pixel(x, y) - 0.5)).abs());
+    let is_on_sheet = |at: Vec2| at.cmpgt(Vec2::splat(-0.5)).all() && at.cmplt(sheet.size + 0.5).all();
+    let opacity =
+        Plane::from_fn(
+            width,
+            height,
+            |x, y| if is_on_sheet(pixel(x, y)) { opacity.at(pixel(x, y) - 0.5) } else { 0.0 },
+        );
+    pass.read("grey", &job.gpu.upload(job.grid, &grey.values)?);
+    pass.read("opacity", &job.gpu.upload(job.grid, &opacity.values)?);
+    Ok(())
+}
+
+fn bind_curves(job: &mut Job<'_, '_>, pass: &mut Pass, shaped: &[Shaped], span: f32) -> Result<()> {
+    let mut segments = Segments::new(job.site.world);
+    shaped.iter().for_each(|one| segments.add(&one.line, &one.heights, one.width.max(LEAST_REACH * span), one.closed));
+    segments.bind(job.gpu, pass)?;
+    let curve = |one: &Shaped| {
+        let ([left, right], is_absolute) = (one.slopes.map(|degrees| degrees.to_radians().tan()), one.height.is_some());
+        [f32::from(one.role as u8), one.closed.into(), one.width, is_absolute.into(), left, right, one.dome, 0.0]
+    };
+    pass.args
+        .set("curves", &job.gpu.upload_words(bytemuck::cast_slice(&shaped.iter().map(curve).collect::<Vec<_>>()))?);
+    Ok(())
+}
+
+fn solve(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
+    let (site, mut pass) = (job.site, job.pass("sketch/solve.wgsl")?);
+    let sheet = job.files.get("path").map(|imported| site.sheet(&imported.file)).transpose()?;
+    let curves = match &sheet {
+        Some(sheet) => sheet.curves(&site.placement()),
+        None => site.curves()?,
+    };
+    if let Some((sheet, greys)) = sheet.as_ref().and_then(|sheet| Some((sheet, sheet.greys.as_ref()?))) {
+        bind_greys(job, &mut pass, sheet, greys)?;
+    }
+    let (setting, span_m) = (site.setting(), site.world.longer_m());
+    bind_curves(job, &mut pass, &shaping::shape(&curves, &setting), setting.span())?;
+    pass.args.set("drawing.low", f64::from(setting.low));
+    pass.args.set("drawing.has_coast", u32::from(curves.iter().any(|curve| curve.role == Role::Coast)));
+    pass.args.set("drawing.reach", site.optional("spread").unwrap_or(span_m / 8.0).clamp(span_m * 1e-4, span_m * 10.0));
+    pass.args.set("drawing.rounding", site.optional("rounding").unwrap_or(span_m * 0.007).min(span_m));
+
+    let gpu = &mut *job.gpu;
+    let multigrid = Multigrid::new(gpu, &mut pass)?;
+    pass.args.set("notes", &gpu.buffer(pass.grid.samples() * 4)?);
+    let state = pass.write_all(gpu, &STATE)?;
+    pass.run(gpu, "constrain", 200.0)?;
+    for cycle in 0..CYCLES {
+        pass.run(gpu, "couple", 2.0)?;
+        multigrid.cycle(gpu, &mut pass)?;
+        (job.progress)(cycle as f32 / CYCLES as f32);
+    }
+    pass.run(gpu, "soften", 2.0)?;
+    (0..ROUNDING_CYCLES).try_for_each(|_| multigrid.cycle(gpu, &mut pass))?;
+    pass.run(gpu, "finish", 4.0)?;
+    Ok(state)
+}
