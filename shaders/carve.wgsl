@@ -77,8 +77,8 @@ fn node(at: vec2i) -> f32 {
     }
     // Where two parts of the bed ask for more than the banks allow, the nearer has its way.
     let held = select(clamp(before, bounds.x, bounds.y), clamp(near.y, bounds.y, bounds.x), bounds.x > bounds.y);
-    let after = select(held, min(held, before), MODE_RIVER);
-    return mix(after, before, smoothstep(0.6, 1.0, (near.x - 0.5 * params.width) / reach()));
+    let after = mix(held, before, smoothstep(0.6, 1.0, (near.x - 0.5 * params.width) / reach()));
+    return select(after, min(after, before), MODE_RIVER);
 }
 
 fn reach() -> f32 {

@@ -69,7 +69,8 @@ fn inherited(at: vec2i) -> vec2f {
     let fall = typical() * cell_size();
     // Ground that erosion has hardly touched stays exactly where it is, and so does the coast.
     let reworked = saturate(cuesta_greatest_coarse_change(at) / fall) * saturate(abs(plain.x - sea_level()) / fall);
-    let place = bent(at, f32(RESHAPE) * reworked * saturate(2.0 * (1.0 - params.keep)) * saturate(leeway(at) / (4.0 * fall)));
+    let unguided = 1.0 - smoothstep(0.0, 0.8, abs(in_guide(at)));
+    let place = bent(at, f32(RESHAPE) * unguided * reworked * saturate(2.0 * (1.0 - params.keep)) * saturate(leeway(at) / (4.0 * fall)));
     let soil_change = in_coarse_soil_at(place);
     let bare = exp(-max(in_soil(at) + soil_change, 0.0) / (0.15 * fall));
     let middle = coarse_result(place);
@@ -110,14 +111,17 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     let hardness = saturate(in_hardness(at));
     let rock = 2.0 * params.rock_variation * rock_pattern(at);
     let steepness = in_steepness(at);
+    // The levels that lay out the valleys spare a guiding ridge, and cut along a guiding river. The ridge also
+    // stands steeper, or it would slide into whichever valley is deeper and take the divide along.
+    let guide = clamp(in_guide(at), -1.0, 1.0);
     // Slopes stand no steeper than their rock allows, nor much steeper than the land around them.
     let limits = vec2f(tan(radians(min(params.talus_angle + 4.0, 89.0))), by_depth(vec4f(1.5, 1.5, 1.6, 1.9), 2.3) * steepness);
     let inverse = 1.0 / limits;
     let standing = mix(pow(dot(inverse * inverse, inverse), -1.0 / 3.0), tan(radians(STEEPEST_DEGREES)), hardness * hardness);
     // Real ground is known to stand at its own slope, so without reshaping it is left standing.
-    let drop = max(standing * exp(-0.15 * rock), select(2.0 * length(in_height_slope(at)), 0.0, RESHAPE)) * cell_quanta();
+    let drop = max(standing * exp(0.75 * max(guide, 0.0) * guide - 0.15 * rock), select(2.0 * length(in_height_slope(at)), 0.0, RESHAPE)) * cell_quanta();
     put_rock_drop(at, select(FIXED, drop, leeway > 0.0));
-    put_softness(at, (1.0 - hardness) * exp(0.3 * rock) * saturate(leeway / (typical() * cell_size())));
+    put_softness(at, (1.0 - hardness) * exp(0.3 * rock - 1.6 * guide * abs(guide) * f32(level.depth < 2u)) * saturate(leeway / (typical() * cell_size())));
     put_floor(at, input - leeway);
     put_local_slope(at, steepness);
 }

@@ -63,7 +63,8 @@ fn carry_sediment(@builtin(global_invocation_id) id: vec3u) {
         total += falls[number];
     }
     if in_rock_drop(at) != FIXED {
-        let resting = resting_slope(cells_of(flow)) * cell_quanta();
+        // A guiding river keeps its channel open, where it would else silt up and wander off.
+        let resting = resting_slope(cells_of(flow)) * cell_quanta() * (1.0 - 0.85 * smoothstep(0.1, 1.0, -in_guide(at)));
         let wanted = EXCHANGE * (resting - max(steepest, 0.0)) - 0.7 * min(steepest, 0.0);
         let settled = clamp(i32(wanted), max(-soil[here], floor_at(at) - height), carried);
         next_surface[here] = height + settled;

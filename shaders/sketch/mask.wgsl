@@ -1,4 +1,4 @@
-// A mask of the state, or its opposite.
+// A field of the state, or its opposite.
 
 #input state
 
@@ -6,5 +6,5 @@ struct Choice { inverted: f32 }
 var<uniform> choice: Choice;
 
 fn node(at: vec2i) -> f32 {
-    return abs(choice.inverted - saturate(in_state(at)));
+    return select(in_state(at), 1.0 - in_state(at), choice.inverted > 0.0);
 }

@@ -8,7 +8,7 @@
 
 #import segments, multigrid, plane
 #input grey, opacity
-#output floor, relief, roughness, drawn, ridges, rivers, hardness, protected
+#output floor, relief, roughness, drawn, ridges, rivers, hardness, guide, protected
 
 const RIDGE = 0;
 const VALLEY = 1;
@@ -22,24 +22,38 @@ const OUTLINE = 7;
 // Lengths as shares of the world's longer side: half the width of a line, and the fade of protection.
 const LINE = 0.003;
 const FEATHER = 0.015;
+// How far from a line erosion is guided by it.
+const GUIDE = 0.05;
 
 struct Curve { role: f32, closed: f32, width: f32, is_absolute: f32, slopes: vec2f, dome: f32, spare: f32 }
 struct Drawing { low: f32, has_coast: f32, reach: f32, rounding: f32 }
 var<uniform> drawing: Drawing;
 var<storage> curves: array<Curve>;
-// The weight of those pulls on the relief that are heights above 0, the load of the rest, the weight of the
-// water's pull to no relief, and the steps of cliffs.
-var<storage, read_write> notes: array<vec4f>;
+
+// What later passes need of a sample's wishes.
+struct Notes {
+    // The weight of those pulls on the relief that are heights above 0, and the load of all.
+    absolute: f32,
+    load: f32,
+    // The weight of the water's pull to no relief.
+    water: f32,
+    // What cliffs add.
+    step: f32,
+    guide: f32,
+}
+var<storage, read_write> notes: array<Notes>;
 
 // All that the curves ask of one sample.
 struct Wishes {
     weight: vec4f,
     load: vec4f,
-    notes: vec4f,
+    notes: Notes,
     // Where high ground meets, the higher wins: its height, and the weight of that.
     high: vec2f,
     // Ridges, rivers, protected ground and hard rock.
     masks: vec4f,
+    // How near a ridge is, and a valley.
+    guide: vec2f,
     coasts: i32,
     enclosed: bool,
 }
@@ -63,7 +77,7 @@ fn wish(wishes: ptr<function, Wishes>, weight: vec4f, value: vec4f) {
 
 fn wish_height(wishes: ptr<function, Wishes>, weight: f32, height: f32) {
     wish(wishes, vec4f(0.0, weight, 0.0, 0.0), vec4f(height));
-    (*wishes).notes.x += weight;
+    (*wishes).notes.absolute += weight;
 }
 
 fn heed(wishes: ptr<function, Wishes>, curve: Curve, near: Nearest) {
@@ -71,15 +85,17 @@ fn heed(wishes: ptr<function, Wishes>, curve: Curve, near: Nearest) {
     let thin = LINE * span();
     let line = 1.5 * pull(thin) * exp(-min(far * far / (thin * thin), 30.0)) * f32(far < 4.0 * thin);
     let fade = 1.0 - smoothstep(0.0, max(curve.width, 1e-6), far);
-    let band = pull(max(0.25 * curve.width, thin)) * fade * fade;
+    let band = pull(max(0.08 * curve.width, thin)) * fade * fade;
     let left = select(near.left, select(-1.0, 1.0, near.inside), curve.closed > 0.0);
     let fall = far * mix(curve.slopes.y, curve.slopes.x, 0.5 + 0.5 * left);
     let mark = 1.0 - smoothstep(thin, 3.0 * thin, far);
+    let guide = saturate(1.0 - far / (GUIDE * span()));
     var roughness = 0.0;
     var high = vec2f(0.0);
     switch i32(curve.role) {
         case RIDGE: {
             high = vec2f(near.height - fall, line + band);
+            (*wishes).guide.x = max((*wishes).guide.x, guide);
             roughness = 0.2;
             wish(wishes, vec4f(0.0, 0.0, 0.5 * band, 0.0), vec4f(roughness));
             (*wishes).masks.x = max((*wishes).masks.x, mark);
@@ -91,21 +107,22 @@ fn heed(wishes: ptr<function, Wishes>, curve: Curve, near: Nearest) {
             (*wishes).masks.w = max((*wishes).masks.w, select(fade, 1.0, near.inside));
         }
         case VALLEY, RIVER: {
+            (*wishes).guide.y = max((*wishes).guide.y, guide);
             let is_river = i32(curve.role) == RIVER;
             wish(wishes, vec4f(line * curve.is_absolute, band, 0.0, 0.0), vec4f(near.height, fall, 0.0, 0.0));
-            (*wishes).notes.z += select(0.3, 4.0, is_river) * line;
+            (*wishes).notes.water += select(0.3, 4.0, is_river) * line;
             (*wishes).masks.y = max((*wishes).masks.y, mark * f32(is_river));
             roughness = 1.0;
         }
         case COAST: {
             wish(wishes, vec4f(4.0 * line, 0.3 * band, 0.0, 0.0), vec4f(near.height, left * fall, 0.0, 0.0));
-            (*wishes).notes.z += 4.0 * line;
+            (*wishes).notes.water += 4.0 * line;
             (*wishes).coasts += i32(near.inside);
             roughness = 1.0;
         }
         case CLIFF: {
             let face = max(abs(near.height) / max(2.0 * fall / max(far, 1e-9), 0.05), thin);
-            (*wishes).notes.w += 0.5 * near.height * fade * left * smoothstep(0.0, face, far);
+            (*wishes).notes.step += 0.5 * near.height * fade * left * smoothstep(0.0, face, far);
             roughness = 0.6;
             (*wishes).masks.w = max((*wishes).masks.w, 1.0 - smoothstep(face, 3.0 * face, far));
         }
@@ -178,13 +195,13 @@ fn constrain(@builtin(global_invocation_id) id: vec3u) {
         wish(&wishes, weights, vec4f(select(drawing.low, in_base(at), HAS_BASE), select(params.lowland * params.height, 0.0, HAS_BASE), select(1.0, 0.25, wishes.enclosed), 0.0));
     }
     let here = index_of(at);
-    weight[here] = wishes.weight + vec4f(0.0, wishes.notes.z, 0.0, 0.0);
+    weight[here] = wishes.weight + vec4f(0.0, wishes.notes.water, 0.0, 0.0);
     load[here] = wishes.load;
-    notes[here] = vec4f(wishes.notes.x, wishes.load.y, wishes.notes.zw);
+    notes[here] = Notes(wishes.notes.absolute, wishes.load.y, wishes.notes.water, wishes.notes.step, wishes.guide.x - wishes.guide.y);
     solution[here] = vec4f(drawing.low, 0.0, 1.0, 0.0);
     put_ridges(at, wishes.masks.x);
     put_rivers(at, wishes.masks.y);
-    put_hardness(at, 0.9 * wishes.masks.w);
+    put_hardness(at, 0.7 * wishes.masks.w);
     put_protected(at, wishes.masks.z);
 }
 
@@ -194,7 +211,7 @@ fn couple(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
     if !cuesta_outside(at) {
         let here = index_of(at);
-        load[here].y = notes[here].y - notes[here].x * solution[here].x;
+        load[here].y = notes[here].load - notes[here].absolute * solution[here].x;
     }
 }
 
@@ -205,8 +222,10 @@ fn soften(@builtin(global_invocation_id) id: vec3u) {
     if !cuesta_outside(at) {
         let here = index_of(at);
         let firmness = pull(max(drawing.rounding, 0.05 * cell_size()));
-        weight[here] = firmness + vec4f(0.0, notes[here].z, 0.0, 0.0);
+        weight[here] = firmness + vec4f(0.0, notes[here].water, 0.0, 0.0);
         load[here] = firmness * solution[here];
+        // A pass writes four fields at most, and the others have theirs.
+        put_guide(at, notes[here].guide);
     }
 }
 
@@ -217,7 +236,7 @@ fn finish(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let found = solution[index_of(at)];
-    let step = notes[index_of(at)].w;
+    let step = notes[index_of(at)].step;
     // A cliff dies away where the land has no height to give it, so it dams no river and moves no coast.
     let room = max(found.y, 0.0);
     put_floor(at, found.x);

@@ -66,7 +66,7 @@ fn backdrop(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     color = mix(color, sky(vec3f(ray.xy, 0.0)), 1.0 - smoothstep(-0.05, 0.3, -ray.z));
     if view.has_sea != 0u {
         // The bed goes on from the world's edge, and falls away.
-        color = water(position, max(view.base - height_at(nearest), 0.0) + beyond * 0.3, SAND * flat, 1.0);
+        color = water(position, max(view.base - height_at(nearest), 0.0) + beyond * (0.02 + 2.0 * beyond), SAND * flat, 1.0);
     }
     return exposed(through_haze(color, position), pixel.xy);
 }

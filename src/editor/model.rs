@@ -122,11 +122,11 @@ impl Model {
         let behind = |source: String| before.behind(&source).and_then(kept);
         self.chosen = self.chosen.take().and_then(|source| kept(source.clone()).or_else(|| behind(source)));
         self.chosen = self.chosen.take().or_else(|| graph.resolve().main_output());
-        match std::mem::take(&mut self.selection) {
+        match self.selection.clone() {
             _ if !added.is_empty() && !renames => self.select(added),
             Selection::Nodes(names) => self.select(names.into_iter().filter_map(kept).collect()),
-            Selection::Frame(index) if index < graph.frames.len() => self.selection = Selection::Frame(index),
-            _ => {}
+            Selection::Frame(index) if index < graph.frames.len() => {}
+            _ => self.selection = Selection::Nothing,
         }
     }
 

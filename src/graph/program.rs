@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::catalog::{Kind, PortType};
+use crate::catalog::{Body, Kind, PortType};
 use crate::error::unknown;
 use crate::{Fault, Value, World};
 
@@ -114,6 +114,23 @@ impl Program {
             }
         }
         used
+    }
+
+    /// Gives an `erode` that comes straight after a drawing the maps that keep it to that drawing.
+    pub(super) fn follow_drawing(&self, kind: &Kind, inputs: &mut [Option<Wire>]) {
+        let is = |kind: &Kind, solver: &str| matches!(&kind.body, Body::Solver(name) if name == solver);
+        let source = inputs.first().copied().flatten().filter(|wire| is(kind, "erode") && wire.output == 0);
+        let Some(Wire { node, .. }) =
+            source.filter(|wire| is(&self.nodes[wire.node].kind, "sketch") && !self.nodes[wire.node].bypassed)
+        else {
+            return;
+        };
+        for (input, output) in [("guide", "guide"), ("hardness", "hardness"), ("mask", "unprotected")] {
+            let output = self.nodes[node].kind.outputs.iter().position(|known| known.name == output);
+            if let Some((input, output)) = kind.input(input).zip(output) {
+                inputs[input].get_or_insert(Wire { node, output });
+            }
+        }
     }
 
     /// A height if any `any` input is one, a mask if all are, and otherwise data.

@@ -127,7 +127,8 @@ impl<'a> Resolver<'a> {
             self.fault(Place::Node(name.to_owned()), message);
         }
         let Some(kind) = self.kinds.get(name).cloned() else { return };
-        let inputs = self.inputs(name, node, &kind);
+        let mut inputs = self.inputs(name, node, &kind);
+        self.program.follow_drawing(&kind, &mut inputs);
         let Some(values) = self.values(name, node, &kind) else { return };
         self.placed.insert(name, self.program.nodes.len());
         let any_means = self.program.meaning_of(&kind, &inputs);

@@ -20,10 +20,15 @@ use crate::{Fault, Grid, Result, color};
 const LEVELS: [u32; 2] = [256, 1024];
 const CYCLES: u32 = 6;
 const ROUNDING_CYCLES: u32 = 2;
-const STATE: [&str; 8] = ["floor", "relief", "roughness", "drawn", "ridges", "rivers", "hardness", "protected"];
-const PROTECTED: usize = 7;
+/// The size of the shader's `Notes`.
+const NOTE_WORDS: u64 = 5;
+const STATE: [&str; 9] =
+    ["floor", "relief", "roughness", "drawn", "ridges", "rivers", "hardness", "guide", "protected"];
+const PROTECTED: usize = 8;
 /// As a share of the world's longer side, how far the shader feels a curve of no width.
 const LEAST_REACH: f32 = 0.016;
+/// And how far it feels one that guides erosion.
+const GUIDE_REACH: f32 = 0.05;
 
 pub struct Sketch;
 
@@ -91,7 +96,9 @@ impl Solver for Sketch {
         let Part::Output(output) = job.part else { return solve(job) };
         if output == 0 {
             let mut pass = job.pointwise("sketch/height.wgsl", job.grid, false)?;
-            for (index, name) in STATE.iter().enumerate().filter(|(_, name)| !["ridges", "hardness"].contains(name)) {
+            for (index, name) in
+                STATE.iter().enumerate().filter(|(_, name)| !["ridges", "hardness", "guide"].contains(name))
+            {
                 pass.read(name, &job.state_to_read(index)?);
             }
             return Ok(vec![pass.draw(job.gpu, 40.0)?]);
@@ -126,7 +133,11 @@ fn bind_greys(job: &mut Job<'_, '_>, pass: &mut Pass, sheet: &Sheet, [greys, opa
 
 fn bind_curves(job: &mut Job<'_, '_>, pass: &mut Pass, shaped: &[Shaped], span: f32) -> Result<()> {
     let mut segments = Segments::new(job.site.world);
-    shaped.iter().for_each(|one| segments.add(&one.line, &one.heights, one.width.max(LEAST_REACH * span), one.closed));
+    for one in shaped {
+        let least =
+            if matches!(one.role, Role::Ridge | Role::Valley | Role::River) { GUIDE_REACH } else { LEAST_REACH };
+        segments.add(&one.line, &one.heights, one.width.max(least * span), one.closed);
+    }
     segments.bind(job.gpu, pass)?;
     let curve = |one: &Shaped| {
         let ([left, right], is_absolute) = (one.slopes.map(|degrees| degrees.to_radians().tan()), one.height.is_some());
@@ -156,7 +167,7 @@ fn solve(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
 
     let gpu = &mut *job.gpu;
     let multigrid = Multigrid::new(gpu, &mut pass)?;
-    pass.args.set("notes", &gpu.buffer(pass.grid.samples() * 4)?);
+    pass.args.set("notes", &gpu.buffer(pass.grid.samples() * NOTE_WORDS)?);
     let state = pass.write_all(gpu, &STATE)?;
     pass.run(gpu, "constrain", 200.0)?;
     for cycle in 0..CYCLES {

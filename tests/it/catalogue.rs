@@ -157,8 +157,11 @@ fn every_example_graph_builds() {
     let folder = folder();
     let heights = (0..121 * 121).flat_map(|index: i16| (800 + (index % 121 - 60).abs() * 30).to_be_bytes());
     let tile = write(&folder, "N42E001.hgt", heights.collect::<Vec<_>>());
-    for entry in std::fs::read_dir(project_file("graphs")).unwrap() {
-        let path = entry.unwrap().path();
+    for path in std::fs::read_dir(project_file("graphs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file())
+    {
         let mut graph = Graph::load(&path).unwrap();
         graph.world_mut().resolution = 65;
         if path.ends_with("srtm.ron") {

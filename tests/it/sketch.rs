@@ -116,9 +116,9 @@ fn downhill(land: &Map, start: Vec2) -> Vec2 {
 fn eroded_land_keeps_its_divides_its_river_its_coast_and_its_protected_ground() {
     let folder = folder();
     let mut graph = world(sketch(&clean(&folder, &island(), 800), "strokes"));
-    graph.add("worn", Node::new("erode").input("height", "it").input("mask", "it.unprotected"));
+    graph.add("worn", Node::new("erode").input("height", "it"));
     graph.add("water", Node::new("flow").input("height", "worn"));
-    for seed in 0..std::env::var("SEEDS").map_or(2, |n| n.parse().unwrap()) {
+    for seed in 0..2 {
         graph.world_mut().seed = seed;
         let [drawn, protected, land, area] =
             ["it", "it.protected", "worn", "water.area"].map(|output| evaluate(&graph, output));
@@ -263,8 +263,8 @@ fn the_solver_gives_the_harmonic_surface_between_two_circles() {
     let curves = list(&format!("[{}, {}]", circle(4000.0, 100), circle(1000.0, 1100)));
     let land = evaluate(&world(Node::new("curves").param("curves", curves).param("roughness", 0)), "it");
     for (radius, turn) in [(0.15f32, 0.0), (0.2, 1.0), (0.25, 2.3), (0.35, 4.0)] {
-        let (found, exact) =
-            (at(&land, 0.5 + Vec2::from_angle(turn) * radius), 100.0 + 1000.0 * (0.4 / radius).ln() / 4f32.ln());
+        let place = (Vec2::from_angle(turn) * radius * 256.0).round() / 256.0;
+        let (found, exact) = (at(&land, 0.5 + place), 100.0 + 1000.0 * (0.4 / place.length()).ln() / 4f32.ln());
         assert!((found - exact).abs() < 15.0, "{found} against {exact} at {radius}");
     }
 }

@@ -49,7 +49,8 @@ fn score(kind: &Kind, query: &str, matcher: &mut Matcher) -> Option<u32> {
     // A fuzzy match would find almost any word scattered through a sentence.
     let help =
         matches(AtomKind::Substring, &format!("{} {}", kind.category, kind.help)).map(|score| 1000 + score.min(900));
-    let near = (likeness > if help.is_some() { 0.7 } else { 0.85 }).then_some(2000 + (likeness * 100.0) as u32);
+    let shares_stem = query.get(..3).is_some_and(|stem| kind.name.starts_with(stem));
+    let near = (likeness > 0.85 || (shares_stem && help.is_some())).then_some(2000 + (likeness * 100.0) as u32);
     name.or(near).or(help).or_else(|| matches(AtomKind::Substring, &parts.join(" ")).map(|score| score.min(900)))
 }
 
