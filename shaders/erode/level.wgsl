@@ -119,9 +119,9 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     let inverse = 1.0 / limits;
     let standing = mix(pow(dot(inverse * inverse, inverse), -1.0 / 3.0), tan(radians(STEEPEST_DEGREES)), hardness * hardness);
     // Real ground is known to stand at its own slope, so without reshaping it is left standing.
-    let drop = max(standing * exp(0.75 * max(guide, 0.0) * guide - 0.15 * rock), select(2.0 * length(in_height_slope(at)), 0.0, RESHAPE)) * cell_quanta();
+    let drop = max(standing * exp(0.7 * max(guide, 0.0) * guide - 0.15 * rock), select(2.0 * length(in_height_slope(at)), 0.0, RESHAPE)) * cell_quanta();
     put_rock_drop(at, select(FIXED, drop, leeway > 0.0));
-    put_softness(at, (1.0 - hardness) * exp(0.3 * rock - 1.6 * guide * abs(guide) * f32(level.depth < 2u)) * saturate(leeway / (typical() * cell_size())));
+    put_softness(at, (1.0 - hardness) * exp(0.3 * rock - select(1.6, 2.5, guide > 0.0) * guide * abs(guide) * f32(level.depth < 2u)) * saturate(leeway / (typical() * cell_size())));
     put_floor(at, input - leeway);
     put_local_slope(at, steepness);
 }

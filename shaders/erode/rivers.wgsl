@@ -174,6 +174,8 @@ fn spread_rebound(@builtin(global_invocation_id) id: vec3u) {
     half_spread[index_of(at)] = brushed_across(at);
     // The surface is about to change, so the share that each sample takes is worked out now.
     var taken = bareness(index_of(at), 0.2) * f32(surface[index_of(at)] > sea_quanta()) * saturate(4.0 * in_softness(at) + in_hardness(at));
+    // A guiding river's bed rises less than its banks, so that no fan from the side can dam it.
+    taken *= 1.0 - 0.6 * smoothstep(0.45, 0.9, -in_guide(at));
     if !RESHAPE {
         taken *= saturate(surface_slope(at) / (0.3 * typical()));
     }

@@ -6,7 +6,7 @@
 // height = floor + relief. Diffusion makes no hollow or peak of its own, so water lies lowest and ridges
 // highest. It does leave a crease along each line, which a second solve rounds off.
 
-#import segments, multigrid, plane
+#import segments, multigrid, plane, noise
 #input grey, opacity
 #output floor, relief, roughness, drawn, ridges, rivers, hardness, guide, protected
 
@@ -97,7 +97,7 @@ fn heed(wishes: ptr<function, Wishes>, curve: Curve, near: Nearest) {
             high = vec2f(near.height - fall, line + band);
             (*wishes).guide.x = max((*wishes).guide.x, guide);
             roughness = 0.2;
-            wish(wishes, vec4f(0.0, 0.0, 0.5 * band, 0.0), vec4f(roughness));
+            wish(wishes, vec4f(0.0, 0.0, 0.05 * band, 0.0), vec4f(0.4));
             (*wishes).masks.x = max((*wishes).masks.x, mark);
         }
         case PLATEAU: {
@@ -175,7 +175,8 @@ fn wishes_at(place: vec2f) -> Wishes {
 }
 
 @compute @workgroup_size(32, 8)
-fn constrain(@builtin(global_invocation_id) id: vec3u) {
+fn constrain(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    cuesta_load_noise(lane);
     let at = cuesta_sample(id);
     if cuesta_outside(at) {
         return;
@@ -194,6 +195,9 @@ fn constrain(@builtin(global_invocation_id) id: vec3u) {
         let weights = vec4f(select(0.03, 4.0, HAS_BASE) * unset, free, 3.0 * unset, select(4.0 * unset, 0.0, wishes.enclosed));
         wish(&wishes, weights, vec4f(select(drawing.low, in_base(at), HAS_BASE), select(params.lowland * params.height, 0.0, HAS_BASE), select(1.0, 0.25, wishes.enclosed), 0.0));
     }
+    // A ridge's hold on erosion reaches out in buttresses and draws back between them, or it would stand as an even wall.
+    let swell = perlin(cuesta_first_octave(position(at), 0.055 * span(), params.seed + 2u)).w;
+    wishes.guide.x = pow(max(wishes.guide.x, 1e-6), min(0.9 * exp(5.0 * swell), 1.5)) * f32(wishes.guide.x > 0.0);
     let here = index_of(at);
     weight[here] = wishes.weight + vec4f(0.0, wishes.notes.water, 0.0, 0.0);
     load[here] = wishes.load;
@@ -201,7 +205,7 @@ fn constrain(@builtin(global_invocation_id) id: vec3u) {
     solution[here] = vec4f(drawing.low, 0.0, 1.0, 0.0);
     put_ridges(at, wishes.masks.x);
     put_rivers(at, wishes.masks.y);
-    put_hardness(at, 0.7 * wishes.masks.w);
+    put_hardness(at, 0.65 * wishes.masks.w);
     put_protected(at, wishes.masks.z);
 }
 

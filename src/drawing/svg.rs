@@ -14,11 +14,11 @@ pub fn is_svg(bytes: &[u8]) -> bool {
 
 pub fn parse(bytes: &[u8]) -> Result<Tree, String> {
     let unknown = |cause: &dyn std::fmt::Display| format!("this is not a PNG, JPEG or SVG that can be read: {cause}");
-    let text = std::str::from_utf8(bytes).map_err(|_| unknown(&"it is none of them"))?;
+    let text = crate::syntax::decode(bytes.to_vec()).ok_or_else(|| unknown(&"it is none of them"))?;
     // A drawing must not lead to other files, which no cache key would cover.
     let mut resolvers = usvg::Resolvers::default();
     resolvers.image_href.resolve_string = Box::new(|_, _, _| None);
-    Tree::from_str(text, &usvg::Options::default(), &resolvers).map_err(|error| unknown(&error))
+    Tree::from_str(text.trim_start(), &usvg::Options::default(), &resolvers).map_err(|error| unknown(&error))
 }
 
 pub fn size(tree: &Tree) -> Vec2 {

@@ -61,7 +61,7 @@ impl Solver for Carve {
             let line = curve.line(span_m as f32 / 400.0);
             let line = geometry::resampled(&line, (geometry::length(&line) / ROUTE_POINTS).max(span_m as f32 / 400.0));
             let numbers: Vec<_> = (0..line.len()).map(|index| (points.len() + index) as f32).collect();
-            segments.add(&line, &numbers, (site.number("width") / 2.0 + banks) as f32, false);
+            segments.add(&line, &numbers, (site.number("width") / 2.0 + banks) as f32, false)?;
             routes.push((points.len() as u32, line.len() as u32));
             points
                 .extend(line.iter().zip(geometry::distances(&line)).map(|(point, gone)| [point.x, point.y, gone, 0.0]));

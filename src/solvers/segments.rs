@@ -4,10 +4,12 @@ use glam::{IVec2, Vec2};
 
 use super::pass::Pass;
 use crate::gpu::Recorder;
-use crate::{Result, World};
+use crate::{Fault, Result, World};
 
 /// Along the world's longer side.
 const BINS: f32 = 48.0;
+/// Pieces in all bins together. Past this, one pass would stall a GPU.
+const MAX_ENTRIES: usize = 10_000_000;
 
 pub struct Segments {
     half: Vec2,
@@ -35,7 +37,7 @@ impl Segments {
 
     /// Adds a curve that matters up to `reach` away, with a value at each point. If it is `filled`, it
     /// matters all through its inside too.
-    pub fn add(&mut self, line: &[Vec2], values: &[f32], reach: f32, filled: bool) {
+    pub fn add(&mut self, line: &[Vec2], values: &[f32], reach: f32, filled: bool) -> Result<()> {
         let bin = |place: Vec2| ((place + self.half) / self.side).floor().as_ivec2().clamp(IVec2::ZERO, self.count - 1);
         let east = line.iter().map(|point| point.x).fold(f32::MIN, f32::max);
         for (ends, values) in line.windows(2).zip(values.windows(2)) {
@@ -59,6 +61,13 @@ impl Segments {
             ]);
         }
         self.curves += 1;
+        if self.bins.iter().map(Vec::len).sum::<usize>() > MAX_ENTRIES {
+            return Err(Fault::new(
+                "too many long, wide curves overlap; make them narrower, or share them among nodes",
+            )
+            .into());
+        }
+        Ok(())
     }
 
     pub fn bind(&self, gpu: &mut Recorder<'_>, pass: &mut Pass) -> Result<()> {

@@ -136,7 +136,7 @@ fn bind_curves(job: &mut Job<'_, '_>, pass: &mut Pass, shaped: &[Shaped], span: 
     for one in shaped {
         let least =
             if matches!(one.role, Role::Ridge | Role::Valley | Role::River) { GUIDE_REACH } else { LEAST_REACH };
-        segments.add(&one.line, &one.heights, one.width.max(least * span), one.closed);
+        segments.add(&one.line, &one.heights, one.width.max(least * span), one.closed)?;
     }
     segments.bind(job.gpu, pass)?;
     let curve = |one: &Shaped| {

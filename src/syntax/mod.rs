@@ -14,9 +14,13 @@ use crate::{Fault, Result, Value, formats};
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
 pub const MAX_NODES: usize = 10_000;
 
-/// Reads a text file as editors save them: UTF-8, or UTF-16 with a byte-order mark.
 pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = formats::read_file(path, MAX_FILE_BYTES)?;
+    let text = decode(formats::read_file(path, MAX_FILE_BYTES)?);
+    Ok(text.ok_or_else(|| Fault::in_file(path, "this is not UTF-8 text; save it as UTF-8"))?)
+}
+
+/// Text as editors save it: UTF-8, or UTF-16 with a byte-order mark.
+pub fn decode(bytes: Vec<u8>) -> Option<String> {
     let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
     };
@@ -25,8 +29,7 @@ pub fn read_text(path: &Path) -> Result<String> {
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
         _ => String::from_utf8(bytes).ok(),
     };
-    let text = text.ok_or_else(|| Fault::in_file(path, "this is not UTF-8 text; save it as UTF-8"))?;
-    Ok(plain(&text))
+    text.as_deref().map(plain)
 }
 
 /// The text without a byte-order mark, and with every line ending in a line feed.

@@ -59,8 +59,9 @@ pub fn brush(ui: &mut Ui, model: &mut Model, param: &Param, strokes: &Strokes) -
     toolbox.strength = number(ui, share("strength", "How much one stroke does."), toolbox.strength);
     toolbox.falloff = number(ui, share("falloff", "The share of the radius over which it fades."), toolbox.falloff);
     help(ui, "Drag on the land. Ctrl does the opposite; Alt-drag moves the camera.");
-    let cleared =
-        ui.add_enabled(strokes.count() > 0, egui::Button::new(format!("Clear {} strokes", strokes.count()))).clicked();
+    let cleared = ui
+        .add_enabled(strokes.count() > 0, egui::Button::new(format!("Clear the strokes ({})", strokes.count())))
+        .clicked();
     cleared.then(|| Value::Strokes(Strokes::default()))
 }
 
@@ -86,9 +87,12 @@ pub fn curves(ui: &mut Ui, model: &mut Model, mut curves: Vec<Curve>, has_roles:
     );
     ui.horizontal_wrapped(|ui| {
         for (index, curve) in curves.iter().enumerate() {
-            let name = RichText::new(format!("{} {}", if has_roles { curve.role.name() } else { "route" }, index + 1))
-                .color(role_color(curve.role));
-            if ui.selectable_label(toolbox.curve.is_some_and(|(chosen, _)| chosen == index), name).clicked() {
+            let name = RichText::new(format!("{} {}", if has_roles { curve.role.name() } else { "route" }, index + 1));
+            let is_chosen = toolbox.curve.is_some_and(|(chosen, _)| chosen == index);
+            if ui
+                .selectable_label(is_chosen, if is_chosen { name } else { name.color(role_color(curve.role)) })
+                .clicked()
+            {
                 (toolbox.curve, toolbox.extending) = (Some((index, 0)), false);
             }
         }

@@ -31,7 +31,7 @@ fn strokes_are_drawn_in_3d_and_2d_undone_one_by_one_and_built_from_the_file() {
     user.drag(place(250.0, -250.0), place(250.0, 250.0));
     user.click("lower");
     user.click_with(place(0.0, 0.0), PointerButton::Primary);
-    user.expect("Clear 3 strokes");
+    user.expect("Clear the strokes (3)");
     user.control(Key::Z);
     assert_eq!(user.saved().matches("\"tool\"").count(), 2);
 
