@@ -15,9 +15,10 @@ use crate::{Control, Engine, Error, Fault, Field, Result, Status, gpu};
 
 /// A first picture that takes longer than this does not keep up with a slider.
 const SLOW: Duration = Duration::from_millis(120);
+/// A full picture that takes less than this needs no coarse one before it.
 const QUICK: Duration = Duration::from_millis(20);
-/// A draft is the quickest picture that there is, so it is given far longer to arrive.
-const DRAFT_SHELTER: Duration = Duration::from_secs(3);
+/// A draft or a dab is the quickest picture that there is, so it is given far longer to arrive.
+const LONG_SHELTER: Duration = Duration::from_secs(3);
 /// Previews finer than this level show it on the way.
 const MIDDLE_CELLS: u32 = 1024;
 
@@ -117,6 +118,14 @@ impl Worker {
     }
 }
 
+/// The simulations that `wire` depends on.
+fn simulations(program: &Program, wire: Wire) -> impl Iterator<Item = usize> {
+    let used = program.upstream_of([wire.node]);
+    let site = |node: usize| Site { world: &program.world, node: &program.nodes[node] };
+    (0..used.len())
+        .filter(move |&node| used[node] && solvers::for_node(site(node).node).own_lattice(site(node)).is_some())
+}
+
 impl Job<'_> {
     fn send(&self, event: Event) {
         let _ = self.worker.events.send((self.number, event));
@@ -148,100 +157,74 @@ impl Job<'_> {
         self.health = known.map_or_else(|| Health::of(&self.request.graph, &program), |(_, health)| health);
         self.worker.drawn.retain(|name, _| self.health.can_run(name));
         self.send(Event::Checked(self.health.clone()));
-        let (software, cells) = (self.worker.software, self.request.cells);
-        let coarse = cells.min(if software { 64 } else { 256 });
         let shown = self.request.shown.as_deref().filter(|shown| self.health.can_run(node_of(shown)));
-        let mut sources = shown.and_then(|shown| Sources::named(&program, shown).ok());
-        let (draft, mut levels) = (program.draft(coarse), vec![cells]);
-
-        // A brush finishes each dab at full size, since only the dab is computed.
-        let is_brush = sources.is_some_and(|sources| {
-            program.nodes[sources.shown.node].kind.params.iter().any(|param| param.param_type == ParamType::Strokes)
-        });
-        let is_quick = self.worker.quick.take().is_some_and(|quick| Some(&quick) == self.request.shown.as_ref());
-        if let Some(first) =
-            sources.filter(|sources| is_quick || (is_brush && !self.simulates(&program, sources.shown, cells)))
-        {
-            self.worker.shared.mailbox().sheltered_until =
-                Some(Instant::now() + if is_brush { DRAFT_SHELTER } else { SLOW });
-            self.full_picture(&program, first)?;
-            sources = None;
-        }
-        if let Some(first) = sources.filter(|sources| !self.worker.engine.holds(&program, sources.shown, cells)) {
-            let started = Instant::now();
-            let drawn = if (software || self.worker.was_slow) && self.simulates(&program, first.shown, cells) {
-                self.worker.shared.mailbox().sheltered_until = Some(started + DRAFT_SHELTER);
-                self.picture(&draft, first, coarse, true)
-            } else if coarse < cells {
-                self.picture(&program, first, if software { cells.min(128) } else { coarse }, false)
-            } else {
-                Ok(true)
-            };
-            self.worker.was_slow = started.elapsed() > SLOW;
-            sources = drawn?.then_some(first);
-            levels.splice(..0, (cells > MIDDLE_CELLS).then_some(MIDDLE_CELLS));
-        }
+        let sources = shown.and_then(|shown| Sources::named(&program, shown).ok());
+        let levels = sources.map(|sources| self.first_picture(&program, sources)).transpose()?.unwrap_or_default();
         self.give_way()?;
         let guide = self.request.selected.as_ref().and_then(|node| self.worker.guides.of(&program, node));
         self.send(Event::Guide(guide));
         // A real GPU refines at once. A software one takes seconds, so its thumbnails are drafts and come first.
-        if software {
-            self.give_way()?;
-            self.thumbnails(&draft, coarse)?;
+        if self.worker.software {
+            self.thumbnails(&program.draft(self.coarse_cells()), self.coarse_cells())?;
         }
-        for level in levels {
-            let Some(wanted) = sources.filter(|sources| self.health.can_run(&program.nodes[sources.shown.node].name))
-            else {
-                break;
-            };
-            if level > coarse {
-                self.give_way()?;
+        for (cells, sources) in levels.into_iter().zip(sources.into_iter().cycle()) {
+            self.give_way()?;
+            if self.health.can_run(&program.nodes[sources.shown.node].name) {
+                self.picture(&program, sources, cells, false)?;
             }
-            let drawn = if level == cells {
-                self.full_picture(&program, wanted)
-            } else {
-                self.picture(&program, wanted, level, false)
-            };
-            sources = drawn?.then_some(wanted);
         }
-        if !software {
+        if !self.worker.software {
             self.give_way()?;
-            self.thumbnails(&program, cells.min(128))?;
+            self.thumbnails(&program, self.request.cells.min(128))?;
         }
         Ok(())
     }
 
-    fn full_picture(&mut self, program: &Program, sources: Sources) -> Result<bool> {
-        let (started, drawn) = (Instant::now(), self.picture(program, sources, self.request.cells, false)?);
-        // A picture from the cache says nothing of how long a change takes.
-        let simulated = self.simulates_at_all(program, sources.shown);
-        self.worker.quick = self
-            .request
-            .shown
-            .clone()
-            .filter(|_| started.elapsed() < QUICK && !simulated && !self.milliseconds.is_empty());
-        Ok(drawn)
+    fn coarse_cells(&self) -> u32 {
+        self.request.cells.min(if self.worker.software { 64 } else { 256 })
     }
 
-    fn simulates_at_all(&self, program: &Program, wire: Wire) -> bool {
-        let mut feeding = program.nodes.iter().zip(program.upstream_of([wire.node])).filter(|(_, used)| *used);
-        feeding.any(|(node, _)| solvers::for_node(node).own_lattice(Site { world: &program.world, node }).is_some())
+    /// Sends the quickest picture worth showing, and gives the lattices that are still to be shown.
+    fn first_picture(&mut self, program: &Program, sources: Sources) -> Result<Vec<u32>> {
+        let (cells, software, started) = (self.request.cells, self.worker.software, Instant::now());
+        let shelter = |job: &Self| job.worker.shared.mailbox().sheltered_until = Some(started + LONG_SHELTER);
+        let params = &program.nodes[sources.shown.node].kind.params;
+        let is_brush = params.iter().any(|param| param.param_type == ParamType::Strokes);
+        let was_quick = self.worker.quick.take().is_some_and(|quick| Some(&quick) == self.request.shown.as_ref());
+        let wants_draft = software || self.worker.was_slow;
+        let must_simulate = (is_brush || wants_draft) && self.must_simulate(program, sources.shown);
+        let first = if is_brush && !must_simulate {
+            // Only the dab is computed, so full size is as quick as any.
+            shelter(self);
+            cells
+        } else if was_quick || self.worker.engine.holds(program, sources.shown, cells) {
+            cells
+        } else if wants_draft && must_simulate {
+            shelter(self);
+            self.picture(&program.draft(self.coarse_cells()), sources, self.coarse_cells(), true)?;
+            0
+        } else {
+            cells.min(if software { 128 } else { self.coarse_cells() })
+        };
+        let drawn = if first > 0 { self.picture(program, sources, first, false) } else { Ok(()) };
+        self.worker.was_slow = started.elapsed() > SLOW;
+        let finer = [MIDDLE_CELLS].into_iter().filter(|middle| *middle < cells).chain([cells]);
+        drawn.map(|()| finer.filter(|level| *level > first).collect())
     }
 
-    /// Whether a simulation has to run for `wire`.
-    fn simulates(&mut self, program: &Program, wire: Wire, cells: u32) -> bool {
-        let used = program.upstream_of([wire.node]);
-        program.nodes.iter().enumerate().filter(|(index, _)| used[*index]).any(|(index, node)| {
-            let output = if index == wire.node { wire.output } else { 0 };
-            solvers::for_node(node).own_lattice(Site { world: &program.world, node }).is_some()
-                && !self.worker.engine.holds(program, Wire { node: index, output }, cells)
+    /// Whether a simulation that `wire` depends on is not cached.
+    fn must_simulate(&mut self, program: &Program, wire: Wire) -> bool {
+        simulations(program, wire).any(|node| {
+            let output = if node == wire.node { wire.output } else { 0 };
+            !self.worker.engine.holds(program, Wire { node, output }, self.request.cells)
         })
     }
 
-    /// Sends a picture, and says whether it could be made.
-    fn picture(&mut self, program: &Program, sources: Sources, cells: u32, is_draft: bool) -> Result<bool> {
+    /// Sends a picture, or else the faults that stop it.
+    fn picture(&mut self, program: &Program, sources: Sources, cells: u32, is_draft: bool) -> Result<()> {
+        let started = Instant::now();
         let subject = Subject::evaluate(&mut self.worker.engine, program, sources, cells, &self.control);
-        let Some(subject) = self.note(subject)? else { return Ok(false) };
+        let Some(subject) = self.note(subject)? else { return Ok(()) };
         let ran = if is_draft { Vec::new() } else { self.ran() };
         let input =
             program.nodes[sources.shown.node].inputs.iter().flatten().next().filter(|_| self.request.with_before);
@@ -254,9 +237,13 @@ impl Job<'_> {
             before,
             is_coarse: is_draft || cells < self.request.cells,
         }));
+        // A picture from the cache says nothing of how long a change takes, nor does one after a cached simulation.
+        let is_telling =
+            cells == self.request.cells && !ran.is_empty() && simulations(program, sources.shown).next().is_none();
+        self.worker.quick = self.request.shown.clone().filter(|_| is_telling && started.elapsed() < QUICK);
         ran.into_iter().for_each(|(name, ms)| *self.milliseconds.entry(name).or_default() += ms);
         self.send(Event::Times(self.milliseconds.clone()));
-        Ok(true)
+        Ok(())
     }
 
     /// The name and time of each step that the last evaluation ran.
