@@ -10,6 +10,7 @@ use crate::drawing::{Stroke, Strokes, Tool};
 use crate::{Error, Fault, Graph, Node, Result, Value, World, gpu};
 
 const PIXELS: [u32; 2] = [1920, 1080];
+const SOFTWARE_PIXELS: [u32; 2] = [640, 400];
 const MANY_NODES: usize = 200;
 /// Longer than a software adapter needs to compile and run everything.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -33,7 +34,8 @@ fn milliseconds(since: Instant) -> f64 {
 impl Bench {
     /// All that the window's thread does for a frame, up to drawing egui's own triangles.
     fn frame(&mut self, events: Vec<egui::Event>) {
-        let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, PIXELS.map(|side| side as f32).into()));
+        let pixels = if self.editor.viewport.is_software { SOFTWARE_PIXELS } else { PIXELS };
+        let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, pixels.map(|side| side as f32).into()));
         let mut output = self
             .context
             .run_ui(egui::RawInput { screen_rect, events, ..Default::default() }, |ui| self.editor.show(ui));
@@ -48,7 +50,7 @@ impl Bench {
             queue,
             &mut encoder,
             &triangles,
-            &ScreenDescriptor { size_in_pixels: PIXELS, pixels_per_point: 1.0 },
+            &ScreenDescriptor { size_in_pixels: pixels, pixels_per_point: 1.0 },
         );
         queue.submit([encoder.finish()]);
         output.textures_delta.free.drain().for_each(|id| renderer.free_texture(&id));
@@ -70,7 +72,7 @@ impl Bench {
             }
             // egui wakes a window once for any number of requests, and may have done so during that frame.
             let _ = self.woken.recv_timeout(Duration::from_millis(if self.context.has_requested_repaint() {
-                0
+                u64::from(self.editor.viewport.is_software) * 20
             } else {
                 50
             }));

@@ -10,9 +10,16 @@ fn names<'a>(kind: &'a Json, list: &str) -> impl Iterator<Item = &'a str> {
     kind[list].as_array().unwrap().iter().map(|entry| entry["name"].as_str().unwrap())
 }
 
-/// The kinds that give numbers; colours are tested through their exports.
+/// The kinds that give numbers; colours are tested through their exports. `curves` stands for `sketch`,
+/// whose solver it shares, and its first mask for the others, which one shader copies.
 fn kinds() -> Vec<Json> {
-    crate::support::kinds().into_iter().filter(|kind| kind["outputs"][0]["type"] != "color").collect()
+    let mut kinds = crate::support::kinds();
+    kinds.retain(|kind| kind["outputs"][0]["type"] != "color" && kind["name"] != "sketch");
+    kinds
+        .iter_mut()
+        .filter(|kind| kind["name"] == "curves")
+        .for_each(|kind| kind["outputs"].as_array_mut().unwrap().truncate(2));
+    kinds
 }
 
 /// The kind as the node `it`, with every input wired and settings that make it reach sideways.
@@ -22,7 +29,6 @@ fn wired(kind: &Json, folder: &TempDir, size: [f64; 2], resolution: u32) -> Grap
         "import" => Map::from_fn(50, 31, |x, y| (x * y % 17) as f32).import(folder, "file"),
         "transform" => Node::new(name).param("angle", 33).param("scale", 0.4).param("offset", (300, -150)),
         "erode" => Node::new(name).param("feature_size", 4000).param("uplift", 200),
-        "sketch" => Node::new(name).param("path", project_file("graphs/art/island.svg").to_str().unwrap()),
         "curves" | "carve" => {
             Node::new(name).param("curves", list(r#"[{"points": [(-1200, -900), (100, 200), (900, 300)]}]"#))
         }
@@ -111,8 +117,7 @@ fn where_the_mask_is_zero_the_input_is_copied_bit_for_bit() {
 #[test]
 fn every_choice_and_slider_end_of_the_simple_kinds_gives_finite_results() {
     let folder = folder();
-    let simple =
-        |kind: &&Json| !["erode", "file"].contains(&kind["category"].as_str().unwrap()) && kind["name"] != "sketch";
+    let simple = |kind: &&Json| !["erode", "file"].contains(&kind["category"].as_str().unwrap());
     for kind in kinds().iter().filter(simple) {
         let name = kind["name"].as_str().unwrap();
         let mut settings: Vec<(String, Value)> =
