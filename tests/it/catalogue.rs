@@ -169,6 +169,11 @@ fn every_example_graph_builds() {
     {
         let mut graph = Graph::load(&path).unwrap();
         graph.world_mut().resolution = 65;
+        // At its own size, erode runs to level 257 whatever the resolution. The other examples do that.
+        if ["alps.ron", "mountain.ron", "sketch_island.ron", "sketch_range.ron"].iter().any(|name| path.ends_with(name))
+        {
+            graph.set("valleys.feature_size", 10_000).unwrap();
+        }
         if path.ends_with("srtm.ron") {
             graph.set("tile", tile.to_str().unwrap()).unwrap();
         }
