@@ -25,7 +25,7 @@
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
 // What only the editor calls is checked for use in the build that has it.
-#![cfg_attr(not(feature = "editor"), allow(dead_code))]
+#![cfg_attr(not(feature = "editor"), allow(dead_code, unused_imports))]
 
 mod build;
 mod catalog;

@@ -122,7 +122,7 @@ impl Bench {
     }
 
     /// The time of a frame in which the pointer moves over a graph that is all in sight.
-    fn crowded_frame(&mut self) -> Result<f64> {
+    fn crowded_frame(&mut self, runs: usize) -> Result<f64> {
         let mut graph = Graph::new(World::new([1000.0; 2], 33));
         for index in 0..MANY_NODES {
             let (name, source) = (format!("n{index}"), |back: usize| format!("n{}", index.saturating_sub(back)));
@@ -142,7 +142,7 @@ impl Bench {
             self.frame(vec![egui::Event::PointerMoved(egui::pos2(300.0 + 9.0 * f32::from(step), 850.0))]);
             milliseconds(started)
         };
-        Ok(median((0..101).map(&mut timed).collect()))
+        Ok(median((0..=20 * runs as u16).map(&mut timed).collect()))
     }
 }
 
@@ -174,7 +174,7 @@ pub fn bench(device: &wgpu::Device, queue: &wgpu::Queue, runs: usize) -> Result<
     Ok(vec![
         ("editor: from a change to the first picture", resolution.min(257), first),
         ("editor: from a change to the full picture", resolution, full),
-        ("editor: CPU time of a frame with 200 nodes", 33, bench.crowded_frame()?),
+        ("editor: CPU time of a frame with 200 nodes", 33, bench.crowded_frame(runs)?),
         ("editor: a dab of raise, after many strokes", resolution, bench.dab(Tool::Raise, resolution, laid, runs)?),
         ("editor: a dab of erosion, after many strokes", resolution, bench.dab(Tool::Erode, resolution, laid, runs)?),
     ])
