@@ -20,7 +20,8 @@
 //!
 //! [`Engine::evaluate_on`] gives any window at any resolution, [`Engine::build`] writes a graph's
 //! exports, and [`Engine::with_device`] works on a game's own device, where a [`Field`] is a
-//! texture to draw from. The node kinds are listed in `docs/nodes.md` and by `cuesta nodes`.
+//! texture to draw from. [`Engine::simulate`] runs water, lava, wind or snow a step at a time.
+//! The node kinds are listed in `docs/nodes.md` and by `cuesta nodes`.
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
@@ -53,13 +54,14 @@ pub use build::BuildOptions;
 #[doc(hidden)]
 pub use cli::main as __main;
 pub use control::{Control, Progress};
+pub use drawing::Source;
 /// The editor, for the tests that drive it; not part of the library's interface.
 #[cfg(feature = "editor")]
 #[doc(hidden)]
 pub use editor::{for_tests as __editor, wgpu_setup as __editor_setup};
-pub use engine::{Cache, Engine, EngineOptions, Ledger, NodeReport, Report, Status};
+pub use engine::{Cache, Engine, EngineOptions, Ledger, NodeReport, Report, Simulation, Status};
 pub use error::{Error, Fault, Result};
-pub use gpu::Field;
+pub use gpu::{Field, Readback};
 pub use graph::{Graph, Node};
 pub use value::Value;
 /// The version of wgpu that [`Engine::with_device`] and [`Field::texture`] speak.

@@ -3,8 +3,8 @@
 //
 // Spreading the totals costs far less than brushing at every step of every drop.
 
-#import material, brush, talus, droplets/walk
-#output change, soil_change, paths
+#import stepped/common, brush, talus, droplets/walk
+#output change, soil_change, paths, trails
 
 // The most that a batch may raise a sample, in cell heights. The rest stays afloat as mud, and is
 // spread again with the next batch.
@@ -24,11 +24,9 @@ struct Batch {
     last_round: u32,
 }
 var<uniform> batch: Batch;
-struct Rainfall { count: u32 }
+struct Rainfall { count: u32, storm: u32 }
 var<uniform> rainfall: Rainfall;
 
-var<storage, read_write> surface: array<i32>;
-var<storage, read_write> soil: array<i32>;
 // The traffic of recent batches, where 1 is that of an even slope.
 var<storage, read_write> stream: array<f32>;
 // Material left at each sample by this batch, or taken if negative. The brush reads it as `unspread`.
@@ -124,4 +122,5 @@ fn finish(@builtin(global_invocation_id) id: vec3u) {
     put_change(at, to_metres(surface[index_of(at)] - to_quanta(in_height(at))));
     put_soil_change(at, to_metres(soil[index_of(at)] - to_quanta(in_soil(at))));
     put_paths(at, traffic / (traffic + 3.0));
+    put_trails(at, f32(atomicExchange(&visits[index_of(at)], 0u) > 0u));
 }

@@ -50,7 +50,7 @@ fn walk(@builtin(global_invocation_id) id: vec3u) {
     if thread >= batch.drops {
         return;
     }
-    let bits = hash(hash(batch.first + thread) + params.seed);
+    let bits = hash(hash(batch.first + thread) + params.seed + hash(rainfall.storm));
     let cell = cell_size() * quanta_per_metre();
     var place = landing(batch.first + thread, bits);
     var water = clamp(in_rain(vec2i(round(place))), 0.0, 100.0);

@@ -3,7 +3,7 @@
 // The quantum is the power of two at which the greatest height on the level is just under 2^26
 // quanta: as fine as a float there, with room to add sixteen such heights.
 //
-// The importing shader declares the plane `surface`, and `fn magnitude_at(at) -> f32`, the
+// The importing shader declares `fn magnitude_at(at) -> f32`, the
 // greatest height or depth in metres that a sample calls for.
 
 #import plane
@@ -12,8 +12,9 @@
 var<uniform> magnitude: u32;
 var<storage, read_write> rising_magnitude: atomic<u32>;
 
-struct Counting { entry: u32 }
+struct Counting { ledger: u32, entry: u32 }
 var<uniform> counting: Counting;
+var<storage, read_write> counted: array<i32>;
 var<workgroup> partial: array<atomic<i32>, 2>;
 
 fn quantum() -> f32 {
@@ -43,8 +44,12 @@ fn add_wide(entry: u32, low: u32, high: i32) {
 
 // Records material that leaves the simulation, or enters it if negative.
 fn account_for(leaving: i32) {
+    account_in(0u, leaving);
+}
+
+fn account_in(ledger: u32, leaving: i32) {
     if leaving != 0 {
-        add_wide(select(cuesta_added, cuesta_left, leaving > 0), u32(abs(leaving)), 0);
+        add_wide(ledger + select(cuesta_added, cuesta_left, leaving > 0), u32(abs(leaving)), 0);
     }
 }
 
@@ -89,8 +94,8 @@ fn tally(entry: u32, lane: u32, amount: i32) {
 @compute @workgroup_size(32, 8)
 fn count(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let at = cuesta_sample(id);
-    tally(counting.entry, lane, select(surface[index_of(min(at, cuesta.last))], 0, cuesta_outside(at)));
+    tally(counting.ledger + counting.entry, lane, select(counted[index_of(min(at, cuesta.last))], 0, cuesta_outside(at)));
     if all(at == vec2i(0)) {
-        atomicStore(&cuesta_journal[cuesta.record + cuesta_quantum], bitcast<u32>(quantum()));
+        atomicStore(&cuesta_journal[cuesta.record + counting.ledger + cuesta_quantum], bitcast<u32>(quantum()));
     }
 }

@@ -6,6 +6,7 @@
 @group(0) @binding(8) var red: texture_2d<f32>;
 @group(0) @binding(9) var green: texture_2d<f32>;
 @group(0) @binding(10) var blue: texture_2d<f32>;
+@group(0) @binding(11) var alpha: texture_2d<f32>;
 
 // Half the angle, in radians, over which a shadow's edge fades.
 const PENUMBRA = 0.035;

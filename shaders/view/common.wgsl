@@ -24,9 +24,14 @@ fn is_inside(sample: vec2f) -> bool {
     return all(sample >= vec2f(0.0)) && all(sample <= view.last);
 }
 
-// In spans.
+// In spans, with any water or lava.
 fn height_of(sample: vec2i) -> f32 {
-    return textureLoad(heights, clamp(sample, vec2i(0), vec2i(view.last)), 0).r * view.relief / view.span_m;
+    let held = clamp(sample, vec2i(0), vec2i(view.last));
+    let ground = textureLoad(heights, held, 0).r * view.relief / view.span_m;
+    if ground < view.liquid_above {
+        return ground;
+    }
+    return ground + textureLoad(depths, held, 0).r / view.span_m;
 }
 
 fn height_at(sample: vec2f) -> f32 {

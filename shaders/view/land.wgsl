@@ -52,7 +52,7 @@ fn natural_color(place: vec2f, metres: f32, shape: vec4f) -> vec3f {
     let rock = mix(vec3f(0.095, 0.082, 0.066), vec3f(0.20, 0.185, 0.155), saturate(0.5 + 0.7 * patches + 0.4 * beds - 0.6 * hollow));
     color = mix(color, rock, smoothstep(0.60, 1.05, steep - 0.25 * hollow + 0.3 * patches + 0.25 * alpine));
     let lies = metres + 200.0 * patches + 120.0 * hollow - 450.0 * max(steep - 0.8, 0.0);
-    color = mix(color, vec3f(0.80, 0.83, 0.88), smoothstep(2150.0, 2400.0, lies));
+    color = mix(color, vec3f(0.80, 0.83, 0.88), smoothstep(2150.0, 2400.0, lies) * f32(view.cover <= LAVA));
     let shore = 1.0 - smoothstep(1e-4, 5e-4, metres / view.span_m - view.base + 2e-4 * patches);
     return mix(color, SAND, f32(view.has_sea) * shore * (1.0 - smoothstep(0.3, 0.6, steep)));
 }
@@ -74,14 +74,19 @@ fn land(ground: Ground) -> @location(0) vec4f {
         // Chosen colours are brighter than any real ground.
         albedo = 0.62 * plain_color(ground.sample, metres);
     }
-    var color = albedo * contour_shade(metres) * lighting(normalize(vec3f(-shape.xy, 1.0)), sunlit, shape.z);
+    var coat = Coat(albedo, vec3f(0.0), 0.0);
+    if view.cover != 0u {
+        coat = covered(albedo, ground.sample, shape);
+    }
+    var color = coat.albedo * contour_shade(metres) * lighting(normalize(vec3f(-shape.xy, 1.0)), sunlit, shape.z) + coat.glow;
+    color = mix(color, sky(vec3f(0.0, 0.7, 0.3)), coat.gloss);
     let depth = view.base - height;
     let shoreline = saturate(depth / max(fwidth(depth), 1e-12) + 0.5);
     if view.has_sea != 0u {
         let bed = SAND * lighting(normalize(vec3f(-shape.xy, 1.0)), sunlit, 1.0);
         // A drape shows through the sea, since it may be all about the sea.
-        let cover = shoreline * select(1.0, 0.55, view.has_drape != 0u);
-        color = mix(color, water(position, max(depth, 0.0), bed, sunlit), cover);
+        let share = shoreline * select(1.0, 0.55, view.has_drape != 0u);
+        color = mix(color, water(position, max(depth, 0.0), bed + coat.glow, sunlit), share);
     }
     if any(ground.outward != vec2f(0.0)) {
         let beds = 0.94 + 0.06 * sin(ground.height * 900.0);

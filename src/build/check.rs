@@ -1,9 +1,10 @@
-//! The whole check of a graph: its document, its users' shaders and its exports.
+//! The whole check of a graph: its document, its users' shaders, its simulations and its exports.
 
 use std::collections::HashSet;
 
 use super::export;
 use crate::graph::Program;
+use crate::solvers::{Site, stepped};
 use crate::{Error, Graph, Result, solvers};
 
 impl Graph {
@@ -22,11 +23,15 @@ impl Graph {
     pub(crate) fn diagnosed(&self) -> Program {
         let mut program = self.resolve();
         let mut faults = std::mem::take(&mut program.faults);
+        let world_is_sound = faults.iter().all(|fault| fault.node.is_some() || fault.parameter.is_some());
         let mut compiled = HashSet::new();
         for node in program.nodes.iter().filter(|node| !node.bypassed && compiled.insert(node.kind.hash)) {
             faults.extend(
                 solvers::check_shader(node).err().into_iter().flat_map(|error| error.at(&node.place).into_faults()),
             );
+        }
+        for site in program.nodes.iter().map(|node| Site { world: &program.world, node }).filter(|_| world_is_sound) {
+            faults.extend(stepped::of(site.node).into_iter().flat_map(|stepped| stepped.faults(site)));
         }
         faults.extend(export::check_paths(&program));
         Program { faults, ..program }

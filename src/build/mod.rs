@@ -87,7 +87,14 @@ impl Engine {
             let row =
                 self.report.nodes.iter().find(|row| row.name == *source && row.resolution == world.resolution).cloned();
             let (name, kind) = (export.node.name.clone(), export.node.kind.name.clone());
-            self.report.nodes.extend(row.map(|row| NodeReport { name, kind, gpu_ms: 0.0, ledger: None, ..row }));
+            self.report.nodes.extend(row.map(|row| NodeReport {
+                name,
+                kind,
+                gpu_ms: 0.0,
+                ledger: None,
+                water_ledger: None,
+                ..row
+            }));
         }
         control.check()?;
         self.report.files = staged.into_iter().map(|file| file.commit()).collect::<Result<_>>()?;

@@ -2,7 +2,7 @@
 
 use crate::Value;
 use crate::color::{self, Gradient};
-use crate::drawing::{Curve, Strokes};
+use crate::drawing::{Curve, Source, Strokes};
 use crate::error::unknown;
 
 /// A curve or a gradient travels to the GPU in an array of this length.
@@ -33,6 +33,8 @@ pub enum ParamType {
     Curves,
     /// Brush strokes, whose tools are the parameter's choices.
     Strokes,
+    /// Springs or vents.
+    Sources,
     /// A file to read, relative to the graph.
     File,
     /// A file to write, relative to the output folder.
@@ -69,6 +71,7 @@ impl ParamType {
         ("color", Self::Color),
         ("curves", Self::Curves),
         ("strokes", Self::Strokes),
+        ("sources", Self::Sources),
         ("file", Self::File),
         ("output_file", Self::OutputFile),
     ];
@@ -88,7 +91,7 @@ impl ParamType {
             Self::Curve => "a list of points, as in [(0, 0), (1, 1)]",
             Self::Gradient => "a list of stops, as in [(0, \"#203018\"), (1, \"#ffffff\")]",
             Self::Color => "a colour, as in \"#d02020\"",
-            Self::Curves | Self::Strokes => "a list in [ ]",
+            Self::Curves | Self::Strokes | Self::Sources => "a list in [ ]",
             Self::File | Self::OutputFile => "a path in quotes",
         }
     }
@@ -134,6 +137,7 @@ impl Param {
             }
             (ParamType::Color, Value::Text(text)) if color::parse(text).is_some() => vec![],
             (ParamType::Curves, _) => return Curve::list(value).map(drop),
+            (ParamType::Sources, _) => return Source::list(value).map(drop),
             (ParamType::Strokes, _) => {
                 let strokes = Strokes::read(value)?;
                 let tools = (0..strokes.count()).map(|index| strokes.get(index).tool.name());

@@ -173,6 +173,31 @@ impl Bench {
         Ok(())
     }
 
+    /// By the clock, since a run is many thousands of small dispatches.
+    fn stepped(&mut self, buffer_ms: f64) -> Result<()> {
+        let (whole, large, steps) = if self.large == LARGE { (self.medium, LARGE, 200) } else { (17, 33, 4) };
+        let node = |kind| if kind == "lava" { Node::new(kind) } else { Node::new(kind).input("height", "land") };
+        for kind in ["lava", "water", "wind", "snow"] {
+            let ms = self.measure(&on_land(whole, node(kind)), |report| report.seconds * 1e3)?;
+            self.add(&format!("{kind} at its defaults, by the clock"), whole, ms, "ms", None);
+        }
+        // Water's two passes move 13 words a sample, and every fourth step 6 more. Lava skips ground with no melt.
+        for (kind, floor_ms) in [("lava", None), ("water", Some(buffer_ms * 14.5 / 2.0))] {
+            let graph = on_land(large, node(kind).param("cell_size", WORLD_M / f64::from(large - 1)));
+            let (engine, mut run) = self.engine.simulate(&graph, "last").map(|run| (&mut self.engine, run))?;
+            // By then most lava is molten at once, and the rivers run.
+            run.step(engine, run.length() / 6)?;
+            let ms = median(self.runs, || {
+                let started = Instant::now();
+                run.step(engine, steps)?;
+                run.ledger(engine)?;
+                Ok(started.elapsed().as_secs_f64() * 1e3 / f64::from(steps))
+            })?;
+            self.add(&format!("{kind}: one step, by the clock"), large, ms, "ms", floor_ms.filter(|_| large == LARGE));
+        }
+        Ok(())
+    }
+
     /// The island of `graphs/`, whose picture is traced once and then kept.
     fn sketch(&mut self) -> Result<()> {
         let folder =
@@ -223,6 +248,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     bench.thermal(buffer_ms)?;
     bench.droplets()?;
     bench.erode()?;
+    bench.stepped(buffer_ms)?;
     bench.sketch()?;
     bench.noise(texture_ms)?;
     #[cfg(feature = "editor")]

@@ -1,12 +1,14 @@
-//! `cuesta render`: the editor's view as a PNG, with no window.
+//! `cuesta render`: the editor's view as a PNG or an animation, with no window.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::{AdapterArgs, CacheArgs, GraphArgs, print};
+use super::{AdapterArgs, CacheArgs, GraphArgs, print, tell};
 use crate::formats::{self, Staged};
+use crate::graph::{Program, Wire};
+use crate::solvers::stepped;
 use crate::view::{Baked, Camera, Look, MapCamera, Renderer, Sources, Subject, Sun, Surface};
 use crate::{Control, Fault, Result};
 
@@ -44,6 +46,9 @@ pub struct RenderArgs {
     /// From 0, clear air, to 1 [default: 0.3]
     #[arg(long, value_name = "AMOUNT", value_parser = |text: &str| number(text, 0.0, 1.0))]
     haze: Option<f32>,
+    /// Show a simulation's run in N frames: an animated PNG, or a file for each if the name holds {frame}
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    frames: Option<u32>,
     /// Leave out the sea
     #[arg(long)]
     no_water: bool,
@@ -111,15 +116,75 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     if formats::Format::for_export(&args.out) != Ok(formats::Format::Png) {
         return Err(Fault::in_file(&args.out, "a picture's name must end in .png").into());
     }
-    formats::make_folder_of(&args.out)?;
+    let sources = if args.frames.is_some() { simulation_behind(&program, sources).map_err(fault)? } else { sources };
+    if args.frames.is_none() {
+        formats::make_folder_of(&args.out)?;
+    }
 
     let mut engine = args.adapter.open(args.cache.options())?;
     let subject = Subject::evaluate(&mut engine, &program, sources, program.world.resolution - 1, &Control::default())?;
     let (look, mut renderer) = (args.look(&subject), Renderer::new(&engine.gpu.device, &engine.gpu.queue)?);
-    let picture = renderer.draw(&mut Baked::new(Arc::new(subject)), None, &look, args.size)?;
-    let rows = renderer.read(&picture)?;
-    Staged::write(&args.out, |out| formats::encode_png(out, args.size, 8, true, rows.into_iter()))?
-        .synced()?
-        .commit()?;
-    print(&format!("{}\n", args.out.display()))
+    let heights_m = subject.heights_m();
+    let mut draw = |subject| {
+        let picture = renderer.draw(&mut Baked::new(Arc::new(subject)), None, &look, args.size)?;
+        renderer.read(&picture)
+    };
+    let Some(frames) = args.frames else { return write_picture(&args.out, args.size, draw(subject)?) };
+
+    let (node, grid) = (sources.shown.node, program.world.whole(program.world.resolution - 1));
+    let mut simulation = engine.simulate_on(&program, node, grid, &Control::default())?;
+    let end = u64::from(simulation.end());
+    let pictures = (1..=frames).map(|frame| {
+        let steps = (end * u64::from(frame) / u64::from(frames)) as u32;
+        simulation.step(&mut engine, steps - simulation.steps())?;
+        let mut subject = Subject::watch(&mut engine, &program, sources, &mut simulation)?;
+        // Tints and the block's foot follow the range of heights, and would drift as it grew.
+        subject
+            .land
+            .iter_mut()
+            .for_each(|land| land.extremes = formats::extremes(&[land.extremes, heights_m].concat()));
+        draw(subject)
+    });
+    write_frames(&args.out, args.size, frames, pictures)
+}
+
+/// The output shown if it is a time-stepped node's, and else the land of the last such node before it.
+fn simulation_behind(program: &Program, sources: Sources) -> Result<Sources, String> {
+    let used = program.upstream_of([sources.shown.node]);
+    let node = (0..used.len()).rfind(|&node| used[node] && stepped::of(&program.nodes[node]).is_some());
+    let node =
+        node.ok_or("--frames needs a water, lava, wind, snow or droplets node, and the picture depends on none")?;
+    if node == sources.shown.node {
+        return Ok(sources);
+    }
+    tell(format!("note: showing \"{}\", the last node that runs in steps", program.nodes[node].name));
+    Ok(Sources::of(program, Wire { node, output: 0 }))
+}
+
+fn commit(staged: Staged) -> Result<()> {
+    print(&format!("{}\n", staged.synced()?.commit()?.display()))
+}
+
+fn write_picture(path: &Path, size: [u32; 2], rows: Vec<Vec<u8>>) -> Result<()> {
+    commit(Staged::write(path, |out| formats::encode_png(out, size, 8, true, rows.into_iter()))?)
+}
+
+fn write_frames(
+    path: &Path,
+    size: [u32; 2],
+    count: u32,
+    pictures: impl Iterator<Item = Result<Vec<Vec<u8>>>>,
+) -> Result<()> {
+    if let Some(pattern) = path.to_str().filter(|name| name.contains("{frame}")) {
+        return pictures.zip(1..).try_for_each(|(rows, number)| {
+            let path = PathBuf::from(pattern.replace("{frame}", &format!("{number:04}")));
+            formats::make_folder_of(&path)?;
+            write_picture(&path, size, rows?)
+        });
+    }
+    formats::make_folder_of(path)?;
+    let mut failure = None;
+    let drawn = pictures.map_while(|rows| rows.map_err(|error| failure = Some(error)).ok()).map(|rows| rows.concat());
+    let staged = Staged::write(path, |out| formats::encode_animation(out, size, count, drawn));
+    commit(failure.map_or(staged, Err)?)
 }

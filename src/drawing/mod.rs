@@ -1,4 +1,4 @@
-//! What users draw: curves, brush strokes, and sketches read from pictures. All of it is on the host,
+//! What users draw: curves, brush strokes, springs and vents, and sketches read from pictures. All of it is on the host,
 //! and in metres east and north of the world's centre unless it says otherwise.
 
 mod curve;
@@ -8,6 +8,7 @@ mod picture;
 mod plane;
 pub mod shaping;
 mod sketch;
+mod source;
 mod strokes;
 mod svg;
 mod trace;
@@ -18,6 +19,7 @@ pub use curve::{Curve, Knot, Role};
 pub use picture::Picture;
 pub use plane::Plane;
 pub use sketch::{Placement, Reading, Sheet};
+pub use source::Source;
 pub use strokes::{Stroke, Strokes, Tool};
 
 use crate::Value;

@@ -84,6 +84,7 @@ impl Editor {
                 ("Edit", commands::EDIT_MENU),
                 ("Graph", commands::GRAPH_MENU),
                 ("View", commands::VIEW_MENU),
+                ("Run", commands::RUN_MENU),
                 ("Help", &[Command::Keys]),
             ];
             menus

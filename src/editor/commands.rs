@@ -38,6 +38,11 @@ pub enum Command {
     Compare,
     Section,
     ResetCamera,
+    Play,
+    Step,
+    Restart,
+    AsBuilt,
+    StopHere,
     Keys,
 }
 
@@ -48,6 +53,7 @@ pub const FILE_MENU: &[Command] =
 pub const EDIT_MENU: &[Command] = &[Undo, Redo, Cut, Copy, Paste, Duplicate, Delete, SelectAll];
 pub const GRAPH_MENU: &[Command] = &[Add, Pick(Purpose::Manifest), Rename, Bypass, AddFrame, Arrange, FrameAll, World];
 pub const VIEW_MENU: &[Command] = &[Map, Pin, Compare, Section, ResetCamera];
+pub const RUN_MENU: &[Command] = &[Play, Step, Restart, AsBuilt, StopHere];
 pub const NODE_MENU: &[Command] = &[Pin, Bypass, Rename, Duplicate, Copy, AddFrame, Delete];
 
 /// The gestures of the pointer, for the list of keys.
@@ -101,6 +107,11 @@ impl Command {
             Compare => ("Compare with the input", plain(Key::C)),
             Section => ("Cross-section", plain(Key::X)),
             ResetCamera => ("Reset view", plain(Key::F)),
+            Play => ("Play or pause", plain(Key::Space)),
+            Step => ("Take one step", plain(Key::Period)),
+            Restart => ("Go back to the start", plain(Key::Comma)),
+            AsBuilt => ("Show it as built", plain(Key::End)),
+            StopHere => ("Make builds stop here", with(Modifiers::SHIFT, Key::Space)),
             Keys => ("Keys", plain(Key::F1)),
             Example(_) | Open(_) | Pick(_) | AddExport => ("", None),
         }
@@ -121,6 +132,8 @@ impl Command {
             Cut | Copy | Duplicate | Bypass => !model.selected().is_empty(),
             Delete => model.selection != Selection::Nothing,
             Rename => model.only_selected().is_some() || matches!(model.selection, Selection::Frame(_)),
+            Play | Step | Restart => model.moment().is_some(),
+            AsBuilt | StopHere => model.moment().is_some() && model.transport.watch.is_some(),
             _ => true,
         }
     }
@@ -137,7 +150,7 @@ pub fn items(ui: &mut Ui, model: &mut Model, commands: &[Command]) {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Command> {
-    [FILE_MENU, EDIT_MENU, GRAPH_MENU, VIEW_MENU, &[Keys]].into_iter().flatten()
+    [FILE_MENU, EDIT_MENU, GRAPH_MENU, VIEW_MENU, RUN_MENU, &[Keys]].into_iter().flatten()
 }
 
 /// The commands whose keys were pressed. While text is typed, only those of the file menu are heeded.
@@ -160,11 +173,15 @@ pub fn pressed(context: &egui::Context) -> Vec<Command> {
                 _ if found.contains(&Add) => None,
                 egui::Event::Cut if !typing => Some(Cut),
                 egui::Event::Copy if !typing => Some(Copy),
-                // A key that is still held after a flight must do nothing more; undo may repeat.
-                egui::Event::Key { key, pressed: true, modifiers, repeat, .. } if !repeat || modifiers.command => keyed
-                    .iter()
-                    .find(|(_, keys)| keys.logical_key == *key && modifiers.matches_exact(keys.modifiers))
-                    .map(|(command, _)| command.clone()),
+                // A key that is still held after a flight must do nothing more; undo and steps may repeat.
+                egui::Event::Key { key, pressed: true, modifiers, repeat, .. }
+                    if !repeat || modifiers.command || *key == Key::Period =>
+                {
+                    keyed
+                        .iter()
+                        .find(|(_, keys)| keys.logical_key == *key && modifiers.matches_exact(keys.modifiers))
+                        .map(|(command, _)| command.clone())
+                }
                 _ => None,
             };
             found.extend(command.clone());

@@ -12,6 +12,7 @@ mod model;
 mod preview;
 mod theme;
 mod toolbox;
+mod transport;
 mod viewport;
 mod window;
 
@@ -249,6 +250,9 @@ impl Editor {
             }
             Command::Section => viewport.cutting ^= true,
             Command::ResetCamera => viewport.reset_camera(),
+            Command::Play | Command::Step | Command::Restart | Command::AsBuilt | Command::StopHere => {
+                model.control_run(&command)
+            }
             Command::Keys => self.shows_keys = true,
         }
     }

@@ -9,6 +9,7 @@ use super::commands::Command;
 use super::document::Document;
 use super::preview::Results;
 use super::toolbox::Toolbox;
+use super::transport::Transport;
 use crate::catalog::Kind;
 use crate::graph::{Edit, node_of};
 use crate::{Graph, Node};
@@ -39,6 +40,7 @@ pub struct Model {
     pub pinned: Option<String>,
     pub results: Results,
     pub toolbox: Toolbox,
+    pub transport: Transport,
     pub notice: Option<Notice>,
     /// What panels have asked for in this frame.
     pub commands: Vec<Command>,
@@ -55,6 +57,7 @@ impl Model {
             pinned: None,
             results: Results::default(),
             toolbox: Toolbox::default(),
+            transport: Transport::default(),
             notice: None,
             commands: Vec::new(),
             kinds: RefCell::default(),

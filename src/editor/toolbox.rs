@@ -79,11 +79,19 @@ impl Model {
 
     /// Sets a node's parameter, or the graph parameter that it is bound to.
     pub fn set(&mut self, node: &str, param: &str, value: Value) {
-        let graph = self.graph();
-        self.edit(match graph.nodes.get(node).and_then(|node| node.params.get(param)?.binding()) {
+        self.edit(self.setting(node, param, value));
+    }
+
+    /// The same for several parameters, as one step of the history.
+    pub fn set_all<'a>(&mut self, node: &str, values: impl Iterator<Item = (&'a str, Value)>) {
+        self.edit(Edit::All(values.map(|(param, value)| self.setting(node, param, value)).collect()));
+    }
+
+    fn setting(&self, node: &str, param: &str, value: Value) -> Edit {
+        match self.document.graph().nodes.get(node).and_then(|node| node.params.get(param)?.binding()) {
             Some(name) => Edit::Parameter { name: name.to_owned(), value },
             None => Edit::Param { node: node.to_owned(), param: param.to_owned(), value: Some(value.escaped()) },
-        });
+        }
     }
 
     /// The one selected node and its parameter of this type, if it has one.

@@ -12,13 +12,14 @@ use blake3::Hash;
 
 use super::keys::ResultKey;
 use crate::formats::Staged;
+use crate::solvers::journal::Ledgers;
 use crate::{Fault, Grid, Ledger, Result};
 
 const EXTENSION: &str = "field";
 /// A temporary file this old was left by a process that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
-/// The number of fields, then the ledger's four sums and its unit, which is 0 if there is none.
-type Header = [i64; 6];
+/// The number of fields, then each ledger's four sums and its unit, which is 0 if there is none.
+type Header = [i64; 11];
 
 pub struct DiskCache {
     pub folder: PathBuf,
@@ -31,7 +32,7 @@ pub struct Entry {
     name: Hash,
     fields: u64,
     pub grid: Grid,
-    pub ledger: Option<Ledger>,
+    pub ledgers: Ledgers,
 }
 
 fn name_of(key: ResultKey, grid: Grid) -> Hash {
@@ -70,19 +71,21 @@ impl DiskCache {
         let mut file = File::options().read(true).write(true).open(&path).or_else(|_| File::open(&path)).ok()?;
         let mut header = Header::default();
         read_checked(&mut file, &name, bytemuck::cast_slice_mut(&mut header))?;
-        let [fields, before, added, after, left, unit] = header;
-        let ledger =
-            (unit != 0).then(|| Ledger { before, added, after, left, unit_m3: f64::from_bits(unit.cast_unsigned()) });
-        Some(Entry { file, name, fields: fields.cast_unsigned(), grid, ledger })
+        let ledgers = [0, 1].map(|number| {
+            let [before, added, after, left, unit] = header[1..].as_chunks().0[number];
+            (unit != 0).then(|| Ledger { before, added, after, left, unit_m3: f64::from_bits(unit.cast_unsigned()) })
+        });
+        Some(Entry { file, name, fields: header[0].cast_unsigned(), grid, ledgers })
     }
 
-    pub fn store(&self, key: ResultKey, grid: Grid, ledger: Option<Ledger>, fields: &[Vec<f32>]) -> Result<()> {
+    pub fn store(&self, key: ResultKey, grid: Grid, ledgers: Ledgers, fields: &[Vec<f32>]) -> Result<()> {
         fs::create_dir_all(&self.folder).map_err(|error| Fault::in_file(&self.folder, error))?;
         let name = name_of(key, grid);
-        let count = fields.len() as i64;
-        let header: Header = ledger.map_or([count, 0, 0, 0, 0, 0], |ledger| {
-            [count, ledger.before, ledger.added, ledger.after, ledger.left, ledger.unit_m3.to_bits().cast_signed()]
-        });
+        let words = |ledger: Ledger| {
+            [ledger.before, ledger.added, ledger.after, ledger.left, ledger.unit_m3.to_bits().cast_signed()]
+        };
+        let mut header: Header = [fields.len() as i64; _];
+        header[1..].copy_from_slice(ledgers.map(|ledger| ledger.map_or([0; 5], words)).as_flattened());
         let staged = Staged::write(&self.path(name), |out| {
             let mut parts = std::iter::once(bytemuck::cast_slice(&header))
                 .chain(fields.iter().map(|samples| bytemuck::cast_slice(samples)));
@@ -134,7 +137,7 @@ mod tests {
         let grid = World::new([1.0, 1.0], 32).grid(32);
         let key = |n: u8| ResultKey { node: blake3::hash(&[n]), part: Part::State, cells: 31 };
         for n in 0..3 {
-            cache.store(key(n), grid, None, &[vec![f32::from(n); 1024]]).unwrap();
+            cache.store(key(n), grid, [None; 2], &[vec![f32::from(n); 1024]]).unwrap();
             let file = File::options().write(true).open(cache.path(name_of(key(n), grid))).unwrap();
             file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(n.into())).unwrap();
         }

@@ -4,15 +4,16 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
 use super::keys::{self, ResultKey};
+use crate::Grid;
 use crate::gpu::Field;
+use crate::solvers::journal::Ledgers;
 use crate::solvers::{Memo, Part};
-use crate::{Grid, Ledger};
 
 /// The fields of one step. They share a grid.
 #[derive(Clone)]
 pub struct Product {
     pub fields: Vec<Field>,
-    pub ledger: Option<Ledger>,
+    pub ledgers: Ledgers,
 }
 
 impl Product {
@@ -105,6 +106,8 @@ impl Memo for Canvases<'_> {
     }
 
     fn keep(&self, strokes: blake3::Hash, canvas: Field) {
-        self.memory.borrow_mut().insert(self.key(strokes), Product { fields: vec![canvas], ledger: None });
+        self.memory
+            .borrow_mut()
+            .insert(self.key(strokes), Product { fields: vec![canvas], ledgers: Ledgers::default() });
     }
 }

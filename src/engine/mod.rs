@@ -7,6 +7,7 @@ mod options;
 mod plan;
 mod report;
 mod run;
+mod simulation;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -15,13 +16,14 @@ use std::time::Instant;
 
 pub use options::{Cache, EngineOptions};
 pub use report::{Ledger, NodeReport, Report, Status};
+pub use simulation::Simulation;
 
 use self::disk::DiskCache;
 use self::keys::{Files, Keyed, ResultKey};
 use self::memory::MemoryCache;
 use self::plan::Plan;
 use crate::catalog::PortType;
-use crate::gpu::{self, Field, Gpu, Recorder, guarded};
+use crate::gpu::{self, Field, Gpu, Readback, Recorder, guarded};
 use crate::graph::{Program, Wire};
 use crate::solvers::{self, Part, Site};
 use crate::world::RESOLUTIONS;
@@ -112,10 +114,22 @@ impl Engine {
 
     /// Copies a field's samples to the host: rows from north to south, each from west to east.
     pub fn read(&mut self, field: &Field) -> Result<Vec<f32>> {
-        if !self.gpu.pool.owns(field) {
-            return Err(Error::Gpu("this field was made by another engine".to_owned()));
-        }
+        self.check_owns(field)?;
         self.record(&Control::default(), |recorder| recorder.download(field, field.grid()))
+    }
+
+    /// Starts to copy a field's samples to the host, and returns at once. Ask the result in a later frame.
+    pub fn read_later(&mut self, field: &Field) -> Result<Readback> {
+        self.check_owns(field)?;
+        self.record(&Control::default(), |recorder| recorder.download_later(field))
+    }
+
+    fn check_owns(&self, field: &Field) -> Result<()> {
+        if self.gpu.pool.owns(field) {
+            Ok(())
+        } else {
+            Err(Error::Gpu("this field was made by another engine".to_owned()))
+        }
     }
 
     /// What the last evaluation or build did.
@@ -176,12 +190,16 @@ impl Engine {
 
     /// Whether the whole of `wire` on the lattice with `cells` is in GPU memory already.
     pub(crate) fn holds(&mut self, program: &Program, wire: Wire, cells: u32) -> bool {
-        let used = program.upstream_of([wire.node]);
-        let keys = keys::of(program, &used, &gpu::describe(&self.gpu.info), &self.files).unwrap_or_default();
-        keys.get(wire.node).and_then(Option::as_ref).is_some_and(|keyed| {
-            let key = ResultKey { node: keyed.key, part: Part::Output(wire.output), cells };
+        self.key_of(program, wire.node).is_some_and(|node| {
+            let key = ResultKey { node, part: Part::Output(wire.output), cells };
             self.memory.get_mut().get(key, program.world.whole(cells)).is_some()
         })
+    }
+
+    /// What stands for all that a node's results depend on, unless a file that it needs cannot be read.
+    pub(crate) fn key_of(&self, program: &Program, node: usize) -> Option<blake3::Hash> {
+        let keys = keys::of(program, &program.upstream_of([node]), &gpu::describe(&self.gpu.info), &self.files).ok()?;
+        Some(keys[node].as_ref()?.key)
     }
 
     fn check_limits(&self, program: &Program, plan: &Plan) -> Result<()> {

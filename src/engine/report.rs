@@ -37,6 +37,9 @@ pub struct NodeReport {
     /// A simulation's account of its material.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ledger: Option<Ledger>,
+    /// The account of the water in a `water` node.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub water_ledger: Option<Ledger>,
 }
 
 /// Whether a node had to run.
@@ -56,11 +59,11 @@ pub enum Status {
 pub struct Ledger {
     /// Material above height 0 at the start. Ground below 0 counts against it.
     pub before: i64,
-    /// Material brought in: by uplift, or from masked ground.
+    /// Material brought in: by uplift, rain, snow or a source, or from masked ground.
     pub added: i64,
     /// Material at the end.
     pub after: i64,
-    /// Material that left over the map's edge or onto masked ground.
+    /// Material that left over the map's edge, onto masked ground, or by drying or melting.
     pub left: i64,
     /// Cubic metres in a unit.
     pub unit_m3: f64,

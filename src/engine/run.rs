@@ -12,9 +12,9 @@ use super::memory::{Canvases, MemoryCache, Product};
 use super::plan::Plan;
 use crate::gpu::{Buffer, Field, Recorder, guarded};
 use crate::graph::Program;
-use crate::solvers::journal::{self, RECORD_WORDS};
+use crate::solvers::journal::{self, Ledgers, RECORD_WORDS};
 use crate::solvers::{self, Job, Part, Site};
-use crate::{Control, Error, Grid, Ledger, NodeReport, Progress, Report, Result, Status};
+use crate::{Control, Error, Grid, NodeReport, Progress, Report, Result, Status};
 
 /// Above this level only solvers' states go to disk; the rest is quicker to compute than to read.
 const ALWAYS_STORED_CELLS: u32 = 2048;
@@ -30,13 +30,13 @@ pub struct Run<'a> {
 
 enum Cached {
     InMemory(Vec<Field>),
-    OnDisk { grid: Grid, ledger: Option<Ledger>, fields: Vec<Vec<f32>> },
+    OnDisk { grid: Grid, ledgers: Ledgers, fields: Vec<Vec<f32>> },
 }
 
 /// What is known of a step that ran, once the GPU has finished.
 struct Outcome {
     milliseconds: f64,
-    ledger: Option<Ledger>,
+    ledgers: Ledgers,
 }
 
 impl Run<'_> {
@@ -90,7 +90,7 @@ impl Run<'_> {
         }
         self.control.check().ok()?;
         let entry = self.on_disk(step)?;
-        Some(Cached::OnDisk { grid: entry.grid, ledger: entry.ledger, fields: entry.samples()? })
+        Some(Cached::OnDisk { grid: entry.grid, ledgers: entry.ledgers, fields: entry.samples()? })
     }
 
     fn run_steps(
@@ -117,10 +117,10 @@ impl Run<'_> {
                     live.fields.insert(step, fields);
                     continue;
                 }
-                Some(Cached::OnDisk { grid, ledger, fields }) => {
+                Some(Cached::OnDisk { grid, ledgers, fields }) => {
                     let fields =
                         guarded(&device, || fields.iter().map(|samples| recorder.upload(grid, samples)).collect());
-                    Product { fields: fields.map_err(blame)?, ledger }
+                    Product { fields: fields.map_err(blame)?, ledgers }
                 }
                 None => {
                     let progress = |share: f32| {
@@ -148,7 +148,7 @@ impl Run<'_> {
                     progress(1.0);
                     ran.push(step);
                     done += self.weight(step);
-                    Product { fields, ledger: None }
+                    Product { fields, ledgers: Ledgers::default() }
                 }
             };
             live.fields.insert(step, product.fields.clone());
@@ -174,11 +174,11 @@ impl Run<'_> {
                     Err(self.site(step).node.place.saying("its result is not finite: it holds NaN or infinity").into()),
                 );
             }
-            let ledger = journal::ledger(record, self.program.world.cell_m(grid.cells));
+            let ledgers = journal::ledgers(record, self.program.world.cell_m(grid.cells));
             if let Some(product) = self.memory.borrow_mut().get(self.key(step), grid) {
-                product.ledger = ledger;
+                product.ledgers = ledgers;
             }
-            outcomes.insert(step, Outcome { milliseconds, ledger });
+            outcomes.insert(step, Outcome { milliseconds, ledgers });
         }
         (outcomes, Ok(()))
     }
@@ -194,7 +194,7 @@ impl Run<'_> {
             };
             let fields: Vec<_> =
                 product.fields.iter().map(|field| recorder.download(field, grid)).collect::<Result<_>>()?;
-            disk.store(key, grid, product.ledger, &fields)
+            disk.store(key, grid, product.ledgers, &fields)
         });
         disk.trim();
         stored
@@ -211,15 +211,18 @@ impl Run<'_> {
                 status: Status::Cached,
                 gpu_ms: 0.0,
                 ledger: None,
+                water_ledger: None,
             });
-            if let Some(outcome) = outcomes.get(&step) {
+            let outcome = outcomes.get(&step);
+            if let Some(outcome) = outcome {
                 row.status = Status::Ran;
                 row.gpu_ms += outcome.milliseconds;
-                row.ledger = row.ledger.or(outcome.ledger);
-            } else if planned.part == Part::State {
-                let in_memory =
-                    self.memory.borrow_mut().get(self.key(step), planned.grid).and_then(|product| product.ledger);
-                row.ledger = in_memory.or_else(|| self.on_disk(step)?.ledger);
+            }
+            if planned.part == Part::State {
+                let in_memory = || Some(self.memory.borrow_mut().get(self.key(step), planned.grid)?.ledgers);
+                let known = outcome.map(|outcome| outcome.ledgers).or_else(in_memory);
+                [row.ledger, row.water_ledger] =
+                    known.or_else(|| Some(self.on_disk(step)?.ledgers)).unwrap_or_default();
             }
         }
         rows.into_values().collect()

@@ -12,7 +12,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub use files::{Staged, check_folder_of, make_folder_of, read_file, regular_file, write_whole};
-pub use png::encode as encode_png;
+pub use png::{encode as encode_png, encode_animation};
 pub use sidecar::Sidecar;
 
 use crate::{Fault, Result};

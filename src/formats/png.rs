@@ -50,3 +50,21 @@ pub fn encode(
     stream.finish()?;
     Ok(writer.finish()?)
 }
+
+/// An animated PNG of `count` frames of 8-bit RGB, which loops.
+pub fn encode_animation(
+    out: &mut dyn Write,
+    size: [u32; 2],
+    count: u32,
+    mut frames: impl Iterator<Item = Vec<u8>>,
+) -> io::Result<()> {
+    const FRAMES_A_SECOND: u16 = 15;
+    let mut encoder = png::Encoder::new(out, size[0], size[1]);
+    encoder.set_color(ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_animated(count, 0)?;
+    encoder.set_frame_delay(1, FRAMES_A_SECOND)?;
+    let mut writer = encoder.write_header()?;
+    frames.try_for_each(|pixels| writer.write_image_data(&pixels))?;
+    Ok(writer.finish()?)
+}

@@ -5,6 +5,7 @@ mod adapter;
 mod args;
 mod kernel;
 mod pool;
+mod readback;
 mod recorder;
 mod source;
 mod specialise;
@@ -20,6 +21,7 @@ pub use adapter::{best_first, device_descriptor, instance_descriptor};
 pub use args::{Arg, Args};
 pub use kernel::Module;
 pub use pool::{Buffer, Field};
+pub use readback::Readback;
 pub use recorder::Recorder;
 pub use source::Source;
 
@@ -84,6 +86,12 @@ pub fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Re
         Some(error) => Err(failed(error)),
         None => result,
     }
+}
+
+fn poll(device: &wgpu::Device, how: wgpu::PollType) -> Result<()> {
+    // wgpu panics when a wait finds the device lost.
+    let polled = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| device.poll(how)));
+    polled.map_err(|_| failed("it stopped answering"))?.map(drop).map_err(failed)
 }
 
 fn failed(cause: impl std::fmt::Display) -> Error {

@@ -109,6 +109,10 @@ impl Pool {
         field.lease.stock.as_ptr() == Arc::as_ptr(&self.stock)
     }
 
+    pub fn owns_buffer(&self, buffer: &Buffer) -> bool {
+        buffer.0.stock.as_ptr() == Arc::as_ptr(&self.stock)
+    }
+
     fn lease(&self, resource: Resource) -> Arc<Lease> {
         Arc::new(Lease { resource, stock: Arc::downgrade(&self.stock) })
     }

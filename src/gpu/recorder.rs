@@ -10,7 +10,7 @@ use std::time::Instant;
 use super::kernel::{Kernel, missing};
 use super::pool::{Lease, Shape};
 use super::timer::Timer;
-use super::{Arg, Args, Buffer, Field, Gpu, Module, SUBMISSIONS, UNIFORM_BYTES, failed, is_software};
+use super::{Arg, Args, Buffer, Field, Gpu, Module, SUBMISSIONS, UNIFORM_BYTES, is_software, poll};
 use crate::error::bytes;
 use crate::{Control, Error, Grid, Result};
 
@@ -112,8 +112,12 @@ impl<'a> Recorder<'a> {
 
     pub fn zeroed(&mut self, words: u64) -> Result<Buffer> {
         let buffer = self.buffer(words)?;
-        self.encoder().clear_buffer(buffer.raw(), 0, None);
+        self.clear(&buffer, 0, words);
         Ok(buffer)
+    }
+
+    pub fn clear(&mut self, buffer: &Buffer, first_word: u32, words: u64) {
+        self.encoder().clear_buffer(buffer.raw(), u64::from(first_word) * 4, Some(words * 4));
     }
 
     pub(super) fn allocate(&mut self, shape: Shape) -> Result<Arc<Lease>> {
@@ -271,10 +275,7 @@ impl<'a> Recorder<'a> {
 
     fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
         if submission_index.is_some() {
-            // wgpu panics when a wait finds the device lost.
-            let poll = || self.gpu.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-            let polled = std::panic::catch_unwind(std::panic::AssertUnwindSafe(poll));
-            polled.map_err(|_| failed("it stopped answering"))?.map_err(failed)?;
+            poll(&self.gpu.device, wgpu::PollType::Wait { submission_index, timeout: None })?;
         }
         Ok(())
     }

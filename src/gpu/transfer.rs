@@ -10,12 +10,24 @@ use crate::{Grid, Result};
 const BAND_BYTES: u64 = 8 << 20;
 
 /// The corner of a field's texture at which the world's sample `at` lies.
-fn corner(field: &Field, at: [u32; 2]) -> wgpu::TexelCopyTextureInfo<'_> {
+pub(super) fn corner(field: &Field, at: [u32; 2]) -> wgpu::TexelCopyTextureInfo<'_> {
     let origin = wgpu::Origin3d { x: at[0] - field.grid.origin[0], y: at[1] - field.grid.origin[1], z: 0 };
     wgpu::TexelCopyTextureInfo { origin, ..field.texture().as_image_copy() }
 }
 
-fn rows_of(bytes: u32) -> wgpu::TexelCopyBufferLayout {
+/// The bytes of a row of samples in a buffer that a texture is copied to.
+pub(super) fn row_bytes(width: u32) -> u32 {
+    (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+}
+
+/// Adds the samples in such a buffer to `samples`.
+pub(super) fn unpack_rows(bytes: &[u8], [width, rows]: [u32; 2], samples: &mut Vec<f32>) {
+    for row in bytes.chunks(row_bytes(width) as usize).take(rows as usize) {
+        samples.extend(row[..width as usize * 4].as_chunks().0.iter().copied().map(f32::from_ne_bytes));
+    }
+}
+
+pub(super) fn rows_of(bytes: u32) -> wgpu::TexelCopyBufferLayout {
     wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes), rows_per_image: None }
 }
 
@@ -52,7 +64,7 @@ impl Recorder<'_> {
     /// The samples of the window `grid` of a field.
     pub fn download(&mut self, field: &Field, grid: Grid) -> Result<Vec<f32>> {
         let [width, height] = grid.size;
-        let row_bytes = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let row_bytes = row_bytes(width);
         let band_bytes = BAND_BYTES.min(self.gpu.pool.budget.unwrap_or(u64::MAX) / 8);
         let band = ((band_bytes / u64::from(row_bytes)) as u32).clamp(1, height);
         let staging = Buffer(self.allocate(Shape::Staging(u64::from(band * row_bytes)))?);
@@ -66,11 +78,7 @@ impl Recorder<'_> {
                 target,
                 extent([width, rows]),
             );
-            self.with_mapped(staging.raw(), |bytes| {
-                for row in bytes.chunks(row_bytes as usize).take(rows as usize) {
-                    samples.extend(row[..width as usize * 4].as_chunks().0.iter().copied().map(f32::from_ne_bytes));
-                }
-            })?;
+            self.with_mapped(staging.raw(), |bytes| unpack_rows(bytes, [width, rows], &mut samples))?;
         }
         Ok(samples)
     }

@@ -43,7 +43,9 @@ pub fn params(kind: &Kind, values: &[Value]) -> String {
             ParamType::Choice => param.choices.iter().try_for_each(|choice| {
                 writeln!(constants, "const {upper}_{} = {};", choice.to_uppercase(), value.text() == Some(choice))
             }),
-            ParamType::File | ParamType::OutputFile | ParamType::Curves | ParamType::Strokes => Ok(()),
+            ParamType::File | ParamType::OutputFile | ParamType::Curves | ParamType::Strokes | ParamType::Sources => {
+                Ok(())
+            }
         };
     }
     if members.is_empty() {

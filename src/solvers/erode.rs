@@ -1,8 +1,8 @@
 //! `erode`: rivers, sediment and talus together, from coarse to fine. `docs/erosion.md` has the method.
 
+use super::levels::{Levelled, Output};
 use super::pass::Pass;
 use super::routing::Router;
-use super::simulation::{Output, Simulation};
 use super::{Job, Site, journal};
 use crate::Result;
 use crate::gpu::{Buffer, Field, Recorder};
@@ -51,15 +51,17 @@ const UPLIFT_ROUNDS: u32 = 3;
 
 pub struct Erode;
 
-impl Simulation for Erode {
-    const OUTPUTS: &[Output] = &[
-        Output::Height(CHANGE),
-        Output::Soil(SOIL),
-        Output::Raised(FLOW),
-        Output::Lowered(CHANGE),
-        Output::Raised(SOIL),
-        Output::Raised(TALUS),
-    ];
+impl Levelled for Erode {
+    fn outputs(&self) -> &[Output] {
+        &[
+            Output::Height(CHANGE),
+            Output::Soil(SOIL),
+            Output::Raised(FLOW),
+            Output::Lowered(CHANGE),
+            Output::Raised(SOIL),
+            Output::Raised(TALUS),
+        ]
+    }
 
     fn first_level(&self, site: Site<'_>) -> u32 {
         let default = if site.flag("reshape") { DEFAULT_FIRST_CELLS } else { DETAIL_FIRST_CELLS };

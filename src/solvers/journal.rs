@@ -1,24 +1,31 @@
-//! What shaders report about a job: a non-finite result, and a simulation's ledger.
+//! What shaders report about a job: a non-finite result, and a simulation's ledgers.
 //!
 //! Each job has one record in a buffer that is read back once, after the whole evaluation.
 
 use crate::Ledger;
 
-pub const RECORD_WORDS: usize = 10;
 const NOT_FINITE: usize = 0;
-/// Metres in a quantum, as a float. Zero if the job keeps no ledger.
-const QUANTUM: usize = 1;
+/// Metres in a quantum, as a float. Zero if the job keeps no such ledger.
+const QUANTUM: u32 = 1;
 /// Each sum takes two words, low first.
 pub const BEFORE: u32 = 2;
 const ADDED: u32 = 4;
 pub const AFTER: u32 = 6;
 const LEFT: u32 = 8;
+/// What to add to each of those for the ledger of the ground, and for that of the water.
+pub const GROUND: u32 = 0;
+pub const WATER: u32 = 9;
+pub const LEDGERS: [u32; 2] = [GROUND, WATER];
+pub const RECORD_WORDS: usize = (WATER + LEFT + 2) as usize;
+
+/// In the order of [`LEDGERS`].
+pub type Ledgers = [Option<Ledger>; 2];
 
 /// The record's layout as WGSL constants.
 pub(super) fn constants() -> String {
     format!(
         "const cuesta_not_finite = {NOT_FINITE}u;\nconst cuesta_quantum = {QUANTUM}u;\n\
-         const cuesta_added = {ADDED}u;\nconst cuesta_left = {LEFT}u;\n"
+         const cuesta_added = {ADDED}u;\nconst cuesta_left = {LEFT}u;\nconst cuesta_water = {WATER}u;\n"
     )
 }
 
@@ -26,14 +33,17 @@ pub fn is_finite(record: &[u32]) -> bool {
     record[NOT_FINITE] == 0
 }
 
-pub fn ledger(record: &[u32], cell_m: f64) -> Option<Ledger> {
-    let sum = |word: u32| (u64::from(record[word as usize + 1]) << 32 | u64::from(record[word as usize])).cast_signed();
-    let unit_m3 = f64::from(f32::from_bits(record[QUANTUM])) * cell_m * cell_m;
-    (record[QUANTUM] != 0).then(|| Ledger {
-        before: sum(BEFORE),
-        added: sum(ADDED),
-        after: sum(AFTER),
-        left: sum(LEFT),
-        unit_m3,
+pub fn ledgers(record: &[u32], cell_m: f64) -> Ledgers {
+    LEDGERS.map(|ledger| {
+        let word = |entry: u32| record[(ledger + entry) as usize];
+        let sum = |entry: u32| (u64::from(word(entry + 1)) << 32 | u64::from(word(entry))).cast_signed();
+        let unit_m3 = f64::from(f32::from_bits(word(QUANTUM))) * cell_m * cell_m;
+        (word(QUANTUM) != 0).then(|| Ledger {
+            before: sum(BEFORE),
+            added: sum(ADDED),
+            after: sum(AFTER),
+            left: sum(LEFT),
+            unit_m3,
+        })
     })
 }

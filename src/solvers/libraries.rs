@@ -1,5 +1,6 @@
 //! The host's side of the shader libraries that solvers share.
 
+use super::journal;
 use super::pass::Pass;
 use crate::Result;
 use crate::gpu::{Arg, Recorder};
@@ -18,8 +19,17 @@ impl Pass {
 
     /// Adds up the material on the grid as the ledger's `entry`.
     pub fn count(&mut self, gpu: &mut Recorder<'_>, entry: u32) -> Result<()> {
+        self.count_plane(gpu, "surface", journal::GROUND, entry)
+    }
+
+    /// Adds what the plane `name` holds to a ledger's `entry`.
+    pub fn count_plane(&mut self, gpu: &mut Recorder<'_>, name: &str, ledger: u32, entry: u32) -> Result<()> {
+        self.args.set("counted", &self.args.buffer(name)?);
+        self.args.set("counting.ledger", ledger);
         self.args.set("counting.entry", entry);
-        self.run(gpu, "count", 2.0)
+        self.run(gpu, "count", 2.0)?;
+        self.release(&["counted"]);
+        Ok(())
     }
 
     /// Gives `lib/brush.wgsl` a bell of up to 16 cells' radius, and says what a pass with it costs.

@@ -5,10 +5,11 @@ mod blur;
 mod brush;
 mod bypass;
 mod codegen;
-mod droplets;
+
 mod erode;
 mod import;
 pub mod journal;
+mod levels;
 mod libraries;
 mod multigrid;
 mod pass;
@@ -16,8 +17,8 @@ mod placed;
 mod pointwise;
 mod routing;
 mod segments;
-mod simulation;
 mod sketch;
+pub mod stepped;
 mod thermal;
 mod transform;
 mod water;
@@ -78,6 +79,9 @@ pub fn for_node(node: &Resolved) -> &'static dyn Solver {
     if node.bypassed {
         return &bypass::Bypass;
     }
+    if let Some(stepped) = stepped::of(node) {
+        return stepped;
+    }
     let kind = &node.kind;
     let Body::Solver(name) = &kind.body else { return &pointwise::Pointwise };
     match name.as_str() {
@@ -90,7 +94,7 @@ pub fn for_node(node: &Resolved) -> &'static dyn Solver {
         "grow_shrink" => &water::GROW_SHRINK,
         "sketch" => &sketch::Sketch,
         "stamp" => &placed::Stamp,
-        "droplets" => &droplets::Droplets,
+
         "drain" => &water::DRAIN,
         "erode" => &erode::Erode,
         "flow" => &water::FLOW,
@@ -176,6 +180,15 @@ impl Need {
 pub trait Memo {
     fn recall(&self, strokes: blake3::Hash) -> Option<Field>;
     fn keep(&self, strokes: blake3::Hash, canvas: Field);
+}
+
+/// For a job that has no strokes.
+impl Memo for () {
+    fn recall(&self, _: blake3::Hash) -> Option<Field> {
+        None
+    }
+
+    fn keep(&self, _: blake3::Hash, _: Field) {}
 }
 
 /// One part of one node on one grid, with all that it needs at hand.

@@ -1,6 +1,6 @@
 //! `thermal`: ground steeper than its angle of repose slides, solved from coarse to fine.
 
-use super::simulation::{Output, Simulation};
+use super::levels::{Levelled, Output};
 use super::{Job, Site, journal};
 use crate::Result;
 use crate::gpu::Field;
@@ -17,8 +17,10 @@ const CHEAP_SWEEP_FACTOR: u32 = 24;
 
 pub struct Thermal;
 
-impl Simulation for Thermal {
-    const OUTPUTS: &[Output] = &[Output::Height(CHANGE), Output::Soil(SOIL), Output::Lowered(CHANGE)];
+impl Levelled for Thermal {
+    fn outputs(&self) -> &[Output] {
+        &[Output::Height(CHANGE), Output::Soil(SOIL), Output::Lowered(CHANGE)]
+    }
 
     fn first_level(&self, site: Site<'_>) -> u32 {
         site.optional("reach").map_or(0, |reach| site.world.level_near(reach / FIRST_LEVEL_REACH)).max(COARSEST_CELLS)

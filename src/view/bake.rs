@@ -10,7 +10,7 @@ use super::{Subject, Sun};
 
 /// Shadows are soft, so a finer map of them would show nothing for its time.
 const LIGHT_SAMPLES: u32 = 2049;
-const ENTRIES: [&str; 4] = ["bake_surface", "bake_drape", "bake_light", "halve"];
+const ENTRIES: [&str; 5] = ["bake_surface", "bake_drape", "bake_light", "bake_cover", "halve"];
 
 /// A subject, and its textures once it has been drawn.
 pub struct Baked {
@@ -21,6 +21,9 @@ pub struct Baked {
 pub(super) struct Textures {
     pub uniforms: wgpu::Buffer,
     heights: TextureView,
+    /// The first of the cover's fields, which is its depth.
+    depths: TextureView,
+    cover: Option<TextureView>,
     surface: TextureView,
     drape: Option<TextureView>,
     light: TextureView,
@@ -36,7 +39,7 @@ impl Baked {
 pub(super) struct Baker {
     pub device: wgpu::Device,
     pub shader: Shader,
-    pipelines: [wgpu::ComputePipeline; 4],
+    pipelines: [wgpu::ComputePipeline; ENTRIES.len()],
     sampler: wgpu::Sampler,
 }
 
@@ -76,6 +79,8 @@ impl Baker {
             ("view", textures.uniforms.as_entire_binding()),
             ("blend", BindingResource::Sampler(&self.sampler)),
             ("heights", BindingResource::TextureView(&textures.heights)),
+            ("depths", BindingResource::TextureView(&textures.depths)),
+            ("cover", BindingResource::TextureView(textures.cover.as_ref().unwrap_or(&textures.surface))),
             ("surface", BindingResource::TextureView(&textures.surface)),
             ("light", BindingResource::TextureView(&textures.light)),
             ("drape", BindingResource::TextureView(textures.drape.as_ref().unwrap_or(&textures.surface))),
@@ -87,7 +92,11 @@ impl Baker {
         let size = subject.shown().field.grid().size;
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING;
         let new = |size| texture(&self.device, size, wgpu::TextureFormat::Rgba16Float, usage, true, 1);
-        let view_of = |plane: &super::Plane| plane.field.texture().create_view(&Default::default());
+        let view_of = |field: &crate::Field| field.texture().create_view(&Default::default());
+        let heights = &subject.land.as_ref().unwrap_or(subject.shown()).field;
+        let covering: Vec<_> = subject.cover.iter().flat_map(|(_, fields)| fields).map(view_of).collect();
+        let draped: Vec<_> =
+            subject.drape.iter().flat_map(|drape| &drape.planes).map(|plane| view_of(&plane.field)).collect();
         let shrink = size[0].max(size[1]).div_ceil(LIGHT_SAMPLES);
         let textures = Textures {
             uniforms: self.device.create_buffer(&wgpu::BufferDescriptor {
@@ -96,20 +105,21 @@ impl Baker {
                 usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
                 mapped_at_creation: false,
             }),
-            heights: view_of(subject.land.as_ref().unwrap_or(subject.shown())),
+            heights: view_of(heights),
+            depths: covering.first().cloned().unwrap_or_else(|| view_of(heights)),
+            cover: subject.cover.as_ref().map(|_| new(size)),
             surface: new(size),
             drape: subject.drape.as_ref().map(|_| new(size)),
             light: new(size.map(|side| (side - 1).div_ceil(shrink) + 1)),
             sun: None,
         };
         self.fill(encoder, 0, self.resources(&textures), &textures.surface);
-        if let Some((drape, target)) = subject.drape.as_ref().zip(textures.drape.as_ref()) {
-            let planes: Vec<_> = drape.planes.iter().map(view_of).collect();
+        for (entry, planes, target) in [(1, draped, &textures.drape), (3, covering, &textures.cover)] {
+            let Some(target) = target else { continue };
             let mut resources = self.resources(&textures);
-            resources.extend(
-                ["red", "green", "blue"].into_iter().zip(planes.iter().cycle().map(BindingResource::TextureView)),
-            );
-            self.fill(encoder, 1, resources, target);
+            let planes = planes.iter().cycle().map(BindingResource::TextureView);
+            resources.extend(["red", "green", "blue", "alpha"].into_iter().zip(planes));
+            self.fill(encoder, entry, resources, target);
         }
         textures
     }

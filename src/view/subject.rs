@@ -6,7 +6,9 @@ use glam::{Vec2, Vec3};
 
 use crate::catalog::PortType;
 use crate::graph::{Program, Wire};
-use crate::{Control, Engine, Fault, Field, Result, World, formats};
+use crate::solvers::Site;
+use crate::solvers::stepped::{self, Cover};
+use crate::{Control, Engine, Fault, Field, Result, Simulation, World, formats};
 
 /// Data with no land of its own stands as land if it spans this share of the world's side.
 const LEAST_RELIEF: f32 = 0.002;
@@ -91,6 +93,21 @@ impl Sources {
         }
         Self { shown, land: None }
     }
+
+    /// The cover of the land that is shown, or of that under a velocity, with the outputs that make it.
+    fn cover(&self, program: &Program) -> Option<(Cover, &'static [&'static str])> {
+        let node = &program.nodes[self.shown.node];
+        let is_drawn = self.shown.output == 0 || node.kind.outputs[self.shown.output].name.starts_with("velocity");
+        stepped::of(node).filter(|_| is_drawn)?.cover
+    }
+
+    /// What is shown, then its land, then the cover's outputs.
+    fn wires(&self, program: &Program) -> Vec<Wire> {
+        let (names, outputs) =
+            (self.cover(program).map_or(&[][..], |(_, names)| names), &program.nodes[self.shown.node].kind.outputs);
+        let covering = names.iter().filter_map(|name| outputs.iter().position(|output| output.name == *name));
+        [self.shown].into_iter().chain(self.land).chain(covering.map(|output| Wire { output, ..self.shown })).collect()
+    }
 }
 
 pub struct Subject {
@@ -98,6 +115,8 @@ pub struct Subject {
     /// Without it the land is level, at 0.
     pub land: Option<Plane>,
     pub drape: Option<Drape>,
+    /// What a simulation has put on its land. Under a drape, only the water's velocity is drawn from it.
+    pub cover: Option<(Cover, Vec<Field>)>,
 }
 
 impl Subject {
@@ -108,23 +127,53 @@ impl Subject {
         cells: u32,
         control: &Control,
     ) -> Result<Self> {
-        let (world, grid) = (program.world, program.world.whole(cells));
-        let targets: Vec<_> = [sources.shown].into_iter().chain(sources.land).map(|wire| (wire, grid)).collect();
-        let mut outputs = Vec::new();
-        for fields in engine.run(program, &targets, control)? {
-            outputs
-                .push(fields.into_iter().map(|field| Plane::read(engine, field, control)).collect::<Result<Vec<_>>>()?);
-        }
-        let mut outputs = outputs.into_iter();
+        let grid = program.world.whole(cells);
+        let targets: Vec<_> = sources.wires(program).into_iter().map(|wire| (wire, grid)).collect();
+        let fields = engine.run(program, &targets, control)?;
+        Self::of(engine, program, sources, fields, control)
+    }
+
+    /// A simulation as it is now. `sources` must be of its node.
+    pub fn watch(
+        engine: &mut Engine,
+        program: &Program,
+        sources: Sources,
+        simulation: &mut Simulation,
+    ) -> Result<Self> {
+        let name = |wire: Wire| &program.nodes[wire.node].kind.outputs[wire.output].name;
+        let field = |wire| Ok(vec![simulation.field(engine, name(wire))?]);
+        let fields = sources.wires(program).into_iter().map(field).collect::<Result<_>>()?;
+        Self::of(engine, program, sources, fields, &Control::default())
+    }
+
+    /// From the planes of each of the sources' wires.
+    fn of(
+        engine: &mut Engine,
+        program: &Program,
+        sources: Sources,
+        mut fields: Vec<Vec<Field>>,
+        control: &Control,
+    ) -> Result<Self> {
+        let covering = fields.split_off(1 + usize::from(sources.land.is_some())).concat();
+        let cover = sources.cover(program).map(|(cover, _)| (cover, covering));
+        let site = Site { world: &program.world, node: &program.nodes[sources.land.unwrap_or(sources.shown).node] };
+        let world = World { sea_level: site.own_sea(), ..program.world };
+        let read = |fields: Vec<Field>| fields.into_iter().map(|field| Plane::read(engine, field, control)).collect();
+        let mut outputs = fields.into_iter().map(read).collect::<Result<Vec<Vec<_>>>>()?.into_iter();
         let mut planes = outputs.next().ok_or_else(|| Fault::new("there is nothing to show"))?;
         let land = outputs.next().and_then(|mut land| land.pop());
         let (port_type, [low, high]) = (program.port_type(sources.shown), planes[0].extremes);
         let has_relief = high - low > LEAST_RELIEF * world.longer_m() as f32;
         if port_type == PortType::Height || (port_type == PortType::Data && land.is_none() && has_relief) {
-            return Ok(Self { world, land: planes.pop(), drape: None });
+            return Ok(Self { world, land: planes.pop(), drape: None, cover });
         }
         let unit = program.nodes[sources.shown.node].kind.outputs[sources.shown.output].unit.clone();
-        Ok(Self { world, land, drape: Some(Drape { scale: planes[0].scale(port_type), planes, port_type, unit }) })
+        Ok(Self {
+            world,
+            land,
+            drape: Some(Drape { scale: planes[0].scale(port_type), planes, port_type, unit }),
+            cover,
+        })
     }
 
     /// The plane that was asked for: the drape's first, or the land.

@@ -4,6 +4,7 @@ use super::camera::direction;
 use super::{Camera, Look, Subject, Surface, ramps, round_step};
 use crate::catalog::PortType;
 use crate::color::Gradient;
+use crate::solvers::stepped::Cover;
 
 /// The colours in a scale as a shader gets it; the scales' own stops fall on them.
 pub const RAMP_COLORS: usize = 21;
@@ -48,6 +49,10 @@ shared_struct! {
     /// 0 for no contours.
     contour_m: f32 = "f32",
     haze: f32 = "f32",
+    /// The subject's own sea, drawn or not. A liquid above it adds to the land's height.
+    liquid_above: f32 = "f32",
+    /// One of the constants in `cover.wgsl`.
+    cover: u32 = "u32",
     has_sea: u32 = "u32",
     has_drape: u32 = "u32",
     drape_is_color: u32 = "u32",
@@ -84,6 +89,7 @@ impl Uniforms {
         let pixels = size.map(|side| side as f32);
         let [forward, right, up] = look.camera.axes();
         let (drape, sea) = (subject.drape.as_ref(), measure.sea().filter(|_| look.water));
+        let cover = subject.cover.as_ref().map(|(cover, _)| *cover);
         Self {
             to_clip: look.camera.matrix(pixels[0] / pixels[1]).to_cols_array(),
             height_ramp: colors(&ramps::HEIGHTS),
@@ -107,6 +113,12 @@ impl Uniforms {
             base: sea.unwrap_or(measure.floor()),
             contour_m: if look.contours { look.contour_m(measure) } else { 0.0 },
             haze: look.haze,
+            liquid_above: match cover {
+                Some(Cover::Water) => subject.sea().unwrap_or(f32::MIN),
+                Some(Cover::Lava) => f32::MIN,
+                _ => f32::MAX,
+            },
+            cover: cover.map_or(0, |cover| cover as u32 + 1),
             has_sea: sea.is_some().into(),
             has_drape: drape.is_some().into(),
             drape_is_color: drape.is_some_and(|drape| drape.port_type == PortType::Color).into(),

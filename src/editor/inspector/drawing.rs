@@ -12,12 +12,12 @@ use crate::editor::model::Model;
 use crate::editor::theme;
 use crate::editor::toolbox::role_color;
 
-fn help(ui: &mut Ui, text: &str) {
+pub fn help(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text).small().color(theme::FAINT));
 }
 
 /// The row of one setting, with `"auto"` for none if `may_be_auto`. Gives the value as it is afterwards.
-fn field(ui: &mut Ui, mut param: Param, present: Option<Value>, may_be_auto: bool) -> Option<Value> {
+pub fn field(ui: &mut Ui, mut param: Param, present: Option<Value>, may_be_auto: bool) -> Option<Value> {
     param.default = may_be_auto.then(|| "auto".into());
     let shown = present.clone().unwrap_or_else(|| "auto".into());
     let row = |ui: &mut Ui| {

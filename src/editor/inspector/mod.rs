@@ -4,6 +4,7 @@ mod curve;
 mod drawing;
 mod gradient;
 mod node;
+mod sources;
 mod value;
 mod world;
 

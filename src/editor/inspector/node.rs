@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 
 use super::value::{self, Change};
-use super::{BUTTON_WIDTH, drawing, faults, more_button, name_field, row, typed};
+use super::{BUTTON_WIDTH, drawing, faults, more_button, name_field, row, sources, typed};
 use crate::catalog::{Kind, Param, ParamType};
 use crate::drawing::{Curve, Strokes};
 use crate::editor::commands::Command;
@@ -11,7 +11,7 @@ use crate::editor::files::Purpose;
 use crate::editor::model::Model;
 use crate::editor::theme;
 use crate::graph::Edit;
-use crate::{Node, Value};
+use crate::{Node, Source, Value};
 
 pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
     let graph = model.graph();
@@ -128,6 +128,9 @@ impl Setting<'_> {
                 Some(drawing::curves(ui, self.model, curves, self.kind.name != "carve"))
                     .filter(|after| *after != before)
             }),
+            (ParamType::Sources, Some(value)) => {
+                Source::list(value).ok().and_then(|list| sources::show(ui, param, list, graph.world()))
+            }
             _ => None,
         };
         change = change.or(drawn.map(Change::To));

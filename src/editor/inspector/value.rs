@@ -185,11 +185,10 @@ fn set_value(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> O
         (ParamType::Color, Some(Value::Text(text))) if let Some(mut srgb) = color::parse(text) => {
             theme::named(ui.color_edit_button_srgb(&mut srgb), name).changed().then(|| color::to_text(srgb).into())
         }
-        (ParamType::Curve | ParamType::Gradient | ParamType::Curves | ParamType::Strokes, Some(value))
-            if param.check(value).is_ok() =>
-        {
-            None
-        }
+        (
+            ParamType::Curve | ParamType::Gradient | ParamType::Curves | ParamType::Strokes | ParamType::Sources,
+            Some(value),
+        ) if param.check(value).is_ok() => None,
         _ => as_text(ui, name, value, width),
     };
     new.map(Change::To)

@@ -2,6 +2,7 @@
 
 mod guide;
 mod health;
+mod playback;
 mod thumbnail;
 mod worker;
 
@@ -14,6 +15,7 @@ pub use guide::Guide;
 pub use health::Health;
 
 use super::model::Model;
+use super::transport::{Moment, Watch};
 use crate::view::Subject;
 use crate::watcher::{QUIET, Watcher};
 use crate::{Control, Engine, Graph};
@@ -30,6 +32,7 @@ struct Request {
     selected: Option<String>,
     /// Whether the input of the node that is shown is wanted too.
     with_before: bool,
+    watch: Option<Watch>,
     cells: u32,
 }
 
@@ -50,6 +53,8 @@ pub struct Picture {
     pub before: Option<Arc<Subject>>,
     /// Whether a finer one is to follow.
     pub is_coarse: bool,
+    /// If it is of a time-stepped node.
+    pub moment: Option<Moment>,
 }
 
 /// The node that the worker is running.
@@ -82,6 +87,7 @@ pub struct Results {
     pub milliseconds: HashMap<String, f64>,
     pub guide: Option<Guide>,
     pub guide_texture: Option<egui::TextureHandle>,
+    pub moment: Option<Moment>,
     pub is_busy: bool,
 }
 
@@ -93,6 +99,7 @@ struct Mailbox {
     control: Control,
     /// Until then a drag does not cancel that work. If every move did, no picture would ever arrive.
     sheltered_until: Option<Instant>,
+    has_unseen_picture: bool,
     closed: bool,
 }
 
@@ -161,7 +168,10 @@ impl Preview {
             }
             None => {}
         }
-        let (results, mut picture) = (&mut model.results, None);
+        let (results, transport, mut picture) = (&mut model.results, &mut model.transport, None);
+        if std::mem::take(&mut self.shared.mailbox().has_unseen_picture) {
+            self.shared.posted.notify_one();
+        }
         for (number, event) in self.events.try_iter().filter(|(number, _)| *number >= self.first_number) {
             match event {
                 Event::Checked(health) => {
@@ -172,7 +182,15 @@ impl Preview {
                     results.health = health;
                 }
                 Event::Running(running) => results.running = Some(running),
-                Event::Picture(new) => picture = Some(new),
+                Event::Picture(new) => {
+                    results.moment = new.moment.clone();
+                    results.running.take_if(|_| transport.watch.is_some());
+                    if let Some(moment) = new.moment.as_ref().filter(|_| number == self.number) {
+                        transport.pending = None;
+                        transport.watch.iter_mut().for_each(|watch| watch.playing &= moment.step < moment.length);
+                    }
+                    picture = Some(new);
+                }
                 Event::Thumbnail(name, image, extremes) => {
                     results.extremes.insert(name.clone(), extremes);
                     results
@@ -202,6 +220,7 @@ impl Preview {
             document: self.first_number,
             graph: model.graph(),
             shown: model.shown().map(str::to_owned),
+            watch: model.watch(),
             with_before,
             cells,
         };
@@ -210,7 +229,8 @@ impl Preview {
         request.revision = alike.as_ref().map_or(request.revision, |asked| asked.revision);
         self.asked = Some(request.clone());
         if alike.is_none_or(|asked| {
-            (&asked.shown, &asked.selected, asked.with_before) != (&request.shown, &request.selected, with_before)
+            (&asked.shown, &asked.selected, &asked.watch, asked.with_before)
+                != (&request.shown, &request.selected, &request.watch, with_before)
         }) {
             self.number += 1;
             (mailbox.next, model.results.is_busy) = (Some((self.number, request)), true);

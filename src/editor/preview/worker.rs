@@ -6,10 +6,12 @@ use std::sync::{Arc, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use super::guide::Guides;
+use super::playback::{self, Playback};
 use super::{Event, Health, Picture, Request, Running, Shared, thumbnail};
 use crate::catalog::ParamType;
+use crate::editor::transport::Moment;
 use crate::graph::{Program, Wire, node_of};
-use crate::solvers::{self, Site};
+use crate::solvers::{self, Site, stepped};
 use crate::view::{Plane, Sources, Subject};
 use crate::{Control, Engine, Error, Fault, Field, Result, Status, gpu};
 
@@ -18,13 +20,14 @@ const SLOW: Duration = Duration::from_millis(120);
 /// A full picture that takes less than this needs no coarse one before it.
 const QUICK: Duration = Duration::from_millis(20);
 /// A draft or a dab is the quickest picture that there is, so it is given far longer to arrive.
-const LONG_SHELTER: Duration = Duration::from_secs(3);
+pub const LONG_SHELTER: Duration = Duration::from_secs(3);
 /// Previews finer than this level show it on the way.
 const MIDDLE_CELLS: u32 = 1024;
 
 pub struct Worker {
-    engine: Engine,
-    shared: Arc<Shared>,
+    pub engine: Engine,
+    pub(super) shared: Arc<Shared>,
+    pub playback: Playback,
     events: mpsc::Sender<(u64, Event)>,
     context: egui::Context,
     software: bool,
@@ -40,13 +43,15 @@ pub struct Worker {
 }
 
 /// The work on one request.
-struct Job<'a> {
-    worker: &'a mut Worker,
+pub(super) struct Job<'a> {
+    pub worker: &'a mut Worker,
     number: u64,
-    request: &'a Request,
-    control: Control,
+    pub request: &'a Request,
+    pub control: Control,
     health: Health,
     milliseconds: HashMap<String, f64>,
+    /// Where a build stops the node that is shown, if it runs in steps.
+    built: Option<Moment>,
 }
 
 impl Worker {
@@ -60,6 +65,7 @@ impl Worker {
         Self {
             engine,
             shared,
+            playback: Playback::default(),
             events,
             context,
             software,
@@ -76,6 +82,9 @@ impl Worker {
         while let Some((number, request, control)) = self.next() {
             if std::mem::replace(&mut self.document, request.document) != request.document {
                 self.drawn.clear();
+            }
+            if request.watch.is_none() {
+                self.playback = Playback::default();
             }
             let (events, context) = (self.events.clone(), self.context.clone());
             // On a software adapter each frame takes time from the work itself.
@@ -96,6 +105,7 @@ impl Worker {
                 control,
                 health: Health::default(),
                 milliseconds: HashMap::new(),
+                built: None,
             };
             if catch_unwind(AssertUnwindSafe(|| job.serve())).is_err() {
                 let _ = job
@@ -127,7 +137,7 @@ fn simulations(program: &Program, wire: Wire) -> impl Iterator<Item = usize> {
 }
 
 impl Job<'_> {
-    fn send(&self, event: Event) {
+    pub fn send(&self, event: Event) {
         let _ = self.worker.events.send((self.number, event));
         self.worker.context.request_repaint();
     }
@@ -145,10 +155,10 @@ impl Job<'_> {
     }
 
     /// Ends the shelter of a first picture, and gives way if a request has come meanwhile.
-    fn give_way(&self) -> Result<()> {
+    pub fn give_way(&self) -> Result<()> {
         let mut mailbox = self.worker.shared.mailbox();
         mailbox.sheltered_until = None;
-        if mailbox.next.is_some() { Err(Error::Cancelled) } else { Ok(()) }
+        if mailbox.next.is_some() || mailbox.closed { Err(Error::Cancelled) } else { Ok(()) }
     }
 
     fn serve(&mut self) -> Result<()> {
@@ -159,7 +169,15 @@ impl Job<'_> {
         self.send(Event::Checked(self.health.clone()));
         let shown = self.request.shown.as_deref().filter(|shown| self.health.can_run(node_of(shown)));
         let sources = shown.and_then(|shown| Sources::named(&program, shown).ok());
-        let levels = sources.map(|sources| self.first_picture(&program, sources)).transpose()?.unwrap_or_default();
+        self.built = sources.and_then(|sources| playback::moment(&program, sources.shown.node, None));
+        let levels = match (sources, &self.request.watch) {
+            (Some(sources), Some(watch)) if stepped::of(&program.nodes[sources.shown.node]).is_some() => {
+                let watched = self.watch(&program, sources, watch);
+                self.note(watched).map(|_| Vec::new())?
+            }
+            (Some(sources), _) => self.first_picture(&program, sources)?,
+            (None, _) => Vec::new(),
+        };
         self.give_way()?;
         let guide = self.request.selected.as_ref().and_then(|node| self.worker.guides.of(&program, node));
         self.send(Event::Guide(guide));
@@ -226,16 +244,12 @@ impl Job<'_> {
         let subject = Subject::evaluate(&mut self.worker.engine, program, sources, cells, &self.control);
         let Some(subject) = self.note(subject)? else { return Ok(()) };
         let ran = if is_draft { Vec::new() } else { self.ran() };
-        let input =
-            program.nodes[sources.shown.node].inputs.iter().flatten().next().filter(|_| self.request.with_before);
-        let before = input.map(|input| {
-            Subject::evaluate(&mut self.worker.engine, program, Sources::of(program, *input), cells, &self.control)
-        });
-        let before = self.note(before.transpose())?.flatten().map(Arc::new);
+        let before = self.before(program, sources, cells)?;
         self.send(Event::Picture(Picture {
             subject: Arc::new(subject),
             before,
             is_coarse: is_draft || cells < self.request.cells,
+            moment: self.built.clone(),
         }));
         // A picture from the cache says nothing of how long a change takes, nor does one after a cached simulation.
         let is_telling =
@@ -244,6 +258,16 @@ impl Job<'_> {
         ran.into_iter().for_each(|(name, ms)| *self.milliseconds.entry(name).or_default() += ms);
         self.send(Event::Times(self.milliseconds.clone()));
         Ok(())
+    }
+
+    /// The input of the node that is shown, if that is asked for.
+    pub fn before(&mut self, program: &Program, sources: Sources, cells: u32) -> Result<Option<Arc<Subject>>> {
+        let input =
+            program.nodes[sources.shown.node].inputs.iter().flatten().next().filter(|_| self.request.with_before);
+        let before = input.map(|input| {
+            Subject::evaluate(&mut self.worker.engine, program, Sources::of(program, *input), cells, &self.control)
+        });
+        Ok(self.note(before.transpose())?.flatten().map(Arc::new))
     }
 
     /// The name and time of each step that the last evaluation ran.

@@ -127,6 +127,9 @@ impl Viewport {
     pub fn show(&mut self, ui: &mut Ui, model: &mut Model) {
         let bar = egui::Frame::NONE.fill(super::theme::PANEL).inner_margin(egui::Margin::symmetric(8, 4));
         egui::Panel::top("view tools").frame(bar).show(ui, |ui| self.toolbar(ui, model));
+        if model.moment().is_some() {
+            egui::Panel::bottom("transport").frame(bar).show(ui, |ui| super::transport::bar(ui, model));
+        }
         let (area, response) =
             ui.allocate_exact_size(ui.available_size().max(egui::Vec2::splat(1.0)), Sense::click_and_drag());
         let response = super::theme::named(response, "Land view");

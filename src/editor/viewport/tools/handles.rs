@@ -1,15 +1,15 @@
-//! A handle for each position among a node's parameters, and for the size and angle that go with a `centre`.
+//! A handle for each position and source among a node's parameters, and for the size and angle that go with a `centre`.
 
 use egui::{Align2, CursorIcon, Rect, Sense, Ui, vec2};
 use glam::Vec2;
 
 use super::{Ground, REACH};
-use crate::Value;
 use crate::catalog::{Param, ParamType};
-use crate::drawing::{Knot, tidy};
+use crate::drawing::{Knot, geometry, tidy};
 use crate::editor::model::Model;
 use crate::editor::theme::{self, ACCENT};
 use crate::editor::viewport::overlays::tag;
+use crate::{Source, Value};
 
 /// Gives the place that the handle at `metres` is dragged to.
 fn handle(ground: &Ground<'_>, ui: &Ui, name: &str, metres: Vec2) -> Option<Vec2> {
@@ -25,7 +25,34 @@ fn handle(ground: &Ground<'_>, ui: &Ui, name: &str, metres: Vec2) -> Option<Vec2
     ground.under(response.interact_pointer_pos().filter(|_| response.drag_delta() != egui::Vec2::ZERO)?)
 }
 
+/// Each point of each spring or vent. Gives nothing unless one was moved.
+fn sources(ground: &Ground<'_>, ui: &Ui, model: &mut Model) -> Option<()> {
+    let (node, param) = model.drawn_on(ParamType::Sources)?;
+    let mut sources = Source::list(&model.value(&node, &param.name)?).ok()?;
+    let (half, mut moved) = (model.graph().world().size.map(|side| side / 2.0), None);
+    for (source, number) in sources.iter_mut().zip(1..) {
+        let places: Vec<_> = source.points.iter().map(|&place| Knot { place, handle: None }.position()).collect();
+        if places.len() > 1 {
+            ground.line(geometry::resampled(&places, ground.span() / 150.0), 2.0, ACCENT);
+        }
+        source.radius.into_iter().for_each(|radius| ground.ring(places[0], radius as f32, 1.0, ACCENT));
+        for (index, place) in places.iter().enumerate() {
+            let name = source.point_name(&param.name, number, index);
+            if let Some(Knot { place, .. }) = handle(ground, ui, &name, *place).map(|to| Knot::at(to, ground.span())) {
+                source.points[index] = [0, 1].map(|axis| place[axis].clamp(-half[axis], half[axis]));
+                moved = Some(());
+            }
+        }
+    }
+    moved.map(|()| model.set(&node, &param.name, Source::list_value(&sources)))
+}
+
 pub(super) fn run(ground: &Ground<'_>, ui: &Ui, model: &mut Model) {
+    let (moved, is_held) = (sources(ground, ui, model).is_some(), ui.input(|input| input.pointer.primary_down()));
+    let is_watched = model.only_selected() == model.transport.watch.as_ref().map(|watch| &*watch.node);
+    if let Some(watch) = &mut model.transport.watch {
+        watch.steering = (watch.steering || moved) && is_held && is_watched;
+    }
     let Some(node) = model.only_selected().map(str::to_owned) else { return };
     let Some(kind) = model.kind_named(&node) else { return };
     let span = ground.span();
@@ -51,10 +78,7 @@ pub(super) fn run(ground: &Ground<'_>, ui: &Ui, model: &mut Model) {
         let Some(((size_param, size, unit), (angle_param, degrees))) = sized.zip(number("angle")) else { continue };
         let (radius, right) = (size * unit / 2.0, Vec2::from_angle(-degrees.to_radians()));
         ground.line(
-            crate::drawing::geometry::resampled(
-                &[centre + right * radius, centre, centre + right.perp() * radius],
-                radius / 16.0,
-            ),
+            geometry::resampled(&[centre + right * radius, centre, centre + right.perp() * radius], radius / 16.0),
             1.0,
             ACCENT,
         );

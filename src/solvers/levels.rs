@@ -16,13 +16,16 @@ pub enum Output {
     Lowered(usize),
     /// How far the field is above zero.
     Raised(usize),
+    /// The field as it is, whatever the mask.
+    State(usize),
 }
 
-pub trait Simulation: Sync {
-    /// In the order of the manifest's outputs.
-    const OUTPUTS: &[Output];
+pub trait Levelled: Sync {
     /// Whether it runs on one level only, rather than refining each level from the last.
     const SINGLE_SCALE: bool = false;
+
+    /// In the order of the manifest's outputs.
+    fn outputs(&self) -> &[Output];
 
     /// The cells of the single or the coarsest level, before the build's own is considered.
     fn first_level(&self, site: Site<'_>) -> u32;
@@ -37,7 +40,7 @@ pub trait Simulation: Sync {
     fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>>;
 }
 
-impl<S: Simulation> Solver for S {
+impl<S: Levelled> Solver for S {
     fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
         let [first, shown] = self.levels(site);
         let Part::Output(output) = part else {
@@ -50,12 +53,13 @@ impl<S: Simulation> Solver for S {
             return needs;
         };
         let level = if S::SINGLE_SCALE { first } else { grid.cells.next_power_of_two().max(shown) };
-        let mut needs = match S::OUTPUTS[output] {
+        let mut needs = match self.outputs()[output] {
             Output::Height(_) => site.inputs(&["height", "mask"], grid),
             Output::Soil(_) => site.inputs(&["soil", "mask"], grid),
             Output::Lowered(_) | Output::Raised(_) => site.inputs(&["mask"], grid),
+            Output::State(_) => Vec::new(),
         };
-        if matches!(S::OUTPUTS[output], Output::Height(_)) && level > grid.cells && level < grid.cells * 2 {
+        if matches!(self.outputs()[output], Output::Height(_)) && level > grid.cells && level < grid.cells * 2 {
             needs.extend(site.input("height", site.world.whole(level)).map(|need| need.named("solved_input")));
         }
         needs.push(site.state(level));
@@ -64,11 +68,12 @@ impl<S: Simulation> Solver for S {
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Part::Output(output) = job.part else { return self.solve(job) };
-        let (shader, index) = match S::OUTPUTS[output] {
+        let (shader, index) = match self.outputs()[output] {
             Output::Height(index) => ("simulation/height.wgsl", index),
             Output::Soil(index) => ("simulation/soil.wgsl", index),
             Output::Lowered(index) => ("simulation/lowered.wgsl", index),
             Output::Raised(index) => ("simulation/raised.wgsl", index),
+            Output::State(index) => ("simulation/state.wgsl", index),
         };
         let state = job.state_to_read(index)?;
         let mut pass = job.pointwise(shader, job.grid, false)?;

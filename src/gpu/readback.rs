@@ -1,0 +1,46 @@
+//! Reading a field back without waiting for it.
+
+use std::sync::{Arc, OnceLock};
+
+use super::pool::extent;
+use super::transfer::{corner, row_bytes, rows_of, unpack_rows};
+use super::{Field, Recorder, failed, new_buffer};
+use crate::Result;
+
+/// A field's samples on their way to the host, from [`Engine::read_later`](crate::Engine::read_later).
+#[derive(Debug)]
+pub struct Readback {
+    device: wgpu::Device,
+    /// Not from the pool, which must not get it back while it waits to be mapped.
+    staging: wgpu::Buffer,
+    size: [u32; 2],
+    mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
+}
+
+impl Recorder<'_> {
+    pub fn download_later(&mut self, field: &Field) -> Result<Readback> {
+        let (device, size) = (self.gpu.device.clone(), field.grid.size);
+        let bytes = u64::from(row_bytes(size[0])) * u64::from(size[1]);
+        let staging = new_buffer(&device, bytes, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+        let target = wgpu::TexelCopyBufferInfo { buffer: &staging, layout: rows_of(row_bytes(size[0])) };
+        self.encoder().copy_texture_to_buffer(corner(field, field.grid.origin), target, extent(size));
+        self.submit()?;
+        let mapped = Arc::new(OnceLock::new());
+        let told = mapped.clone();
+        staging.map_async(wgpu::MapMode::Read, .., move |result| drop(told.set(result)));
+        Ok(Readback { device, staging, size, mapped })
+    }
+}
+
+impl Readback {
+    /// The samples as [`Engine::read`](crate::Engine::read) gives them, or `None` while the GPU is still
+    /// at work on them. It never waits.
+    pub fn poll(&self) -> Result<Option<Vec<f32>>> {
+        super::poll(&self.device, wgpu::PollType::Poll)?;
+        let Some(mapped) = self.mapped.get() else { return Ok(None) };
+        mapped.as_ref().map_err(failed)?;
+        let mut samples = Vec::with_capacity(self.size[0] as usize * self.size[1] as usize);
+        unpack_rows(&self.staging.get_mapped_range(..).map_err(failed)?, self.size, &mut samples);
+        Ok(Some(samples))
+    }
+}
