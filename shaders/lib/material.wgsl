@@ -86,7 +86,9 @@ fn tally(entry: u32, lane: u32, amount: i32) {
         let upper = atomicLoad(&partial[1]);
         let shifted = u32(upper) << 16u;
         let low = shifted + u32(atomicLoad(&partial[0]));
-        add_wide(entry, low, (upper >> 16u) + i32(low < shifted));
+        if low != 0u || upper != 0 {
+            add_wide(entry, low, (upper >> 16u) + i32(low < shifted));
+        }
     }
     workgroupBarrier();
 }

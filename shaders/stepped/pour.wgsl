@@ -1,15 +1,29 @@
-// Springs and vents. The host lists the samples that they feed, each once, with its metres.
+// Springs and vents, as straight reaches that each feed the samples within its radius.
 //
-// The importing shader declares `fn pour_onto(here: i32, quanta: i32)`.
+// The importing shader declares `fn pour_onto(here: i32, quanta: i32) -> i32`, which gives what it took, and
+// `const POURED_LEDGER`.
 
-struct Pouring { count: u32 }
+// In columns and rows. `metres` fall on its middle line at each pouring.
+struct Reach { start: vec2f, line: vec2f, radius: f32, metres: f32 }
+var<storage, read_write> reaches: array<Reach>;
+
+// The north-west sample of the box that holds them all, and the reaches to pour from.
+struct Pouring { corner: vec2i, first: u32, end: u32 }
 var<uniform> pouring: Pouring;
-var<storage, read_write> poured: array<vec2u>;
 
-@compute @workgroup_size(64, 1)
-fn pour(@builtin(global_invocation_id) id: vec3u) {
-    let number = (id.y + u32(cuesta.row)) * 64u + id.x;
-    if number < pouring.count {
-        pour_onto(i32(poured[number].x), dithered(bitcast<f32>(poured[number].y) * quanta_per_metre()));
+@compute @workgroup_size(32, 8)
+fn pour(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let at = pouring.corner + cuesta_sample(id);
+    var metres = 0.0;
+    for (var number = pouring.first; number < pouring.end; number++) {
+        let reach = reaches[number];
+        let offset = vec2f(at) - reach.start;
+        let aside = offset - reach.line * saturate(dot(offset, reach.line) / max(dot(reach.line, reach.line), 1e-12));
+        metres += reach.metres * max(1.0 - dot(aside, aside) / (reach.radius * reach.radius), 0.0);
     }
+    var taken = 0;
+    if metres > 0.0 && !cuesta_outside(at) {
+        taken = pour_onto(index_of(at), dithered(metres * quanta_per_metre()));
+    }
+    tally(POURED_LEDGER + cuesta_added, lane, taken);
 }

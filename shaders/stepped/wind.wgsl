@@ -17,7 +17,7 @@ const SPEED = 0.44;
 // The load over level ground at strength 1.
 const CAPACITY = 0.22;
 const SPEED_UP = 0.95;
-const CLIMB = 2.1;
+const CLIMB = 3.2;
 // The cells over which the load comes near its capacity. Dunes are some twenty times as far apart.
 const SATURATION = 2.2;
 // How far a slope across the wind turns it. More gives straighter ridges, and shorter horns.
@@ -55,7 +55,8 @@ fn laid(at: vec2i) -> f32 {
     let stretch = vec2f(1.0, mix(1.0, 0.4, saturate(params.supply)));
     let heap = lumps(along * stretch, params.seed) + 0.35 * lumps(along * 2.3 + 0.5, ~params.seed);
     let thick = mix(16.0, 5.0, saturate(supply)) * (heap + mix(-0.62, 0.9, pow(supply, 0.8)));
-    return min(max(thick, 0.0), 40.0 * supply) * f32(in_height(at) > cuesta.sea_level);
+    // A level too coarse to hold a dune gets no more than the first that can.
+    return min(max(thick, 0.0), 40.0 * supply) * min(longer_side() / cell_size() / 64.0, 1.0) * f32(in_height(at) > cuesta.sea_level);
 }
 
 @compute @workgroup_size(32, 8)
@@ -77,8 +78,8 @@ fn start(@builtin(global_invocation_id) id: vec3u) {
 fn bulge(at: vec2i) -> f32 {
     let own = shelter[index_of(at)];
     var sum = 0.0;
-    for (var tap = 0; tap < 3; tap++) {
-        let cells = vec3f(2.0, 5.0, 13.0)[tap];
+    for (var tap = 0; tap < 4; tap++) {
+        let cells = vec4f(2.0, 5.0, 13.0, 32.0)[tap];
         let reach = clamp(vec2i(round(downwind() * cells)), -min(at, cuesta.last - at), min(at, cuesta.last - at));
         sum += f32(2 * own - shelter[index_of(at + reach)] - shelter[index_of(at - reach)]) / cells;
     }
@@ -101,7 +102,8 @@ fn lift(@builtin(global_invocation_id) id: vec3u) {
     set_outflows(here, 0.5 * SPEED * (1.0 + heading.xxyy * vec4f(1.0, -1.0, 1.0, -1.0)));
 
     let sheltered = saturate(f32(shelter[here] - surface[here]) / (0.1 * cell_quanta()));
-    let climb = clamp(dot(0.5 * (falls.yw - falls.xz), wind), -0.25, 0.3);
+    // Only a gentle rise counts, or windward sides would grow as steep as lee faces.
+    let climb = clamp(dot(0.5 * (falls.yw - falls.xz), wind), -0.25, 0.12);
     let quickened = clamp(1.0 + SPEED_UP * bulge(at) + CLIMB * climb, 0.0, 4.0);
     let capacity = params.strength * CAPACITY * quickened * (1.0 - sheltered) * (1.0 - cover(at)) * cell_quanta();
     let rate = mix(SPEED / SATURATION, 0.6, sheltered) * saturate(4.0 * in_mask(at));

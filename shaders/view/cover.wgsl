@@ -62,8 +62,9 @@ fn with_lava(ground: vec3f, held: vec4f, place: vec2f) -> Coat {
     let grown = max(smoothstep(0.15, 0.9, held.w + 0.25 * grain * min(4.0 * held.w, 1.0)), smoothstep(0.1, 0.2, held.z));
     // A crust hides the melt but for its cracks, and more so as it cools.
     let bright = saturate((held.y - 880.0) / 200.0);
-    let open = smoothstep(0.0, 0.6, 0.16 + 0.45 * pow(bright, 6.0) + 0.2 * bright - 0.9 * abs(grain)) * smoothstep(0.0, 0.05, held.x);
-    let glow = mix(vec3f(0.9, 0.045, 0.004), vec3f(3.4, 0.62, 0.04), bright * bright * open) * (open + 0.05 * smoothstep(500.0, 900.0, held.y));
+    let plate = abs(grain) + 0.16 * smoothstep(0.2, 0.8, length(fwidth(place * 260.0))) + 0.2 * mottle(place * 70.0);
+    let open = smoothstep(0.0, 0.7, 0.17 + 0.3 * pow(bright, 16.0) + 0.2 * bright - 1.1 * plate) * smoothstep(0.0, 0.05, held.x);
+    let glow = mix(vec3f(0.9, 0.045, 0.004), vec3f(3.0, 0.42, 0.02), bright * bright * open) * (open + 0.025 * smoothstep(500.0, 900.0, held.y));
     return Coat(mix(bare, ground, grown), glow, 0.0);
 }
 

@@ -34,12 +34,14 @@ fn wired(kind: &Json, folder: &TempDir, size: [f64; 2], resolution: u32) -> Grap
         }
         "sculpt" | "paint" => Node::new(name)
             .param("strokes", list(r#"[{"tool": "smooth", "radius": 1500, "points": [(0, 0), (400, 90)]}]"#)),
+        "lava" | "water" | "wind" | "snow" => Node::new(name).param("steps", 9),
         "grow_shrink" => Node::new(name).param("level", 600),
         "blur" => Node::new(name).param("radius", 1500),
         "curve" => Node::new(name).param("points", vec![(0.0, 0.0), (0.4, 0.1), (1.0, 1.0)]),
         _ => Node::new(name),
     };
-    for (index, input) in names(kind, "inputs").enumerate() {
+    // On a few samples the mask may be empty, which `lava` refuses as its vents.
+    for (index, input) in names(kind, "inputs").enumerate().filter(|(_, input)| *input != "vents") {
         node = node.input(input, if index == 0 { "land" } else { "patches" });
     }
     let land = Node::new("noise").param("height", 1200).param("wavelength", 1200).param("octaves", 5);
@@ -170,7 +172,9 @@ fn every_example_graph_builds() {
         let mut graph = Graph::load(&path).unwrap();
         graph.world_mut().resolution = 65;
         // At its own size, erode runs to level 257 whatever the resolution. The other examples do that.
-        if ["alps.ron", "mountain.ron", "sketch_island.ron", "sketch_range.ron"].iter().any(|name| path.ends_with(name))
+        if ["alps.ron", "flood.ron", "mountain.ron", "sketch_island.ron", "sketch_range.ron"]
+            .iter()
+            .any(|name| path.ends_with(name))
         {
             graph.set("valleys.feature_size", 10_000).unwrap();
         }

@@ -15,5 +15,6 @@ mod library;
 mod nodes;
 mod render;
 mod sketch;
+mod stepped;
 mod support;
 mod water;

@@ -157,3 +157,26 @@ fn new_writes_an_example_and_never_over_a_file() {
     assert_mentions(&failure(&["new", "b.ron", "--from", "iland"], 1), &["did you mean \"island\""]);
     assert_mentions(&failure(&["biuld", "a/g.ron"], 2), &["did you mean \"build\""]);
 }
+
+#[test]
+fn frames_show_an_island_growing_and_end_as_it_is_built() {
+    let folder = folder();
+    write(&folder, "g.ron", graph_text(r#""isle": (kind: "lava"),"#));
+    let built = render(&folder, "--map");
+    let frames = |out| {
+        program(&folder).args(["render", "g.ron", "--map", "--size", "200x200", "--frames", "8", "--out", out]).assert()
+    };
+    frames("f/{frame}.png").success();
+    let pictures = [1, 2, 8].map(|number| Picture::read(&folder.path().join(format!("f/000{number}.png"))));
+    let dry = |picture: &Picture| picture.pixels.iter().filter(|[red, _, blue]| red > blue).count();
+    let glowing = |picture: &Picture| picture.pixels.iter().filter(|[red, _, blue]| red / 3 > *blue).count();
+    assert!(dry(&pictures[0]) < dry(&pictures[1]) && dry(&pictures[1]) < dry(&pictures[2]));
+    assert!(glowing(&pictures[1]) > 2 * glowing(&pictures[2]) && pictures[2] == built);
+
+    frames("all.png").success();
+    let bytes = std::io::Cursor::new(std::fs::read(folder.path().join("all.png")).unwrap());
+    assert_eq!(png::Decoder::new(bytes).read_info().unwrap().info().animation_control.unwrap().num_frames, 8);
+    assert!(Picture::read(&folder.path().join("all.png")) == pictures[0]);
+    cone(&folder);
+    assert_mentions(&String::from_utf8_lossy(&frames("x.png").code(1).get_output().stderr), &["--frames needs"]);
+}

@@ -185,7 +185,8 @@ pub fn ran(report: &Report) -> Vec<&str> {
 
 /// Checks that the last evaluation kept at least one ledger, and that each balances.
 pub fn assert_balanced(context: &str) {
-    let ledgers: Vec<_> = with_engine(|engine| engine.report().nodes.iter().filter_map(|row| row.ledger).collect());
+    let rows = with_engine(|engine| engine.report().nodes.clone());
+    let ledgers: Vec<_> = rows.iter().flat_map(|row| [row.ledger, row.water_ledger]).flatten().collect();
     assert!(!ledgers.is_empty(), "{context}: no ledger");
     for ledger in ledgers {
         assert_eq!(ledger.before + ledger.added, ledger.after + ledger.left, "{context}: {ledger:?}");
@@ -252,6 +253,8 @@ pub fn sample(name: &str) -> PathBuf {
 pub fn program(folder: &TempDir) -> std::process::Command {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_cuesta"));
     command.current_dir(folder).env("XDG_CACHE_HOME", folder.path().join("user-cache"));
+    // The software driver would compile every shader again for each test.
+    command.env("MESA_SHADER_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")));
     command
 }
 

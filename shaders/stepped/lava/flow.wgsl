@@ -15,6 +15,7 @@
 #output change, soil_change, molten, vegetation, temperature, age, set_temperature
 
 const WRAPS = false;
+const POURED_LEDGER = 0u;
 const ERUPTION_CELSIUS = 1087.0;
 const SOLIDUS_CELSIUS = 897.0;
 const AIR_CELSIUS = 15.0;
@@ -89,14 +90,14 @@ fn start(@builtin(global_invocation_id) id: vec3u) {
     setting[here] = 0u;
 }
 
-fn pour_onto(here: i32, quanta: i32) {
+fn pour_onto(here: i32, quanta: i32) -> i32 {
     let amount = clamp(CEILING - max(surface[here], molten[here]), 0, quanta);
     if amount > 0 {
         surface[here] += amount;
         molten[here] += amount;
         heat[here] = mix(heat[here], 1.0, f32(amount) / f32(molten[here]));
-        account_for(-amount);
     }
+    return amount;
 }
 
 fn melts(sides: vec4i) -> vec4i {

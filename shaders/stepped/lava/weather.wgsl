@@ -36,8 +36,8 @@ fn season() -> f32 {
 fn stability_at(at: vec2i) -> Stability {
     let here = index_of(at);
     let creep = min(CREEP * params.weathering / tick() / 1024.0, 0.2);
-    let acts = molten[here] == 0 && params.weathering > 0.0;
-    return Stability(STANDING * cell_quanta(), vec2f(0.0, creep), select(0, UNLIMITED, acts));
+    // Melt stands steeper than rock, but the cliff under it can still fall.
+    return Stability(STANDING * cell_quanta() * select(1.0, 1.5, molten[here] > 0), vec2f(0.0, creep), UNLIMITED);
 }
 
 @compute @workgroup_size(32, 8)
@@ -72,11 +72,16 @@ fn weather(@builtin(global_invocation_id) id: vec3u) {
 }
 
 @compute @workgroup_size(32, 8)
-fn wash(@builtin(global_invocation_id) id: vec3u) {
-    let at = cuesta_sample(id);
-    if cuesta_outside(at) {
-        return;
+fn wash(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    var gone = 0;
+    if !cuesta_outside(cuesta_sample(id)) {
+        gone = stream_at(cuesta_sample(id));
     }
+    tally(cuesta_left, lane, gone);
+}
+
+// Moves a sample's water and load on. Gives the quanta that leave the world.
+fn stream_at(at: vec2i) -> i32 {
     let here = index_of(at);
     let height = surface[here];
     let cells = atomicLoad(&water[here]) + 1;
@@ -89,11 +94,10 @@ fn wash(@builtin(global_invocation_id) id: vec3u) {
     let shore = sea_quanta() - to_quanta(LOW_SEA * side() * (1.0 - smoothstep(RISING.x, RISING.y, f32(clock.step) / clock.length)));
     let is_land = height > shore;
     if !is_land && carried == 0 {
-        return;
+        return 0;
     }
     if on_border(at) || soil[here] == MELT {
-        account_for(carried);
-        return;
+        return carried;
     }
     // A lower neighbour, drawn by slope. The draw never changes, so its accidents grow into valleys.
     var falls: array<f32, 8>;
@@ -127,9 +131,9 @@ fn wash(@builtin(global_invocation_id) id: vec3u) {
     let washed = i32(select(0.3 * f32(carried), FINES * f32(max(cut, 0)), is_land));
     carried += cut;
     let gone = clamp(max(washed, carried - CEILING / 8), 0, carried);
-    account_for(gone);
     if carried > gone {
         atomicAdd(&next_load[there], carried - gone);
     }
     atomicAdd(&next_water[there], select(cells, 1, there == here));
+    return gone;
 }

@@ -9,6 +9,7 @@
 #output change, soil_change, depth, sediment, speed, east, north
 
 const WRAPS = false;
+const POURED_LEDGER = cuesta_water;
 // Of the speed squared over the depth.
 const FRICTION = 0.08;
 // What a step leaves of any current, which stills the waves on a lake.
@@ -60,10 +61,10 @@ fn start(@builtin(global_invocation_id) id: vec3u) {
     close_pipes(here);
 }
 
-fn pour_onto(here: i32, quanta: i32) {
+fn pour_onto(here: i32, quanta: i32) -> i32 {
     let amount = clamp(CEILING - depth[here], 0, quanta);
     depth[here] += amount;
-    account_in(cuesta_water, -amount);
+    return amount;
 }
 
 // The quanta of ground that the water takes in this step, or leaves if negative.

@@ -3,7 +3,7 @@
 //! One vent alone builds a round mound. Here the vents move on in stages, as over a hot spot, and at each
 //! stage eruptions break out along three rifts, which gives the land its arms and bays.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{GOLDEN_RATIO, TAU};
 use std::ops::Range;
 
 use glam::DVec2;
@@ -27,6 +27,8 @@ struct Eruption {
     rate: f64,
     /// From a vent to the place where it breaks out.
     offset: DVec2,
+    /// The part of a fissure that opens, in shares of its reaches.
+    stretch: [f64; 2],
     /// Where it breaks out instead, if there is a mask.
     on_mask: Vec<DVec2>,
 }
@@ -68,6 +70,14 @@ fn offset(site: Site<'_>, seed: u32, progress: f64, dice: &mut Dice) -> DVec2 {
     centre + arm.rotate(DVec2::new(reach, 0.11 * (dice.roll() - dice.roll()))) * rifts
 }
 
+fn part_of(line: &[[f64; 2]], stretch: [f64; 2]) -> impl Iterator<Item = DVec2> {
+    let [from, to] = stretch.map(|share| share * (line.len() - 1) as f64);
+    let point = |index: f64| DVec2::from(line[(index as usize).min(line.len() - 1)]);
+    let between = (from as u32 + 1..to.ceil() as u32).map(f64::from);
+    let places = [from].into_iter().chain(between).chain((to > from).then_some(to));
+    places.map(move |place| point(place).lerp(point(place + 1.0), place.fract()))
+}
+
 impl Eruptions {
     /// `mask` has a value for each sample.
     pub fn new(site: Site<'_>, pace: Pace, side_m: f64, length: f64, mask: Option<Vec<f32>>) -> Result<Self> {
@@ -90,7 +100,10 @@ impl Eruptions {
             let begins = (1.0 - lasts) * progress.midpoint(progress.powi(5));
             let places = if totals.is_empty() { 0 } else { MASK_PLACES.div_ceil(count) };
             let on_mask = (0..places).map(|place| total * (place as f64 + dice.roll()) / places as f64);
+            // A whole fissure at every eruption would build a ridge as straight as a roof.
+            let (opens, along) = ((3.0 / count as f64).clamp(0.08, 1.0), (number as f64 * GOLDEN_RATIO).fract());
             list.push(Eruption {
+                stretch: [along * (1.0 - opens), along * (1.0 - opens) + opens],
                 on_mask: on_mask.map(|draw| pace.place_of(totals.partition_point(|sum| *sum <= draw))).collect(),
                 steps: step(begins)..step(begins + lasts).max(step(begins) + SLOW_STEPS),
                 rate: SPREAD.powf(dice.roll()) / WANING.powf(progress.powi(3)),
@@ -107,10 +120,10 @@ impl Eruptions {
     pub fn flowing(&self, vents: &[Source], step: u32) -> Vec<Source> {
         let (mut flowing, sites): (Vec<_>, Vec<_>) = vents.iter().cloned().partition(|vent| vent.rate.is_some());
         for eruption in self.list.iter().filter(|eruption| eruption.steps.contains(&step)) {
-            let Eruption { rate, offset, on_mask, .. } = eruption;
+            let Eruption { rate, offset, stretch, on_mask, .. } = eruption;
             flowing.extend(on_mask.iter().map(|place| Source::new(place.to_array(), rate / on_mask.len() as f64)));
             flowing.extend(sites.iter().filter(|_| on_mask.is_empty()).map(|site| Source {
-                points: site.points.iter().map(|point| self.pace.inside(DVec2::from(*point) + offset).into()).collect(),
+                points: part_of(&site.points, *stretch).map(|point| self.pace.inside(point + offset).into()).collect(),
                 radius: site.radius,
                 rate: Some(rate / sites.len() as f64),
             }));

@@ -1,8 +1,6 @@
-//! Turns springs and vents into the list of samples that `stepped/pour.wgsl` feeds.
+//! Turns springs and vents into the reaches that `stepped/pour.wgsl` pours from.
 
-use std::collections::BTreeMap;
-
-use glam::DVec2;
+use glam::{DVec2, UVec2};
 
 use super::SLOW_STEPS;
 use crate::gpu::Recorder;
@@ -11,10 +9,12 @@ use crate::solvers::pass::Pass;
 use crate::{Grid, Result, Source};
 
 const GRAVITY: f64 = 9.81;
-/// The share of a cell that a wave crosses in a step: the root of `PUSH` in `stepped/pipes.wgsl`.
+/// The share of a cell that a wave crosses in a step: about the root of `PUSH` in `stepped/pipes.wgsl`.
 const COURANT: f64 = 0.49;
 /// A narrower source could fall between the samples.
 const LEAST_RADIUS_CELLS: f64 = 1.5;
+/// Longer loops in a shader would stall the GPU, or be cut short by a software one.
+const REACHES_A_PASS: usize = 1024;
 
 /// How space and time are cut up for a fluid. Its speeds follow from the world's size alone, so that
 /// every level shows the same events at the same moments.
@@ -83,53 +83,87 @@ impl Pace {
         Ok(())
     }
 
-    /// Adds the metres that `source` gives to each sample in [`SLOW_STEPS`] steps.
-    fn spread(&self, source: &Source, metres: &mut BTreeMap<u32, f64>) {
+    /// The reaches between the source's points, which share its rate by their lengths.
+    fn reaches(&self, source: &Source) -> Vec<Reach> {
         let radius = self.radius_m(source) / self.cell_m;
         let sample = |place: &[f64; 2]| (DVec2::new(place[0], -place[1]) + self.half) / self.cell_m;
         let points: Vec<_> = source.points.iter().map(sample).collect();
-        let mut weights = BTreeMap::<u32, f64>::new();
-        for (from, to) in points.iter().zip(points.iter().skip(usize::from(points.len() > 1))) {
-            let [low, high] = [from.min(*to) - radius, from.max(*to) + radius]
-                .map(|corner| corner.round().clamp(DVec2::ZERO, self.last).as_uvec2());
-            for (row, column) in (low.y..=high.y).flat_map(|row| (low.x..=high.x).map(move |column| (row, column))) {
-                let (offset, line) = (DVec2::new(column.into(), row.into()) - *from, to - from);
-                let along = (offset.dot(line) / line.length_squared().max(1e-12)).clamp(0.0, 1.0);
-                let nearness = 1.0 - (offset - line * along).length_squared() / (radius * radius);
-                if nearness > 0.0 {
-                    let weight = weights.entry(row * (self.last.x as u32 + 1) + column).or_default();
-                    *weight = weight.max(nearness);
-                }
-            }
-        }
+        let reach = |(&start, &end): (&DVec2, &DVec2)| {
+            let corners = [start.min(end) - radius, start.max(end) + radius];
+            let corners = corners.map(|corner| corner.round().clamp(DVec2::ZERO, self.last).as_uvec2());
+            Reach { start, line: end - start, radius, metres: 0.0, corners }
+        };
+        let mut reaches: Vec<_> = points.iter().zip(&points[usize::from(points.len() > 1)..]).map(reach).collect();
         let volume = source.rate.unwrap_or(0.0) * self.step_s() * f64::from(SLOW_STEPS);
-        let scale = volume / (self.cell_m * self.cell_m * weights.values().sum::<f64>());
-        weights.into_iter().for_each(|(index, weight)| *metres.entry(index).or_default() += weight * scale);
+        let metres = volume / (self.cell_m * self.cell_m * reaches.iter().map(Reach::samples_fed).sum::<f64>());
+        reaches.iter_mut().for_each(|reach| reach.metres = metres);
+        reaches
     }
 }
 
-/// The list on the GPU, which is made again only when the sources change.
+/// As in the shader.
+#[derive(Clone)]
+struct Reach {
+    start: DVec2,
+    line: DVec2,
+    radius: f64,
+    metres: f64,
+    /// The first and last sample of the box that holds it.
+    corners: [UVec2; 2],
+}
+
+impl Reach {
+    /// The sum of the shader's weights, by which the rate is exact also on few samples or at the world's edge.
+    fn samples_fed(&self) -> f64 {
+        let ([low, high], back) = (self.corners, self.line / self.line.length_squared().max(1e-12));
+        let weight = |column: u32, row: u32| {
+            let offset = DVec2::new(column.into(), row.into()) - self.start;
+            let aside = offset - self.line * offset.dot(back).clamp(0.0, 1.0);
+            (1.0 - aside.length_squared() / (self.radius * self.radius)).max(0.0)
+        };
+        (low.y..=high.y).map(|row| (low.x..=high.x).map(|column| weight(column, row)).sum::<f64>()).sum()
+    }
+
+    fn words(&self) -> [u32; 6] {
+        let Self { start, line, radius, metres, .. } = *self;
+        [start.x, start.y, line.x, line.y, radius, metres].map(|number| (number as f32).to_bits())
+    }
+}
+
+/// The sources that flow, whose list on the GPU is made again only when they change.
 pub struct Spout {
-    pub pace: Pace,
-    listed: Vec<Source>,
-    samples: u32,
+    pace: Pace,
+    listed: Vec<(Source, Vec<Reach>)>,
 }
 
 impl Spout {
     pub fn new(pace: Pace) -> Self {
-        Self { pace, listed: Vec::new(), samples: 0 }
+        Self { pace, listed: Vec::new() }
     }
 
     pub fn pour(&mut self, gpu: &mut Recorder<'_>, pass: &mut Pass, sources: Vec<Source>) -> Result<()> {
-        if sources != self.listed {
-            let mut metres = BTreeMap::new();
-            sources.iter().for_each(|source| self.pace.spread(source, &mut metres));
-            let words: Vec<_> =
-                metres.iter().flat_map(|(index, metres)| [*index, (*metres as f32).to_bits()]).collect();
-            pass.args.set("poured", &gpu.upload_words(&words)?);
-            (self.listed, self.samples) = (sources, metres.len() as u32);
-            pass.args.set("pouring.count", self.samples);
+        let has_changed = !sources.iter().eq(self.listed.iter().map(|(source, _)| source));
+        if has_changed {
+            let reaches = |source: &Source| {
+                let known = self.listed.iter().find(|(known, _)| known == source);
+                known.map_or_else(|| self.pace.reaches(source), |(_, reaches)| reaches.clone())
+            };
+            self.listed = sources.iter().map(|source| (source.clone(), reaches(source))).collect();
         }
-        pass.run_threads(gpu, "pour", [64, self.samples.div_ceil(64)], 1.0)
+        let all: Vec<_> = self.listed.iter().flat_map(|(_, reaches)| reaches).collect();
+        if has_changed && !all.is_empty() {
+            pass.args
+                .set("reaches", &gpu.upload_words(&all.iter().flat_map(|reach| reach.words()).collect::<Vec<_>>())?);
+        }
+        for (some, first) in all.chunks(REACHES_A_PASS).zip((0u32..).step_by(REACHES_A_PASS)) {
+            let widen =
+                |[low, high]: [UVec2; 2], reach: &&Reach| [low.min(reach.corners[0]), high.max(reach.corners[1])];
+            let [low, high] = some.iter().fold(some[0].corners, widen);
+            pass.args.set("pouring.corner", low.to_array());
+            pass.args.set("pouring.first", first);
+            pass.args.set("pouring.end", first + some.len() as u32);
+            pass.run_threads(gpu, "pour", (high - low + 1).to_array(), 2.0 + some.len() as f64 / 4.0)?;
+        }
+        Ok(())
     }
 }

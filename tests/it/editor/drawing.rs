@@ -7,7 +7,7 @@ use super::driver::{User, node};
 use crate::support::*;
 
 /// Switches to the map, and gives the way from metres to the screen.
-fn on_map(user: &mut User) -> impl Fn(f32, f32) -> Pos2 + use<> {
+pub fn on_map(user: &mut User) -> impl Fn(f32, f32) -> Pos2 + use<> {
     user.key(Key::V);
     user.settle();
     let view = user.rect("Land view");

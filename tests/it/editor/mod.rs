@@ -5,6 +5,7 @@ mod drawing;
 mod driver;
 mod files;
 mod inspector;
+mod transport;
 mod view;
 #[cfg(target_os = "linux")]
 mod window;
