@@ -81,10 +81,12 @@ fn a_window_of_any_node_equals_that_part_of_the_whole() {
             .flat_map(|(index, output)| [(65, output), (70, output)].into_iter().take(2 - index.min(1)))
         {
             let graph = wired(&kind, &folder, [3000.0, 2300.0], resolution);
+            // With no cache each window runs a whole simulation, so only the first output tries the corners.
+            let windows = if names(&kind, "outputs").next() == Some(output) { 3 } else { 1 };
             let output = format!("it.{output}");
             let whole = read(&mut engine, &graph, &output);
             let corner = [whole.width as u32 - 9, whole.height as u32 - 5];
-            for (origin, size) in [([0, 0], [3, 20]), ([27, 21], [11, 7]), (corner, [9, 5])] {
+            for (origin, size) in [([27, 21], [11, 7]), ([0, 0], [3, 20]), (corner, [9, 5])].into_iter().take(windows) {
                 let window = read_on(&mut engine, &graph, &output, graph.world().grid(resolution).window(origin, size));
                 let cut = Map::from_fn(window.width, window.height, |x, y| {
                     whole.at(x + origin[0] as usize, y + origin[1] as usize)
@@ -171,12 +173,9 @@ fn every_example_graph_builds() {
     {
         let mut graph = Graph::load(&path).unwrap();
         graph.world_mut().resolution = 65;
-        // At its own size, erode runs to level 257 whatever the resolution. The other examples do that.
-        if ["alps.ron", "flood.ron", "mountain.ron", "sketch_island.ron", "sketch_range.ron"]
-            .iter()
-            .any(|name| path.ends_with(name))
-        {
-            graph.set("valleys.feature_size", 10_000).unwrap();
+        // At its own size, erode runs to level 257 whatever the resolution. The island does that.
+        for node in ["valleys", "range"].into_iter().filter(|_| !path.ends_with("island.ron")) {
+            let _ = graph.set(&format!("{node}.feature_size"), 10_000);
         }
         if path.ends_with("srtm.ron") {
             graph.set("tile", tile.to_str().unwrap()).unwrap();

@@ -51,14 +51,14 @@ impl Files {
                 let plain =
                     choice(ui, "Plain noise", "Then press Tab to add erode, Tab again to add export, and Build.");
                 model.commands.extend(plain.then_some(Command::Example(None)));
+                if !self.recent().is_empty() {
+                    theme::section(ui, "Recent");
+                    ui.horizontal_wrapped(|ui| self.recent_items(ui, model));
+                }
                 theme::section(ui, "Examples");
                 for (name, text) in embedded::examples() {
                     let title = name[..1].to_uppercase() + &name[1..].replace('_', " ");
                     model.commands.extend(choice(ui, &title, &summary(text)).then_some(Command::Example(Some(name))));
-                }
-                if !self.recent().is_empty() {
-                    theme::section(ui, "Recent");
-                    ui.horizontal_wrapped(|ui| self.recent_items(ui, model));
                 }
             });
             ui.add_space(8.0);
