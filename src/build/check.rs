@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::export;
+use super::paths;
 use crate::graph::Program;
 use crate::solvers::{Site, stepped};
 use crate::{Error, Graph, Result, solvers};
@@ -33,7 +33,7 @@ impl Graph {
         for site in program.nodes.iter().map(|node| Site { world: &program.world, node }).filter(|_| world_is_sound) {
             faults.extend(stepped::of(site.node).into_iter().flat_map(|stepped| stepped.faults(site)));
         }
-        faults.extend(export::check_paths(&program));
+        faults.extend(paths::check(&program));
         Program { faults, ..program }
     }
 }

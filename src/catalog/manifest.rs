@@ -11,14 +11,18 @@ use crate::{Error, Fault, Result, Value};
 const VERSION: u32 = 1;
 const FIELDS: &[&str] =
     &["version", "name", "category", "help", "shader", "solver", "masked", "inputs", "outputs", "params", "presets"];
-const OUTPUT_TYPES: &[(&str, PortType)] = &[
+/// Users' kinds may give all but the first, and take only numbers.
+const PORT_TYPES: &[(&str, PortType)] = &[
+    ("weights", PortType::Weights),
+    ("channels", PortType::Channels),
     ("color", PortType::Color),
     ("height", PortType::Height),
     ("mask", PortType::Mask),
     ("data", PortType::Data),
     ("any", PortType::Any),
 ];
-const INPUT_TYPES: &[(&str, PortType)] = OUTPUT_TYPES.split_at(1).1;
+const OUTPUT_TYPES: &[(&str, PortType)] = PORT_TYPES.split_at(1).1;
+const INPUT_TYPES: &[(&str, PortType)] = PORT_TYPES.split_at(3).1;
 /// WebGPU promises 16 sampled textures to a shader.
 const MAX_INPUTS: usize = 16;
 
@@ -49,6 +53,7 @@ pub fn read(
             Body::Shader { path, text }
         }
     };
+    let (gives, takes) = if built_in { (PORT_TYPES, PORT_TYPES) } else { (OUTPUT_TYPES, INPUT_TYPES) };
     let name = reader.required(&record, "name");
     let mut kind = Kind {
         name: reader.text(name, "name").unwrap_or_default(),
@@ -56,20 +61,23 @@ pub fn read(
         help: optional_text(&mut reader, &record, "help"),
         params: list(&mut reader, record.get("params"), param),
         inputs: Vec::new(),
-        outputs: list(&mut reader, record.get("outputs"), output),
+        outputs: list(&mut reader, record.get("outputs"), |reader, item| output(reader, item, gives)),
         presets: Vec::new(),
         masked: reader.flag(record.get("masked"), "masked"),
         body,
         built_in,
         hash: hasher.finalize(),
     };
-    kind.inputs = list(&mut reader, record.get("inputs"), |reader, item| input(reader, item, &kind.params));
+    kind.inputs = list(&mut reader, record.get("inputs"), |reader, item| input(reader, item, takes, &kind.params));
     if kind.masked {
         add_mask(&mut reader, &root, &mut kind);
     }
     add_presets(&mut reader, record.get("presets"), &mut kind);
     if kind.outputs.is_empty() && !built_in && reader.faults.is_empty() {
         reader.fault(&root, "a kind needs at least one entry in `outputs`");
+    }
+    if !built_in && kind.params.iter().any(|param| param.param_type == ParamType::Layers) {
+        reader.fault(&root, "only built-in kinds have a parameter of type \"layers\"");
     }
     if kind.inputs.len() > MAX_INPUTS {
         reader.fault(&root, format!("a kind has at most {MAX_INPUTS} inputs"));
@@ -115,7 +123,7 @@ fn name_of(reader: &mut Reader, record: &Record<'_>) -> Option<String> {
     identifier(reader, item)
 }
 
-fn input(reader: &mut Reader, item: &Item, params: &[Param]) -> Option<Input> {
+fn input(reader: &mut Reader, item: &Item, types: &[(&str, PortType)], params: &[Param]) -> Option<Input> {
     let record = reader.record(item, &["name", "type", "help", "default", "margin_cells", "margin_metres", "overview"]);
     let metres = reader.text(record.get("margin_metres"), "margin_metres");
     let numbers = || params.iter().filter(|param| param.param_type == ParamType::Number).map(|param| &param.name);
@@ -125,7 +133,7 @@ fn input(reader: &mut Reader, item: &Item, params: &[Param]) -> Option<Input> {
     let cells =
         reader.whole(record.get("margin_cells"), "margin_cells").map_or(0, |n| n.try_into().unwrap_or(u32::MAX));
     Some(Input {
-        port_type: reader.choice(record.get("type"), "type", INPUT_TYPES).unwrap_or(PortType::Any),
+        port_type: reader.choice(record.get("type"), "type", types).unwrap_or(PortType::Any),
         help: optional_text(reader, &record, "help"),
         default: reader.number(record.get("default"), "default"),
         reach: if reader.flag(record.get("overview"), "overview") {
@@ -137,10 +145,10 @@ fn input(reader: &mut Reader, item: &Item, params: &[Param]) -> Option<Input> {
     })
 }
 
-fn output(reader: &mut Reader, item: &Item) -> Option<Output> {
+fn output(reader: &mut Reader, item: &Item, types: &[(&str, PortType)]) -> Option<Output> {
     let record = reader.record(item, &["name", "type", "unit", "help"]);
     Some(Output {
-        port_type: reader.choice(record.get("type"), "type", OUTPUT_TYPES).unwrap_or(PortType::Any),
+        port_type: reader.choice(record.get("type"), "type", types).unwrap_or(PortType::Any),
         unit: optional_text(reader, &record, "unit"),
         help: optional_text(reader, &record, "help"),
         name: name_of(reader, &record)?,
@@ -150,13 +158,18 @@ fn output(reader: &mut Reader, item: &Item) -> Option<Output> {
 fn param(reader: &mut Reader, item: &Item) -> Option<Param> {
     let record = reader.record(item, &["name", "type", "unit", "default", "range", "limits", "choices", "help"]);
     let choices = reader.items(record.get("choices"));
+    let param_type = reader.choice(record.get("type"), "type", ParamType::NAMES).unwrap_or(ParamType::Number);
+    let choice = |reader: &mut Reader, item| match param_type {
+        ParamType::Integer => reader.value(item).map(|value| value.to_string()),
+        _ => identifier(reader, Some(item)),
+    };
     let param = Param {
-        param_type: reader.choice(record.get("type"), "type", ParamType::NAMES).unwrap_or(ParamType::Number),
+        param_type,
         unit: optional_text(reader, &record, "unit"),
         default: record.get("default").and_then(|item| reader.value(item)),
         range: reader.range(record.get("range"), "range"),
         limits: reader.range(record.get("limits"), "limits"),
-        choices: choices.iter().filter_map(|item| identifier(reader, Some(item))).collect(),
+        choices: choices.iter().filter_map(|item| choice(reader, item)).collect(),
         help: optional_text(reader, &record, "help"),
         name: name_of(reader, &record)?,
     };
@@ -170,7 +183,7 @@ fn add_mask(reader: &mut Reader, root: &Item, kind: &mut Kind) {
     if kind.inputs.is_empty() || kind.input("mask").is_some() {
         reader.fault(root, "`masked` needs a first input to change, and adds the input \"mask\" itself");
     }
-    if kind.outputs.first().is_some_and(|output| output.port_type == PortType::Color) {
+    if kind.outputs.first().is_some_and(|output| output.port_type.is_picture()) {
         reader.fault(root, "`masked` mixes the first output with the first input, so it cannot be a colour");
     }
     kind.inputs.push(Input {

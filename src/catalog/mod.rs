@@ -1,5 +1,6 @@
 //! Node kinds. A manifest declares each one; validation, help and shader bindings derive from it.
 
+mod layers;
 mod manifest;
 mod param;
 pub mod reference;
@@ -7,12 +8,13 @@ pub mod reference;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+pub use layers::{layer_color, layer_names};
 pub use param::{MAX_CURVE_POINTS, Param, ParamType, out_of_range};
 
 use crate::error::unknown;
 use crate::{Result, Value, embedded, syntax};
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, Clone, serde::Serialize)]
 pub struct Kind {
     pub name: String,
     pub category: String,
@@ -35,7 +37,7 @@ pub struct Kind {
     pub hash: blake3::Hash,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Body {
     /// A WGSL function that gives one sample.
     Shader { path: PathBuf, text: String },
@@ -43,7 +45,7 @@ pub enum Body {
     Solver(String),
 }
 
-/// What a field's numbers mean. Any but a colour fits any port; the meaning guides exports and the view.
+/// What a field's numbers mean. Any single number fits any port for one; the meaning guides exports and the view.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum PortType {
@@ -52,17 +54,36 @@ pub enum PortType {
     Data,
     /// Red, green and blue in linear light, as three planes.
     Color,
+    /// Three or four planes from 0 to 1 that are stored as they are, such as a normal map.
+    Channels,
+    /// Three planes of a colour that shows the layers, and then one for each layer.
+    Weights,
     /// An input that takes any number, or an output that means what such inputs mean.
     Any,
 }
 
 impl PortType {
+    /// Whether its first three planes are shown as a colour.
+    pub fn is_picture(self) -> bool {
+        matches!(self, Self::Color | Self::Channels | Self::Weights)
+    }
+
+    /// The planes that a shader gives.
     pub fn planes(self) -> usize {
-        if self == Self::Color { 3 } else { 1 }
+        if self.is_picture() { 3 } else { 1 }
+    }
+
+    fn called(self) -> &'static str {
+        match self {
+            Self::Color => "a colour",
+            Self::Channels => "a picture",
+            Self::Weights => "a set of weights",
+            _ => "a height, a mask or other numbers",
+        }
     }
 }
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, Clone, serde::Serialize)]
 pub struct Input {
     pub name: String,
     #[serde(rename = "type")]
@@ -75,7 +96,7 @@ pub struct Input {
 }
 
 /// How much of an input a shader reads to make one sample.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Reach {
     /// The samples within some cells, plus the metres that a parameter gives.
     Near { cells: u32, metres: Option<String> },
@@ -83,7 +104,7 @@ pub enum Reach {
     Overview,
 }
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, Clone, serde::Serialize)]
 pub struct Output {
     pub name: String,
     #[serde(rename = "type")]
@@ -143,12 +164,30 @@ impl Kind {
         named.or((output == 0 && !self.inputs.is_empty()).then_some(0))
     }
 
-    /// Says why this kind's inputs cannot take a field of type `given`, if they cannot.
-    pub fn accepts(&self, given: PortType) -> Result<(), String> {
-        if given == PortType::Color && !self.is_export() {
-            return Err(format!("{} works on numbers, such as a height or a mask, and this is a colour", self.name));
+    /// Says why an input cannot take a field of type `given`, if it cannot.
+    pub fn accepts(&self, input: usize, given: PortType) -> Result<(), String> {
+        let (name, wanted) = (&self.name, self.inputs[input].port_type);
+        match (wanted, given.is_picture()) {
+            (PortType::Any, _) if self.is_export() => Ok(()),
+            (PortType::Color, true) => Ok(()),
+            _ if wanted.is_picture() && wanted != given => {
+                Err(format!("{name} takes {} there, and this is {}", wanted.called(), given.called()))
+            }
+            (_, true) if wanted != given => Err(format!(
+                "{name} works on numbers, such as a height or a mask, and this is {}; `split` gives its channels",
+                given.called()
+            )),
+            _ => Ok(()),
         }
-        Ok(())
+    }
+
+    /// The first input that can take a field of type `given`.
+    pub fn input_for(&self, given: PortType) -> Option<&Input> {
+        (0..self.inputs.len()).find(|input| self.accepts(*input, given).is_ok()).map(|input| &self.inputs[input])
+    }
+
+    pub fn is_solved_by(&self, solver: &str) -> bool {
+        matches!(&self.body, Body::Solver(name) if name == solver)
     }
 
     /// What the parameter `name` is if the graph does not set it, under `preset` or else the first.

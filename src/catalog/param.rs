@@ -35,6 +35,8 @@ pub enum ParamType {
     Strokes,
     /// Springs or vents.
     Sources,
+    /// Names that each add ports to the node.
+    Layers,
     /// A file to read, relative to the graph.
     File,
     /// A file to write, relative to the output folder.
@@ -72,6 +74,7 @@ impl ParamType {
         ("curves", Self::Curves),
         ("strokes", Self::Strokes),
         ("sources", Self::Sources),
+        ("layers", Self::Layers),
         ("file", Self::File),
         ("output_file", Self::OutputFile),
     ];
@@ -91,7 +94,7 @@ impl ParamType {
             Self::Curve => "a list of points, as in [(0, 0), (1, 1)]",
             Self::Gradient => "a list of stops, as in [(0, \"#203018\"), (1, \"#ffffff\")]",
             Self::Color => "a colour, as in \"#d02020\"",
-            Self::Curves | Self::Strokes | Self::Sources => "a list in [ ]",
+            Self::Curves | Self::Strokes | Self::Sources | Self::Layers => "a list in [ ]",
             Self::File | Self::OutputFile => "a path in quotes",
         }
     }
@@ -138,6 +141,7 @@ impl Param {
             (ParamType::Color, Value::Text(text)) if color::parse(text).is_some() => vec![],
             (ParamType::Curves, _) => return Curve::list(value).map(drop),
             (ParamType::Sources, _) => return Source::list(value).map(drop),
+            (ParamType::Layers, _) => return super::layer_names(value).map(drop),
             (ParamType::Strokes, _) => {
                 let strokes = Strokes::read(value)?;
                 let tools = (0..strokes.count()).map(|index| strokes.get(index).tool.name());
@@ -158,11 +162,19 @@ impl Param {
             }
             _ => return Err(wrong_type()),
         };
-        let [low, high] = self.hard_range();
+        let ([low, high], allowed) = (self.hard_range(), self.whole_choices());
+        if numbers.first().is_some_and(|number| !allowed.is_empty() && !allowed.contains(number)) {
+            return Err(format!("{value} is not offered; it must be one of {}", self.choices.join(", ")));
+        }
         match numbers.iter().find(|number| !(low..=high).contains(number)) {
             Some(&number) => Err(out_of_range(number, [low, high], &self.unit)),
             None => Ok(()),
         }
+    }
+
+    /// The only values of an integer that lists any.
+    pub fn whole_choices(&self) -> Vec<f64> {
+        self.choices.iter().filter_map(|choice| choice.parse::<u32>().ok()).map(f64::from).collect()
     }
 
     pub fn hard_range(&self) -> [f64; 2] {

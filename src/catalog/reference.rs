@@ -28,7 +28,7 @@ fn port_type(port_type: PortType, unit: &str) -> String {
 }
 
 fn accepted(param: &Param) -> String {
-    if param.param_type == ParamType::Choice {
+    if param.param_type == ParamType::Choice || !param.whole_choices().is_empty() {
         return param.choices.join(", ");
     }
     let name = ParamType::NAMES.iter().find(|(_, known)| *known == param.param_type).map_or("", |(name, _)| name);
@@ -72,7 +72,7 @@ pub fn describe(kind: &Kind) -> String {
 pub fn markdown() -> String {
     let mut page = String::from(
         "# Nodes\n\nGenerated from the manifests in `nodes/` by `cuesta nodes --markdown > docs/nodes.md`.\n\
-         A wire that names only a node takes its first output. Any output fits any input.\n\n\
+         A wire that names only a node takes its first output. Any height, mask or data fits any input for one.\n\n\
          | Kind | Category | Purpose |\n|---|---|---|\n",
     );
     for kind in by_category() {

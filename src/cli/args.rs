@@ -33,7 +33,7 @@ pub struct AdapterArgs {
     require_gpu: bool,
 }
 
-fn assignment(text: &str) -> Result<(String, String), String> {
+pub fn assignment(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE or NODE.PARAM=VALUE")?;
     Ok((name.trim().to_owned(), value.to_owned()))
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{AdapterArgs, CacheArgs, GraphArgs, INTERRUPTED, json, print, tell, watch};
+use super::{AdapterArgs, CacheArgs, GraphArgs, INTERRUPTED, json, print, tell, tell_remarks, watch};
 use crate::{BuildOptions, Control, Engine, Fault, Graph, Result, Status, formats};
 
 /// After Ctrl-C, work that cannot be interrupted, such as compiling a shader, gets this long.
@@ -26,6 +26,9 @@ pub struct BuildArgs {
     report: Option<PathBuf>,
     #[command(flatten)]
     cache: CacheArgs,
+    /// Let an export take the place of a file that the graph reads
+    #[arg(long)]
+    overwrite_inputs: bool,
     /// Build again whenever the graph or a file that it reads changes
     #[arg(long)]
     watch: bool,
@@ -41,7 +44,7 @@ impl BuildArgs {
             // Found out before any work is done. The report may go in the output folder.
             let _ = std::fs::create_dir_all(&self.out);
             formats::check_folder_of(report)?;
-            if report.is_dir() || formats::Format::for_export(report).is_ok() {
+            if report.is_dir() || formats::write::Format::options(report).is_ok() {
                 return Err(Fault::in_file(
                     report,
                     "the report is JSON, and cannot take the place of a folder or a heightmap",
@@ -62,11 +65,11 @@ impl BuildArgs {
             shown.set_message(format!("{} at {}", progress.node, progress.resolution));
             shown.set_position((progress.fraction * 1000.0) as u64);
         });
-        let result =
-            engine.build(graph, &self.only.iter().fold(BuildOptions::new(&self.out), BuildOptions::only), &control);
+        let options = BuildOptions::new(&self.out).overwrite_inputs(self.overwrite_inputs);
+        let result = engine.build(graph, &self.only.iter().fold(options, BuildOptions::only), &control);
         bar.finish_and_clear();
         let report = result?;
-        report.warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
+        tell_remarks(&report.notes, &report.warnings);
         print(&report.files.iter().map(|file| format!("{}\n", file.display())).collect::<String>())?;
         if let Some(path) = &self.report {
             formats::write_whole(path, json(&report)?.as_bytes())?;

@@ -3,6 +3,7 @@
 mod args;
 mod bench;
 mod build;
+mod files;
 mod render;
 mod watch;
 
@@ -41,7 +42,7 @@ enum Command {
     New {
         /// The file to write; it must not exist
         file: PathBuf,
-        /// The example to start from
+        /// The example to start from, or a heightmap to make a world of its size for
         #[arg(long, value_name = "EXAMPLE", default_value = "mountain")]
         from: String,
     },
@@ -51,6 +52,10 @@ enum Command {
     Render(render::RenderArgs),
     /// List every fault in a graph; needs no GPU
     Check(GraphArgs),
+    /// Describe a heightmap as `import` reads it; needs no GPU
+    Inspect(files::InspectArgs),
+    /// Write a heightmap in another format, with every sample kept and voids filled; needs no GPU
+    Convert(files::ConvertArgs),
     /// List the node kinds, or describe one; needs no GPU
     Nodes {
         /// A built-in kind, or a manifest file
@@ -92,6 +97,11 @@ fn json(value: &impl serde::Serialize) -> Result<String> {
     Ok(serde_json::to_string_pretty(value).map_err(|error| Fault::new(format!("cannot write JSON: {error}")))? + "\n")
 }
 
+fn tell_remarks(notes: &[String], warnings: &[String]) {
+    notes.iter().for_each(|note| tell(format!("note: {note}")));
+    warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
+}
+
 fn tell_error(error: Error) {
     error.into_faults().iter().for_each(|fault| tell(format!("error: {fault}")));
 }
@@ -124,8 +134,11 @@ fn devices() -> Result<()> {
 
 fn new(file: &Path, example: &str) -> Result<()> {
     let found = embedded::examples().find(|(name, _)| *name == example.trim_end_matches(".ron"));
-    let (_, text) =
-        found.ok_or_else(|| Fault::new(unknown("example", example, embedded::examples().map(|(name, _)| name))))?;
+    let text = &match found {
+        Some((_, text)) => text.to_owned(),
+        None if example.contains('.') && !example.ends_with(".ron") => files::graph_around(Path::new(example), file)?,
+        None => return Err(Fault::new(unknown("example", example, embedded::examples().map(|(name, _)| name))).into()),
+    };
     if file.symlink_metadata().is_ok() {
         return Err(Fault::in_file(file, "it exists already; choose another name").into());
     }
@@ -150,6 +163,8 @@ fn run(command: Command) -> Result<()> {
             args.load()?.check()?;
             print(&format!("{}: ok\n", args.graph.display()))
         }
+        Command::Inspect(args) => files::inspect(&args),
+        Command::Convert(args) => files::convert(&args),
         Command::Nodes { kind, json, markdown } => nodes(kind.as_deref(), json, markdown),
         Command::Bench(args) => bench::run(&args),
         Command::Devices => devices(),

@@ -113,7 +113,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let name = args.node.clone().or_else(|| program.main_output());
     let name = name.ok_or_else(|| fault("there is nothing to show: the graph has no nodes".to_owned()))?;
     let sources = Sources::named(&program, &name).map_err(fault)?;
-    if formats::Format::for_export(&args.out) != Ok(formats::Format::Png) {
+    if formats::ending(&args.out) != "png" {
         return Err(Fault::in_file(&args.out, "a picture's name must end in .png").into());
     }
     let sources = if args.frames.is_some() { simulation_behind(&program, sources).map_err(fault)? } else { sources };
@@ -166,7 +166,8 @@ fn commit(staged: Staged) -> Result<()> {
 }
 
 fn write_picture(path: &Path, size: [u32; 2], rows: Vec<Vec<u8>>) -> Result<()> {
-    commit(Staged::write(path, |out| formats::encode_png(out, size, 8, true, rows.into_iter()))?)
+    let band = |band: std::ops::Range<u32>| rows[band.start as usize..band.end as usize].concat();
+    commit(Staged::write(path, |out| formats::write::png::encode(out, size, 3, 8, band))?)
 }
 
 fn write_frames(
@@ -185,6 +186,6 @@ fn write_frames(
     formats::make_folder_of(path)?;
     let mut failure = None;
     let drawn = pictures.map_while(|rows| rows.map_err(|error| failure = Some(error)).ok()).map(|rows| rows.concat());
-    let staged = Staged::write(path, |out| formats::encode_animation(out, size, count, drawn));
+    let staged = Staged::write(path, |out| formats::write::png::encode_animation(out, size, count, drawn));
     commit(failure.map_or(staged, Err)?)
 }

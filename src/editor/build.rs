@@ -25,14 +25,16 @@ pub struct Builder {
     pub is_open: bool,
     /// The output folder as typed: from the graph's own, or in full.
     pub out: String,
+    overwrite_inputs: bool,
     running: Option<Running>,
     result: Option<Result<Report>>,
 }
 
 /// The name of each export in use, and the path that it writes.
 fn exports(graph: &Graph) -> impl Iterator<Item = (&str, String)> {
-    graph.nodes.iter().filter(|(_, node)| node.kind == "export" && !node.bypassed).map(|(name, node)| {
+    graph.nodes.iter().filter(|(_, node)| node.is_export() && !node.bypassed).map(|(name, node)| {
         let path = node.params.get("path").and_then(|path| graph.bound(path).ok());
+        let path = path.or_else(|| graph.kind_of(node)?.default_of("path", None).cloned());
         (name.as_str(), path.as_ref().and_then(crate::Value::text).unwrap_or("no path").to_owned())
     })
 }
@@ -47,7 +49,7 @@ fn command_line(file: &Path, out: &Path) -> String {
 
 impl Builder {
     pub fn new(graphics: Graphics) -> Self {
-        Self { graphics, is_open: false, out: "out".to_owned(), running: None, result: None }
+        Self { graphics, is_open: false, out: "out".to_owned(), overwrite_inputs: false, running: None, result: None }
     }
 
     /// Builds the exports that no fault stops.
@@ -70,8 +72,11 @@ impl Builder {
             };
             *shared.lock().unwrap_or_else(PoisonError::into_inner) = (doing, progress.fraction);
         });
-        let (Graphics { device, queue, .. }, options, watched) =
-            (self.graphics.clone(), BuildOptions::new(folder.join(&self.out)), control.clone());
+        let (Graphics { device, queue, .. }, options, watched) = (
+            self.graphics.clone(),
+            BuildOptions::new(folder.join(&self.out)).overwrite_inputs(std::mem::take(&mut self.overwrite_inputs)),
+            control.clone(),
+        );
         let thread = std::thread::spawn(move || {
             Engine::with_device(device, queue, EngineOptions::default())?.build(&graph, &options, &watched)
         });
@@ -120,6 +125,9 @@ impl Builder {
             for (name, path) in exports(&graph) {
                 match model.results.health.cause(&graph, name) {
                     Some(fault) => ui.colored_label(theme::ERROR, format!("\"{name}\" is left out: {fault}")),
+                    None if crate::build::engines::Target::of(&graph.nodes[name].kind).is_some() => {
+                        ui.label(format!("{path}/"))
+                    }
                     None => ui.label(format!("{path}, at resolution {}", graph.world().resolution)),
                 };
             }
@@ -164,17 +172,20 @@ impl Builder {
                 model.say(format!("The command is on the clipboard.{faulty}"));
             }
         });
+        if matches!(&self.result, Some(Err(error)) if error.to_string().contains("--overwrite-inputs")) {
+            ui.checkbox(&mut self.overwrite_inputs, "Write over the graph's inputs, this once");
+        }
         self.outcome(ui);
     }
 
     fn outcome(&self, ui: &mut Ui) {
         let Some(result) = &self.result else { return };
         ui.separator();
-        egui::ScrollArea::vertical().id_salt("outcome").max_height(160.0).show(ui, |ui| match result {
+        egui::ScrollArea::vertical().id_salt("outcome").max_height(240.0).show(ui, |ui| match result {
             Ok(report) => {
                 ui.label(format!("Built in {:.1} s", report.seconds));
-                // Every second file is a sidecar.
-                for file in report.files.iter().step_by(2) {
+                report.notes.iter().for_each(|note| drop(ui.add(egui::Label::new(note).selectable(true))));
+                for file in report.files.iter().filter(|file| crate::formats::ending(file) != "json") {
                     ui.add(
                         egui::Label::new(egui::RichText::new(file.display().to_string()).color(theme::FAINT))
                             .selectable(true),

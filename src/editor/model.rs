@@ -70,10 +70,11 @@ impl Model {
 
     pub fn kind(&self, node: &Node) -> Option<Arc<Kind>> {
         let mut kinds = self.kinds.borrow_mut();
-        if let Some(kind) = kinds.get(&node.kind) {
-            return kind.clone();
+        let graph = self.document.graph();
+        if !kinds.contains_key(&node.kind) {
+            kinds.insert(node.kind.clone(), crate::catalog::find(&node.kind, graph.folder(), &mut Vec::new()).ok());
         }
-        kinds.entry(node.kind.clone()).or_insert(self.document.graph().kind_of(node)).clone()
+        Some(graph.shaped(kinds[&node.kind].clone()?, node))
     }
 
     pub fn kind_named(&self, node: &str) -> Option<Arc<Kind>> {

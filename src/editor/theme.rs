@@ -60,7 +60,8 @@ pub fn port_color(port_type: PortType) -> Color32 {
         PortType::Height => Color32::from_rgb(136, 200, 116),
         PortType::Mask => Color32::from_rgb(240, 212, 110),
         PortType::Data => Color32::from_rgb(110, 178, 240),
-        PortType::Color => Color32::from_rgb(226, 130, 214),
+        PortType::Color | PortType::Channels => Color32::from_rgb(226, 130, 214),
+        PortType::Weights => Color32::from_rgb(244, 150, 96),
         PortType::Any => Color32::from_rgb(176, 182, 194),
     }
 }

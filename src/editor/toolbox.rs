@@ -87,7 +87,7 @@ impl Model {
         self.edit(Edit::All(values.map(|(param, value)| self.setting(node, param, value)).collect()));
     }
 
-    fn setting(&self, node: &str, param: &str, value: Value) -> Edit {
+    pub fn setting(&self, node: &str, param: &str, value: Value) -> Edit {
         match self.document.graph().nodes.get(node).and_then(|node| node.params.get(param)?.binding()) {
             Some(name) => Edit::Parameter { name: name.to_owned(), value },
             None => Edit::Param { node: node.to_owned(), param: param.to_owned(), value: Some(value.escaped()) },

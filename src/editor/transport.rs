@@ -76,7 +76,9 @@ impl Model {
             (Command::StopHere, _) => {
                 self.transport.watch = None;
                 self.set_all(&node, stop.into_iter().map(|(param, number)| (param, number.into())));
-                self.say(format!("{node} now stops at step {step}. Set its steps to auto to run it whole."));
+                self.say(format!(
+                    "{node} now stops at step {step}. Set its steps and cell size to auto to run it whole."
+                ));
             }
             _ => self.transport.watch = None,
         }

@@ -9,7 +9,7 @@ use blake3::{Hash, Hasher};
 
 use crate::catalog::ParamType;
 use crate::drawing::Strokes;
-use crate::formats::SourceFile;
+use crate::formats::read::SourceFile;
 use crate::graph::Program;
 use crate::solvers::{self, Imported, Part, Site};
 use crate::{Result, embedded};

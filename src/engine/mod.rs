@@ -22,7 +22,6 @@ use self::disk::DiskCache;
 use self::keys::{Files, Keyed, ResultKey};
 use self::memory::MemoryCache;
 use self::plan::Plan;
-use crate::catalog::PortType;
 use crate::gpu::{self, Field, Gpu, Readback, Recorder, guarded};
 use crate::graph::{Program, Wire};
 use crate::solvers::{self, Part, Site};
@@ -85,10 +84,11 @@ impl Engine {
         let program = graph.checked()?;
         let fault = |message| Fault { file: graph.file().map(Into::into), ..Fault::new(message) };
         let wire = program.wire(output).map_err(fault)?;
-        if program.port_type(wire) == PortType::Color {
-            return Err(
-                fault(format!("\"{output}\" is a colour, which a field cannot hold; export it as a PNG")).into()
-            );
+        if program.port_type(wire).is_picture() {
+            return Err(fault(format!(
+                "\"{output}\" is a colour or a picture, which a field cannot hold; export it as a PNG"
+            ))
+            .into());
         }
         if !RESOLUTIONS.contains(&grid.resolution()) {
             return Err(fault(format!(
@@ -164,6 +164,22 @@ impl Engine {
         targets: &[(Wire, Grid)],
         control: &Control,
     ) -> Result<Vec<Vec<Field>>> {
+        let mut fields = vec![Vec::new(); targets.len()];
+        self.run_each(program, targets, control, &mut |_, target, planes| {
+            fields[target] = planes;
+            Ok(())
+        })?;
+        Ok(fields)
+    }
+
+    /// The same, handing each target over by its position as soon as its work is recorded.
+    pub(crate) fn run_each(
+        &mut self,
+        program: &Program,
+        targets: &[(Wire, Grid)],
+        control: &Control,
+        deliver: &mut run::Deliver<'_>,
+    ) -> Result<()> {
         self.report = Report { adapter: gpu::describe(&self.gpu.info), ..Report::default() };
         self.gpu.pool.take_peak();
         // An export's grid lacks at most one row of the whole, which serves every later request.
@@ -174,18 +190,34 @@ impl Engine {
         self.check_limits(program, &plan)?;
         let used = program.upstream_of(targets.iter().map(|(wire, _)| wire.node));
         let keys = keys::of(program, &used, &self.report.adapter, &self.files)?;
+        // The last evaluation's files are still held here, so those that have not changed are not decoded again.
+        self.remark_on_imports(program, &plan, &keys)?;
         self.files = keys
             .iter()
             .flatten()
             .filter(|keyed| !keyed.files.is_empty())
             .map(|keyed| (keyed.key, keyed.files.clone()))
             .collect();
-        self.report.warnings = coarse_simulations(program, &keys);
+        self.report.warnings.extend(coarse_simulations(program, &keys));
+        let sites =
+            program.nodes.iter().zip(used).filter(|(_, is_used)| *is_used).map(|(node, _)| Site { world, node });
+        self.report.warnings.extend(sites.filter_map(|site| solvers::stepped::of(site.node)?.warning(site)));
         let evict = || self.memory.borrow_mut().evict();
         let run =
             run::Run { program, plan: &plan, keys: &keys, memory: &self.memory, disk: self.disk.as_ref(), control };
         let device = self.gpu.device.clone();
-        guarded(&device, || run.execute(&mut Recorder::new(&mut self.gpu, control, &evict), &mut self.report))
+        guarded(&device, || run.execute(&mut Recorder::new(&mut self.gpu, control, &evict), &mut self.report, deliver))
+    }
+
+    fn remark_on_imports(&mut self, program: &Program, plan: &Plan, keys: &[Option<Keyed>]) -> Result<()> {
+        for (index, node) in program.nodes.iter().enumerate().filter(|(_, node)| node.is_import()) {
+            let Some(keyed) = &keys[index] else { continue };
+            let is_land = plan.steps.node_weights().any(|step| (step.node, step.part) == (index, Part::Output(0)));
+            let [notes, warnings] = keyed.files["path"].remarks(Site { world: &program.world, node }, is_land)?;
+            self.report.notes.extend(notes);
+            self.report.warnings.extend(warnings);
+        }
+        Ok(())
     }
 
     /// Whether the whole of `wire` on the lattice with `cells` is in GPU memory already.
@@ -227,8 +259,10 @@ fn coarse_simulations(program: &Program, keys: &[Option<Keyed>]) -> Vec<String> 
             return None;
         }
         let upstream = program.upstream_of([index]);
-        let imports = (0..index).filter(|&other| upstream[other] && program.nodes[other].kind.built_in);
-        let spacings = imports.filter_map(|other| keys[other].as_ref()?.files.get("path")?.spacing_m(site(other)).ok());
+        let imports = (0..index).filter(|&other| upstream[other] && program.nodes[other].is_import());
+        let placed =
+            |other: usize| keys[other].as_ref()?.files["path"].land(site(other)).ok()?.placement(site(other)).ok();
+        let spacings = imports.filter_map(placed).map(|placement| placement.spacing_m);
         let finest = spacings
             .map(|[east, north]| east.max(north))
             .min_by(f64::total_cmp)

@@ -12,12 +12,14 @@ pub struct Report {
     pub seconds: f64,
     /// The most memory that fields and working buffers took at once, cached ones included.
     pub peak_gpu_bytes: u64,
-    /// The files that a build wrote, each followed by its sidecar.
+    /// The files that a build wrote. One with a sidecar is followed by it.
     pub files: Vec<PathBuf>,
     /// A row for each node and resolution.
     pub nodes: Vec<NodeReport>,
     /// What the user should know although nothing failed.
     pub warnings: Vec<String>,
+    /// What was guessed of imports, and what exports have to tell, such as the numbers for an engine.
+    pub notes: Vec<String>,
 }
 
 /// What one node did at one resolution.

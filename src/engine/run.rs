@@ -19,6 +19,9 @@ use crate::{Control, Error, Grid, NodeReport, Progress, Report, Result, Status};
 /// Above this level only solvers' states go to disk; the rest is quicker to compute than to read.
 const ALWAYS_STORED_CELLS: u32 = 2048;
 
+/// Takes a target's position and its planes, which may hold more than was asked for.
+pub type Deliver<'a> = dyn FnMut(&mut Recorder<'_>, usize, Vec<Field>) -> Result<()> + 'a;
+
 pub struct Run<'a> {
     pub program: &'a Program,
     pub plan: &'a Plan,
@@ -40,15 +43,14 @@ struct Outcome {
 }
 
 impl Run<'_> {
-    /// The planes of each target, which may hold more than was asked for.
-    pub fn execute(&self, recorder: &mut Recorder<'_>, report: &mut Report) -> Result<Vec<Vec<Field>>> {
+    pub fn execute(&self, recorder: &mut Recorder<'_>, report: &mut Report, deliver: &mut Deliver<'_>) -> Result<()> {
         let mut cached = HashMap::new();
         let order = self.plan.schedule(|step| self.look_up(step).map(|found| cached.insert(step, found)).is_some());
         self.control.check()?;
         let journal = recorder.zeroed(((order.len() - cached.len()).max(1) * RECORD_WORDS) as u64)?;
         let mut ran = Vec::new();
         let device = recorder.gpu.device.clone();
-        let fields = self.run_steps(recorder, &order, cached, &journal, &mut ran);
+        let delivered = self.run_steps(recorder, &order, cached, &journal, &mut ran, deliver);
         // Steps that ended before a failure or a cancellation are still worth keeping.
         let read = guarded(&device, || Ok((recorder.take_times()?, recorder.read_words(&journal)?)));
         let (outcomes, checked) = match read {
@@ -62,7 +64,7 @@ impl Run<'_> {
             Err(error) => report.warnings.push(format!("results were not cached on disk: {error}")),
         }
         report.nodes = self.rows(&outcomes);
-        fields.and_then(|fields| checked.map(|()| fields))
+        delivered.and(checked)
     }
 
     fn site(&self, step: NodeIndex) -> Site<'_> {
@@ -100,7 +102,8 @@ impl Run<'_> {
         mut cached: HashMap<NodeIndex, Cached>,
         journal: &Buffer,
         ran: &mut Vec<NodeIndex>,
-    ) -> Result<Vec<Vec<Field>>> {
+        deliver: &mut Deliver<'_>,
+    ) -> Result<()> {
         let to_run: Vec<_> = order.iter().copied().filter(|step| !cached.contains_key(step)).collect();
         let mut live = Live { fields: HashMap::new(), uses: vec![0; self.plan.steps.node_count()] };
         let uses =
@@ -112,15 +115,17 @@ impl Run<'_> {
             self.control.check()?;
             let (site, planned) = (self.site(step), &self.plan.steps[step]);
             let blame = |error: Error| error.at(&site.node.place);
-            let product = match cached.remove(&step) {
-                Some(Cached::InMemory(fields)) => {
-                    live.fields.insert(step, fields);
-                    continue;
-                }
+            let keep = |product: Product| {
+                let fields = product.fields.clone();
+                self.memory.borrow_mut().insert(self.key(step), product);
+                fields
+            };
+            let fields = match cached.remove(&step) {
+                Some(Cached::InMemory(fields)) => fields,
                 Some(Cached::OnDisk { grid, ledgers, fields }) => {
                     let fields =
                         guarded(&device, || fields.iter().map(|samples| recorder.upload(grid, samples)).collect());
-                    Product { fields: fields.map_err(blame)?, ledgers }
+                    keep(Product { fields: fields.map_err(blame)?, ledgers })
                 }
                 None => {
                     let progress = |share: f32| {
@@ -148,13 +153,15 @@ impl Run<'_> {
                     progress(1.0);
                     ran.push(step);
                     done += self.weight(step);
-                    Product { fields, ledgers: Ledgers::default() }
+                    keep(Product { fields, ledgers: Ledgers::default() })
                 }
             };
-            live.fields.insert(step, product.fields.clone());
-            self.memory.borrow_mut().insert(self.key(step), product);
+            live.fields.insert(step, fields);
+            for target in (0..self.plan.targets.len()).filter(|target| self.plan.targets[*target] == step) {
+                deliver(recorder, target, live.take(step))?;
+            }
         }
-        Ok(self.plan.targets.iter().map(|&step| live.take(step)).collect())
+        Ok(())
     }
 
     /// A rough measure of a step's time, for progress.

@@ -1,7 +1,7 @@
 //! Reading files within limits, and writing them whole or not at all.
 
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::bytes;
@@ -41,6 +41,11 @@ pub fn make_folder_of(path: &Path) -> Result<(), Fault> {
     fs::create_dir_all(folder).map_err(|error| Fault::in_file(folder, format!("cannot make this folder: {error}")))
 }
 
+/// What a file is written to.
+pub trait Sink: Write + Seek {}
+
+impl<T: Write + Seek> Sink for T {}
+
 /// A finished file under a temporary name beside its destination. Dropping it removes it.
 pub struct Staged {
     file: tempfile::NamedTempFile,
@@ -50,7 +55,7 @@ pub struct Staged {
 impl Staged {
     pub const PREFIX: &str = ".cuesta-";
 
-    pub fn write(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Self> {
+    pub fn write(path: &Path, write: impl FnOnce(&mut dyn Sink) -> io::Result<()>) -> Result<Self> {
         check_folder_of(path)?;
         let attempt = || {
             // Renaming over a folder would fail late, and over a device would replace it.

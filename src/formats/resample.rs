@@ -13,6 +13,13 @@ pub struct Axis {
     pub step: f64,
 }
 
+impl Axis {
+    /// The `samples` of a row that begins at `first`.
+    pub fn new(first: f64, step: f64, samples: std::ops::Range<u32>) -> Self {
+        Self { positions: samples.map(|sample| first + f64::from(sample) * step).collect(), step }
+    }
+}
+
 /// The weights of a run of source samples.
 struct Taps {
     first: usize,

@@ -6,7 +6,23 @@ use super::LARGEST_HEIGHT;
 use crate::error::unknown;
 use crate::{Fault, Result, syntax};
 
-const FIELDS: [&str; 7] = ["width", "height", "cell", "extent", "range", "min", "max"];
+/// The first five are long enough for a misspelling to be told from another tool's field.
+const FIELDS: [&str; 10] =
+    ["width", "height", "cell", "extent", "range", "min", "max", "bits", "byte_order", "first_row"];
+
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ByteOrder {
+    Little,
+    Big,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Edge {
+    North,
+    South,
+}
 
 /// Every field is optional, so that a user can write one by hand with only what is needed.
 #[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -14,7 +30,8 @@ const FIELDS: [&str; 7] = ["width", "height", "cell", "extent", "range", "min", 
 pub struct Sidecar {
     pub width: Option<u32>,
     pub height: Option<u32>,
-    /// Metres between samples.
+    /// Metres between samples, if the cells are square.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub cell: Option<f64>,
     /// Metres from the first sample to the last, west to east and north to south.
     pub extent: Option<[f64; 2]>,
@@ -22,6 +39,13 @@ pub struct Sidecar {
     pub range: Option<[f64; 2]>,
     pub min: Option<f32>,
     pub max: Option<f32>,
+    /// Of a raw file. Unreal's name for it is `bbp`.
+    #[serde(alias = "bbp", skip_serializing_if = "Option::is_none")]
+    pub bits: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub byte_order: Option<ByteOrder>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_row: Option<Edge>,
 }
 
 impl Sidecar {
@@ -30,10 +54,9 @@ impl Sidecar {
     }
 
     pub(super) fn beside(file: &Path) -> Result<Option<Self>> {
-        let path = Self::path_for(file);
-        if !path.exists() {
-            return Ok(None);
-        }
+        let is_unreals = |path: &PathBuf| syntax::read_text(path).is_ok_and(|text| text.contains("\"bbp\""));
+        let own = Some(Self::path_for(file)).filter(|path| path.exists());
+        let Some(path) = own.or_else(|| Some(file.with_extension("json")).filter(is_unreals)) else { return Ok(None) };
         let fault = |message| Fault::in_file(&path, format!("this sidecar is not valid: {message}"));
         let not_json = |error: serde_json::Error| fault(error.to_string());
         let mut fields: serde_json::Map<_, _> = serde_json::from_str(&syntax::read_text(&path)?).map_err(not_json)?;
@@ -58,6 +81,12 @@ impl Sidecar {
             );
         }
         Ok(Some(sidecar))
+    }
+
+    /// Metres between the columns and between the rows of a raster of `size`.
+    pub(super) fn cell_m(&self, size: [u32; 2]) -> Option<[f64; 2]> {
+        let spread = self.extent.map(|extent| [0, 1].map(|axis| extent[axis] / f64::from(size[axis].max(2) - 1)));
+        self.cell.map(|cell| [cell; 2]).or(spread.filter(|cell| cell.iter().all(|side| *side >= 1e-9)))
     }
 
     /// The size that it gives to a file of so many `samples`. One side is enough.

@@ -1,47 +1,78 @@
-//! Fills missing samples with a smooth membrane stretched from the ground around them.
+//! Finds missing samples, and fills them with a smooth membrane stretched from the ground around them.
+
+use std::ops::Range;
 
 use super::Raster;
 
 /// Each level starts from the filled level above it, so a few sweeps are enough.
 const SWEEPS: usize = 40;
+/// What elevation files hold where they have no height, often without saying so.
+const MARKS: [f32; 6] = [-32768.0, -32767.0, -9999.0, -99999.0, 32767.0, 65535.0];
+/// No real ground is this far from all the rest.
+const LEAST_GAP: f32 = 1000.0;
 
-/// Replaces every sample that is not finite.
-pub fn fill(raster: &mut Raster) -> Result<(), String> {
+/// Makes voids of the usual marks where they stand far from every other sample, and gives those found.
+pub fn find_undeclared(samples: &mut [f32]) -> Vec<f32> {
+    let (mut present, mut low, mut high) = ([false; MARKS.len()], f32::MAX, f32::MIN);
+    for &sample in samples.iter() {
+        match MARKS.iter().position(|mark| *mark == sample) {
+            Some(index) => present[index] = true,
+            None => (low, high) = (low.min(sample), high.max(sample)),
+        }
+    }
+    let is_apart = |mark: &f32| low <= high && !(low - LEAST_GAP..=high + LEAST_GAP).contains(mark);
+    let found: Vec<_> =
+        MARKS.into_iter().zip(present).filter_map(|(mark, is)| is.then_some(mark)).filter(is_apart).collect();
+    samples.iter_mut().filter(|sample| found.contains(sample)).for_each(|sample| *sample = f32::NAN);
+    found
+}
+
+/// Replaces every sample that is not finite, and says which they were, if any.
+pub fn fill(raster: &mut Raster) -> Result<Option<Raster<bool>>, String> {
     if !raster.samples.iter().any(|sample| sample.is_finite()) {
         return Err("the file holds no heights: every sample is void".to_owned());
     }
-    fill_level(&mut raster.samples, raster.size[0] as usize);
-    Ok(())
+    if raster.samples.iter().all(|sample| sample.is_finite()) {
+        return Ok(None);
+    }
+    let voids =
+        Raster { size: raster.size, samples: raster.samples.iter().map(|sample| !sample.is_finite()).collect() };
+    fill_level(raster);
+    Ok(Some(voids))
 }
 
-fn fill_level(samples: &mut [f32], width: usize) {
-    let voids: Vec<usize> = (0..samples.len()).filter(|&index| !samples[index].is_finite()).collect();
-    if voids.is_empty() {
+fn fill_level(raster: &mut Raster) {
+    let mut runs: Vec<Range<u32>> = Vec::new();
+    for (_, index) in raster.samples.iter().zip(0..).filter(|(sample, _)| !sample.is_finite()) {
+        match runs.last_mut().filter(|run| run.end == index) {
+            Some(run) => run.end += 1,
+            None => runs.push(index..index + 1),
+        }
+    }
+    if runs.is_empty() {
         return;
     }
-    let height = samples.len() / width;
-    let half_width = width.div_ceil(2);
-    let parent = |index: usize| index / width / 2 * half_width + index % width / 2;
-    let mut sums = vec![(0.0, 0.0); half_width * height.div_ceil(2)];
-    for (index, &sample) in samples.iter().enumerate().filter(|(_, sample)| sample.is_finite()) {
-        let (sum, count) = &mut sums[parent(index)];
-        *sum += f64::from(sample);
-        *count += 1.0;
-    }
-    // A block with no known sample divides zero by zero, and so is void in its turn.
-    let mut coarse: Vec<f32> = sums.iter().map(|(sum, count)| (sum / count) as f32).collect();
-    fill_level(&mut coarse, half_width);
-    voids.iter().for_each(|&index| samples[index] = coarse[parent(index)]);
-    for _ in 0..SWEEPS {
-        for &index in &voids {
-            let (x, y) = (index % width, index / width);
-            let around = [
-                (x.saturating_sub(1), y),
-                ((x + 1).min(width - 1), y),
-                (x, y.saturating_sub(1)),
-                (x, (y + 1).min(height - 1)),
-            ];
-            samples[index] = around.iter().map(|(x, y)| samples[y * width + x] * 0.25).sum();
-        }
+    let ([width, height], size) = (raster.size, raster.size.map(|side| side.div_ceil(2)));
+    let mean = |index: u32| {
+        let (x, y) = (index % size[0] * 2, index / size[0] * 2);
+        let block =
+            [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)].into_iter().filter(|&(x, y)| x < width && y < height);
+        let known = block.map(|(x, y)| f64::from(raster.at(x, y))).filter(|sample| sample.is_finite());
+        // A block with no known sample divides zero by zero, and so is void in its turn.
+        let (sum, count) = known.fold((0.0, 0.0), |(sum, count), sample| (sum + sample, count + 1.0));
+        (sum / count) as f32
+    };
+    let mut coarse = Raster { size, samples: (0..size[0] * size[1]).map(mean).collect() };
+    fill_level(&mut coarse);
+    let voids = || runs.iter().cloned().flatten().map(|index| (index as usize, index % width, index / width));
+    voids().for_each(|(index, x, y)| raster.samples[index] = coarse.at(x / 2, y / 2));
+    for (index, x, y) in (0..SWEEPS).flat_map(|_| voids()) {
+        let around = [
+            (x.saturating_sub(1), y),
+            ((x + 1).min(width - 1), y),
+            (x, y.saturating_sub(1)),
+            (x, (y + 1).min(height - 1)),
+        ];
+        raster.samples[index] = around.iter().map(|&(x, y)| raster.at(x, y) * 0.25).sum();
     }
 }

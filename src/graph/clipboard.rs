@@ -77,13 +77,14 @@ impl Graph {
     /// Numbers the path of the export `name` if another export writes there.
     pub(super) fn free_export_path(&mut self, name: &str) {
         let path_of = |name: &str| {
-            let node = self.nodes.get(name).filter(|node| node.kind == "export")?;
+            let node = self.nodes.get(name).filter(|node| node.is_export())?;
             node.params.get("path").filter(|path| path.binding().is_none())?.text()
         };
-        let Some((stem, ending)) = path_of(name).and_then(|path| path.rsplit_once('.')) else { return };
+        let Some(path) = path_of(name) else { return };
+        let (stem, ending) = path.split_at(path.rfind('.').unwrap_or(path.len()));
         let taken: BTreeSet<_> =
             self.nodes.keys().filter(|other| *other != name).filter_map(|other| path_of(other)).collect();
-        let path = format!("{}.{ending}", free_name(stem, |stem| taken.contains(&*format!("{stem}.{ending}"))));
+        let path = format!("{}{ending}", free_name(stem, |stem| taken.contains(&*format!("{stem}{ending}"))));
         self.nodes.get_mut(name).map(|node| node.params.insert("path".to_owned(), path.into()));
     }
 }

@@ -127,7 +127,7 @@ impl Graph {
             Edit::Bypass { node, bypassed } => self.node_mut(&node)?.bypassed = bypassed,
             Edit::Wire { node, input, source: None } => drop(self.node_mut(&node)?.inputs.remove(&input)),
             Edit::Wire { node, input, source: Some(source) } => {
-                self.can_wire(&source, &node)?;
+                self.can_wire(&source, &node, &input)?;
                 self.node_mut(&node)?.inputs.insert(input, source);
             }
             Edit::Insert { node, before, input } => self.insert(node, before, input)?,

@@ -153,7 +153,12 @@ impl Graph {
 
     /// The kind of a node, unless it is unknown or its manifest is broken.
     pub(crate) fn kind_of(&self, node: &Node) -> Option<Arc<Kind>> {
-        catalog::find(&node.kind, self.folder(), &mut Vec::new()).ok()
+        catalog::find(&node.kind, self.folder(), &mut Vec::new()).ok().map(|kind| self.shaped(kind, node))
+    }
+
+    /// A kind with the ports that the node's parameters add to it.
+    pub(crate) fn shaped(&self, kind: Arc<Kind>, node: &Node) -> Arc<Kind> {
+        kind.with_layers(|param| self.bound(node.params.get(param)?).ok())
     }
 
     pub(crate) fn folder(&self) -> &Path {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::catalog::{Body, Kind, PortType};
+use crate::catalog::{Kind, PortType};
 use crate::error::unknown;
 use crate::{Fault, Value, World};
 
@@ -32,6 +32,8 @@ pub struct Resolved {
     pub draft: bool,
     /// Where the node stands, for blaming it.
     pub place: Fault,
+    /// Whether its first input is a colour in linear light, or weights that are shown as one.
+    pub takes_light: bool,
     /// What an output of type `any` means on this node.
     pub(super) any_means: PortType,
 }
@@ -48,6 +50,15 @@ impl Resolved {
     pub fn value(&self, name: &str) -> &Value {
         let index = self.kind.param(name);
         &self.values[index.unwrap_or_else(|| panic!("the manifest of {} lacks {name}", self.kind.name))]
+    }
+
+    /// What is wired to an input that the node's own manifest declares.
+    pub fn wired(&self, input: &str) -> Option<Wire> {
+        self.inputs[self.kind.input(input)?]
+    }
+
+    pub fn is_import(&self) -> bool {
+        self.kind.is_solved_by("import") && !self.bypassed
     }
 
     /// Whether a build writes a file for this node.
@@ -118,10 +129,9 @@ impl Program {
 
     /// Gives an `erode` that comes straight after a drawing the maps that keep it to that drawing.
     pub(super) fn follow_drawing(&self, kind: &Kind, inputs: &mut [Option<Wire>]) {
-        let is = |kind: &Kind, solver: &str| matches!(&kind.body, Body::Solver(name) if name == solver);
-        let source = inputs.first().copied().flatten().filter(|wire| is(kind, "erode") && wire.output == 0);
+        let source = inputs.first().copied().flatten().filter(|wire| kind.is_solved_by("erode") && wire.output == 0);
         let Some(Wire { node, .. }) =
-            source.filter(|wire| is(&self.nodes[wire.node].kind, "sketch") && !self.nodes[wire.node].bypassed)
+            source.filter(|wire| self.nodes[wire.node].kind.is_solved_by("sketch") && !self.nodes[wire.node].bypassed)
         else {
             return;
         };

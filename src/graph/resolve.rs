@@ -8,12 +8,12 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::program::{Program, Resolved, Wire, node_of, output_of};
 use super::{Graph, Node, Place};
-use crate::catalog::{self, Kind, Param, ParamType, out_of_range};
+use crate::catalog::{self, Kind, Param, ParamType, PortType, out_of_range};
 use crate::drawing::Strokes;
 use crate::error::unknown;
 use crate::syntax::{self, MAX_NODES};
 use crate::world::{RESOLUTIONS, SIZES_M};
-use crate::{Error, Value, World};
+use crate::{Error, Value, World, formats};
 
 impl Graph {
     pub(crate) fn resolve(&self) -> Program {
@@ -94,7 +94,7 @@ impl<'a> Resolver<'a> {
                 .or_insert_with(|| catalog::find(&node.kind, self.graph.folder(), &mut self.program.files));
             let place = self.graph.fault(&Place::Kind(name.clone()), "");
             match kind {
-                Ok(kind) => drop(self.kinds.insert(name, kind.clone())),
+                Ok(kind) => drop(self.kinds.insert(name, self.graph.shaped(kind.clone(), node))),
                 // A kind that could not be read has been reported already.
                 Err(_) if node.kind.is_empty() && !self.graph.read_faults.is_empty() => {}
                 Err(error) => self.program.faults.extend(Error::into_faults(error.clone().at(&place))),
@@ -132,8 +132,10 @@ impl<'a> Resolver<'a> {
         let Some(values) = self.values(name, node, &kind) else { return };
         self.placed.insert(name, self.program.nodes.len());
         let any_means = self.program.meaning_of(&kind, &inputs);
+        let first = inputs.first().copied().flatten().map(|wire| self.program.port_type(wire));
         let place = self.graph.fault(&Place::Node(name.to_owned()), "");
         self.program.nodes.push(Resolved {
+            takes_light: matches!(first, Some(PortType::Color | PortType::Weights)),
             name: name.to_owned(),
             kind,
             values,
@@ -151,7 +153,8 @@ impl<'a> Resolver<'a> {
         for (input, source) in &node.inputs {
             let place = || Place::Input(name.to_owned(), input.clone());
             let wire = self.wire(source).and_then(|wire| {
-                wire.map_or(Ok(()), |wire| kind.accepts(self.program.port_type(wire)))?;
+                wire.zip(kind.input(input))
+                    .map_or(Ok(()), |(wire, input)| kind.accepts(input, self.program.port_type(wire)))?;
                 Ok(wire)
             });
             match (kind.input(input), wire) {
@@ -188,7 +191,7 @@ impl<'a> Resolver<'a> {
             let index = kind
                 .param(param)
                 .ok_or_else(|| unknown("parameter", param, kind.params.iter().map(|param| &param.name)));
-            let checked = index.and_then(|index| self.checked(&kind.params[index], value));
+            let checked = index.and_then(|index| self.checked(kind, &kind.params[index], value));
             given.insert(param.as_str(), checked.map_err(|message| self.fault(place(param), message)).ok());
         }
         let preset = given.get("preset").and_then(|preset| Some(preset.as_ref()?.text()?.to_owned()));
@@ -203,7 +206,7 @@ impl<'a> Resolver<'a> {
         values.into_iter().collect()
     }
 
-    fn checked(&mut self, param: &Param, written: &Value) -> Result<Value, String> {
+    fn checked(&mut self, kind: &Kind, param: &Param, written: &Value) -> Result<Value, String> {
         let value = self.graph.bound(written)?;
         param.check(&value).map_err(|reason| match written.binding() {
             Some(name) => format!("{reason} (from ${name})"),
@@ -215,7 +218,12 @@ impl<'a> Resolver<'a> {
         let Some(path) = param.file(&value) else { return Ok(value) };
         let path = self.graph.folder().join(path);
         self.program.files.push(path.clone());
-        crate::formats::regular_file(&path).map_err(|fault| fault.to_string())?;
+        if kind.is_solved_by("import") {
+            let files = formats::read::files_named(&path).map_err(|fault| fault.to_string())?;
+            self.program.files.extend(files.into_iter().filter(|file| *file != path));
+        } else {
+            formats::regular_file(&path).map_err(|fault| fault.to_string())?;
+        }
         Ok(path.to_string_lossy().into_owned().into())
     }
 }

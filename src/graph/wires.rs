@@ -21,6 +21,11 @@ where
 }
 
 impl Node {
+    /// Only built-in kinds write files.
+    pub(crate) fn is_export(&self) -> bool {
+        crate::catalog::built_in().iter().any(|kind| kind.name == self.kind && kind.is_export())
+    }
+
     /// The input that carries the land through the node: its kind's first, or without a kind any.
     pub(crate) fn main_input<'a>(&'a self, kind: Option<&'a Kind>) -> Option<&'a str> {
         match kind {
@@ -61,8 +66,8 @@ impl Graph {
         }
     }
 
-    /// Says why `source` cannot be wired to `node`, if it cannot.
-    pub(crate) fn can_wire(&self, source: &str, node: &str) -> Result<(), String> {
+    /// Says why `source` cannot be wired to an input of `node`, if it cannot.
+    pub(crate) fn can_wire(&self, source: &str, node: &str, input: &str) -> Result<(), String> {
         let from = node_of(source);
         let (given, taker) = (self.type_given(source)?, self.nodes.get(node).ok_or("the node is gone")?);
         if from == node {
@@ -71,7 +76,7 @@ impl Graph {
         if self.upstream([from]).contains(node) {
             return Err(format!("this would make a loop: \"{from}\" already depends on \"{node}\""));
         }
-        self.kind_of(taker).map_or(Ok(()), |kind| kind.accepts(given))
+        self.kind_of(taker).and_then(|kind| Some(kind.accepts(kind.input(input)?, given))).unwrap_or(Ok(()))
     }
 
     /// What takes the place of the output `source` if its node is removed: the wire into the input

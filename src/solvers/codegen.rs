@@ -5,7 +5,7 @@
 
 use std::fmt::Write as _;
 
-use crate::catalog::{Kind, MAX_CURVE_POINTS, Output, ParamType, PortType};
+use crate::catalog::{Kind, MAX_CURVE_POINTS, Output, ParamType};
 use crate::gpu::Source;
 use crate::{Value, embedded};
 
@@ -43,9 +43,12 @@ pub fn params(kind: &Kind, values: &[Value]) -> String {
             ParamType::Choice => param.choices.iter().try_for_each(|choice| {
                 writeln!(constants, "const {upper}_{} = {};", choice.to_uppercase(), value.text() == Some(choice))
             }),
-            ParamType::File | ParamType::OutputFile | ParamType::Curves | ParamType::Strokes | ParamType::Sources => {
-                Ok(())
-            }
+            ParamType::File
+            | ParamType::OutputFile
+            | ParamType::Curves
+            | ParamType::Strokes
+            | ParamType::Sources
+            | ParamType::Layers => Ok(()),
         };
     }
     if members.is_empty() {
@@ -102,7 +105,7 @@ pub const RESULTS: [&str; 3] = ["cuesta_result", "cuesta_green", "cuesta_blue"];
 /// Adds the entry point `cuesta_main`, which stores output `output` of the shader's function `node`.
 /// With `masked`, that is a change to the input named there, limited by the mask.
 pub fn add_main(source: &mut Source, outputs: &[Output], output: usize, masked: Option<&str>) {
-    let is_color = |output: &Output| output.port_type == PortType::Color;
+    let is_color = |output: &Output| output.port_type.is_picture();
     let (mut code, mut value, mut store) = (String::new(), "node(at)".to_owned(), String::new());
     if outputs.len() > 1 {
         let member = |output: &Output| format!("{}: {}, ", output.name, if is_color(output) { "vec3f" } else { "f32" });

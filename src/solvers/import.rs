@@ -1,65 +1,231 @@
 //! `import`: the file stays on the host, and only the filtered window that is asked for is uploaded.
 
-use std::sync::OnceLock;
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use super::{Job, Need, Part, Site, Solver};
+use crate::formats::geo::Georef;
+use crate::formats::read::{Channel, Heights, Reading, SourceFile};
 use crate::formats::resample::{self, Axis};
-use crate::formats::{self, Raster, SourceFile};
+use crate::formats::{self, ByteOrder, Raster};
 use crate::gpu::Field;
+use crate::world::SIZES_M;
 use crate::{Fault, Grid, Result, World};
 
 pub struct Import;
 
-/// A file that a node reads. It is decoded only if a result is missing from the cache.
+/// What has been decoded and is still in use, so that a change of crop or fit reads no file again.
+static DECODED: Mutex<Vec<(blake3::Hash, Reading, Weak<Heights>)>> = Mutex::new(Vec::new());
+
+/// A file that a node reads.
 pub struct Imported {
     pub file: SourceFile,
-    /// The heights and their extremes.
-    decoded: OnceLock<(Raster, [f32; 2])>,
+    land: OnceLock<Land>,
 }
 
-/// The raster's cell, if it is the grid that this very world exports. That grid starts at the
-/// north-west corner and may end half a cell off the south or east edge, so fitting it would move it.
-fn exported_cell_m(raster: &Raster, world: &World) -> Option<f64> {
-    let grid = world.grid(raster.size[0].max(raster.size[1]));
-    let cell_m = world.cell_m(grid.cells);
-    (grid.size == raster.size && raster.cell_m?.iter().all(|side| (side / cell_m - 1.0).abs() < 1e-9)).then_some(cell_m)
+/// A file as its node reads and crops it.
+pub struct Land {
+    pub whole: Arc<Heights>,
+    /// The first sample of the part that is kept, and that part, unless it is the whole.
+    crop: Option<([u32; 2], Raster)>,
+    pub extremes: [f32; 2],
+    pub georef: Option<Georef>,
+    /// Metres between columns and between rows, if anything says.
+    pub cell_m: Option<[f64; 2]>,
+}
+
+/// Where a raster lies in the world.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    /// Its column and row at the world's north-west corner.
+    pub first: [f64; 2],
+    pub spacing_m: [f64; 2],
+}
+
+fn reading(site: Site<'_>) -> Result<Reading> {
+    let size = site.node.value("size").pair();
+    if size.is_some_and(|size| size.iter().any(|side| side.fract() != 0.0)) {
+        return Err(Fault::new("`size` must be two whole numbers").into());
+    }
+    let by_engine = match site.choice("preset") {
+        "unity" => Some([0.0, site.number("unity_height")].map(|metres| metres + site.number("unity_y"))),
+        "unreal" => {
+            Some([-256.0, 256.0].map(|end| (end * site.number("unreal_scale_z") + site.number("unreal_z")) / 100.0))
+        }
+        _ => None,
+    };
+    let range = site.node.value("range").pair();
+    Ok(Reading {
+        range: range.or(by_engine),
+        is_open_ended: range.is_none() && by_engine.is_some(),
+        channel: Channel::NAMES
+            .iter()
+            .find(|(name, _)| *name == site.choice("channel"))
+            .map_or(Channel::Auto, |(_, channel)| *channel),
+        size: size.map(|size| size.map(|side| side as u32)),
+        bits: site.optional("bits").map(|bits| bits as u32),
+        byte_order: [("little", ByteOrder::Little), ("big", ByteOrder::Big)]
+            .into_iter()
+            .find(|(name, _)| *name == site.choice("byte_order"))
+            .map(|(_, order)| order),
+        flip: [site.flag("flip_x"), site.flag("flip_y")],
+        deterrace: site.flag("deterrace"),
+        void: site.optional("void"),
+        shared_edges: Some(site.choice("tile_edges")).filter(|edges| *edges != "auto").map(|edges| edges == "shared"),
+    })
+}
+
+fn decoded(file: &SourceFile, reading: Reading) -> Result<Arc<Heights>> {
+    let known = || DECODED.lock().unwrap_or_else(PoisonError::into_inner);
+    let found = known()
+        .iter()
+        .filter(|(hash, read, _)| (*hash, read) == (file.hash, &reading))
+        .find_map(|(.., heights)| heights.upgrade());
+    let heights = found.map_or_else(|| file.decode(&reading).map(Arc::new), Ok)?;
+    let mut known = known();
+    known.retain(|(.., other)| other.strong_count() > 0 && other.as_ptr() != Arc::as_ptr(&heights));
+    known.push((file.hash, reading, Arc::downgrade(&heights)));
+    Ok(heights)
+}
+
+/// The first sample and the size of the part between `crop_from` and `crop_to`, if either is set.
+fn window(site: Site<'_>, whole: &Heights) -> Result<Option<([u32; 2], [u32; 2])>> {
+    let (last, georef) = (whole.raster.size.map(|side| f64::from(side - 1)), whole.georef.as_ref());
+    let corners = ["crop_from", "crop_to"]
+        .map(|name| site.node.value(name).pair().map(|place| georef.map_or(place, |georef| georef.sample(place))));
+    if corners == [None; 2] {
+        return Ok(None);
+    }
+    let [from, to] = [corners[0].unwrap_or([0.0; 2]), corners[1].unwrap_or(last)];
+    let ends =
+        |end: fn(f64, f64) -> f64| [0, 1].map(|axis| end(from[axis], to[axis]).round().clamp(0.0, last[axis]) as u32);
+    let (low, high) = (ends(f64::min), ends(f64::max));
+    if low[0] == high[0] || low[1] == high[1] {
+        let [[west, north], [east, south]] =
+            [[0.0; 2], last].map(|sample| georef.map_or(sample, |georef| georef.place(sample)));
+        let message =
+            format!("the crop holds nothing of the file, which reaches from ({west}, {north}) to ({east}, {south})");
+        return Err(site.node.fault_in("crop_from", message).into());
+    }
+    Ok(Some((low, [0, 1].map(|axis| high[axis] - low[axis] + 1))))
 }
 
 impl Imported {
     pub fn new(file: SourceFile) -> Self {
-        Self { file, decoded: OnceLock::new() }
+        Self { file, land: OnceLock::new() }
     }
 
-    fn decoded(&self, site: Site<'_>) -> Result<&(Raster, [f32; 2])> {
-        if let Some(decoded) = self.decoded.get() {
-            return Ok(decoded);
+    /// The file of an `import` node, outside an evaluation.
+    pub fn open(site: Site<'_>) -> Result<Self> {
+        SourceFile::read(Path::new(site.choice("path")))
+            .map(Self::new)
+            .map_err(|error| error.at(&site.node.fault_in("path", "")))
+    }
+
+    pub fn whole(&self, site: Site<'_>) -> Result<Arc<Heights>> {
+        reading(site).and_then(|reading| decoded(&self.file, reading)).map_err(|error| error.at(&site.node.place))
+    }
+
+    pub fn land(&self, site: Site<'_>) -> Result<&Land> {
+        if let Some(land) = self.land.get() {
+            return Ok(land);
         }
-        let size = site.node.value("size").pair();
-        if size.is_some_and(|size| size.iter().any(|side| side.fract() != 0.0)) {
-            return Err(Fault::new("`size` must be two whole numbers").into());
-        }
-        let size = size.map(|size| size.map(|side| side as u32));
-        let raster = self.file.decode(site.node.value("range").pair(), size)?;
+        let whole = self.whole(site)?;
+        let crop = window(site, &whole)?.map(|(first, size)| (first, whole.raster.window(first, size)));
+        let (first, raster) = crop.as_ref().map_or(([0; 2], &whole.raster), |(first, raster)| (*first, raster));
+        let georef = whole.georef.as_ref().map(|georef| georef.resampled(first.map(f64::from), [1.0; 2]));
+        let cells = whole.raster.size.map(|side| f64::from(side.max(2) - 1));
+        let cell_m = match site.choice("preset") {
+            "unity" => site.node.value("unity_size").pair().map(|size| [0, 1].map(|axis| size[axis] / cells[axis])),
+            "unreal" => {
+                site.node.value("unreal_scale").pair().map(|scale| scale.map(|centimetres| centimetres / 100.0))
+            }
+            _ => georef.as_ref().map(|georef| georef.cell_m(raster.size[1])).or(whole.cell_m),
+        };
         let extremes = formats::extremes(&raster.samples);
-        Ok(self.decoded.get_or_init(|| (raster, extremes)))
+        Ok(self.land.get_or_init(|| Land { whole, crop, extremes, georef, cell_m }))
     }
 
-    /// Metres between the file's columns and between its rows, once it is fitted to the world.
-    pub fn spacing_m(&self, site: Site<'_>) -> Result<[f64; 2]> {
-        let (raster, _) = self.decoded(site)?;
-        if let Some(cell_m) = exported_cell_m(raster, site.world) {
-            return Ok([cell_m; 2]);
+    /// What was guessed of the file, and if it is used as land, what makes it poor for that.
+    pub fn remarks(&self, site: Site<'_>, is_land: bool) -> Result<[Vec<String>; 2]> {
+        let land = self.land(site)?;
+        let said =
+            |message: &String| format!("{}: {}", site.node.place.saying(self.file.path.display().to_string()), message);
+        Ok([
+            land.whole.notes.iter().map(said).collect(),
+            land.warnings(site).iter().filter(|_| is_land).map(said).collect(),
+        ])
+    }
+}
+
+impl Land {
+    /// What makes it poor as land.
+    pub fn warnings(&self, site: Site<'_>) -> Vec<String> {
+        let is_real = self.georef.is_some() || site.choice("preset") != "plain";
+        let is_stretched =
+            |extent: &[f64; 2]| (0..2).any(|axis| (site.world.size[axis] / extent[axis] - 1.0).abs() > 0.02);
+        let stretched = self
+            .extent_m()
+            .filter(|_| is_real && site.choice("fit") == "stretch" && self.exported_cell_m(site.world).is_none());
+        let stretched = stretched.filter(is_stretched).map(|[east, north]| {
+            format!("it spans {east:.0} x {north:.0} m, and is stretched over the world; give the world that size, or set `fit` to \"true_scale\"")
+        });
+        self.whole.warnings.iter().cloned().chain(stretched).collect()
+    }
+
+    pub fn raster(&self) -> &Raster {
+        self.crop.as_ref().map_or(&self.whole.raster, |(_, raster)| raster)
+    }
+
+    /// The part that is kept of another raster of the whole file.
+    pub fn cropped<T: Copy>(&self, whole: &Raster<T>) -> Raster<T> {
+        whole.window(self.first(), self.raster().size)
+    }
+
+    pub fn first(&self) -> [u32; 2] {
+        self.crop.as_ref().map_or([0; 2], |(first, _)| *first)
+    }
+
+    pub fn extent_m(&self) -> Option<[f64; 2]> {
+        self.cell_m.map(|cell_m| [0, 1].map(|axis| cell_m[axis] * f64::from(self.raster().size[axis].max(2) - 1)))
+    }
+
+    /// The world that holds it at its own size, or if that is unknown in its own proportions, with a sample for each of its own.
+    pub fn world(&self, present: &World) -> World {
+        let cells = self.raster().size.map(|side| f64::from(side.max(2) - 1));
+        let size = self.extent_m().unwrap_or(cells.map(|side| side / cells[0].max(cells[1]) * present.longer_m()));
+        let size = size.map(|side| side.clamp(*SIZES_M.start(), *SIZES_M.end()));
+        World { size, resolution: cells[0].max(cells[1]) as u32 + 1, ..*present }
+    }
+
+    /// Its cell, if it is the grid that this very world exports. That grid starts at the north-west corner
+    /// and may end half a cell off the south or east edge, so fitting it would move it.
+    fn exported_cell_m(&self, world: &World) -> Option<f64> {
+        let size = self.raster().size;
+        let grid = world.grid(size[0].max(size[1]));
+        let (cell_m, stated) = (world.cell_m(grid.cells), self.whole.cell_m.or(self.cell_m)?);
+        (grid.size == size && stated.iter().all(|side| (side / cell_m - 1.0).abs() < 1e-9)).then_some(cell_m)
+    }
+
+    pub fn placement(&self, site: Site<'_>) -> Result<Placement> {
+        if let Some(cell_m) = self.exported_cell_m(site.world) {
+            return Ok(Placement { first: [0.0; 2], spacing_m: [cell_m; 2] });
         }
-        let stretched = [0, 1].map(|axis| site.world.size[axis] / f64::from(raster.size[axis].max(2) - 1));
-        let cell = raster.cell_m.unwrap_or([1.0, 1.0]);
+        let (size, world) = (self.raster().size, site.world.size);
+        let stretched = [0, 1].map(|axis| world[axis] / f64::from(size[axis].max(2) - 1));
+        let cell = self.cell_m.unwrap_or([1.0, 1.0]);
         let scales = [0, 1].map(|axis| stretched[axis] / cell[axis]);
-        Ok(match site.node.value("fit").text() {
-            Some("fit") => cell.map(|side| side * scales[0].min(scales[1])),
-            Some("fill") => cell.map(|side| side * scales[0].max(scales[1])),
-            Some("true_scale") => raster.cell_m.ok_or_else(|| {
-                Fault::new("\"true_scale\" needs the file's cell size: a sidecar's `cell`, or an SRTM name such as N44W072.hgt")
+        let spacing_m = match site.choice("fit") {
+            "fit" => cell.map(|side| side * scales[0].min(scales[1])),
+            "fill" => cell.map(|side| side * scales[0].max(scales[1])),
+            "true_scale" => self.cell_m.ok_or_else(|| {
+                site.node.place.saying("\"true_scale\" needs the file's cell size: a georeference, a sidecar's `cell`, an engine's preset, or an SRTM name such as N44W072.hgt")
             })?,
             _ => stretched,
+        };
+        Ok(Placement {
+            first: [0, 1].map(|axis| (f64::from(size[axis] - 1) - world[axis] / spacing_m[axis]) / 2.0),
+            spacing_m,
         })
     }
 }
@@ -71,17 +237,41 @@ impl Solver for Import {
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let (site, grid, imported) = (job.site, job.grid, &job.files["path"]);
-        let (raster, extremes) = imported.decoded(site)?;
-        let spacing = imported.spacing_m(site)?;
+        let land = imported.land(site)?;
+        let Placement { first, spacing_m } = land.placement(site)?;
         let axes = [0, 1].map(|axis| {
-            let step = site.cell_m(grid) / spacing[axis];
-            let centred = (f64::from(raster.size[axis] - 1) - site.world.size[axis] / spacing[axis]) / 2.0;
-            let first = if exported_cell_m(raster, site.world).is_some() { 0.0 } else { centred };
-            let samples = grid.origin[axis]..=grid.last()[axis];
-            Axis { positions: samples.map(|sample| first + f64::from(sample) * step).collect(), step }
+            let step = site.cell_m(grid) / spacing_m[axis];
+            Axis::new(first[axis], step, grid.origin[axis]..grid.last()[axis] + 1)
         });
         // Refused here if it is too large, before the host spends memory on it.
         drop(job.gpu.field(grid)?);
-        Ok(vec![job.gpu.upload(grid, &resample::window(raster, &axes, *extremes))?])
+        let shares = |raster: &Raster, [low, high]: [f64; 2]| {
+            let mut values = resample::window(raster, &axes, formats::extremes(&raster.samples));
+            values.iter_mut().for_each(|value| {
+                *value = ((f64::from(*value) - low) / (high - low).max(1e-30)).clamp(0.0, 1.0) as f32
+            });
+            values
+        };
+        let full_scale = |heights: &Heights, [low, high]: [f32; 2]| {
+            heights.range.unwrap_or(if low >= 0.0 && high <= 1.5 { [0.0, 1.0] } else { [low.into(), high.into()] })
+        };
+        let channel = |channel| -> Result<_> {
+            let heights = imported.file.decode(&Reading { channel, deterrace: false, ..reading(site)? })?;
+            Ok(shares(&land.cropped(&heights.raster), full_scale(&heights, formats::extremes(&heights.raster.samples))))
+        };
+        let planes = match (job.part, &land.whole.voids) {
+            (Part::Output(1), None) => vec![vec![0.0; grid.samples() as usize]],
+            (Part::Output(1), Some(voids)) => {
+                let Raster { size, samples } = land.cropped(voids);
+                vec![shares(&Raster { size, samples: samples.into_iter().map(f32::from).collect() }, [0.0, 1.0])]
+            }
+            (Part::Output(2), _) => vec![shares(land.raster(), full_scale(&land.whole, land.extremes))],
+            (Part::Output(3), _) => [Channel::Red, Channel::Green, Channel::Blue, Channel::Alpha]
+                .into_iter()
+                .map(channel)
+                .collect::<Result<_>>()?,
+            _ => vec![resample::window(land.raster(), &axes, land.extremes)],
+        };
+        planes.iter().map(|values| job.gpu.upload(grid, values)).collect()
     }
 }

@@ -18,6 +18,8 @@ pub enum Output {
     Raised(usize),
     /// The field as it is, whatever the mask.
     State(usize),
+    /// The first field, but on a finer grid, as deep as the level in the second says where water stands.
+    Depth(usize, usize),
 }
 
 pub trait Levelled: Sync {
@@ -29,6 +31,11 @@ pub trait Levelled: Sync {
 
     /// The cells of the single or the coarsest level, before the build's own is considered.
     fn first_level(&self, site: Site<'_>) -> u32;
+
+    /// Whether it starts from ground that is no input, to which a mask then cannot return its result.
+    fn makes_own_ground(&self, _site: Site<'_>) -> bool {
+        false
+    }
 
     /// The cells of the first level that runs, and of the first that outputs are taken from.
     fn levels(&self, site: Site<'_>) -> [u32; 2] {
@@ -54,7 +61,8 @@ impl<S: Levelled> Solver for S {
         };
         let level = if S::SINGLE_SCALE { first } else { grid.cells.next_power_of_two().max(shown) };
         let mut needs = match self.outputs()[output] {
-            Output::Height(_) => site.inputs(&["height", "mask"], grid),
+            Output::Height(_) if self.makes_own_ground(site) => Vec::new(),
+            Output::Height(_) | Output::Depth(..) => site.inputs(&["height", "mask"], grid),
             Output::Soil(_) => site.inputs(&["soil", "mask"], grid),
             Output::Lowered(_) | Output::Raised(_) => site.inputs(&["mask"], grid),
             Output::State(_) => Vec::new(),
@@ -73,7 +81,14 @@ impl<S: Levelled> Solver for S {
             Output::Soil(index) => ("simulation/soil.wgsl", index),
             Output::Lowered(index) => ("simulation/lowered.wgsl", index),
             Output::Raised(index) => ("simulation/raised.wgsl", index),
-            Output::State(index) => ("simulation/state.wgsl", index),
+            Output::Depth(index, level) if job.given("state")[index].grid().cells < job.grid.cells => {
+                let mut pass = job.pointwise("simulation/depth.wgsl", job.grid, false)?;
+                [("state", index), ("change", 0), ("level", level)]
+                    .into_iter()
+                    .for_each(|(name, index)| pass.read(name, &job.given("state")[index]));
+                return Ok(vec![pass.draw(job.gpu, 16.0)?]);
+            }
+            Output::State(index) | Output::Depth(index, _) => ("simulation/state.wgsl", index),
         };
         let state = job.state_to_read(index)?;
         let mut pass = job.pointwise(shader, job.grid, false)?;

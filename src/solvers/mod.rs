@@ -4,8 +4,8 @@ mod auto_level;
 mod blur;
 mod brush;
 mod bypass;
+mod channels;
 mod codegen;
-
 mod erode;
 mod import;
 pub mod journal;
@@ -22,10 +22,11 @@ pub mod stepped;
 mod thermal;
 mod transform;
 mod water;
+mod weights;
 
 use std::collections::HashMap;
 
-pub use import::Imported;
+pub use import::{Imported, Land, Placement};
 pub use pointwise::check_shader;
 
 use crate::catalog::Body;
@@ -94,7 +95,9 @@ pub fn for_node(node: &Resolved) -> &'static dyn Solver {
         "grow_shrink" => &water::GROW_SHRINK,
         "sketch" => &sketch::Sketch,
         "stamp" => &placed::Stamp,
-
+        "pack_channels" => &channels::Pack,
+        "split" => &channels::Split,
+        "weights" => &weights::Weights,
         "drain" => &water::DRAIN,
         "erode" => &erode::Erode,
         "flow" => &water::FLOW,
@@ -118,16 +121,20 @@ pub struct Site<'a> {
 
 impl Site<'_> {
     /// A number parameter, unless it is `"auto"`.
-    fn optional(&self, name: &str) -> Option<f64> {
+    pub fn optional(&self, name: &str) -> Option<f64> {
         self.node.value(name).number()
     }
 
-    fn number(&self, name: &str) -> f64 {
+    pub fn number(&self, name: &str) -> f64 {
         self.optional(name).unwrap_or_default()
     }
 
-    fn flag(&self, name: &str) -> bool {
+    pub fn flag(&self, name: &str) -> bool {
         *self.node.value(name) == Value::Bool(true)
+    }
+
+    pub fn choice(&self, name: &str) -> &str {
+        self.node.value(name).text().unwrap_or_default()
     }
 
     fn curves(&self) -> Result<Vec<Curve>> {

@@ -40,8 +40,10 @@ impl Job<'_, '_> {
     pub(super) fn pass_on(&self, mut source: Source, grid: Grid) -> Pass {
         let node = self.site.node;
         declare(&mut source, &node.kind, &node.values);
-        let ports =
-            node.kind.inputs.iter().map(|input| (input.name.clone(), Reading::Constant(input.default.unwrap_or(0.0))));
+        // The names of layers are the user's, and need not suit WGSL.
+        let has_layers = node.kind.params.iter().any(|param| param.param_type == ParamType::Layers);
+        let ports = node.kind.inputs.iter().filter(|_| !has_layers);
+        let ports = ports.map(|input| (input.name.clone(), Reading::Constant(input.default.unwrap_or(0.0))));
         let others = source.inputs.iter().map(|name| (name.clone(), Reading::Constant(0.0)));
         let mut pass =
             Pass { args: Args::default(), inputs: ports.chain(others).collect(), source, module: None, grid };
@@ -49,7 +51,7 @@ impl Job<'_, '_> {
         pass.set_params(self.site);
         pass.args.set("cuesta_journal", self.journal.0);
         pass.args.set("cuesta.record", self.journal.1);
-        for (need, fields) in self.given.iter().filter(|(need, _)| need.input.is_some()) {
+        for (need, fields) in self.given.iter().filter(|(need, _)| need.input.is_some() && !has_layers) {
             pass.read_window(&need.name, &fields[0], need.grid);
         }
         pass

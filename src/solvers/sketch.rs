@@ -12,7 +12,7 @@ use super::segments::Segments;
 use super::{Job, Need, Part, Site, Solver};
 use crate::drawing::shaping::{self, Setting, Shaped};
 use crate::drawing::{Placement, Plane, Reading, Role, Sheet};
-use crate::formats::SourceFile;
+use crate::formats::read::SourceFile;
 use crate::gpu::Field;
 use crate::{Fault, Grid, Result, color};
 
@@ -69,7 +69,7 @@ impl Site<'_> {
 
     /// The file of a `sketch` node, read as its parameters say.
     pub fn sheet(&self, file: &SourceFile) -> Result<Arc<Sheet>> {
-        Ok(Sheet::of(file.hash, &file.bytes, self.reading()).map_err(|reason| Fault::in_file(&file.path, reason))?)
+        Ok(Sheet::of(file.hash, &file.bytes()?, self.reading()).map_err(|reason| Fault::in_file(&file.path, reason))?)
     }
 
     pub fn setting(&self) -> Setting {

@@ -158,11 +158,13 @@ impl Subject {
         let cover = sources.cover(program).map(|(cover, _)| (cover, covering));
         let site = Site { world: &program.world, node: &program.nodes[sources.land.unwrap_or(sources.shown).node] };
         let world = World { sea_level: site.own_sea(), ..program.world };
-        let read = |fields: Vec<Field>| fields.into_iter().map(|field| Plane::read(engine, field, control)).collect();
+        let read =
+            |fields: Vec<Field>| fields.into_iter().take(3).map(|field| Plane::read(engine, field, control)).collect();
         let mut outputs = fields.into_iter().map(read).collect::<Result<Vec<Vec<_>>>>()?.into_iter();
         let mut planes = outputs.next().ok_or_else(|| Fault::new("there is nothing to show"))?;
         let land = outputs.next().and_then(|mut land| land.pop());
         let (port_type, [low, high]) = (program.port_type(sources.shown), planes[0].extremes);
+        let port_type = if port_type.is_picture() { PortType::Color } else { port_type };
         let has_relief = high - low > LEAST_RELIEF * world.longer_m() as f32;
         if port_type == PortType::Height || (port_type == PortType::Data && land.is_none() && has_relief) {
             return Ok(Self { world, land: planes.pop(), drape: None, cover });

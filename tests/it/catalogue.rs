@@ -10,11 +10,13 @@ fn names<'a>(kind: &'a Json, list: &str) -> impl Iterator<Item = &'a str> {
     kind[list].as_array().unwrap().iter().map(|entry| entry["name"].as_str().unwrap())
 }
 
-/// The kinds that give numbers; colours are tested through their exports. `curves` stands for `sketch`,
+/// The kinds that give numbers; pictures are tested through their exports. `curves` stands for `sketch`,
 /// whose solver it shares, and its first mask for the others, which one shader copies.
 fn kinds() -> Vec<Json> {
     let mut kinds = crate::support::kinds();
-    kinds.retain(|kind| kind["outputs"][0]["type"] != "color" && kind["name"] != "sketch");
+    let is_picture = |port: &Json| ["color", "channels", "weights"].contains(&port["type"].as_str().unwrap());
+    kinds.iter_mut().for_each(|kind| kind["outputs"].as_array_mut().unwrap().retain(|output| !is_picture(output)));
+    kinds.retain(|kind| kind["outputs"][0].is_object() && kind["name"] != "sketch");
     kinds
         .iter_mut()
         .filter(|kind| kind["name"] == "curves")
@@ -42,11 +44,24 @@ fn wired(kind: &Json, folder: &TempDir, size: [f64; 2], resolution: u32) -> Grap
     };
     // On a few samples the mask may be empty, which `lava` refuses as its vents.
     for (index, input) in names(kind, "inputs").enumerate().filter(|(_, input)| *input != "vents") {
-        node = node.input(input, if index == 0 { "land" } else { "patches" });
+        node = node.input(
+            input,
+            if input == "picture" {
+                "bumps"
+            } else if index == 0 {
+                "land"
+            } else {
+                "patches"
+            },
+        );
     }
     let land = Node::new("noise").param("height", 1200).param("wavelength", 1200).param("octaves", 5);
     let patches = Node::new("height_mask").input("height", "land").param("range", (550, 5000));
-    graph(size, resolution, [("land", land), ("patches", patches), ("it", node)])
+    graph(
+        size,
+        resolution,
+        [("land", land), ("patches", patches), ("bumps", Node::new("normals").input("height", "land")), ("it", node)],
+    )
 }
 
 #[test]

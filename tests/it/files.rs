@@ -234,29 +234,3 @@ fn bad_files_are_refused_with_their_cause() {
         );
     }
 }
-
-#[test]
-#[ignore = "needs CUESTA_SAMPLES"]
-fn real_files_read_as_other_tools_read_them() {
-    let cases = [
-        ("real/N44W072.hgt", [1201, 1201], None, [115.0, 1908.0], 530.267, 0.001),
-        ("real/N55W003.hgt.zip", [1201, 1201], None, [-22.0, 816.0], 213.393, 0.001),
-        // The stated mean leaves out the voids, which are in high ground.
-        ("real/N42E001.hgt.zip", [1201, 1201], None, [349.0, 3100.0], 1372.52, 5.0),
-        ("saved/grey16_unityerosion_513.png", [513, 513], Some(65535), [12893.0, 61542.0], 35029.9, 0.1),
-        ("saved/grey8_gama_azgaar.png", [500, 263], Some(255), [0.0, 255.0], 46.8592, 0.001),
-        ("saved/rgba8_schott.png", [256, 256], Some(255), [0.0, 250.0], 53.3097, 0.001),
-    ];
-    for (name, [width, height], full, extremes, mean, tolerance) in cases {
-        let node = full.into_iter().fold(import(&sample(name)), |node, full: u32| node.param("range", (0, full)));
-        let map = imported(node, [f64::from(width - 1), f64::from(height - 1)], width);
-        assert_eq!([map.min(), map.max()], extremes, "{name}");
-        assert!((map.mean() - mean).abs() < tolerance, "{name}: {}", map.mean());
-    }
-    let interlaced =
-        imported(import(&sample("one_truth/grey16_interlaced.png")).param("range", (0, 65535)), [192.0, 128.0], 193);
-    assert_eq!(
-        interlaced.values,
-        words(&sample("one_truth/truth_193x129.r16")).into_iter().map(f32::from).collect::<Vec<_>>()
-    );
-}

@@ -10,6 +10,7 @@ mod droplets_and_thermal;
 mod editor;
 mod erode;
 mod files;
+mod formats;
 mod graph_file;
 mod library;
 mod nodes;

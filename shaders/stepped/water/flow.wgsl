@@ -6,7 +6,7 @@
 // Under its capacity the water dissolves ground, and over it leaves some.
 
 #import stepped/common, stepped/pipes, stepped/pour, stepped/water/weather
-#output change, soil_change, depth, sediment, speed, east, north
+#output change, soil_change, depth, sediment, speed, east, north, level
 
 const WRAPS = false;
 const POURED_LEDGER = cuesta_water;
@@ -31,7 +31,8 @@ var<storage, read_write> load: array<i32>;
 var<storage, read_write> next_load: array<i32>;
 
 fn magnitude_at(at: vec2i) -> f32 {
-    return max(abs(in_height(at)) + abs(in_soil(at)) + abs(in_depth(at)), longer_side() / 16.0);
+    let sea_depth = max(sea_level() - in_height(at), 0.0);
+    return max(abs(in_height(at)) + abs(in_soil(at)) + abs(in_depth(at)) + sea_depth, longer_side() / 16.0);
 }
 
 // Deeper water flows as if it were this deep, or its waves would outrun the step.
@@ -171,6 +172,15 @@ fn carry(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     }
 }
 
+// The height of a lake or the sea, and far below any ground where the water runs or there is none.
+fn standing_level(at: vec2i) -> f32 {
+    let here = index_of(at);
+    let sides = sides_of(at);
+    let falls = max(depth[here] - depths(sides) + surface[here] - surfaces(sides), vec4i(0));
+    let is_still = f32(greatest(falls)) < 0.002 * cell_quanta() && f32(depth[here]) > 0.05 * pipe_depth();
+    return select(-1e30, to_metres(surface[here] + depth[here]), is_still || surface[here] < sea_quanta());
+}
+
 @compute @workgroup_size(32, 8)
 fn finish(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
@@ -190,5 +200,6 @@ fn finish_more(@builtin(global_invocation_id) id: vec3u) {
         put_speed(at, length(moving));
         put_east(at, moving.x);
         put_north(at, moving.y);
+        put_level(at, standing_level(at));
     }
 }

@@ -6,9 +6,12 @@
 // A shower lasts while the fastest water crosses this many of its radii.
 const SHOWER_RADII = 12.0;
 
+fn sea_level() -> f32 {
+    return select(params.sea_level, cuesta.sea_level, SEA_LEVEL_IS_AUTO);
+}
+
 fn sea_quanta() -> i32 {
-    let level = select(params.sea_level, cuesta.sea_level, SEA_LEVEL_IS_AUTO);
-    return to_quanta(clamp(level, -to_metres(1 << 27), to_metres(1 << 27)));
+    return to_quanta(max(sea_level(), -to_metres(1 << 27)));
 }
 
 fn stability_at(at: vec2i) -> Stability {
@@ -19,8 +22,9 @@ fn stability_at(at: vec2i) -> Stability {
 
 // 1 on average. Each square of a shifting lattice holds one shower, somewhere within it.
 fn shower(at: vec2i) -> f32 {
-    let radius = max(select(params.shower_radius, longer_side() / 25.0, SHOWER_RADIUS_IS_AUTO) / cell_size(), 1.0);
-    let spell = hash(params.seed + u32(f32(clock.step) / (SHOWER_RADII * radius)));
+    // Wider or longer showers might all miss the world.
+    let radius = max(min(select(params.shower_radius, longer_side() / 25.0, SHOWER_RADIUS_IS_AUTO), longer_side() / 4.0) / cell_size(), 1.0);
+    let spell = hash(params.seed + u32(f32(clock.step) / max(min(SHOWER_RADII * radius, clock.length / 12.0), 1.0)));
     let place = vec2f(at) / (4.0 * radius) + random3(spell).xy;
     let centre = 0.25 + 0.5 * random3(hash_sample(vec2i(place), spell)).xy;
     let offset = 4.0 * (fract(place) - centre);

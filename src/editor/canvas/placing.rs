@@ -113,9 +113,8 @@ pub fn add(model: &mut Model, wanted_name: &str, mut node: Node, place: Option<P
     let (neighbour, leftwards) = match wire {
         Some(End::Output(source)) => {
             let given = graph.type_given(source).ok();
-            let kind = kind.as_ref().filter(|kind| given.is_some_and(|given| kind.accepts(given).is_ok()));
-            node.inputs
-                .extend(kind.and_then(|kind| kind.inputs.first()).map(|input| (input.name.clone(), source.clone())));
+            let input = kind.as_ref().zip(given).and_then(|(kind, given)| kind.input_for(given));
+            node.inputs.extend(input.map(|input| (input.name.clone(), source.clone())));
             (Some(node_of(source)).filter(|_| !node.inputs.is_empty()), false)
         }
         Some(End::Input(taker, input)) => {
@@ -132,9 +131,10 @@ pub fn add(model: &mut Model, wanted_name: &str, mut node: Node, place: Option<P
         let step = f64::from(round_step((high - low) / 10.0)).max(1.0);
         node = node.param("range", ((f64::from(low) / step).floor() * step, (f64::from(high) / step).ceil() * step));
     }
-    if kind.is_some_and(|kind| kind.is_export()) {
+    if let Some(kind) = kind.filter(|kind| kind.is_export()) {
         let written = node.inputs.values().next().map(|source| graph.export_name(source));
-        node = node.param("path", format!("{}.png", written.as_deref().unwrap_or("height")));
+        let named = format!("{}.png", written.as_deref().unwrap_or("height"));
+        node = node.param("path", kind.default_of("path", None).cloned().unwrap_or(named.into()));
     }
     let cards = card::cards(&graph, |node| model.kind(node));
     let size = card::cards(Graph::new(*graph.world()).add("new", node.clone()), |node| model.kind(node))[0].rect.size();

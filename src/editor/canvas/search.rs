@@ -8,6 +8,7 @@ use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 
 use super::wiring::End;
+use crate::Node;
 use crate::catalog::{self, Kind};
 use crate::editor::model::Model;
 use crate::editor::theme;
@@ -62,11 +63,14 @@ impl Search {
         let offers: BTreeMap<_, _> =
             catalog::built_in().iter().map(|kind| (kind.name.clone(), kind.clone())).chain(own).collect();
         let fits = |(_, kind): &Offer| match wire.as_ref().filter(|_| needed) {
-            Some(End::Output(source)) => {
-                !kind.inputs.is_empty() && graph.type_given(source).and_then(|given| kind.accepts(given)).is_ok()
-            }
-            Some(End::Input(node, _)) => kind.outputs.first().is_some_and(|output| {
-                model.kind_named(node).is_none_or(|taker| taker.accepts(output.port_type).is_ok())
+            Some(End::Output(source)) => graph
+                .type_given(source)
+                .is_ok_and(|given| graph.shaped(kind.clone(), &Node::new("")).input_for(given).is_some()),
+            Some(End::Input(node, input)) => kind.outputs.first().is_some_and(|output| {
+                let taker = model.kind_named(node);
+                taker
+                    .and_then(|taker| Some(taker.accepts(taker.input(input)?, output.port_type)))
+                    .is_none_or(|fits| fits.is_ok())
             }),
             None => true,
         };

@@ -108,7 +108,7 @@ impl End {
     fn join(&self, other: &Self, graph: &Graph) -> Result<Edit, String> {
         match (self, other) {
             (Self::Output(source), Self::Input(node, input)) | (Self::Input(node, input), Self::Output(source)) => {
-                graph.can_wire(source, node)?;
+                graph.can_wire(source, node, input)?;
                 Ok(Edit::Wire { node: node.clone(), input: input.clone(), source: Some(source.clone()) })
             }
             (Self::Output(_), _) => Err("both ends are outputs; inputs are on the left of a node".to_owned()),

@@ -3,6 +3,8 @@
 mod curve;
 mod drawing;
 mod gradient;
+mod import;
+mod layers;
 mod node;
 mod sources;
 mod value;

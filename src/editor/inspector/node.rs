@@ -3,7 +3,8 @@
 use egui::{RichText, Ui};
 
 use super::value::{self, Change};
-use super::{BUTTON_WIDTH, drawing, faults, more_button, name_field, row, sources, typed};
+use super::{BUTTON_WIDTH, drawing, faults, import, layers, more_button, name_field, row, sources, typed};
+use crate::build::engines;
 use crate::catalog::{Kind, Param, ParamType};
 use crate::drawing::{Curve, Strokes};
 use crate::editor::commands::Command;
@@ -11,6 +12,7 @@ use crate::editor::files::Purpose;
 use crate::editor::model::Model;
 use crate::editor::theme;
 use crate::graph::Edit;
+use crate::world::SIZES_M;
 use crate::{Node, Source, Value};
 
 pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
@@ -48,8 +50,15 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
     }
     ui.separator();
     drawing::guide(ui, model, name);
+    import::show(ui, model, name);
 
-    for param in kind.iter().flat_map(|kind| kind.params.iter().map(move |param| (kind, param))) {
+    // A parameter that is named after a preset belongs to that one alone.
+    let preset = graph.preset_of(node);
+    let applies = |(kind, param): &(&std::sync::Arc<Kind>, &Param)| {
+        let owner = param.name.split_once('_').map(|(owner, _)| owner).filter(|_| kind.built_in);
+        owner.is_none_or(|owner| preset.as_deref() == Some(owner) || kind.presets.iter().all(|(name, _)| name != owner))
+    };
+    for param in kind.iter().flat_map(|kind| kind.params.iter().map(move |param| (kind, param))).filter(applies) {
         ui.push_id(&param.1.name, |ui| Setting { model, name, node, kind: param.0, param: param.1 }.show(ui));
     }
     for (param, value) in
@@ -88,6 +97,27 @@ impl Setting<'_> {
         Edit::Param { node: self.name.to_owned(), param: self.param.name.clone(), value }
     }
 
+    /// One of the whole numbers on offer, or with none "auto". An engine's size comes with its metres.
+    fn describe(&self, size: Option<f64>) -> String {
+        let (world, name) = (*self.model.graph().world(), size.map_or("auto".to_owned(), |size| size.to_string()));
+        let Some(target) =
+            engines::Target::of(&self.kind.name).filter(|_| world.size.iter().all(|side| SIZES_M.contains(side)))
+        else {
+            return name;
+        };
+        let samples = engines::samples(
+            &world,
+            size.filter(|size| self.param.whole_choices().contains(size)),
+            self.param.whole_choices(),
+        );
+        let cell_m = target.layout(&world, samples).cell_m;
+        format!(
+            "{}{samples}, {} m a sample",
+            if size.is_none() { "auto: " } else { "" },
+            theme::figure(cell_m[0].max(cell_m[1]) as f32)
+        )
+    }
+
     fn show(&mut self, ui: &mut Ui) {
         let (graph, param) = (self.model.graph(), self.param);
         let written = self.node.params.get(&param.name);
@@ -106,12 +136,11 @@ impl Setting<'_> {
         let narrowed = binding.and_then(|(_, parameter)| parameter.range).map(|range| value::held_to(param, range));
         let (spec, mut edits) = (narrowed.as_ref().unwrap_or(param), Vec::new());
         let (label, mut change) = row(ui, label, &help, |ui| {
-            let change = value::inline(
-                ui,
-                spec,
-                current.as_ref(),
-                ui.available_width() - BUTTON_WIDTH - ui.spacing().item_spacing.x,
-            );
+            let width = ui.available_width() - BUTTON_WIDTH - ui.spacing().item_spacing.x;
+            let change = match param.whole_choices().is_empty() {
+                true => value::inline(ui, spec, current.as_ref(), width),
+                false => value::offered(ui, param, current.as_ref(), width, |size| self.describe(size)),
+            };
             egui::Popup::menu(&more_button(ui, &param.name))
                 .show(|ui| edits.extend(self.menu(ui, default, is_changed)));
             change
@@ -134,6 +163,9 @@ impl Setting<'_> {
             _ => None,
         };
         change = change.or(drawn.map(Change::To));
+        if let (ParamType::Layers, Some(value)) = (param.param_type, &current) {
+            layers::show(ui, self.model, self.name, param, value);
+        }
         faults(
             ui,
             self.model

@@ -112,11 +112,15 @@ pub fn as_text(ui: &mut Ui, name: &str, value: Option<&Value>, width: f32) -> Op
     Some(syntax::parse_value(&text).unwrap_or_else(|| text.into()))
 }
 
+/// Takes just that room, since a widget that grew would widen the panel in every frame.
+fn room(ui: &mut Ui, width: f32) -> Ui {
+    let area = ui.allocate_space(vec2(width, ui.spacing().interact_size.y)).1;
+    ui.new_child(egui::UiBuilder::new().max_rect(area))
+}
+
 /// The part of a parameter's widget that stands beside its label, `width` wide.
 pub fn inline(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> Option<Change> {
-    // It takes just that room, since a widget that grew would widen the panel in every frame.
-    let area = ui.allocate_space(vec2(width, ui.spacing().interact_size.y)).1;
-    let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(area));
+    let ui = &mut room(ui, width);
     if !param.allows_auto() {
         return set_value(ui, param, value, width);
     }
@@ -134,6 +138,25 @@ pub fn inline(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> 
     }
     let width = ui.available_width();
     (!is_auto).then(|| set_value(ui, param, value, width)).flatten()
+}
+
+/// The list of an integer that has only a few values. `describe` names each, or with none "auto".
+pub fn offered(
+    ui: &mut Ui,
+    param: &Param,
+    value: Option<&Value>,
+    width: f32,
+    describe: impl Fn(Option<f64>) -> String,
+) -> Option<Change> {
+    let (ui, present) = (&mut room(ui, width), value.and_then(Value::number));
+    let options = param.allows_auto().then_some(None).into_iter().chain(param.whole_choices().into_iter().map(Some));
+    let list =
+        egui::ComboBox::from_id_salt("offered").width(width).truncate().height(400.0).selected_text(describe(present));
+    let shown = list.show_ui(ui, |ui| {
+        options.filter(|option| ui.selectable_label(*option == present, describe(*option)).clicked()).last()
+    });
+    theme::named(shown.response, &param.name);
+    shown.inner.flatten().map(|chosen| Change::To(chosen.map_or("auto".into(), Value::from)))
 }
 
 fn set_value(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> Option<Change> {
@@ -186,7 +209,12 @@ fn set_value(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> O
             theme::named(ui.color_edit_button_srgb(&mut srgb), name).changed().then(|| color::to_text(srgb).into())
         }
         (
-            ParamType::Curve | ParamType::Gradient | ParamType::Curves | ParamType::Strokes | ParamType::Sources,
+            ParamType::Curve
+            | ParamType::Gradient
+            | ParamType::Curves
+            | ParamType::Strokes
+            | ParamType::Sources
+            | ParamType::Layers,
             Some(value),
         ) if param.check(value).is_ok() => None,
         _ => as_text(ui, name, value, width),

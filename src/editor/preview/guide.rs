@@ -7,7 +7,7 @@ use egui::ColorImage;
 use glam::{Affine2, Vec2};
 
 use crate::drawing::{self, Curve, Picture, Placement, shaping};
-use crate::formats::SourceFile;
+use crate::formats::read::SourceFile;
 use crate::graph::Program;
 use crate::solvers::Site;
 
@@ -51,7 +51,7 @@ impl Guides {
 
     fn picture(&mut self, file: &SourceFile, corners: [Vec2; 4]) -> Option<Arc<ColorImage>> {
         if self.0.as_ref().is_none_or(|(hash, known, _)| (*hash, *known) != (file.hash, corners)) {
-            let planes = Picture::read(&file.bytes, corners).ok()?.planes;
+            let planes = Picture::read(&file.bytes().ok()?, corners).ok()?.planes;
             let bytes: Vec<_> = (0..planes[0].values.len())
                 .flat_map(|at| planes.each_ref().map(|plane| (plane.values[at] * 255.0) as u8))
                 .collect();

@@ -3,6 +3,7 @@
 mod guide;
 mod health;
 mod playback;
+mod survey;
 mod thumbnail;
 mod worker;
 
@@ -13,6 +14,7 @@ use std::time::Instant;
 
 pub use guide::Guide;
 pub use health::Health;
+pub use survey::Survey;
 
 use super::model::Model;
 use super::transport::{Moment, Watch};
@@ -70,6 +72,7 @@ enum Event {
     Running(Running),
     Picture(Picture),
     Guide(Option<Guide>),
+    Survey(Option<Survey>),
     Thumbnail(String, egui::ColorImage, [f32; 2]),
     Times(HashMap<String, f64>),
     Done,
@@ -87,6 +90,7 @@ pub struct Results {
     pub milliseconds: HashMap<String, f64>,
     pub guide: Option<Guide>,
     pub guide_texture: Option<egui::TextureHandle>,
+    pub survey: Option<(Survey, egui::TextureHandle)>,
     pub moment: Option<Moment>,
     pub is_busy: bool,
 }
@@ -204,6 +208,12 @@ impl Preview {
                             .map(|image| context.load_texture("guide", image, egui::TextureOptions::LINEAR));
                     }
                     results.guide = guide;
+                }
+                Event::Survey(survey) => {
+                    let texture = |survey: &Survey| {
+                        context.load_texture("survey", survey.picture.clone(), egui::TextureOptions::LINEAR)
+                    };
+                    results.survey = survey.map(|survey| (survey.clone(), texture(&survey)));
                 }
                 Event::Times(times) => results.milliseconds.extend(times),
                 Event::Done => (results.running, results.is_busy) = (None, number < self.number),

@@ -19,7 +19,7 @@ pub fn draw(planes: &[Plane], port_type: PortType, world: &World) -> ColorImage 
         let (value, at) = (plane.values[index], Vec2::new((index % size[0]) as f32, (index / size[0]) as f32));
         let step = ((value - low) / (high - low) * 255.0) as u8;
         let [red, green, blue] = match port_type {
-            PortType::Color => [0, 1, 2].map(|channel| color::from_linear(planes[channel].values[index])),
+            _ if port_type.is_picture() => [0, 1, 2].map(|channel| color::from_linear(planes[channel].values[index])),
             PortType::Mask => [step; 3],
             PortType::Height if value < sea => ramps::SEA,
             PortType::Height => {

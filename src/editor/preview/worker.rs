@@ -181,6 +181,9 @@ impl Job<'_> {
         self.give_way()?;
         let guide = self.request.selected.as_ref().and_then(|node| self.worker.guides.of(&program, node));
         self.send(Event::Guide(guide));
+        let import =
+            program.nodes.iter().find(|node| Some(&node.name) == self.request.selected.as_ref() && node.is_import());
+        self.send(Event::Survey(import.and_then(|node| super::survey::of(Site { world: &program.world, node }))));
         // A real GPU refines at once. A software one takes seconds, so its thumbnails are drafts and come first.
         if self.worker.software {
             self.thumbnails(&program.draft(self.coarse_cells()), self.coarse_cells())?;
@@ -308,8 +311,11 @@ impl Job<'_> {
             if self.worker.drawn.get(&name).is_some_and(|drawn| drawn.is(&fields[0])) {
                 continue;
             }
-            let planes =
-                fields.into_iter().map(|field| Plane::read(&mut self.worker.engine, field, &self.control)).collect();
+            let planes = fields
+                .into_iter()
+                .take(3)
+                .map(|field| Plane::read(&mut self.worker.engine, field, &self.control))
+                .collect();
             let Some::<Vec<_>>(planes) = self.note(planes)? else { break };
             self.send(Event::Thumbnail(
                 name.clone(),

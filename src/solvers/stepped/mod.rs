@@ -18,8 +18,9 @@ use crate::graph::Resolved;
 use crate::{Fault, Grid, Result, Source};
 
 const DEFAULT_CELLS: u32 = 1024;
-/// The hard limit of the parameter `steps`.
+/// The hard limits of the parameters `steps` and `cell_size`.
 const MAX_STEPS: f64 = 1e7;
+const LEAST_CELL_M: f64 = 0.001;
 /// Sources, rain, sliding and weathering are slow, so each is done for this many steps at once.
 const SLOW_STEPS: u32 = 4;
 
@@ -128,7 +129,9 @@ impl Stepped {
             return vec![("steps", (step / self.steps_to_a_count(site).max(1e-9)).round().min(MAX_STEPS))];
         }
         let digits = 10f64.powf(2.0 - site.cell_m(grid).log10().floor());
-        vec![("steps", step.min(MAX_STEPS)), ("cell_size", (site.cell_m(grid) * digits).round() / digits)]
+        let cell_m = ((site.cell_m(grid) * digits).round() / digits).max(LEAST_CELL_M);
+        let pinned = Some(("cell_size", cell_m)).filter(|_| site.world.level_near(cell_m) == grid.cells);
+        [("steps", step.min(MAX_STEPS))].into_iter().chain(pinned).collect()
     }
 
     pub fn pace(&self, site: Site<'_>) -> Option<pour::Pace> {
@@ -155,6 +158,17 @@ impl Stepped {
         faults
     }
 
+    /// Says so if it is `lava` with a volume that nothing can erupt.
+    pub fn warning(&self, site: Site<'_>) -> Option<String> {
+        let (_, vents) =
+            site.sources().filter(|_| std::ptr::eq(self, &lava::LAVA) && site.node.wired("vents").is_none())?;
+        let is_unused =
+            vents.iter().all(|vent| vent.rate.is_some()) && site.number("volume") * site.number("eruptions") > 0.0;
+        let message =
+            "`volume` is unused, since eruptions come only from a vent with no rate; add one, or set `volume` to 0";
+        is_unused.then(|| site.node.place.saying(message).to_string())
+    }
+
     /// A run before its first step. The job is that of the state.
     pub fn start(&self, job: &mut Job<'_, '_>) -> Result<Run> {
         let mut source = gpu::Source::embedded(self.shader)?;
@@ -176,6 +190,10 @@ impl Levelled for Stepped {
 
     fn outputs(&self) -> &[Output] {
         self.outputs
+    }
+
+    fn makes_own_ground(&self, site: Site<'_>) -> bool {
+        std::ptr::eq(self, &lava::LAVA) && site.node.inputs[0].is_none()
     }
 
     fn first_level(&self, site: Site<'_>) -> u32 {

@@ -1,5 +1,7 @@
 //! Turns springs and vents into the reaches that `stepped/pour.wgsl` pours from.
 
+use std::collections::HashMap;
+
 use glam::{DVec2, UVec2};
 
 use super::SLOW_STEPS;
@@ -102,7 +104,6 @@ impl Pace {
 }
 
 /// As in the shader.
-#[derive(Clone)]
 struct Reach {
     start: DVec2,
     line: DVec2,
@@ -144,11 +145,15 @@ impl Spout {
     pub fn pour(&mut self, gpu: &mut Recorder<'_>, pass: &mut Pass, sources: Vec<Source>) -> Result<()> {
         let has_changed = !sources.iter().eq(self.listed.iter().map(|(source, _)| source));
         if has_changed {
-            let reaches = |source: &Source| {
-                let known = self.listed.iter().find(|(known, _)| known == source);
-                known.map_or_else(|| self.pace.reaches(source), |(_, reaches)| reaches.clone())
+            let key = |source: &Source| {
+                [source.points[0][0], source.points[0][1], source.rate.unwrap_or(0.0)].map(f64::to_bits)
             };
-            self.listed = sources.iter().map(|source| (source.clone(), reaches(source))).collect();
+            let mut known: HashMap<_, _> = self.listed.drain(..).map(|listed| (key(&listed.0), listed)).collect();
+            let listed = |source: Source| {
+                let found = known.remove(&key(&source)).filter(|(same, _)| *same == source);
+                found.unwrap_or_else(|| (source.clone(), self.pace.reaches(&source)))
+            };
+            self.listed = sources.into_iter().map(listed).collect();
         }
         let all: Vec<_> = self.listed.iter().flat_map(|(_, reaches)| reaches).collect();
         if has_changed && !all.is_empty() {

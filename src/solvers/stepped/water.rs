@@ -8,7 +8,7 @@ use crate::solvers::pass::Pass;
 use crate::solvers::{Job, Site, journal};
 use crate::{Grid, Result, Source};
 
-const STATE: [&str; 7] = ["change", "soil_change", "depth", "sediment", "speed", "east", "north"];
+const STATE: [&str; 8] = ["change", "soil_change", "depth", "sediment", "speed", "east", "north", "level"];
 /// In a world of this size, a run lasts an hour and a spring gives [`USUAL_SPRING`]. Others scale as waves do.
 const USUAL_WORLD_M: f64 = 10_000.0;
 const USUAL_SPRING: f64 = 500.0;
@@ -17,7 +17,7 @@ pub static WATER: Stepped = Stepped {
     outputs: &[
         Output::Height(0),
         Output::Soil(1),
-        Output::State(2),
+        Output::Depth(2, 7),
         Output::State(4),
         Output::State(5),
         Output::State(6),

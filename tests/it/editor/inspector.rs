@@ -113,9 +113,54 @@ fn every_kind_shows_its_settings_within_the_panel_and_changes_nothing_by_itself(
     let canvas = user.rect("Graph canvas");
     for kind in kinds() {
         user.click(&format!("Node {}", kind["name"].as_str().unwrap()));
-        for param in kind["params"].as_array().unwrap() {
+        let is_shown = |param: &&serde_json::Value| !param["help"].as_str().unwrap().starts_with("With the preset");
+        for param in kind["params"].as_array().unwrap().iter().filter(is_shown) {
             assert!(user.rect(&format!("More for {}", param["name"].as_str().unwrap())).right() < 1280.0);
         }
         assert!(user.rect("Graph canvas") == canvas && !user.sees("not saved"), "{}", kind["name"]);
     }
+}
+
+#[test]
+fn layers_are_added_renamed_and_reordered_with_their_wires() {
+    let folder = folder();
+    let nodes = r#""land": (kind: "noise"), "steep": (kind: "slope_mask", inputs: {"height": "land"}),
+        "mix": (kind: "weights", inputs: {"rock": "steep"}),
+        "one": (kind: "export", inputs: {"field": "mix.rock"}, params: {"path": "r.png"}),
+        "game": (kind: "export_unreal", inputs: {"height": "land", "weights": "mix"}),"#;
+    let mut user = User::with_nodes(&folder, nodes);
+    user.click("Node mix");
+    user.fill("Layer 1", "cliff face");
+    user.click("Lower cliff_face");
+    user.click("Add a layer");
+    user.click("Remove soil");
+    user.fill("Layer 2", "Grass");
+    let saved = user.saved();
+    assert_mentions(node(&saved, "mix"), &[r#"{"cliff_face": "steep"}"#, r#"["cliff_face", "layer_1", "grass"]"#]);
+    assert_mentions(node(&saved, "one"), &["mix.cliff_face"]);
+
+    user.click("Node game");
+    user.expect("auto: 127, 7.94 m a sample");
+    user.click("size");
+    user.click("253, 3.97 m a sample");
+    user.control(Key::B);
+    user.click("Build now");
+    user.wait_until(|user| user.sees("Built in"));
+    user.expect("Scale: X = 396.8254");
+}
+
+#[test]
+fn an_import_is_cropped_by_dragging_and_gives_the_world_its_size() {
+    let folder = folder();
+    let samples: String = (0..41 * 21).map(|index| format!("{} ", index % 41 + index / 41)).collect();
+    write(&folder, "a.asc", format!("ncols 41\nnrows 21\nxllcenter 1000\nyllcenter 5000\ncellsize 30\n{samples}"));
+    let mut user = User::with_nodes(&folder, r#""real": (kind: "import", params: {"path": "a.asc"}),"#);
+    user.expect("1200 × 600 m");
+    assert!(!user.sees("unity height"));
+    let picture = user.rect("Crop");
+    user.drag(picture.lerp_inside([0.75, 0.5]), picture.lerp_inside([0.25, 1.2]));
+    user.settle();
+    user.click("Give the world its size");
+    let parts = [r#""crop_from": (1300, 5300)"#, r#""crop_to": (1900, 5000)"#, "size: (600, 300), resolution: 21"];
+    assert_mentions(&user.saved().replace(".0", ""), &parts);
 }

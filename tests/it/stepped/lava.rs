@@ -124,3 +124,12 @@ fn weathering_makes_soil_and_cuts_valleys_without_any_heat() {
     assert!(cuts.iter().any(|cut| *cut < -2.0) && change.max() > 0.5 && soil.max() > 0.1, "{cuts:?}");
     assert_eq!(evaluate(&graph, "it.molten").max(), 0.0);
 }
+
+#[test]
+fn a_mask_keeps_the_sea_floor_and_a_volume_that_cannot_erupt_is_reported() {
+    let steady = Node::new("lava").param("vents", list(r#"[{"points": [(0, 0)], "rate": 1}]"#)).input("mask", "none");
+    let floor =
+        evaluate(&graph([1000.0; 2], 17, [("none", Node::new("constant").param("value", 0)), ("it", steady)]), "it");
+    assert!(floor.max() < -1.0);
+    assert_mentions(&with_engine(|engine| engine.report().warnings.concat()), &["`volume` is unused"]);
+}

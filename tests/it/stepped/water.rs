@@ -113,3 +113,16 @@ fn slip_lays_a_cliff_back_and_can_be_switched_off() {
     assert!((1..17).all(|x| after.at(x, 8) - after.at(x - 1, 8) < 1.2 * CELL_M));
     assert!((after.mean() - land.mean()).abs() < 1e-3);
 }
+
+#[test]
+fn a_sea_far_above_the_land_is_level_also_on_ground_finer_than_the_run() {
+    let (folder, land) = (folder(), hills(33));
+    for level in [5.0, 300.0] {
+        let node = still().param("sea_level", level).param("cell_size", 40).param("steps", 8);
+        let depth = evaluate(&on(&land, &folder, node), "it.depth");
+        // Hollows that lie between the coarse samples are not known to be sea.
+        let wrong =
+            land.points().filter(|&(x, y)| (depth.at(x, y) - (level as f32 - land.at(x, y)).max(0.0)).abs() > 0.01);
+        assert!(wrong.count() <= if level < 100.0 { 15 } else { 0 }, "{level}");
+    }
+}

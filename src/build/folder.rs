@@ -1,0 +1,103 @@
+//! The files of a build, under temporary names until all are written, and what their exports have to say.
+
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use crate::formats::write::{Format, Image};
+use crate::formats::{self, Raster, Sidecar, Sink, Staged};
+use crate::{Control, Result};
+
+pub struct Folder<'a> {
+    out: &'a Path,
+    pub control: &'a Control,
+    pub staged: Vec<Staged>,
+    pub warnings: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+impl<'a> Folder<'a> {
+    pub fn new(out: &'a Path, control: &'a Control) -> Self {
+        Self { out, control, staged: Vec::new(), warnings: Vec::new(), notes: Vec::new() }
+    }
+
+    pub fn file(&mut self, path: &Path, write: impl FnOnce(&mut dyn Sink) -> io::Result<()>) -> Result<()> {
+        let file = Staged::write(&self.out.join(path), |out| write(&mut Cancellable { out, control: self.control }));
+        self.control.check()?;
+        self.staged.push(file?.synced()?);
+        Ok(())
+    }
+
+    pub fn text(&mut self, path: &Path, text: &str) -> Result<()> {
+        self.file(path, |out| out.write_all(text.as_bytes()))
+    }
+
+    /// Planes from 0 to 1, with no sidecar.
+    pub fn picture(&mut self, path: &Path, format: Format, planes: &[Raster]) -> Result<()> {
+        self.file(path, |out| Image::plain(&planes.iter().collect::<Vec<_>>()).write(out, format))
+    }
+
+    /// A raster and its sidecar, which is completed from `facts`. Warns if samples are clipped.
+    pub fn raster(
+        &mut self,
+        path: &Path,
+        format: Format,
+        image: &Image<'_>,
+        cell_m: Option<[f64; 2]>,
+        facts: Sidecar,
+    ) -> Result<()> {
+        let (size, [low, high]) = (image.planes[0].size, image.range);
+        let ends: Vec<_> = image.planes.iter().flat_map(|plane| formats::extremes(&plane.samples)).collect();
+        let [min, max] = formats::extremes(&ends);
+        let largest = if format.is_float() && format.bits == 16 { 65_504.0 } else { f64::from(f32::MAX) };
+        if format.is_float() && [min, max].iter().any(|&end| ((f64::from(end) - low) / (high - low)).abs() > largest) {
+            return Err(
+                crate::Fault::new("`range` is too narrow for the data to be written as floats of this depth").into()
+            );
+        }
+        self.file(path, |out| image.write(out, format))?;
+        let is_raw = format.container == formats::write::Container::Raw;
+        let sidecar = Sidecar {
+            width: Some(size[0]),
+            height: Some(size[1]),
+            cell: cell_m.filter(|[east, north]| (east / north - 1.0).abs() < 1e-9).map(|[east, _]| east),
+            extent: cell_m.map(|cell_m| [0, 1].map(|axis| f64::from(size[axis] - 1) * cell_m[axis])),
+            range: Some(image.range),
+            min: Some(min),
+            max: Some(max),
+            bits: is_raw.then_some(format.bits),
+            byte_order: is_raw.then_some(format.byte_order),
+            ..facts
+        };
+        self.file(&Sidecar::path_for(path), |out| writeln!(out, "{}", serde_json::to_string_pretty(&sidecar)?))?;
+        if !format.is_float() && (min < low as f32 || max > high as f32) {
+            let samples = || image.planes.iter().flat_map(|plane| &plane.samples);
+            let clipped = samples().filter(|sample| !(low as f32..=high as f32).contains(sample)).count();
+            let share = clipped as f64 / samples().count() as f64 * 100.0;
+            self.warnings.push(format!("{clipped} samples ({share:.2}%) were clipped to the range {low} to {high}; the data spans {min} to {max}"));
+        }
+        Ok(())
+    }
+}
+
+/// Stops a long write as soon as the build is cancelled.
+struct Cancellable<'a> {
+    out: &'a mut dyn Sink,
+    control: &'a Control,
+}
+
+impl Write for Cancellable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.control.check().map_err(io::Error::other)?;
+        self.out.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+impl Seek for Cancellable<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.out.seek(to)
+    }
+}

@@ -1,0 +1,62 @@
+//! Where exports write: inside the output folder, never twice to one place, and not over what the graph reads.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Component, Path, PathBuf};
+
+use crate::graph::{Program, Resolved};
+use crate::{Fault, Result};
+
+/// The node's `path`, as one below the output folder.
+pub fn destination(node: &Resolved) -> Result<PathBuf, Fault> {
+    // A backslash separates on one system only, and a graph must mean the same on all.
+    let text = node.value("path").text().unwrap_or_default().replace('\\', "/");
+    let mut path = PathBuf::new();
+    for component in Path::new(&text).components() {
+        match component {
+            Component::Normal(name) if !name.to_string_lossy().contains([':', '\0']) => path.push(name),
+            Component::CurDir => {}
+            Component::ParentDir if path.pop() => {}
+            _ => {
+                return Err(node.fault_in(
+                    "path",
+                    format!("\"{text}\" must be a relative path that stays inside the output folder"),
+                ));
+            }
+        }
+    }
+    Ok(path)
+}
+
+/// The faults of every export that can be found without running it.
+pub fn check(program: &Program) -> Vec<Fault> {
+    // Some file systems ignore letter case.
+    let mut taken: BTreeMap<PathBuf, &str> = BTreeMap::new();
+    let mut faults = Vec::new();
+    for node in program.nodes.iter().filter(|node| node.is_written()) {
+        let claim = |path: &PathBuf| {
+            let lower = PathBuf::from(path.to_string_lossy().to_lowercase());
+            // A path sorts just before those below it.
+            let below = taken.range::<PathBuf, _>(&lower..).next().filter(|(other, _)| other.starts_with(&lower));
+            if let Some(other) =
+                below.map(|(_, name)| name).or_else(|| lower.ancestors().find_map(|folder| taken.get(folder)))
+            {
+                return Err(node
+                    .fault_in("path", format!("{} clashes with the path of the export \"{other}\"", path.display())));
+            }
+            taken.insert(lower, &node.name);
+            Ok(())
+        };
+        faults.extend(super::files_of(program, node).and_then(|files| files.iter().try_for_each(claim)).err());
+    }
+    faults
+}
+
+/// Refuses a file of `node` that is one of the `inputs`, under any name.
+pub fn spare_inputs(node: &Resolved, files: impl Iterator<Item = PathBuf>, inputs: &HashSet<PathBuf>) -> Result<()> {
+    let is_input = |file: &PathBuf| file.canonicalize().is_ok_and(|file| inputs.contains(&file));
+    files.into_iter().find(is_input).map_or(Ok(()), |file| {
+        let message =
+            format!("{} is an input of this graph; to write over it, pass --overwrite-inputs", file.display());
+        Err(node.fault_in("path", message).into())
+    })
+}

@@ -1,0 +1,66 @@
+//! Fields on the host, made ready for a file.
+
+use rayon::prelude::*;
+
+use crate::catalog::PortType;
+use crate::formats::resample::{self, Axis};
+use crate::formats::{self, Raster};
+use crate::graph::{Program, Wire};
+use crate::{Fault, Result, color};
+
+pub fn resampled(plane: &Raster, axes: &[Axis; 2]) -> Raster {
+    let size = axes.each_ref().map(|axis| axis.positions.len() as u32);
+    Raster { size, samples: resample::window(plane, axes, formats::extremes(&plane.samples)) }
+}
+
+/// The channels that a file stores for a field of this type. Weights give the colour that shows them.
+pub fn stored(mut planes: Vec<Raster>, port_type: PortType) -> Vec<Raster> {
+    if matches!(port_type, PortType::Color | PortType::Weights) {
+        planes.truncate(3);
+        planes
+            .iter_mut()
+            .for_each(|plane| plane.samples.par_iter_mut().for_each(|light| *light = color::encoded(*light)));
+    }
+    planes
+}
+
+/// The names of the layers that `wire` holds.
+pub fn layers(program: &Program, wire: Wire) -> Result<Vec<&str>, Fault> {
+    let node = &program.nodes[wire.node];
+    if node.bypassed {
+        return Err(Fault::new(format!("\"{}\" is bypassed, and so has no layers to write", node.name)));
+    }
+    Ok(node.kind.outputs[1..].iter().map(|output| output.name.as_str()).collect())
+}
+
+/// The layers among the planes of weights, in whole 255ths that total 255 also after resampling.
+pub fn weights(mut planes: Vec<Raster>) -> Vec<Raster> {
+    let mut layers = planes.split_off(3);
+    let count = layers[0].samples.len();
+    let mut totals = vec![0.0; count];
+    layers.iter().for_each(|layer| totals.iter_mut().zip(&layer.samples).for_each(|(total, weight)| *total += weight));
+    let mut running = vec![0f32; count];
+    for layer in &mut layers {
+        layer.samples.par_iter_mut().zip(&mut running).zip(&totals).for_each(|((weight, sum), total)| {
+            let [before, after] = [*sum, *sum + *weight].map(|part| (part / total * 255.0).round());
+            (*sum, *weight) = (*sum + *weight, (after - before) / 255.0);
+        });
+    }
+    layers
+}
+
+/// Layers in fours, the last filled up with nothing.
+pub fn packed(mut layers: Vec<Raster>) -> Vec<Vec<Raster>> {
+    let empty = Raster { size: layers[0].size, samples: vec![0.0; layers[0].samples.len()] };
+    layers.resize(layers.len().next_multiple_of(4), empty);
+    std::iter::from_fn(|| (!layers.is_empty()).then(|| layers.drain(..4).collect())).collect()
+}
+
+/// A normal map. Green is north if it is `up`.
+pub fn normals(land: &Raster, cell_m: [f64; 2], up: bool) -> Vec<Raster> {
+    let channel = |(axis, sign): (usize, f32)| {
+        let row = |row| (0..land.size[0]).map(move |column| 0.5 + 0.5 * sign * land.normal(column, row, cell_m)[axis]);
+        Raster { size: land.size, samples: (0..land.size[1]).into_par_iter().flat_map_iter(row).collect() }
+    };
+    [(0, 1.0), (1, if up { 1.0 } else { -1.0 }), (2, 1.0)].into_iter().map(channel).collect()
+}

@@ -1,0 +1,201 @@
+//! `export`: a field, a picture or weights, on the world's grid or on that of an import.
+
+use std::path::{Path, PathBuf};
+
+use super::folder::Folder;
+use super::{Export, paths, planes};
+use crate::catalog::PortType;
+use crate::formats::geo::{Georef, Keys, Units};
+use crate::formats::resample::Axis;
+use crate::formats::write::{Container, Format, Image};
+use crate::formats::{self, Edge, Raster, Sidecar};
+use crate::graph::{Program, Resolved, Wire};
+use crate::solvers::{Imported, Land, Placement, Site};
+use crate::world::RESOLUTIONS;
+use crate::{Fault, Grid, Result};
+
+/// Above this resolution a fitted range comes from level 1025, which any tile can know.
+const FITTED_UP_TO: u32 = 4097;
+const RANGE_RESOLUTION: u32 = 1025;
+/// Room on each side of that level's range for the detail that finer levels add.
+const RANGE_MARGIN: f64 = 0.05;
+
+fn format(program: &Program, node: &Resolved, path: &Path) -> Result<Format, Fault> {
+    let port_type = node.inputs[0].map_or(PortType::Any, |input| program.port_type(input));
+    let (_, depths) = Format::options(path).map_err(|message| node.fault_in("path", message))?;
+    let bits = if port_type == PortType::Weights {
+        depths.iter().copied().min()
+    } else {
+        node.value("bits").number().map(|bits| bits as u32)
+    };
+    let format = Format::of(path, bits).map_err(|message| node.fault_in("bits", message))?;
+    let is_grey = !port_type.is_picture() || (port_type == PortType::Weights && *node.value("packed") == false.into());
+    if !is_grey && !format.holds_colours() {
+        return Err(node.fault_in("path", "a colour can only be written as a PNG, an EXR or a TIFF"));
+    }
+    Ok(format)
+}
+
+/// One path, or for weights one for each layer or each four.
+fn pictures(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> {
+    let path = paths::destination(node)?;
+    format(program, node, &path)?;
+    if node.wired("source").is_some_and(|source| source.output != 0 || !program.nodes[source.node].is_import()) {
+        return Err(node.place.saying("the input \"source\" takes the height of an import, with no node between"));
+    }
+    let Some(input) = node.inputs[0].filter(|input| program.port_type(*input) == PortType::Weights) else {
+        return Ok(vec![path]);
+    };
+    let layers = planes::layers(program, input).map_err(|fault| node.place.saying(fault.message))?;
+    let named = |layer: String| match path.to_string_lossy() {
+        text if text.contains("{layer}") => text.replace("{layer}", &layer).into(),
+        text => {
+            text.rsplit_once('.').map(|(stem, ending)| format!("{stem}_{layer}.{ending}")).unwrap_or_default().into()
+        }
+    };
+    Ok(match *node.value("packed") == true.into() {
+        true => (0..layers.len().div_ceil(4)).map(|number| named(number.to_string())).collect(),
+        false => layers.into_iter().map(|layer| named(layer.to_owned())).collect(),
+    })
+}
+
+pub fn files(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> {
+    Ok(pictures(program, node)?.into_iter().flat_map(|path| [path.clone(), Sidecar::path_for(&path)]).collect())
+}
+
+/// The range that spans some samples. Level ground is written as 0, with a range that can still be read back.
+pub fn fitted(samples: &[f32], margin: f64) -> [f64; 2] {
+    let [low, high] = formats::extremes(samples).map(f64::from);
+    let margin = (high - low) * margin;
+    [low - margin, if high > low { high + margin } else { low + low.abs().max(1.0) }]
+}
+
+/// A place for a raster that has none on the Earth: metres from its own centre.
+pub fn local_georef(size: [u32; 2], cell_m: [f64; 2]) -> Georef {
+    let (step, keys) = ([cell_m[0], -cell_m[1]], Keys::default());
+    Georef {
+        origin: [0, 1].map(|axis| -step[axis] * f64::from(size[axis] - 1) / 2.0),
+        step,
+        units: Units::Length(1.0),
+        keys,
+    }
+}
+
+/// That of the world's `grid`, by the first import behind `input` that has one.
+fn georef_behind(program: &Program, input: Wire, grid: Grid) -> Result<Option<Georef>> {
+    for (node, _) in program
+        .nodes
+        .iter()
+        .zip(program.upstream_of([input.node]))
+        .filter(|(node, is_used)| *is_used && node.is_import())
+    {
+        let site = Site { world: &program.world, node };
+        let imported = Imported::open(site)?;
+        let land = imported.land(site)?;
+        if let Some(georef) = &land.georef {
+            let Placement { first, spacing_m } = land.placement(site)?;
+            return Ok(Some(
+                georef.resampled(first, spacing_m.map(|spacing| program.world.cell_m(grid.cells) / spacing)),
+            ));
+        }
+    }
+    Ok(None)
+}
+
+/// `planes` at the samples of `land`. With the import's own field, only the change from it is resampled, so what is
+/// unchanged, or lies outside the world, is exactly the file's.
+fn on_grid_of(
+    land: &Land,
+    placement: Placement,
+    cell_m: f64,
+    planes: Vec<Raster>,
+    imported: Option<Raster>,
+) -> Vec<Raster> {
+    let axes = [0, 1].map(|axis| {
+        let step = placement.spacing_m[axis] / cell_m;
+        Axis::new(-placement.first[axis] * step, step, 0..land.raster().size[axis])
+    });
+    let Some(imported) = imported else { return planes.iter().map(|plane| planes::resampled(plane, &axes)).collect() };
+    let (before, mut after) = (planes::resampled(&imported, &axes), planes::resampled(&planes[0], &axes));
+    let inside =
+        |axis: usize, index: usize| (-0.5..f64::from(imported.size[axis]) - 0.5).contains(&axes[axis].positions[index]);
+    for (index, (sample, own)) in after.samples.iter_mut().zip(&land.raster().samples).enumerate() {
+        let is_inside = inside(0, index % before.width()) && inside(1, index / before.width());
+        *sample = if is_inside {
+            (f64::from(*own) - f64::from(before.samples[index]) + f64::from(*sample)) as f32
+        } else {
+            *own
+        };
+    }
+    vec![after]
+}
+
+pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> {
+    let (world, paths) = (&program.world, pictures(program, node)?);
+    let input = node.inputs[0].ok_or_else(|| node.place.saying("nothing is wired to it"))?;
+    let (mut format, port_type) = (format(program, node, &paths[0])?, program.port_type(input));
+    let source = node.wired("source").map(|wire| Site { world, node: &program.nodes[wire.node] });
+    let source = source.map(|site| Imported::open(site).map(|imported| (site, imported))).transpose()?;
+    let land = source
+        .as_ref()
+        .map(|(site, imported)| imported.land(*site).and_then(|land| Ok((land, land.placement(*site)?))))
+        .transpose()?;
+
+    let is_height = port_type == PortType::Height;
+    let kept = land
+        .filter(|_| is_height)
+        .and_then(|(land, _)| land.whole.range.filter(|_| land.whole.is_float || !format.is_float()));
+    let is_unscaled = format.is_float() || port_type == PortType::Mask || port_type.is_picture();
+    let range = node
+        .value("range")
+        .pair()
+        .filter(|_| port_type != PortType::Weights)
+        .or(kept)
+        .or(is_unscaled.then_some([0.0, 1.0]));
+    let resolution = |(_, placement): (_, Placement)| {
+        (world.longer_m() / placement.spacing_m[0].min(placement.spacing_m[1])).round() as u32
+    };
+    let grid =
+        land.map_or(world.grid(world.resolution), |land| world.whole(resolution(land).clamp(1, RESOLUTIONS.end() - 1)));
+    let needs_coarse = range.is_none() && land.is_none() && grid.resolution() > FITTED_UP_TO;
+    let second = node.wired("source").filter(|_| is_height).map(|wire| (wire, grid));
+    let wants = [Some((input, grid)), second, needs_coarse.then_some((input, world.grid(RANGE_RESOLUTION)))];
+
+    let write = move |mut given: Vec<Vec<Raster>>, folder: &mut Folder<'_>| {
+        let second = given.split_off(1).pop().and_then(|mut planes| planes.pop());
+        let coarse = second.as_ref().filter(|_| needs_coarse).map(|coarse| fitted(&coarse.samples, RANGE_MARGIN));
+        let (mut planes, mut cell_m) = (given.swap_remove(0), [world.cell_m(grid.cells); 2]);
+        let (mut georef, mut facts) = (None, Sidecar::default());
+        if let Some((site, imported)) = &source {
+            let land = imported.land(*site)?;
+            let (placement, flip) = (land.placement(*site)?, land.whole.flip);
+            planes = on_grid_of(land, placement, cell_m[0], planes, second);
+            planes.iter_mut().for_each(|plane| plane.flip(flip));
+            (georef, cell_m) = (land.georef.clone(), placement.spacing_m);
+            format.byte_order =
+                land.whole.byte_order.filter(|_| format.container == Container::Raw).unwrap_or(format.byte_order);
+            facts.first_row = flip[1].then_some(Edge::South);
+        } else if format.container == Container::Tiff {
+            georef = georef_behind(program, input, grid)?;
+        }
+        let georef = georef.unwrap_or_else(|| local_georef(planes[0].size, cell_m));
+        let groups = match port_type {
+            PortType::Weights if *node.value("packed") == true.into() => planes::packed(planes::weights(planes)),
+            PortType::Weights => planes::weights(planes).into_iter().map(|layer| vec![layer]).collect(),
+            // An EXR holds light as it is.
+            _ if format.container == Container::Exr => vec![planes],
+            _ => vec![planes::stored(planes, port_type)],
+        };
+        groups.iter().zip(&paths).try_for_each(|(planes, path)| {
+            let range = range.or(coarse).unwrap_or_else(|| fitted(&planes[0].samples, 0.0));
+            let image = Image {
+                planes: &planes.iter().collect::<Vec<_>>(),
+                range,
+                georef: Some(&georef),
+                is_measured: !port_type.is_picture(),
+            };
+            folder.raster(path, format, &image, Some(cell_m), Sidecar { ..facts })
+        })
+    };
+    Ok(Export { node, wants: wants.into_iter().flatten().collect(), write: Box::new(write) })
+}

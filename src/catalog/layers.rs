@@ -1,0 +1,71 @@
+//! A kind with a list of layers has an input and an output for each, named after it.
+
+use std::sync::Arc;
+
+use super::{Input, Kind, Output, ParamType, PortType, Reach};
+use crate::color::Srgb;
+use crate::{Value, syntax};
+
+/// More could not all have a share of 255.
+const MAX_LAYERS: usize = 255;
+
+/// The names in a list of layers. The last is the remainder.
+pub fn layer_names(value: &Value) -> Result<Vec<&str>, String> {
+    let names = value.list().and_then(|names| names.iter().map(Value::text).collect::<Option<Vec<_>>>());
+    let names = names.filter(|names| (1..=MAX_LAYERS).contains(&names.len()));
+    let names = names.ok_or_else(|| {
+        format!("expected 1 to {MAX_LAYERS} names, as in [\"rock\", \"grass\"], found {}", value.brief())
+    })?;
+    for (index, name) in names.iter().enumerate() {
+        syntax::check_name(name)?;
+        // Each names a file, and some file systems ignore letter case.
+        if names[..index].iter().chain(&["weights"]).any(|other| other.eq_ignore_ascii_case(name)) {
+            return Err(format!("the name \"{name}\" is taken"));
+        }
+    }
+    Ok(names)
+}
+
+/// How the view shows a layer: as its name suggests, or else by its place in the list.
+pub fn layer_color(name: &str, index: usize) -> Srgb {
+    const NAMED: [(&[&str], Srgb); 7] = [
+        (&["snow", "ice"], [240, 243, 248]),
+        (&["rock", "cliff", "stone"], [122, 116, 112]),
+        (&["sand", "beach"], [222, 198, 140]),
+        (&["soil", "dirt", "mud", "earth"], [128, 88, 54]),
+        (&["forest", "tree", "wood"], [36, 84, 44]),
+        (&["grass", "meadow"], [112, 156, 66]),
+        (&["water", "river", "sea", "lake"], [58, 116, 178]),
+    ];
+    const OTHERS: [Srgb; 6] =
+        [[214, 96, 77], [146, 104, 190], [232, 170, 52], [64, 176, 170], [218, 128, 176], [92, 104, 200]];
+    let name = name.to_lowercase();
+    NAMED
+        .iter()
+        .find(|(words, _)| words.iter().any(|word| name.contains(word)))
+        .map_or(OTHERS[index % OTHERS.len()], |(_, color)| *color)
+}
+
+impl Kind {
+    /// The kind as it is on a node whose parameter `name` has the value that `value_of` gives.
+    pub fn with_layers(self: Arc<Self>, value_of: impl Fn(&str) -> Option<Value>) -> Arc<Self> {
+        let Some(param) = self.params.iter().find(|param| param.param_type == ParamType::Layers) else { return self };
+        let value = value_of(&param.name).or_else(|| param.default.clone());
+        let Some(names) = value.as_ref().and_then(|value| layer_names(value).ok()) else { return self };
+        let mut kind = Self::clone(&self);
+        kind.inputs.extend(names[..names.len() - 1].iter().map(|name| Input {
+            name: (*name).to_owned(),
+            port_type: PortType::Mask,
+            help: "The share that this layer covers of what those above it leave.".to_owned(),
+            default: Some(0.0),
+            reach: Reach::Near { cells: 0, metres: None },
+        }));
+        kind.outputs.extend(names.iter().map(|name| Output {
+            name: (*name).to_owned(),
+            port_type: PortType::Mask,
+            unit: String::new(),
+            help: "This layer's weight.".to_owned(),
+        }));
+        Arc::new(kind)
+    }
+}

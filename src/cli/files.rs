@@ -1,0 +1,182 @@
+//! `cuesta inspect` and `cuesta convert`, and a graph around a file: all read it as `import` does, with no GPU.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use serde_json::json;
+
+use super::args::assignment;
+use super::{json, print, tell_remarks};
+use crate::build::convert;
+use crate::formats::geo::Units;
+use crate::formats::read::files_named;
+use crate::formats::write::Format;
+use crate::solvers::{Imported, Land, Site};
+use crate::{Error, Fault, Graph, Node, Result, Value, World};
+
+/// A file, and what the user says of it.
+#[derive(Args)]
+pub struct FileArgs {
+    /// The heightmap; a * in its name joins tiles
+    file: PathBuf,
+    /// What 0 and full scale mean, in metres
+    #[arg(long, value_name = "LOW,HIGH", value_parser = range, allow_hyphen_values = true)]
+    range: Option<[f64; 2]>,
+    /// Set a parameter of `import`, such as size=193,129 or flip_y=true; may be repeated
+    #[arg(long, value_name = "PARAM=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+}
+
+#[derive(Args)]
+pub struct InspectArgs {
+    #[command(flatten)]
+    input: FileArgs,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Args)]
+pub struct ConvertArgs {
+    #[command(flatten)]
+    input: FileArgs,
+    /// The file to write; its ending picks the format
+    out: PathBuf,
+    /// Its depth: 8, 16 or 32
+    #[arg(long, value_name = "N")]
+    bits: Option<u32>,
+    /// Let it take the place of the file that is read
+    #[arg(long)]
+    overwrite_inputs: bool,
+}
+
+fn range(text: &str) -> Result<[f64; 2], String> {
+    let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.abs() <= 1e12);
+    let ends = text.split_once(',').and_then(|(low, high)| Some([number(low)?, number(high)?]));
+    ends.filter(|[low, high]| low < high)
+        .ok_or_else(|| "expected two numbers such as 0,2500, the lower first".to_owned())
+}
+
+fn importing(file: &Path) -> Graph {
+    let mut graph = Graph::new(World::new([10_000.0; 2], 1025));
+    graph.add("import", Node::new("import").param("path", Value::from(&*file.to_string_lossy()).escaped()));
+    graph
+}
+
+/// Runs `work` on the land of a graph from [`importing`]. Faults do not name that graph's node, which the user never saw.
+fn with_land<T>(graph: Result<Graph>, work: impl FnOnce(&Land) -> Result<T>) -> Result<T> {
+    let done = graph.and_then(|graph| {
+        let program = graph.checked()?;
+        let site = Site { world: &program.world, node: &program.nodes[0] };
+        work(Imported::open(site)?.land(site)?)
+    });
+    done.map_err(|error| {
+        Error::Faults(error.into_faults().into_iter().map(|fault| Fault { node: None, ..fault }).collect())
+    })
+}
+
+impl FileArgs {
+    fn graph(&self, range: Option<[f64; 2]>) -> Result<Graph> {
+        files_named(&self.file)?;
+        let mut graph = importing(&self.file);
+        range.into_iter().try_for_each(|[low, high]| graph.set("import.range", (low, high)))?;
+        self.set.iter().try_for_each(|(param, text)| graph.set_from_text(&format!("import.{param}"), text))?;
+        Ok(graph)
+    }
+}
+
+pub fn inspect(args: &InspectArgs) -> Result<()> {
+    with_land(args.input.graph(args.input.range), |land| {
+        let (whole, [width, height]) = (&land.whole, land.raster().size);
+        let voids = whole.voids.as_ref().map(|voids| land.cropped(voids).samples);
+        let known = || {
+            land.raster().samples.iter().enumerate().filter(|(at, _)| voids.as_ref().is_none_or(|voids| !voids[*at]))
+        };
+        // Where nothing says what its numbers mean, they are given as they are stored, to a thousandth.
+        let stored = whole.assumed_full.zip(whole.range).map(|(full, [_, high])| full / high);
+        let shown = |metres: f64| stored.map_or(metres, |scale| (metres * scale * 3.0).round() / 3.0);
+        let (count, sum) =
+            known().fold((0, 0.0), |(count, sum), (_, sample)| (count + 1, sum + shown(f64::from(*sample))));
+        let [min, max] = [f32::min, f32::max]
+            .map(|pick| known().map(|(_, sample)| *sample).reduce(pick).map_or(0.0, |end| shown(end.into()) as f32));
+        let (mean, voids, unit) =
+            (sum / f64::from(count.max(1u32)), width * height - count, if stored.is_some() { "stored" } else { "m" });
+        let corners = land.georef.as_ref().map(|georef| {
+            let units = if georef.units == Units::Degrees { "degrees" } else { "projected" };
+            (units, georef.origin, georef.place([width, height].map(|side| f64::from(side - 1))))
+        });
+        let range = whole.range.filter(|_| stored.is_none());
+        if args.json {
+            let place =
+                corners.map(|(units, first, last)| json!({"units": units, "north_west": first, "south_east": last}));
+            return print(&json(&json!({
+                "format": whole.format, "width": width, "height": height, "min": min, "max": max, "mean": mean, "unit": unit,
+                "voids": voids, "range": range, "cell": land.cell_m, "extent": land.extent_m(), "georeference": place,
+                "notes": whole.notes, "warnings": whole.warnings,
+            }))?);
+        }
+        let lines = [
+            Some(format!("format    {}\nsize      {width} x {height}", whole.format)),
+            Some(format!(
+                "values    {min} to {max}, mean {mean:.3} ({})\nvoids     {voids}",
+                if stored.is_some() { "as stored" } else { "m" }
+            )),
+            range.map(|[low, high]| format!("range     {low} to {high} m")),
+            land.cell_m.zip(land.extent_m()).map(|([east, north], [wide, long])| {
+                format!("cell      {east:.3} x {north:.3} m\nextent    {wide:.1} x {long:.1} m")
+            }),
+            corners.map(|(units, [west, north], [east, south])| {
+                format!("corners   ({west:.6}, {north:.6}) to ({east:.6}, {south:.6}), {units}")
+            }),
+        ];
+        tell_remarks(&whole.notes, &whole.warnings);
+        print(&lines.into_iter().flatten().map(|line| line + "\n").collect::<String>())
+    })
+}
+
+/// `--range` is that of an input that does not say its own metres, and that of the output unless it holds those as floats.
+pub fn convert(args: &ConvertArgs) -> Result<()> {
+    let (input, out) = (&args.input, &args.out);
+    let is_out = |file: &PathBuf| file.canonicalize().is_ok_and(|file| out.canonicalize().is_ok_and(|out| out == file));
+    if !args.overwrite_inputs && files_named(&input.file)?.iter().any(is_out) {
+        return Err(
+            Fault::in_file(out, "this is the file that is read; to write over it, pass --overwrite-inputs").into()
+        );
+    }
+    let write = |land: &Land, range| {
+        let (files, notes, warnings) = convert::write(land, out, range, args.bits)?;
+        tell_remarks(&[land.whole.notes.clone(), notes].concat(), &[land.whole.warnings.clone(), warnings].concat());
+        print(&files.iter().map(|file| format!("{}\n", file.display())).collect::<String>())
+    };
+    let is_done = with_land(input.graph(None), |land| {
+        let is_unscaled =
+            land.whole.is_float && land.whole.range.is_none() && land.extremes[0] >= -0.1 && land.extremes[1] <= 1.5;
+        let takes_range = input.range.is_some() && (land.whole.assumed_full.is_some() || is_unscaled);
+        if takes_range { Ok(false) } else { write(land, input.range).map(|()| true) }
+    })?;
+    let is_whole = Format::of(out, args.bits).is_ok_and(|format| !format.is_float());
+    if is_done {
+        Ok(())
+    } else {
+        with_land(input.graph(input.range), |land| write(land, input.range.filter(|_| is_whole)))
+    }
+}
+
+/// The text of a graph at `file` that erodes `heightmap` in a world of its size, and writes it back on its own grid.
+pub fn graph_around(heightmap: &Path, file: &Path) -> Result<String> {
+    let mut graph = importing(heightmap);
+    *graph.world_mut() = with_land(Ok(graph.clone()), |land| Ok(land.world(graph.world())))?;
+    let ending = Some(crate::formats::ending(heightmap))
+        .filter(|_| Format::options(heightmap).is_ok())
+        .unwrap_or_else(|| "tif".to_owned());
+    graph.add("detail", Node::new("erode").input("height", "import").param("preset", "detail_only"));
+    graph.add(
+        "export",
+        Node::new("export")
+            .input("field", "detail")
+            .input("source", "import")
+            .param("path", format!("height.{ending}")),
+    );
+    graph.move_to(Some(file));
+    Ok(graph.to_text())
+}

@@ -1,0 +1,76 @@
+//! Binary glTF 2.0.
+
+use std::io::{self, Write};
+
+use glam::Vec3;
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::Mesh;
+
+// The format's numbers for types, for the uses of a buffer, and for a texture that does not repeat.
+const FLOAT: u32 = 5126;
+const UNSIGNED_INT: u32 = 5125;
+const VERTICES: u32 = 34962;
+const INDICES: u32 = 34963;
+const CLAMP: u32 = 33071;
+
+fn bytes_of<const N: usize>(mesh: &Mesh<'_>, values: impl Fn([u32; 2]) -> [f32; N] + Sync) -> Vec<u8> {
+    mesh.vertices.par_iter().flat_map_iter(|sample| values(*sample).into_iter().flat_map(f32::to_le_bytes)).collect()
+}
+
+/// `picture` is a PNG of the land's colours.
+pub fn encode(out: &mut dyn Write, mesh: &Mesh<'_>, picture: Option<Vec<u8>>) -> io::Result<()> {
+    let (count, is_coloured) = (mesh.vertices.len(), picture.is_some());
+    let mut parts = vec![
+        bytes_of(mesh, |sample| mesh.position(sample).into()),
+        bytes_of(mesh, |sample| mesh.normal(sample).into()),
+        bytes_of(mesh, |sample| mesh.texel(sample)),
+        mesh.triangles.iter().flatten().flat_map(|index| index.to_le_bytes()).collect(),
+    ];
+    parts.extend(picture);
+    let (mut views, mut length) = (Vec::new(), 0);
+    for (part, index) in parts.iter().zip(0..) {
+        views.push(json!({"buffer": 0, "byteOffset": length, "byteLength": part.len()}));
+        if let Some(target) = [VERTICES, VERTICES, VERTICES, INDICES].get(index) {
+            views[index]["target"] = json!(target);
+        }
+        length += part.len().next_multiple_of(4);
+    }
+    let widen = |(low, high): (Vec3, Vec3), sample: &[u32; 2]| {
+        (low.min(mesh.position(*sample)), high.max(mesh.position(*sample)))
+    };
+    let (low, high) = mesh.vertices.iter().fold((Vec3::MAX, Vec3::MIN), widen);
+    let mut document = json!({
+        "asset": {"version": "2.0", "generator": "Cuesta"},
+        "scene": 0,
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"name": "terrain", "mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}, "indices": 3, "material": 0}]}],
+        "materials": [{"name": "land", "pbrMetallicRoughness": {"metallicFactor": 0}}],
+        "accessors": [
+            {"bufferView": 0, "componentType": FLOAT, "count": count, "type": "VEC3", "min": low.to_array(), "max": high.to_array()},
+            {"bufferView": 1, "componentType": FLOAT, "count": count, "type": "VEC3"},
+            {"bufferView": 2, "componentType": FLOAT, "count": count, "type": "VEC2"},
+            {"bufferView": 3, "componentType": UNSIGNED_INT, "count": 3 * mesh.triangles.len(), "type": "SCALAR"},
+        ],
+        "bufferViews": views,
+        "buffers": [{"byteLength": length}],
+    });
+    if is_coloured {
+        document["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": 0});
+        document["textures"] = json!([{"source": 0, "sampler": 0}]);
+        document["samplers"] = json!([{"wrapS": CLAMP, "wrapT": CLAMP}]);
+        document["images"] = json!([{"bufferView": 4, "mimeType": "image/png"}]);
+    }
+    let mut text = serde_json::to_vec(&document)?;
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let too_large = |_| io::Error::other("the mesh is past glTF's limit of 4 GiB; raise `error`, or set `triangles`");
+    let total = u32::try_from(28 + text.len() + length).map_err(too_large)?;
+    let head = [*b"glTF", 2u32.to_le_bytes(), total.to_le_bytes(), (text.len() as u32).to_le_bytes(), *b"JSON"];
+    out.write_all(&[head.as_flattened(), &text, &(length as u32).to_le_bytes(), b"BIN\0"].concat())?;
+    parts.iter().try_for_each(|part| {
+        out.write_all(part)?;
+        out.write_all(&[0; 3][..part.len().next_multiple_of(4) - part.len()])
+    })
+}

@@ -1,0 +1,116 @@
+//! Greedy insertion: the sample that is farthest from the mesh joins a Delaunay triangulation, until none is too far.
+
+use std::collections::BinaryHeap;
+
+use rayon::prelude::*;
+use spade::handles::{FaceHandle, FixedFaceHandle, InnerTag};
+use spade::{DelaunayTriangulation, Point2, Triangulation};
+
+use super::Mesh;
+use crate::formats::Raster;
+use crate::{Control, Fault, Result};
+
+/// A triangle whose box holds more samples than this is searched on all cores.
+const LARGE: i64 = 1 << 15;
+
+/// It stops at whichever is reached first.
+#[derive(Debug, Clone, Copy)]
+pub struct Goal {
+    pub error_m: f64,
+    pub triangles: usize,
+}
+
+/// The worst sample of a triangle. The bits of an error order as it does.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    error: u32,
+    sample: [u32; 2],
+    /// The face, and its vertices when this was found. If they have changed, it is out of date.
+    face: FixedFaceHandle<InnerTag>,
+    vertices: [u32; 3],
+}
+
+type Face<'a> = FaceHandle<'a, InnerTag, Point2<f64>, (), (), ()>;
+
+fn vertices_of(face: Face<'_>) -> [u32; 3] {
+    let mut vertices = face.vertices().map(|vertex| vertex.index() as u32);
+    let least = (0..3).min_by_key(|corner| vertices[*corner]).unwrap_or(0);
+    vertices.rotate_left(least);
+    vertices
+}
+
+fn worst(land: &Raster, face: Face<'_>) -> Candidate {
+    let corners = face.positions().map(|point| [point.x as i64, point.y as i64]);
+    let heights = corners.map(|[x, y]| f64::from(land.at(x as u32, y as u32)));
+    // Twice the area between a sample and the edge opposite each corner, as a × x + b × y + c.
+    let edges = [0, 1, 2].map(|corner| {
+        let ([x0, y0], [x1, y1]) = (corners[(corner + 1) % 3], corners[(corner + 2) % 3]);
+        [y0 - y1, x1 - x0, x0 * y1 - x1 * y0]
+    });
+    let area = edges.iter().map(|edge| edge[2]).sum::<i64>() as f64;
+    let span = |axis: usize| {
+        corners.iter().fold((i64::MAX, 0), |(low, high), corner| (low.min(corner[axis]), high.max(corner[axis])))
+    };
+    let ((left, right), (top, bottom)) = (span(0), span(1));
+    let in_row = |y: i64| {
+        let (first, last) = edges.iter().fold((left, right), |(first, last), &[a, b, c]| match a {
+            0 => (first, last),
+            1.. => (first.max(-(b * y + c).div_euclid(a)), last),
+            _ => (first, last.min((b * y + c).div_euclid(-a))),
+        });
+        let error = |x: i64| {
+            let plane: f64 = (0..3)
+                .map(|corner| (edges[corner][0] * x + edges[corner][1] * y + edges[corner][2]) as f64 * heights[corner])
+                .sum();
+            (((plane / area - f64::from(land.at(x as u32, y as u32))).abs() as f32).to_bits(), [x as u32, y as u32])
+        };
+        (first..=last).filter(|x| !corners.contains(&[*x, y])).map(error).max()
+    };
+    let is_large = (right - left) * (bottom - top) > LARGE;
+    let found = if is_large {
+        (top..=bottom).into_par_iter().filter_map(in_row).max()
+    } else {
+        (top..=bottom).filter_map(in_row).max()
+    };
+    let (error, sample) = found.unwrap_or_default();
+    Candidate { error, sample, face: face.fix(), vertices: vertices_of(face) }
+}
+
+impl<'a> Mesh<'a> {
+    /// `land` has at least two columns and rows.
+    pub fn new(land: &'a Raster, cell_m: [f64; 2], goal: Goal, control: &Control) -> Result<Self> {
+        let point = |[x, y]: [u32; 2]| Point2::new(f64::from(x), f64::from(y));
+        let failed = |error| Fault::new(format!("the mesh could not be made: {error}"));
+        let (mut mesh, [right, bottom]) = (DelaunayTriangulation::<Point2<f64>>::new(), land.size.map(|side| side - 1));
+        for corner in [[0, 0], [right, 0], [0, bottom], [right, bottom]] {
+            mesh.insert(point(corner)).map_err(failed)?;
+        }
+        let mut heap: BinaryHeap<_> = mesh.inner_faces().map(|face| worst(land, face)).collect();
+        // Positions are rounded to floats, which must not take a sample past the error asked for.
+        let (allowed, mut error_m) = (goal.error_m * 0.995, 0.0);
+        while let Some(Candidate { error, sample, face, vertices }) = heap.pop() {
+            let face = mesh.face(face);
+            if vertices_of(face) != vertices {
+                continue;
+            }
+            let error = f64::from(f32::from_bits(error));
+            if error <= allowed || error.is_nan() || mesh.num_inner_faces() + 2 > goal.triangles {
+                error_m = error;
+                break;
+            }
+            let near = face.vertices()[0].fix();
+            let added = mesh.insert_with_hint(point(sample), near).map_err(failed)?;
+            let faces = mesh.vertex(added).out_edges().filter_map(|edge| edge.face().as_inner());
+            heap.extend(faces.map(|face| worst(land, face)).filter(|candidate| candidate.error > 0));
+            control.check()?;
+        }
+        Ok(Self {
+            land,
+            cell_m,
+            vertices: mesh.vertices().map(|vertex| [vertex.position().x as u32, vertex.position().y as u32]).collect(),
+            // Rows run south, which turns each triangle over.
+            triangles: mesh.inner_faces().map(vertices_of).map(|[a, b, c]| [a, c, b]).collect(),
+            error_m,
+        })
+    }
+}

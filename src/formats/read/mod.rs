@@ -1,0 +1,206 @@
+//! Reading heightmaps. A decoder streams a file into its stored numbers; this module makes metres of them.
+
+mod asc;
+mod dds;
+mod exr;
+mod hgt;
+mod photo;
+mod pixels;
+mod png;
+mod raw;
+mod source;
+mod tiff;
+mod tiles;
+
+pub use pixels::Channel;
+pub use source::{SourceFile, files_named};
+
+use self::source::Part;
+use super::geo::Georef;
+use super::{ByteOrder, Edge, LARGEST_HEIGHT, Raster, extremes, terraces, voids};
+use crate::{Fault, Result};
+
+/// What 0 and full scale mean in an integer file when nothing says otherwise.
+const DEFAULT_RANGE_M: [f64; 2] = [0.0, 1000.0];
+
+/// What the user says of a file. Each part overrides its sidecar.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Reading {
+    /// What 0 and full scale mean.
+    pub range: Option<[f64; 2]>,
+    /// Whether the top of `range` is one step past full scale, as Unity and Unreal have it.
+    pub is_open_ended: bool,
+    pub channel: Channel,
+    /// These three are of a raw file.
+    pub size: Option<[u32; 2]>,
+    pub bits: Option<u32>,
+    pub byte_order: Option<ByteOrder>,
+    /// From west to east, and from north to south.
+    pub flip: [bool; 2],
+    pub deterrace: bool,
+    /// A stored number that marks voids.
+    pub void: Option<f64>,
+    /// Whether neighbouring tiles hold the same edge.
+    pub shared_edges: Option<bool>,
+}
+
+/// What a decoder's numbers are.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Scale {
+    /// Heights, in units of so many metres.
+    Length {
+        metres: f64,
+        is_whole: bool,
+    },
+    Float,
+    /// Whole numbers from 0 to this.
+    Integer(f64),
+}
+
+/// One file as it is stored. Voids are NaN.
+struct Stored {
+    raster: Raster,
+    scale: Scale,
+    format: String,
+    /// What the file itself says that 0 and full scale mean.
+    range: Option<[f64; 2]>,
+    georef: Option<Georef>,
+    byte_order: Option<ByteOrder>,
+    notes: Vec<String>,
+    warnings: Vec<String>,
+}
+
+impl Stored {
+    fn new(raster: Raster, scale: Scale, format: impl Into<String>) -> Self {
+        let format = format.into();
+        Self {
+            raster,
+            scale,
+            format,
+            range: None,
+            georef: None,
+            byte_order: None,
+            notes: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+}
+
+/// A file or a set of tiles, in metres.
+pub struct Heights {
+    pub raster: Raster,
+    /// The samples that were filled in.
+    pub voids: Option<Raster<bool>>,
+    pub format: String,
+    /// What 0 and full scale meant, unless the file holds plain heights.
+    pub range: Option<[f64; 2]>,
+    /// Full scale, if it holds whole numbers whose meaning nothing gave.
+    pub assumed_full: Option<f64>,
+    pub is_float: bool,
+    pub georef: Option<Georef>,
+    /// Metres between columns and between rows, if a sidecar says.
+    pub cell_m: Option<[f64; 2]>,
+    /// How the file is mirrored, and its byte order if it is raw.
+    pub flip: [bool; 2],
+    pub byte_order: Option<ByteOrder>,
+    /// What was guessed.
+    pub notes: Vec<String>,
+    /// What makes it poor as land.
+    pub warnings: Vec<String>,
+}
+
+impl SourceFile {
+    pub fn decode(&self, reading: &Reading) -> Result<Heights> {
+        let fault = |message| Fault::in_file(&self.path, message);
+        let mut heights = match &self.parts[..] {
+            [only] => only.heights(reading)?,
+            parts => tiles::join(&self.path, parts, reading)?,
+        };
+        heights.raster.flip(reading.flip);
+        heights.flip = [0, 1].map(|axis| heights.flip[axis] != reading.flip[axis]);
+        if reading.flip != [false; 2] {
+            // Mirrored land is nowhere on the Earth, but keeps its size.
+            heights.cell_m =
+                heights.georef.take().map(|georef| georef.cell_m(heights.raster.size[1])).or(heights.cell_m);
+        }
+        heights.voids = voids::fill(&mut heights.raster).map_err(fault)?;
+        Ok(heights)
+    }
+}
+
+impl Part {
+    /// With its voids still NaN, and not yet flipped as `reading` asks.
+    fn heights(&self, reading: &Reading) -> Result<Heights> {
+        let Stored { mut raster, scale, format, range: own, georef, byte_order, mut notes, mut warnings } =
+            self.stored(reading)?;
+        let stated = reading.range.or(self.sidecar.as_ref().and_then(|sidecar| sidecar.range)).or(own);
+        let is_void = |sample: f32| {
+            f64::from(sample.abs()) > LARGEST_HEIGHT || reading.void.is_some_and(|void| void as f32 == sample)
+        };
+        raster.samples.iter_mut().filter(|sample| is_void(**sample)).for_each(|sample| *sample = f32::NAN);
+        let is_picture = matches!(scale, Scale::Integer(_)) && own != Some([0.0, 65535.0]);
+        if !is_picture && self.sidecar.as_ref().is_none_or(|sidecar| sidecar.min.is_none()) {
+            let marks = voids::find_undeclared(&mut raster.samples);
+            notes.extend(marks.iter().map(|mark| format!("samples of {mark} are taken as voids")));
+        }
+
+        let (full, range) = match scale {
+            Scale::Length { .. } if reading.range.is_some() => {
+                let message = "the file holds metres, so `range` does not apply; use a `remap` node";
+                return Err(Fault::in_file(&self.path, message).into());
+            }
+            Scale::Length { metres, .. } => (1.0, Some([0.0, metres])),
+            Scale::Float => (1.0, stated),
+            Scale::Integer(full) => {
+                let [low, high] = stated.unwrap_or(DEFAULT_RANGE_M);
+                (full, Some([low, if reading.is_open_ended { high - (high - low) / (full + 1.0) } else { high }]))
+            }
+        };
+        let ([least, most], is_whole) =
+            (extremes(&raster.samples), matches!(scale, Scale::Integer(_) | Scale::Length { is_whole: true, .. }));
+        let step = if is_whole { terraces::step_of(&raster.samples) } else { 0.0 };
+        if is_whole && reading.deterrace {
+            terraces::soften(&mut raster, step);
+        } else if let Some([low, high]) = range.filter(|_| is_picture && full / f64::from(step) < 256.0) {
+            let step_m = (high - low) / full * f64::from(step);
+            warnings.push(format!(
+                "it has only 8 bits, so its heights come in steps of {step_m:.2} m; set `deterrace` to smooth them"
+            ));
+        } else if scale == Scale::Float && range.is_none() && least >= -0.1 && most > least && most <= 1.5 {
+            warnings.push(format!("its values span only {least} to {most}; unless those are metres, set `range`"));
+        }
+        let range = range.filter(|range| full != 1.0 || *range != [0.0, 1.0]);
+        if let Some([low, high]) = range {
+            raster
+                .samples
+                .iter_mut()
+                .for_each(|sample| *sample = (low + f64::from(*sample) * (high - low) / full) as f32);
+        }
+        let is_south_first =
+            self.sidecar.as_ref().is_some_and(|sidecar| sidecar.first_row == Some(Edge::South)) && !reading.flip[1];
+        raster.flip([false, is_south_first]);
+        Ok(Heights {
+            cell_m: self.sidecar.as_ref().and_then(|sidecar| sidecar.cell_m(raster.size)),
+            raster,
+            voids: None,
+            format,
+            range: range.filter(|_| !matches!(scale, Scale::Length { .. })),
+            assumed_full: (is_picture && stated.is_none()).then_some(full),
+            is_float: !is_whole,
+            georef,
+            flip: [false, is_south_first],
+            byte_order,
+            notes,
+            warnings,
+        })
+    }
+}
+
+/// The message for a file that its decoder gave up on.
+fn damaged(format: &str, error: impl std::fmt::Display) -> String {
+    format!("this {format} is damaged or cut short: {error}")
+}
+
+fn too_short(format: &str, [width, height]: [u32; 2]) -> String {
+    format!("this {format} is too short to hold the {width} x {height} samples that it claims")
+}

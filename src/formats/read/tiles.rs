@@ -1,0 +1,134 @@
+//! A set of tiles as one terrain: placed by their coordinates if they have any, and else by their names.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::source::Part;
+use super::{Heights, Reading};
+use crate::formats::{Raster, check_size};
+use crate::{Fault, Result};
+
+/// The column and row in `land_x2_y5` or `land_y5_x2`, or else a name's last two numbers.
+fn index_of(path: &Path) -> Option<[i64; 2]> {
+    let stem = path.file_stem()?.to_string_lossy().to_lowercase();
+    let words = || stem.rsplit(['_', '.', ' ']);
+    let marked = |letter| words().find_map(|word| word.strip_prefix(letter)?.parse::<i32>().ok());
+    let last_two = || {
+        let mut numbers =
+            stem.rsplit(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse::<i32>().ok());
+        numbers.next().zip(numbers.next()).map(|(row, column)| (column, row))
+    };
+    let (column, row) = marked('x').zip(marked('y').or_else(|| marked('z'))).or_else(last_two)?;
+    Some([column.into(), row.into()])
+}
+
+/// Whether every tile ends with the samples that its neighbour begins with.
+fn share_edges(tiles: &BTreeMap<[i64; 2], &Raster>) -> bool {
+    let agree = |a: f32, b: f32| a.is_nan() || b.is_nan() || (a - b).abs() <= 1e-5 * a.abs();
+    tiles.iter().all(|(&[column, row], tile)| {
+        let [width, height] = tile.size;
+        let east = |next: &&Raster| (0..height.min(next.size[1])).all(|y| agree(tile.at(width - 1, y), next.at(0, y)));
+        let south = |next: &&Raster| (0..width.min(next.size[0])).all(|x| agree(tile.at(x, height - 1), next.at(x, 0)));
+        tiles.get(&[column + 1, row]).is_none_or(east) && tiles.get(&[column, row + 1]).is_none_or(south)
+    })
+}
+
+/// The column and row of each tile's first sample.
+fn by_name(parts: &[Part], tiles: &[Heights], reading: &Reading, notes: &mut Vec<String>) -> Result<Vec<[i64; 2]>> {
+    let (mut placed, mut indices) = (BTreeMap::new(), Vec::new());
+    for (part, tile) in parts.iter().zip(tiles) {
+        let fault = |message| Fault::in_file(&part.path, message);
+        let [column, row] =
+            index_of(&part.path).ok_or_else(|| fault("a tile's name must give its place, as in land_x0_y1"))?;
+        // Tiles that begin in the south are counted from there.
+        indices.push([column, if tile.flip[1] { -row } else { row }]);
+        if placed.insert(indices[indices.len() - 1], &tile.raster).is_some() {
+            return Err(fault("another tile has the same place; make the name with the * narrower").into());
+        }
+    }
+    let is_shared = reading.shared_edges.unwrap_or_else(|| share_edges(&placed));
+    let edges = if is_shared { "which share their edges" } else { "side by side" };
+    notes.push(format!("{} tiles are placed by their names, {edges}", tiles.len()));
+    let size = [0, 1].map(|axis| tiles.iter().map(|tile| tile.raster.size[axis]).max().unwrap_or(1));
+    let last = [0, 1].map(|axis| indices.iter().map(|index| index[axis]).max().unwrap_or(0));
+    let is_short = |(_, (index, tile)): &(&Part, (&[i64; 2], &Heights))| {
+        (0..2).any(|axis| tile.raster.size[axis] != size[axis] && index[axis] != last[axis])
+    };
+    if let Some((part, _)) = parts.iter().zip(indices.iter().zip(tiles)).find(is_short) {
+        return Err(Fault::in_file(
+            &part.path,
+            format!("this tile is smaller than the others, of {} x {}", size[0], size[1]),
+        )
+        .into());
+    }
+    Ok(indices
+        .iter()
+        .map(|index| [0, 1].map(|axis| index[axis] * (i64::from(size[axis]) - i64::from(is_shared))))
+        .collect())
+}
+
+fn by_coordinates(parts: &[Part], tiles: &[Heights]) -> Option<Result<Vec<[i64; 2]>>> {
+    let georefs: Vec<_> = tiles.iter().map(|tile| tile.georef.as_ref()).collect::<Option<_>>()?;
+    let first = georefs[0];
+    let place = |(part, georef): (&Part, &&crate::formats::geo::Georef)| {
+        let sample = first.sample(georef.origin);
+        let fits = |axis: usize| {
+            (georef.step[axis] / first.step[axis] - 1.0).abs() < 1e-5
+                && (sample[axis] - sample[axis].round()).abs() < 0.25
+        };
+        let fault = || Fault::in_file(&part.path, "this tile's cells do not line up with the first tile's").into();
+        (fits(0) && fits(1) && georef.units == first.units)
+            .then(|| sample.map(|along| along.round().clamp(-1e12, 1e12) as i64))
+            .ok_or_else(fault)
+    };
+    // Tools that know no place give every tile the same one.
+    georefs.iter().any(|georef| georef.origin != first.origin).then(|| parts.iter().zip(&georefs).map(place).collect())
+}
+
+/// Where there is no tile, there are voids.
+pub(super) fn join(path: &Path, parts: &[Part], reading: &Reading) -> Result<Heights> {
+    let (mut tiles, mut samples) = (Vec::new(), 0);
+    for part in parts {
+        tiles.push(part.heights(reading)?);
+        samples += tiles[tiles.len() - 1].raster.samples.len();
+        check_size([(samples / 2).isqrt().max(1) as u32; 2]).map_err(|reason| Fault::in_file(path, reason))?;
+    }
+    let mut notes = Vec::new();
+    let corners = by_coordinates(parts, &tiles).unwrap_or_else(|| by_name(parts, &tiles, reading, &mut notes))?;
+    let low = [0, 1].map(|axis| corners.iter().map(|corner| corner[axis]).min().unwrap_or(0));
+    let end = |axis: usize| {
+        corners
+            .iter()
+            .zip(&tiles)
+            .map(|(corner, tile)| corner[axis] - low[axis] + i64::from(tile.raster.size[axis]))
+            .max()
+    };
+    let size = [0, 1].map(|axis| end(axis).and_then(|end| end.try_into().ok()).unwrap_or(u32::MAX));
+    let mut raster = Raster::blank(size).map_err(|reason| Fault::in_file(path, format!("joined, {reason}")))?;
+    if raster.samples.len() / 16 > samples {
+        return Err(Fault::in_file(path, "the tiles lie too far apart to be one terrain").into());
+    }
+    raster.samples.fill(f32::NAN);
+    for (tile, corner) in tiles.iter_mut().zip(&corners) {
+        let [left, top] = [0, 1].map(|axis| (corner[axis] - low[axis]) as usize);
+        let lines = raster.samples.chunks_mut(size[0] as usize).skip(top);
+        for (line, row) in lines.zip(std::mem::take(&mut tile.raster.samples).chunks(tile.raster.width())) {
+            line[left..]
+                .iter_mut()
+                .zip(row)
+                .filter(|(_, height)| height.is_finite())
+                .for_each(|(sample, height)| *sample = *height);
+        }
+    }
+    let is_one_range = tiles.iter().all(|tile| tile.range == tiles[0].range);
+    let mut whole = tiles.swap_remove(0);
+    whole.georef =
+        whole.georef.map(|georef| georef.resampled([0, 1].map(|axis| (low[axis] - corners[0][axis]) as f64), [1.0; 2]));
+    whole.notes.extend(notes);
+    Ok(Heights {
+        raster,
+        range: whole.range.filter(|_| is_one_range),
+        format: format!("{} tiles of {}", parts.len(), whole.format),
+        ..whole
+    })
+}

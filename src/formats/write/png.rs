@@ -1,0 +1,86 @@
+//! PNG. Each band is deflated alone and ends on a byte, so that the bands join into one stream.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use flate2::write::DeflateEncoder;
+use png::{BitDepth, ColorType, chunk};
+
+use super::{BAND_BYTES, effort, in_bands};
+
+const ZLIB_HEADER: [u8; 2] = [0x78, 0x5e];
+/// An empty block that is marked as the last.
+const LAST_BLOCK: [u8; 2] = [0x03, 0x00];
+const PAETH: u8 = 4;
+
+fn predicted(left: u8, above: u8, corner: u8) -> u8 {
+    let plane = i16::from(left) + i16::from(above) - i16::from(corner);
+    let [from_left, from_above, from_corner] = [left, above, corner].map(|known| (plane - i16::from(known)).abs());
+    if from_left <= from_above && from_left <= from_corner {
+        left
+    } else if from_above <= from_corner {
+        above
+    } else {
+        corner
+    }
+}
+
+/// `rows` gives the bytes of any rows, as the file is to hold them.
+pub fn encode(
+    out: &mut dyn Write,
+    [width, height]: [u32; 2],
+    channels: usize,
+    bits: u32,
+    rows: impl Fn(Range<u32>) -> Vec<u8> + Sync,
+) -> io::Result<()> {
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color([ColorType::Grayscale, ColorType::GrayscaleAlpha, ColorType::Rgb, ColorType::Rgba][channels - 1]);
+    encoder.set_depth(if bits == 8 { BitDepth::Eight } else { BitDepth::Sixteen });
+    let mut writer = encoder.write_header()?;
+    let (pixel, mut checksum) = (channels * bits as usize / 8, simd_adler32::Adler32::new());
+    let stride = pixel * width as usize;
+    let deflate = |band: Range<u32>| {
+        let bytes = if band.start == 0 {
+            [vec![0; stride], rows(band.clone())].concat()
+        } else {
+            rows(band.start - 1..band.end)
+        };
+        let mut filtered = Vec::with_capacity(band.len() * (stride + 1));
+        for (above, row) in bytes.chunks(stride).zip(bytes.chunks(stride).skip(1)) {
+            filtered.push(PAETH);
+            filtered.extend((0..pixel).map(|at| row[at].wrapping_sub(above[at])));
+            filtered.extend(
+                (pixel..stride)
+                    .map(|at| row[at].wrapping_sub(predicted(row[at - pixel], above[at], above[at - pixel]))),
+            );
+        }
+        let mut deflater =
+            DeflateEncoder::new(if band.start == 0 { ZLIB_HEADER.to_vec() } else { Vec::new() }, effort());
+        deflater.write_all(&filtered)?;
+        Ok((filtered, deflater.flush_finish()?))
+    };
+    in_bands(height, (BAND_BYTES / stride).max(1) as u32, deflate, |(filtered, deflated)| {
+        checksum.write(&filtered);
+        Ok(writer.write_chunk(chunk::IDAT, &deflated)?)
+    })?;
+    writer.write_chunk(chunk::IDAT, &[&LAST_BLOCK[..], &checksum.finish().to_be_bytes()].concat())?;
+    Ok(writer.finish()?)
+}
+
+/// An animated PNG of `count` frames of 8-bit RGB, which loops.
+pub fn encode_animation(
+    out: &mut dyn Write,
+    size: [u32; 2],
+    count: u32,
+    mut frames: impl Iterator<Item = Vec<u8>>,
+) -> io::Result<()> {
+    const FRAMES_A_SECOND: u16 = 15;
+    let mut encoder = png::Encoder::new(out, size[0], size[1]);
+    encoder.set_color(ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_animated(count, 0)?;
+    encoder.set_frame_delay(1, FRAMES_A_SECOND)?;
+    let mut writer = encoder.write_header()?;
+    frames.try_for_each(|pixels| writer.write_image_data(&pixels))?;
+    Ok(writer.finish()?)
+}

@@ -1,0 +1,107 @@
+//! GeoTIFF, in deflated strips with a predictor.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use flate2::write::ZlibEncoder;
+use tiff::TiffResult;
+use tiff::encoder::{TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
+use tiff::tags::Tag;
+
+use super::{Image, effort, in_bands};
+use crate::formats::{ByteOrder, Sink};
+
+const GDAL_METADATA: Tag = Tag::Unknown(42112);
+const DEFLATE: u16 = 8;
+/// More samples' bytes than this might not fit the 32-bit offsets of a plain TIFF.
+const PLAIN_UP_TO: usize = 4_000_000_000;
+
+/// Rows as differences from the pixel before. Floats are first parted into planes of bytes, the highest first.
+fn strip(image: &Image<'_>, rows: Range<u32>, bits: u32) -> io::Result<Vec<u8>> {
+    let (channels, mut deflater) = (image.planes.len(), ZlibEncoder::new(Vec::new(), effort()));
+    let differences = |bytes: &[u8]| -> Vec<u8> {
+        bytes
+            .iter()
+            .enumerate()
+            .map(|(at, byte)| byte.wrapping_sub(at.checked_sub(channels).map_or(0, |before| bytes[before])))
+            .collect()
+    };
+    for row in image.bytes(rows, bits, ByteOrder::Little).chunks(image.row_bytes(bits)) {
+        deflater.write_all(&match bits {
+            8 => differences(row),
+            16 => {
+                let word = |at: usize| u16::from_le_bytes([row[2 * at], row[2 * at + 1]]);
+                (0..row.len() / 2)
+                    .flat_map(|at| word(at).wrapping_sub(at.checked_sub(channels).map_or(0, word)).to_ne_bytes())
+                    .collect()
+            }
+            _ => differences(&(0..4).rev().flat_map(|byte| row[byte..].iter().step_by(4).copied()).collect::<Vec<_>>()),
+        })?;
+    }
+    deflater.finish()
+}
+
+fn write<K: TiffKind>(out: &mut dyn Sink, image: &Image<'_>, bits: u32) -> TiffResult<()> {
+    let mut encoder = TiffEncoder::<_, K>::new_generic(out)?;
+    let mut directory = encoder.image_directory()?;
+    let ([width, height], channels, mut offsets, mut lengths) =
+        (image.size(), image.planes.len(), Vec::new(), Vec::new());
+    in_bands(
+        height,
+        image.band_rows(bits),
+        |rows| strip(image, rows, bits),
+        |bytes| {
+            let offset = directory.write_data(&bytes[..]).and_then(K::convert_offset).map_err(io::Error::other)?;
+            offsets.push(offset);
+            lengths.push(bytes.len() as u32);
+            Ok(())
+        },
+    )?;
+    directory.write_tag(Tag::ImageWidth, width)?;
+    directory.write_tag(Tag::ImageLength, height)?;
+    directory.write_tag(Tag::BitsPerSample, &vec![bits as u16; channels][..])?;
+    directory.write_tag(Tag::SampleFormat, &vec![if bits == 32 { 3u16 } else { 1 }; channels][..])?;
+    directory.write_tag(Tag::SamplesPerPixel, channels as u16)?;
+    directory.write_tag(Tag::PhotometricInterpretation, if channels == 1 { 1u16 } else { 2 })?;
+    directory.write_tag(Tag::Compression, DEFLATE)?;
+    directory.write_tag(Tag::Predictor, if bits == 32 { 3u16 } else { 2 })?;
+    directory.write_tag(Tag::RowsPerStrip, image.band_rows(bits))?;
+    directory.write_tag(Tag::StripOffsets, K::convert_slice(&offsets))?;
+    directory.write_tag(Tag::StripByteCounts, &lengths[..])?;
+    if channels == 4 {
+        // Alpha that nothing has been multiplied by.
+        directory.write_tag(Tag::ExtraSamples, 2u16)?;
+    }
+    if let Some(georef) = image.georef {
+        let ([west, north], keys) = (georef.place([-0.5; 2]), &georef.keys);
+        directory.write_tag(Tag::ModelPixelScaleTag, &[georef.step[0], -georef.step[1], 0.0][..])?;
+        directory.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, west, north, 0.0][..])?;
+        if !keys.entries.is_empty() {
+            directory.write_tag(Tag::GeoKeyDirectoryTag, &keys.directory()[..])?;
+        }
+        if !keys.doubles.is_empty() {
+            directory.write_tag(Tag::GeoDoubleParamsTag, &keys.doubles[..])?;
+        }
+        if !keys.ascii.is_empty() {
+            directory.write_tag(
+                Tag::GeoAsciiParamsTag,
+                &*keys.ascii.replace(|letter: char| !letter.is_ascii() || letter == '\0', " "),
+            )?;
+        }
+    }
+    let ([low, high], full) = (image.range, if bits == 32 { 1.0 } else { 2f64.powi(bits as i32) - 1.0 });
+    if image.is_measured && (low, high) != (0.0, full) {
+        let item = |role: &str, value: f64| {
+            format!("<Item name=\"{}\" sample=\"0\" role=\"{role}\">{value:e}</Item>", role.to_uppercase())
+        };
+        let items = item("offset", low) + &item("scale", (high - low) / full);
+        directory.write_tag(GDAL_METADATA, &*format!("<GDALMetadata>{items}</GDALMetadata>"))?;
+    }
+    directory.finish()
+}
+
+pub fn encode(out: &mut dyn Sink, image: &Image<'_>, bits: u32) -> io::Result<()> {
+    let is_big = image.row_bytes(bits) * image.size()[1] as usize > PLAIN_UP_TO;
+    if is_big { write::<TiffKindBig>(out, image, bits) } else { write::<TiffKindStandard>(out, image, bits) }
+        .map_err(io::Error::other)
+}
