@@ -23,7 +23,7 @@ pub fn write(
         let unknown = || {
             Fault::in_file(
                 out,
-                "a mesh needs the size of the file's cells, which nothing gives; write a sidecar with `cell`",
+                "a mesh needs the size of the file's cells, which nothing gives; pass --set cell=EAST,NORTH",
             )
         };
         let cell_m = land.cell_m.ok_or_else(unknown)?;
@@ -32,7 +32,7 @@ pub fn write(
     } else {
         let format = Format::of(out, bits).map_err(|reason| Fault::in_file(out, reason))?;
         let holds = |[low, high]: &[f64; 2]| {
-            !land.whole.is_float && *low as f32 <= land.extremes[0] && land.extremes[1] <= *high as f32
+            land.whole.bits < 32 && *low as f32 <= land.extremes[0] && land.extremes[1] <= *high as f32
         };
         let usual = if format.is_float() { Some([0.0, 1.0]) } else { land.whole.range.filter(holds) };
         let range = range.or(usual).unwrap_or_else(|| raster::fitted(&plane.samples, 0.0));

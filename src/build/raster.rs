@@ -142,9 +142,16 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> 
         .transpose()?;
 
     let is_height = port_type == PortType::Height;
+    if formats::ending(&paths[0]) == "raw" && node.value("bits").is_auto() && is_height {
+        format.bits =
+            land.map_or(
+                format.bits,
+                |(land, _)| if land.whole.byte_order.is_some() { land.whole.bits } else { format.bits },
+            );
+    }
     let kept = land
         .filter(|_| is_height)
-        .and_then(|(land, _)| land.whole.range.filter(|_| land.whole.is_float || !format.is_float()));
+        .and_then(|(land, _)| land.whole.range.filter(|_| land.whole.bits == 32 || !format.is_float()));
     let is_unscaled = format.is_float() || port_type == PortType::Mask || port_type.is_picture();
     let range = node
         .value("range")
@@ -178,7 +185,9 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> 
         } else if format.container == Container::Tiff {
             georef = georef_behind(program, input, grid)?;
         }
-        let georef = georef.unwrap_or_else(|| local_georef(planes[0].size, cell_m));
+        // Mirrored rows have no place.
+        let is_mirrored = source.as_ref().is_some_and(|(site, _)| site.flag("flip_x")) || facts.first_row.is_some();
+        let georef = Some(georef.unwrap_or_else(|| local_georef(planes[0].size, cell_m))).filter(|_| !is_mirrored);
         let groups = match port_type {
             PortType::Weights if *node.value("packed") == true.into() => planes::packed(planes::weights(planes)),
             PortType::Weights => planes::weights(planes).into_iter().map(|layer| vec![layer]).collect(),
@@ -191,7 +200,7 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> 
             let image = Image {
                 planes: &planes.iter().collect::<Vec<_>>(),
                 range,
-                georef: Some(&georef),
+                georef: georef.as_ref(),
                 is_measured: !port_type.is_picture(),
             };
             folder.raster(path, format, &image, Some(cell_m), Sidecar { ..facts })

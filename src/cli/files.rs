@@ -150,7 +150,7 @@ pub fn convert(args: &ConvertArgs) -> Result<()> {
     };
     let is_done = with_land(input.graph(None), |land| {
         let is_unscaled =
-            land.whole.is_float && land.whole.range.is_none() && land.extremes[0] >= -0.1 && land.extremes[1] <= 1.5;
+            land.whole.bits == 32 && land.whole.range.is_none() && land.extremes[0] >= -0.1 && land.extremes[1] <= 1.5;
         let takes_range = input.range.is_some() && (land.whole.assumed_full.is_some() || is_unscaled);
         if takes_range { Ok(false) } else { write(land, input.range).map(|()| true) }
     })?;

@@ -90,8 +90,20 @@ impl Keys {
             (Some(2), ..) => Units::Degrees,
             (_, Some(3857 | 3785), _) => Units::Mercator,
             (.., Some((_, text))) => Self::of_prj(text).1,
-            _ => Units::Length(metres_in(self.get(LINEAR_UNITS))),
+            _ => Units::Length(metres_in(self.linear_unit())),
         }
+    }
+
+    /// Newer files leave the unit to the system's number, but its name still says if that is feet.
+    fn linear_unit(&self) -> Option<u16> {
+        let name = self.ascii.split(" + ").next().unwrap_or_default();
+        self.get(LINEAR_UNITS).or(name.contains("(ftUS)").then_some(9003)).or(name.contains("(ft)").then_some(9002))
+    }
+
+    /// The number of a projected system whose unit is only assumed to be the metre. Those of UTM's zones are.
+    pub fn unknown_system(&self) -> Option<u16> {
+        let is_metric = |crs: &u16| matches!(crs, 3785 | 3857 | 25828..=25838 | 26901..=26923 | 32601..=32760);
+        self.get(PROJECTED_CRS).filter(|crs| self.linear_unit().is_none() && !is_metric(crs))
     }
 
     /// Whether coordinates name a sample itself, rather than the corner of the area around it.
@@ -100,7 +112,12 @@ impl Keys {
     }
 
     pub fn metres_in_a_height(&self) -> f64 {
-        metres_in(self.get(VERTICAL_UNITS).or(self.get(VERTICAL_CRS).filter(|crs| *crs == 6360).map(|_| 9003)))
+        let by_system = |crs| match crs {
+            5702 | 6358..=6360 | 8052 | 8053 => 9003,
+            5614 | 6130..=6132 | 8050 | 8051 | 8228 | 8897 => 9002,
+            _ => 9001,
+        };
+        metres_in(self.get(VERTICAL_UNITS).or(self.get(VERTICAL_CRS).map(by_system)))
     }
 
     /// The directory of keys for a file of heights in metres, placed by the corner of its first pixel.

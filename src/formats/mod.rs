@@ -10,6 +10,8 @@ mod terraces;
 mod voids;
 pub mod write;
 
+use rayon::prelude::*;
+
 pub use files::{Sink, Staged, check_folder_of, make_folder_of, read_file, regular_file, write_whole};
 pub use sidecar::{ByteOrder, Edge, Sidecar};
 
@@ -79,7 +81,12 @@ fn check_size(size: [u32; 2]) -> Result<(), String> {
 
 /// The least and greatest of some samples, leaving out any that is NaN.
 pub fn extremes(samples: &[f32]) -> [f32; 2] {
-    samples.iter().fold([f32::MAX, f32::MIN], |[low, high], &sample| [low.min(sample), high.max(sample)])
+    const NONE: [f32; 2] = [f32::MAX, f32::MIN];
+    let widen = |[low, high]: [f32; 2], [least, most]: [f32; 2]| [low.min(least), high.max(most)];
+    samples
+        .par_chunks(1 << 16)
+        .map(|part| part.iter().map(|sample| [*sample; 2]).fold(NONE, widen))
+        .reduce(|| NONE, widen)
 }
 
 /// The ending of a file's name, in small letters.

@@ -83,10 +83,17 @@ impl Sidecar {
         Ok(Some(sidecar))
     }
 
+    pub(super) fn fits(&self, size: [u32; 2]) -> bool {
+        [self.width.unwrap_or(size[0]), self.height.unwrap_or(size[1])] == size
+    }
+
     /// Metres between the columns and between the rows of a raster of `size`.
     pub(super) fn cell_m(&self, size: [u32; 2]) -> Option<[f64; 2]> {
         let spread = self.extent.map(|extent| [0, 1].map(|axis| extent[axis] / f64::from(size[axis].max(2) - 1)));
-        self.cell.map(|cell| [cell; 2]).or(spread.filter(|cell| cell.iter().all(|side| *side >= 1e-9)))
+        self.cell
+            .filter(|_| self.fits(size) || spread.is_none())
+            .map(|cell| [cell; 2])
+            .or(spread.filter(|cell| cell.iter().all(|side| *side >= 1e-9)))
     }
 
     /// The size that it gives to a file of so many `samples`. One side is enough.

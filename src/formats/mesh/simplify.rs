@@ -48,6 +48,7 @@ fn worst(land: &Raster, face: Face<'_>) -> Candidate {
         [y0 - y1, x1 - x0, x0 * y1 - x1 * y0]
     });
     let area = edges.iter().map(|edge| edge[2]).sum::<i64>() as f64;
+    let plane = [0, 1, 2].map(|term| (0..3).map(|corner| edges[corner][term] as f64 * heights[corner]).sum::<f64>());
     let span = |axis: usize| {
         corners.iter().fold((i64::MAX, 0), |(low, high), corner| (low.min(corner[axis]), high.max(corner[axis])))
     };
@@ -58,13 +59,15 @@ fn worst(land: &Raster, face: Face<'_>) -> Candidate {
             1.. => (first.max(-(b * y + c).div_euclid(a)), last),
             _ => (first, last.min((b * y + c).div_euclid(-a))),
         });
-        let error = |x: i64| {
-            let plane: f64 = (0..3)
-                .map(|corner| (edges[corner][0] * x + edges[corner][1] * y + edges[corner][2]) as f64 * heights[corner])
-                .sum();
-            (((plane / area - f64::from(land.at(x as u32, y as u32))).abs() as f32).to_bits(), [x as u32, y as u32])
-        };
-        (first..=last).filter(|x| !corners.contains(&[*x, y])).map(error).max()
+        let (row, start) = (&land.samples[y as usize * land.width()..], plane[1] * y as f64 + plane[2]);
+        let (mut error, mut worst) = (0.0, None);
+        for x in first..=last {
+            let gap = (plane[0] * x as f64 + start - area * f64::from(row[x as usize])).abs();
+            if gap > error && !corners.contains(&[x, y]) {
+                (error, worst) = (gap, Some([x as u32, y as u32]));
+            }
+        }
+        Some((((error / area) as f32).to_bits(), worst?))
     };
     let is_large = (right - left) * (bottom - top) > LARGE;
     let found = if is_large {
@@ -94,7 +97,7 @@ impl<'a> Mesh<'a> {
                 continue;
             }
             let error = f64::from(f32::from_bits(error));
-            if error <= allowed || error.is_nan() || mesh.num_inner_faces() + 2 > goal.triangles {
+            if error <= allowed || mesh.num_inner_faces() + 2 > goal.triangles {
                 error_m = error;
                 break;
             }

@@ -62,7 +62,7 @@ struct Stored {
     raster: Raster,
     scale: Scale,
     format: String,
-    /// What the file itself says that 0 and full scale mean.
+    /// What 0 and full scale mean by the file's own unit and offset.
     range: Option<[f64; 2]>,
     georef: Option<Georef>,
     byte_order: Option<ByteOrder>,
@@ -96,7 +96,8 @@ pub struct Heights {
     pub range: Option<[f64; 2]>,
     /// Full scale, if it holds whole numbers whose meaning nothing gave.
     pub assumed_full: Option<f64>,
-    pub is_float: bool,
+    /// 8 or 16 for whole numbers, and 32 for floats.
+    pub bits: u32,
     pub georef: Option<Georef>,
     /// Metres between columns and between rows, if a sidecar says.
     pub cell_m: Option<[f64; 2]>,
@@ -133,7 +134,11 @@ impl Part {
     fn heights(&self, reading: &Reading) -> Result<Heights> {
         let Stored { mut raster, scale, format, range: own, georef, byte_order, mut notes, mut warnings } =
             self.stored(reading)?;
-        let stated = reading.range.or(self.sidecar.as_ref().and_then(|sidecar| sidecar.range)).or(own);
+        let told = reading.range.or(self.sidecar.as_ref().and_then(|sidecar| sidecar.range));
+        let stated = told.or(own);
+        if self.sidecar.as_ref().is_some_and(|sidecar| !sidecar.fits(raster.size)) {
+            warnings.push("its sidecar is of a file of another size, and may be out of date".to_owned());
+        }
         let is_void = |sample: f32| {
             f64::from(sample.abs()) > LARGEST_HEIGHT || reading.void.is_some_and(|void| void as f32 == sample)
         };
@@ -184,9 +189,10 @@ impl Part {
             raster,
             voids: None,
             format,
-            range: range.filter(|_| !matches!(scale, Scale::Length { .. })),
+            // A file's own scale only gives its unit, and says nothing of how far its heights reach.
+            range: range.filter(|_| !matches!(scale, Scale::Length { .. }) && (told.is_some() || own.is_none())),
             assumed_full: (is_picture && stated.is_none()).then_some(full),
-            is_float: !is_whole,
+            bits: if is_whole { if scale == Scale::Integer(255.0) { 8 } else { 16 } } else { 32 },
             georef,
             flip: [false, is_south_first],
             byte_order,

@@ -112,19 +112,18 @@ impl View<'_> {
     }
 }
 
-/// The depth of a `.raw` of unknown size. A square of floats is also a square of bytes, so floats must look like heights.
+/// The depth of a `.raw` of unknown size. In smooth land, a byte is most like the one a whole sample on.
+/// Where that says nothing, the depth that makes a square is taken.
 fn guess_bits(bytes: &[u8]) -> Option<u32> {
     let view = |bits| View { bytes, bits, order: ByteOrder::Little };
-    let is_smooth_by_bytes =
-        view(8).roughness(1) <= view(8).roughness(2).min(view(8).roughness(4)) && view(8).roughness(1) > 0.0;
-    let could_be = |bits: &u32| match bits {
-        32 => !is_smooth_by_bytes && view(32).ordered(0.0).is_some(),
-        _ => true,
-    };
-    let square = [16, 32, 8].into_iter().filter(could_be).find(|bits| view(*bits).square().is_some());
-    let aligned = |bits: &u32| view(*bits).ordered(CLEARLY[0]).and_then(|view| view.aligned()).is_some();
-    square.or_else(|| {
-        [32, 16, 8].into_iter().filter(|bits| could_be(bits) && (*bits == 8) == is_smooth_by_bytes).find(aligned)
+    let ([one, two, four], could_be_floats) =
+        ([1, 2, 4].map(|lag| view(8).roughness(lag)), view(32).ordered(0.0).is_some());
+    let is_doubled = view(16).probes(0).all(|index| bytes[2 * index] == bytes[2 * index + 1]);
+    let rhythms =
+        [(32, could_be_floats && four < 0.8 * two.min(one)), (16, two < 0.8 * one || is_doubled), (8, one < 0.9 * two)];
+    let by_rhythm = rhythms.into_iter().find(|(_, fits)| *fits && one > 0.0 && bytes.len() >= 64).map(|(bits, _)| bits);
+    by_rhythm.or_else(|| {
+        [16, 32, 8].into_iter().find(|bits| (*bits != 32 || could_be_floats) && view(*bits).square().is_some())
     })
 }
 

@@ -133,8 +133,13 @@ pub fn decode(input: Input, part: &Part, reading: &Reading) -> Result<Stored, St
         _ => (Scale::Length { metres: factor, is_whole: true }, 1.0),
     };
     // Bands are separate measurements, and only colours are averaged.
-    let is_banded = matches!(colour, ColorType::Multiband { .. }) && reading.channel == Channel::Auto;
-    let mut canvas = Canvas::new(size, channels, scale, if is_banded { Channel::Red } else { reading.channel })?;
+    let is_colour = matches!(colour, ColorType::RGB(_) | ColorType::RGBA(_));
+    let channel = if !is_colour && reading.channel == Channel::Auto { Channel::Red } else { reading.channel };
+    let mut canvas = Canvas::new(size, channels, scale, channel)?;
+    let is_elevation = georef.is_some() && !is_colour;
+    let has_alpha = is_elevation && channels == 2 && decoder.get_tag_u32(Tag::ExtraSamples).is_ok_and(|kind| kind > 0);
+    // The decoder turns such a picture's values over, to make them brightness.
+    let is_inverted = is_elevation && decoder.get_tag_u32(Tag::PhotometricInterpretation).ok() == Some(0);
     let (mut decoder, columns) = (decoder.with_limits(limits), size[0].div_ceil(across));
     let count = columns * size[1].div_ceil(down);
     if lengths.len() < count as usize * planes {
@@ -151,7 +156,11 @@ pub fn decode(input: Input, part: &Part, reading: &Reading) -> Result<Stored, St
             for column in left..left.saturating_add(across).min(size[0]) {
                 for (channel, value) in pixel.iter_mut().enumerate() {
                     let next = values.get_mut(channel % planes).and_then(Iterator::next);
-                    *value = next.filter(|value| channels > 1 || Some(*value) != void).unwrap_or(f32::NAN);
+                    let next = next.map(|value| if is_inverted { full as f32 - value } else { value });
+                    *value = next.filter(|value| is_colour || Some(*value) != void).unwrap_or(f32::NAN);
+                }
+                if has_alpha && pixel[1] == 0.0 {
+                    pixel[0] = f32::NAN;
                 }
                 canvas.put(column as usize, row as usize, &pixel);
             }
@@ -161,9 +170,14 @@ pub fn decode(input: Input, part: &Part, reading: &Reading) -> Result<Stored, St
     let name = ["unsigned", "signed", "float"][usize::from(kind.clamp(1, 3)) - 1];
     let mut stored =
         canvas.finish(&format!("{}, {bits}-bit {name}", if georef.is_some() { "GeoTIFF" } else { "TIFF" }));
-    let holds_heights = (georef.is_some() && channels == 1) || (factor, offset) != (1.0, 0.0);
+    let holds_heights = is_elevation || (factor, offset) != (1.0, 0.0);
     stored.range =
         Some([offset, offset + full * factor]).filter(|[low, high]| holds_heights && low < high && high.is_finite());
+    let unknown = georef.as_ref().and_then(|georef| georef.keys.unknown_system());
+    stored.notes.extend(
+        unknown
+            .map(|crs| format!("the coordinates of EPSG:{crs} are taken to be metres; if they are feet, set `cell`")),
+    );
     stored.georef = georef.map(|georef| {
         let flip = [georef.step[0] < 0.0, georef.step[1] > 0.0];
         stored.raster.flip(flip);

@@ -5,17 +5,20 @@ use std::path::Path;
 
 use super::source::Part;
 use super::{Heights, Reading};
-use crate::formats::{Raster, check_size};
+use crate::formats::geo::Georef;
+use crate::formats::{ByteOrder, Raster, check_size};
 use crate::{Fault, Result};
 
 /// The column and row in `land_x2_y5` or `land_y5_x2`, or else a name's last two numbers.
 fn index_of(path: &Path) -> Option<[i64; 2]> {
-    let stem = path.file_stem()?.to_string_lossy().to_lowercase();
-    let words = || stem.rsplit(['_', '.', ' ']);
-    let marked = |letter| words().find_map(|word| word.strip_prefix(letter)?.parse::<i32>().ok());
+    let stem =
+        path.file_stem()?.to_string_lossy().to_lowercase().replace("-x", "_x").replace("-y", "_y").replace("-z", "_z");
+    let marked = |letter| stem.rsplit(['_', '.', ' ']).find_map(|word| word.strip_prefix(letter)?.parse::<i32>().ok());
     let last_two = || {
-        let mut numbers =
-            stem.rsplit(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse::<i32>().ok());
+        // A hyphen is a sign only after an underscore.
+        let signed = stem.replace('-', " ").replace("_ ", "_-");
+        let words = signed.rsplit(|letter: char| !letter.is_ascii_digit() && letter != '-');
+        let mut numbers = words.filter_map(|digits| digits.parse::<i32>().ok());
         numbers.next().zip(numbers.next()).map(|(row, column)| (column, row))
     };
     let (column, row) = marked('x').zip(marked('y').or_else(|| marked('z'))).or_else(last_two)?;
@@ -70,7 +73,7 @@ fn by_name(parts: &[Part], tiles: &[Heights], reading: &Reading, notes: &mut Vec
 fn by_coordinates(parts: &[Part], tiles: &[Heights]) -> Option<Result<Vec<[i64; 2]>>> {
     let georefs: Vec<_> = tiles.iter().map(|tile| tile.georef.as_ref()).collect::<Option<_>>()?;
     let first = georefs[0];
-    let place = |(part, georef): (&Part, &&crate::formats::geo::Georef)| {
+    let place = |(part, georef): (&Part, &&Georef)| {
         let sample = first.sample(georef.origin);
         let fits = |axis: usize| {
             (georef.step[axis] / first.step[axis] - 1.0).abs() < 1e-5
@@ -92,6 +95,12 @@ pub(super) fn join(path: &Path, parts: &[Part], reading: &Reading) -> Result<Hei
         tiles.push(part.heights(reading)?);
         samples += tiles[tiles.len() - 1].raster.samples.len();
         check_size([(samples / 2).isqrt().max(1) as u32; 2]).map_err(|reason| Fault::in_file(path, reason))?;
+    }
+    // A level tile shows no byte order of its own.
+    let is_big = |tile: &Heights| tile.byte_order == Some(ByteOrder::Big);
+    if reading.byte_order.is_none() && tiles.iter().any(is_big) && !tiles.iter().all(is_big) {
+        drop(tiles);
+        return join(path, parts, &Reading { byte_order: Some(ByteOrder::Big), ..reading.clone() });
     }
     let mut notes = Vec::new();
     let corners = by_coordinates(parts, &tiles).unwrap_or_else(|| by_name(parts, &tiles, reading, &mut notes))?;

@@ -18,6 +18,8 @@ fn every_kind_of_tiff_reads_exactly_whatever_its_name() {
         "-ot Float64 -co COMPRESS=ZSTD -co PREDICTOR=3 -co TILED=YES",
         "-ot Int32 -co COMPRESS=PACKBITS -co BIGTIFF=YES -co ENDIANNESS=BIG",
         "-ot Float32 -b 1 -b 1 -co INTERLEAVE=BAND -co BLOCKYSIZE=8",
+        "-ot Float32 -b 1 -b 1 -co ALPHA=UNSPECIFIED -a_ullr 0 37 53 0",
+        "-ot UInt16 -scale -200 800 0 1000 -a_offset -200 -a_ullr 0 37 53 0 -co PHOTOMETRIC=MINISWHITE",
         "-ot UInt16 -scale -200 800 0 2000 -a_scale 0.5 -a_offset -200",
     ];
     for options in cases {
@@ -159,6 +161,8 @@ fn voids_are_filled_and_given_as_a_mask_whether_or_not_they_are_declared() {
         ("c.tif", -32768.0, "-ot Int16"),
         ("d.tif", f32::NAN, "-ot Float32"),
         ("e.tif", 7.0, "-a_nodata 7 -co SPARSE_OK=YES -co TILED=YES -co BLOCKXSIZE=16 -co BLOCKYSIZE=16"),
+        ("two.tif", 7.0, "-ot UInt16 -b 1 -b 1 -a_nodata 7 -a_ullr 0 33 41 0"),
+        ("alpha.tif", 0.0, "-ot UInt16 -b 1 -b 1 -co ALPHA=YES -a_ullr 0 33 41 0"),
         ("f.tif", 65535.0, "-ot UInt16 -a_ullr 0 33 41 0"),
     ];
     for (name, mark, options) in cases {
@@ -170,6 +174,7 @@ fn voids_are_filled_and_given_as_a_mask_whether_or_not_they_are_declared() {
         );
         let graph = graph([40.0, 32.0], 41, [("in", path(&folder, name))]);
         assert_within(&evaluate(&graph, "in"), &plane, 1.0, name);
+        assert_within(&evaluate(&graph, "in.mask"), &mapped(&plane, |metres| (metres - 100.0) / 112.0), 0.01, name);
         assert_eq!(evaluate(&graph, "in.voids"), Map::from_fn(41, 33, |x, y| is_void(x, y).into()), "{name}");
     }
     // Ground that really is so deep stays.
@@ -185,6 +190,7 @@ fn real_elevation_keeps_its_size_in_degrees_feet_and_web_mercator_and_is_cropped
         ("a.tif", "-a_srs EPSG:4326 -a_ullr 9.9995 60.0105 10.0405 59.9895", [55.66, 111.132]),
         ("b.asc", "-a_srs EPSG:4326 -a_ullr 9.9995 60.0105 10.0405 59.9895", [55.66, 111.132]),
         ("c.tif", "-a_srs EPSG:2263 -a_ullr 0 210 410 0", [3.048, 3.048]),
+        ("newer.tif", "-a_srs EPSG:2263+6360 -a_ullr 0 210 410 0", [3.048, 3.048]),
         ("d.tif", "-a_srs EPSG:3857 -a_ullr 0 8399843 410 8399633", [5.0, 5.0]),
         ("e.tif", "-co PROFILE=BASELINE -co TFW=YES -a_ullr 0 42 123 0", [3.0, 2.0]),
     ];
@@ -232,6 +238,9 @@ fn tiles_join_by_name_or_by_coordinates_with_or_without_a_shared_edge() {
     fs::remove_file(folder.path().join("real4.tif")).unwrap();
     assert_eq!(inspect(&folder, "real*.tif")["voids"], 126 * 126);
     assert_mentions(&cuesta(&folder, "inspect *_*.r16", 1).1, &["the same place"]);
+    write(&folder, "big_-1_0.raw", words(&mapped(&tile(0, 0, 40, 0), |_| 3000.0), u16::to_be_bytes));
+    write(&folder, "big_0_0.raw", words(&mapped(&tile(0, 0, 40, 0), |metres| metres * 71.0), u16::to_be_bytes));
+    assert_eq!(converted(&folder, "big*.raw --range 0,65535").at(5, 5), 3000.0);
     assert_mentions(&cuesta(&folder, "inspect none*.png", 1).1, &["no file matches"]);
 }
 
@@ -290,7 +299,7 @@ fn truncated_and_lying_files_are_refused_with_their_cause() {
     let lying = [
         (swapped("a.tif", &[0, 1, 3, 0, 1, 0, 0, 0, 64, 0], &[0, 1, 3, 0, 1, 0, 0, 0, 0x40, 0x9c]), "32769"),
         (swapped("a.dds", &longs(&[48, 64]), &longs(&[30_000, 30_000])), "too short"),
-        (swapped("a.exr", &window(63, 47), &window(29_999, 29_999)), "too short"),
+        (swapped("a.exr", &window(63, 47), &window(29_999, 47)), "EXR is damaged"),
         (swapped("a.jpg", &[8, 0, 48, 0, 64], &[8, 0x30, 0, 0x30, 0]), "too short"),
         (b"ncols 30000\nnrows 30000\n1 2 3".to_vec(), "too short"),
         (b"ncols 2\nnrows 1\n1 2 3".to_vec(), "line 3: there are more samples"),

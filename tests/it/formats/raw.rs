@@ -9,7 +9,7 @@ fn hill(width: usize, height: usize) -> Map {
 #[test]
 fn size_depth_and_byte_order_are_detected_and_reported() {
     let folder = folder();
-    for (width, height) in [(64, 64), (120, 45), (256, 64)] {
+    for (width, height) in [(64, 64), (120, 45), (256, 64), (96, 48)] {
         let land = hill(width, height);
         let bytes = mapped(&land, |level| (level / 256.0).floor());
         let cases = [
@@ -104,5 +104,9 @@ fn a_unity_terrain_goes_back_in_place_and_unchanged_byte_for_byte() {
         assert!(fs::read(&original).unwrap() == fs::read(folder.path().join("out/back.raw")).unwrap());
         fs::remove_file(folder.path().join("out/terrain.raw.json")).unwrap();
     }
+    let eight: Vec<_> = land.values.iter().map(|level| (level / 256.0) as u8).collect();
+    let source = import(&write(&folder, "eight.raw", &eight)).param("preset", "unity");
+    build(&folder, &graph([1000.0; 2], 9, [("in", source), ("same", export("in", "same.raw").input("source", "in"))]));
+    assert!(fs::read(folder.path().join("out/same.raw")).unwrap() == eight);
     assert_mentions(&cuesta(&folder, "convert out/terrain.raw out/../out/terrain.raw", 1).1, &["--overwrite-inputs"]);
 }
