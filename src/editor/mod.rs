@@ -184,7 +184,7 @@ impl Editor {
             if is_ron && !is_manifest() {
                 self.files.open(&self.model, path)
             } else {
-                self.canvas.add_file(context, &mut self.model, path)
+                self.canvas.add_file(context, &mut self.model, path, false)
             }
         }
         let pointer_is_busy = self.viewport.is_flying || context.input(|input| input.pointer.primary_down());
@@ -262,7 +262,7 @@ impl Editor {
         match purpose {
             Purpose::OutputFolder => self.builder.out = graph.name_for(path),
             Purpose::Param(node, param) => self.model.set(&node, &param, graph.name_for(path).into()),
-            _ => self.canvas.add_file(context, &mut self.model, path),
+            _ => self.canvas.add_file(context, &mut self.model, path, purpose == Purpose::Import),
         }
     }
 

@@ -40,7 +40,7 @@ pub struct Sidecar {
     pub min: Option<f32>,
     pub max: Option<f32>,
     /// Of a raw file. Unreal's name for it is `bbp`.
-    #[serde(alias = "bbp", skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub bits: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub byte_order: Option<ByteOrder>,
@@ -71,6 +71,18 @@ impl Sidecar {
         for (_, side) in fields.iter_mut().filter(|(name, _)| FIELDS[..2].contains(&name.as_str())) {
             *side = side.as_f64().filter(|side| side.fract() == 0.0).map_or(side.clone(), |side| (side as i64).into());
         }
+        // Another tool may mean something else by these.
+        let bits = fields
+            .remove("bbp")
+            .into_iter()
+            .chain(fields.remove("bits"))
+            .find(|bits| matches!(bits.as_u64(), Some(8 | 16 | 32)));
+        fields.extend(bits.map(|bits| ("bits".to_owned(), bits)));
+        fields.retain(|name, value| match name.as_str() {
+            "byte_order" => value == "little" || value == "big",
+            "first_row" => value == "north" || value == "south",
+            _ => true,
+        });
         let sidecar: Self = serde_json::from_value(fields.into()).map_err(not_json)?;
         if sidecar.cell.is_some_and(|cell| cell < 1e-9) {
             return Err(fault("`cell` must be above 0".to_owned()).into());

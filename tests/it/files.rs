@@ -155,7 +155,7 @@ fn an_export_returns_to_its_own_world_unmoved_although_the_short_side_is_no_whol
 #[test]
 fn one_side_in_a_sidecar_is_enough_and_the_lowest_float_is_a_void() {
     let folder = folder();
-    write(&folder, "a.r32.json", r#"{"width": 9.0, "made_by": "another tool"}"#);
+    write(&folder, "a.r32.json", r#"{"width": 9.0, "made_by": "another tool", "bits": "many"}"#);
     let land = Map::from_fn(9, 4, |x, y| if (x, y) == (4, 2) { f32::MIN } else { x as f32 });
     let path = write(&folder, "a.r32", bytemuck::cast_slice::<f32, u8>(&land.values));
     assert_eq!(imported(import(&path), [80.0, 30.0], 9), Map::from_fn(9, 4, |x, _| x as f32));

@@ -45,12 +45,15 @@ impl Canvas {
         self.sight = self.sight.translate(shift);
     }
 
-    /// Adds a node that reads `file`: one of its kind for a manifest, a sketch for an SVG or a JPEG, and else an import.
-    pub fn add_file(&mut self, context: &egui::Context, model: &mut Model, file: &Path) {
+    /// Adds a node that reads `file`: one of its kind for a manifest, a sketch for an SVG or for a JPEG that is not
+    /// known to be a heightmap, and else an import.
+    pub fn add_file(&mut self, context: &egui::Context, model: &mut Model, file: &Path, is_heightmap: bool) {
         let path = model.graph().name_for(file);
         let node = match path.rsplit('.').next().unwrap_or_default().to_lowercase().as_str() {
             "ron" => Node::new(path),
-            "svg" | "jpg" | "jpeg" => Node::new("sketch").param("path", Value::from(path).escaped()),
+            ending @ ("svg" | "jpg" | "jpeg") if ending == "svg" || !is_heightmap => {
+                Node::new("sketch").param("path", Value::from(path).escaped())
+            }
             _ => Node::new("import").param("path", Value::from(path).escaped()),
         };
         let stem = file.file_name().unwrap_or_default().to_string_lossy();
