@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::folder::Folder;
 use super::{mesh, raster};
+use crate::formats;
 use crate::formats::write::{Format, Image};
-use crate::formats::{self, Sidecar};
 use crate::solvers::Land;
 use crate::{Control, Fault, Result};
 
@@ -43,7 +43,7 @@ pub fn write(
             format,
             &Image { planes: &[plane], range, georef: georef.as_ref(), is_measured: true },
             land.cell_m,
-            Sidecar::default(),
+            None,
         )?;
     }
     Ok((folder.staged.into_iter().map(|file| file.commit()).collect::<Result<_>>()?, folder.notes, folder.warnings))

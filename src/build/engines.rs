@@ -203,13 +203,7 @@ pub(super) fn plan<'a>(program: &'a Program, node: &'a Resolved, target: Target)
         let ((name, format), first_row) = (target.height_file(), (target == Target::Unity).then_some(Edge::South));
         let planes = vec![&land; if target == Target::Godot { 3 } else { 1 }];
         let image = Image { range, ..Image::plain(&planes) };
-        folder.raster(
-            &path.join(name),
-            format,
-            &image,
-            Some(layout.cell_m),
-            Sidecar { first_row, ..Sidecar::default() },
-        )?;
+        folder.raster(&path.join(name), format, &image, Some(layout.cell_m), first_row)?;
         folder.picture(&path.join("normals.png"), PNG_8, &normals)?;
 
         if let Some(weights) = node.wired("weights").and_then(|_| given.next()) {

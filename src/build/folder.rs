@@ -4,7 +4,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use crate::formats::write::{Format, Image};
-use crate::formats::{self, Raster, Sidecar, Sink, Staged};
+use crate::formats::{self, Edge, Raster, Sidecar, Sink, Staged};
 use crate::{Control, Result};
 
 pub struct Folder<'a> {
@@ -36,14 +36,14 @@ impl<'a> Folder<'a> {
         self.file(path, |out| Image::plain(&planes.iter().collect::<Vec<_>>()).write(out, format))
     }
 
-    /// A raster and its sidecar, which is completed from `facts`. Warns if samples are clipped.
+    /// A raster and its sidecar. Warns if samples are clipped.
     pub fn raster(
         &mut self,
         path: &Path,
         format: Format,
         image: &Image<'_>,
         cell_m: Option<[f64; 2]>,
-        facts: Sidecar,
+        first_row: Option<Edge>,
     ) -> Result<()> {
         let (size, [low, high]) = (image.planes[0].size, image.range);
         let ends: Vec<_> = image.planes.iter().flat_map(|plane| formats::extremes(&plane.samples)).collect();
@@ -66,7 +66,7 @@ impl<'a> Folder<'a> {
             max: Some(max),
             bits: is_raw.then_some(format.bits),
             byte_order: is_raw.then_some(format.byte_order),
-            ..facts
+            first_row,
         };
         self.file(&Sidecar::path_for(path), |out| writeln!(out, "{}", serde_json::to_string_pretty(&sidecar)?))?;
         if !format.is_float() && (min < low as f32 || max > high as f32) {

@@ -14,6 +14,8 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::Instant;
 
+use rayon::prelude::*;
+
 use self::engines::Target;
 use self::folder::Folder;
 use crate::error::unknown;
@@ -174,7 +176,7 @@ impl Engine {
                 // What is not finite is reported, by its node, when the evaluation ends.
                 let is_whole = |planes: &Vec<Raster>| {
                     !planes.is_empty()
-                        && planes.iter().all(|plane| plane.samples.iter().all(|sample| sample.is_finite()))
+                        && planes.iter().all(|plane| plane.samples.par_iter().all(|sample| sample.is_finite()))
                 };
                 match waiting[index].take_if(|(given, _)| given.iter().all(is_whole)) {
                     Some(whole) => sender.send((index, whole)).map_err(|_| Error::Cancelled),

@@ -142,13 +142,9 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> 
         .transpose()?;
 
     let is_height = port_type == PortType::Height;
-    if formats::ending(&paths[0]) == "raw" && node.value("bits").is_auto() && is_height {
-        format.bits =
-            land.map_or(
-                format.bits,
-                |(land, _)| if land.whole.byte_order.is_some() { land.whole.bits } else { format.bits },
-            );
-    }
+    let takes_depth = is_height && formats::ending(&paths[0]) == "raw" && node.value("bits").is_auto();
+    let raw_source = land.map(|(land, _)| &land.whole).filter(|whole| takes_depth && whole.byte_order.is_some());
+    format.bits = raw_source.map_or(format.bits, |whole| whole.bits);
     let kept = land
         .filter(|_| is_height)
         .and_then(|(land, _)| land.whole.range.filter(|_| land.whole.bits == 32 || !format.is_float()));
@@ -172,7 +168,7 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> 
         let second = given.split_off(1).pop().and_then(|mut planes| planes.pop());
         let coarse = second.as_ref().filter(|_| needs_coarse).map(|coarse| fitted(&coarse.samples, RANGE_MARGIN));
         let (mut planes, mut cell_m) = (given.swap_remove(0), [world.cell_m(grid.cells); 2]);
-        let (mut georef, mut facts) = (None, Sidecar::default());
+        let (mut georef, mut first_row) = (None, None);
         if let Some((site, imported)) = &source {
             let land = imported.land(*site)?;
             let (placement, flip) = (land.placement(*site)?, land.whole.flip);
@@ -181,12 +177,12 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> 
             (georef, cell_m) = (land.georef.clone(), placement.spacing_m);
             format.byte_order =
                 land.whole.byte_order.filter(|_| format.container == Container::Raw).unwrap_or(format.byte_order);
-            facts.first_row = flip[1].then_some(Edge::South);
+            first_row = flip[1].then_some(Edge::South);
         } else if format.container == Container::Tiff {
             georef = georef_behind(program, input, grid)?;
         }
         // Mirrored rows have no place.
-        let is_mirrored = source.as_ref().is_some_and(|(site, _)| site.flag("flip_x")) || facts.first_row.is_some();
+        let is_mirrored = source.as_ref().is_some_and(|(site, _)| site.flag("flip_x")) || first_row.is_some();
         let georef = Some(georef.unwrap_or_else(|| local_georef(planes[0].size, cell_m))).filter(|_| !is_mirrored);
         let groups = match port_type {
             PortType::Weights if *node.value("packed") == true.into() => planes::packed(planes::weights(planes)),
@@ -203,7 +199,7 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> 
                 georef: georef.as_ref(),
                 is_measured: !port_type.is_picture(),
             };
-            folder.raster(path, format, &image, Some(cell_m), Sidecar { ..facts })
+            folder.raster(path, format, &image, Some(cell_m), first_row)
         })
     };
     Ok(Export { node, wants: wants.into_iter().flatten().collect(), write: Box::new(write) })

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use blake3::Hash;
+use rayon::prelude::*;
 
 use super::keys::ResultKey;
 use crate::formats::Staged;
@@ -87,10 +88,11 @@ impl DiskCache {
         let mut header: Header = [fields.len() as i64; _];
         header[1..].copy_from_slice(ledgers.map(|ledger| ledger.map_or([0; 5], words)).as_flattened());
         let staged = Staged::write(&self.path(name), |out| {
-            let mut parts = std::iter::once(bytemuck::cast_slice(&header))
-                .chain(fields.iter().map(|samples| bytemuck::cast_slice(samples)));
-            parts.try_for_each(|bytes| {
-                out.write_all(blake3::keyed_hash(name.as_bytes(), bytes).as_bytes())?;
+            let samples = fields.iter().map(|samples| bytemuck::cast_slice(samples));
+            let parts: Vec<&[u8]> = std::iter::once(bytemuck::cast_slice(&header)).chain(samples).collect();
+            let sums: Vec<_> = parts.par_iter().map(|bytes| blake3::keyed_hash(name.as_bytes(), bytes)).collect();
+            parts.iter().zip(sums).try_for_each(|(bytes, sum)| {
+                out.write_all(sum.as_bytes())?;
                 out.write_all(bytes)
             })
         });

@@ -2,6 +2,8 @@
 
 use std::sync::mpsc;
 
+use rayon::prelude::*;
+
 use super::pool::{Shape, extent};
 use super::{Buffer, Field, Recorder, failed, new_buffer};
 use crate::{Grid, Result};
@@ -20,10 +22,14 @@ pub(super) fn row_bytes(width: u32) -> u32 {
     (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }
 
-/// Adds the samples in such a buffer to `samples`.
-pub(super) fn unpack_rows(bytes: &[u8], [width, rows]: [u32; 2], samples: &mut Vec<f32>) {
-    for row in bytes.chunks(row_bytes(width) as usize).take(rows as usize) {
-        samples.extend(row[..width as usize * 4].as_chunks().0.iter().copied().map(f32::from_ne_bytes));
+/// Fills `samples` with the rows in such a buffer. New memory is slow to touch, so many rows take all cores.
+pub(super) fn unpack_rows(bytes: &[u8], width: u32, samples: &mut [f32]) {
+    let copy =
+        |(row, bytes): (&mut [f32], &[u8])| bytemuck::cast_slice_mut(row).copy_from_slice(&bytes[..width as usize * 4]);
+    if samples.len() as u64 * 4 < BAND_BYTES * 3 / 4 {
+        samples.chunks_mut(width as usize).zip(bytes.chunks(row_bytes(width) as usize)).for_each(copy);
+    } else {
+        samples.par_chunks_mut(width as usize).zip(bytes.par_chunks(row_bytes(width) as usize)).for_each(copy);
     }
 }
 
@@ -68,8 +74,8 @@ impl Recorder<'_> {
         let band_bytes = BAND_BYTES.min(self.gpu.pool.budget.unwrap_or(u64::MAX) / 8);
         let band = ((band_bytes / u64::from(row_bytes)) as u32).clamp(1, height);
         let staging = Buffer(self.allocate(Shape::Staging(u64::from(band * row_bytes)))?);
-        let mut samples = Vec::with_capacity(grid.samples() as usize);
-        for row in (0..height).step_by(band as usize) {
+        let mut samples = vec![0.0; grid.samples() as usize];
+        for (part, row) in samples.chunks_mut(band as usize * width as usize).zip((0..height).step_by(band as usize)) {
             self.control.check()?;
             let rows = band.min(height - row);
             let target = wgpu::TexelCopyBufferInfo { buffer: staging.raw(), layout: rows_of(row_bytes) };
@@ -78,7 +84,7 @@ impl Recorder<'_> {
                 target,
                 extent([width, rows]),
             );
-            self.with_mapped(staging.raw(), |bytes| unpack_rows(bytes, [width, rows], &mut samples))?;
+            self.with_mapped(staging.raw(), |bytes| unpack_rows(bytes, width, part))?;
         }
         Ok(samples)
     }

@@ -70,7 +70,7 @@ fn exports_stay_in_their_folder_and_apart() {
     for path in ["../x.png", "/tmp/x.png", "a/../../x.png", "..\\x.png", "C:\\x.png"] {
         assert_mentions(&exporting(&[path]), &["inside the output folder"]);
     }
-    assert_mentions(&exporting(&["x.jpg"]), &[".png, .r16 or .r32"]);
+    assert_mentions(&exporting(&["x.jpg"]), &[".png, .r16, .r32"]);
     for paths in [["x.png", "./X.PNG"], ["x.png", "x.png/y.png"], ["x.png/y.png", "x.png"]] {
         assert_mentions(&exporting(&paths), &["e0", "e1"]);
     }
