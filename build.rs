@@ -1,4 +1,4 @@
-//! Embeds the example graphs, manifests and shaders, and hashes the engine's source for cache keys.
+//! Embeds the example graphs, their pictures, manifests and shaders, and hashes the engine's source for cache keys.
 
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,10 @@ fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {
         let path = entry?.path();
         if path.is_dir() {
             files.extend(files_below(&path)?);
-        } else if path.extension().is_some_and(|end| end == "rs" || end == "ron" || end == "wgsl" || end == "svg") {
+        } else if path
+            .extension()
+            .is_some_and(|end| ["rs", "ron", "wgsl", "svg", "jpg"].iter().any(|known| end == *known))
+        {
             files.push(path);
         }
     }
@@ -34,6 +37,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
     }
     fs::write(Path::new(&env::var("OUT_DIR")?).join("embedded.rs"), table + "]")?;
+    println!("cargo::rerun-if-changed=docs/gallery");
+    let mut pictures = String::from("&[\n");
+    for path in files_below(&root.join("docs/gallery"))? {
+        writeln!(pictures, "({:?}, include_bytes!({path:?})),", path.file_stem().unwrap_or_default())?;
+    }
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("gallery.rs"), pictures + "]")?;
     println!("cargo::rustc-env=CUESTA_SOURCE_HASH={}", hasher.finalize());
     Ok(())
 }

@@ -1,7 +1,8 @@
 // The gradient's colour at the field's place in the range, mixed between stops in linear light.
 
 fn node(at: vec2i) -> vec3f {
-    let place = (in_field(at) - params.range.x) / (params.range.y - params.range.x);
+    let range = select(params.range, vec2f(0.0, select(1000.0, 1.0, cuesta.takes_mask != 0u)), RANGE_IS_AUTO);
+    let place = (in_field(at) - range.x) / (range.y - range.x);
     var next = 1;
     while next < params.gradient_count - 1 && place >= params.gradient[next].w {
         next++;

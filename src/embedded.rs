@@ -47,7 +47,13 @@ pub fn write_art(text: &str, file: &Path) -> Result<()> {
 pub static SOURCE_HASH: LazyLock<blake3::Hash> = LazyLock::new(|| {
     let mut hasher = blake3::Hasher::new();
     hasher.update(env!("CUESTA_SOURCE_HASH").as_bytes());
-    for (_, text) in below("") {
+    // These may have been reloaded. A manifest and the shader that it names are in their own nodes' keys.
+    let is_named = |path: &str| {
+        below("nodes/").any(|(_, text)| text.contains(&format!("shader: {:?}", &path["shaders/".len()..])))
+    };
+    for (_, text) in
+        below("shaders/").filter(|(path, _)| cfg!(debug_assertions) && !path.contains("/view/") && !is_named(path))
+    {
         hasher.update(text.as_bytes());
     }
     hasher.finalize()

@@ -35,6 +35,8 @@ pub struct Fault {
     pub parameter: Option<String>,
     /// The cause, and the cure where one is known.
     pub message: String,
+    /// The way from the node into its recipe, which opens the message.
+    pub(crate) within: String,
 }
 
 impl Fault {
@@ -48,7 +50,21 @@ impl Fault {
 
     /// The same place with another message.
     pub(crate) fn saying(&self, message: impl Into<String>) -> Self {
-        Self { message: message.into(), ..self.clone() }
+        Self { message: self.within.clone() + &message.into(), ..self.clone() }
+    }
+
+    /// A fault or a place within the recipe of the node that is here. That node takes the blame.
+    pub(crate) fn holding(&self, inner: &Self) -> Self {
+        let within = format!("{}{}", self.within, inner.saying(""));
+        Self { within, ..self.clone() }.saying(&inner.message)
+    }
+
+    /// The same place, narrowed to a parameter of its node.
+    pub(crate) fn in_parameter(&self, name: &str) -> Self {
+        match self.within.strip_suffix(": ") {
+            Some(node) => Self { within: format!("{node}, parameter \"{name}\": "), ..self.clone() },
+            None => Self { parameter: Some(name.to_owned()), ..self.clone() },
+        }
     }
 }
 

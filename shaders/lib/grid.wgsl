@@ -17,6 +17,8 @@ struct CuestaGrid {
     row: i32,
     // The first word of this job's record in the journal.
     record: u32,
+    // Whether the inputs that take any number are all masks.
+    takes_mask: u32,
 }
 var<uniform> cuesta: CuestaGrid;
 var<storage, read_write> cuesta_journal: array<atomic<u32>>;
@@ -63,4 +65,8 @@ fn cuesta_outside(at: vec2i) -> bool {
 // before + mask × change, and exactly `before` or `after` where the mask is 0 or 1.
 fn cuesta_masked(before: f32, after: f32, mask: f32) -> f32 {
     return select(select(before + mask * (after - before), after, mask >= 1.0), before, mask <= 0.0);
+}
+
+fn cuesta_masked_color(before: vec3f, after: vec3f, mask: f32) -> vec3f {
+    return select(select(mix(before, after, mask), after, mask >= 1.0), before, mask <= 0.0);
 }

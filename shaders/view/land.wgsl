@@ -83,9 +83,9 @@ fn land(ground: Ground) -> @location(0) vec4f {
     let depth = view.base - height;
     let shoreline = saturate(depth / max(fwidth(depth), 1e-12) + 0.5);
     if view.has_sea != 0u {
-        let bed = SAND * lighting(normalize(vec3f(-shape.xy, 1.0)), sunlit, 1.0);
-        // A drape shows through the sea, since it may be all about the sea.
-        let share = shoreline * select(1.0, 0.55, view.has_drape != 0u);
+        let bed = select(SAND, albedo, view.drape_is_color != 0u) * lighting(normalize(vec3f(-shape.xy, 1.0)), sunlit, 1.0);
+        // A mask or data shows through the sea, since it may be all about the sea.
+        let share = shoreline * select(1.0, 0.55, view.has_drape != view.drape_is_color);
         color = mix(color, water(position, max(depth, 0.0), bed + coat.glow, sunlit), share);
     }
     if any(ground.outward != vec2f(0.0)) {

@@ -26,9 +26,7 @@ impl Graph {
         let world_is_sound = faults.iter().all(|fault| fault.node.is_some() || fault.parameter.is_some());
         let mut compiled = HashSet::new();
         for node in program.nodes.iter().filter(|node| !node.bypassed && compiled.insert(node.kind.hash)) {
-            faults.extend(
-                solvers::check_shader(node).err().into_iter().flat_map(|error| error.at(&node.place).into_faults()),
-            );
+            faults.extend(solvers::check_shader(node).err().into_iter().flat_map(Error::into_faults));
         }
         for site in program.nodes.iter().map(|node| Site { world: &program.world, node }).filter(|_| world_is_sound) {
             faults.extend(stepped::of(site.node).into_iter().flat_map(|stepped| stepped.faults(site)));

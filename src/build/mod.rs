@@ -4,10 +4,13 @@ mod check;
 pub mod convert;
 pub mod engines;
 mod folder;
+mod freeze;
 mod mesh;
+mod pack;
 mod paths;
 mod planes;
 mod raster;
+mod scatter;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -18,6 +21,7 @@ use rayon::prelude::*;
 
 use self::engines::Target;
 use self::folder::Folder;
+pub(crate) use self::paths::Label;
 use crate::error::unknown;
 use crate::formats::{self, Raster};
 use crate::graph::{Program, Resolved, Wire};
@@ -29,6 +33,7 @@ pub struct BuildOptions {
     out: PathBuf,
     only: Vec<String>,
     overwrite_inputs: bool,
+    pub(crate) label: Label,
 }
 
 /// Writes an export's files from the planes of each field that it wants.
@@ -45,6 +50,7 @@ fn files_of(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> {
     match Target::of(&node.kind.name) {
         Some(target) => engines::files(program, node, target),
         None if node.kind.name == "export_mesh" => mesh::files(node),
+        None if node.kind.name == "scatter" => scatter::files(program, node),
         None => raster::files(program, node),
     }
 }
@@ -53,6 +59,7 @@ fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> {
     match Target::of(&node.kind.name) {
         Some(target) => engines::plan(program, node, target),
         None if node.kind.name == "export_mesh" => mesh::plan(program, node),
+        None if node.kind.name == "scatter" => scatter::plan(program, node),
         None => raster::plan(program, node),
     }
 }
@@ -60,7 +67,7 @@ fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> {
 impl BuildOptions {
     /// Builds every export into the folder `out`, which is made if it is missing.
     pub fn new(out: impl Into<PathBuf>) -> Self {
-        Self { out: out.into(), only: Vec::new(), overwrite_inputs: false }
+        Self { out: out.into(), only: Vec::new(), overwrite_inputs: false, label: Label::default() }
     }
 
     /// Builds the export node of this name, and others only if they are named too.
@@ -110,7 +117,8 @@ impl Engine {
     /// the earlier ones as they were.
     pub fn build(&mut self, graph: &Graph, options: &BuildOptions, control: &Control) -> Result<Report> {
         let started = Instant::now();
-        let program = graph.checked()?;
+        let mut program = graph.checked()?;
+        options.label.apply(graph, &mut program)?;
         let exports = options.exports(graph, &program)?;
         let sources: Vec<_> = exports.iter().map(|export| (export.node, export.wants[0])).collect();
         let folders = self.write_all(&program, exports, options, control)?;

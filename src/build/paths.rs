@@ -4,7 +4,35 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use crate::graph::{Program, Resolved};
-use crate::{Fault, Result};
+use crate::{Error, Fault, Graph, Result};
+
+/// What tells one build of a batch from the others.
+#[derive(Debug, Clone, Default)]
+pub struct Label {
+    pub name: Option<String>,
+    pub seed: Option<u64>,
+}
+
+impl Label {
+    /// Fills in `{name}` and `{seed}`. A path that lacks one that the batch varies gets a folder for it.
+    pub(super) fn apply(&self, graph: &Graph, program: &mut Program) -> Result<()> {
+        let own = graph.file().and_then(Path::file_stem).map_or("terrain".into(), |stem| stem.to_string_lossy());
+        let (name, seed) = (self.name.as_deref().unwrap_or(&own), program.world.seed.to_string());
+        for node in program.nodes.iter_mut().filter(|node| node.is_written()) {
+            let mut path = destination(node)?.to_string_lossy().into_owned();
+            for (varies, mark, folder) in
+                [(self.seed.is_some(), "{seed}", "seed_{seed}"), (self.name.is_some(), "{name}", "{name}")]
+            {
+                if varies && !path.contains(mark) {
+                    path = format!("{folder}/{path}");
+                }
+            }
+            let Some(index) = node.kind.param("path") else { continue };
+            node.values[index] = path.replace("{seed}", &seed).replace("{name}", name).into();
+        }
+        Error::unless(check(program), ())
+    }
+}
 
 /// The node's `path`, as one below the output folder.
 pub fn destination(node: &Resolved) -> Result<PathBuf, Fault> {

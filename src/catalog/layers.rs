@@ -1,8 +1,6 @@
 //! A kind with a list of layers has an input and an output for each, named after it.
 
-use std::sync::Arc;
-
-use super::{Input, Kind, Output, ParamType, PortType, Reach};
+use super::{Input, Kind, Output, PortType};
 use crate::color::Srgb;
 use crate::{Value, syntax};
 
@@ -47,25 +45,16 @@ pub fn layer_color(name: &str, index: usize) -> Srgb {
 }
 
 impl Kind {
-    /// The kind as it is on a node whose parameter `name` has the value that `value_of` gives.
-    pub fn with_layers(self: Arc<Self>, value_of: impl Fn(&str) -> Option<Value>) -> Arc<Self> {
-        let Some(param) = self.params.iter().find(|param| param.param_type == ParamType::Layers) else { return self };
-        let value = value_of(&param.name).or_else(|| param.default.clone());
-        let Some(names) = value.as_ref().and_then(|value| layer_names(value).ok()) else { return self };
-        let mut kind = Self::clone(&self);
-        kind.inputs.extend(names[..names.len() - 1].iter().map(|name| Input {
-            name: (*name).to_owned(),
-            port_type: PortType::Mask,
-            help: "The share that this layer covers of what those above it leave.".to_owned(),
-            default: Some(0.0),
-            reach: Reach::Near { cells: 0, metres: None },
-        }));
-        kind.outputs.extend(names.iter().map(|name| Output {
+    pub(super) fn add_layers(&mut self, value: Option<Value>) {
+        let Some(names) = value.as_ref().and_then(|value| layer_names(value).ok()) else { return };
+        let help = "The share that this layer covers of what those above it leave.";
+        self.inputs
+            .extend(names[..names.len() - 1].iter().map(|name| Input::plain(name, PortType::Mask, help, Some(0.0))));
+        self.outputs.extend(names.iter().map(|name| Output {
             name: (*name).to_owned(),
             port_type: PortType::Mask,
             unit: String::new(),
             help: "This layer's weight.".to_owned(),
         }));
-        Arc::new(kind)
     }
 }

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use super::{Body, Input, Kind, Output, Param, ParamType, PortType, Reach};
 use crate::error::unknown;
-use crate::syntax::{self, Item, Reader, Record};
-use crate::{Error, Fault, Result, Value};
+use crate::syntax::{Item, Reader, Record};
+use crate::{Error, Result, Value};
 
 const VERSION: u32 = 1;
 const FIELDS: &[&str] =
     &["version", "name", "category", "help", "shader", "solver", "masked", "inputs", "outputs", "params", "presets"];
-/// Users' kinds may give all but the first, and take only numbers.
-const PORT_TYPES: &[(&str, PortType)] = &[
+/// Users' kinds may give all but the first, and take all but the first two.
+pub(super) const PORT_TYPES: &[(&str, PortType)] = &[
     ("weights", PortType::Weights),
     ("channels", PortType::Channels),
     ("color", PortType::Color),
@@ -22,7 +22,7 @@ const PORT_TYPES: &[(&str, PortType)] = &[
     ("any", PortType::Any),
 ];
 const OUTPUT_TYPES: &[(&str, PortType)] = PORT_TYPES.split_at(1).1;
-const INPUT_TYPES: &[(&str, PortType)] = PORT_TYPES.split_at(3).1;
+const INPUT_TYPES: &[(&str, PortType)] = PORT_TYPES.split_at(2).1;
 /// WebGPU promises 16 sampled textures to a shader.
 const MAX_INPUTS: usize = 16;
 
@@ -30,18 +30,15 @@ const MAX_INPUTS: usize = 16;
 pub fn read(
     path: &Path,
     text: &str,
+    root: &Item,
     built_in: bool,
     load_shader: impl FnOnce(&str) -> Result<(PathBuf, String)>,
 ) -> Result<Kind> {
-    let root = syntax::parse(text).map_err(|fault| Fault { file: Some(path.to_owned()), ..fault })?;
     let mut reader = Reader::new(Some(path));
-    if root.peek("nodes").is_some() {
-        return Err(Fault::in_file(path, "this is a graph; a kind must be a manifest, Kind(…)").into());
-    }
-    if !reader.version(&root, VERSION) {
+    if !reader.version(root, VERSION) {
         return Err(Error::Faults(reader.faults));
     }
-    let record = reader.record(&root, FIELDS);
+    let record = reader.record(root, FIELDS);
     let mut hasher = blake3::Hasher::new();
     hasher.update(text.as_bytes());
     let body = match record.get("solver") {
@@ -68,19 +65,19 @@ pub fn read(
         built_in,
         hash: hasher.finalize(),
     };
-    kind.inputs = list(&mut reader, record.get("inputs"), |reader, item| input(reader, item, takes, &kind.params));
+    kind.inputs = list(&mut reader, record.get("inputs"), |reader, item| input(reader, item, takes, &kind));
     if kind.masked {
-        add_mask(&mut reader, &root, &mut kind);
+        add_mask(&mut reader, root, &mut kind);
     }
     add_presets(&mut reader, record.get("presets"), &mut kind);
     if kind.outputs.is_empty() && !built_in && reader.faults.is_empty() {
-        reader.fault(&root, "a kind needs at least one entry in `outputs`");
+        reader.fault(root, "a kind needs at least one entry in `outputs`");
     }
     if !built_in && kind.params.iter().any(|param| param.param_type == ParamType::Layers) {
-        reader.fault(&root, "only built-in kinds have a parameter of type \"layers\"");
+        reader.fault(root, "only built-in kinds have a parameter of type \"layers\"");
     }
-    if kind.inputs.len() > MAX_INPUTS {
-        reader.fault(&root, format!("a kind has at most {MAX_INPUTS} inputs"));
+    if kind.inputs.iter().map(|input| input.port_type.planes()).sum::<usize>() > MAX_INPUTS && !built_in {
+        reader.fault(root, format!("a kind has at most {MAX_INPUTS} inputs, where a colour counts as three"));
     }
     Error::unless(reader.faults, kind)
 }
@@ -123,8 +120,11 @@ fn name_of(reader: &mut Reader, record: &Record<'_>) -> Option<String> {
     identifier(reader, item)
 }
 
-fn input(reader: &mut Reader, item: &Item, types: &[(&str, PortType)], params: &[Param]) -> Option<Input> {
-    let record = reader.record(item, &["name", "type", "help", "default", "margin_cells", "margin_metres", "overview"]);
+fn input(reader: &mut Reader, item: &Item, types: &[(&str, PortType)], kind: &Kind) -> Option<Input> {
+    // The last two are for built-in kinds.
+    const FIELDS: [&str; 9] =
+        ["name", "type", "help", "default", "margin_cells", "margin_metres", "overview", "made_by", "extremes"];
+    let (record, params) = (reader.record(item, &FIELDS[..if kind.built_in { 9 } else { 7 }]), &kind.params);
     let metres = reader.text(record.get("margin_metres"), "margin_metres");
     let numbers = || params.iter().filter(|param| param.param_type == ParamType::Number).map(|param| &param.name);
     if let Some(name) = metres.as_ref().filter(|name| !numbers().any(|known| known == *name)) {
@@ -141,6 +141,8 @@ fn input(reader: &mut Reader, item: &Item, types: &[(&str, PortType)], params: &
         } else {
             Reach::Near { cells, metres }
         },
+        made_by: reader.text(record.get("made_by"), "made_by"),
+        extremes: reader.flag(record.get("extremes"), "extremes"),
         name: name_of(reader, &record)?,
     })
 }
@@ -183,16 +185,19 @@ fn add_mask(reader: &mut Reader, root: &Item, kind: &mut Kind) {
     if kind.inputs.is_empty() || kind.input("mask").is_some() {
         reader.fault(root, "`masked` needs a first input to change, and adds the input \"mask\" itself");
     }
-    if kind.outputs.first().is_some_and(|output| output.port_type.is_picture()) {
-        reader.fault(root, "`masked` mixes the first output with the first input, so it cannot be a colour");
+    let firsts = kind.inputs.first().zip(kind.outputs.first());
+    if firsts.is_some_and(|(input, output)| input.port_type.is_picture() != output.port_type.is_picture()) {
+        reader.fault(
+            root,
+            "`masked` mixes the first output with the first input, so it cannot be a colour unless both are",
+        );
     }
-    kind.inputs.push(Input {
-        name: "mask".to_owned(),
-        port_type: PortType::Mask,
-        help: "Where the node acts: fully at 1, not at all at 0.".to_owned(),
-        default: Some(1.0),
-        reach: Reach::Near { cells: 0, metres: None },
-    });
+    kind.inputs.push(Input::plain(
+        "mask",
+        PortType::Mask,
+        "Where the node acts: fully at 1, not at all at 0.",
+        Some(1.0),
+    ));
 }
 
 fn add_presets(reader: &mut Reader, item: Option<&Item>, kind: &mut Kind) {
@@ -214,15 +219,7 @@ fn add_presets(reader: &mut Reader, item: Option<&Item>, kind: &mut Kind) {
     if kind.param("preset").is_some() {
         reader.fault(item, "`presets` adds the parameter \"preset\" itself");
     }
-    let preset = Param {
-        name: "preset".to_owned(),
-        param_type: ParamType::Choice,
-        unit: String::new(),
-        default: Some(Value::from(first.as_str())),
-        range: None,
-        limits: None,
-        choices: kind.presets.iter().map(|(name, _)| name.clone()).collect(),
-        help: "Gives the defaults of the other parameters. Those that the graph sets win.".to_owned(),
-    };
-    kind.params.insert(0, preset);
+    let help = "Gives the defaults of the other parameters. Those that the graph sets win.";
+    let preset = Param::plain("preset", ParamType::Choice, Some(Value::from(first.as_str())), help);
+    kind.params.insert(0, Param { choices: kind.presets.iter().map(|(name, _)| name.clone()).collect(), ..preset });
 }

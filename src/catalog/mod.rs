@@ -1,18 +1,22 @@
 //! Node kinds. A manifest declares each one; validation, help and shader bindings derive from it.
 
+mod find;
+pub mod formula;
 mod layers;
+pub mod library;
 mod manifest;
 mod param;
 pub mod reference;
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::path::PathBuf;
+use std::sync::Arc;
 
+pub use find::{Finder, built_in, find};
 pub use layers::{layer_color, layer_names};
 pub use param::{MAX_CURVE_POINTS, Param, ParamType, out_of_range};
 
-use crate::error::unknown;
-use crate::{Result, Value, embedded, syntax};
+use crate::graph::Recipe;
+use crate::{Result, Value};
 
 #[derive(Debug, Clone, serde::Serialize)]
 pub struct Kind {
@@ -43,6 +47,8 @@ pub enum Body {
     Shader { path: PathBuf, text: String },
     /// A solver written in Rust, by name.
     Solver(String),
+    /// A graph, whose nodes take the place of each node of this kind.
+    Recipe(Arc<Recipe>),
 }
 
 /// What a field's numbers mean. Any single number fits any port for one; the meaning guides exports and the view.
@@ -63,6 +69,15 @@ pub enum PortType {
 }
 
 impl PortType {
+    /// What a node's parameter `type` can say. Anything else leaves the type open.
+    pub fn named(name: &str) -> Self {
+        manifest::PORT_TYPES.iter().find(|(known, _)| *known == name).map_or(Self::Any, |(_, found)| *found)
+    }
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
     /// Whether its first three planes are shown as a colour.
     pub fn is_picture(self) -> bool {
         matches!(self, Self::Color | Self::Channels | Self::Weights)
@@ -93,6 +108,20 @@ pub struct Input {
     pub default: Option<f64>,
     #[serde(skip)]
     pub reach: Reach,
+    /// The built-in kind that makes it from the first input while it is unwired.
+    #[serde(skip)]
+    pub made_by: Option<String>,
+    /// Whether the shader is also told its least and greatest value in the whole world.
+    #[serde(skip)]
+    pub extremes: bool,
+}
+
+impl Input {
+    /// One that is read at the sample alone.
+    pub fn plain(name: &str, port_type: PortType, help: &str, default: Option<f64>) -> Self {
+        let (name, help, reach) = (name.to_owned(), help.to_owned(), Reach::Near { cells: 0, metres: None });
+        Self { name, port_type, help, default, reach, made_by: None, extremes: false }
+    }
 }
 
 /// How much of an input a shader reads to make one sample.
@@ -113,42 +142,39 @@ pub struct Output {
     pub help: String,
 }
 
-static BUILT_IN: LazyLock<Vec<Arc<Kind>>> = LazyLock::new(|| {
-    let shader =
-        |name: &str| Ok((Path::new("shaders").join(name), embedded::shader(name).unwrap_or_default().to_owned()));
-    embedded::below("nodes/")
-        .map(|(path, text)| match manifest::read(Path::new(path), text, true, shader) {
-            Ok(kind) => Arc::new(kind),
-            Err(error) => panic!("a built-in manifest is broken: {error}"),
-        })
-        .collect()
-});
-
-/// The built-in kinds, by name.
-pub fn built_in() -> &'static [Arc<Kind>] {
-    &BUILT_IN
-}
-
-/// The kind that `name` means: a built-in one, or a manifest file relative to `folder`.
-/// Adds the files that it tries to `files`.
-pub fn find(name: &str, folder: &Path, files: &mut Vec<PathBuf>) -> Result<Arc<Kind>> {
-    if !name.ends_with(".ron") {
-        let found = built_in().iter().find(|kind| kind.name == name).cloned();
-        return Ok(
-            found.ok_or_else(|| crate::Fault::new(unknown("kind", name, built_in().iter().map(|kind| &kind.name))))?
-        );
-    }
-    let path = folder.join(name);
-    files.push(path.clone());
-    let shader = |name: &str| {
-        let shader = path.parent().unwrap_or(folder).join(name);
-        files.push(shader.clone());
-        Ok((shader.clone(), syntax::read_text(&shader)?))
-    };
-    manifest::read(&path, &syntax::read_text(&path)?, false, shader).map(Arc::new)
-}
-
 impl Kind {
+    /// The kind as it is on a node whose parameters have the values that `value_of` gives.
+    pub fn shaped(self: Arc<Self>, value_of: impl Fn(&str) -> Option<Value>) -> Arc<Self> {
+        if !self.built_in || self.recipe().is_some() {
+            return self;
+        }
+        let value = |param: &Param| value_of(&param.name).or_else(|| param.default.clone());
+        let mut kind = self.clone();
+        for param in &self.params {
+            match (param.param_type, param.name.as_str()) {
+                (ParamType::Layers, _) => Arc::make_mut(&mut kind).add_layers(value(param)),
+                (ParamType::Choice, "type") => {
+                    let named = value(param).as_ref().and_then(Value::text).map(PortType::named);
+                    Arc::make_mut(&mut kind).outputs[0].port_type = named.unwrap_or(PortType::Any);
+                }
+                _ => {}
+            }
+        }
+        if let Some(Value::Text(expression)) = self.param("expression").and_then(|index| value(&self.params[index])) {
+            Arc::make_mut(&mut kind).with_expression(&expression);
+        }
+        kind
+    }
+
+    pub fn recipe(&self) -> Option<&Arc<Recipe>> {
+        if let Body::Recipe(recipe) = &self.body { Some(recipe) } else { None }
+    }
+
+    /// Whether its outputs are, or may be, those of other nodes under another name.
+    pub fn passes_on(&self) -> bool {
+        self.is_solved_by("relay") || self.is_solved_by("freeze") || self.recipe().is_some()
+    }
+
     pub fn input(&self, name: &str) -> Option<usize> {
         self.inputs.iter().position(|input| input.name == name)
     }
@@ -168,7 +194,7 @@ impl Kind {
     pub fn accepts(&self, input: usize, given: PortType) -> Result<(), String> {
         let (name, wanted) = (&self.name, self.inputs[input].port_type);
         match (wanted, given.is_picture()) {
-            (PortType::Any, _) if self.is_export() => Ok(()),
+            (PortType::Any, _) if self.is_export() || self.passes_on() => Ok(()),
             (PortType::Color, true) => Ok(()),
             _ if wanted.is_picture() && wanted != given => {
                 Err(format!("{name} takes {} there, and this is {}", wanted.called(), given.called()))

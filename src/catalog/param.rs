@@ -41,6 +41,10 @@ pub enum ParamType {
     File,
     /// A file to write, relative to the output folder.
     OutputFile,
+    /// Words for people.
+    Text,
+    /// WGSL.
+    Formula,
 }
 
 #[derive(Debug, Clone, serde::Serialize)]
@@ -77,10 +81,12 @@ impl ParamType {
         ("layers", Self::Layers),
         ("file", Self::File),
         ("output_file", Self::OutputFile),
+        ("text", Self::Text),
+        ("formula", Self::Formula),
     ];
 
     pub fn is_text(self) -> bool {
-        matches!(self, Self::Choice | Self::Color | Self::File | Self::OutputFile)
+        matches!(self, Self::Choice | Self::Color | Self::File | Self::OutputFile | Self::Text | Self::Formula)
     }
 
     fn expected(self) -> &'static str {
@@ -96,11 +102,18 @@ impl ParamType {
             Self::Color => "a colour, as in \"#d02020\"",
             Self::Curves | Self::Strokes | Self::Sources | Self::Layers => "a list in [ ]",
             Self::File | Self::OutputFile => "a path in quotes",
+            Self::Text | Self::Formula => "text in quotes",
         }
     }
 }
 
 impl Param {
+    /// One with no unit, ranges or choices.
+    pub fn plain(name: &str, param_type: ParamType, default: Option<Value>, help: &str) -> Self {
+        let (name, help) = (name.to_owned(), help.to_owned());
+        Self { name, param_type, unit: String::new(), default, range: None, limits: None, choices: Vec::new(), help }
+    }
+
     pub fn allows_auto(&self) -> bool {
         self.param_type != ParamType::Choice && self.default.as_ref().is_some_and(Value::is_auto)
     }
@@ -122,7 +135,8 @@ impl Param {
         let numbers = match (self.param_type, value) {
             (ParamType::Number, Value::Number(number)) => vec![*number],
             (ParamType::Integer | ParamType::Seed, Value::Number(number)) if number.fract() == 0.0 => vec![*number],
-            (ParamType::Bool, Value::Bool(_)) => vec![],
+            (ParamType::Bool, Value::Bool(_)) | (ParamType::Text, Value::Text(_)) => vec![],
+            (ParamType::Formula, Value::Text(expression)) => return super::formula::check(expression),
             (ParamType::Choice, Value::Text(text)) if self.choices.contains(text) => vec![],
             (ParamType::Choice, Value::Text(text)) => return Err(unknown("choice", text, &self.choices)),
             (ParamType::File | ParamType::OutputFile, Value::Text(text)) if !text.is_empty() => vec![],

@@ -5,7 +5,8 @@ use std::fmt::Write as _;
 use super::{Kind, Param, ParamType, PortType, built_in};
 
 /// The order in which categories are listed: that of a typical graph.
-const CATEGORIES: [&str; 7] = ["generate", "adjust", "mask", "erode", "water", "picture", "file"];
+const CATEGORIES: [&str; 12] =
+    ["landform", "generate", "draw", "adjust", "erode", "rock", "water", "mask", "color", "picture", "graph", "file"];
 
 fn by_category() -> Vec<&'static Kind> {
     let mut kinds: Vec<&Kind> = built_in().iter().map(|kind| &**kind).collect();
@@ -23,7 +24,7 @@ pub fn list() -> String {
 }
 
 fn port_type(port_type: PortType, unit: &str) -> String {
-    let name = format!("{port_type:?}").to_lowercase();
+    let name = port_type.name();
     if unit.is_empty() { name } else { format!("{name}, {unit}") }
 }
 

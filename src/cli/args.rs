@@ -1,6 +1,6 @@
 //! The options that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -44,7 +44,7 @@ impl GraphArgs {
         let world = graph.world_mut();
         world.resolution = self.resolution.unwrap_or(world.resolution);
         world.seed = self.seed.unwrap_or(world.seed);
-        let faults = self.set.iter().filter_map(|(name, text)| graph.set_from_text(name, text).err());
+        let faults = self.set.iter().filter_map(|(name, text)| graph.set_from_text(name, text, Path::new("")).err());
         let mut faults: Vec<_> = faults.flat_map(Error::into_faults).collect();
         if !faults.is_empty() {
             faults.extend(graph.check().err().into_iter().flat_map(Error::into_faults));

@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{AdapterArgs, CacheArgs, GraphArgs, INTERRUPTED, json, print, tell, tell_remarks, watch};
-use crate::{BuildOptions, Control, Engine, Fault, Graph, Result, Status, formats};
+use super::batch::{BatchArgs, Sheet, Variant};
+use super::{AdapterArgs, CacheArgs, GraphArgs, INTERRUPTED, json, print, tell, tell_error, tell_remarks, watch};
+use crate::build::Label;
+use crate::{BuildOptions, Control, Engine, Error, Fault, Graph, Report, Result, Status, formats};
 
 /// After Ctrl-C, work that cannot be interrupted, such as compiling a shader, gets this long.
 const GRACE: Duration = Duration::from_millis(700);
@@ -18,6 +20,8 @@ pub struct BuildArgs {
     /// The folder for the exports; made if it is missing
     #[arg(long, value_name = "DIR", default_value = "out")]
     out: PathBuf,
+    #[command(flatten)]
+    batch: BatchArgs,
     /// Build only this export node; may be repeated
     #[arg(long, value_name = "EXPORT")]
     only: Vec<String>,
@@ -36,22 +40,19 @@ pub struct BuildArgs {
     adapter: AdapterArgs,
 }
 
+/// What `--report` writes: that of all the builds together, and for a batch how each went.
+#[derive(Default, serde::Serialize)]
+struct Summary {
+    #[serde(flatten)]
+    total: Report,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    builds: Vec<serde_json::Value>,
+}
+
 impl BuildArgs {
-    /// Builds once, and gives the files written. The device is opened only for a sound graph, and kept for the next build.
-    fn build(&self, graph: &Graph, engine: &mut Option<Engine>, control: &Control) -> Result<Vec<PathBuf>> {
+    /// Builds once. The device is opened only for a sound graph, and kept for the next build.
+    fn build(&self, graph: &Graph, label: &Label, engine: &mut Option<Engine>, control: &Control) -> Result<Report> {
         graph.check()?;
-        if let Some(report) = &self.report {
-            // Found out before any work is done. The report may go in the output folder.
-            let _ = std::fs::create_dir_all(&self.out);
-            formats::check_folder_of(report)?;
-            if report.is_dir() || formats::write::Format::options(report).is_ok() {
-                return Err(Fault::in_file(
-                    report,
-                    "the report is JSON, and cannot take the place of a folder or a heightmap",
-                )
-                .into());
-            }
-        }
         let engine = match engine {
             Some(engine) => engine,
             None => engine.insert(self.adapter.open(self.cache.options())?),
@@ -65,15 +66,13 @@ impl BuildArgs {
             shown.set_message(format!("{} at {}", progress.node, progress.resolution));
             shown.set_position((progress.fraction * 1000.0) as u64);
         });
-        let options = BuildOptions::new(&self.out).overwrite_inputs(self.overwrite_inputs);
+        let mut options = BuildOptions::new(&self.out).overwrite_inputs(self.overwrite_inputs);
+        options.label = label.clone();
         let result = engine.build(graph, &self.only.iter().fold(options, BuildOptions::only), &control);
         bar.finish_and_clear();
         let report = result?;
         tell_remarks(&report.notes, &report.warnings);
         print(&report.files.iter().map(|file| format!("{}\n", file.display())).collect::<String>())?;
-        if let Some(path) = &self.report {
-            formats::write_whole(path, json(&report)?.as_bytes())?;
-        }
         let ran = report.nodes.iter().filter(|row| row.status == Status::Ran).count();
         tell(format!(
             "built in {:.2} s on {}; {ran} of {} steps ran",
@@ -81,7 +80,73 @@ impl BuildArgs {
             engine.adapter().name,
             report.nodes.len()
         ));
-        Ok(report.files)
+        Ok(report)
+    }
+
+    /// Goes on past a build that fails. Gives the number that did.
+    fn build_batch(
+        &self,
+        graph: &Graph,
+        variants: &[Variant],
+        engine: &mut Option<Engine>,
+        control: &Control,
+        summary: &mut Summary,
+    ) -> Result<usize> {
+        let (mut sheet, mut failed) = (Sheet::default(), 0);
+        for (variant, number) in variants.iter().zip(1..) {
+            tell(format!("{} ({number} of {})", variant.title(), variants.len()));
+            let built =
+                variant.of(graph).and_then(|graph| Ok((self.build(&graph, &variant.label, engine, control)?, graph)));
+            let mut row = serde_json::json!({"name": variant.label.name, "seed": variant.label.seed});
+            let picture = match (built, engine.as_mut()) {
+                (Ok((report, graph)), Some(engine)) => {
+                    (row["seed"], row["files"]) =
+                        (graph.world().seed.into(), serde_json::to_value(&report.files).unwrap_or_default());
+                    summary.total.add(report);
+                    sheet
+                        .picture(engine, &graph, control)
+                        .inspect_err(|error| tell(format!("warning: no picture of it was drawn: {error}")))
+                        .ok()
+                }
+                (Err(error @ Error::Faults(_)), _) | (Err(error @ Error::Gpu(_)), Some(_)) => {
+                    (row["error"], failed) = (error.to_string().into(), failed + 1);
+                    tell_error(error);
+                    None
+                }
+                (other, _) => return other.map(|_| failed),
+            };
+            summary.builds.push(row);
+            sheet.add(&self.out, variant.title(), picture)?;
+        }
+        summary.total.files.extend(sheet.finish(&self.out)?);
+        Ok(failed)
+    }
+
+    /// Gives the files written.
+    fn build_all(&self, graph: &Graph, engine: &mut Option<Engine>, control: &Control) -> Result<Vec<PathBuf>> {
+        let (variants, mut summary, mut failed) = (self.batch.variants(graph)?, Summary::default(), 0);
+        if let Some(report) = &self.report {
+            // Found out before any work is done. The report may go in the output folder.
+            let _ = std::fs::create_dir_all(&self.out);
+            formats::check_folder_of(report)?;
+            if report.is_dir() || formats::write::Format::options(report).is_ok() {
+                let message = "the report is JSON, and cannot take the place of a folder or a heightmap";
+                return Err(Fault::in_file(report, message).into());
+            }
+        }
+        match &variants[..] {
+            [only] if only.title().is_empty() => {
+                summary.total = self.build(&only.of(graph)?, &only.label, engine, control)?
+            }
+            _ => failed = self.build_batch(graph, &variants, engine, control, &mut summary)?,
+        }
+        if let Some(path) = &self.report {
+            formats::write_whole(path, json(&summary)?.as_bytes())?;
+        }
+        match failed {
+            0 => Ok(summary.total.files),
+            _ => Err(Fault::new(format!("{failed} of {} builds failed", variants.len())).into()),
+        }
     }
 }
 
@@ -98,6 +163,6 @@ pub fn run(args: &BuildArgs) -> Result<()> {
         tell(format!("warning: Ctrl-C may leave temporary files behind: {error}"));
     }
     let mut engine = None;
-    let mut build = |graph: &Graph| args.build(graph, &mut engine, &control);
+    let mut build = |graph: &Graph| args.build_all(graph, &mut engine, &control);
     if args.watch { watch::run(&args.graph, &control, build) } else { build(&args.graph.load()?).map(drop) }
 }

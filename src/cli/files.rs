@@ -80,7 +80,9 @@ impl FileArgs {
         files_named(&self.file)?;
         let mut graph = importing(&self.file);
         range.into_iter().try_for_each(|[low, high]| graph.set("import.range", (low, high)))?;
-        self.set.iter().try_for_each(|(param, text)| graph.set_from_text(&format!("import.{param}"), text))?;
+        self.set
+            .iter()
+            .try_for_each(|(param, text)| graph.set_from_text(&format!("import.{param}"), text, Path::new("")))?;
         Ok(graph)
     }
 }

@@ -1,9 +1,11 @@
 //! The command line. Results go to stdout; progress and messages go to stderr.
 
 mod args;
+mod batch;
 mod bench;
 mod build;
 mod files;
+mod freeze;
 mod render;
 mod watch;
 
@@ -50,6 +52,16 @@ enum Command {
     Build(build::BuildArgs),
     /// Draw a graph's land to a PNG, as the editor shows it
     Render(render::RenderArgs),
+    /// Save the results of a graph's freeze nodes beside it
+    Freeze(freeze::FreezeArgs),
+    /// Gather a graph with its recipes, shaders and pictures into one folder that builds elsewhere; needs no GPU
+    Pack {
+        #[command(flatten)]
+        graph: GraphArgs,
+        /// A new or empty folder [default: the graph's name with _pack]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
     /// List every fault in a graph; needs no GPU
     Check(GraphArgs),
     /// Describe a heightmap as `import` reads it; needs no GPU
@@ -58,7 +70,7 @@ enum Command {
     Convert(files::ConvertArgs),
     /// List the node kinds, or describe one; needs no GPU
     Nodes {
-        /// A built-in kind, or a manifest file
+        /// A built-in kind, or a recipe or manifest file
         kind: Option<String>,
         /// Print a JSON list
         #[arg(long)]
@@ -107,7 +119,7 @@ fn tell_error(error: Error) {
 }
 
 fn nodes(kind: Option<&str>, as_json: bool, markdown: bool) -> Result<()> {
-    let one = kind.map(|name| catalog::find(name, Path::new(""), &mut Vec::new())).transpose()?;
+    let one = kind.map(|name| catalog::find(name, Path::new(""))).transpose()?;
     print(&match one {
         Some(kind) if as_json => json(&[&*kind])?,
         Some(kind) => reference::describe(&kind),
@@ -159,6 +171,11 @@ fn run(command: Command) -> Result<()> {
         Command::New { file, from } => new(&file, &from),
         Command::Render(args) => render::run(&args),
         Command::Build(args) => build::run(&args),
+        Command::Freeze(args) => freeze::run(&args),
+        Command::Pack { graph, out } => {
+            let usual = || format!("{}_pack", graph.graph.file_stem().unwrap_or_default().display()).into();
+            print(&format!("{}\n", graph.load()?.pack(&out.unwrap_or_else(usual))?.display()))
+        }
         Command::Check(args) => {
             args.load()?.check()?;
             print(&format!("{}: ok\n", args.graph.display()))

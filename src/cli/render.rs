@@ -3,13 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::Vec2;
-
 use super::{AdapterArgs, CacheArgs, GraphArgs, print, tell};
 use crate::formats::{self, Staged};
-use crate::graph::{Program, Wire};
+use crate::graph::{Program, Shot, Wire};
 use crate::solvers::stepped;
-use crate::view::{Baked, Camera, Look, MapCamera, Renderer, Sources, Subject, Sun, Surface};
+use crate::view::{Baked, Look, Renderer, Sources, Subject, Surface};
 use crate::{Control, Fault, Result};
 
 #[derive(clap::Args)]
@@ -49,6 +47,9 @@ pub struct RenderArgs {
     /// Show a simulation's run in N frames: an animated PNG, or a file for each if the name holds {frame}
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     frames: Option<u32>,
+    /// Ignore the view that the graph stores, which otherwise gives the node, the camera and the light
+    #[arg(long)]
+    no_view: bool,
     /// Leave out the sea
     #[arg(long)]
     no_water: bool,
@@ -80,37 +81,39 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 impl RenderArgs {
-    fn look(&self, subject: &Subject) -> Look {
-        let (usual, aspect) = (Look::default(), self.size[0] as f32 / self.size[1] as f32);
-        let mut camera = self.camera.map_or(usual.camera, |[bearing, pitch]| Camera { bearing, pitch, ..usual.camera });
-        camera.frame(subject, aspect);
-        let mut map = MapCamera::framing(subject, aspect);
-        if let Some(place) = self.target.map(|metres| Vec2::from(metres) / subject.span_m()) {
-            (camera.target, map.centre) = (place.extend(subject.height(place)), place);
-        }
-        if let Some(distance) = self.distance.map(|metres| metres / subject.span_m()) {
-            (camera.distance, map.height) = (distance, distance);
-        }
-        camera.keep_above(subject);
+    /// The graph's own view, with the options in the place of what it says.
+    fn look(&self, own: &Shot, subject: &Subject) -> Look {
+        let (own, wide) = (if self.map { &Shot::default() } else { own }, |pair: Option<[f32; 2]>| {
+            pair.map(|pair| pair.map(f64::from))
+        });
+        let shot = Shot {
+            node: None,
+            camera: wide(self.camera).or(own.camera),
+            target: wide(self.target).or(own.target),
+            distance: self.distance.map(f64::from).or(own.distance),
+            sun: wide(self.sun).or(own.sun),
+            haze: self.haze.map(f64::from).or(own.haze),
+        };
         Look {
             flat: self.map,
             contours: self.map,
-            camera,
-            map,
-            sun: self.sun.map_or(usual.sun, |[bearing, elevation]| Sun { bearing, elevation }),
             surface: self.surface,
             water: !self.no_water,
-            haze: self.haze.unwrap_or(usual.haze),
-            ..usual
+            ..Look::of(&shot, subject, self.size)
         }
     }
 }
 
 pub fn run(args: &RenderArgs) -> Result<()> {
-    let graph = args.graph.load()?;
+    let mut graph = args.graph.load()?;
+    if args.no_view {
+        graph.shot = Shot::default();
+    }
+    // Colours would hide the surface that was asked for.
+    graph.shot.node.take_if(|_| args.surface != Surface::Natural);
     let program = graph.checked()?;
     let fault = |message| Fault::in_file(&args.graph.graph, message);
-    let name = args.node.clone().or_else(|| program.main_output());
+    let name = args.node.clone().or_else(|| graph.first_shown(&program));
     let name = name.ok_or_else(|| fault("there is nothing to show: the graph has no nodes".to_owned()))?;
     let sources = Sources::named(&program, &name).map_err(fault)?;
     if formats::ending(&args.out) != "png" {
@@ -123,7 +126,8 @@ pub fn run(args: &RenderArgs) -> Result<()> {
 
     let mut engine = args.adapter.open(args.cache.options())?;
     let subject = Subject::evaluate(&mut engine, &program, sources, program.world.resolution - 1, &Control::default())?;
-    let (look, mut renderer) = (args.look(&subject), Renderer::new(&engine.gpu.device, &engine.gpu.queue)?);
+    let (look, mut renderer) =
+        (args.look(&graph.shot, &subject), Renderer::new(&engine.gpu.device, &engine.gpu.queue)?);
     let heights_m = subject.heights_m();
     let mut draw = |subject| {
         let picture = renderer.draw(&mut Baked::new(Arc::new(subject)), None, &look, args.size)?;
@@ -165,7 +169,7 @@ fn commit(staged: Staged) -> Result<()> {
     print(&format!("{}\n", staged.synced()?.commit()?.display()))
 }
 
-fn write_picture(path: &Path, size: [u32; 2], rows: Vec<Vec<u8>>) -> Result<()> {
+pub fn write_picture(path: &Path, size: [u32; 2], rows: Vec<Vec<u8>>) -> Result<()> {
     let band = |band: std::ops::Range<u32>| rows[band.start as usize..band.end as usize].concat();
     commit(Staged::write(path, |out| formats::write::png::encode(out, size, 3, 8, band))?)
 }

@@ -4,6 +4,7 @@
 mod curve;
 pub mod geometry;
 mod ink;
+mod palette;
 mod picture;
 mod plane;
 pub mod shaping;

@@ -47,7 +47,7 @@ pub fn straightened_size(corners: Corners, file: Vec2) -> Vec2 {
     Vec2::new(a.distance(b) + d.distance(c), a.distance(d) + b.distance(c)) / 2.0
 }
 
-fn decode(bytes: &[u8]) -> Result<(DynamicImage, f32), String> {
+pub fn decode(bytes: &[u8]) -> Result<(DynamicImage, f32), String> {
     let format =
         image::guess_format(bytes).ok().filter(|format| [ImageFormat::Png, ImageFormat::Jpeg].contains(format));
     let Some(format) = format else { return Ok((svg::render(&svg::parse(bytes)?)?, 0.6 / 255.0)) };

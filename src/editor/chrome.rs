@@ -24,6 +24,15 @@ pub fn graph_tools(ui: &mut Ui, model: &mut Model) {
         button(ui, model, "Tidy", Command::Arrange);
         button(ui, model, "Show all", Command::FrameAll);
         button(ui, model, "World", Command::World);
+        button(ui, model, "Seeds", Command::Seeds(None));
+        if !model.trail.is_empty() {
+            ui.add_space(14.0);
+            let leave =
+                theme::named(theme::main_button(ui, "⏴ Back"), "Back").on_hover_text(Command::Leave.tip(ui.ctx()));
+            model.commands.extend(leave.clicked().then_some(Command::Leave));
+            let text = format!("Inside {}, with its inputs and the recipe's own defaults", model.trail.join(" / "));
+            ui.add(egui::Label::new(RichText::new(text).color(theme::ACCENT)).truncate());
+        }
     });
 }
 
@@ -83,6 +92,7 @@ impl Editor {
             let menus = [
                 ("Edit", commands::EDIT_MENU),
                 ("Graph", commands::GRAPH_MENU),
+                ("Recipe", commands::RECIPE_MENU),
                 ("View", commands::VIEW_MENU),
                 ("Run", commands::RUN_MENU),
                 ("Help", &[Command::Keys]),

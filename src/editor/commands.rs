@@ -44,17 +44,27 @@ pub enum Command {
     AsBuilt,
     StopHere,
     Keys,
+    Enter,
+    Leave,
+    KeepInLibrary,
+    KeepView,
+    Freeze(String),
+    /// Opens the grid for a node's parameter, or for the world's seed.
+    Seeds(Option<(String, String)>),
 }
 
 use Command::*;
 
 pub const FILE_MENU: &[Command] =
-    &[Start, Pick(Purpose::Open), Save, Pick(Purpose::SaveAs), Pick(Purpose::Import), Build, Quit];
+    &[Start, Pick(Purpose::Open), Save, Pick(Purpose::SaveAs), Pick(Purpose::Import), Pick(Purpose::Pack), Build, Quit];
 pub const EDIT_MENU: &[Command] = &[Undo, Redo, Cut, Copy, Paste, Duplicate, Delete, SelectAll];
-pub const GRAPH_MENU: &[Command] = &[Add, Pick(Purpose::Manifest), Rename, Bypass, AddFrame, Arrange, FrameAll, World];
-pub const VIEW_MENU: &[Command] = &[Map, Pin, Compare, Section, ResetCamera];
+pub const GRAPH_MENU: &[Command] =
+    &[Add, Pick(Purpose::Manifest), Rename, Bypass, AddFrame, Arrange, FrameAll, World, Seeds(None)];
+pub const RECIPE_MENU: &[Command] = &[Pick(Purpose::Recipe), Enter, Leave, KeepInLibrary];
+pub const VIEW_MENU: &[Command] = &[Map, Pin, Compare, Section, ResetCamera, KeepView];
 pub const RUN_MENU: &[Command] = &[Play, Step, Restart, AsBuilt, StopHere];
-pub const NODE_MENU: &[Command] = &[Pin, Bypass, Rename, Duplicate, Copy, AddFrame, Delete];
+pub const NODE_MENU: &[Command] =
+    &[Pin, Bypass, Rename, Duplicate, Copy, AddFrame, Pick(Purpose::Recipe), Enter, Delete];
 
 /// The gestures of the pointer, for the list of keys.
 pub const GESTURES: [(&str, &str); 12] = [
@@ -84,7 +94,14 @@ impl Command {
             Save => ("Save", control(Key::S)),
             Pick(Purpose::SaveAs) => ("Save as…", shifted(Key::S)),
             Pick(Purpose::Import) => ("Import a heightmap…", control(Key::I)),
-            Pick(Purpose::Manifest) => ("Add a node from a manifest…", None),
+            Pick(Purpose::Manifest) => ("Add a node from a file…", None),
+            Pick(Purpose::Pack) => ("Pack into a folder…", None),
+            Pick(Purpose::Recipe) => ("Make a recipe…", control(Key::R)),
+            Enter => ("Enter the recipe", with(Modifiers::ALT, Key::ArrowDown)),
+            Leave => ("Leave the recipe", with(Modifiers::ALT, Key::ArrowUp)),
+            KeepInLibrary => ("Save to my library", None),
+            KeepView => ("Keep this view in the graph", None),
+            Seeds(_) => ("Pick a seed…", plain(Key::G)),
             Build => ("Build…", control(Key::B)),
             Quit => ("Quit", control(Key::Q)),
             Undo => ("Undo", control(Key::Z)),
@@ -113,7 +130,7 @@ impl Command {
             AsBuilt => ("Show it as built", plain(Key::End)),
             StopHere => ("Make builds stop here", with(Modifiers::SHIFT, Key::Space)),
             Keys => ("Keys", plain(Key::F1)),
-            Example(_) | Open(_) | Pick(_) | AddExport => ("", None),
+            Example(_) | Open(_) | Pick(_) | AddExport | Freeze(_) => ("", None),
         }
     }
 
@@ -129,7 +146,10 @@ impl Command {
         match self {
             Undo => model.document.can_undo(),
             Redo => model.document.can_redo(),
-            Cut | Copy | Duplicate | Bypass => !model.selected().is_empty(),
+            Cut | Copy | Duplicate | Bypass | Pick(Purpose::Recipe) => !model.selected().is_empty(),
+            Enter => model.selected_recipe().is_some(),
+            Leave => !model.trail.is_empty(),
+            KeepInLibrary => model.selected_recipe().is_some() || model.document.graph().is_recipe(),
             Delete => model.selection != Selection::Nothing,
             Rename => model.only_selected().is_some() || matches!(model.selection, Selection::Frame(_)),
             Play | Step | Restart => model.moment().is_some(),
@@ -150,7 +170,7 @@ pub fn items(ui: &mut Ui, model: &mut Model, commands: &[Command]) {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Command> {
-    [FILE_MENU, EDIT_MENU, GRAPH_MENU, VIEW_MENU, RUN_MENU, &[Keys]].into_iter().flatten()
+    [FILE_MENU, EDIT_MENU, GRAPH_MENU, RECIPE_MENU, VIEW_MENU, RUN_MENU, &[Keys]].into_iter().flatten()
 }
 
 /// The commands whose keys were pressed. While text is typed, only those of the file menu are heeded.

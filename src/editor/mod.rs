@@ -3,6 +3,7 @@
 mod bench;
 mod build;
 mod canvas;
+mod chores;
 mod chrome;
 mod commands;
 mod document;
@@ -10,6 +11,8 @@ mod files;
 mod inspector;
 mod model;
 mod preview;
+mod recipes;
+mod seeds;
 mod theme;
 mod toolbox;
 mod transport;
@@ -32,7 +35,10 @@ use self::files::{Files, Next, Outcome, Purpose};
 use self::model::{Model, Selection};
 use self::preview::Preview;
 use self::viewport::{Compare, Viewport};
-use crate::{Engine, EngineOptions, Error, Graph, Result, gpu, syntax};
+use crate::catalog::library;
+use crate::color::Gradient;
+use crate::graph::Edit;
+use crate::{Engine, EngineOptions, Error, Graph, Result, formats, gpu, syntax};
 
 /// The device that the window draws with, which the engine and the view share.
 #[derive(Clone)]
@@ -58,6 +64,8 @@ struct Editor {
     viewport: Viewport,
     files: Files,
     builder: Builder,
+    graphics: Graphics,
+    outer: Vec<recipes::Outer>,
     adapter: String,
     title: String,
     /// The height of the view and the graph together, and the graph's share of it.
@@ -97,15 +105,19 @@ impl Editor {
         use_system_dialogs: bool,
     ) -> Result<Self> {
         theme::apply(context);
+        library::add(&folder);
+        let model = Self::model_of(files::document(graph.clone().unwrap_or_else(|| files::example(None)), true));
         let engine = Engine::with_device(graphics.device.clone(), graphics.queue.clone(), EngineOptions::default())?;
         Ok(Self {
             adapter: engine.adapter().name.clone(),
-            viewport: Viewport::new(graphics.clone())?,
+            viewport: Viewport::new(graphics.clone(), &model.graph().shot)?,
             files: Files::new(folder, use_system_dialogs, graph.as_ref().and_then(Graph::file)),
-            model: Self::model_of(files::document(graph.unwrap_or_else(|| files::example(None)), true)),
+            model,
             preview: Preview::new(engine, context),
             canvas: Canvas::default(),
-            builder: Builder::new(graphics),
+            builder: Builder::new(graphics.clone()),
+            graphics,
+            outer: Vec::new(),
             title: String::new(),
             graph_share: (0.0, 0.42),
             shows_keys: false,
@@ -159,6 +171,8 @@ impl Editor {
 
         let folder = self.files.folder(&self.model);
         self.builder.show(context, &mut self.model, folder, area);
+        seeds::show(context, &mut self.model, area);
+        self.model.finish_chore(context);
         self.shows_keys = self.shows_keys && chrome::keys(context);
         self.run_commands(context);
         self.finish(context);
@@ -181,7 +195,10 @@ impl Editor {
                     .and_then(|text| syntax::parse(&text).ok())
                     .is_some_and(|root| root.peek("shader").is_some())
             };
-            if is_ron && !is_manifest() {
+            // A recipe becomes a node if it is dropped on the graph, and is opened if it is dropped elsewhere.
+            let is_used =
+                || self.canvas.pointer(context).is_some() && Graph::load(path).is_ok_and(|graph| graph.is_recipe());
+            if is_ron && !is_manifest() && !is_used() {
                 self.files.open(&self.model, path)
             } else {
                 self.canvas.add_file(context, &mut self.model, path, false)
@@ -254,6 +271,15 @@ impl Editor {
                 model.control_run(&command)
             }
             Command::Keys => self.shows_keys = true,
+            Command::Enter => self.enter_recipe(),
+            Command::Leave => files.leave(model, Next::Outer),
+            Command::KeepInLibrary => self.keep_in_library(),
+            Command::Freeze(node) => self.freeze(node),
+            Command::Seeds(of) => model.seeds = Some(seeds::Seeds::new(of)),
+            Command::KeepView => {
+                model.edit(Edit::Shot(viewport.shot(model.shown())));
+                model.say("The graph now opens, and renders, with this view.");
+            }
         }
     }
 
@@ -262,6 +288,15 @@ impl Editor {
         match purpose {
             Purpose::OutputFolder => self.builder.out = graph.name_for(path),
             Purpose::Param(node, param) => self.model.set(&node, &param, graph.name_for(path).into()),
+            Purpose::Recipe => self.make_recipe(path),
+            Purpose::Pack => self.pack(path.to_owned()),
+            Purpose::Photo(node, param) => match formats::read_file(path, u32::MAX.into())
+                .map_err(|fault| fault.to_string())
+                .and_then(|bytes| Gradient::of_photo(&bytes))
+            {
+                Ok(gradient) => self.model.set(&node, &param, gradient.to_value()),
+                Err(reason) => self.model.complain(reason),
+            },
             _ => self.canvas.add_file(context, &mut self.model, path, purpose == Purpose::Import),
         }
     }
@@ -269,14 +304,22 @@ impl Editor {
     fn replace_document(&mut self, document: Document) {
         self.files.note_open(document.graph().file());
         self.model = Self::model_of(document);
-        self.canvas.clear();
+        self.canvas = self.canvas.blank();
         self.preview.restart();
-        self.viewport.clear();
+        self.viewport.clear(&self.model.graph().shot);
     }
 
     /// Runs the dialogs, ends the gesture if it is over, and asks for the picture of what there is now.
     fn finish(&mut self, context: &egui::Context) {
         match self.files.show(context, &mut self.model) {
+            // Each graph on the way out asks about its own changes.
+            Some(Outcome::Leave(next)) if !self.outer.is_empty() => {
+                self.leave_recipe();
+                if !matches!(next, Next::Outer) {
+                    self.files.leave(&self.model, next);
+                }
+                context.request_repaint();
+            }
             Some(Outcome::Leave(Next::Document(document))) => self.replace_document(document),
             Some(Outcome::Leave(Next::Quit)) => {
                 self.is_quitting = true;
@@ -284,7 +327,7 @@ impl Editor {
                 context.send_viewport_cmd(ViewportCommand::Close);
             }
             Some(Outcome::Picked(purpose, path)) => self.picked(context, purpose, &path),
-            None => {}
+            Some(Outcome::Leave(Next::Outer)) | None => {}
         }
         let cells = self.viewport.cells(self.model.graph().world());
         self.preview.request(context, &mut self.model, self.viewport.compare == Compare::Input, cells);

@@ -5,9 +5,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::chores::Chore;
 use super::commands::Command;
 use super::document::Document;
 use super::preview::Results;
+use super::seeds::Seeds;
 use super::toolbox::Toolbox;
 use super::transport::Transport;
 use crate::catalog::Kind;
@@ -42,6 +44,10 @@ pub struct Model {
     pub toolbox: Toolbox,
     pub transport: Transport,
     pub notice: Option<Notice>,
+    /// The nodes that were entered to reach this recipe, the outermost first.
+    pub trail: Vec<String>,
+    pub seeds: Option<Seeds>,
+    pub chore: Option<Chore>,
     /// What panels have asked for in this frame.
     pub commands: Vec<Command>,
     /// Users' manifests are files, too slow to read in every frame.
@@ -51,7 +57,7 @@ pub struct Model {
 impl Model {
     pub fn new(document: Document) -> Self {
         Self {
-            chosen: document.graph().resolve().main_output(),
+            chosen: document.graph().first_shown(&document.graph().resolve()),
             document,
             selection: Selection::Nothing,
             pinned: None,
@@ -59,6 +65,9 @@ impl Model {
             toolbox: Toolbox::default(),
             transport: Transport::default(),
             notice: None,
+            trail: Vec::new(),
+            seeds: None,
+            chore: None,
             commands: Vec::new(),
             kinds: RefCell::default(),
         }
@@ -72,7 +81,7 @@ impl Model {
         let mut kinds = self.kinds.borrow_mut();
         let graph = self.document.graph();
         if !kinds.contains_key(&node.kind) {
-            kinds.insert(node.kind.clone(), crate::catalog::find(&node.kind, graph.folder(), &mut Vec::new()).ok());
+            kinds.insert(node.kind.clone(), crate::catalog::find(&node.kind, graph.folder()).ok());
         }
         Some(graph.shaped(kinds[&node.kind].clone()?, node))
     }

@@ -67,14 +67,18 @@ pub fn port_color(port_type: PortType) -> Color32 {
 }
 
 /// The built-in categories in the order of the work, with their colours.
-pub const CATEGORIES: [(&str, Color32); 8] = [
+pub const CATEGORIES: [(&str, Color32); 12] = [
+    ("landform", Color32::from_rgb(88, 112, 48)),
     ("generate", Color32::from_rgb(58, 108, 72)),
     ("draw", Color32::from_rgb(134, 62, 84)),
     ("erode", Color32::from_rgb(138, 82, 52)),
+    ("rock", Color32::from_rgb(112, 92, 84)),
     ("adjust", Color32::from_rgb(70, 84, 118)),
     ("mask", Color32::from_rgb(118, 104, 50)),
     ("water", Color32::from_rgb(44, 102, 132)),
+    ("color", Color32::from_rgb(136, 66, 112)),
     ("picture", Color32::from_rgb(114, 70, 120)),
+    ("graph", Color32::from_rgb(66, 78, 88)),
     ("file", Color32::from_rgb(82, 88, 100)),
 ];
 

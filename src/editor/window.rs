@@ -81,8 +81,7 @@ pub fn run(file: Option<&Path>) -> Result<()> {
     let mut options =
         eframe::NativeOptions { viewport: viewport.with_icon(egui::IconData::default()), ..Default::default() };
     options.wgpu_options.wgpu_setup = wgpu_setup();
-    let folder = directories::ProjectDirs::from("", "", "cuesta")
-        .map_or(std::env::temp_dir().join("cuesta"), |found| found.data_local_dir().to_owned());
+    let folder = crate::catalog::library::data_folder().unwrap_or_else(|| std::env::temp_dir().join("cuesta"));
     let outcome = RefCell::new(Err(no_window(&format!("nothing can draw to it: {}", gpu::NO_ADAPTER))));
     let create = |creation: &eframe::CreationContext<'_>| {
         let editor =

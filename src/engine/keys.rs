@@ -76,8 +76,9 @@ pub fn of(
         }
         // A user's shader may call the noise library without a seed of its own.
         if !node.kind.built_in {
-            facts.push(world.seed.to_string());
+            facts.push(site.mixed_seed(&0.into()).to_string());
         }
+        facts.push(node.any_means.name());
         for wire in &node.inputs {
             facts.push(format!("{:?}", wire.and_then(|wire| Some((keys[wire.node].as_ref()?.key, wire.output)))));
         }

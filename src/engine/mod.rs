@@ -185,7 +185,7 @@ impl Engine {
         // An export's grid lacks at most one row of the whole, which serves every later request.
         let world = &program.world;
         let widen = |grid: Grid| if grid == world.grid(grid.resolution()) { world.whole(grid.cells) } else { grid };
-        let targets: Vec<_> = targets.iter().map(|&(wire, grid)| (wire, widen(grid))).collect();
+        let targets: Vec<_> = targets.iter().map(|&(wire, grid)| (program.real(wire), widen(grid))).collect();
         let plan = Plan::new(program, &targets);
         self.check_limits(program, &plan)?;
         let used = program.upstream_of(targets.iter().map(|(wire, _)| wire.node));
@@ -222,6 +222,7 @@ impl Engine {
 
     /// Whether the whole of `wire` on the lattice with `cells` is in GPU memory already.
     pub(crate) fn holds(&mut self, program: &Program, wire: Wire, cells: u32) -> bool {
+        let wire = program.real(wire);
         self.key_of(program, wire.node).is_some_and(|node| {
             let key = ResultKey { node, part: Part::Output(wire.output), cells };
             self.memory.get_mut().get(key, program.world.whole(cells)).is_some()

@@ -22,6 +22,18 @@ pub struct Report {
     pub notes: Vec<String>,
 }
 
+impl Report {
+    /// Takes in that of a later build.
+    pub(crate) fn add(&mut self, later: Self) {
+        (self.adapter, self.peak_gpu_bytes) = (later.adapter, self.peak_gpu_bytes.max(later.peak_gpu_bytes));
+        self.seconds += later.seconds;
+        self.files.extend(later.files);
+        self.nodes.extend(later.nodes);
+        self.warnings.extend(later.warnings);
+        self.notes.extend(later.notes);
+    }
+}
+
 /// What one node did at one resolution.
 #[derive(Debug, Clone, serde::Serialize)]
 #[non_exhaustive]

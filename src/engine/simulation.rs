@@ -66,7 +66,12 @@ impl Engine {
         let node = program
             .wire(node)
             .map_err(|message| Fault { file: graph.file().map(Into::into), ..Fault::new(message) })?;
-        self.simulate_on(&program, node.node, program.world.grid(program.world.resolution), &Control::default())
+        self.simulate_on(
+            &program,
+            program.real(node).node,
+            program.world.grid(program.world.resolution),
+            &Control::default(),
+        )
     }
 
     pub(crate) fn simulate_on(

@@ -93,3 +93,11 @@ fn cannot_write(path: &Path, error: &io::Error) -> Fault {
 pub fn write_whole(path: &Path, contents: &[u8]) -> Result<()> {
     Staged::write(path, |out| out.write_all(contents))?.synced()?.commit().map(drop)
 }
+
+/// The same for a user's own file: a link is written through, and the file keeps its permissions.
+pub fn write_through(path: &Path, contents: &[u8]) -> Result<()> {
+    let (real, before) = (path.canonicalize().unwrap_or_else(|_| path.to_owned()), path.metadata());
+    write_whole(&real, contents)?;
+    let _ = before.and_then(|before| fs::set_permissions(&real, before.permissions()));
+    Ok(())
+}

@@ -1,6 +1,7 @@
 //! Heightmap, picture and mesh files: reading, writing and resampling them on the host.
 
 mod files;
+pub mod frozen;
 pub mod geo;
 pub mod mesh;
 pub mod read;
@@ -12,7 +13,7 @@ pub mod write;
 
 use rayon::prelude::*;
 
-pub use files::{Sink, Staged, check_folder_of, make_folder_of, read_file, regular_file, write_whole};
+pub use files::{Sink, Staged, check_folder_of, make_folder_of, read_file, regular_file, write_through, write_whole};
 pub use sidecar::{ByteOrder, Edge, Sidecar};
 
 const MAX_SIDE: u32 = 32_769;

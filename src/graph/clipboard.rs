@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Graph, node_of};
 
 /// `wanted`, or else that with the lowest number after it that is not `taken`.
-pub(super) fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
+pub(crate) fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
     let stem = wanted.rsplit_once('_').filter(|(stem, number)| !stem.is_empty() && number.parse::<u32>().is_ok());
     let stem = stem.map_or(wanted, |(stem, _)| stem);
     let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{stem}_{number}")));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::clipboard::{free_name, with_node};
-use super::{Frame, Graph, Node, Parameter, node_of};
+use super::{Frame, Graph, Node, Parameter, Shot, node_of};
 use crate::syntax::{MAX_NODES, check_name};
 use crate::{Value, World};
 
@@ -33,6 +33,11 @@ pub(crate) enum Edit {
     Bypass {
         node: String,
         bypassed: bool,
+    },
+    /// Holds a node to the world's present seed, or lets it follow the world's again.
+    LockSeed {
+        node: String,
+        locked: bool,
     },
     /// Wires an input, or with no source unwires it.
     Wire {
@@ -66,6 +71,10 @@ pub(crate) enum Edit {
         name: String,
         value: Value,
     },
+    DescribeParameter {
+        name: String,
+        help: String,
+    },
     RenameParameter {
         from: String,
         to: String,
@@ -73,6 +82,12 @@ pub(crate) enum Edit {
     /// Removes a graph parameter. Nodes that bound it keep its value.
     RemoveParameter(String),
     World(World),
+    Shot(Shot),
+    /// What the graph says of itself as a recipe.
+    Describe {
+        help: String,
+        category: String,
+    },
     /// Replaces, adds or with no frame removes the frame at `index`.
     Frame {
         index: usize,
@@ -144,6 +159,10 @@ impl Graph {
                 let parameter = self.take_parameter(&name)?;
                 self.parameters.insert(name, Parameter { value, ..parameter });
             }
+            Edit::DescribeParameter { name, help } => {
+                let parameter = self.take_parameter(&name)?;
+                self.parameters.insert(name, Parameter { help, ..parameter });
+            }
             Edit::RenameParameter { from, to } => {
                 let parameter = self.take_parameter(&from)?;
                 Self::check_new_name(&to, self.parameters.contains_key(&to))?;
@@ -155,6 +174,9 @@ impl Graph {
                 self.replace_binding(&name, &parameter.value.escaped());
             }
             Edit::World(world) => self.world = world,
+            Edit::Shot(shot) => self.shot = shot,
+            Edit::Describe { help, category } => (self.help, self.category) = (help, category),
+            Edit::LockSeed { node, locked } => self.node_mut(&node)?.locked_seed = locked.then_some(self.world.seed),
             Edit::Frame { index, frame } => {
                 let count = self.frames.len();
                 self.frames.splice(index.min(count)..(index + 1).min(count), frame);
@@ -187,7 +209,7 @@ impl Graph {
             self.layout.insert(to.clone(), position);
         }
         self.nodes.insert(to.clone(), node);
-        let sources = self.nodes.values_mut().flat_map(|node| node.inputs.values_mut());
+        let sources = self.nodes.values_mut().flat_map(|node| node.inputs.values_mut()).chain(&mut self.shot.node);
         sources.filter(|source| node_of(source) == from).for_each(|source| *source = with_node(source, &to));
         Ok(())
     }
@@ -215,7 +237,10 @@ impl Graph {
         let exposed = if taken(&param) { free_name(&format!("{name}_{param}"), taken) } else { param.clone() };
         let help = kind.param(&param).map_or(String::new(), |index| kind.params[index].help.clone());
         self.node_mut(name)?.params.insert(param, format!("${exposed}").into());
-        self.parameters.insert(exposed, Parameter { value, range: None, help, comments: Vec::new() });
+        self.parameters.insert(
+            exposed,
+            Parameter { value, range: None, slider: None, unit: String::new(), help, comments: Vec::new() },
+        );
         Ok(())
     }
 }

@@ -3,12 +3,17 @@
 mod clipboard;
 mod comments;
 mod edit;
+mod expand;
+#[cfg(feature = "editor")]
+mod extract;
 mod parameters;
 mod paths;
 mod program;
 mod read;
+mod recipe;
 mod resolve;
 mod set;
+mod shot;
 mod wires;
 mod write;
 
@@ -16,10 +21,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use clipboard::free_name;
 #[cfg(feature = "editor")]
 pub(crate) use edit::Edit;
+pub(crate) use expand::Caller;
 pub(crate) use parameters::Parameter;
-pub(crate) use program::{Program, Resolved, Wire, node_of};
+pub(crate) use program::{Program, Resolved, Seeding, Wire, node_of};
+pub(crate) use recipe::{MAX_DEPTH, Recipe, read_recipe, too_deep};
+pub(crate) use shot::Shot;
 
 use crate::catalog::{self, Kind};
 use crate::{Fault, Result, Value, World, syntax};
@@ -35,6 +44,11 @@ pub struct Graph {
     /// The top left corner of each node on the editor's canvas.
     pub(crate) layout: BTreeMap<String, [f64; 2]>,
     pub(crate) frames: Vec<Frame>,
+    pub(crate) shot: Shot,
+    /// What it says of itself as a recipe.
+    pub(crate) help: String,
+    pub(crate) category: String,
+    pub(crate) caller: Option<Arc<Caller>>,
     /// The file's comments that belong to no node or parameter.
     pub(crate) comments: Vec<String>,
     file: Option<PathBuf>,
@@ -50,6 +64,8 @@ pub struct Node {
     pub(crate) params: BTreeMap<String, Value>,
     pub(crate) inputs: BTreeMap<String, String>,
     pub(crate) bypassed: bool,
+    /// What it takes in place of the world's seed.
+    pub(crate) locked_seed: Option<u64>,
     comments: Vec<String>,
 }
 
@@ -74,13 +90,14 @@ enum Place {
 }
 
 impl Node {
-    /// A node of a built-in kind, or of the manifest at a path ending in `.ron`.
+    /// A node of a built-in kind, or of the recipe or manifest at a path ending in `.ron`.
     pub fn new(kind: impl Into<String>) -> Self {
         Self {
             kind: kind.into(),
             params: BTreeMap::new(),
             inputs: BTreeMap::new(),
             bypassed: false,
+            locked_seed: None,
             comments: Vec::new(),
         }
     }
@@ -107,6 +124,10 @@ impl Graph {
             nodes: BTreeMap::new(),
             layout: BTreeMap::new(),
             frames: Vec::new(),
+            shot: Shot::default(),
+            help: String::new(),
+            category: String::new(),
+            caller: None,
             comments: Vec::new(),
             file: None,
             lines: HashMap::new(),
@@ -149,16 +170,22 @@ impl Graph {
     pub(crate) fn same_as(&self, other: &Self) -> bool {
         (self.world, &self.parameters, &self.nodes, &self.layout, &self.frames, &self.comments)
             == (other.world, &other.parameters, &other.nodes, &other.layout, &other.frames, &other.comments)
+            && (&self.shot, &self.help, &self.category) == (&other.shot, &other.help, &other.category)
     }
 
     /// The kind of a node, unless it is unknown or its manifest is broken.
     pub(crate) fn kind_of(&self, node: &Node) -> Option<Arc<Kind>> {
-        catalog::find(&node.kind, self.folder(), &mut Vec::new()).ok().map(|kind| self.shaped(kind, node))
+        catalog::find(&node.kind, self.folder()).ok().map(|kind| self.shaped(kind, node))
     }
 
     /// A kind with the ports that the node's parameters add to it.
     pub(crate) fn shaped(&self, kind: Arc<Kind>, node: &Node) -> Arc<Kind> {
-        kind.with_layers(|param| self.bound(node.params.get(param)?).ok())
+        kind.shaped(|param| self.bound(node.params.get(param)?).ok())
+    }
+
+    /// The output that it opens on: the one that its view names, or else its main one.
+    pub(crate) fn first_shown(&self, program: &Program) -> Option<String> {
+        self.shot.node.clone().filter(|shown| self.nodes.contains_key(node_of(shown))).or_else(|| program.main_output())
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -178,7 +205,7 @@ impl Graph {
             line: line.copied(),
             node: node.cloned(),
             parameter: parameter.cloned(),
-            message: message.into(),
+            ..Fault::new(message)
         }
     }
 }

@@ -11,9 +11,29 @@ use crate::error::unknown;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Parameter {
     pub value: Value,
+    /// Values outside it are refused.
     pub range: Option<[f64; 2]>,
+    /// The ends of its slider, where those are not the range's.
+    pub slider: Option<[f64; 2]>,
+    pub unit: String,
     pub help: String,
     pub(super) comments: Vec<String>,
+}
+
+impl Parameter {
+    /// A setting that is bound to it, with whatever it says of itself in place of the setting's own.
+    pub fn shown_as(&self, bound: &Param) -> Param {
+        let [low, high] = bound.hard_range();
+        let range = self.range.map(|range| range.map(|end| end.max(low).min(high)));
+        let or = |own: &String, other: &String| if own.is_empty() { other.clone() } else { own.clone() };
+        Param {
+            range: self.slider.or(range).or(bound.range),
+            limits: range.or(bound.limits),
+            unit: or(&self.unit, &bound.unit),
+            help: or(&self.help, &bound.help),
+            ..bound.clone()
+        }
+    }
 }
 
 impl Node {

@@ -1,10 +1,11 @@
 //! The files that a graph names, kept right when the graph moves to another folder.
 
+use std::convert::Infallible;
 use std::path::{Component, Path, PathBuf};
 
 use super::Graph;
 use crate::Value;
-use crate::catalog::ParamType;
+use crate::catalog::{ParamType, library};
 
 /// The path from the root, without the `..` that follow real folders.
 fn absolute(path: &Path) -> PathBuf {
@@ -29,33 +30,41 @@ impl Graph {
 
     /// Makes the graph that of `file`, or of no file, with its paths leading where they did.
     pub(crate) fn move_to(&mut self, file: Option<&Path>) {
-        let old_folder = absolute(self.folder());
-        let mut params = Vec::new();
-        for (name, node) in &self.nodes {
-            let Some(kind) = self.kind_of(node) else { continue };
-            let files = kind.params.iter().filter(|param| param.param_type == ParamType::File);
-            params.extend(files.map(|param| (name.clone(), param.name.clone())));
+        let (old_folder, moved) =
+            (absolute(self.folder()), Self { file: file.map(Path::to_owned), ..Self::new(self.world) });
+        if self.file.is_none() || file.is_none() || absolute(moved.folder()) != old_folder {
+            let Ok(()) = self.rename_files(|name, is_kind| {
+                let path = old_folder.join(name);
+                // What a library holds is found by the same name from anywhere.
+                let is_shared = is_kind && library::locate(name, &old_folder).is_ok_and(|found| found != path);
+                Ok::<_, Infallible>(if is_shared { name.to_owned() } else { moved.name_for(&path) })
+            });
         }
-        let had_file = std::mem::replace(&mut self.file, file.map(Path::to_owned)).is_some();
+        self.file = moved.file;
         self.lines.clear();
-        if had_file && file.is_some() && absolute(self.folder()) == old_folder {
-            return;
-        }
+    }
+
+    /// Replaces the name of each file that it reads. `rename` is also told whether the file is a node's kind.
+    pub(crate) fn rename_files<E>(&mut self, mut rename: impl FnMut(&str, bool) -> Result<String, E>) -> Result<(), E> {
         let before = self.clone();
-        let moved = |path: &str| before.name_for(&old_folder.join(path));
-        for (node, param) in params {
-            let Some(written) = self.nodes.get_mut(&node).and_then(|node| node.params.get_mut(&param)) else {
-                continue;
-            };
-            let Some(Value::Text(path)) = before.bound(written).ok().filter(|path| !path.is_auto()) else { continue };
-            match written.binding().and_then(|name| self.parameters.get_mut(name)) {
-                Some(parameter) => parameter.value = moved(&path).into(),
-                None => *written = Value::from(moved(&path)).escaped(),
+        for node in self.nodes.values_mut() {
+            let kind = before.kind_of(node);
+            for param in kind.iter().flat_map(|kind| &kind.params).filter(|param| param.param_type == ParamType::File) {
+                let Some(written) = node.params.get_mut(&param.name) else { continue };
+                let Some(Value::Text(path)) = before.bound(written).ok().filter(|path| !path.is_auto()) else {
+                    continue;
+                };
+                let renamed = Value::from(rename(&path, false)?);
+                match written.binding().and_then(|name| self.parameters.get_mut(name)) {
+                    Some(parameter) => parameter.value = renamed,
+                    None => *written = renamed.escaped(),
+                }
+            }
+            if node.kind.ends_with(".ron") {
+                node.kind = rename(&node.kind, true)?;
             }
         }
-        for node in self.nodes.values_mut().filter(|node| node.kind.ends_with(".ron")) {
-            node.kind = moved(&node.kind);
-        }
+        Ok(())
     }
 
     /// Makes a graph that was parsed from text that of `file`, with its paths as they are written.

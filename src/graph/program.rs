@@ -1,6 +1,6 @@
 //! A graph in the form that the engine runs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::catalog::{Kind, PortType};
@@ -21,12 +21,18 @@ pub struct Program {
 
 #[derive(Clone)]
 pub struct Resolved {
+    /// Within a recipe, that of the node that uses it comes first, as in `peak/valleys`.
     pub name: String,
     pub kind: Arc<Kind>,
     /// In the order of the kind's parameters. Paths to read are ready to open.
     pub values: Vec<Value>,
-    /// In the order of the kind's inputs.
+    /// In the order of the kind's inputs: the outputs that compute them.
     pub inputs: Vec<Option<Wire>>,
+    /// The outputs that the graph names for them, which may only pass those on.
+    pub written: Vec<Option<Wire>>,
+    /// For each output that is another's under a new name, that other.
+    pub(super) passes: Vec<Option<Wire>>,
+    pub seeding: Seeding,
     pub bypassed: bool,
     /// Whether outputs may come from a coarser state than usual, for a picture that is about to be replaced.
     pub draft: bool,
@@ -35,7 +41,23 @@ pub struct Resolved {
     /// Whether its first input is a colour in linear light, or weights that are shown as one.
     pub takes_light: bool,
     /// What an output of type `any` means on this node.
-    pub(super) any_means: PortType,
+    pub any_means: PortType,
+}
+
+/// What a node's own seeds are mixed with.
+#[derive(Debug, Clone, Copy)]
+pub struct Seeding {
+    /// The world's seed, or the one that the node is locked to.
+    pub world: u64,
+    /// From the seeds of the recipes that it is in.
+    pub shift: u32,
+}
+
+impl Seeding {
+    /// Spread out, so that a recipe's next seed does not give one inner node the pattern of another.
+    pub(super) fn shifted(self, seed: u32) -> Self {
+        Self { shift: self.shift.wrapping_add(seed).wrapping_mul(0x9e37_79b9), ..self }
+    }
 }
 
 /// An output of a node, by position in [`Program::nodes`] and in its kind.
@@ -61,6 +83,25 @@ impl Resolved {
         self.kind.is_solved_by("import") && !self.bypassed
     }
 
+    /// Whether it is a node of the graph itself, and not of a recipe.
+    pub fn is_outermost(&self) -> bool {
+        !self.name.contains('/')
+    }
+
+    /// The file that a `freeze` node gives in place of its input, if it does.
+    pub fn frozen_file(&self) -> Option<&Path> {
+        let path = (self.kind.is_solved_by("freeze") && !self.bypassed).then(|| self.value("path"));
+        path.filter(|path| !path.is_auto())?.text().map(Path::new)
+    }
+
+    /// What an output that the node computes itself means.
+    pub fn port_type(&self, output: usize) -> PortType {
+        match self.kind.outputs[output].port_type {
+            PortType::Any => self.any_means,
+            declared => declared,
+        }
+    }
+
     /// Whether a build writes a file for this node.
     pub fn is_written(&self) -> bool {
         self.kind.is_export() && !self.bypassed
@@ -68,7 +109,7 @@ impl Resolved {
 
     /// A fault in one of the node's parameters.
     pub fn fault_in(&self, param: &str, message: impl Into<String>) -> Fault {
-        Fault { parameter: Some(param.to_owned()), ..self.place.saying(message) }
+        self.place.in_parameter(param).saying(message)
     }
 }
 
@@ -82,11 +123,18 @@ impl Program {
     }
 
     pub fn port_type(&self, wire: Wire) -> PortType {
-        let node = &self.nodes[wire.node];
-        match node.kind.outputs[wire.output].port_type {
-            PortType::Any => node.any_means,
-            declared => declared,
-        }
+        let Wire { node, output } = self.real(wire);
+        self.nodes[node].port_type(output)
+    }
+
+    /// The output that computes what `wire` gives.
+    pub fn real(&self, wire: Wire) -> Wire {
+        self.nodes[wire.node].passes.get(wire.output).copied().flatten().unwrap_or(wire)
+    }
+
+    /// The same, unless it leads back to nothing, such as an unwired input of a recipe.
+    pub(super) fn carried(&self, wire: Wire) -> Option<Wire> {
+        Some(self.real(wire)).filter(|real| !self.nodes[real.node].kind.is_solved_by("relay"))
     }
 
     /// The program for a quick look on the lattice with `cells`, where simulations cut corners.
@@ -97,15 +145,20 @@ impl Program {
         draft
     }
 
-    /// The output that best stands for the graph: the last land that it exports, else its last land,
+    /// The output that best stands for the graph: the last land that it exports or gives as a recipe, else its last land,
     /// else its last node.
     pub fn main_output(&self) -> Option<String> {
-        let exported = self.nodes.iter().filter(|node| node.is_written()).filter_map(|node| node.inputs[0]);
+        let exported = self.nodes.iter().filter(|node| node.is_written()).filter_map(|node| node.written[0]);
         let firsts = (0..self.nodes.len())
-            .filter(|&node| !self.nodes[node].kind.is_export())
+            .filter(|&node| !self.nodes[node].kind.is_export() && self.nodes[node].is_outermost())
             .map(|node| Wire { node, output: 0 });
         let is_land = |wire: &Wire| self.port_type(*wire) == PortType::Height;
-        let land = exported.filter(is_land).max_by_key(|wire| wire.node).or_else(|| firsts.clone().rfind(is_land));
+        let given = firsts.clone().filter(|wire| self.nodes[wire.node].kind.name == "output");
+        let land = exported
+            .chain(given)
+            .filter(is_land)
+            .max_by_key(|wire| wire.node)
+            .or_else(|| firsts.clone().rfind(is_land));
         let wire = land.or_else(|| firsts.clone().next_back())?;
         let node = &self.nodes[wire.node];
         Some(if wire.output == 0 {
@@ -121,7 +174,7 @@ impl Program {
         targets.into_iter().for_each(|node| used[node] = true);
         for (index, node) in self.nodes.iter().enumerate().rev() {
             if used[index] {
-                node.inputs.iter().flatten().for_each(|wire| used[wire.node] = true);
+                node.inputs.iter().chain(&node.passes).flatten().for_each(|wire| used[wire.node] = true);
             }
         }
         used

@@ -2,23 +2,34 @@
 
 use std::path::Path;
 
-use super::{Frame, Graph, Node, Parameter, Place};
+use super::{Frame, Graph, Node, Parameter, Place, Shot};
 use crate::syntax::{self, Item, Reader};
 use crate::{Error, Fault, Result, World};
 
 pub const VERSION: u32 = 1;
 
 pub fn graph(text: &str, file: Option<&Path>) -> Result<Graph> {
+    let root = syntax::parse(text).map_err(|fault| Fault { file: file.map(Path::to_owned), ..fault })?;
+    let graph = unchecked(text, &root, file)?;
+    // What could be read is checked too, so that one run lists everything there is to mend.
+    if graph.read_faults.is_empty() { Ok(graph) } else { graph.check().map(|()| graph) }
+}
+
+/// The graph, holding the faults in its entries.
+pub fn unchecked(text: &str, root: &Item, file: Option<&Path>) -> Result<Graph> {
     let mut reader = Reader::new(file);
-    let root = syntax::parse(text).map_err(|fault| Fault { file: reader.place.file.clone(), ..fault })?;
-    if !reader.version(&root, VERSION) {
+    if !reader.version(root, VERSION) {
         return Err(Error::Faults(reader.faults));
     }
-    let record = reader.record(&root, &["version", "world", "parameters", "nodes", "layout", "frames"]);
+    let record = reader
+        .record(root, &["version", "help", "category", "world", "view", "parameters", "nodes", "layout", "frames"]);
     let mut graph = Graph { file: file.map(Path::to_owned), ..Graph::new(World::new([1.0, 1.0], 2)) };
     if let Some(item) = reader.required(&record, "world") {
         world(&mut reader, item, &mut graph);
     }
+    [graph.help, graph.category] =
+        ["help", "category"].map(|name| reader.text(record.get(name), name).unwrap_or_default());
+    graph.shot = record.get("view").map(|item| Shot::read(&mut reader, item)).unwrap_or_default();
     for (name, item) in reader.entries(record.get("layout")) {
         graph.layout.extend(reader.pair(item, name).map(|position| (name.to_owned(), position)));
     }
@@ -33,11 +44,8 @@ pub fn graph(text: &str, file: Option<&Path>) -> Result<Graph> {
     }
     if reader.faults.is_empty() {
         graph.keep_comments(text);
-        return Ok(graph);
     }
-    // What could be read is checked too, so that one run lists everything there is to mend.
-    graph.read_faults = reader.faults;
-    graph.check().map(|()| graph)
+    Ok(Graph { read_faults: reader.faults, ..graph })
 }
 
 fn world(reader: &mut Reader, item: &Item, graph: &mut Graph) {
@@ -67,11 +75,11 @@ fn frame(reader: &mut Reader, item: &Item) -> Frame {
 
 fn parameter(reader: &mut Reader, name: &str, item: &Item, graph: &mut Graph) {
     reader.place.parameter = Some(name.to_owned());
-    let record = reader.record(item, &["default", "range", "help"]);
-    let help = reader.text(record.get("help"), "help").unwrap_or_default();
-    let range = reader.range(record.get("range"), "range");
+    let record = reader.record(item, &["default", "range", "slider", "unit", "help"]);
+    let [unit, help] = ["unit", "help"].map(|name| reader.text(record.get(name), name).unwrap_or_default());
+    let [range, slider] = ["range", "slider"].map(|name| reader.range(record.get(name), name));
     if let Some(value) = reader.required(&record, "default").and_then(|item| reader.value(item)) {
-        graph.parameters.insert(name.to_owned(), Parameter { value, range, help, comments: Vec::new() });
+        graph.parameters.insert(name.to_owned(), Parameter { value, range, slider, unit, help, comments: Vec::new() });
     }
     graph.lines.insert(Place::Parameter(name.to_owned()), item.line);
     reader.place.parameter = None;
@@ -79,10 +87,11 @@ fn parameter(reader: &mut Reader, name: &str, item: &Item, graph: &mut Graph) {
 
 fn node(reader: &mut Reader, name: &str, item: &Item, graph: &mut Graph) {
     reader.place.node = Some(name.to_owned());
-    let record = reader.record(item, &["kind", "params", "inputs", "bypass"]);
+    let record = reader.record(item, &["kind", "params", "inputs", "bypass", "lock_seed"]);
     let kind = reader.required(&record, "kind");
     let mut node = Node::new(reader.text(kind, "kind").unwrap_or_default());
     node.bypassed = reader.flag(record.get("bypass"), "bypass");
+    node.locked_seed = reader.whole(record.get("lock_seed"), "lock_seed");
     graph.lines.insert(Place::Node(name.to_owned()), item.line);
     graph.lines.extend(kind.map(|kind| (Place::Kind(name.to_owned()), kind.line)));
     for (input, item) in reader.entries(record.get("inputs")) {

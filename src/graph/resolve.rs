@@ -6,46 +6,70 @@ use std::sync::Arc;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::program::{Program, Resolved, Wire, node_of, output_of};
+use super::expand::Scope;
+use super::program::{Program, Resolved, Seeding, Wire, node_of, output_of};
+use super::recipe::Kinds;
 use super::{Graph, Node, Place};
-use crate::catalog::{self, Kind, Param, ParamType, PortType, out_of_range};
+use crate::catalog::{Finder, Input, Kind, Param, ParamType, PortType, out_of_range};
 use crate::drawing::Strokes;
 use crate::error::unknown;
 use crate::syntax::{self, MAX_NODES};
 use crate::world::{RESOLUTIONS, SIZES_M};
-use crate::{Error, Value, World, formats};
+use crate::{Fault, Value, World, formats};
 
 impl Graph {
     pub(crate) fn resolve(&self) -> Program {
-        let program =
+        let mut program =
             Program { world: self.world, nodes: Vec::new(), faults: self.read_faults.clone(), files: Vec::new() };
-        let mut resolver = Resolver { graph: self, program, kinds: HashMap::new(), placed: HashMap::new() };
-        if self.nodes.len() > MAX_NODES {
-            resolver.fault(Place::World("nodes"), format!("the graph is past the limit of {MAX_NODES} nodes"));
-            return resolver.program;
+        let mut finder = Finder::default();
+        let kinds = Kinds::of(self, &mut finder);
+        let scope = Scope::outermost(self, &mut program);
+        program.files.extend(finder.files);
+        let mut resolver = Resolver::new(self, &mut program, scope);
+        if kinds.size(self) > MAX_NODES {
+            let message = format!("the graph is past the limit of {MAX_NODES} nodes, with those in its recipes");
+            resolver.fault(Place::World("nodes"), message);
+        } else {
+            resolver.check_world();
+            resolver.add_all(&kinds);
         }
-        resolver.check_world();
-        resolver.check_parameters();
-        resolver.find_kinds();
-        for (name, node) in resolver.order() {
-            resolver.add(name, node);
-        }
-        resolver.program
+        program
     }
 }
 
-struct Resolver<'a> {
+/// Adds the nodes of one graph, or of one use of a recipe, to a program.
+pub(super) struct Resolver<'a> {
     graph: &'a Graph,
-    program: Program,
+    pub program: &'a mut Program,
+    pub scope: Scope,
     /// The kind of each node whose kind exists.
     kinds: HashMap<&'a str, Arc<Kind>>,
     /// The position of each sound node in the program.
-    placed: HashMap<&'a str, usize>,
+    placed: HashMap<String, usize>,
 }
 
 impl<'a> Resolver<'a> {
+    pub fn new(graph: &'a Graph, program: &'a mut Program, scope: Scope) -> Self {
+        Self { graph, program, scope, kinds: HashMap::new(), placed: HashMap::new() }
+    }
+
+    /// Gives the position of each sound node.
+    pub fn add_all(mut self, kinds: &Kinds) -> HashMap<String, usize> {
+        self.check_parameters();
+        self.shape_kinds(kinds);
+        for (name, node) in self.order() {
+            self.add(name, node);
+        }
+        self.placed
+    }
+
+    fn place(&self, place: &Place) -> Fault {
+        let own = self.graph.fault(place, "");
+        self.scope.blamed.as_ref().map_or(own.clone(), |outer| outer.holding(&own))
+    }
+
     fn fault(&mut self, place: Place, message: impl Into<String>) {
-        self.program.faults.push(self.graph.fault(&place, message));
+        self.program.faults.push(self.place(&place).saying(message));
     }
 
     fn check_world(&mut self) {
@@ -86,18 +110,16 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn find_kinds(&mut self) {
-        let mut found = HashMap::new();
+    fn shape_kinds(&mut self, kinds: &Kinds) {
         for (name, node) in &self.graph.nodes {
-            let kind = found
-                .entry(&node.kind)
-                .or_insert_with(|| catalog::find(&node.kind, self.graph.folder(), &mut self.program.files));
-            let place = self.graph.fault(&Place::Kind(name.clone()), "");
-            match kind {
-                Ok(kind) => drop(self.kinds.insert(name, self.graph.shaped(kind.clone(), node))),
+            match kinds.get(self.graph, node) {
+                Ok(kind) => drop(self.kinds.insert(name, kind)),
                 // A kind that could not be read has been reported already.
                 Err(_) if node.kind.is_empty() && !self.graph.read_faults.is_empty() => {}
-                Err(error) => self.program.faults.extend(Error::into_faults(error.clone().at(&place))),
+                Err(error) => {
+                    let faults = error.at(&self.place(&Place::Kind(name.clone()))).into_faults();
+                    self.program.faults.extend(faults);
+                }
             }
         }
     }
@@ -127,24 +149,36 @@ impl<'a> Resolver<'a> {
             self.fault(Place::Node(name.to_owned()), message);
         }
         let Some(kind) = self.kinds.get(name).cloned() else { return };
-        let mut inputs = self.inputs(name, node, &kind);
+        let written = self.inputs(name, node, &kind);
+        // An optional input that is passed nothing is as good as unwired.
+        let real = |(wire, input): (&Option<Wire>, &Input)| {
+            self.program
+                .carried((*wire)?)
+                .or(wire.map(|wire| self.program.real(wire)).filter(|_| input.default.is_none()))
+        };
+        let mut inputs: Vec<_> = written.iter().zip(&kind.inputs).map(real).collect();
         self.program.follow_drawing(&kind, &mut inputs);
         let Some(values) = self.values(name, node, &kind) else { return };
-        self.placed.insert(name, self.program.nodes.len());
-        let any_means = self.program.meaning_of(&kind, &inputs);
         let first = inputs.first().copied().flatten().map(|wire| self.program.port_type(wire));
-        let place = self.graph.fault(&Place::Node(name.to_owned()), "");
-        self.program.nodes.push(Resolved {
+        let mut resolved = Resolved {
+            name: format!("{}{name}", self.scope.prefix),
             takes_light: matches!(first, Some(PortType::Color | PortType::Weights)),
-            name: name.to_owned(),
+            any_means: self.program.meaning_of(&kind, &inputs),
             kind,
             values,
             inputs,
+            written,
+            passes: Vec::new(),
+            seeding: Seeding { world: node.locked_seed.unwrap_or(self.scope.seeding.world), ..self.scope.seeding },
             bypassed: node.bypassed,
             draft: false,
-            place,
-            any_means,
-        });
+            place: self.place(&Place::Node(name.to_owned())),
+        };
+        if let Err(fault) = self.expand(name, node, &mut resolved) {
+            return self.program.faults.push(fault);
+        }
+        self.placed.insert(name.to_owned(), self.program.nodes.len());
+        self.program.nodes.push(resolved);
     }
 
     fn inputs(&mut self, name: &str, node: &Node, kind: &Kind) -> Vec<Option<Wire>> {
@@ -221,8 +255,9 @@ impl<'a> Resolver<'a> {
         if kind.is_solved_by("import") {
             let files = formats::read::files_named(&path).map_err(|fault| fault.to_string())?;
             self.program.files.extend(files.into_iter().filter(|file| *file != path));
-        } else {
-            formats::regular_file(&path).map_err(|fault| fault.to_string())?;
+        } else if kind.recipe().is_none() {
+            let cure = if kind.is_solved_by("freeze") { "; `cuesta freeze` writes it" } else { "" };
+            formats::regular_file(&path).map_err(|fault| format!("{fault}{cure}"))?;
         }
         Ok(path.to_string_lossy().into_owned().into())
     }

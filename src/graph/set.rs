@@ -46,12 +46,13 @@ impl Graph {
     }
 
     /// Like [`Graph::set`], reading `text` by the parameter's type, so that text needs no quotes
-    /// and a pair no brackets. A file to read is taken relative to the working directory.
-    pub(crate) fn set_from_text(&mut self, name: &str, text: &str) -> Result<()> {
+    /// and a pair no brackets. A file to read is taken relative to `folder`.
+    pub(crate) fn set_from_text(&mut self, name: &str, text: &str, folder: &Path) -> Result<()> {
         let types = self.types_behind(name);
         let holds_text = || self.parameters.get(name).is_some_and(|known| known.value.text().is_some());
-        let value = if types.contains(&ParamType::File) {
-            let path = std::path::absolute(text).map_err(|error| Fault::in_file(Path::new(text), error))?;
+        let value = if types.contains(&ParamType::File) && text != "auto" {
+            let path =
+                std::path::absolute(folder.join(text)).map_err(|error| Fault::in_file(Path::new(text), error))?;
             Value::from(path.to_string_lossy().into_owned())
         } else if types.first().map_or_else(holds_text, |first| first.is_text()) {
             Value::from(text)
@@ -69,6 +70,10 @@ impl Graph {
             self.lines.remove(&Place::Param(node.to_owned(), param.to_owned()));
         }
         self.set(name, value)
+    }
+
+    pub(crate) fn takes_number(&self, name: &str) -> bool {
+        self.types_behind(name).first() == Some(&ParamType::Number)
     }
 
     /// The type of `"node.param"`, or of each node parameter bound to the graph parameter `name`.

@@ -51,10 +51,16 @@ impl Graph {
         reachable(names, |name| users.get(name).into_iter().flatten().copied())
     }
 
-    /// The type that the output `source` is declared with.
+    /// The type that the output `source` is declared with, or that it passes on.
     pub(crate) fn type_given(&self, source: &str) -> Result<PortType, String> {
         let giver = self.nodes.get(node_of(source)).ok_or("the node is gone")?;
-        self.kind_of(giver).map_or(Ok(PortType::Any), |kind| Ok(kind.outputs[output_of(source, &kind)?].port_type))
+        let Some(kind) = self.kind_of(giver) else { return Ok(PortType::Any) };
+        let declared = kind.outputs[output_of(source, &kind)?].port_type;
+        if declared != PortType::Any || !kind.passes_on() {
+            return Ok(declared);
+        }
+        let program = self.resolve();
+        Ok(program.wire(source).map_or(declared, |wire| program.port_type(wire)))
     }
 
     /// A name for a file that holds the output `source`.

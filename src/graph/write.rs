@@ -5,6 +5,7 @@ use std::fmt::Write as _;
 use super::read::VERSION;
 use super::{Frame, Graph, Node, Parameter};
 use crate::Value;
+use crate::catalog::Param;
 
 fn pair([first, second]: [f64; 2]) -> Value {
     (first, second).into()
@@ -20,11 +21,18 @@ fn section(name: &str, [open, close]: [char; 2], entries: impl Iterator<Item = S
     if entries.is_empty() { entries } else { format!("    {name}: {open}\n{entries}    {close},\n") }
 }
 
+/// A field that holds text, between `before` and `after`; nothing if it is empty.
+fn words(before: &str, name: &str, text: &str, after: &str) -> String {
+    if text.is_empty() { String::new() } else { format!("{before}{name}: {text:?}{after}") }
+}
+
 fn parameter((name, parameter): (&String, &Parameter)) -> String {
-    let range = parameter.range.map_or(String::new(), |range| format!(", range: {}", pair(range)));
-    let help = if parameter.help.is_empty() { String::new() } else { format!(", help: {:?}", parameter.help) };
+    let [range, slider] = [("range", parameter.range), ("slider", parameter.slider)]
+        .map(|(name, ends)| ends.map_or(String::new(), |ends| format!(", {name}: {}", pair(ends))));
+    let [unit, help] =
+        [("unit", &parameter.unit), ("help", &parameter.help)].map(|(name, text)| words(", ", name, text, ""));
     format!(
-        "{}        {name:?}: (default: {}{range}{help}),\n",
+        "{}        {name:?}: (default: {}{range}{slider}{unit}{help}),\n",
         comments(&parameter.comments, "        "),
         parameter.value
     )
@@ -58,12 +66,15 @@ impl Graph {
         [
             comments(&self.comments, ""),
             format!("Graph(\n    version: {VERSION},\n"),
+            words("    ", "category", &self.category, ",\n"),
+            words("    ", "help", &self.help, ",\n"),
             format!(
                 "    world: (size: {}, resolution: {}, seed: {}{sea_level}),\n",
                 pair(world.size),
                 world.resolution,
                 world.seed
             ),
+            self.shot.to_text(),
             section("parameters", ['{', '}'], self.parameters.iter().map(parameter)),
             format!("    nodes: {{\n{nodes}    }},\n"),
             section("layout", ['{', '}'], self.layout.iter().map(place)),
@@ -80,7 +91,12 @@ impl Graph {
             // While the preset is a graph parameter, what it sets has no one value to write.
             let varies = params.get("preset").is_some_and(|preset| preset.binding().is_some());
             let preset = self.preset_of(node);
-            for param in kind.params.iter().filter(|param| !(varies && kind.presets_set(&param.name))) {
+            // A recipe's own file is named from the recipe's folder, and would be another here.
+            let is_own_file =
+                |param: &Param| param.default.as_ref().is_some_and(|default| param.file(default).is_some());
+            for param in
+                kind.params.iter().filter(|param| !(varies && kind.presets_set(&param.name) || is_own_file(param)))
+            {
                 if let Some(default) = kind.default_of(&param.name, preset.as_deref()) {
                     params.entry(param.name.clone()).or_insert_with(|| default.escaped());
                 }
@@ -90,6 +106,9 @@ impl Graph {
         let _ = writeln!(text, "        {name:?}: (\n            kind: {:?},", node.kind);
         if node.bypassed {
             text += "            bypass: true,\n";
+        }
+        if let Some(seed) = node.locked_seed {
+            let _ = writeln!(text, "            lock_seed: {seed},");
         }
         if !node.inputs.is_empty() {
             let inputs: Vec<_> = node.inputs.iter().map(|(input, source)| format!("{input:?}: {source:?}")).collect();

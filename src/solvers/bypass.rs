@@ -15,14 +15,16 @@ impl Solver for Bypass {
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Part::Output(output) = job.part else { unreachable!("a bypassed node has no state") };
-        let kind = &job.site.node.kind;
-        let field = match job.given.first() {
-            Some((_, fields)) => job.gpu.crop(fields[0].clone(), job.grid)?,
+        let (kind, planes) = (&job.site.node.kind, job.site.node.port_type(output).planes());
+        let fields = match job.given.first() {
+            Some((_, fields)) => {
+                fields.iter().take(planes).map(|field| job.gpu.crop(field.clone(), job.grid)).collect::<Result<_>>()?
+            }
             None => {
                 let value = kind.input_behind(output).and_then(|input| kind.inputs[input].default).unwrap_or(0.0);
-                job.gpu.upload(job.grid, &vec![value as f32; job.grid.samples() as usize])?
+                vec![job.gpu.upload(job.grid, &vec![value as f32; job.grid.samples() as usize])?]
             }
         };
-        Ok(vec![field; kind.outputs[output].port_type.planes()])
+        Ok(fields.into_iter().cycle().take(planes).collect())
     }
 }

@@ -5,7 +5,7 @@
 
 use std::fmt::Write as _;
 
-use crate::catalog::{Kind, MAX_CURVE_POINTS, Output, ParamType};
+use crate::catalog::{Input, Kind, MAX_CURVE_POINTS, Output, ParamType, PortType};
 use crate::gpu::Source;
 use crate::{Value, embedded};
 
@@ -48,7 +48,9 @@ pub fn params(kind: &Kind, values: &[Value]) -> String {
             | ParamType::Curves
             | ParamType::Strokes
             | ParamType::Sources
-            | ParamType::Layers => Ok(()),
+            | ParamType::Layers
+            | ParamType::Text
+            | ParamType::Formula => Ok(()),
         };
     }
     if members.is_empty() {
@@ -94,6 +96,18 @@ pub fn inputs<'a>(inputs: impl Iterator<Item = (&'a str, Reading)>) -> String {
     }
 }
 
+/// The inputs under which a shader reads the planes of one of its kind's.
+pub fn planes_of(input: &Input) -> Vec<String> {
+    let channels: &[&str] = if input.port_type == PortType::Color { &["_red", "_green", "_blue"] } else { &[""] };
+    channels.iter().map(|channel| format!("{}{channel}", input.name)).collect()
+}
+
+/// The functions that join the planes of each colour input.
+pub fn colors(kind: &Kind) -> String {
+    let joined = |input: &Input| template("input_color", &input.name).replace("UPPER", &input.name.to_uppercase());
+    kind.inputs.iter().filter(|input| input.port_type == PortType::Color).map(joined).collect()
+}
+
 /// The function `put_NAME`, which stores a sample.
 pub fn output(name: &str) -> String {
     template("output", name)
@@ -113,7 +127,8 @@ pub fn add_main(source: &mut Source, outputs: &[Output], output: usize, masked: 
         value = format!("node(at).{}", outputs[output].name);
     }
     if let Some(input) = masked {
-        value = format!("cuesta_masked(in_{input}(at), {value}, in_mask(at))");
+        let mixing = if outputs.first().is_some_and(is_color) { "cuesta_masked_color" } else { "cuesta_masked" };
+        value = format!("{mixing}(in_{input}(at), {value}, in_mask(at))");
     }
     let channels: &[&str] = if outputs.get(output).is_some_and(is_color) { &[".r", ".g", ".b"] } else { &[""] };
     for (plane, channel) in RESULTS.iter().zip(channels) {

@@ -1,12 +1,12 @@
 //! The drivers of node kinds: what each needs of its inputs, and the passes that it runs.
 
-mod auto_level;
 mod blur;
 mod brush;
 mod bypass;
 mod channels;
 mod codegen;
 mod erode;
+mod frozen;
 mod import;
 pub mod journal;
 mod levels;
@@ -32,7 +32,7 @@ pub use pointwise::check_shader;
 use crate::catalog::Body;
 use crate::drawing::Curve;
 use crate::gpu::{Buffer, Field, Recorder};
-use crate::graph::Resolved;
+use crate::graph::{Resolved, Seeding};
 use crate::{Fault, Grid, Result, Value, World};
 
 /// Level 257 is what a node sees of the whole world.
@@ -77,7 +77,11 @@ pub trait Solver: Sync {
 }
 
 pub fn for_node(node: &Resolved) -> &'static dyn Solver {
-    if node.bypassed {
+    if node.frozen_file().is_some() {
+        return &frozen::Frozen;
+    }
+    // A node that passes wires on is asked for an output only if it has nothing to pass.
+    if node.bypassed || node.kind.passes_on() {
         return &bypass::Bypass;
     }
     if let Some(stepped) = stepped::of(node) {
@@ -86,7 +90,6 @@ pub fn for_node(node: &Resolved) -> &'static dyn Solver {
     let kind = &node.kind;
     let Body::Solver(name) = &kind.body else { return &pointwise::Pointwise };
     match name.as_str() {
-        "auto_level" => &auto_level::AutoLevel,
         "blur" => &blur::Blur,
         "brush" => &brush::Brush,
         "carve" => &placed::Carve,
@@ -143,7 +146,8 @@ impl Site<'_> {
 
     /// The world's seed mixed with a node's own.
     pub fn mixed_seed(&self, own: &Value) -> u32 {
-        let words = [self.world.seed, own.number().unwrap_or_default() as u64].map(u64::to_le_bytes);
+        let Seeding { world, shift } = self.node.seeding;
+        let words = [world, (own.number().unwrap_or_default() as u32).wrapping_add(shift).into()].map(u64::to_le_bytes);
         let [a, b, c, d, ..] = *blake3::hash(words.as_flattened()).as_bytes();
         u32::from_le_bytes([a, b, c, d])
     }

@@ -7,7 +7,7 @@ use noise::permutationtable::{NoiseHasher, PermutationTable};
 
 use super::codegen::{self, Reading};
 use super::{Job, Site, journal};
-use crate::catalog::{Kind, ParamType};
+use crate::catalog::{Kind, ParamType, PortType};
 use crate::color::{self, Gradient};
 use crate::gpu::{Arg, Args, Buffer, Field, Module, Recorder, Source};
 use crate::{Grid, Result, Value};
@@ -27,7 +27,7 @@ pub struct Pass {
 /// Adds what a kind's manifest implies to its shader.
 pub fn declare(source: &mut Source, kind: &Kind, values: &[Value]) {
     let outputs: String = source.outputs.iter().map(|name| codegen::output(name)).collect();
-    source.add_generated(&(journal::constants() + &codegen::params(kind, values) + &outputs));
+    source.add_generated(&(journal::constants() + &codegen::params(kind, values) + &codegen::colors(kind) + &outputs));
 }
 
 impl Job<'_, '_> {
@@ -43,7 +43,9 @@ impl Job<'_, '_> {
         // The names of layers are the user's, and need not suit WGSL.
         let has_layers = node.kind.params.iter().any(|param| param.param_type == ParamType::Layers);
         let ports = node.kind.inputs.iter().filter(|_| !has_layers);
-        let ports = ports.map(|input| (input.name.clone(), Reading::Constant(input.default.unwrap_or(0.0))));
+        let ports = ports.flat_map(|input| {
+            codegen::planes_of(input).into_iter().map(|name| (name, Reading::Constant(input.default.unwrap_or(0.0))))
+        });
         let others = source.inputs.iter().map(|name| (name.clone(), Reading::Constant(0.0)));
         let mut pass =
             Pass { args: Args::default(), inputs: ports.chain(others).collect(), source, module: None, grid };
@@ -52,7 +54,9 @@ impl Job<'_, '_> {
         pass.args.set("cuesta_journal", self.journal.0);
         pass.args.set("cuesta.record", self.journal.1);
         for (need, fields) in self.given.iter().filter(|(need, _)| need.input.is_some() && !has_layers) {
-            pass.read_window(&need.name, &fields[0], need.grid);
+            let port = node.kind.input(&need.name).map(|input| codegen::planes_of(&node.kind.inputs[input]));
+            let names = port.unwrap_or_else(|| vec![need.name.clone()]);
+            names.iter().zip(fields).for_each(|(name, field)| pass.read_window(name, field, need.grid));
         }
         pass
     }
@@ -75,6 +79,7 @@ impl Pass {
         args.set("cuesta.last", world.whole(grid.cells).last());
         args.set("cuesta.centre", world.size.map(|side| side / 2.0 / site.cell_m(grid)));
         args.set("cuesta.world", world.size);
+        args.set("cuesta.takes_mask", u32::from(site.node.any_means == PortType::Mask));
         args.set("cuesta.cell", site.cell_m(grid));
         args.set("cuesta.sea_level", world.sea_level.unwrap_or(f32::MIN.into()));
     }
@@ -99,9 +104,7 @@ impl Pass {
                     self.args.set(&key, Arg::Numbers([red, green, blue, 0.0].map(f64::from)));
                 }
                 ParamType::Gradient => {
-                    let stops = Gradient::from_value(value).into_iter().flat_map(|gradient| gradient.0);
-                    let stops = stops.map(|(position, srgb)| (position as f32, srgb.map(color::to_linear)));
-                    self.set_list(&key, stops.map(|(position, [red, green, blue])| [red, green, blue, position]));
+                    Gradient::from_value(value).iter().for_each(|gradient| self.set_gradient(&key, gradient))
                 }
                 _ => self.args.set(&key, value.number().unwrap_or_default()),
             }
@@ -112,6 +115,11 @@ impl Pass {
                 |first: isize| u32::from_le_bytes([0, 1, 2, 3].map(|offset| table.hash(&[first + offset]) as u8));
             self.args.set("cuesta_noise.permutation", Arg::Words((0..256).step_by(4).map(word).collect()));
         }
+    }
+
+    pub fn set_gradient(&mut self, key: &str, gradient: &Gradient) {
+        let stops = gradient.0.iter().map(|(position, srgb)| (*position as f32, srgb.map(color::to_linear)));
+        self.set_list(key, stops.map(|(position, [red, green, blue])| [red, green, blue, position]));
     }
 
     fn set_list(&mut self, key: &str, items: impl Iterator<Item = [f32; 4]>) {

@@ -1,11 +1,16 @@
 //! Kinds whose body is a shader that gives one sample at a time.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
 use super::codegen::{self, Reading};
 use super::{Job, Need, Part, Site, Solver, pass};
-use crate::catalog::{Body, Kind, Reach};
+use crate::catalog::{Body, Kind, Reach, formula};
+use crate::color::Gradient;
 use crate::gpu::{Field, Source};
 use crate::graph::Resolved;
-use crate::{Grid, Result};
+use crate::{Fault, Grid, Result};
 
 /// Nothing is known of a shader's cost, so it is taken to be that of several octaves of noise.
 const COST: f64 = 16.0;
@@ -24,14 +29,28 @@ fn source(node: &Resolved, output: usize) -> Result<Source> {
 
 /// Compiles a user's shader as far as that goes without a GPU.
 pub fn check_shader(node: &Resolved) -> Result<()> {
-    if !node.kind.built_in {
-        let mut source = source(node, 0)?;
-        pass::declare(&mut source, &node.kind, &node.values);
-        source.add_generated(&codegen::inputs(
-            node.kind.inputs.iter().map(|input| (input.name.as_str(), Reading::Direct)),
-        ));
-        source.compile()?;
+    /// The editor checks a graph at each move of a slider.
+    static SOUND: Mutex<BTreeSet<[u8; 32]>> = Mutex::new(BTreeSet::new());
+    let (kind, sound) = (&node.kind, || SOUND.lock().unwrap_or_else(PoisonError::into_inner));
+    if kind.built_in || kind.passes_on() || sound().contains(kind.hash.as_bytes()) {
+        return Ok(());
     }
+    let compiled = source(node, 0).and_then(|mut source| {
+        pass::declare(&mut source, kind, &node.values);
+        let planes: Vec<_> = kind.inputs.iter().flat_map(codegen::planes_of).collect();
+        source.add_generated(&codegen::inputs(planes.iter().map(|name| (name.as_str(), Reading::Direct))));
+        source.compile()
+    });
+    let is_formula = matches!(&kind.body, Body::Shader { path, .. } if path == Path::new("shaders/formula.wgsl"));
+    match compiled {
+        Ok(_) => sound().insert(*kind.hash.as_bytes()),
+        Err(error) if is_formula => {
+            let message =
+                formula::reworded(&error.into_faults()[0], node.value("expression").text().unwrap_or_default());
+            return Err(node.fault_in("expression", message).into());
+        }
+        Err(error) => return Err(error.at(&node.place)),
+    };
     Ok(())
 }
 
@@ -44,16 +63,41 @@ impl Solver for Pointwise {
                 site.world.window_under(grid, grid.cells, f64::from(*cells) + metres / site.cell_m(grid))
             }
         };
-        site.node.kind.inputs.iter().filter_map(|input| site.input(&input.name, window(&input.reach))).collect()
+        let inputs = || site.node.kind.inputs.iter();
+        let surveyed =
+            inputs().filter(|input| input.extremes).filter_map(|input| site.input(&input.name, site.overview()));
+        inputs()
+            .filter_map(|input| site.input(&input.name, window(&input.reach)))
+            .chain(surveyed.map(|need| need.named("overview")))
+            .collect()
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Part::Output(output) = job.part else { unreachable!("a shader kind has no state") };
         let planes = job.site.node.kind.outputs[output].port_type.planes();
-        job.pass_on(source(job.site.node, output)?, job.grid).draw_planes(job.gpu, planes, COST)
+        let mut pass = job.pass_on(source(job.site.node, output)?, job.grid);
+        if job.site.node.kind.inputs.iter().any(|input| input.extremes) {
+            let extremes = job.gpu.zeroed(2)?;
+            pass.args.set("extremes", &extremes);
+            pass.args.set("rising_extremes", &extremes);
+            pass.run_threads(job.gpu, "find_extremes", job.site.overview().size, 2.0)?;
+        }
+        if let Some(photo) = job.files.get("photo").filter(|_| job.site.node.kind.built_in) {
+            let taken = || {
+                Ok(Gradient::of_photo(&photo.file.bytes()?)
+                    .map_err(|reason| Fault::in_file(&photo.file.path, reason))?)
+            };
+            pass.set_gradient("params.gradient", photo.palette.get_or_init(taken).as_ref().map_err(Clone::clone)?);
+        }
+        pass.draw_planes(job.gpu, planes, COST)
     }
 
     fn own_lattice(&self, site: Site<'_>) -> Option<u32> {
-        site.node.kind.inputs.iter().any(|input| matches!(input.reach, Reach::Overview)).then(|| site.overview().cells)
+        site.node
+            .kind
+            .inputs
+            .iter()
+            .any(|input| input.extremes || matches!(input.reach, Reach::Overview))
+            .then(|| site.overview().cells)
     }
 }

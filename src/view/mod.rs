@@ -12,6 +12,10 @@ mod shader;
 mod subject;
 mod uniforms;
 
+use glam::DVec2;
+
+use crate::graph::Shot;
+
 pub use bake::Baked;
 pub use camera::{Camera, MapCamera};
 pub use renderer::Renderer;
@@ -72,6 +76,40 @@ impl Default for Look {
             contours: false,
             haze: 0.3,
         }
+    }
+}
+
+impl Look {
+    /// Aims both cameras as `shot` says, and at all the land where it says nothing.
+    pub fn aim(&mut self, shot: &Shot, subject: &Subject, aspect: f32) {
+        if let Some([bearing, pitch]) = shot.camera {
+            (self.camera.bearing, self.camera.pitch) = (bearing as f32, pitch as f32);
+        }
+        self.camera.frame(subject, aspect);
+        self.map = MapCamera::framing(subject, aspect);
+        if let Some(place) = shot.target.map(|metres| DVec2::from(metres).as_vec2() / subject.span_m()) {
+            (self.camera.target, self.map.centre) = (place.extend(subject.height(place)), place);
+        }
+        if let Some(distance) = shot.distance.map(|metres| metres as f32 / subject.span_m()) {
+            (self.camera.distance, self.map.height) = (distance, distance);
+        }
+        self.camera.keep_above(subject);
+    }
+
+    /// Takes the sun and the haze of `shot`.
+    pub fn light(&mut self, shot: &Shot) {
+        self.sun = shot.sun.map_or(Sun::default(), |[bearing, elevation]| Sun {
+            bearing: bearing as f32,
+            elevation: elevation as f32,
+        });
+        self.haze = shot.haze.map_or(Self::default().haze, |haze| haze as f32);
+    }
+
+    pub fn of(shot: &Shot, subject: &Subject, size: [u32; 2]) -> Self {
+        let mut look = Self::default();
+        look.aim(shot, subject, size[0] as f32 / size[1] as f32);
+        look.light(shot);
+        look
     }
 }
 

@@ -74,7 +74,7 @@ impl Sources {
     /// For `"node"` or `"node.output"`. An export stands for what it writes.
     pub fn named(program: &Program, name: &str) -> Result<Self, String> {
         let export = program.nodes.iter().find(|node| node.name == name && node.kind.is_export());
-        let shown = export.and_then(|export| export.inputs[0]).map_or_else(|| program.wire(name), Ok)?;
+        let shown = export.and_then(|export| export.written[0]).map_or_else(|| program.wire(name), Ok)?;
         Ok(Self::of(program, shown))
     }
 
@@ -88,7 +88,7 @@ impl Sources {
                 return Self { shown, land: Some(land).filter(|land| *land != shown) };
             }
             if !std::mem::replace(&mut seen[wire.node], true) {
-                open.extend(node.inputs.iter().flatten());
+                open.extend(node.written.iter().flatten());
             }
         }
         Self { shown, land: None }
@@ -156,7 +156,10 @@ impl Subject {
     ) -> Result<Self> {
         let covering = fields.split_off(1 + usize::from(sources.land.is_some())).concat();
         let cover = sources.cover(program).map(|(cover, _)| (cover, covering));
-        let site = Site { world: &program.world, node: &program.nodes[sources.land.unwrap_or(sources.shown).node] };
+        let site = Site {
+            world: &program.world,
+            node: &program.nodes[program.real(sources.land.unwrap_or(sources.shown)).node],
+        };
         let world = World { sea_level: site.own_sea(), ..program.world };
         let read =
             |fields: Vec<Field>| fields.into_iter().take(3).map(|field| Plane::read(engine, field, control)).collect();

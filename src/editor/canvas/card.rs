@@ -157,7 +157,7 @@ impl Card {
             Side::Input => Some(&kind.inputs.get(index)?.help),
             Side::Output => Some(&kind.outputs.get(index)?.help),
         });
-        let port_type = format!("{:?}", self.port_type(model, side, index)).to_lowercase();
+        let port_type = self.port_type(model, side, index).name();
         format!("{} ({port_type})\n{}", self.ports(side)[index].name, help.map_or("", String::as_str))
             .trim_end()
             .to_owned()

@@ -65,9 +65,9 @@ fn announce(response: &Response, on_screen: Rect, label: impl FnOnce() -> String
 }
 
 impl Canvas {
-    /// Starts afresh, for another document.
-    pub fn clear(&mut self) {
-        *self = Self { area: self.area, ..Self::default() };
+    /// One in the same place, for another document.
+    pub fn blank(&self) -> Self {
+        Self { area: self.area, ..Self::default() }
     }
 
     pub fn is_searching(&self) -> bool {
@@ -75,7 +75,7 @@ impl Canvas {
     }
 
     /// The pointer's place on the canvas, if it is over it.
-    fn pointer(&self, context: &egui::Context) -> Option<Pos2> {
+    pub fn pointer(&self, context: &egui::Context) -> Option<Pos2> {
         let uncovered = |at: &Pos2| context.layer_id_at(*at).is_none_or(|layer| layer.order == egui::Order::Background);
         context
             .pointer_hover_pos()
@@ -226,7 +226,7 @@ impl Canvas {
             response.ctx.request_repaint();
         }
         if response.double_clicked() {
-            model.commands.push(Command::Rename);
+            model.commands.push(if model.selected_recipe().is_some() { Command::Enter } else { Command::Rename });
         }
         response.context_menu(|ui| commands::items(ui, model, commands::NODE_MENU));
         if let Some(fault) =
@@ -302,7 +302,9 @@ impl Canvas {
             Outcome::Open => return self.search = Some(search),
             Outcome::Closed => {}
             Outcome::Chosen((called, kind)) => {
-                self.add(model, &kind.name, Node::new(called), search.place, search.wire.as_ref())
+                let name = kind.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+                let name = if crate::syntax::check_name(&name).is_ok() { &name } else { "node" };
+                self.add(model, name, Node::new(called), search.place, search.wire.as_ref())
             }
         }
         context.memory_mut(|memory| memory.surrender_focus(Search::field()));

@@ -15,12 +15,15 @@ use super::canvas::place_all;
 use super::document::Document;
 use super::model::Model;
 use super::theme;
-use crate::formats::{self, Staged};
+use crate::formats;
+use crate::graph::Edit;
 use crate::{Graph, Result, embedded};
 
 /// What is to take the open graph's place.
 pub enum Next {
     Document(Document),
+    /// The graph that this recipe was entered from.
+    Outer,
     Quit,
 }
 
@@ -36,6 +39,8 @@ enum Dialog {
     Unsaved,
     /// Whether to write over a file, and why that is in doubt.
     Replace(PathBuf, &'static str),
+    /// The same for a recipe's text, with the edit that is to follow.
+    Put(PathBuf, String, Option<Edit>),
     Recover(Orphan),
     Failure(&'static str, String),
 }
@@ -90,6 +95,37 @@ impl Files {
         let mut files = Self { store, dialog, next: None, outcome: None, on_disk: None, use_system_dialogs };
         files.note_open(opened);
         files
+    }
+
+    /// Those of a recipe that is entered from `model`. Each keeps its own copy of unsaved work.
+    pub fn nested(&mut self, model: &Model, opened: Option<&Path>) -> Self {
+        self.store.keep_now(model.document.has_changes().then(|| model.graph()), None);
+        Self { dialog: None, ..Self::new(self.store.folder.clone(), self.use_system_dialogs, opened) }
+    }
+
+    pub fn data_folder(&self) -> &Path {
+        &self.store.folder
+    }
+
+    /// Writes a recipe, after asking about any other that is there, and then makes the edit.
+    pub fn put(&mut self, model: &mut Model, file: PathBuf, text: String, then: Option<Edit>) {
+        if file.exists() && crate::syntax::read_text(&file).ok().as_ref() != Some(&text) {
+            self.dialog = Some(Dialog::Put(file, text, then));
+        } else {
+            self.put_now(model, &file, &text, then);
+        }
+    }
+
+    fn put_now(&mut self, model: &mut Model, file: &Path, text: &str, then: Option<Edit>) {
+        if let Err(error) = formats::make_folder_of(file)
+            .map_err(Into::into)
+            .and_then(|()| formats::write_through(file, text.as_bytes()))
+        {
+            return self.dialog = Some(Dialog::Failure("The recipe was not saved", error.to_string()));
+        }
+        model.forget_kinds();
+        model.say(format!("Saved {}", file.display()));
+        then.into_iter().for_each(|edit| model.edit(edit));
     }
 
     pub fn note_open(&mut self, file: Option<&Path>) {
@@ -168,15 +204,10 @@ impl Files {
 
     fn write(&mut self, model: &mut Model, file: &Path) {
         let text = model.document.text_at(file);
-        // A link is written through, and the file keeps its permissions.
-        let (real, permissions) =
-            (file.canonicalize().unwrap_or_else(|_| file.to_owned()), file.metadata().map(|found| found.permissions()));
-        let staged = Staged::write(&real, |out| out.write_all(text.as_bytes()));
-        if let Err(error) = staged.and_then(Staged::synced).and_then(Staged::commit) {
+        if let Err(error) = formats::write_through(file, text.as_bytes()) {
             (self.dialog, self.next) = (Some(Dialog::Failure("The graph was not saved", error.to_string())), None);
             return;
         }
-        let _ = permissions.and_then(|permissions| std::fs::set_permissions(&real, permissions));
         model.document.saved_as(file);
         model.forget_kinds();
         model.say(format!("Saved {}", file.display()));
@@ -237,6 +268,12 @@ impl Files {
             Dialog::Replace(file, why) => {
                 ask(context, "Replace the file?", &format!("{} {why}.", file.display()), &["Replace", "Cancel"])
             }
+            Dialog::Put(file, ..) => ask(
+                context,
+                "Replace the recipe?",
+                &format!("{} exists already, and graphs may use it.", file.display()),
+                &["Replace", "Cancel"],
+            ),
             Dialog::Recover(orphan) => {
                 let name = orphan.graph.file().map_or("an untitled graph".into(), Path::to_string_lossy);
                 ask(
@@ -253,6 +290,7 @@ impl Files {
             (Dialog::Unsaved, Some(0)) => self.save(context, model),
             (Dialog::Unsaved, Some(1)) => self.go_on(),
             (Dialog::Replace(file, _), Some(0)) => self.write(model, &file),
+            (Dialog::Put(file, text, then), Some(0)) => self.put_now(model, &file, &text, then),
             (Dialog::Recover(orphan), Some(0)) => {
                 let recovered = document(orphan.graph.clone(), false);
                 self.store.keep_now(Some(recovered.graph().clone()), Some(orphan));

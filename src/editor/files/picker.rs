@@ -17,7 +17,11 @@ pub enum Purpose {
     Manifest,
     /// The file for a node's parameter.
     Param(String, String),
+    /// A photo to take a node's gradient from.
+    Photo(String, String),
     OutputFolder,
+    Recipe,
+    Pack,
 }
 
 impl Purpose {
@@ -26,7 +30,10 @@ impl Purpose {
             Self::Open => "Open a graph",
             Self::SaveAs => "Save the graph",
             Self::Import | Self::Param(..) => "Choose a file to read",
-            Self::Manifest => "Choose a node's manifest",
+            Self::Manifest => "Choose a recipe, or a node's manifest",
+            Self::Photo(..) => "Choose a photo",
+            Self::Recipe => "Name the new recipe",
+            Self::Pack => "Choose a new or empty folder",
             Self::OutputFolder => "Choose the folder to build into",
         }
     }
@@ -36,8 +43,9 @@ impl Purpose {
         match self {
             Self::Open | Self::Manifest => dialog.add_filter("RON", &["ron"]).pick_file(),
             Self::SaveAs => dialog.add_filter("RON", &["ron"]).set_file_name(name).save_file(),
-            Self::Import | Self::Param(..) => dialog.pick_file(),
-            Self::OutputFolder => dialog.pick_folder(),
+            Self::Recipe => dialog.add_filter("RON", &["ron"]).set_file_name("recipe.ron").save_file(),
+            Self::Import | Self::Param(..) | Self::Photo(..) => dialog.pick_file(),
+            Self::OutputFolder | Self::Pack => dialog.pick_folder(),
         }
     }
 }

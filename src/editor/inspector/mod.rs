@@ -2,6 +2,7 @@
 
 mod curve;
 mod drawing;
+mod formula;
 mod gradient;
 mod import;
 mod layers;
@@ -15,6 +16,7 @@ use egui::{Id, Response, RichText, Ui, vec2};
 pub use gradient::paint as paint_gradient;
 
 use super::commands::Command;
+use super::files::Purpose;
 use super::model::{Model, Selection};
 use super::theme;
 use crate::Fault;
@@ -46,7 +48,17 @@ pub fn show(ui: &mut Ui, model: &mut Model) {
             }
             Selection::Nodes(names) => {
                 ui.heading(format!("{} nodes", names.len()));
-                buttons(ui, model, &[Command::AddFrame, Command::Duplicate, Command::Bypass, Command::Delete]);
+                buttons(
+                    ui,
+                    model,
+                    &[
+                        Command::Pick(Purpose::Recipe),
+                        Command::AddFrame,
+                        Command::Duplicate,
+                        Command::Bypass,
+                        Command::Delete,
+                    ],
+                );
             }
             Selection::Frame(index) => frame(ui, model, index),
             Selection::Wire(node, input) => {

@@ -49,6 +49,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
         ui.colored_label(theme::ACCENT, format!("Waiting for {cause}"));
     }
     ui.separator();
+    actions(ui, model, name, node);
     drawing::guide(ui, model, name);
     import::show(ui, model, name);
 
@@ -80,6 +81,22 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
     }
     if let Some(to) = renamed {
         model.edit(Edit::Rename { from: name.to_owned(), to: to.trim().replace(' ', "_") });
+    }
+}
+
+/// The buttons of a recipe and of a `freeze` node.
+fn actions(ui: &mut Ui, model: &mut Model, name: &str, node: &Node) {
+    if model.selected_recipe().is_some() {
+        super::buttons(ui, model, &[Command::Enter, Command::KeepInLibrary]);
+    } else if node.kind == "freeze" {
+        let is_frozen = model.value(name, "path").is_some_and(|path| !path.is_auto());
+        ui.horizontal(|ui| {
+            let freeze = theme::main_button(ui, if is_frozen { "Freeze again" } else { "Freeze" });
+            model.commands.extend(freeze.clicked().then(|| Command::Freeze(name.to_owned())));
+            if is_frozen && ui.button("Thaw").on_hover_text("Passes the input on again. The file is kept.").clicked() {
+                model.set(name, "path", "auto".into());
+            }
+        });
     }
 }
 
@@ -133,7 +150,7 @@ impl Setting<'_> {
         } else if !is_changed {
             label = label.color(theme::FAINT);
         }
-        let narrowed = binding.and_then(|(_, parameter)| parameter.range).map(|range| value::held_to(param, range));
+        let narrowed = binding.map(|(_, parameter)| parameter.shown_as(param));
         let (spec, mut edits) = (narrowed.as_ref().unwrap_or(param), Vec::new());
         let (label, mut change) = row(ui, label, &help, |ui| {
             let width = ui.available_width() - BUTTON_WIDTH - ui.spacing().item_spacing.x;
@@ -148,6 +165,19 @@ impl Setting<'_> {
         label.context_menu(|ui| edits.extend(self.menu(ui, default, is_changed)));
         let smooth = self.node.params.get("smooth") != Some(&Value::Bool(false));
         change = change.or(value::below(ui, spec, current.as_ref(), smooth));
+        if param.param_type == ParamType::Seed {
+            row(ui, "".into(), "", |ui| {
+                let mut locked = self.node.locked_seed.is_some();
+                let lock = ui
+                    .checkbox(&mut locked, "Lock")
+                    .on_hover_text("Keeps this node's pattern when the world's seed changes.");
+                edits.extend(lock.changed().then(|| Edit::LockSeed { node: self.name.to_owned(), locked }));
+                let grid = ui.button("Pick from a grid…").clicked();
+                self.model
+                    .commands
+                    .extend(grid.then(|| Command::Seeds(Some((self.name.to_owned(), param.name.clone())))));
+            });
+        }
         let drawn = match (param.param_type, &current) {
             (ParamType::Strokes, Some(value)) => {
                 Strokes::read(value).ok().and_then(|strokes| drawing::brush(ui, self.model, param, &strokes))
@@ -178,6 +208,9 @@ impl Setting<'_> {
         match (change, binding) {
             (Some(Change::Browse), _) => {
                 self.model.commands.push(Command::Pick(Purpose::Param(self.name.to_owned(), param.name.clone())))
+            }
+            (Some(Change::Photo), _) => {
+                self.model.commands.push(Command::Pick(Purpose::Photo(self.name.to_owned(), param.name.clone())))
             }
             (Some(Change::To(value)), Some((name, _))) => edits.push(Edit::Parameter { name: name.clone(), value }),
             (Some(Change::To(Value::Text(preset))), None)
@@ -216,7 +249,9 @@ impl Setting<'_> {
         }
         if ui
             .button("Expose as a graph parameter")
-            .on_hover_text("Lists it with the world's settings, and lets --set change it.")
+            .on_hover_text(
+                "Lists it with the world's settings, lets --set change it, and makes it a setting of a recipe.",
+            )
             .clicked()
         {
             chosen = Some(Edit::Expose { node: self.name.to_owned(), param: self.param.name.clone() });

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use egui::{DragValue, Ui, vec2};
 
-use super::{curve, gradient, typed};
+use super::{curve, formula, gradient, typed};
 use crate::catalog::{Param, ParamType};
 use crate::color::{self, Gradient};
 use crate::editor::theme;
@@ -18,13 +18,8 @@ pub enum Change {
     To(Value),
     /// The user asks to pick a file.
     Browse,
-}
-
-/// The parameter as it is when bound to a graph parameter with this range.
-pub fn held_to(param: &Param, range: [f64; 2]) -> Param {
-    let [low, high] = param.hard_range();
-    let range = range.map(|end| end.max(low).min(high));
-    Param { range: Some(range), limits: Some(range), ..param.clone() }
+    /// The user asks to take a gradient from a photo.
+    Photo,
 }
 
 /// Short enough to read out to a colleague, and never the present one.
@@ -192,7 +187,8 @@ fn set_value(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> O
         (ParamType::Point | ParamType::Range, Some(value)) if value.pair().is_some() => {
             pair(ui, param, value.pair()?, width)
         }
-        (ParamType::File | ParamType::OutputFile, None | Some(Value::Text(_))) => {
+        (ParamType::Formula, Some(Value::Text(_))) => None,
+        (ParamType::File | ParamType::OutputFile | ParamType::Text, None | Some(Value::Text(_))) => {
             let reads = param.param_type == ParamType::File;
             let room = width - 8.0 - if reads { 30.0 + gap } else { 0.0 };
             let path =
@@ -224,6 +220,9 @@ fn set_value(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> O
 
 /// The editors that need the panel's whole width.
 pub fn below(ui: &mut Ui, param: &Param, value: Option<&Value>, smooth: bool) -> Option<Change> {
+    if let (ParamType::Formula, Some(Value::Text(text))) = (param.param_type, value) {
+        return formula::show(ui, &param.name, text).map(|text| Change::To(text.into()));
+    }
     let has_editor = matches!(param.param_type, ParamType::Curve | ParamType::Gradient);
     let value = value.filter(|value| has_editor && param.check(value).is_ok())?;
     let new = match param.param_type {
@@ -231,5 +230,8 @@ pub fn below(ui: &mut Ui, param: &Param, value: Option<&Value>, smooth: bool) ->
         ParamType::Gradient => gradient::show(ui, &param.name, Gradient::from_value(value)?),
         _ => None,
     };
+    if param.param_type == ParamType::Gradient && ui.button("Take it from a photo…").clicked() {
+        return Some(Change::Photo);
+    }
     new.filter(|new| new != value && param.check(new).is_ok()).map(Change::To)
 }

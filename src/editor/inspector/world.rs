@@ -17,8 +17,12 @@ use crate::{Value, World};
 const USUAL_RESOLUTIONS: [u32; 9] = [257, 513, 1009, 1025, 2017, 2049, 4033, 4097, 8193];
 
 pub fn setting(name: &str, param_type: ParamType, unit: &str, range: [f64; 2], limits: [f64; 2], help: &str) -> Param {
-    let (name, unit, help) = (name.to_owned(), unit.to_owned(), help.to_owned());
-    Param { name, param_type, unit, default: None, range: Some(range), limits: Some(limits), choices: Vec::new(), help }
+    Param {
+        unit: unit.to_owned(),
+        range: Some(range),
+        limits: Some(limits),
+        ..Param::plain(name, param_type, None, help)
+    }
 }
 
 fn changed(ui: &mut Ui, param: &Param, present: Value) -> Option<Value> {
@@ -92,6 +96,18 @@ pub fn show(ui: &mut Ui, model: &mut Model) {
     if new != *graph.world() {
         model.edit(Edit::World(new));
     }
+    if graph.is_recipe() {
+        theme::section(ui, "As a recipe");
+        let mut words = |name: &str, present: &String, help: &str| {
+            let new = changed(ui, &Param::plain(name, ParamType::Text, None, help), present.as_str().into());
+            new.as_ref().and_then(Value::text).unwrap_or(present).to_owned()
+        };
+        let help = words("help", &graph.help, "What the search and the settings say of it.");
+        let category = words("category", &graph.category, "Where the search lists it, such as landform.");
+        if (&help, &category) != (&graph.help, &graph.category) {
+            model.edit(Edit::Describe { help, category });
+        }
+    }
     theme::section(ui, "Graph parameters");
     if graph.parameters.is_empty() {
         theme::hint(ui, "None yet. The … beside any setting of a node can expose it here.");
@@ -118,8 +134,7 @@ fn parameter(ui: &mut Ui, model: &mut Model, name: &str, parameter: &Parameter) 
             .and(parameter.range)
             .map(|range| setting(name, ParamType::Number, "", range, range, ""))
     };
-    let spec =
-        declared.or_else(plain).map(|spec| parameter.range.map_or(spec.clone(), |range| value::held_to(&spec, range)));
+    let spec = declared.or_else(plain).map(|spec| parameter.shown_as(&spec));
     let mut edit = None;
     let (_, change) = row(ui, egui::RichText::new(name).color(theme::ACCENT), &parameter.help, |ui| {
         let width = ui.available_width() - BUTTON_WIDTH - ui.spacing().item_spacing.x;
@@ -136,6 +151,16 @@ fn parameter(ui: &mut Ui, model: &mut Model, name: &str, parameter: &Parameter) 
                 )
             });
             edit = renamed.inner.1.map(|to| Edit::RenameParameter { from: name.to_owned(), to });
+            let described = ui.horizontal(|ui| {
+                (
+                    ui.label("Help"),
+                    typed(ui, ui.id().with("help"), "Parameter help", &parameter.help, |field| {
+                        field.desired_width(240.0)
+                    }),
+                )
+            });
+            edit =
+                described.inner.1.map(|help| Edit::DescribeParameter { name: name.to_owned(), help }).or(edit.take());
             if ui.button("Remove, and leave its value in the nodes").clicked() {
                 edit = Some(Edit::RemoveParameter(name.to_owned()));
             }
@@ -144,12 +169,13 @@ fn parameter(ui: &mut Ui, model: &mut Model, name: &str, parameter: &Parameter) 
     });
     match change.or_else(|| value::below(ui, spec.as_ref()?, Some(&parameter.value), true)) {
         Some(Change::To(value)) => edit = Some(Edit::Parameter { name: name.to_owned(), value }),
-        Some(Change::Browse) => {
+        Some(asked @ (Change::Browse | Change::Photo)) => {
+            let purpose = if matches!(asked, Change::Photo) { Purpose::Photo } else { Purpose::Param };
             model.commands.extend(
                 graph
                     .users_of(name)
                     .next()
-                    .map(|(node, param)| Command::Pick(Purpose::Param(node.to_owned(), param.to_owned()))),
+                    .map(|(node, param)| Command::Pick(purpose(node.to_owned(), param.to_owned()))),
             );
         }
         None => {}

@@ -17,7 +17,9 @@ pub use health::Health;
 pub use survey::Survey;
 
 use super::model::Model;
+use super::seeds::Seeds;
 use super::transport::{Moment, Watch};
+use crate::graph::Edit;
 use crate::view::Subject;
 use crate::watcher::{QUIET, Watcher};
 use crate::{Control, Engine, Graph};
@@ -35,6 +37,9 @@ struct Request {
     /// Whether the input of the node that is shown is wanted too.
     with_before: bool,
     watch: Option<Watch>,
+    /// Each seed that is on offer, with the edit that would pick it.
+    seeds: Vec<(u64, Edit)>,
+    seeds_of: Option<Seeds>,
     cells: u32,
 }
 
@@ -74,6 +79,7 @@ enum Event {
     Guide(Option<Guide>),
     Survey(Option<Survey>),
     Thumbnail(String, egui::ColorImage, [f32; 2]),
+    Seed(u64, egui::ColorImage),
     Times(HashMap<String, f64>),
     Done,
 }
@@ -84,6 +90,7 @@ pub struct Results {
     pub health: Health,
     pub running: Option<Running>,
     pub thumbnails: HashMap<String, egui::TextureHandle>,
+    pub seeds: HashMap<u64, egui::TextureHandle>,
     /// The least and greatest value in each thumbnail.
     pub extremes: HashMap<String, [f32; 2]>,
     /// GPU time when each node last ran.
@@ -215,6 +222,10 @@ impl Preview {
                     };
                     results.survey = survey.map(|survey| (survey.clone(), texture(&survey)));
                 }
+                Event::Seed(seed, image) if number == self.number => {
+                    results.seeds.insert(seed, context.load_texture("seed", image, egui::TextureOptions::LINEAR));
+                }
+                Event::Seed(..) => {}
                 Event::Times(times) => results.milliseconds.extend(times),
                 Event::Done => (results.running, results.is_busy) = (None, number < self.number),
             }
@@ -231,16 +242,29 @@ impl Preview {
             graph: model.graph(),
             shown: model.shown().map(str::to_owned),
             watch: model.watch(),
+            seeds: model
+                .seeds
+                .iter()
+                .flat_map(|seeds| seeds.offered().map(|seed| (seed, seeds.pick(model, seed))))
+                .collect(),
+            seeds_of: model.seeds.clone(),
             with_before,
             cells,
         };
+        if self
+            .asked
+            .as_ref()
+            .is_some_and(|asked| (&asked.seeds_of, &asked.shown) != (&request.seeds_of, &request.shown))
+        {
+            model.results.seeds.clear();
+        }
         let mut mailbox = self.shared.mailbox();
         let alike = self.asked.take().filter(|asked| asked.has_the_same_results(&request));
         request.revision = alike.as_ref().map_or(request.revision, |asked| asked.revision);
         self.asked = Some(request.clone());
         if alike.is_none_or(|asked| {
-            (&asked.shown, &asked.selected, &asked.watch, asked.with_before)
-                != (&request.shown, &request.selected, &request.watch, with_before)
+            (&asked.shown, &asked.selected, &asked.watch, &asked.seeds_of, asked.with_before)
+                != (&request.shown, &request.selected, &request.watch, &request.seeds_of, with_before)
         }) {
             self.number += 1;
             (mailbox.next, model.results.is_busy) = (Some((self.number, request)), true);

@@ -4,30 +4,48 @@ use egui::{Color32, ColorImage};
 use glam::{Vec2, Vec3};
 
 use crate::catalog::PortType;
-use crate::view::{Plane, ramps};
+use crate::view::{Plane, Subject, ramps};
 use crate::{World, color};
+
+/// `color` on a sample of `land`, or the sea over it.
+fn lit(color: color::Srgb, land: &Plane, index: usize, world: &World) -> color::Srgb {
+    if world.sea_level.is_some_and(|level| land.values[index] < level as f32) {
+        return ramps::SEA;
+    }
+    let (grid, index) = (land.field.grid(), index as u32);
+    let (at, cell_m) =
+        (Vec2::new((index % grid.size[0]) as f32, (index / grid.size[0]) as f32), world.cell_m(grid.cells) as f32);
+    // Rows run south, so this is lit from the north-west.
+    let rise = |axis: Vec2| (land.at(at + axis) - land.at(at - axis)) / (2.0 * cell_m);
+    let facing = Vec3::new(rise(Vec2::X), rise(Vec2::Y), 0.7).normalize().dot(Vec3::new(0.5, 0.5, 0.7));
+    color.map(|channel| (f32::from(channel) * (0.35 + 0.75 * facing.max(0.0))) as u8)
+}
+
+/// What is shown, in the light and shade of its land.
+pub fn of_subject(subject: &Subject) -> ColorImage {
+    let Some(drape) = &subject.drape else {
+        return draw(std::slice::from_ref(subject.shown()), PortType::Height, &subject.world);
+    };
+    let mut image = draw(&drape.planes, drape.port_type, &subject.world);
+    for (land, (index, pixel)) in subject.land.iter().cycle().zip(image.pixels.iter_mut().enumerate()) {
+        *pixel = crate::editor::theme::srgb(lit([pixel.r(), pixel.g(), pixel.b()], land, index, &subject.world));
+    }
+    image
+}
 
 pub fn draw(planes: &[Plane], port_type: PortType, world: &World) -> ColorImage {
     let plane = &planes[0];
-    let grid = plane.field.grid();
-    let (size, cell_m) = (grid.size.map(|side| side as usize), world.cell_m(grid.cells) as f32);
+    let size = plane.field.grid().size.map(|side| side as usize);
     let [low, high] = plane.scale(port_type);
-    let sea = world.sea_level.map_or(f32::MIN, |level| level as f32);
     let ramp = if port_type == PortType::Height { &ramps::HEIGHTS } else { ramps::of(port_type) };
     let colors: Vec<_> = (0..=255).map(|step| ramp.at(f64::from(step) / 255.0)).collect();
     let pixel = |index: usize| {
-        let (value, at) = (plane.values[index], Vec2::new((index % size[0]) as f32, (index / size[0]) as f32));
+        let value = plane.values[index];
         let step = ((value - low) / (high - low) * 255.0) as u8;
         let [red, green, blue] = match port_type {
             _ if port_type.is_picture() => [0, 1, 2].map(|channel| color::from_linear(planes[channel].values[index])),
             PortType::Mask => [step; 3],
-            PortType::Height if value < sea => ramps::SEA,
-            PortType::Height => {
-                // Rows run south, so this is lit from the north-west.
-                let rise = |axis: Vec2| (plane.at(at + axis) - plane.at(at - axis)) / (2.0 * cell_m);
-                let facing = Vec3::new(rise(Vec2::X), rise(Vec2::Y), 0.7).normalize().dot(Vec3::new(0.5, 0.5, 0.7));
-                colors[usize::from(step)].map(|channel| (f32::from(channel) * (0.35 + 0.75 * facing.max(0.0))) as u8)
-            }
+            PortType::Height => lit(colors[usize::from(step)], plane, index, world),
             _ => colors[usize::from(step)],
         };
         Color32::from_rgb(red, green, blue)

@@ -91,7 +91,7 @@ impl Worker {
             let interval = Duration::from_millis(if self.software { 400 } else { 50 });
             let control = control.on_progress(move |progress| {
                 let running = Running {
-                    node: progress.node.to_owned(),
+                    node: outermost(progress.node).to_owned(),
                     resolution: progress.resolution,
                     fraction: progress.fraction,
                 };
@@ -128,9 +128,14 @@ impl Worker {
     }
 }
 
+/// The node that one inside a recipe counts as.
+fn outermost(name: &str) -> &str {
+    name.split('/').next().unwrap_or(name)
+}
+
 /// The simulations that `wire` depends on.
 fn simulations(program: &Program, wire: Wire) -> impl Iterator<Item = usize> {
-    let used = program.upstream_of([wire.node]);
+    let used = program.upstream_of([program.real(wire).node]);
     let site = |node: usize| Site { world: &program.world, node: &program.nodes[node] };
     (0..used.len())
         .filter(move |&node| used[node] && solvers::for_node(site(node).node).own_lattice(site(node)).is_some())
@@ -197,6 +202,21 @@ impl Job<'_> {
         if !self.worker.software {
             self.give_way()?;
             self.thumbnails(&program, self.request.cells.min(128))?;
+        }
+        sources.and(shown).map_or(Ok(()), |shown| self.seeds(shown))
+    }
+
+    fn seeds(&mut self, shown: &str) -> Result<()> {
+        let cells = self.coarse_cells();
+        for (seed, pick) in &self.request.seeds {
+            self.give_way()?;
+            let Ok(program) = self.request.graph.edited(pick.clone()).map(|graph| graph.resolve()) else { continue };
+            let program = if self.worker.software { program.draft(cells) } else { program };
+            let Ok(sources) = Sources::named(&program, shown) else { continue };
+            // A seed that fails is left blank, and shows its fault if it is picked.
+            if let Ok(subject) = Subject::evaluate(&mut self.worker.engine, &program, sources, cells, &self.control) {
+                self.send(Event::Seed(*seed, thumbnail::of_subject(&subject)));
+            }
         }
         Ok(())
     }
@@ -266,7 +286,7 @@ impl Job<'_> {
     /// The input of the node that is shown, if that is asked for.
     pub fn before(&mut self, program: &Program, sources: Sources, cells: u32) -> Result<Option<Arc<Subject>>> {
         let input =
-            program.nodes[sources.shown.node].inputs.iter().flatten().next().filter(|_| self.request.with_before);
+            program.nodes[sources.shown.node].written.iter().flatten().next().filter(|_| self.request.with_before);
         let before = input.map(|input| {
             Subject::evaluate(&mut self.worker.engine, program, Sources::of(program, *input), cells, &self.control)
         });
@@ -276,17 +296,21 @@ impl Job<'_> {
     /// The name and time of each step that the last evaluation ran.
     fn ran(&self) -> Vec<(String, f64)> {
         let rows = self.worker.engine.report().nodes.iter().filter(|row| row.status == Status::Ran);
-        rows.map(|row| (row.name.clone(), row.gpu_ms)).collect()
+        rows.map(|row| (outermost(&row.name).to_owned(), row.gpu_ms)).collect()
     }
 
     fn thumbnails(&mut self, program: &Program, cells: u32) -> Result<()> {
         // Each failure stops at least one more node, and what ran before it is cached.
         let (targets, outputs) = loop {
-            let sound = program.nodes.iter().enumerate().filter(|(_, node)| self.health.can_run(&node.name));
+            let sound = program
+                .nodes
+                .iter()
+                .enumerate()
+                .filter(|(_, node)| node.is_outermost() && self.health.can_run(&node.name));
             let wire = |(index, node): (usize, &crate::graph::Resolved)| {
                 Some((
                     node.name.clone(),
-                    if node.kind.is_export() { node.inputs[0]? } else { Wire { node: index, output: 0 } },
+                    if node.kind.is_export() { node.written[0]? } else { Wire { node: index, output: 0 } },
                 ))
             };
             let targets: Vec<_> = sound.filter_map(wire).collect();

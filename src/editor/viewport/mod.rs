@@ -14,7 +14,7 @@ use glam::Vec2;
 use super::Graphics;
 use super::model::Model;
 use super::preview::Picture;
-use crate::graph::node_of;
+use crate::graph::{Shot, node_of};
 use crate::view::{Baked, Look, MapCamera, Renderer, Subject};
 use crate::{Result, World, gpu};
 
@@ -41,6 +41,8 @@ pub struct Viewport {
     pub is_coarse: bool,
     histogram: Vec<f32>,
     look: Look,
+    /// The graph's own view, until the user asks for all the land.
+    shot: Shot,
     /// Whether the cameras keep the land in the picture by themselves, as they do until the user moves them.
     framing: bool,
     /// The panel size that the cameras were last framed for.
@@ -60,9 +62,10 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    pub fn new(graphics: Graphics) -> Result<Self> {
+    pub fn new(graphics: Graphics, shot: &Shot) -> Result<Self> {
         let is_software = gpu::is_software(&graphics.device.adapter_info());
-        Ok(Self {
+        let mut viewport = Self {
+            shot: Shot::default(),
             renderer: Renderer::new(&graphics.device, &graphics.queue)?,
             graphics,
             texture: None,
@@ -83,7 +86,9 @@ impl Viewport {
             gesture: tools::Gesture::None,
             is_flying: false,
             is_software,
-        })
+        };
+        viewport.clear(shot);
+        Ok(viewport)
     }
 
     /// The cells of the preview's lattice.
@@ -95,11 +100,29 @@ impl Viewport {
         self.subject.as_ref().map(|baked| baked.subject.clone())
     }
 
-    /// Forgets the last document's land.
-    pub fn clear(&mut self) {
+    /// What is in view, for the graph to keep.
+    pub fn shot(&self, shown: Option<&str>) -> Shot {
+        let (Look { camera, sun, haze, .. }, span_m) = (self.look, self.subject().map(|subject| subject.span_m()));
+        let rounded = |value: f32| (f64::from(value) * 100.0).round() / 100.0;
+        Shot {
+            node: shown.map(str::to_owned),
+            camera: Some([camera.bearing, camera.pitch.clamp(0.0, 90.0)].map(rounded)),
+            target: span_m.map(|span_m| {
+                [camera.target.x, camera.target.y].map(|place| rounded((place * span_m).clamp(-9e8, 9e8)))
+            }),
+            distance: span_m.map(|span_m| rounded((camera.distance * span_m).clamp(0.01, 9e9))),
+            sun: Some([sun.bearing, sun.elevation.clamp(0.0, 90.0)].map(rounded)),
+            haze: Some(rounded(haze.clamp(0.0, 1.0))),
+        }
+    }
+
+    /// Forgets the last document's land, and takes up the view of the next.
+    pub fn clear(&mut self, shot: &Shot) {
         (self.subject, self.section, self.cutting) = (None, None, false);
         self.set_compare(Compare::Off);
         self.reset_camera();
+        self.look.light(shot);
+        self.shot = shot.clone();
     }
 
     pub fn set_picture(&mut self, picture: Picture) {
@@ -122,6 +145,7 @@ impl Viewport {
 
     pub fn reset_camera(&mut self) {
         (self.look.camera, self.framing, self.framed) = (Default::default(), true, None);
+        self.shot = Shot::default();
     }
 
     pub fn show(&mut self, ui: &mut Ui, model: &mut Model) {
@@ -163,7 +187,11 @@ impl Viewport {
         let [low, high] = subject.bounds();
         let lost = !(low.z - 0.15..=high.z + 0.15).contains(&self.look.camera.target.z) && !model.document.in_gesture();
         if self.framing && (lost || self.framed != Some(self.area.size())) {
-            self.look.camera.frame(subject, self.area.aspect_ratio());
+            if self.framed.is_some() {
+                // The user may have turned the camera since.
+                self.shot.camera = None;
+            }
+            self.look.aim(&self.shot, subject, self.area.aspect_ratio());
             self.look.map = MapCamera::framing(subject, self.area.aspect_ratio());
             self.look.map.height *= 1.06;
             self.framed = Some(self.area.size()).filter(|_| !self.is_coarse);

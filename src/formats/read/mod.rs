@@ -13,7 +13,7 @@ mod tiff;
 mod tiles;
 
 pub use pixels::Channel;
-pub use source::{SourceFile, files_named};
+pub use source::{SourceFile, companions_of, files_named};
 
 use self::source::Part;
 use super::geo::Georef;

@@ -70,6 +70,16 @@ pub fn files_named(path: &Path) -> Result<Vec<PathBuf>, Fault> {
     }
 }
 
+fn companion_names(path: &Path, ending: &str) -> [PathBuf; 3] {
+    [path.with_added_extension(ending), path.with_extension(ending), path.with_extension(ending.to_uppercase())]
+}
+
+/// The files beside the one at `path` that say more of it.
+pub fn companions_of(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let names = COMPANIONS.iter().flat_map(|ending| companion_names(path, ending));
+    names.chain([Sidecar::path_for(path), path.with_extension("json")]).filter(|file| file.is_file())
+}
+
 fn unreadable(path: &Path, error: std::io::Error) -> Fault {
     Fault::in_file(path, format!("cannot read it: {error}"))
 }
@@ -119,12 +129,7 @@ impl Part {
         let sides = sidecar.iter().flat_map(|sidecar| [sidecar.width, sidecar.height]).flatten();
         sides.into_iter().try_for_each(|side| check_size([side, 1])).map_err(|reason| Fault::in_file(&path, reason))?;
         let companion = |ending: &'static str| {
-            let names = [
-                path.with_added_extension(ending),
-                path.with_extension(ending),
-                path.with_extension(ending.to_uppercase()),
-            ];
-            Some((ending, names.iter().find_map(|name| syntax::read_text(name).ok())?))
+            Some((ending, companion_names(&path, ending).iter().find_map(|name| syntax::read_text(name).ok())?))
         };
         Ok(Self {
             companions: COMPANIONS.into_iter().filter_map(companion).collect(),

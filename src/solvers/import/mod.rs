@@ -8,9 +8,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 pub use land::{Land, Placement};
 
 use super::{Job, Need, Part, Site, Solver};
+use crate::color::Gradient;
 use crate::formats::read::{Channel, Heights, Reading, SourceFile};
 use crate::formats::resample::{self, Axis};
-use crate::formats::{self, ByteOrder, Raster};
+use crate::formats::{self, ByteOrder, Raster, frozen};
 use crate::gpu::Field;
 use crate::{Fault, Grid, Result};
 
@@ -23,6 +24,10 @@ static DECODED: Mutex<Vec<(blake3::Hash, Reading, Weak<Heights>)>> = Mutex::new(
 pub struct Imported {
     pub file: SourceFile,
     land: OnceLock<Land>,
+    /// Its contents if it is a frozen result.
+    pub(super) frozen: OnceLock<Result<(frozen::Header, Vec<Raster>)>>,
+    /// Its colours if it is a photo.
+    pub(super) palette: OnceLock<Result<Gradient>>,
 }
 
 fn reading(site: Site<'_>) -> Result<Reading> {
@@ -73,7 +78,7 @@ fn decoded(file: &SourceFile, reading: Reading) -> Result<Arc<Heights>> {
 
 impl Imported {
     pub fn new(file: SourceFile) -> Self {
-        Self { file, land: OnceLock::new() }
+        Self { file, land: OnceLock::new(), frozen: OnceLock::new(), palette: OnceLock::new() }
     }
 
     /// The file of an `import` node, outside an evaluation.

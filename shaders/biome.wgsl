@@ -1,0 +1,128 @@
+// Layers from the top down: water, snow, sand, rock, soil, forest and grass.
+//
+// Two things decide most of them. Ground is damp where water gathers, in hollows and facing north; and it is
+// cold by its height, again more so facing north. Noise of several sizes frays every edge.
+
+#import extremes, noise, surround
+
+const SNOW = vec3f(0.90, 0.93, 0.97);
+
+fn pattern(at: vec2i, share: f32, octaves: i32, salt: u32) -> f32 {
+    return fbm(position(at), share * params.patch_size, octaves, params.seed + salt);
+}
+
+// A field: the hash that stands for it, the metres to its hedge, and those across its furrows.
+struct Parcel { bits: u32, inside: f32, furrow: f32 }
+
+// The land is shared among farms, each around a point. A farm is halved along its own bearing, again and again.
+fn parcel(place: vec2f) -> Parcel {
+    let size = 4.5 * params.patch_size;
+    var nearest = vec3f(0.0, 0.0, 1e30);
+    var second = nearest;
+    var bits = 0u;
+    for (var index = 0; index < 9; index++) {
+        let cell = vec2i(floor(place / size)) + vec2i(index % 3, index / 3) - 1;
+        let own = hash_sample(cell, params.seed);
+        let centre = (vec2f(cell) + 0.15 + 0.7 * random3(own).xy) * size;
+        let found = vec3f(centre, distance(place, centre));
+        second = select(select(second, found, found.z < second.z), nearest, found.z < nearest.z);
+        bits = select(bits, own, found.z < nearest.z);
+        nearest = select(nearest, found, found.z < nearest.z);
+    }
+    let border = dot(0.5 * (nearest.xy + second.xy) - place, normalize(second.xy - nearest.xy));
+    let angle = 1.57 * random(bits);
+    let local = (place - nearest.xy) * mat2x2f(cos(angle), sin(angle), -sin(angle), cos(angle));
+    var low = vec2f(-size);
+    var high = vec2f(size);
+    for (var cut = 0; cut < 7; cut++) {
+        let chance = random3(bits);
+        if cut >= 5 && chance.z < 0.3 {
+            break;
+        }
+        let axis = select(vec2(false, true), vec2(true, false), high.x - low.x > high.y - low.y);
+        let line = mix(low, high, 0.35 + 0.3 * chance.x);
+        let is_past = any(axis & (local > line));
+        low = select(low, line, axis & vec2(is_past));
+        high = select(high, line, axis & vec2(!is_past));
+        bits = hash(bits + 1u + u32(is_past));
+    }
+    let room = min(local - low, high - local);
+    return Parcel(bits, min(border, min(room.x, room.y)), select(local.x, local.y, (bits & 1u) == 0u));
+}
+
+fn crop(field: Parcel) -> vec3f {
+    let chance = random3(hash(field.bits));
+    var color = mix(params.grass, params.dry_grass, chance.y * chance.y) * 1.1;
+    color = select(color, params.dry_grass * vec3f(1.75, 1.2, 1.05), chance.x > 0.62);
+    color = select(color, params.soil, chance.x > 0.87);
+    let width = 0.07 * params.patch_size;
+    return color * (0.8 + 0.4 * chance.z) * (1.0 + 0.06 * cuesta_visible(0.5 * width) * sin(6.283 * field.furrow / width));
+}
+
+fn node(at: vec2i) -> Outputs {
+    let height = in_height(at);
+    let ends = least_and_greatest();
+    let foot = max(ends.x, min(cuesta.sea_level, ends.y));
+    let relief = max(ends.y - foot, 1e-3);
+    let near = surroundings(at, 0.06 * params.patch_size);
+    let wide = surroundings(at, 0.4 * params.patch_size);
+    let slope = degrees(atan(0.6 * length(in_height_slope(at)) + 0.4 * length(near.xy)));
+    let hollow = clamp(4.0 * near.z, -1.0, 1.0);
+    let valley = clamp(4.0 * wide.z, -1.0, 1.0);
+    let shaded = clamp(-0.8 * (near.y + wide.y), -1.0, 1.0);
+    let wet = saturate(in_wetness(at));
+    let broad = pattern(at, 7.0, 3, 1u);
+    let patches = pattern(at, 1.2, 4, 2u);
+    let specks = pattern(at, 0.16, 3, 3u) + 0.8 * pattern(at, 0.06, 4, 4u);
+
+    let snow_line = select(params.snow_line, foot + relief * (1.45 - 1.35 * params.cold), SNOW_LINE_IS_AUTO);
+    let tree_line = select(params.tree_line, foot + 0.6 * (snow_line - foot), TREE_LINE_IS_AUTO);
+    let chill = height + relief * (0.05 * broad + 0.06 * patches + 0.02 * specks);
+    let above_trees = (chill - tree_line) / relief;
+    let damp = 2.0 * params.moisture - 1.0 + 1.1 * (wet - 0.3) + 0.3 * valley + 0.2 * hollow + 0.22 * shaded + 0.35 * broad + 0.3 * patches;
+    let barren = 1.0 - smoothstep(0.1, 0.8, in_plants(at) + 0.25 * (patches + specks) * min(4.0 * in_plants(at), 1.0) * (1.0 - in_plants(at)));
+
+    let tilled = params.farmland * (1.0 - smoothstep(9.0, 15.0, degrees(atan(length(wide.xy))))) * (1.0 - smoothstep(-0.1, 0.0, above_trees));
+    var color = mix(params.dry_grass, params.grass, smoothstep(-0.5, 0.7, damp + 0.2 * specks - 1.6 * max(above_trees, 0.0)));
+    color *= 1.0 + 0.2 * patches + 0.2 * specks;
+    // Level valley floors are meadows, and woods climb highest on ribs.
+    let wooded = 2.0 * params.woodland - 1.1 + 0.55 * damp + 0.8 * patches + 0.55 * specks - 0.5 * (1.0 - smoothstep(2.0, 10.0, slope));
+    var forest = smoothstep(-0.08, 0.08, wooded - 9.0 * max(above_trees + 0.08, 0.0)) * f32(params.woodland > 0.0);
+    if params.farmland > 0.0 {
+        let field = parcel(position(at).xy + 0.12 * params.patch_size * vec2f(pattern(at, 2.5, 2, 5u), pattern(at, 2.5, 2, 6u)));
+        let chance = random3(field.bits ^ 0x5bd1e995u);
+        let farmed = smoothstep(-0.04, 0.04, 1.15 * tilled - 0.15 - 0.85 * chance.x - 0.5 * max(broad, 0.0) - 2.0 * max(valley - 0.15, 0.0));
+        let hedge = 0.016 * params.patch_size * saturate(0.9 + 2.0 * specks + 1.5 * patches);
+        color = mix(color, crop(field) * (1.0 + 0.2 * patches + 0.08 * specks), farmed);
+        forest = mix(max(forest, f32(chance.y < params.woodland) * smoothstep(0.2, 0.4, tilled)), saturate((hedge - field.inside) / cell_size() + 0.5) * saturate(2.0 * hedge / cell_size()), farmed);
+    }
+    color = mix(color, params.forest * mix(vec3f(1.5, 1.25, 0.95), vec3f(0.8), smoothstep(-0.5, 0.5, broad - patches + 0.4 * shaded + 0.5 * hollow)) * max(1.0 + 0.9 * specks, 0.3), forest);
+
+    // Scree runs down the gullies from above the trees, and dry ground is bare.
+    let scree = smoothstep(0.0, 0.1, above_trees - 0.16 + (0.2 * hollow + 0.35 * (wet - 0.25)) * smoothstep(12.0, 26.0, slope) + 0.003 * (slope - 25.0));
+    let soil = max(max(scree, barren), smoothstep(-0.35, -0.95, damp + 0.55 * specks));
+    let stone = select(params.rock, in_rock(at), HAS_ROCK);
+    let earth = select(params.soil, mix(params.soil, stone, 0.6 * smoothstep(4.0, 22.0, slope)), HAS_ROCK);
+    color = mix(color, earth * (1.0 + 0.2 * broad + 0.2 * patches + 0.15 * specks + 0.35 * (wet - 0.3)), soil);
+
+    let bare = slope - 10.0 * hollow - 3.0 * valley + 9.0 * patches + 7.0 * specks + 9.0 * smoothstep(0.0, 0.3, above_trees) + 16.0 * barren;
+    let rock = smoothstep(-4.0, 4.0, bare - params.rock_angle);
+    let beds = fbm(vec3f(0.12 * position(at).xy, height + 0.2 * position(at).x), 0.14 * params.patch_size, 3, params.seed + 7u);
+    let stained = mix(vec3f(0.92, 0.96, 1.0), vec3f(1.14, 1.0, 0.84), smoothstep(-0.4, 0.4, broad + patches));
+    color = mix(color, stone * stained * max(1.0 + 0.4 * beds + 0.35 * specks - 0.3 * hollow, 0.3), rock);
+
+    let ashore = (height - max(cuesta.sea_level, -1e9)) / max(params.beach, 1e-3);
+    let beach = (1.0 - smoothstep(0.6, 1.2, ashore * (1.0 + 0.8 * patches))) * (1.0 - smoothstep(14.0, 28.0, slope) * f32(ashore > -2.0));
+    let sand = max(beach, smoothstep(0.0, 0.5, in_sand(at) * (1.0 + specks)));
+    // Weed and reefs darken the sea bed.
+    let weed = smoothstep(0.05, 0.3, patches + 0.5 * specks) * smoothstep(0.3, 2.0, -ashore);
+    color = mix(color, params.sand * (1.0 + 0.1 * patches + 0.06 * specks + 0.12 * broad) * (1.0 - 0.6 * weed), sand);
+
+    let lies = (chill - snow_line) / relief + 0.07 * shaded + 0.1 * hollow + 0.07 * valley;
+    let fallen = smoothstep(-0.012, 0.012, lies) * (1.0 - smoothstep(-4.0, 4.0, bare - 9.0 - params.rock_angle - min(45.0 * lies, 9.0) + 3.0));
+    let snow = select(fallen * f32(params.cold > 0.0 || !SNOW_LINE_IS_AUTO), smoothstep(0.05, 0.6, in_snow(at) * (1.0 + specks)), HAS_SNOW);
+    let water = saturate(in_water(at));
+    color = mix(mix(color, SNOW, snow), params.water * (1.0 + 0.3 * patches), water);
+    let trees = forest * (1.0 - soil) * (1.0 - rock) * (1.0 - sand) * (1.0 - snow) * (1.0 - water);
+    return Outputs(saturate(color), water, snow, sand, rock, soil, forest, trees);
+}

@@ -1,0 +1,43 @@
+// What a formula's expression stands in. The words in capitals are replaced.
+
+#import noise
+
+// From about -1 to 1. Each `pattern` is unlike the others.
+fn noise(point: vec2f, wavelength: f32, octaves: i32, pattern: i32) -> f32 {
+    return fbm(vec3f(point, 0.0), wavelength, octaves, params.seed + u32(pattern));
+}
+
+// From 0 in valleys to about 1 on crests, which are sharp, and rougher than the valleys.
+fn ridged(point: vec2f, wavelength: f32, octaves: i32, pattern: i32) -> f32 {
+    var place = cuesta_first_octave(vec3f(point, 0.0), wavelength, params.seed + u32(pattern));
+    var sum = 0.0;
+    var share = 1.0;
+    var exposure = 1.0;
+    for (var octave = 0; octave < min(octaves, 24); octave++) {
+        let crest = mix(0.7, max(1.0 - 1.5 * abs(perlin(place).w), 0.0), cuesta_visible(wavelength * share));
+        sum += 0.55 * share * exposure * crest * crest;
+        exposure = saturate(1.5 * crest * crest * exposure);
+        share *= 0.5;
+        place = cuesta_next_octave(place, 2.0);
+    }
+    return sum;
+}
+
+fn node(at: vec2i) -> RESULT {
+    let a = in_a(at);
+    let b = in_b(at);
+    let c = in_c(at);
+    let d = in_d(at);
+    let p = params.p;
+    let q = params.q;
+    let r = params.r;
+    let s = params.s;
+    let cuesta_along = vec2f(sin(radians(params.bearing)), cos(radians(params.bearing)));
+    let here = (position(at).xy - params.origin) * mat2x2f(vec2f(cuesta_along.y, -cuesta_along.x), cuesta_along);
+    let x = here.x;
+    let y = here.y;
+    let slope = degrees(atan(length(in_a_slope(at))));
+    {
+    EXPRESSION
+    }
+}

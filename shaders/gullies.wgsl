@@ -1,0 +1,47 @@
+// Each octave is a wave whose crests run down the slope. Every cell of a jittered lattice starts the wave at
+// its own phase, and blending them makes gullies fork and end. An octave's own slope turns the next, so small
+// gullies run down the sides of large ones. Nothing is read but the slope, so any sample can be made alone.
+
+#import noise, surround
+
+const TURN = 6.2831853;
+
+// The cosine and sine of the wave at `place`, in wavelengths. It is shorter than 1 where cells disagree.
+fn wave(place: vec2f, across: vec2f, seed: u32) -> vec2f {
+    const CELL = 1.3;
+    var sum = vec3f(0.0);
+    for (var index = 0; index < 9; index++) {
+        let cell = vec2i(floor(place / CELL)) + vec2i(index % 3, index / 3) - 1;
+        let chance = random3(hash_sample(cell, seed));
+        let offset = place / CELL - vec2f(cell) - 0.25 - 0.5 * chance.xy;
+        let weight = pow(max(1.0 - dot(offset, offset) / 1.5, 0.0), 3.0);
+        let phase = TURN * (CELL * dot(offset, across) * (0.8 + 0.4 * chance.z) + 3.0 * chance.z);
+        sum += weight * vec3f(cos(phase), sin(phase), 1.0);
+    }
+    return sum.xy / max(length(sum.xy), 0.55 * sum.z);
+}
+
+fn node(at: vec2i) -> Outputs {
+    var slope = surroundings(at, 0.4 * params.size).xy;
+    let steep = min(length(slope), 1.0);
+    var share = select(smoothstep(0.4, 1.6, steep / tan(radians(params.angle))), 1.0, params.angle <= 0.0);
+    share *= saturate(0.85 + 0.8 * fbm(position(at), 4.0 * params.size, 2, params.seed));
+    var size = params.size;
+    var cut = 0.0;
+    var channels = 0.0;
+    for (var octave = 0; octave < params.octaves && cuesta_visible(0.6 * size) > 0.0; octave++) {
+        let across = vec2f(slope.y, -slope.x) / max(length(slope), 1e-6);
+        let phasor = wave(position(at).xy / size, across, params.seed + u32(octave));
+        let strength = length(phasor);
+        let side = params.depth * steep * share * cuesta_visible(0.6 * size);
+        // A triangle wave: straight sides, with a sharp crest and bottom.
+        let profile = strength * asin(0.97 * phasor.x / max(strength, 1e-6)) / 1.33;
+        cut += 0.25 * size * side * profile;
+        channels = max(channels, min(2.0 * side, 1.0) * smoothstep(0.4, 1.0, -profile));
+        slope -= 1.3 * side * across * clamp(3.0 * phasor.y, -1.0, 1.0);
+        // Crests and bottoms are left whole.
+        share *= mix(1.0, 0.3 + 0.7 * smoothstep(0.0, 0.55, abs(phasor.y)), strength);
+        size *= 0.5;
+    }
+    return Outputs(in_height(at) + cut, channels);
+}

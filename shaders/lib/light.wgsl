@@ -1,0 +1,5 @@
+// Colours as amounts of light.
+
+fn luminance(color: vec3f) -> f32 {
+    return dot(color, vec3f(0.2126, 0.7152, 0.0722));
+}

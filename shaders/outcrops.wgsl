@@ -1,0 +1,41 @@
+// Rocks of three sizes, one to a cell of a lattice. Each is the lowest of some planes: a tilted top, and
+// sides that roughly follow the grain. Where rocks are fewer they are sunk, and so shrink and vanish.
+
+#import noise, surround
+
+// How far the highest rock stands at `place`, both in cells of the lattice.
+fn rocks(place: vec2f, sunk: f32, seed: u32) -> f32 {
+    var highest = 0.0;
+    for (var index = 0; index < 9; index++) {
+        let cell = vec2i(floor(place)) + vec2i(index % 3, index / 3) - 1;
+        let bits = hash_sample(cell, seed);
+        let own = random3(bits);
+        let offset = place - vec2f(cell) - 0.15 - 0.7 * own.xy;
+        var height = 0.45 + 0.55 * own.z + dot(offset, vec2f(0.55, 0.0) + 0.8 * (random3(hash(bits)).xy - 0.5));
+        for (var side = 0u; side < 5u; side++) {
+            let chance = random3(hash(bits + side + 1u));
+            let angle = radians(72.0) * (f32(side) + 0.6 * chance.x - 0.3);
+            height = min(height, (2.0 + 2.0 * chance.y) * (0.4 + 0.3 * chance.z - dot(offset, vec2f(cos(angle), sin(angle)))));
+        }
+        highest = max(highest, height - sunk);
+    }
+    return highest;
+}
+
+fn node(at: vec2i) -> Outputs {
+    let shape = surroundings(at, params.size);
+    let suits = select(soft_step(degrees(atan(length(shape.xy)) - 1.5 * shape.z), params.angle, 16.0), 1.0, params.angle <= 0.0);
+    let patches = fbm(position(at), 5.0 * params.size, 3, params.seed);
+    let cover = suits * saturate(params.coverage * (1.4 + 2.2 * patches * (1.0 - params.coverage)));
+    let along = vec2f(sin(radians(params.direction)), cos(radians(params.direction)));
+    let rough = vec2f(fbm(position(at), 0.7 * params.size, 3, params.seed + 1u), fbm(position(at), 0.7 * params.size, 3, params.seed + 2u));
+    let place = (position(at).xy + 0.12 * params.size * rough) * mat2x2f(vec2f(along.y, -along.x), 0.7 * along);
+    var size = params.size;
+    var raised = 0.0;
+    for (var octave = 0u; octave < 3u; octave++) {
+        let sunk = 1.5 * (1.0 - cover) - 2.0 * min(raised / params.size, 0.2) * cover;
+        raised += cuesta_visible(size) * size * rocks(place / size, max(sunk, 0.0) + f32(cover <= 0.0), params.seed + octave);
+        size *= 0.42;
+    }
+    return Outputs(in_height(at) + 0.7 * params.relief * raised, smoothstep(0.0, 0.12, raised / params.size));
+}

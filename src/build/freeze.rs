@@ -1,0 +1,47 @@
+//! Saves what goes into a `freeze` node, for the node to give from then on.
+
+use std::path::Path;
+
+use crate::catalog::PortType;
+use crate::formats::frozen::{self, Header};
+use crate::formats::{self, Raster, Staged};
+use crate::{Control, Engine, Fault, Graph, Result};
+
+impl Graph {
+    /// A name from the graph's folder for a new result of the `freeze` node. An earlier result keeps its file,
+    /// which an undo or another version of the graph may name.
+    pub(crate) fn new_frozen_name(&self, node: &str) -> String {
+        let stem = self.file().and_then(Path::file_stem).unwrap_or_default().to_string_lossy();
+        let named = |name: &str| format!("{stem}.frozen/{name}.exr");
+        named(&crate::graph::free_name(node, |name| self.folder().join(named(name)).symlink_metadata().is_ok()))
+    }
+}
+
+impl Engine {
+    /// Writes the input of the `freeze` node, at the world's resolution, to `file`.
+    pub(crate) fn freeze(&mut self, graph: &Graph, node: &str, file: &Path, control: &Control) -> Result<()> {
+        let fault = |message: &str| Fault {
+            file: graph.file().map(Into::into),
+            node: Some(node.to_owned()),
+            ..Fault::new(message)
+        };
+        let source = graph.nodes.get(node).and_then(|node| node.inputs.get("field"));
+        let source = source.ok_or_else(|| fault("nothing is wired to it, so there is nothing to freeze"))?;
+        let program = graph.part(graph.upstream([crate::graph::node_of(source)])).checked()?;
+        let (wire, grid) =
+            (program.wire(source).map_err(|reason| fault(&reason))?, program.world.whole(program.world.resolution - 1));
+        let header = Header { port_type: program.port_type(wire), cells: grid.cells };
+        if header.port_type == PortType::Weights {
+            return Err(fault("weights cannot be frozen; freeze the masks that they are made from").into());
+        }
+        let fields = self.run(&program, &[(wire, grid)], control)?.swap_remove(0);
+        let planes = self.record(control, |recorder| {
+            fields
+                .iter()
+                .map(|field| Ok(Raster { size: grid.size, samples: recorder.download(field, grid)? }))
+                .collect()
+        })?;
+        formats::make_folder_of(file)?;
+        Staged::write(file, |out| frozen::write(out, header, planes))?.synced()?.commit().map(drop)
+    }
+}

@@ -1,0 +1,106 @@
+//! Finds the kind that a node names: a built-in one, or a file beside the graph or in a library.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use super::{Kind, library, manifest};
+use crate::error::unknown;
+use crate::graph::{self, MAX_DEPTH};
+use crate::{Fault, Result, embedded, syntax};
+
+static BUILT_IN: LazyLock<Vec<Arc<Kind>>> = LazyLock::new(|| {
+    let shader =
+        |name: &str| Ok((Path::new("shaders").join(name), embedded::shader(name).unwrap_or_default().to_owned()));
+    let mut files: Vec<_> = embedded::below("nodes/").collect();
+    // Built-in recipes are made of the other kinds, and so come last.
+    files.sort_by_key(|(_, text)| text.contains("\nGraph("));
+    let mut kinds = Vec::new();
+    for (path, text) in files {
+        let kind = Finder::among(&kinds).read(Path::new(path), text, true, shader);
+        kinds.push(kind.unwrap_or_else(|error| panic!("a built-in kind is broken: {error}")));
+    }
+    kinds.sort_by(|a, b| a.name.cmp(&b.name));
+    kinds
+});
+
+/// The built-in kinds, by name.
+pub fn built_in() -> &'static [Arc<Kind>] {
+    &BUILT_IN
+}
+
+/// The kind that `name` means in a graph in `folder`.
+pub fn find(name: &str, folder: &Path) -> Result<Arc<Kind>> {
+    Finder::default().find(name, folder)
+}
+
+/// Reads each file once, however many nodes and recipes name it.
+pub struct Finder<'a> {
+    built_in: &'a [Arc<Kind>],
+    /// Every file that was tried.
+    pub files: Vec<PathBuf>,
+    /// The recipes that are being read, the outermost first.
+    open: Vec<PathBuf>,
+    known: HashMap<PathBuf, Result<Arc<Kind>>>,
+}
+
+impl Default for Finder<'_> {
+    fn default() -> Self {
+        Self::among(built_in())
+    }
+}
+
+impl<'a> Finder<'a> {
+    fn among(built_in: &'a [Arc<Kind>]) -> Self {
+        Self { built_in, files: Vec::new(), open: Vec::new(), known: HashMap::new() }
+    }
+
+    pub fn find(&mut self, name: &str, folder: &Path) -> Result<Arc<Kind>> {
+        if !name.ends_with(".ron") {
+            let names = || self.built_in.iter().map(|kind| kind.name.clone()).chain(library::names());
+            let found = self.built_in.iter().find(|kind| kind.name == name).cloned();
+            return Ok(found.ok_or_else(|| Fault::new(unknown("kind", name, names())))?);
+        }
+        self.files.push(folder.join(name));
+        let path = library::locate(name, folder)?;
+        self.files.push(path.clone());
+        let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+        if let Some(first) = self.open.iter().position(|open| *open == real) {
+            let circle = self.open[first..].iter().chain([&real]);
+            let names: Vec<_> = circle.map(|file| file.file_name().unwrap_or_default().to_string_lossy()).collect();
+            return Err(Fault::new(format!("this recipe is circular: {}", names.join(" uses "))).into());
+        }
+        if self.open.len() == MAX_DEPTH {
+            return Err(Fault::new(graph::too_deep()).into());
+        }
+        if !self.known.contains_key(&real) {
+            let mut shaders = Vec::new();
+            let shader = |name: &str| {
+                let shader = path.parent().unwrap_or(folder).join(name);
+                shaders.push(shader.clone());
+                Ok((shader.clone(), syntax::read_text(&shader)?))
+            };
+            self.open.push(real.clone());
+            let kind = syntax::read_text(&path).and_then(|text| self.read(&path, &text, false, shader));
+            self.open.pop();
+            self.files.extend(shaders);
+            self.known.insert(real.clone(), kind);
+        }
+        self.known[&real].clone()
+    }
+
+    fn read(
+        &mut self,
+        path: &Path,
+        text: &str,
+        built_in: bool,
+        shader: impl FnOnce(&str) -> Result<(PathBuf, String)>,
+    ) -> Result<Arc<Kind>> {
+        let root = syntax::parse(text).map_err(|fault| Fault { file: Some(path.to_owned()), ..fault })?;
+        let kind = match root.peek("nodes") {
+            Some(_) => graph::read_recipe(path, text, &root, built_in, self),
+            None => manifest::read(path, text, &root, built_in, shader),
+        };
+        kind.map(Arc::new)
+    }
+}

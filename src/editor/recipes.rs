@@ -1,0 +1,125 @@
+//! Recipes in the editor: making one, going into it and out again, and keeping it in the library.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Editor;
+use super::canvas::{Canvas, place_all};
+use super::files::{self, Files};
+use super::model::Model;
+use crate::catalog::library;
+use crate::graph::{Caller, Edit, MAX_DEPTH};
+use crate::{Graph, Node};
+
+/// A graph that waits, with its history and unsaved changes, while one of its recipes is open.
+pub struct Outer {
+    model: Model,
+    canvas: Canvas,
+    files: Files,
+    node: String,
+    /// The recipe's file, unless it is built in.
+    file: Option<PathBuf>,
+}
+
+impl Model {
+    /// The one selected node, if it is a recipe.
+    pub fn selected_recipe(&self) -> Option<&str> {
+        self.only_selected().filter(|name| self.kind_named(name).is_some_and(|kind| kind.recipe().is_some()))
+    }
+
+    /// The recipe of a node as its file has it. A built-in one is of no file.
+    fn recipe_of(&self, node: &str) -> Result<Graph, String> {
+        let kind = self.kind_named(node).ok_or("its kind is unknown")?;
+        let mut graph = kind.recipe().ok_or("it is no recipe")?.graph.clone();
+        if let Some(file) = graph.file().filter(|_| !kind.built_in) {
+            return files::load(file).map_err(|error| error.to_string());
+        }
+        graph.assume_file(None);
+        graph.forget_lines();
+        Ok(graph)
+    }
+}
+
+impl Editor {
+    pub(super) fn make_recipe(&mut self, path: &Path) {
+        let file = if path.extension().is_some_and(|ending| ending == "ron") {
+            path.to_owned()
+        } else {
+            path.with_added_extension("ron")
+        };
+        let (graph, real) = (self.model.graph(), file.canonicalize().ok());
+        let open = self.outer.iter().filter_map(|outer| outer.model.graph().file().map(Path::to_owned));
+        let mut used =
+            open.chain(graph.file().map(Path::to_owned)).chain(self.model.results.health.files.iter().cloned());
+        if real.is_some() && used.any(|used| used.canonicalize().ok() == real) {
+            return self.model.complain("No recipe was made: that file is open, or in use by this graph");
+        }
+        match graph.extract(self.model.selected(), &file) {
+            Ok((mut recipe, edit)) => {
+                place_all(&mut recipe);
+                self.files.put(&mut self.model, file, recipe.to_text(), Some(edit));
+            }
+            Err(reason) => self.model.complain(format!("No recipe was made: {reason}")),
+        }
+    }
+
+    pub(super) fn enter_recipe(&mut self) {
+        let Some(node) = self.model.selected_recipe().map(str::to_owned).filter(|_| self.outer.len() < MAX_DEPTH)
+        else {
+            return;
+        };
+        let mut graph = match self.model.recipe_of(&node) {
+            Ok(graph) => graph,
+            Err(reason) => return self.model.complain(format!("This recipe cannot be opened: {reason}")),
+        };
+        *graph.world_mut() = *self.model.graph().world();
+        graph.caller = Some(Arc::new(Caller { graph: self.model.graph(), node: node.clone() }));
+        let file = graph.file().map(Path::to_owned);
+        let (files, mut model) =
+            (self.files.nested(&self.model, file.as_deref()), Model::new(files::document(graph, true)));
+        model.trail = [&self.model.trail[..], std::slice::from_ref(&node)].concat();
+        let canvas = self.canvas.blank();
+        let (model, canvas, files) = (
+            std::mem::replace(&mut self.model, model),
+            std::mem::replace(&mut self.canvas, canvas),
+            std::mem::replace(&mut self.files, files),
+        );
+        self.outer.push(Outer { model, canvas, files, node, file });
+        self.preview.restart();
+    }
+
+    /// If the recipe was saved under another name, the node that was entered takes that one.
+    pub(super) fn leave_recipe(&mut self) {
+        let Some(Outer { model, canvas, files, node, file }) = self.outer.pop() else { return };
+        let saved = self.model.graph().file().map(Path::to_owned).filter(|saved| Some(saved) != file.as_ref());
+        (self.model, self.canvas, self.files) = (model, canvas, files);
+        self.model.forget_kinds();
+        let graph = self.model.graph();
+        if let Some((saved, old)) = saved.zip(graph.nodes.get(&node)) {
+            let mut new: Node = old.clone();
+            new.kind = graph.name_for(&saved);
+            self.model.edit(Edit::Replace { name: node.clone(), node: new });
+            self.model.say(format!("\"{node}\" now uses {}", saved.display()));
+        }
+        self.preview.restart();
+    }
+
+    /// Copies the selected recipe, or else the open one.
+    pub(super) fn keep_in_library(&mut self) {
+        let (graph, kind) = match self.model.selected_recipe() {
+            Some(node) => (self.model.recipe_of(node), self.model.kind_named(node).map(|kind| kind.name.clone())),
+            None => (Ok(Graph::clone(&self.model.graph())), self.model.trail.last().cloned()),
+        };
+        let mut graph = match graph {
+            Ok(graph) => graph,
+            Err(reason) => return self.model.complain(reason),
+        };
+        let own = graph.file().and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into_owned());
+        let Some(name) = own.or(kind.map(|kind| format!("my_{kind}"))) else {
+            return self.model.complain("Save the recipe first, which gives it its name");
+        };
+        let file = library::within(self.files.data_folder()).join(format!("{name}.ron"));
+        graph.move_to(Some(&file));
+        self.files.put(&mut self.model, file, graph.to_text(), None);
+    }
+}

@@ -1,0 +1,100 @@
+//! A frozen result: an OpenEXR file of floats, with attributes that say what they are.
+
+use std::io::{self, Cursor};
+use std::panic::catch_unwind;
+use std::path::Path;
+
+use exr::meta::MetaData;
+use exr::prelude::{
+    AnyChannel, AnyChannels, AttributeValue, Encoding, FlatSamples, Image, Layer, LayerAttributes, ReadChannels,
+    ReadLayers, Text, WritableImage,
+};
+
+use super::read::SourceFile;
+use super::{Raster, Sink, check_size};
+use crate::catalog::PortType;
+use crate::{Fault, Result};
+
+const VERSION: i32 = 1;
+const ATTRIBUTES: [&str; 3] = ["cuestaVersion", "cuestaType", "cuestaCells"];
+const FOREIGN: &str = "this is not a result that `cuesta freeze` wrote, or it is damaged";
+
+#[derive(Debug, Clone, Copy)]
+pub struct Header {
+    pub port_type: PortType,
+    /// Along the world's longer side.
+    pub cells: u32,
+}
+
+fn channel_names(count: usize) -> &'static [&'static str] {
+    if count == 1 { &["Y"] } else { &["R", "G", "B", "A"][..count.min(4)] }
+}
+
+impl Header {
+    /// Reads no samples.
+    pub fn read(path: &Path) -> Result<Self, Fault> {
+        let meta = catch_unwind(|| MetaData::read_from_file(path, false).ok()).ok().flatten();
+        let header =
+            meta.as_ref().and_then(|meta| meta.headers.first()).ok_or_else(|| Fault::in_file(path, FOREIGN))?;
+        let size = [header.layer_size.0, header.layer_size.1].map(|side| side.try_into().unwrap_or(u32::MAX));
+        check_size(size).map_err(|reason| Fault::in_file(path, reason))?;
+        let channels = header.channels.list.len();
+        match ATTRIBUTES.map(|name| header.own_attributes.other.get(&Text::from(name))) {
+            [Some(AttributeValue::I32(version)), ..] if *version > VERSION => {
+                Err(Fault::in_file(path, "this result was frozen by a newer release of Cuesta"))
+            }
+            [Some(_), Some(AttributeValue::Text(name)), Some(&AttributeValue::I32(cells @ 1..))]
+                if let port_type @ (PortType::Height
+                | PortType::Mask
+                | PortType::Data
+                | PortType::Color
+                | PortType::Channels) = PortType::named(&name.to_string())
+                    && (channels == port_type.planes() || channels == 4 && port_type == PortType::Channels) =>
+            {
+                Ok(Self { port_type, cells: cells.cast_unsigned() })
+            }
+            _ => Err(Fault::in_file(path, FOREIGN)),
+        }
+    }
+}
+
+pub fn read(file: &SourceFile) -> Result<(Header, Vec<Raster>)> {
+    let (header, bytes) = (Header::read(&file.path)?, file.bytes()?);
+    let planes = catch_unwind(|| {
+        let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
+        let layer = reader.all_attributes().pedantic().from_buffered(Cursor::new(bytes)).ok()?.layer_data;
+        let (size, mut channels) = ([layer.size.0 as u32, layer.size.1 as u32], layer.channel_data.list);
+        let names = channel_names(channels.len());
+        let plane =
+            |name: &&str| match channels.remove(channels.iter().position(|channel| channel.name.eq(name))?).sample_data
+            {
+                FlatSamples::F32(samples) if samples.iter().all(|sample| sample.is_finite()) => {
+                    Some(Raster { size, samples })
+                }
+                _ => None,
+            };
+        names.iter().map(plane).collect::<Option<Vec<_>>>()
+    });
+    Ok((header, planes.ok().flatten().ok_or_else(|| Fault::in_file(&file.path, FOREIGN))?))
+}
+
+pub fn write(out: &mut dyn Sink, header: Header, planes: Vec<Raster>) -> io::Result<()> {
+    let ([width, height], names) = (planes[0].size, channel_names(planes.len()));
+    check_size([width, height]).map_err(io::Error::other)?;
+    let channels =
+        planes.into_iter().zip(names).map(|(plane, name)| AnyChannel::new(*name, FlatSamples::F32(plane.samples)));
+    let values = [
+        AttributeValue::I32(VERSION),
+        AttributeValue::Text(Text::from(header.port_type.name().as_str())),
+        AttributeValue::I32(header.cells.cast_signed()),
+    ];
+    let attributes =
+        LayerAttributes { other: ATTRIBUTES.map(Text::from).into_iter().zip(values).collect(), ..Default::default() };
+    let layer = Layer::new(
+        (width as usize, height as usize),
+        attributes,
+        Encoding::SMALL_LOSSLESS,
+        AnyChannels::sort(channels.collect()),
+    );
+    Image::from_layer(layer).write().to_buffered(out).map_err(io::Error::other)
+}

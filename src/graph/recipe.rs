@@ -1,0 +1,187 @@
+//! A graph as a kind: its `input` and `output` nodes are the ports, and its parameters the settings.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::program::output_of;
+use super::{Graph, Node, Place, node_of, read};
+use crate::catalog::{Body, Finder, Input, Kind, Output, Param, ParamType, PortType};
+use crate::color::{self, Gradient};
+use crate::syntax::{Item, check_name};
+use crate::{Error, Fault, Result, Value};
+
+pub const MAX_DEPTH: usize = 32;
+
+pub fn too_deep() -> String {
+    format!("recipes nest past the limit of {MAX_DEPTH} deep")
+}
+
+/// The kinds that a graph's nodes name, or why each cannot be had.
+#[derive(Debug)]
+pub struct Kinds(HashMap<String, Result<Arc<Kind>>>);
+
+#[derive(Debug)]
+pub struct Recipe {
+    pub graph: Graph,
+    pub(super) kinds: Kinds,
+    /// Its nodes and those of the recipes within it.
+    size: usize,
+    depth: usize,
+}
+
+impl Kinds {
+    pub fn of(graph: &Graph, finder: &mut Finder<'_>) -> Self {
+        let mut kinds = HashMap::new();
+        for node in graph.nodes.values() {
+            kinds.entry(node.kind.clone()).or_insert_with(|| finder.find(&node.kind, graph.folder()));
+        }
+        Self(kinds)
+    }
+
+    pub fn get(&self, graph: &Graph, node: &Node) -> Result<Arc<Kind>> {
+        self.0[&node.kind].clone().map(|kind| graph.shaped(kind, node))
+    }
+
+    fn recipe_of(&self, node: &Node) -> Option<&Arc<Recipe>> {
+        self.0[&node.kind].as_ref().ok()?.recipe()
+    }
+
+    /// The nodes of `graph` once its recipes are expanded.
+    pub fn size(&self, graph: &Graph) -> usize {
+        graph
+            .nodes
+            .values()
+            .filter_map(|node| self.recipe_of(node))
+            .fold(graph.nodes.len(), |sum, inner| sum.saturating_add(inner.size))
+    }
+}
+
+/// The type that a graph parameter has by its looks, if no node says.
+fn type_of(value: &Value) -> Option<ParamType> {
+    Some(match value {
+        Value::Bool(_) => ParamType::Bool,
+        Value::Number(_) => ParamType::Number,
+        Value::Text(text) if color::parse(text).is_some() => ParamType::Color,
+        Value::Text(_) => ParamType::Text,
+        _ if value.pair().is_some() => ParamType::Point,
+        _ => return Gradient::from_value(value).map(|_| ParamType::Gradient),
+    })
+}
+
+impl Recipe {
+    fn setting(&self, node: &Node, name: &str) -> Option<Value> {
+        self.graph.bound(node.params.get(name)?).ok()
+    }
+
+    fn text(&self, node: &Node, name: &str) -> String {
+        self.setting(node, name).as_ref().and_then(Value::text).unwrap_or_default().to_owned()
+    }
+
+    fn kind_of(&self, node: &str) -> Option<Arc<Kind>> {
+        self.kinds.get(&self.graph, self.graph.nodes.get(node)?).ok()
+    }
+
+    /// Its nodes of the kind `input` or `output`, in the order of the ports.
+    pub fn ports(&self, kind: &str) -> Vec<(&String, &Node)> {
+        let mut ports: Vec<_> = self.graph.nodes.iter().filter(|(_, node)| node.kind == kind).collect();
+        ports.sort_by_key(|(_, node)| {
+            self.setting(node, "order").and_then(|order| order.number()).unwrap_or(0.0) as i64
+        });
+        ports
+    }
+
+    /// It must be wired if a node needs it and it has nothing to fall back on.
+    fn input(&self, (name, node): (&String, &Node)) -> Input {
+        let needs = |(user, taker): (&String, &Node)| {
+            let mut fed = taker.inputs.iter().filter(|(_, source)| node_of(source) == name);
+            let kind = self.kind_of(user).filter(|kind| !kind.is_export());
+            fed.any(|(input, _)| {
+                kind.as_ref().and_then(|kind| Some(kind.inputs[kind.input(input)?].default)) == Some(None)
+            })
+        };
+        let is_needed = node.inputs.is_empty() && self.graph.nodes.iter().any(needs);
+        Input::plain(
+            name,
+            PortType::named(&self.text(node, "type")),
+            &self.text(node, "help"),
+            (!is_needed).then_some(0.0),
+        )
+    }
+
+    fn output(&self, (name, node): (&String, &Node)) -> Output {
+        let declared = node.inputs.values().next().and_then(|source| {
+            let kind = self.kind_of(node_of(source))?;
+            Some(kind.outputs[output_of(source, &kind).ok()?].clone())
+        });
+        let (port_type, unit) =
+            declared.map_or((PortType::Any, String::new()), |output| (output.port_type, output.unit));
+        let port_type = Some(PortType::named(&self.text(node, "type")))
+            .filter(|named| *named != PortType::Any)
+            .unwrap_or(port_type);
+        let name = Some(self.text(node, "name")).filter(|own| !own.is_empty()).unwrap_or_else(|| name.clone());
+        Output { name, port_type, unit, help: self.text(node, "help") }
+    }
+
+    /// Each takes its type and ranges from a setting that is bound to it.
+    fn params(&self) -> Vec<Param> {
+        let mut parameters: Vec<_> = self.graph.parameters.iter().collect();
+        parameters.sort_by_key(|(name, _)| self.graph.lines.get(&Place::Parameter((*name).clone())));
+        let declared = |name: &str| {
+            self.graph.users_of(name).find_map(|(node, param)| {
+                let kind = self.kind_of(node)?;
+                Some(kind.params[kind.param(param)?].clone())
+            })
+        };
+        let param = |(name, parameter): (&String, &super::Parameter)| {
+            let declared = declared(name).or_else(|| Some(Param::plain(name, type_of(&parameter.value)?, None, "")))?;
+            Some(Param { name: name.clone(), default: Some(parameter.value.clone()), ..parameter.shown_as(&declared) })
+        };
+        let mut params: Vec<_> = parameters.into_iter().filter_map(param).collect();
+        if !params.iter().any(|param| param.name == "seed") {
+            let help = "Gives another pattern, by shifting every seed inside.";
+            params.push(Param::plain("seed", ParamType::Seed, Some(0.into()), help));
+        }
+        params
+    }
+}
+
+pub fn read_recipe(path: &Path, text: &str, root: &Item, built_in: bool, finder: &mut Finder<'_>) -> Result<Kind> {
+    let mut graph = read::unchecked(text, root, Some(path))?;
+    Error::unless(std::mem::take(&mut graph.read_faults), ())?;
+    // An export is for trying a recipe on its own, and no use of it writes one.
+    let kinds = Kinds::of(&graph, finder);
+    graph.nodes.retain(|_, node| !kinds.0[&node.kind].as_ref().is_ok_and(|kind| kind.is_export()));
+    let inner = graph.nodes.values().filter_map(|node| kinds.recipe_of(node));
+    let depth = 1 + inner.map(|recipe| recipe.depth).max().unwrap_or(0);
+    let recipe = Recipe { size: kinds.size(&graph), depth, graph, kinds };
+    let outputs: Vec<_> = recipe.ports("output").into_iter().map(|port| recipe.output(port)).collect();
+    if outputs.is_empty() {
+        return Err(
+            Fault::in_file(path, "this is a graph with no node of kind \"output\", which a recipe needs").into()
+        );
+    }
+    for (index, output) in outputs.iter().enumerate() {
+        let twice =
+            outputs[..index].iter().any(|other| other.name == output.name).then(|| "another has that name".to_owned());
+        if let Some(reason) = check_name(&output.name).err().or(twice) {
+            return Err(Fault::in_file(path, format!("the output \"{}\": {reason}", output.name)).into());
+        }
+    }
+    if depth > MAX_DEPTH {
+        return Err(Fault::new(too_deep()).into());
+    }
+    Ok(Kind {
+        name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        category: Some(recipe.graph.category.clone()).filter(|named| !named.is_empty()).unwrap_or("recipe".to_owned()),
+        help: recipe.graph.help.clone(),
+        inputs: recipe.ports("input").into_iter().map(|port| recipe.input(port)).collect(),
+        outputs,
+        params: recipe.params(),
+        presets: Vec::new(),
+        masked: false,
+        body: Body::Recipe(Arc::new(recipe)),
+        built_in,
+        hash: blake3::hash(text.as_bytes()),
+    })
+}

@@ -1,0 +1,27 @@
+//! A `freeze` node with a file: its samples, resampled on the host so that no adapter rounds them its own way.
+
+use super::{Job, Need, Part, Site, Solver};
+use crate::formats::resample::{self, Axis};
+use crate::formats::{self, frozen};
+use crate::gpu::Field;
+use crate::{Grid, Result};
+
+pub struct Frozen;
+
+impl Solver for Frozen {
+    fn needs(&self, _: Site<'_>, _: Part, _: Grid) -> Vec<Need> {
+        Vec::new()
+    }
+
+    fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
+        let (imported, grid) = (&job.files["path"], job.grid);
+        let (header, planes) =
+            imported.frozen.get_or_init(|| frozen::read(&imported.file)).as_ref().map_err(Clone::clone)?;
+        // Refused here if it is too large, before the host spends memory on it.
+        drop(job.gpu.field(grid)?);
+        let step = f64::from(header.cells) / f64::from(grid.cells);
+        let axes = [0, 1].map(|axis| Axis::new(0.0, step, grid.origin[axis]..grid.last()[axis] + 1));
+        let window = |plane| resample::window(plane, &axes, formats::extremes(&plane.samples));
+        planes.iter().map(|plane| job.gpu.upload(grid, &window(plane))).collect()
+    }
+}
