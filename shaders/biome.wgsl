@@ -53,7 +53,7 @@ fn parcel(place: vec2f) -> Parcel {
 fn crop(field: Parcel) -> vec3f {
     let chance = random3(hash(field.bits));
     var color = mix(params.grass, params.dry_grass, chance.y * chance.y) * 1.1;
-    color = select(color, params.dry_grass * vec3f(1.75, 1.2, 1.05), chance.x > 0.62);
+    color = select(color, params.dry_grass * vec3f(1.6, 1.22, 1.2), chance.x > 0.62);
     color = select(color, params.soil, chance.x > 0.87);
     let width = 0.07 * params.patch_size;
     return color * (0.8 + 0.4 * chance.z) * (1.0 + 0.06 * cuesta_visible(0.5 * width) * sin(6.283 * field.furrow / width));
@@ -67,6 +67,7 @@ fn node(at: vec2i) -> Outputs {
     let near = surroundings(at, 0.06 * params.patch_size);
     let wide = surroundings(at, 0.4 * params.patch_size);
     let slope = degrees(atan(0.6 * length(in_height_slope(at)) + 0.4 * length(near.xy)));
+    let hillside = degrees(atan(length(wide.xy)));
     let hollow = clamp(4.0 * near.z, -1.0, 1.0);
     let valley = clamp(4.0 * wide.z, -1.0, 1.0);
     let shaded = clamp(-0.8 * (near.y + wide.y), -1.0, 1.0);
@@ -79,10 +80,11 @@ fn node(at: vec2i) -> Outputs {
     let tree_line = select(params.tree_line, foot + 0.6 * (snow_line - foot), TREE_LINE_IS_AUTO);
     let chill = height + relief * (0.05 * broad + 0.06 * patches + 0.02 * specks);
     let above_trees = (chill - tree_line) / relief;
-    let damp = 2.0 * params.moisture - 1.0 + 1.1 * (wet - 0.3) + 0.3 * valley + 0.2 * hollow + 0.22 * shaded + 0.35 * broad + 0.3 * patches;
+    let sheltered = 1.1 * (wet - 0.3) + 0.3 * valley + 0.2 * hollow + 0.22 * shaded + 0.35 * broad + 0.3 * patches;
+    let damp = 2.0 * params.moisture - 1.0 + sheltered * min(0.4 + 1.5 * params.moisture, 1.0);
     let barren = 1.0 - smoothstep(0.1, 0.8, in_plants(at) + 0.25 * (patches + specks) * min(4.0 * in_plants(at), 1.0) * (1.0 - in_plants(at)));
 
-    let tilled = params.farmland * (1.0 - smoothstep(9.0, 15.0, degrees(atan(length(wide.xy))))) * (1.0 - smoothstep(-0.1, 0.0, above_trees));
+    let tilled = params.farmland * (1.0 - smoothstep(11.0, 17.0, hillside)) * (1.0 - smoothstep(-0.1, 0.0, above_trees));
     var color = mix(params.dry_grass, params.grass, smoothstep(-0.5, 0.7, damp + 0.2 * specks - 1.6 * max(above_trees, 0.0)));
     color *= 1.0 + 0.2 * patches + 0.2 * specks;
     // Level valley floors are meadows, and woods climb highest on ribs.
@@ -100,26 +102,26 @@ fn node(at: vec2i) -> Outputs {
 
     // Scree runs down the gullies from above the trees, and dry ground is bare.
     let scree = smoothstep(0.0, 0.1, above_trees - 0.16 + (0.2 * hollow + 0.35 * (wet - 0.25)) * smoothstep(12.0, 26.0, slope) + 0.003 * (slope - 25.0));
-    let soil = max(max(scree, barren), smoothstep(-0.35, -0.95, damp + 0.55 * specks));
+    let soil = max(max(scree, barren), 1.0 - smoothstep(-0.62, -0.3, damp + 0.6 * specks));
     let stone = select(params.rock, in_rock(at), HAS_ROCK);
     let earth = select(params.soil, mix(params.soil, stone, 0.6 * smoothstep(4.0, 22.0, slope)), HAS_ROCK);
     color = mix(color, earth * (1.0 + 0.2 * broad + 0.2 * patches + 0.15 * specks + 0.35 * (wet - 0.3)), soil);
 
-    let bare = slope - 10.0 * hollow - 3.0 * valley + 9.0 * patches + 7.0 * specks + 9.0 * smoothstep(0.0, 0.3, above_trees) + 16.0 * barren;
+    let bare = slope - 6.0 * hollow - 2.0 * valley + 9.0 * patches + 7.0 * specks + 8.0 * smoothstep(0.0, 0.3, above_trees) + 16.0 * barren;
     let rock = smoothstep(-4.0, 4.0, bare - params.rock_angle);
     let beds = fbm(vec3f(0.12 * position(at).xy, height + 0.2 * position(at).x), 0.14 * params.patch_size, 3, params.seed + 7u);
-    let stained = mix(vec3f(0.92, 0.96, 1.0), vec3f(1.14, 1.0, 0.84), smoothstep(-0.4, 0.4, broad + patches));
-    color = mix(color, stone * stained * max(1.0 + 0.4 * beds + 0.35 * specks - 0.3 * hollow, 0.3), rock);
+    let stained = mix(vec3f(0.92, 0.96, 1.0), vec3f(1.1, 1.0, 0.89), smoothstep(-0.4, 0.4, broad + patches));
+    color = mix(color, stone * stained * max(1.0 + 0.5 * beds + 0.3 * specks - 0.15 * hollow, 0.3), rock);
 
     let ashore = (height - max(cuesta.sea_level, -1e9)) / max(params.beach, 1e-3);
     let beach = (1.0 - smoothstep(0.6, 1.2, ashore * (1.0 + 0.8 * patches))) * (1.0 - smoothstep(14.0, 28.0, slope) * f32(ashore > -2.0));
     let sand = max(beach, smoothstep(0.0, 0.5, in_sand(at) * (1.0 + specks)));
-    // Weed and reefs darken the sea bed.
+    // The sea bed is wet, and dark with weed and reefs.
     let weed = smoothstep(0.05, 0.3, patches + 0.5 * specks) * smoothstep(0.3, 2.0, -ashore);
-    color = mix(color, params.sand * (1.0 + 0.1 * patches + 0.06 * specks + 0.12 * broad) * (1.0 - 0.6 * weed), sand);
+    color = mix(color, params.sand * (1.0 + 0.1 * patches + 0.06 * specks + 0.12 * broad) * (1.0 - 0.6 * weed) * mix(vec3f(1.0), vec3f(0.35, 0.7, 0.68), smoothstep(0.0, 0.5, -ashore)), sand);
 
     let lies = (chill - snow_line) / relief + 0.07 * shaded + 0.1 * hollow + 0.07 * valley;
-    let fallen = smoothstep(-0.012, 0.012, lies) * (1.0 - smoothstep(-4.0, 4.0, bare - 9.0 - params.rock_angle - min(45.0 * lies, 9.0) + 3.0));
+    let fallen = smoothstep(-0.012, 0.012, lies) * (1.0 - smoothstep(-4.0, 4.0, mix(slope, hillside, 0.5) - 9.0 * hollow - 6.0 * valley + 12.0 * patches + 5.0 * specks - 37.0 - min(55.0 * lies, 11.0)));
     let snow = select(fallen * f32(params.cold > 0.0 || !SNOW_LINE_IS_AUTO), smoothstep(0.05, 0.6, in_snow(at) * (1.0 + specks)), HAS_SNOW);
     let water = saturate(in_water(at));
     color = mix(mix(color, SNOW, snow), params.water * (1.0 + 0.3 * patches), water);

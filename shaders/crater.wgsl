@@ -17,19 +17,19 @@ fn profile(away: f32, floor_share: f32, blunt: f32) -> f32 {
 // Their height, and how fresh the ground is.
 fn small_craters(place: vec2f, spared: f32) -> vec2f {
     var sum = vec2f(0.0);
-    var spacing = 2.2 * params.radius;
+    var spacing = 1.7 * params.radius;
     for (var size = 0; size < SIZES && cuesta_visible(0.3 * spacing) > 0.0; size++) {
         let bent = place + 0.035 * spacing * vec2f(fbm(vec3f(place, 0.0), 0.3 * spacing, 3, params.seed + 7u), fbm(vec3f(place, 0.0), 0.3 * spacing, 3, params.seed + 8u));
         for (var index = 0; index < 9; index++) {
             let cell = vec2i(floor(bent / spacing)) + vec2i(index % 3, index / 3) - 1;
             let bits = hash_sample(cell, params.seed + u32(size));
             let traits = random3(hash(bits));
-            let radius = spacing * (0.11 + 0.13 * traits.x * traits.x);
+            let radius = spacing * (0.13 + 0.2 * traits.x * traits.x);
             let away = distance(bent, (vec2f(cell) + random3(bits).xy) * spacing) / radius;
             if traits.y < params.others && away < 2.6 {
                 let fresh = pow(traits.z, 3.0);
                 let shown = cuesta_visible(0.3 * spacing) * select(spared, 1.0, size > 3);
-                sum += shown * vec2f(params.depth * radius * (0.3 + fresh) * profile(away, 0.0, mix(0.9, 0.12, fresh)), fresh * fresh * (1.0 - smoothstep(0.6, 2.2, away)));
+                sum += shown * vec2f(params.depth * radius * (0.5 + 0.9 * fresh) * profile(away, 0.0, mix(0.6, 0.1, fresh)), fresh * fresh * (1.0 - smoothstep(0.6, 2.2, away)));
             }
         }
         spacing *= 0.5;

@@ -53,8 +53,12 @@ fn exposed(color: vec3f, pixel: vec2f) -> vec4f {
 fn backdrop(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let offset = pixel.xy - view.pixels / 2.0;
     let ray = normalize(view.ray.xyz + view.ray_right.xyz * offset.x + view.ray_down.xyz * offset.y);
+    // From among the hills there is no table, and the sky begins about where the land ends.
+    let near = 1.0 - smoothstep(0.95, 1.3, distance(view.eye.xyz, vec3f(0.0, 0.0, view.base)));
+    let among = near * saturate(8.0 * view.haze) * f32(view.has_sea == 0u);
+    let open = sky(vec3f(ray.xy, ray.z + among * min(0.25, view.eye.z - view.base)));
     if ray.z > -1e-4 || view.eye.z < view.base {
-        return exposed(sky(ray) + sunlight() * 4.0 * smoothstep(0.99990, 0.99996, dot(ray, view.sun.xyz)), pixel.xy);
+        return exposed(open + sunlight() * 4.0 * smoothstep(0.99990, 0.99996, dot(ray, view.sun.xyz)), pixel.xy);
     }
     let position = view.eye.xyz + ray * (view.base - view.eye.z) / ray.z;
     let sample = sample_at(position.xy);
@@ -68,5 +72,5 @@ fn backdrop(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         // The bed goes on from the world's edge, and falls away.
         color = water(position, max(view.base - height_at(nearest), 0.0) + beyond * (0.02 + 2.0 * beyond), SAND * flat, 1.0);
     }
-    return exposed(through_haze(color, position), pixel.xy);
+    return exposed(mix(through_haze(color, position), open, among), pixel.xy);
 }
