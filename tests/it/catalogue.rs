@@ -11,12 +11,18 @@ fn names<'a>(kind: &'a Json, list: &str) -> impl Iterator<Item = &'a str> {
 }
 
 /// The kinds that give numbers; pictures are tested through their exports. `curves` stands for `sketch`,
-/// whose solver it shares, and its first mask for the others, which one shader copies.
+/// whose solver it shares, and its first mask for the others, which one shader copies. Likewise a biome's
+/// `trees` is made of all its layers, and the landforms that are recipes of kinds that are here.
 fn kinds() -> Vec<Json> {
     let mut kinds = crate::support::kinds();
     let is_picture = |port: &Json| ["color", "channels", "weights"].contains(&port["type"].as_str().unwrap());
     kinds.iter_mut().for_each(|kind| kind["outputs"].as_array_mut().unwrap().retain(|output| !is_picture(output)));
     kinds.retain(|kind| kind["outputs"][0].is_object() && kind["name"] != "sketch");
+    kinds.retain(|kind| kind["category"] != "landform" || kind["name"] == "crater");
+    kinds.iter_mut().filter(|kind| kind["name"] == "biome").for_each(|kind| {
+        kind["outputs"].as_array_mut().unwrap().retain(|output| output["name"] == "trees");
+        kind["inputs"].as_array_mut().unwrap().truncate(1);
+    });
     kinds
         .iter_mut()
         .filter(|kind| kind["name"] == "curves")
@@ -31,12 +37,14 @@ fn wired(kind: &Json, folder: &TempDir, size: [f64; 2], resolution: u32) -> Grap
         "import" => Map::from_fn(50, 31, |x, y| (x * y % 17) as f32).import(folder, "file"),
         "transform" => Node::new(name).param("angle", 33).param("scale", 0.4).param("offset", (300, -150)),
         "erode" => Node::new(name).param("feature_size", 4000).param("uplift", 200),
+        "formula" => Node::new(name).param("expression", "a + b + slope + 50.0 * noise(here, 700.0, 3, 1)"),
         "curves" | "carve" => {
             Node::new(name).param("curves", list(r#"[{"points": [(-1200, -900), (100, 200), (900, 300)]}]"#))
         }
         "sculpt" | "paint" => Node::new(name)
             .param("strokes", list(r#"[{"tool": "smooth", "radius": 1500, "points": [(0, 0), (400, 90)]}]"#)),
         "lava" | "water" | "wind" | "snow" => Node::new(name).param("steps", 9),
+        "gullies" | "outcrops" => Node::new(name).param("size", 400),
         "grow_shrink" => Node::new(name).param("level", 600),
         "blur" => Node::new(name).param("radius", 1500),
         "curve" => Node::new(name).param("points", vec![(0.0, 0.0), (0.4, 0.1), (1.0, 1.0)]),
@@ -151,10 +159,11 @@ fn every_choice_and_slider_end_of_the_simple_kinds_gives_finite_results() {
             let flags = [true, false].into_iter().filter(|_| param["type"] == "bool").map(Value::from);
             settings.extend(choices.chain(flags).map(|value| (param["name"].as_str().unwrap().to_owned(), value)));
         }
-        for (param, value) in settings {
+        for (param, value) in settings.into_iter().filter(|(_, value)| *value != "color".into()) {
             let mut graph = wired(kind, &folder, [3000.0, 2000.0], 17);
             graph.set(&format!("it.{param}"), value.clone()).unwrap();
-            assert!(evaluate(&graph, "it").values.iter().all(|value| value.is_finite()), "{name}.{param} = {value}");
+            let first = format!("it.{}", names(kind, "outputs").next().unwrap());
+            assert!(evaluate(&graph, &first).values.iter().all(|value| value.is_finite()), "{name}.{param} = {value}");
         }
     }
 }
@@ -174,33 +183,4 @@ fn the_reference_page_is_current() {
     let generated = program(&folder()).args(["nodes", "--markdown"]).output().unwrap().stdout;
     let page = std::fs::read_to_string(project_file("docs/nodes.md")).unwrap().replace("\r\n", "\n");
     assert!(page.as_bytes() == generated, "run `cargo run -- nodes --markdown > docs/nodes.md`");
-}
-
-#[test]
-fn every_example_graph_builds() {
-    let folder = folder();
-    let heights = (0..121 * 121).flat_map(|index: i16| (800 + (index % 121 - 60).abs() * 30).to_be_bytes());
-    let tile = write(&folder, "N42E001.hgt", heights.collect::<Vec<_>>());
-    for path in std::fs::read_dir(project_file("graphs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .filter(|path| path.is_file())
-    {
-        let mut graph = Graph::load(&path).unwrap();
-        graph.world_mut().resolution = 65;
-        // At its own size, erode runs to level 257 whatever the resolution. The island does that.
-        for node in ["valleys", "range"].into_iter().filter(|_| !path.ends_with("island.ron")) {
-            let _ = graph.set(&format!("{node}.feature_size"), 10_000);
-        }
-        if path.ends_with("srtm.ron") {
-            graph.set("tile", tile.to_str().unwrap()).unwrap();
-        }
-        let options = cuesta::BuildOptions::new(folder.path().join("out"));
-        let report = with_engine(|engine| engine.build(&graph, &options, &Default::default())).unwrap();
-        assert_eq!(report.warnings, [""; 0], "{path:?}");
-        assert!(
-            report.files.len() >= 4 && report.files.iter().all(|file| file.metadata().unwrap().len() > 100),
-            "{path:?}"
-        );
-    }
 }

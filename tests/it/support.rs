@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use assert_cmd::prelude::*;
 use cuesta::{Control, Engine, EngineOptions, Graph, Grid, Node, Report, Status, Value, World};
 use tempfile::TempDir;
 
@@ -229,6 +230,15 @@ impl Picture {
     }
 }
 
+/// A colour output as an 8-bit export writes it.
+pub fn exported(graph: &Graph, output: &str) -> Picture {
+    let (mut graph, folder) = (graph.clone(), folder());
+    graph.add("picture", Node::new("export").input("field", output).param("path", "c.png").param("bits", 8));
+    let options = cuesta::BuildOptions::new(folder.path()).only("picture");
+    with_engine(|engine| engine.build(&graph, &options, &Control::default())).unwrap_or_else(|error| panic!("{error}"));
+    Picture::read(&folder.path().join("c.png"))
+}
+
 /// The text of a graph file whose first node is on line 5.
 pub fn graph_text(nodes: &str) -> String {
     format!("Graph(\n version: 1,\n world: (size: (1000, 1000), resolution: 33),\n nodes: {{\n{nodes}\n }},\n)\n")
@@ -249,13 +259,28 @@ pub fn sample(name: &str) -> PathBuf {
     Path::new(&std::env::var_os("CUESTA_SAMPLES").expect("CUESTA_SAMPLES names the folder of samples")).join(name)
 }
 
-/// The program, run in `folder` with its cache there too.
+/// The program, run in `folder` with its cache and its library there too.
 pub fn program(folder: &TempDir) -> std::process::Command {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_cuesta"));
     command.current_dir(folder).env("XDG_CACHE_HOME", folder.path().join("user-cache"));
+    command.env("XDG_DATA_HOME", folder.path().join("user-data")).env_remove("CUESTA_PATH");
     // The software driver would compile every shader again for each test.
     command.env("MESA_SHADER_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")));
     command
+}
+
+/// What the program prints and tells, once it has ended with `code`.
+pub fn cuesta(folder: &TempDir, line: &str, code: i32) -> (String, String) {
+    let output = program(folder).args(line.split(' ')).assert().code(code).get_output().clone();
+    (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+pub fn floats(bytes: &[u8]) -> Vec<f32> {
+    bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
+}
+
+pub fn contents(folder: &TempDir, name: &str) -> Vec<u8> {
+    std::fs::read(folder.path().join(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
 }
 
 /// Every kind, as `cuesta nodes --json` lists it.

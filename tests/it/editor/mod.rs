@@ -5,6 +5,7 @@ mod drawing;
 mod driver;
 mod files;
 mod inspector;
+mod recipes;
 mod transport;
 mod view;
 #[cfg(target_os = "linux")]

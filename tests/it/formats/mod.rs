@@ -12,6 +12,7 @@ use std::path::Path;
 use std::process::Command;
 
 use assert_cmd::prelude::*;
+
 use cuesta::{BuildOptions, Graph, Node, Report};
 use serde_json::Value as Json;
 use tempfile::TempDir;
@@ -38,17 +39,8 @@ fn tool(folder: &TempDir, line: &str) -> String {
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
 
-fn cuesta(folder: &TempDir, line: &str, code: i32) -> (String, String) {
-    let output = program(folder).args(line.split(' ')).assert().code(code).get_output().clone();
-    (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
-}
-
 fn inspect(folder: &TempDir, arguments: &str) -> Json {
     serde_json::from_str(&cuesta(folder, &format!("inspect --json {arguments}"), 0).0).unwrap()
-}
-
-fn floats(bytes: &[u8]) -> Vec<f32> {
-    bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
 }
 
 /// A file as Cuesta reads it, through `cuesta convert`.

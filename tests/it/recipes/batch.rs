@@ -1,0 +1,73 @@
+//! `cuesta build` for many seeds, files and rows.
+
+use serde_json::Value as Json;
+
+use super::*;
+
+fn export(source: &str, path: &str) -> String {
+    format!(r#""out_{source}": (kind: "export", inputs: {{"field": "{source}"}}, params: {{"path": "{path}"}}),"#)
+}
+
+#[test]
+fn each_seed_gives_what_it_gives_alone_and_what_they_share_runs_once() {
+    let folder = folder();
+    let locked = NOISE.replace("land", "kept").replace("params", "lock_seed: 9, params");
+    stored(&folder, &[NOISE, &locked, &export("land", "h_{seed}.r32"), &export("kept", "k.r32")].concat());
+    cuesta(&folder, "build g.ron --seeds 2..4 --report r.json", 0);
+    cuesta(&folder, "build g.ron --seed 4 --out alone", 0);
+    let file = |name: &str| contents(&folder, name);
+    assert!(file("out/h_4.r32") == file("alone/h_4.r32") && file("out/h_2.r32") != file("out/h_3.r32"));
+    assert!(file("out/seed_2/k.r32") == file("out/seed_3/k.r32"));
+    let report: Json = serde_json::from_slice(&file("r.json")).unwrap();
+    let runs = |name: &str| {
+        report["nodes"].as_array().unwrap().iter().filter(|row| row["name"] == name && row["status"] == "ran").count()
+    };
+    assert_eq!((runs("land"), runs("kept"), report["builds"].as_array().unwrap().len()), (3, 1, 3));
+    let sheet = Picture::read(&folder.path().join("out/contact_sheet.png"));
+    assert!(sheet.pixels.iter().collect::<std::collections::HashSet<_>>().len() > 500);
+}
+
+#[test]
+fn a_batch_goes_on_past_a_failure_and_then_exits_with_1() {
+    let folder = folder();
+    for (name, level) in [("in/a", 1.0), ("in/c", 3.0)] {
+        Map::from_fn(3, 3, |_, _| level).import(&folder, name);
+    }
+    write(&folder, "in/b.r32", "no map");
+    stored(
+        &folder,
+        &[r#""file": (kind: "import", params: {"path": "in/a.r32"}),"#, &export("file", "{name}_h.r32")].concat(),
+    );
+    assert_mentions(&cuesta(&folder, "build g.ron --each file.path=in/*.r32", 1).1, &["b.r32", "1 of 3 builds failed"]);
+    assert_eq!(["a", "c"].map(|name| floats(&contents(&folder, &format!("out/{name}_h.r32")))[0]), [1.0, 3.0]);
+    assert_mentions(&cuesta(&folder, "build g.ron --each file.path=in/*.tif", 1).1, &["*.tif", "no file matches"]);
+}
+
+#[test]
+fn rows_come_from_a_spreadsheet_or_from_json_and_their_names_stay_in_the_output_folder() {
+    let folder = folder();
+    stored(&folder, &[r#""level": (kind: "constant"),"#, &export("level", "h.r32")].concat());
+    let files = [
+        ("v.csv", "name,level.value\nlow,1.5\n../high,2\n"),
+        ("excel.csv", "\u{feff}sep=;\r\nName;level.value\r\nlow;1,5\r\n\"../high\";2\r\n;\r\n"),
+        ("v.json", r#"[{"name": "low", "level.value": 1.5}, {"name": "..\/high", "level.value": 2}]"#),
+    ];
+    for (index, (name, text)) in files.into_iter().enumerate() {
+        write(&folder, name, text);
+        cuesta(&folder, &format!("build g.ron --vars {name} --out {index}"), 0);
+        let level = |row: &str| floats(&contents(&folder, &format!("{index}/{row}/h.r32")))[0];
+        assert_eq!([level("low"), level("_high")], [1.5, 2.0], "{name}");
+    }
+    let faults: [(&str, &[&str]); 4] = [
+        ("name,levle.value\na,1\n", &["v.csv:2", "levle", "level"]),
+        ("name,level.value\na,1\nb,1,2\n", &["v.csv:3", "no name"]),
+        ("level.value;name\n1,500;a\n", &["1,500", "thousands"]),
+        ("name,level.value\n", &["no rows"]),
+    ];
+    for (text, parts) in faults {
+        write(&folder, "v.csv", text);
+        assert_mentions(&cuesta(&folder, "build g.ron --vars v.csv", 1).1, parts);
+    }
+    assert_mentions(&cuesta(&folder, "build g.ron --seeds 5..1", 2).1, &["lower first"]);
+    assert_mentions(&cuesta(&folder, "build g.ron --seeds 0..18446744073709551615", 1).1, &["limit"]);
+}

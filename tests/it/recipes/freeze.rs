@@ -1,0 +1,52 @@
+//! Frozen results.
+
+use super::*;
+
+const FROZEN: &str = r#""kept": (kind: "freeze", inputs: {"field": "land"}),
+    "tint": (kind: "colorize", inputs: {"field": "land"}, params: {"range": (0, 300)}),
+    "tint_kept": (kind: "freeze", inputs: {"field": "tint"}),"#;
+
+#[test]
+fn a_frozen_result_outlasts_its_seed_and_its_sources_and_is_refined_at_any_resolution() {
+    let folder = folder();
+    let open = stored(&folder, &[NOISE, FROZEN].concat());
+    let (approved, colors) = (evaluate(&open, "land"), exported(&open, "tint"));
+    assert_eq!(evaluate(&open, "kept"), approved);
+    cuesta(&folder, "freeze g.ron", 0);
+
+    let mut graph = Graph::load(folder.path().join("g.ron")).unwrap();
+    graph.world_mut().seed = 99;
+    graph.set("land.height", 5).unwrap();
+    assert_eq!(evaluate(&graph, "kept").bits(), approved.bits());
+    assert_eq!(with_engine(|engine| ran(engine.report()).join(" ")), "kept");
+    assert!(exported(&graph, "tint_kept") == colors);
+    graph.world_mut().resolution = 129;
+    assert!(evaluate(&graph, "kept").thinned(4).greatest_difference(&approved) < 1e-3);
+}
+
+#[test]
+fn freezing_again_keeps_the_earlier_file_and_a_damaged_one_is_an_error() {
+    let folder = folder();
+    stored(&folder, &[NOISE, FROZEN].concat());
+    cuesta(&folder, "freeze g.ron kept", 0);
+    let first = contents(&folder, "g.frozen/kept.exr");
+    let second = cuesta(&folder, "freeze g.ron kept --seed 3", 0).0.trim().to_owned();
+    assert!(contents(&folder, "g.frozen/kept.exr") == first && contents(&folder, &second) != first);
+    let graph = Graph::load(folder.path().join("g.ron")).unwrap();
+    assert_eq!(graph.world().seed, 0);
+    for length in [0, 40, first.len() - 40] {
+        write(&folder, &second, &first[..length]);
+        let error = with_engine(|engine| engine.evaluate(&graph, "kept")).unwrap_err();
+        assert_mentions(&error.to_string(), &["kept", ".exr"]);
+    }
+    assert_mentions(&cuesta(&folder, "freeze g.ron kpet", 1).1, &["kpet", "kept"]);
+}
+
+#[test]
+fn a_graph_cannot_make_freeze_write_outside_its_folder() {
+    let folder = folder();
+    let nodes = r#""kept": (kind: "freeze", inputs: {"field": "land"}, params: {"path": "../outside.exr"}),"#;
+    write(&folder, "work/g.ron", graph_text(&[NOISE, nodes].concat()));
+    cuesta(&folder, "freeze work/g.ron", 0);
+    assert!(folder.path().join("work/g.frozen/kept.exr").exists() && !folder.path().join("outside.exr").exists());
+}
