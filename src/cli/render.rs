@@ -1,4 +1,4 @@
-//! `cuesta render`: the editor's view as a PNG or an animation, with no window.
+//! `cuesta render`: the editor's view as a picture or an animation, with no window.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,12 +10,14 @@ use crate::solvers::stepped;
 use crate::view::{Baked, Look, Renderer, Sources, Subject, Surface};
 use crate::{Control, Fault, Result};
 
+const JPEG_QUALITY: u8 = 80;
+
 #[derive(clap::Args)]
 pub struct RenderArgs {
     #[command(flatten)]
     graph: GraphArgs,
-    /// The picture to write
-    #[arg(long, value_name = "FILE.png")]
+    /// The picture to write: a .png or a .jpg
+    #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// The NODE or NODE.OUTPUT to show [default: the land that the graph exports]
     #[arg(long, value_name = "NAME")]
@@ -116,8 +118,8 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let name = args.node.clone().or_else(|| graph.first_shown(&program));
     let name = name.ok_or_else(|| fault("there is nothing to show: the graph has no nodes".to_owned()))?;
     let sources = Sources::named(&program, &name).map_err(fault)?;
-    if formats::ending(&args.out) != "png" {
-        return Err(Fault::in_file(&args.out, "a picture's name must end in .png").into());
+    if formats::ending(&args.out) != "png" && (args.frames.is_some() || !is_jpeg(&args.out)) {
+        return Err(Fault::in_file(&args.out, "a picture's name must end in .png, or without --frames in .jpg").into());
     }
     let sources = if args.frames.is_some() { simulation_behind(&program, sources).map_err(fault)? } else { sources };
     if args.frames.is_none() {
@@ -169,7 +171,19 @@ fn commit(staged: Staged) -> Result<()> {
     print(&format!("{}\n", staged.synced()?.commit()?.display()))
 }
 
+fn is_jpeg(path: &Path) -> bool {
+    ["jpg", "jpeg"].contains(&&*formats::ending(path))
+}
+
 pub fn write_picture(path: &Path, size: [u32; 2], rows: Vec<Vec<u8>>) -> Result<()> {
+    if is_jpeg(path) {
+        return commit(Staged::write(path, |out| {
+            let mut encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(out, JPEG_QUALITY);
+            encoder
+                .encode(&rows.concat(), size[0], size[1], image::ExtendedColorType::Rgb8)
+                .map_err(std::io::Error::other)
+        })?);
+    }
     let band = |band: std::ops::Range<u32>| rows[band.start as usize..band.end as usize].concat();
     commit(Staged::write(path, |out| formats::write::png::encode(out, size, 3, 8, band))?)
 }

@@ -60,6 +60,30 @@ fn the_gallery_page_shows_twelve_landscapes_and_most_have_ten_nodes_or_fewer() {
 }
 
 #[test]
+fn a_landscape_keeps_its_shape_at_four_times_the_resolution() {
+    let is_software = with_engine(|engine| engine.adapter().device_type == cuesta::wgpu::DeviceType::Cpu);
+    // A software adapter would take hours over those that simulate.
+    for (name, text) in examples().filter(|(name, _)| if is_software { name == "craters" } else { is_in_gallery(name) })
+    {
+        let mut graph = Graph::load(project_file(&format!("graphs/{name}.ron"))).unwrap();
+        let land = text
+            .split_once(r#""heightmap": (kind: "export", inputs: {"field": ""#)
+            .unwrap()
+            .1
+            .split('"')
+            .next()
+            .unwrap();
+        let [coarse, fine] = if is_software { [129, 513] } else { [1025, 4097] }.map(|resolution| {
+            graph.world_mut().resolution = resolution;
+            evaluate(&graph, land)
+        });
+        let share = fine.thinned(4).minus(&coarse).rms() / (fine.max() - fine.min());
+        println!("{name}: {:.2}% of its relief", 100.0 * share);
+        assert!(share < 0.01, "{name}: {share}");
+    }
+}
+
+#[test]
 fn every_landform_has_its_height_and_its_shape_for_any_seed() {
     let heights = [
         ("mountain", 1900.0),

@@ -47,6 +47,20 @@ fn a_shadow_is_as_long_as_the_sun_is_low() {
 }
 
 #[test]
+fn a_graphs_own_view_is_drawn_as_the_same_options_are_and_as_a_jpeg_too() {
+    let folder = folder();
+    let text = cone(&folder);
+    let (plain, asked) = (render(&folder, ""), render(&folder, "--node paint --camera 90,50 --target 0,250 --distance 900"));
+    let view = r#"view: (node: "paint", camera: (90, 50), target: (0, 250), distance: 900), nodes:"#;
+    write(&folder, "g.ron", text.replace("nodes:", view));
+    assert!(render(&folder, "") == asked && render(&folder, "--no-view") == plain && asked != plain);
+    cuesta(&folder, "render g.ron --size 200x200 --out p.jpg", 0);
+    let jpeg = image::open(folder.path().join("p.jpg")).unwrap().into_rgb8();
+    let error: u32 = jpeg.iter().zip(asked.pixels.as_flattened()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum();
+    assert!(error < 3 * jpeg.len() as u32);
+}
+
+#[test]
 fn drapes_lie_where_their_values_are_in_both_views() {
     let folder = folder();
     cone(&folder);
@@ -96,7 +110,7 @@ fn render_names_what_is_wrong_with_its_options() {
     cone(&folder);
     for (options, code, message) in [
         ("--out p.png --node lnad", 1, "did you mean \"land\""),
-        ("--out p.jpg", 1, "must end in .png"),
+        ("--out p.gif", 1, "must end in .png"),
         ("--out p.png --size 0x9", 2, "1920x1080"),
         ("--out p.png --sun 10,NaN", 2, "expected a number"),
         ("--out p.png --camera 10,120", 2, "from 0 to 90"),
