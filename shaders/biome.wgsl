@@ -115,14 +115,14 @@ fn node(at: vec2i) -> Outputs {
 
     let ashore = (height - max(cuesta.sea_level, -1e9)) / max(params.beach, 1e-3);
     let beach = (1.0 - smoothstep(0.6, 1.2, ashore * (1.0 + 0.8 * patches))) * (1.0 - smoothstep(14.0, 28.0, slope) * f32(ashore > -2.0));
-    let sand = max(beach, smoothstep(0.0, 0.5, in_sand(at) * (1.0 + specks)));
+    let sand = max(beach, smoothstep(0.0, 0.5, in_sand(at) * exp(specks)));
     // The sea bed is wet, and dark with weed and reefs.
     let weed = smoothstep(0.05, 0.3, patches + 0.5 * specks) * smoothstep(0.3, 2.0, -ashore);
     color = mix(color, params.sand * (1.0 + 0.1 * patches + 0.06 * specks + 0.12 * broad) * (1.0 - 0.6 * weed) * mix(vec3f(1.0), vec3f(0.35, 0.7, 0.68), smoothstep(0.0, 0.5, -ashore)), sand);
 
     let lies = (chill - snow_line) / relief + 0.07 * shaded + 0.1 * hollow + 0.07 * valley;
     let fallen = smoothstep(-0.012, 0.012, lies) * (1.0 - smoothstep(-4.0, 4.0, mix(slope, hillside, 0.5) - 9.0 * hollow - 6.0 * valley + 12.0 * patches + 5.0 * specks - 37.0 - min(55.0 * lies, 11.0)));
-    let snow = select(fallen * f32(params.cold > 0.0 || !SNOW_LINE_IS_AUTO), smoothstep(0.05, 0.6, in_snow(at) * (1.0 + specks)), HAS_SNOW);
+    let snow = select(fallen * f32(params.cold > 0.0 || !SNOW_LINE_IS_AUTO), smoothstep(0.05, 0.6, in_snow(at) * exp(specks)), HAS_SNOW);
     let water = saturate(in_water(at));
     color = mix(mix(color, SNOW, snow), params.water * (1.0 + 0.3 * patches), water);
     let trees = forest * (1.0 - soil) * (1.0 - rock) * (1.0 - sand) * (1.0 - snow) * (1.0 - water);

@@ -50,7 +50,8 @@ fn a_shadow_is_as_long_as_the_sun_is_low() {
 fn a_graphs_own_view_is_drawn_as_the_same_options_are_and_as_a_jpeg_too() {
     let folder = folder();
     let text = cone(&folder);
-    let (plain, asked) = (render(&folder, ""), render(&folder, "--node paint --camera 90,50 --target 0,250 --distance 900"));
+    let (plain, asked) =
+        (render(&folder, ""), render(&folder, "--node paint --camera 90,50 --target 0,250 --distance 900"));
     let view = r#"view: (node: "paint", camera: (90, 50), target: (0, 250), distance: 900), nodes:"#;
     write(&folder, "g.ron", text.replace("nodes:", view));
     assert!(render(&folder, "") == asked && render(&folder, "--no-view") == plain && asked != plain);
