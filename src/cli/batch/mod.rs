@@ -48,7 +48,7 @@ fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
 
 /// `wanted` as a part of a file's name on any system, and unlike those that are `taken`.
 fn safe_name(wanted: &str, taken: &mut HashSet<String>) -> String {
-    let fits = |letter: char| letter.is_alphanumeric() || " -_.+".contains(letter);
+    let fits = |letter: char| letter.is_alphanumeric() || " -_.+".contains(letter) || letter > '\u{9f}';
     let plain: String = wanted.chars().take(80).map(|letter| if fits(letter) { letter } else { '_' }).collect();
     let plain = Some(plain.trim_matches(['.', ' '])).filter(|plain| !plain.is_empty()).unwrap_or("_");
     let name = free_name(plain, |name| taken.contains(&name.to_lowercase()));

@@ -49,11 +49,15 @@ fn table(text: &str) -> Result<Vec<Row>, Fault> {
 
 /// Also says whether they stand in a list.
 fn objects(text: &str) -> Result<(Vec<Row>, bool), Vec<Fault>> {
-    // JSON has escapes that RON lacks.
+    // JSON has escapes that RON lacks, and null, which like an empty cell sets nothing.
     let plain = serde_json::from_str::<serde_json::Value>(text)
         .ok()
-        .filter(|_| text.contains("\\u") || text.contains("\\/"))
-        .map(|json| format!("{json:#}"));
+        .filter(|_| ["\\u", "\\/", "null"].iter().any(|mark| text.contains(mark)))
+        .map(|mut json| {
+            let rows = json.as_array_mut().into_iter().flatten().filter_map(|row| row.as_object_mut());
+            rows.for_each(|row| row.retain(|_, value| !value.is_null()));
+            format!("{json:#}")
+        });
     let (root, mut reader) =
         (syntax::parse(plain.as_deref().unwrap_or(text)).map_err(|fault| vec![fault])?, syntax::Reader::new(None));
     let is_list = text.trim_start().starts_with('[');

@@ -50,7 +50,7 @@ fn rows_come_from_a_spreadsheet_or_from_json_and_their_names_stay_in_the_output_
     let files = [
         ("v.csv", "name,level.value\nlow,1.5\n../high,2\n"),
         ("excel.csv", "\u{feff}sep=;\r\nName;level.value\r\nlow;1,5\r\n\"../high\";2\r\n;\r\n"),
-        ("v.json", r#"[{"name": "low", "level.value": 1.5}, {"name": "..\/high", "level.value": 2}]"#),
+        ("v.json", r#"[{"name": "low", "seed": null, "level.value": 1.5}, {"name": "..\/high", "level.value": 2}]"#),
     ];
     for (index, (name, text)) in files.into_iter().enumerate() {
         write(&folder, name, text);
