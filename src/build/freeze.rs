@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::catalog::PortType;
-use crate::formats::frozen::{self, Header};
+use crate::formats::frozen::{self, Level};
 use crate::formats::{self, Raster, Staged};
 use crate::{Control, Engine, Fault, Graph, Result};
 
@@ -28,20 +28,23 @@ impl Engine {
         let source = graph.nodes.get(node).and_then(|node| node.inputs.get("field"));
         let source = source.ok_or_else(|| fault("nothing is wired to it, so there is nothing to freeze"))?;
         let program = graph.part(graph.upstream([crate::graph::node_of(source)])).checked()?;
-        let (wire, grid) =
-            (program.wire(source).map_err(|reason| fault(&reason))?, program.world.whole(program.world.resolution - 1));
-        let header = Header { port_type: program.port_type(wire), cells: grid.cells };
-        if header.port_type == PortType::Weights {
+        let (wire, world) = (program.wire(source).map_err(|reason| fault(&reason))?, program.world);
+        let port_type = program.port_type(wire);
+        if port_type == PortType::Weights {
             return Err(fault("weights cannot be frozen; freeze the masks that they are made from").into());
         }
-        let fields = self.run(&program, &[(wire, grid)], control)?.swap_remove(0);
-        let planes = self.record(control, |recorder| {
-            fields
-                .iter()
-                .map(|field| Ok(Raster { size: grid.size, samples: recorder.download(field, grid)? }))
-                .collect()
+        // Erosion after it starts from coarser levels, and would cut other valleys if those changed at all.
+        let own = world.resolution - 1;
+        let others = (0..=world.build_level().ilog2()).map(|power| 1 << power).filter(|cells| *cells != own);
+        let targets: Vec<_> = [own].into_iter().chain(others).map(|cells| (wire, world.whole(cells))).collect();
+        let mut levels: Vec<_> =
+            targets.iter().map(|(_, grid)| Level { cells: grid.cells, planes: Vec::new() }).collect();
+        self.run_each(&program, &targets, control, &mut |recorder, target, fields| {
+            let grid = targets[target].1;
+            let plane = |field| Ok(Raster { size: grid.size, samples: recorder.download(field, grid)? });
+            fields.iter().map(plane).collect::<Result<_>>().map(|planes| levels[target].planes = planes)
         })?;
         formats::make_folder_of(file)?;
-        Staged::write(file, |out| frozen::write(out, header, planes))?.synced()?.commit().map(drop)
+        Staged::write(file, |out| frozen::write(out, port_type, levels))?.synced()?.commit().map(drop)
     }
 }

@@ -14,14 +14,14 @@ mod scatter;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 use rayon::prelude::*;
 
 use self::engines::Target;
 use self::folder::Folder;
-pub(crate) use self::paths::Label;
+pub(crate) use self::paths::{Label, Spared};
 use crate::error::unknown;
 use crate::formats::{self, Raster};
 use crate::graph::{Program, Resolved, Wire};
@@ -34,6 +34,7 @@ pub struct BuildOptions {
     only: Vec<String>,
     overwrite_inputs: bool,
     pub(crate) label: Label,
+    pub(crate) spared: Arc<Spared>,
 }
 
 /// Writes an export's files from the planes of each field that it wants.
@@ -67,7 +68,13 @@ fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> {
 impl BuildOptions {
     /// Builds every export into the folder `out`, which is made if it is missing.
     pub fn new(out: impl Into<PathBuf>) -> Self {
-        Self { out: out.into(), only: Vec::new(), overwrite_inputs: false, label: Label::default() }
+        Self {
+            out: out.into(),
+            only: Vec::new(),
+            overwrite_inputs: false,
+            label: Label::default(),
+            spared: Arc::default(),
+        }
     }
 
     /// Builds the export node of this name, and others only if they are named too.
@@ -104,6 +111,7 @@ impl BuildOptions {
         for node in &nodes {
             let files: Vec<_> = files_of(program, node)?.iter().map(|file| self.out.join(file)).collect();
             files.iter().try_for_each(|file| formats::make_folder_of(file))?;
+            self.spared.check(node, &files)?;
             paths::spare_inputs(node, files.into_iter(), &inputs)?;
         }
         nodes.into_iter().map(|node| plan(program, node)).collect()

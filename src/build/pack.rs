@@ -88,7 +88,7 @@ impl Packer<'_> {
         // Its kinds are looked up from there, and the way leads through its folder.
         formats::make_folder_of(&self.root.join(name))?;
         graph.assume_file(Some(self.root.join(name)));
-        self.write(name, &graph.to_text())
+        self.write(name, &graph.to_brief_text())
     }
 }
 

@@ -34,6 +34,25 @@ impl Label {
     }
 }
 
+/// The real paths of the files that other builds of a batch read or have written.
+#[derive(Debug, Clone, Default)]
+pub struct Spared {
+    pub read: HashSet<PathBuf>,
+    pub written: HashSet<PathBuf>,
+}
+
+impl Spared {
+    pub(super) fn check(&self, node: &Resolved, files: &[PathBuf]) -> Result<()> {
+        if let Some(file) = files.iter().find(|file| file.canonicalize().is_ok_and(|file| self.written.contains(&file)))
+        {
+            return Err(node
+                .fault_in("path", format!("an earlier build of this batch wrote {} too", file.display()))
+                .into());
+        }
+        spare_inputs(node, files.iter().cloned(), &self.read)
+    }
+}
+
 /// The node's `path`, as one below the output folder.
 pub fn destination(node: &Resolved) -> Result<PathBuf, Fault> {
     // A backslash separates on one system only, and a graph must mean the same on all.

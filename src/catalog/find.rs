@@ -58,6 +58,8 @@ impl<'a> Finder<'a> {
     pub fn find(&mut self, name: &str, folder: &Path) -> Result<Arc<Kind>> {
         if !name.ends_with(".ron") {
             let names = || self.built_in.iter().map(|kind| kind.name.clone()).chain(library::names());
+            let beside = Some(format!("{name}.ron")).filter(|file| folder.join(file).is_file());
+            let names = || beside.into_iter().chain(names());
             let found = self.built_in.iter().find(|kind| kind.name == name).cloned();
             return Ok(found.ok_or_else(|| Fault::new(unknown("kind", name, names())))?);
         }

@@ -7,7 +7,14 @@ use crate::Fault;
 const SLOT: &str = "    EXPRESSION";
 
 fn without_comments(expression: &str) -> String {
-    expression.lines().map(|line| line.split("//").next().unwrap_or_default()).collect::<Vec<_>>().join("\n")
+    let mut code =
+        expression.lines().map(|line| line.split("//").next().unwrap_or_default()).collect::<Vec<_>>().join("\n");
+    while let Some((start, length)) = code.find("/*").and_then(|start| Some((start, code[start + 2..].find("*/")? + 4)))
+    {
+        let lines = "\n".repeat(code[start..start + length].matches('\n').count());
+        code.replace_range(start..start + length, &format!(" {lines}"));
+    }
+    code
 }
 
 /// Finds what would make the compiler blame the text around the expression.
@@ -27,6 +34,10 @@ pub fn check(expression: &str) -> Result<(), String> {
     match open.pop() {
         Some(bracket) => Err(format!("a {bracket} is never closed")),
         None if parts(&code).1.trim().is_empty() => Err("it must end with a value, as in a * 2 + b".to_owned()),
+        None if code.trim_end().ends_with(['+', '-', '*', '/', ',', '<', '>']) => {
+            Err("it ends in the middle of a sum".to_owned())
+        }
+        None if code.contains('?') => Err("a choice is written select(if_false, if_true, condition)".to_owned()),
         None => Ok(()),
     }
 }
@@ -55,8 +66,16 @@ pub fn reworded(fault: &Fault, expression: &str) -> String {
     let template = crate::embedded::shader("formula.wgsl").unwrap_or_default();
     let before = template.lines().position(|line| line == SLOT).unwrap_or(0) as u32;
     let number = fault.line.and_then(|line| line.checked_sub(before + 1)).filter(|_| expression.trim().contains('\n'));
+    // The causes before the last name the compiler's own tables.
+    let cause = fault.message.rsplit("is invalid: ").next().unwrap_or_default();
+    let cause = match cause.split_once(" can't work with") {
+        _ if expression.contains("**") || cause.contains("ExclusiveOr") => "a power is written pow(a, 2.0)".to_owned(),
+        Some((operation, _)) => format!("{operation} cannot join values of these types; f32(…) makes a number of one"),
+        None if cause.starts_with("Requires") => format!("a function {}", cause.to_lowercase()),
+        None => cause.to_owned(),
+    };
     match number.and_then(|number| Some((number + 1, expression.lines().nth(number as usize)?))) {
-        Some((number, line)) => format!("{}, in line {number}: {}", fault.message, line.trim()),
-        None => fault.message.clone(),
+        Some((number, line)) => format!("{cause}, in line {number}: {}", line.trim()),
+        None => cause,
     }
 }

@@ -1,13 +1,13 @@
 //! `cuesta build`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::batch::{BatchArgs, Sheet, Variant};
 use super::{AdapterArgs, CacheArgs, GraphArgs, INTERRUPTED, json, print, tell, tell_error, tell_remarks, watch};
-use crate::build::Label;
 use crate::{BuildOptions, Control, Engine, Error, Fault, Graph, Report, Result, Status, formats};
 
 /// After Ctrl-C, work that cannot be interrupted, such as compiling a shader, gets this long.
@@ -50,8 +50,18 @@ struct Summary {
 }
 
 impl BuildArgs {
+    fn options(&self) -> BuildOptions {
+        self.only.iter().fold(BuildOptions::new(&self.out).overwrite_inputs(self.overwrite_inputs), BuildOptions::only)
+    }
+
     /// Builds once. The device is opened only for a sound graph, and kept for the next build.
-    fn build(&self, graph: &Graph, label: &Label, engine: &mut Option<Engine>, control: &Control) -> Result<Report> {
+    fn build(
+        &self,
+        graph: &Graph,
+        options: &BuildOptions,
+        engine: &mut Option<Engine>,
+        control: &Control,
+    ) -> Result<Report> {
         graph.check()?;
         let engine = match engine {
             Some(engine) => engine,
@@ -66,9 +76,7 @@ impl BuildArgs {
             shown.set_message(format!("{} at {}", progress.node, progress.resolution));
             shown.set_position((progress.fraction * 1000.0) as u64);
         });
-        let mut options = BuildOptions::new(&self.out).overwrite_inputs(self.overwrite_inputs);
-        options.label = label.clone();
-        let result = engine.build(graph, &self.only.iter().fold(options, BuildOptions::only), &control);
+        let result = engine.build(graph, options, &control);
         bar.finish_and_clear();
         let report = result?;
         tell_remarks(&report.notes, &report.warnings);
@@ -92,16 +100,22 @@ impl BuildArgs {
         control: &Control,
         summary: &mut Summary,
     ) -> Result<usize> {
-        let (mut sheet, mut failed) = (Sheet::default(), 0);
+        let (mut sheet, mut failed, mut options) = (Sheet::default(), 0, self.options());
+        let inputs = variants.iter().flat_map(Variant::files).filter(|_| !self.overwrite_inputs);
+        Arc::make_mut(&mut options.spared).read = inputs.collect();
+        let warn = |error| tell(format!("warning: the contact sheet was not written: {error}"));
         for (variant, number) in variants.iter().zip(1..) {
             tell(format!("{} ({number} of {})", variant.title(), variants.len()));
-            let built =
-                variant.of(graph).and_then(|graph| Ok((self.build(&graph, &variant.label, engine, control)?, graph)));
+            options.label = variant.label.clone();
+            let built = variant.of(graph).and_then(|graph| Ok((self.build(&graph, &options, engine, control)?, graph)));
             let mut row = serde_json::json!({"name": variant.label.name, "seed": variant.label.seed});
             let picture = match (built, engine.as_mut()) {
                 (Ok((report, graph)), Some(engine)) => {
                     (row["seed"], row["files"]) =
                         (graph.world().seed.into(), serde_json::to_value(&report.files).unwrap_or_default());
+                    Arc::make_mut(&mut options.spared)
+                        .written
+                        .extend(report.files.iter().flat_map(|file| file.canonicalize()));
                     summary.total.add(report);
                     sheet
                         .picture(engine, &graph, control)
@@ -116,9 +130,9 @@ impl BuildArgs {
                 (other, _) => return other.map(|_| failed),
             };
             summary.builds.push(row);
-            sheet.add(&self.out, variant.title(), picture)?;
+            sheet.add(&self.out, variant.title(), picture).unwrap_or_else(warn);
         }
-        summary.total.files.extend(sheet.finish(&self.out)?);
+        summary.total.files.extend(sheet.finish(&self.out).map_err(warn).unwrap_or_default());
         Ok(failed)
     }
 
@@ -136,7 +150,7 @@ impl BuildArgs {
         }
         match &variants[..] {
             [only] if only.title().is_empty() => {
-                summary.total = self.build(&only.of(graph)?, &only.label, engine, control)?
+                summary.total = self.build(&only.of(graph)?, &self.options(), engine, control)?
             }
             _ => failed = self.build_batch(graph, &variants, engine, control, &mut summary)?,
         }

@@ -70,5 +70,5 @@ pub fn run(args: &FreezeArgs) -> Result<()> {
 fn note_in(file: &Path, setting: &str, value: Value) -> Result<()> {
     let mut stored = Graph::load(file)?;
     stored.set(setting, value)?;
-    formats::write_through(file, stored.to_text().as_bytes())
+    formats::write_through(file, stored.to_brief_text().as_bytes())
 }

@@ -1,4 +1,4 @@
-//! A frozen result: an OpenEXR file of floats, with attributes that say what they are.
+//! A frozen result: an OpenEXR file of floats, with a part for each level and attributes that say what they are.
 
 use std::io::{self, Cursor};
 use std::panic::catch_unwind;
@@ -6,8 +6,8 @@ use std::path::Path;
 
 use exr::meta::MetaData;
 use exr::prelude::{
-    AnyChannel, AnyChannels, AttributeValue, Encoding, FlatSamples, Image, Layer, LayerAttributes, ReadChannels,
-    ReadLayers, Text, WritableImage,
+    AnyChannel, AnyChannels, AttributeValue, Encoding, FlatSamples, Image, ImageAttributes, Layer, LayerAttributes,
+    ReadChannels, ReadLayers, Text, WritableImage,
 };
 
 use super::read::SourceFile;
@@ -24,6 +24,7 @@ pub struct Header {
     pub port_type: PortType,
     /// Along the world's longer side.
     pub cells: u32,
+    pub size: [u32; 2],
 }
 
 fn channel_names(count: usize) -> &'static [&'static str] {
@@ -51,20 +52,28 @@ impl Header {
                 | PortType::Channels) = PortType::named(&name.to_string())
                     && (channels == port_type.planes() || channels == 4 && port_type == PortType::Channels) =>
             {
-                Ok(Self { port_type, cells: cells.cast_unsigned() })
+                Ok(Self { port_type, cells: cells.cast_unsigned(), size })
             }
             _ => Err(Fault::in_file(path, FOREIGN)),
         }
     }
 }
 
-pub fn read(file: &SourceFile) -> Result<(Header, Vec<Raster>)> {
+/// The planes on the lattice with so many cells.
+pub struct Level {
+    pub cells: u32,
+    pub planes: Vec<Raster>,
+}
+
+/// The lattice that it was frozen on comes first.
+pub fn read(file: &SourceFile) -> Result<Vec<Level>> {
     let (header, bytes) = (Header::read(&file.path)?, file.bytes()?);
-    let planes = catch_unwind(|| {
-        let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
-        let layer = reader.all_attributes().pedantic().from_buffered(Cursor::new(bytes)).ok()?.layer_data;
+    let level = |layer: Layer<AnyChannels<FlatSamples>>| {
+        let &AttributeValue::I32(cells @ 1..) = layer.attributes.other.get(&Text::from(ATTRIBUTES[2]))? else {
+            return None;
+        };
         let (size, mut channels) = ([layer.size.0 as u32, layer.size.1 as u32], layer.channel_data.list);
-        let names = channel_names(channels.len());
+        let names = Some(channel_names(channels.len())).filter(|names| names.len() >= header.port_type.planes())?;
         let plane =
             |name: &&str| match channels.remove(channels.iter().position(|channel| channel.name.eq(name))?).sample_data
             {
@@ -73,28 +82,44 @@ pub fn read(file: &SourceFile) -> Result<(Header, Vec<Raster>)> {
                 }
                 _ => None,
             };
-        names.iter().map(plane).collect::<Option<Vec<_>>>()
+        Some(Level { cells: cells.cast_unsigned(), planes: names.iter().map(plane).collect::<Option<_>>()? })
+    };
+    let levels = catch_unwind(|| {
+        let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().all_layers();
+        reader
+            .all_attributes()
+            .pedantic()
+            .from_buffered(Cursor::new(bytes))
+            .ok()?
+            .layer_data
+            .into_iter()
+            .map(level)
+            .collect()
     });
-    Ok((header, planes.ok().flatten().ok_or_else(|| Fault::in_file(&file.path, FOREIGN))?))
+    Ok(levels.ok().flatten().ok_or_else(|| Fault::in_file(&file.path, FOREIGN))?)
 }
 
-pub fn write(out: &mut dyn Sink, header: Header, planes: Vec<Raster>) -> io::Result<()> {
-    let ([width, height], names) = (planes[0].size, channel_names(planes.len()));
+pub fn write(out: &mut dyn Sink, port_type: PortType, levels: Vec<Level>) -> io::Result<()> {
+    let [width, height] = levels[0].planes[0].size;
     check_size([width, height]).map_err(io::Error::other)?;
-    let channels =
-        planes.into_iter().zip(names).map(|(plane, name)| AnyChannel::new(*name, FlatSamples::F32(plane.samples)));
-    let values = [
-        AttributeValue::I32(VERSION),
-        AttributeValue::Text(Text::from(header.port_type.name().as_str())),
-        AttributeValue::I32(header.cells.cast_signed()),
-    ];
-    let attributes =
-        LayerAttributes { other: ATTRIBUTES.map(Text::from).into_iter().zip(values).collect(), ..Default::default() };
-    let layer = Layer::new(
-        (width as usize, height as usize),
-        attributes,
-        Encoding::SMALL_LOSSLESS,
-        AnyChannels::sort(channels.collect()),
-    );
-    Image::from_layer(layer).write().to_buffered(out).map_err(io::Error::other)
+    let layer = |Level { cells, planes }: Level| {
+        let ([width, height], names) = (planes[0].size, channel_names(planes.len()));
+        let channels =
+            planes.into_iter().zip(names).map(|(plane, name)| AnyChannel::new(*name, FlatSamples::F32(plane.samples)));
+        let values = [
+            AttributeValue::I32(VERSION),
+            AttributeValue::Text(Text::from(port_type.name().as_str())),
+            AttributeValue::I32(cells.cast_signed()),
+        ];
+        let other = ATTRIBUTES.map(Text::from).into_iter().zip(values).collect();
+        Layer::new(
+            (width as usize, height as usize),
+            LayerAttributes { other, ..LayerAttributes::named((cells + 1).to_string().as_str()) },
+            Encoding::SMALL_LOSSLESS,
+            AnyChannels::sort(channels.collect()),
+        )
+    };
+    let attributes = ImageAttributes::with_size((width as usize, height as usize));
+    let layers: Vec<_> = levels.into_iter().map(layer).collect();
+    Image::from_layers(attributes, layers).write().to_buffered(out).map_err(io::Error::other)
 }

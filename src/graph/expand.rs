@@ -83,7 +83,7 @@ impl Resolver<'_> {
                 self.make_missing_inputs(resolved);
                 Vec::new()
             }
-            None if node.bypassed => vec![first],
+            None if node.bypassed => vec![resolved.inputs.iter().flatten().next().copied()],
             None => vec![match kind.name.as_str() {
                 "input" => {
                     resolved.written[0] = self.scope.given.get(name).copied().or(resolved.written[0]);
@@ -101,6 +101,11 @@ impl Resolver<'_> {
                 "freeze" if let Some(file) = resolved.frozen_file() => {
                     let header =
                         frozen::Header::read(file).map_err(|fault| resolved.fault_in("path", fault.to_string()))?;
+                    if header.size != self.program.world.whole(header.cells).size {
+                        let message =
+                            "it was frozen in a world of another shape; put the world's size back, or freeze it again";
+                        return Err(resolved.fault_in("path", message));
+                    }
                     resolved.any_means = header.port_type;
                     None
                 }

@@ -85,8 +85,16 @@ impl Recipe {
     /// Its nodes of the kind `input` or `output`, in the order of the ports.
     pub fn ports(&self, kind: &str) -> Vec<(&String, &Node)> {
         let mut ports: Vec<_> = self.graph.nodes.iter().filter(|(_, node)| node.kind == kind).collect();
-        ports.sort_by_key(|(_, node)| {
-            self.setting(node, "order").and_then(|order| order.number()).unwrap_or(0.0) as i64
+        ports.sort_by_key(|&(name, node)| {
+            let port_type = if kind == "output" {
+                self.output((name, node)).port_type
+            } else {
+                PortType::named(&self.text(node, "type"))
+            };
+            (
+                self.setting(node, "order").and_then(|order| order.number()).unwrap_or(0.0) as i64,
+                port_type != PortType::Height,
+            )
         });
         ports
     }

@@ -169,7 +169,7 @@ impl<'a> Resolver<'a> {
             inputs,
             written,
             passes: Vec::new(),
-            seeding: Seeding { world: node.locked_seed.unwrap_or(self.scope.seeding.world), ..self.scope.seeding },
+            seeding: node.locked_seed.map_or(self.scope.seeding, |world| Seeding { world, shift: 0 }),
             bypassed: node.bypassed,
             draft: false,
             place: self.place(&Place::Node(name.to_owned())),

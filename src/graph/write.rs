@@ -5,7 +5,6 @@ use std::fmt::Write as _;
 use super::read::VERSION;
 use super::{Frame, Graph, Node, Parameter};
 use crate::Value;
-use crate::catalog::Param;
 
 fn pair([first, second]: [f64; 2]) -> Value {
     (first, second).into()
@@ -58,10 +57,20 @@ fn frame(frame: &Frame) -> String {
 }
 
 impl Graph {
+    /// Every parameter of a built-in kind is written, so that the file keeps its meaning if a default ever changes.
     pub(crate) fn to_text(&self) -> String {
+        self.text(true)
+    }
+
+    /// With only the parameters that are set, for a command that must change no more of a user's file than it says.
+    pub(crate) fn to_brief_text(&self) -> String {
+        self.text(false)
+    }
+
+    fn text(&self, with_defaults: bool) -> String {
         let world = &self.world;
         let sea_level = world.sea_level.map_or(String::new(), |level| format!(", sea_level: {}", Value::from(level)));
-        let nodes: String = self.nodes.iter().map(|(name, node)| self.node_text(name, node)).collect();
+        let nodes: String = self.nodes.iter().map(|(name, node)| self.node_text(name, node, with_defaults)).collect();
         let place = |(name, position): (&String, &[f64; 2])| format!("        {name:?}: {},\n", pair(*position));
         [
             comments(&self.comments, ""),
@@ -84,19 +93,17 @@ impl Graph {
         .concat()
     }
 
-    /// Every parameter is written, so that the file keeps its meaning if a default ever changes.
-    fn node_text(&self, name: &str, node: &Node) -> String {
+    fn node_text(&self, name: &str, node: &Node, with_defaults: bool) -> String {
         let mut params = node.params.clone();
-        if let Some(kind) = self.kind_of(node) {
+        // The defaults of a user's recipe are left to it, so that editing it updates its uses.
+        if let Some(kind) =
+            self.kind_of(node).filter(|kind| with_defaults && (kind.built_in || kind.recipe().is_none()))
+        {
             // While the preset is a graph parameter, what it sets has no one value to write.
             let varies = params.get("preset").is_some_and(|preset| preset.binding().is_some());
             let preset = self.preset_of(node);
-            // A recipe's own file is named from the recipe's folder, and would be another here.
-            let is_own_file =
-                |param: &Param| param.default.as_ref().is_some_and(|default| param.file(default).is_some());
-            for param in
-                kind.params.iter().filter(|param| !(varies && kind.presets_set(&param.name) || is_own_file(param)))
-            {
+
+            for param in kind.params.iter().filter(|param| !(varies && kind.presets_set(&param.name))) {
                 if let Some(default) = kind.default_of(&param.name, preset.as_deref()) {
                     params.entry(param.name.clone()).or_insert_with(|| default.escaped());
                 }

@@ -15,11 +15,12 @@ impl Solver for Frozen {
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let (imported, grid) = (&job.files["path"], job.grid);
-        let (header, planes) =
-            imported.frozen.get_or_init(|| frozen::read(&imported.file)).as_ref().map_err(Clone::clone)?;
+        let levels = imported.frozen.get_or_init(|| frozen::read(&imported.file)).as_ref().map_err(Clone::clone)?;
+        let frozen::Level { cells, planes } =
+            levels.iter().find(|level| level.cells == grid.cells).unwrap_or(&levels[0]);
         // Refused here if it is too large, before the host spends memory on it.
         drop(job.gpu.field(grid)?);
-        let step = f64::from(header.cells) / f64::from(grid.cells);
+        let step = f64::from(*cells) / f64::from(grid.cells);
         let axes = [0, 1].map(|axis| Axis::new(0.0, step, grid.origin[axis]..grid.last()[axis] + 1));
         let window = |plane| resample::window(plane, &axes, formats::extremes(&plane.samples));
         planes.iter().map(|plane| job.gpu.upload(grid, &window(plane))).collect()

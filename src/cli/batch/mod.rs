@@ -84,6 +84,11 @@ impl Variant {
         }
     }
 
+    /// The real paths of the files that its settings name.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.settings.iter().flat_map(|(_, text, folder)| folder.join(text).canonicalize())
+    }
+
     /// Empty unless it is one of a batch.
     pub fn title(&self) -> String {
         let parts = self.label.name.clone().into_iter().chain(self.label.seed.map(|seed| format!("seed {seed}")));

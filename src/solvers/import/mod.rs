@@ -25,7 +25,7 @@ pub struct Imported {
     pub file: SourceFile,
     land: OnceLock<Land>,
     /// Its contents if it is a frozen result.
-    pub(super) frozen: OnceLock<Result<(frozen::Header, Vec<Raster>)>>,
+    pub(super) frozen: OnceLock<Result<Vec<frozen::Level>>>,
     /// Its colours if it is a photo.
     pub(super) palette: OnceLock<Result<Gradient>>,
 }

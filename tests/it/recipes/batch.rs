@@ -44,6 +44,23 @@ fn a_batch_goes_on_past_a_failure_and_then_exits_with_1() {
 }
 
 #[test]
+fn no_build_of_a_batch_writes_over_what_another_reads_or_wrote() {
+    let folder = folder();
+    for name in ["in/a", "in/a_e"] {
+        Map::from_fn(3, 3, |_, _| name.len() as f32).import(&folder, name);
+    }
+    stored(
+        &folder,
+        &[r#""file": (kind: "import", params: {"path": "in/a.r32"}),"#, &export("file", "{name}_e.r32")].concat(),
+    );
+    assert_mentions(&cuesta(&folder, "build g.ron --each file.path=in/*.r32 --out in", 1).1, &["a_e.r32 is an input"]);
+    assert_eq!(floats(&contents(&folder, "in/a_e.r32")), [6.0; 9]);
+    write(&folder, "v.csv", "name,seed\na1,1\na,11\n");
+    let line = "build g.ron --vars v.csv --set out_file.path={name}{seed}.r32";
+    assert_mentions(&cuesta(&folder, line, 1).1, &["an earlier build", "a11.r32"]);
+}
+
+#[test]
 fn rows_come_from_a_spreadsheet_or_from_json_and_their_names_stay_in_the_output_folder() {
     let folder = folder();
     stored(&folder, &[r#""level": (kind: "constant"),"#, &export("level", "h.r32")].concat());

@@ -11,7 +11,8 @@ fn over_a_ramp(folder: &TempDir, node: Node) -> Graph {
 #[test]
 fn a_formula_gives_what_the_same_sum_gives_on_the_host() {
     let folder = folder();
-    let expression = "let twice = 2 * a; // A comment.\nvar sum = twice + p;\nif x > 0 { sum += y; }\nsum + slope";
+    let expression =
+        "let twice = 2 * a; // A comment.\nvar sum = twice + p;\nif x > 0 { sum += y; }\nsum /* ; */ + slope";
     let node = Node::new("formula").param("expression", expression).param("p", 3).param("origin", (5, 0));
     let expected =
         Map::from_fn(9, 9, |x, y| 20.0 * x as f32 + 3.0 + if x > 4 { 40.0 - 10.0 * y as f32 } else { 0.0 } + 45.0);
@@ -24,7 +25,10 @@ fn a_formula_gives_what_the_same_sum_gives_on_the_host() {
 #[test]
 fn a_fault_is_told_in_the_words_of_the_expression() {
     let folder = folder();
-    let cases: [(&str, &[&str]); 6] = [
+    let cases: [(&str, &[&str]); 9] = [
+        ("a^2", &["pow(a, 2.0)"]),
+        ("a > 0 ? 1 : 0", &["select("]),
+        ("noise(here, 5.0)", &["requires 4 arguments"]),
         ("a + hieght", &["hieght"]),
         ("let k = 1.0;\nk * nope(a)", &["nope", "line 2"]),
         ("max(a, 1.0", &["( is never closed"]),

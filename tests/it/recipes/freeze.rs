@@ -22,6 +22,18 @@ fn a_frozen_result_outlasts_its_seed_and_its_sources_and_is_refined_at_any_resol
     assert!(exported(&graph, "tint_kept") == colors);
     graph.world_mut().resolution = 129;
     assert!(evaluate(&graph, "kept").thinned(4).greatest_difference(&approved) < 1e-3);
+    graph.world_mut().size[1] = 600.0;
+    assert_mentions(&graph.check().unwrap_err().to_string(), &["kept", "another shape"]);
+}
+
+#[test]
+fn freezing_changes_neither_the_erosion_after_it_nor_the_rest_of_the_file() {
+    let folder = folder();
+    let after = r#""it": (kind: "erode", inputs: {"height": "kept"}, params: {"feature_size": 1250}),"#;
+    let before = evaluate(&stored(&folder, &[NOISE, FROZEN, after].concat()), "it");
+    cuesta(&folder, "freeze g.ron", 0);
+    assert_eq!(evaluate(&Graph::load(folder.path().join("g.ron")).unwrap(), "it").bits(), before.bits());
+    assert!(!String::from_utf8(contents(&folder, "g.ron")).unwrap().contains("strength"));
 }
 
 #[test]
