@@ -36,7 +36,7 @@ pub struct Fault {
     /// The cause, and the cure where one is known.
     pub message: String,
     /// The way from the node into its recipe, which opens the message.
-    pub(crate) within: String,
+    pub(crate) within: Box<str>,
 }
 
 impl Fault {
@@ -50,19 +50,19 @@ impl Fault {
 
     /// The same place with another message.
     pub(crate) fn saying(&self, message: impl Into<String>) -> Self {
-        Self { message: self.within.clone() + &message.into(), ..self.clone() }
+        Self { message: self.within.to_string() + &message.into(), ..self.clone() }
     }
 
     /// A fault or a place within the recipe of the node that is here. That node takes the blame.
     pub(crate) fn holding(&self, inner: &Self) -> Self {
-        let within = format!("{}{}", self.within, inner.saying(""));
+        let within = format!("{}{}", self.within, inner.saying("")).into();
         Self { within, ..self.clone() }.saying(&inner.message)
     }
 
     /// The same place, narrowed to a parameter of its node.
     pub(crate) fn in_parameter(&self, name: &str) -> Self {
         match self.within.strip_suffix(": ") {
-            Some(node) => Self { within: format!("{node}, parameter \"{name}\": "), ..self.clone() },
+            Some(node) => Self { within: format!("{node}, parameter \"{name}\": ").into(), ..self.clone() },
             None => Self { parameter: Some(name.to_owned()), ..self.clone() },
         }
     }

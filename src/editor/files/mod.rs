@@ -41,7 +41,7 @@ enum Dialog {
     Replace(PathBuf, &'static str),
     /// The same for a recipe's text, with the edit that is to follow.
     Put(PathBuf, String, Option<Edit>),
-    Recover(Orphan),
+    Recover(Box<Orphan>),
     Failure(&'static str, String),
 }
 
@@ -91,7 +91,7 @@ fn ask(context: &egui::Context, title: &str, text: &str, answers: &[&str]) -> Op
 impl Files {
     pub fn new(folder: PathBuf, use_system_dialogs: bool, opened: Option<&Path>) -> Self {
         let store = Store::new(folder);
-        let dialog = store.orphan().map(Dialog::Recover).or(opened.is_none().then_some(Dialog::Start));
+        let dialog = store.orphan().map(Box::new).map(Dialog::Recover).or(opened.is_none().then_some(Dialog::Start));
         let mut files = Self { store, dialog, next: None, outcome: None, on_disk: None, use_system_dialogs };
         files.note_open(opened);
         files
@@ -293,7 +293,7 @@ impl Files {
             (Dialog::Put(file, text, then), Some(0)) => self.put_now(model, &file, &text, then),
             (Dialog::Recover(orphan), Some(0)) => {
                 let recovered = document(orphan.graph.clone(), false);
-                self.store.keep_now(Some(recovered.graph().clone()), Some(orphan));
+                self.store.keep_now(Some(recovered.graph().clone()), Some(*orphan));
                 self.outcome = Some(Outcome::Leave(Next::Document(recovered)));
             }
             (Dialog::Recover(orphan), Some(1)) => orphan.discard(),
