@@ -12,7 +12,7 @@ fn node(at: vec2i) -> f32 {
         let angle = radians(180.0) * f32(pair) / f32(PAIRS);
         var arm = radius * vec2f(cos(angle), sin(angle));
         // Near the world's edge both arms are shortened alike, so that a plain slope stays unbent.
-        let room = vec2f(min(at, cuesta.last - at)) * cell_size();
+        let room = vec2f(min(at - cuesta.first, cuesta.last - at)) * cell_size();
         arm = clamp(arm, -room, room);
         above += 2.0 * centre - in_height_at(moved(at, arm)) - in_height_at(moved(at, -arm));
     }

@@ -10,15 +10,17 @@ fn noise(point: vec2f, wavelength: f32, octaves: i32, pattern: i32) -> f32 {
 // From 0 in valleys to about 1 on crests, which are sharp, and rougher than the valleys.
 fn ridged(point: vec2f, wavelength: f32, octaves: i32, pattern: i32) -> f32 {
     var place = cuesta_first_octave(vec3f(point, 0.0), wavelength, params.seed + u32(pattern));
+    var seam = cuesta_seam(vec3f(point, 0.0), wavelength);
     var sum = 0.0;
     var share = 1.0;
     var exposure = 1.0;
     for (var octave = 0; octave < min(octaves, 24); octave++) {
-        let crest = mix(0.7, max(1.0 - 1.5 * abs(perlin(place).w), 0.0), cuesta_visible(wavelength * share));
+        let crest = mix(0.7, max(1.0 - 1.5 * abs(cuesta_repeating_perlin(place, seam).w), 0.0), cuesta_visible(wavelength * share));
         sum += 0.55 * share * exposure * crest * crest;
         exposure = saturate(1.5 * crest * crest * exposure);
         share *= 0.5;
         place = cuesta_next_octave(place, 2.0);
+        seam = cuesta_next_seam(seam, 2.0);
     }
     return sum;
 }

@@ -19,6 +19,20 @@ fn basis(p: vec3f) -> vec4f {
     return perlin(p);
 }
 
+fn repeating_basis(p: vec3f, seam: CuestaSeam) -> vec4f {
+    if !cuesta_wraps {
+        return basis(p);
+    }
+    var sum = vec4f(0.0);
+    for (var number = 0; number < 4; number++) {
+        let copy = cuesta_copy(seam, number);
+        if copy.w > 0.0 {
+            sum += copy.w * basis(p + copy.xyz);
+        }
+    }
+    return sum;
+}
+
 // The warp's push in noise space. Every octave is pushed by the same share of its own wavelength,
 // which bends the large forms without smearing the small ones.
 fn warp_at(place: vec3f) -> vec3f {
@@ -34,6 +48,7 @@ fn node(at: vec2i) -> f32 {
     let place = position(at) - vec3f(params.offset, 0.0);
     let push = warp_at(place);
     var p = cuesta_first_octave(place, params.wavelength, params.seed);
+    var seam = cuesta_seam(place, params.wavelength);
     var wavelength = params.wavelength;
     var amplitude = 1.0;
     var sum = 0.0;
@@ -46,7 +61,7 @@ fn node(at: vec2i) -> f32 {
     for (var octave = 0; octave < params.octaves; octave++) {
         let visible = cuesta_visible(wavelength);
         if visible > 0.0 {
-            let noise = basis(p + push);
+            let noise = repeating_basis(p + push, seam);
             var value = noise.w;
             if FRACTAL_BILLOW {
                 value = 1.7 * (abs(value) - MEAN_SIZE);
@@ -57,11 +72,12 @@ fn node(at: vec2i) -> f32 {
             } else if FRACTAL_DAMPED {
                 value /= 1.0 + 0.35 * dot(slope, slope);
                 // Cellular noise has creases, across which its own slope would tear the land.
-                slope += visible * (select(noise, perlin(p + push), BASIS_CELLULAR).xyz * axes);
+                slope += visible * (select(noise, cuesta_repeating_perlin(p + push, seam), BASIS_CELLULAR).xyz * axes);
                 axes = cuesta_turn * axes;
             }
             sum += amplitude * visible * value;
             p = cuesta_next_octave(p, params.lacunarity);
+            seam = cuesta_next_seam(seam, params.lacunarity);
         }
         variance += amplitude * amplitude;
         amplitude *= params.gain;

@@ -66,4 +66,4 @@ pub use graph::{Graph, Node};
 pub use value::Value;
 /// The version of wgpu that [`Engine::with_device`] and [`Field::texture`] speak.
 pub use wgpu;
-pub use world::{Grid, World};
+pub use world::{Grid, World, Wrap};

@@ -6,6 +6,31 @@ pub(crate) const RESOLUTIONS: RangeInclusive<u32> = 2..=262_145;
 /// Outside these sizes, squares of distances leave the range of the GPU's floats.
 pub(crate) const SIZES_M: RangeInclusive<f64> = 0.01..=1e9;
 
+pub(crate) const BLOCKS: RangeInclusive<u32> = 16..=8192;
+pub(crate) const LEAST_MARGIN: u32 = 4;
+
+/// The ways in which a [`World`] repeats.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// It ends at its edges.
+    #[default]
+    Off,
+    /// Its east edge meets its west edge.
+    EastWest,
+    /// And its north edge meets its south edge.
+    Both,
+}
+
+impl Wrap {
+    pub(crate) const NAMES: [(&str, Self); 3] =
+        [("off", Self::Off), ("east_west", Self::EastWest), ("both", Self::Both)];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+}
+
 /// A rectangle of land. Positions are metres from its centre, x east and y north.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -18,12 +43,18 @@ pub struct World {
     pub seed: u64,
     /// The height of the sea in metres, if there is one.
     pub sea_level: Option<f64>,
+    /// Whether the land repeats.
+    pub wrap: Wrap,
+    /// The cells along a side of a block, a power of two. Levels more than twice as wide are solved in blocks.
+    pub block: u32,
+    /// The cells by which each block is solved past its border, at most half of `block`.
+    pub block_margin: u32,
 }
 
 impl World {
     /// A world with seed 0 and no sea.
     pub fn new(size: [f64; 2], resolution: u32) -> Self {
-        Self { size, resolution, seed: 0, sea_level: None }
+        Self { size, resolution, seed: 0, sea_level: None, wrap: Wrap::Off, block: 2048, block_margin: 128 }
     }
 
     /// The samples that an export at `resolution` holds.
@@ -61,18 +92,38 @@ impl World {
         (self.resolution - 1).next_power_of_two()
     }
 
-    /// The window of the lattice with `cells` that holds the box from `low` to `high`, given in
-    /// that lattice's samples. It is clipped to the world and never empty.
+    pub(crate) fn wraps(&self) -> bool {
+        self.wrap != Wrap::Off
+    }
+
+    /// The columns and rows after which the lattice with `cells` repeats; 0 where it does not.
+    pub(crate) fn period(&self, cells: u32) -> [u32; 2] {
+        let ([columns, rows], both) = (self.grid(cells + 1).size, self.wrap == Wrap::Both);
+        [(columns - 1) * u32::from(self.wraps()), (rows - 1) * u32::from(both)]
+    }
+
+    /// The window of the lattice with `cells` that holds the box from `low` to `high`, given in that lattice's
+    /// samples. It is never empty. It is clipped to the world, but runs on past an edge at which that wraps.
     pub(crate) fn window_around(&self, cells: u32, low: [f64; 2], high: [f64; 2]) -> Grid {
-        let whole = self.whole(cells).size;
-        let first = [0, 1].map(|axis| (low[axis].floor() as u32).min(whole[axis] - 1));
-        let last = [0, 1].map(|axis| (high[axis].ceil() as u32).min(whole[axis] - 1));
-        Grid::between(cells, first, last)
+        let (last, period) = (self.whole(cells).last(), self.period(cells));
+        let [columns, rows] = [0, 1].map(|axis| {
+            let (low, high, period) = (low[axis].floor(), high[axis].ceil(), f64::from(period[axis]));
+            if period == 0.0 || (low >= 0.0 && high <= f64::from(last[axis])) {
+                [low, high].map(|end| (end as u32).min(last[axis]))
+            } else if high - low < period {
+                [low.rem_euclid(period), low.rem_euclid(period) + high - low].map(|end| end as u32)
+            } else {
+                [0, last[axis]]
+            }
+        });
+        Grid::between(cells, [columns[0], rows[0]], [columns[1], rows[1]])
     }
 
     /// The window of the lattice with `cells` under `grid`, and `margin` of its samples around.
     pub(crate) fn window_under(&self, grid: Grid, cells: u32, margin: f64) -> Grid {
         let ratio = f64::from(cells) / f64::from(grid.cells);
+        // A side's period is rounded on each lattice, so two may disagree on where its copies lie.
+        let margin = margin + if self.wraps() && cells != grid.cells { 2.0 * ratio.max(1.0) } else { 0.0 };
         let low = grid.origin.map(|first| f64::from(first) * ratio - margin);
         self.window_around(cells, low, grid.last().map(|last| f64::from(last) * ratio + margin))
     }
@@ -108,7 +159,7 @@ impl Grid {
         self.size
     }
 
-    fn between(cells: u32, first: [u32; 2], last: [u32; 2]) -> Self {
+    pub(crate) fn between(cells: u32, first: [u32; 2], last: [u32; 2]) -> Self {
         Self { cells, origin: first, size: [0, 1].map(|axis| last[axis] - first[axis] + 1) }
     }
 

@@ -11,11 +11,11 @@ fn node(at: vec2i) -> f32 {
     let place = vec2f(at) * cuesta_inputs.ratio_source;
     let across = weights(fract(place.x));
     let down = weights(fract(place.y));
-    let nearest = cuesta_own_source(vec2i(place));
+    let nearest = cuesta_own_source(vec2i(floor(place)));
     var sum = 0.0;
     for (var y = 0; y < 4; y++) {
         for (var x = 0; x < 4; x++) {
-            sum += across[x] * down[y] * (cuesta_own_source(vec2i(place) + vec2i(x, y) - 1) - nearest);
+            sum += across[x] * down[y] * (cuesta_own_source(vec2i(floor(place)) + vec2i(x, y) - 1) - nearest);
         }
     }
     return nearest + sum;

@@ -3,7 +3,7 @@
 // Depth 0 is the coarsest level. It lays out the main valleys; depths 1 and 2 bend and branch them;
 // and every later one only adds gullies of its own size.
 
-#import material, drainage
+#import material, drainage, inflow
 
 // From the first level: the input's steepness nearby and overall, and its lowest height.
 #input steepness, typical_slope, lowest
@@ -12,6 +12,8 @@
 #input softness, rock_drop, floor, local_slope
 
 const FIXED = 3e38;
+// The units that one stream may bring into a block, so that a hundred of them still fit a word.
+const GREATEST_INFLOW = 16777216.0;
 
 struct Level {
     depth: u32,
@@ -62,14 +64,16 @@ fn typical() -> f32 {
 // The rain on a sample, in the units of a catchment. The border also gets streams from the land
 // beyond it, or it would be a watershed all round and stand up as a rim.
 fn rain_at(at: vec2i) -> i32 {
-    let stream = 1.0 / (0.02 + random(hash_sample(at, ~params.seed)));
+    let stream = 1.0 / (0.02 + random(hash_sample(cuesta_global(at), ~params.seed)));
     let beyond = min(0.5, 0.03 * f32(min(cuesta.size.x, cuesta.size.y))) * stream;
-    return i32(f32(rain_units(0.5 * min(in_rain(at), 2.0))) * (1.0 + select(0.0, beyond, on_border(at))));
+    let is_edge = on_border(at) && !cuesta_on_inner_border(at);
+    let entering = min(0.5 * inflow_at(at) * f32(units_per_cell()), GREATEST_INFLOW);
+    return i32(f32(rain_units(0.5 * min(in_rain(at), 2.0))) * (1.0 + select(0.0, beyond, is_edge))) + i32(entering);
 }
 
 // A catchment in cells. Rain is counted at half its weight, which leaves room for those streams.
 fn cells_of(units: i32) -> f32 {
-    return 2.0 * in_cells(units);
+    return 2.0 * in_cells(select(units, 0x7fffffff, units < 0));
 }
 
 // The surface one way from a sample. Past the world's edge it runs on as it came.

@@ -4,7 +4,7 @@
 
 #import erode/common, erode/survey, erode/rivers, erode/sediment, noise, nearest
 #input coarse_height, coarse_change, coarse_soil
-#output softness, rock_drop, floor, local_slope, change, soil_change, flow, talus
+#output softness, rock_drop, floor, local_slope, change, soil_change, flow, talus, drainage
 
 // Next to masked ground, erosion may deepen by this much for each metre away from it.
 const MASK_SLOPE = 0.35;
@@ -34,7 +34,7 @@ fn leeway(at: vec2i) -> f32 {
 
 // Noise of deviation about 1 with features `cells` across. Each `salt` gives another pattern.
 fn pattern(at: vec2i, cells: f32, salt: u32) -> f32 {
-    return 3.4 * perlin(cuesta_first_octave(position(at), cells * cell_size(), params.seed + salt)).w;
+    return 3.4 * cuesta_octave(position(at), cells * cell_size(), params.seed + salt);
 }
 
 // Rock varies most at the scale that this level cuts, and the same coarser patterns show through.
@@ -126,6 +126,22 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     put_local_slope(at, steepness);
 }
 
+// A stream's inflow is capped while it works, and here counts in full.
+fn catchment_cells(here: i32) -> f32 {
+    if HAS_WIDE_DRAINAGE {
+        return max(cells_of(catchment[here]), from_inflow_units(-greatest_inflow[here]));
+    }
+    return cells_of(catchment[here]);
+}
+
+@compute @workgroup_size(32, 8)
+fn describe_drainage(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if !cuesta_outside(at) {
+        put_drainage(at, drainage_of(at, cells_of(catchment[index_of(at)])));
+    }
+}
+
 @compute @workgroup_size(32, 8)
 fn finish(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
@@ -139,6 +155,6 @@ fn finish(@builtin(global_invocation_id) id: vec3u) {
     let gravel = 0.5 * typical() * cell_quanta() * gentle * saturate(river_at(at) / 200.0) * saturate(2.0 * params.sediment * in_softness(at));
     let worn = max(to_quanta(in_height(at)) - surface[here], 0);
     put_soil_change(at, to_metres(max(soil[here], min(i32(gravel), worn)) - to_quanta(in_soil(at))));
-    put_flow(at, flow_mask(cells_of(catchment[here])));
+    put_flow(at, flow_mask(catchment_cells(here)));
     put_talus(at, to_metres(soil[here]) * smoothstep(0.4, 0.7, surface_slope(at) / tan(radians(params.talus_angle))));
 }

@@ -51,7 +51,7 @@ fn choose_receivers(@builtin(global_invocation_id) id: vec3u) {
             chosen = here + index_of(way(number));
         }
     }
-    var draw = total * random(hash_sample(at, params.seed + level.depth));
+    var draw = total * random(hash_sample(cuesta_global(at), params.seed + level.depth));
     for (var number = 0; number < 8; number++) {
         if weights[number] > 0.0 && draw >= 0.0 {
             chosen = here + index_of(way(number));

@@ -44,7 +44,7 @@ fn carry_sediment(@builtin(global_invocation_id) id: vec3u) {
     let here = index_of(at);
     let height = surface[here];
     // Water that is spread from several rivers' totals can add up to more than the world's rain.
-    let flow = min(atomicLoad(&water[here]), 1 << 27) + rain_at(at);
+    let flow = i32(min(u32(atomicLoad(&water[here])), 1u << 27u)) + rain_at(at);
     var carried = atomicLoad(&load[here]);
     atomicStore(&water[here], 0);
     atomicStore(&load[here], 0);

@@ -17,9 +17,9 @@ fn drains_level_to(here: i32, there: i32) -> bool {
     return hash(u32(there)) < hash(u32(here));
 }
 
-// Catchments are summed as whole numbers: this many to a cell under a rain of 1.
+// Catchments are summed as whole numbers: this many to a cell under a rain of 1. A block leaves room for inflow.
 fn units_per_cell() -> i32 {
-    return 0x3fffffff / (cuesta.size.x * cuesta.size.y);
+    return min(0x3fffffff / (cuesta.size.x * cuesta.size.y), select(256, 0x7fffffff, all(cuesta.last == cuesta.world_last)));
 }
 
 fn rain_units(rain: f32) -> i32 {
@@ -33,5 +33,9 @@ fn in_cells(units: i32) -> f32 {
 
 // A catchment as a mask: 0 at a hundred-thousandth of the world, and 1 at all of it, by its logarithm.
 fn flow_mask(cells: f32) -> f32 {
-    return saturate(1.0 + log(max(cells, 1e-9) / f32(cuesta.last.x * cuesta.last.y)) / log(1e5));
+    return saturate(1.0 + log(max(cells, 1e-9) / world_cells()) / log(1e5));
+}
+
+fn world_cells() -> f32 {
+    return f32(cuesta.world_last.x) * f32(cuesta.world_last.y);
 }

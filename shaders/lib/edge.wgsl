@@ -2,6 +2,9 @@
 // `fn above(at) -> f32` crosses 0.
 
 #import nearest
+// In a block: the distances on the last level that was solved whole.
+#input wide_distances
+#output distances
 
 // The way from a sample to the nearest point of the edge, in cells, if that passes within a cell.
 fn to_edge(at: vec2i) -> vec2f {
@@ -28,6 +31,20 @@ fn cost_of(seed: vec2i, at: vec2i) -> f32 {
 // Metres to the edge once the seeds are flooded: positive where `above` is.
 fn from_edge(at: vec2i) -> f32 {
     let word = nearest[index_of(at)];
-    let away = select(cost_of(seed_in(word), at) * cell_size(), length(world_size()), word == NO_SEED);
+    var away = select(cost_of(seed_in(word), at) * cell_size(), length(world_size()), word == NO_SEED);
+    if HAS_WIDE_DISTANCES {
+        // An edge outside the block is at least as far as the block's border.
+        let room = min(at, cuesta.last - at);
+        away = min(away, max(abs(in_wide_distances(at)), f32(min(room.x, room.y)) * cell_size()));
+    }
     return select(-away, away, above(at) > 0.0);
+}
+
+// What the blocks of finer levels go by.
+@compute @workgroup_size(32, 8)
+fn describe(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if !cuesta_outside(at) {
+        put_distances(at, from_edge(at));
+    }
 }

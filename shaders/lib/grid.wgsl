@@ -1,13 +1,23 @@
 // Where samples are. Every shader gets this file.
 //
 // A sample is named by its column and row in the whole world, never by its place in a window, so
-// that windows agree to the bit. Names that start with `cuesta` are private to the engine.
+// that windows agree to the bit. Only a block is solved as if it were a world of its own, from 0 to `last`.
+// Names that start with `cuesta` are private to the engine.
+
+// Made true in a world that wraps.
+const cuesta_wraps = false;
 
 struct CuestaGrid {
     origin: vec2i,
     size: vec2i,
-    // The world's last column and row.
+    // The world's first and last column and row. Where it wraps, a node sees no end.
+    first: vec2i,
     last: vec2i,
+    // The world's column and row of a block's first sample, and the world's own last.
+    shift: vec2i,
+    world_last: vec2i,
+    // The columns and rows after which the world repeats, or 0.
+    period: vec2i,
     // The world's centre, in samples.
     centre: vec2f,
     world: vec2f,
@@ -35,7 +45,7 @@ fn moved(at: vec2i, metres: vec2f) -> vec2f {
 
 // The sample `offset` columns and rows away, or the nearest to it that is in the world.
 fn neighbour(at: vec2i, offset: vec2i) -> vec2i {
-    return clamp(at + offset, vec2i(0), cuesta.last);
+    return clamp(at + offset, cuesta.first, cuesta.last);
 }
 
 fn cell_size() -> f32 {
@@ -52,6 +62,25 @@ fn soft_step(value: f32, edge: f32, width: f32) -> f32 {
         return f32(value >= edge);
     }
     return smoothstep(0.0, 1.0, (value - edge) / width + 0.5);
+}
+
+// From 0 up to `period`, unless that is 0. Drivers differ over the remainder of a negative number.
+fn cuesta_modulo(at: vec2i, period: vec2i) -> vec2i {
+    let length = max(period, vec2i(1));
+    let rest = vec2i(vec2u(select(at, -1 - at, at < vec2i(0))) % vec2u(length));
+    return select(select(rest, length - 1 - rest, at < vec2i(0)), at, period == vec2i(0));
+}
+
+// The world's own name for a sample of a block.
+fn cuesta_global(at: vec2i) -> vec2i {
+    return select(at + cuesta.shift, cuesta_modulo(at + cuesta.shift, cuesta.period), cuesta_wraps);
+}
+
+// Whether a sample is on a side of its block that the world goes on past.
+fn cuesta_on_inner_border(at: vec2i) -> bool {
+    let open = cuesta.period > vec2i(0);
+    let low = (at == vec2i(0)) & (open | (cuesta.shift > vec2i(0)));
+    return any(low | ((at == cuesta.last) & (open | (at + cuesta.shift < cuesta.world_last))));
 }
 
 fn cuesta_sample(id: vec3u) -> vec2i {

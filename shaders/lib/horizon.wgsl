@@ -10,7 +10,7 @@ fn horizon(at: vec2i, way: vec2f, reach: f32, steps: i32) -> f32 {
     for (var step = 0; step < steps; step++) {
         let cells = nearest * pow(farthest / nearest, f32(step) / f32(steps - 1));
         let offset = way * vec2f(1.0, -1.0) * cells;
-        if all(offset >= vec2f(-at)) && all(offset <= vec2f(cuesta.last - at)) {
+        if all(offset >= vec2f(cuesta.first - at)) && all(offset <= vec2f(cuesta.last - at)) {
             steepest = max(steepest, (height_between(at, offset) - in_height(at)) / (cells * cell_size()));
         }
     }

@@ -4,16 +4,26 @@ var cuesta_in_NAME: texture_2d<f32>;
 
 // A sample of the input's own lattice, held to the window that was asked for.
 fn cuesta_own_NAME(at: vec2i) -> f32 {
-    let held = clamp(at, cuesta_inputs.low_NAME, cuesta_inputs.high_NAME);
-    return textureLoad(cuesta_in_NAME, held - cuesta_inputs.origin_NAME, 0).x;
+    let low = cuesta_inputs.low_NAME;
+    let high = cuesta_inputs.high_NAME;
+    var nearest = at;
+    if cuesta_wraps {
+        // The copy of the sample that is nearest to the window; or, with a negative period, its mirror image.
+        let period = max(cuesta_inputs.period_NAME, vec2i(0));
+        let slack = max(period - 1 - (high - low), vec2i(0)) / 2;
+        nearest = low + cuesta_modulo(at - low + slack, period) - slack;
+        nearest = select(nearest, high - abs(high - abs(at)), cuesta_inputs.period_NAME < vec2i(0));
+    }
+    return textureLoad(cuesta_in_NAME, clamp(nearest, low, high) - cuesta_inputs.origin_NAME, 0).x;
 }
 
 // Catmull-Rom interpolation at a place on the shader's lattice. With `bounded`, the result stays
 // between the four nearest samples, so that a sharp change does not ring.
 fn cuesta_cubic_NAME(at: vec2f, bounded: bool) -> f32 {
-    let low = cuesta_inputs.low_NAME;
-    let high = cuesta_inputs.high_NAME;
-    let place = clamp(at * cuesta_inputs.ratio_NAME, vec2f(low), vec2f(high));
+    let is_open = vec2(cuesta_wraps) & (cuesta_inputs.period_NAME != vec2i(0));
+    let low = select(cuesta_inputs.low_NAME, vec2i(-1 << 24), is_open);
+    let high = select(cuesta_inputs.high_NAME, vec2i(1 << 24), is_open);
+    let place = clamp((at + vec2f(cuesta.shift)) * cuesta_inputs.ratio_NAME, vec2f(low), vec2f(high));
     let base = vec2i(floor(place));
     let t = place - floor(place);
     // Interpolating differences keeps level ground exactly level.
@@ -46,7 +56,7 @@ fn cuesta_spline_NAME(v: vec4f, t: f32, first: bool, last: bool) -> f32 {
 
 // The greatest size of the sixteen samples around a place on the shader's lattice.
 fn cuesta_greatest_NAME(at: vec2i) -> f32 {
-    let corner = vec2i(vec2f(at) * cuesta_inputs.ratio_NAME) - 1;
+    let corner = vec2i(floor(vec2f(at + cuesta.shift) * cuesta_inputs.ratio_NAME)) - 1;
     var greatest = 0.0;
     for (var tap = 0; tap < 16; tap++) {
         greatest = max(greatest, abs(cuesta_own_NAME(corner + vec2i(tap % 4, tap / 4))));
@@ -57,11 +67,11 @@ fn cuesta_greatest_NAME(at: vec2i) -> f32 {
 // The mean of an input up to twice as fine, under a tent one of the shader's cells wide each way.
 fn cuesta_filtered_NAME(at: vec2i) -> f32 {
     let ratio = cuesta_inputs.ratio_NAME;
-    let centre = vec2f(at) * ratio;
+    let centre = vec2f(at + cuesta.shift) * ratio;
     var sum = vec2f(0.0);
     for (var y = -1; y <= 2; y++) {
         for (var x = -1; x <= 2; x++) {
-            let tap = vec2i(centre) + vec2i(x, y);
+            let tap = vec2i(floor(centre)) + vec2i(x, y);
             let tent = max(1.0 - abs(vec2f(tap) - centre) / ratio, vec2f(0.0));
             sum += tent.x * tent.y * vec2f(cuesta_own_NAME(tap), 1.0);
         }

@@ -128,7 +128,63 @@ fn cuesta_next_octave(p: vec3f, scale: f32) -> vec3f {
 
 // The place in noise space for the first octave.
 fn cuesta_first_octave(metres: vec3f, wavelength: f32, seed: u32) -> vec3f {
-    return cuesta_turn * (metres / wavelength) + 16.0 * random3(hash(seed));
+    return cuesta_turn * (cuesta_wrapped(metres) / wavelength) + 16.0 * random3(hash(seed));
+}
+
+// Where the world wraps, each octave is cross-faded with its copy from beyond the nearest seam. The fade is two of
+// its own wavelengths wide and keeps its variance, so the seam looks like any other place.
+struct CuestaSeam {
+    // The steps through noise space to the copies east or west, and north or south.
+    across: mat2x3f,
+    // In wavelengths: the distance to the seam, and the world's size. Where it does not wrap they are huge.
+    away: vec2f,
+    span: vec2f,
+}
+
+// The same place, within the world.
+fn cuesta_wrapped(metres: vec3f) -> vec3f {
+    let turns = select(vec2f(0.0), floor(metres.xy / world_size() + 0.5), cuesta.period > vec2i(0));
+    return select(metres, metres - vec3f(turns * world_size(), 0.0), cuesta_wraps);
+}
+
+fn cuesta_seam(metres: vec3f, wavelength: f32) -> CuestaSeam {
+    let place = cuesta_wrapped(metres).xy / wavelength;
+    let span = world_size() / wavelength;
+    let step = select(-span, span, place < vec2f(0.0));
+    let away = select(vec2f(1e9), 0.5 * span - abs(place), cuesta.period > vec2i(0));
+    return CuestaSeam(mat2x3f(cuesta_turn[0] * step.x, cuesta_turn[1] * step.y), away, span);
+}
+
+fn cuesta_next_seam(seam: CuestaSeam, scale: f32) -> CuestaSeam {
+    return CuestaSeam(cuesta_turn * seam.across * scale, seam.away * scale, seam.span * scale);
+}
+
+// One of four copies: its offset in noise space, and its weight.
+fn cuesta_copy(seam: CuestaSeam, copy: i32) -> vec4f {
+    let side = vec2f(vec2i(copy % 2, copy / 2));
+    let far = 1.0 - smoothstep(vec2f(-1.0), vec2f(1.0), seam.away / min(0.5 * seam.span, vec2f(1.0)));
+    // In a world that is smaller than the features, the copies are much alike.
+    let alike = exp(-min(5.0 * seam.span * seam.span, vec2f(60.0)));
+    let weights = mix(1.0 - far, far, side) * inverseSqrt(1.0 - 2.0 * (1.0 - alike) * far * (1.0 - far));
+    return vec4f(seam.across * side, weights.x * weights.y);
+}
+
+fn cuesta_repeating_perlin(p: vec3f, seam: CuestaSeam) -> vec4f {
+    if !cuesta_wraps {
+        return perlin(p);
+    }
+    var sum = vec4f(0.0);
+    for (var number = 0; number < 4; number++) {
+        let copy = cuesta_copy(seam, number);
+        if copy.w > 0.0 {
+            sum += copy.w * perlin(p + copy.xyz);
+        }
+    }
+    return sum;
+}
+
+fn cuesta_octave(metres: vec3f, wavelength: f32, seed: u32) -> f32 {
+    return cuesta_repeating_perlin(cuesta_first_octave(metres, wavelength, seed), cuesta_seam(metres, wavelength)).w;
 }
 
 // How much of an octave the grid can show: none at 1.5 cells to a feature, all at 3.
@@ -139,12 +195,14 @@ fn cuesta_visible(wavelength: f32) -> f32 {
 // Octaves of Perlin at a position, each half as long and high as the last; mostly from -1 to 1.
 fn fbm(metres: vec3f, wavelength: f32, octaves: i32, seed: u32) -> f32 {
     var p = cuesta_first_octave(metres, wavelength, seed);
+    var seam = cuesta_seam(metres, wavelength);
     var sum = 0.0;
     var share = 1.0;
     for (var octave = 0; octave < min(octaves, 24) && cuesta_visible(wavelength * share) > 0.0; octave++) {
-        sum += share * cuesta_visible(wavelength * share) * perlin(p).w;
+        sum += share * cuesta_visible(wavelength * share) * cuesta_repeating_perlin(p, seam).w;
         share *= 0.5;
         p = cuesta_next_octave(p, 2.0);
+        seam = cuesta_next_seam(seam, 2.0);
     }
     return sum;
 }

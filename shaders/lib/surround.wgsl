@@ -17,7 +17,7 @@ fn surroundings(at: vec2i, metres: f32) -> vec3f {
 
 // The bilinear height some cells from a sample. Past the world's edge the ground runs on as it came.
 fn height_near(at: vec2i, cells: vec2f) -> f32 {
-    let inside = clamp(cells, vec2f(-at), vec2f(cuesta.last - at));
+    let inside = clamp(cells, vec2f(cuesta.first - at), vec2f(cuesta.last - at));
     if all(inside == cells) {
         return height_between(at, cells);
     }

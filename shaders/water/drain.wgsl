@@ -1,7 +1,7 @@
 // Removes every hollow: by cutting a channel out of it, or by filling it to its rim.
 
 #import water/network, material
-#output height
+#output height, cuts
 
 var<storage, read_write> surface: array<i32>;
 
@@ -12,7 +12,7 @@ fn magnitude_at(at: vec2i) -> f32 {
 // The height that a sample is raised to. What is still below its lake's level must be let out.
 fn raised(at: vec2i) -> f32 {
     let level = unordered(filled[index_of(at)]);
-    let partly = select(max(in_height(at), level - params.greatest_cut), in_height(at), GREATEST_CUT_IS_AUTO);
+    let partly = select(max(land(at), level - params.greatest_cut), land(at), GREATEST_CUT_IS_AUTO);
     return select(partly, level, MODE_FILL);
 }
 
@@ -30,5 +30,16 @@ fn finish(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
     if !cuesta_outside(at) {
         put_height(at, min(raised(at), to_metres(surface[index_of(at)])));
+    }
+}
+
+// What the blocks of finer levels go by.
+@compute @workgroup_size(32, 8)
+fn describe(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if !cuesta_outside(at) {
+        let height = min(raised(at), to_metres(surface[index_of(at)]));
+        put_cuts(at, select(NO_CUT, height, height < in_height(at)));
+        put_levels(at, select(DRY, height, height > in_height(at)));
     }
 }

@@ -7,7 +7,7 @@
 fn finish(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
     if !cuesta_outside(at) {
-        put_flow(at, flow_mask(in_cells(catchment[index_of(at)])));
+        put_flow(at, flow_mask(cells_at(at)));
         put_area(at, area_at(at));
         put_direction(at, bearing(at));
     }

@@ -34,15 +34,29 @@ fn measure_lakes(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
+// A lake that the wide level has too takes its level from there, so that all blocks agree on it.
+fn level_at(at: vec2i) -> f32 {
+    let area = f32(atomicLoad(&lake_cells[-1 - lake[index_of(at)]])) * cell_size() * cell_size();
+    let own = select(DRY, unordered(filled[index_of(at)]), area >= params.least_size * params.least_size);
+    return select(DRY, select(own, wide_level(at), wide_level(at) > DRY), flooded(at));
+}
+
 @compute @workgroup_size(32, 8)
 fn finish(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
-    if cuesta_outside(at) {
-        return;
+    if !cuesta_outside(at) {
+        let surface = max(level_at(at), in_height(at));
+        put_depth(at, surface - in_height(at));
+        put_surface(at, surface);
+        put_mask(at, f32(surface > in_height(at)));
     }
-    let area = f32(atomicLoad(&lake_cells[-1 - lake[index_of(at)]])) * cell_size() * cell_size();
-    let kept = flooded(at) && area >= params.least_size * params.least_size;
-    put_depth(at, select(0.0, lake_depth(at), kept));
-    put_surface(at, select(in_height(at), unordered(filled[index_of(at)]), kept));
-    put_mask(at, f32(kept));
+}
+
+// What the blocks of finer levels go by.
+@compute @workgroup_size(32, 8)
+fn describe(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if !cuesta_outside(at) {
+        put_levels(at, level_at(at));
+    }
 }

@@ -1,7 +1,13 @@
 // The receivers of the water nodes: each sample drains by its steepest descent, and water leaves
 // at the world's border and at the sea.
 
-#import drainage
+#import drainage, inflow
+// In a block: the levels of the lakes on the wide level, and the floors of the channels that were cut there.
+#input wide_levels, wide_cuts
+#output levels
+
+const DRY = -3e38;
+const NO_CUT = 3e38;
 
 var<storage, read_write> heights: array<i32>;
 // The ordered height to which each sample floods.
@@ -11,6 +17,31 @@ fn in_sea(at: vec2i) -> bool {
     return in_height(at) <= select(params.sea_level, cuesta.sea_level, SEA_LEVEL_IS_AUTO);
 }
 
+// The level of a lake that reaches the cell of the wide level in which a sample lies.
+fn wide_level(at: vec2i) -> f32 {
+    var level = DRY;
+    for (var corner = 0; corner < 4 && HAS_WIDE_LEVELS; corner++) {
+        let first = vec2i(floor(vec2f(at + cuesta.shift) * ring.ratio));
+        level = max(level, cuesta_own_wide_levels(first + vec2i(corner % 2, corner / 2)));
+    }
+    return level;
+}
+
+fn land(at: vec2i) -> f32 {
+    if HAS_WIDE_CUTS {
+        return min(in_height(at), cuesta_own_wide_cuts(wide_sample(at)));
+    }
+    return in_height(at);
+}
+
+// A block's border holds back the lakes that lie across it.
+fn ground(at: vec2i) -> f32 {
+    if HAS_WIDE_LEVELS && cuesta_on_inner_border(at) {
+        return max(land(at), wide_level(at));
+    }
+    return land(at);
+}
+
 @compute @workgroup_size(32, 8)
 fn choose_receivers(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
@@ -18,13 +49,13 @@ fn choose_receivers(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let here = index_of(at);
-    let height = ordered(in_height(at));
+    let height = ordered(ground(at));
     var chosen = PIT;
     var steepest = -1.0;
     for (var number = 0; number < 8; number++) {
         let there = here + index_of(way(number));
-        let other = in_height(at + way(number));
-        let fall = (in_height(at) - other) * nearness(number);
+        let other = ground(at + way(number));
+        let fall = (ground(at) - other) * nearness(number);
         let lower = ordered(other) < height || (ordered(other) == height && drains_level_to(here, there));
         if lower && (fall > steepest || (fall == steepest && drains_level_to(chosen, there))) {
             chosen = there;
@@ -36,7 +67,7 @@ fn choose_receivers(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn lake_depth(at: vec2i) -> f32 {
-    return unordered(filled[index_of(at)]) - in_height(at);
+    return unordered(filled[index_of(at)]) - land(at);
 }
 
 // The compass bearing in which a sample drains. The border drains outwards.

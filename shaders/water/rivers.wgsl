@@ -5,6 +5,7 @@
 // the carved beds descend too, also where they join.
 
 #import water/catchment, material, nearest
+#input wide_height, wide_depth
 #output height, depth, mask, direction
 
 const UNCUT = 0x7fffffff;
@@ -54,7 +55,12 @@ fn wet(at: vec2i) -> f32 {
 fn start_levels(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
     if !cuesta_outside(at) {
-        surface[index_of(at)] = select(UNCUT, to_quanta(in_height(at)), is_seed(at));
+        var level = in_height(at);
+        // A river that enters a block may already have been cut down further up.
+        if HAS_WIDE_DRAINAGE && inflow_at(at) > 0.5 * cells_at(at) {
+            level = min(level, cuesta_own_wide_height(wide_sample(at)) + cuesta_own_wide_depth(wide_sample(at)));
+        }
+        surface[index_of(at)] = select(UNCUT, to_quanta(level), is_seed(at));
     }
 }
 

@@ -29,7 +29,7 @@ fn start_water(@builtin(global_invocation_id) id: vec3u) {
         total += fall(at, number);
     }
     total_fall[index_of(at)] = total;
-    water[index_of(at)] = in_cells(catchment[index_of(at)]);
+    water[index_of(at)] = cells_at(at);
 }
 
 @compute @workgroup_size(32, 8)
@@ -46,7 +46,7 @@ fn spread_water(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     // Rivers keep part of their water, which would otherwise be lost in the first hollow.
-    next_water[index_of(at)] = max(arriving, 0.1 * in_cells(catchment[index_of(at)]));
+    next_water[index_of(at)] = max(arriving, 0.1 * cells_at(at));
 }
 
 @compute @workgroup_size(32, 8)

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::folder::Folder;
 use super::{mesh, raster};
 use crate::formats;
+use crate::formats::mesh::Ground;
 use crate::formats::write::{Format, Image};
 use crate::solvers::Land;
 use crate::{Control, Fault, Result};
@@ -28,14 +29,21 @@ pub fn write(
         };
         let cell_m = land.cell_m.ok_or_else(unknown)?;
         formats::make_folder_of(out)?;
-        mesh::write(&mut folder, out, plane, cell_m, None, [None; 2])?;
+        mesh::write(
+            &mut folder,
+            out,
+            Ground::whole(plane, cell_m),
+            None,
+            [None; 2],
+            formats::extremes(&plane.samples),
+        )?;
     } else {
         let format = Format::of(out, bits).map_err(|reason| Fault::in_file(out, reason))?;
         let holds = |[low, high]: &[f64; 2]| {
             land.whole.bits < 32 && *low as f32 <= land.extremes[0] && land.extremes[1] <= *high as f32
         };
         let usual = if format.is_float() { Some([0.0, 1.0]) } else { land.whole.range.filter(holds) };
-        let range = range.or(usual).unwrap_or_else(|| raster::fitted(&plane.samples, 0.0));
+        let range = range.or(usual).unwrap_or_else(|| raster::fitted(formats::extremes(&plane.samples), 0.0));
         let georef = land.georef.clone().or(land.cell_m.map(|cell_m| raster::local_georef(plane.size, cell_m)));
         formats::make_folder_of(out)?;
         folder.raster(

@@ -13,11 +13,13 @@ pub struct Folder<'a> {
     pub staged: Vec<Staged>,
     pub warnings: Vec<String>,
     pub notes: Vec<String>,
+    /// That of the last raster with a sidecar.
+    pub range: Option<[f64; 2]>,
 }
 
 impl<'a> Folder<'a> {
     pub fn new(out: &'a Path, control: &'a Control) -> Self {
-        Self { out, control, staged: Vec::new(), warnings: Vec::new(), notes: Vec::new() }
+        Self { out, control, staged: Vec::new(), warnings: Vec::new(), notes: Vec::new(), range: None }
     }
 
     pub fn file(&mut self, path: &Path, write: impl FnOnce(&mut dyn Sink) -> io::Result<()>) -> Result<()> {
@@ -33,7 +35,7 @@ impl<'a> Folder<'a> {
 
     /// Planes from 0 to 1, with no sidecar.
     pub fn picture(&mut self, path: &Path, format: Format, planes: &[Raster]) -> Result<()> {
-        self.file(path, |out| Image::plain(&planes.iter().collect::<Vec<_>>()).write(out, format))
+        self.file(path, |out| Image::plain(&formats::rows_of(planes)).write(out, format))
     }
 
     /// A raster and its sidecar. Warns if samples are clipped.
@@ -45,9 +47,9 @@ impl<'a> Folder<'a> {
         cell_m: Option<[f64; 2]>,
         first_row: Option<Edge>,
     ) -> Result<()> {
-        let (size, [low, high]) = (image.planes[0].size, image.range);
-        let ends: Vec<_> = image.planes.iter().flat_map(|plane| formats::extremes(&plane.samples)).collect();
-        let [min, max] = formats::extremes(&ends);
+        let (size, [low, high]) = (image.planes[0].size(), image.range);
+        let [min, max] = image.planes.iter().map(|plane| plane.extremes()).fold(formats::NO_EXTREMES, formats::widened);
+        self.range = Some(image.range);
         let largest = if format.is_float() && format.bits == 16 { 65_504.0 } else { f64::from(f32::MAX) };
         if format.is_float() && [min, max].iter().any(|&end| ((f64::from(end) - low) / (high - low)).abs() > largest) {
             return Err(
@@ -70,9 +72,10 @@ impl<'a> Folder<'a> {
         };
         self.file(&Sidecar::path_for(path), |out| writeln!(out, "{}", serde_json::to_string_pretty(&sidecar)?))?;
         if !format.is_float() && (min < low as f32 || max > high as f32) {
-            let samples = || image.planes.iter().flat_map(|plane| &plane.samples);
-            let clipped = samples().filter(|sample| !(low as f32..=high as f32).contains(sample)).count();
-            let share = clipped as f64 / samples().count() as f64 * 100.0;
+            let rows = image.planes.iter().flat_map(|plane| (0..size[1]).flat_map(|row| plane.rows(row..row + 1)));
+            let clipped: usize =
+                rows.map(|row| row.iter().filter(|sample| !(low as f32..=high as f32).contains(sample)).count()).sum();
+            let share = clipped as f64 / (image.planes.len() as f64 * f64::from(size[0]) * f64::from(size[1])) * 100.0;
             self.warnings.push(format!("{clipped} samples ({share:.2}%) were clipped to the range {low} to {high}; the data spans {min} to {max}"));
         }
         Ok(())

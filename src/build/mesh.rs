@@ -3,9 +3,12 @@
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
+use super::chunks::Canvas;
 use super::folder::Folder;
-use super::{Export, paths, planes};
-use crate::formats::mesh::{self, Goal, Mesh};
+use super::records::Place;
+use super::tile::{self, Tile};
+use super::{Common, Export, paths, planes, raster};
+use crate::formats::mesh::{self, Goal, Ground, Mesh};
 use crate::formats::write::{Container, Format, Image};
 use crate::formats::{self, Raster};
 use crate::graph::{Program, Resolved};
@@ -38,22 +41,25 @@ pub fn files(node: &Resolved) -> Result<Vec<PathBuf>, Fault> {
     Ok([path.clone()].into_iter().chain(companions(&path).into_iter().filter(|_| has_companions)).collect())
 }
 
-/// `asked` is the error in metres and the budget of triangles.
+/// `asked` is the error in metres and the budget of triangles. The heights from `low` to `high` are those of the whole.
 pub fn write(
     folder: &mut Folder<'_>,
     path: &Path,
-    land: &Raster,
-    cell_m: [f64; 2],
+    ground: Ground<'_>,
     color: Option<Vec<Raster>>,
-    asked: [Option<f64>; 2],
+    [error_m, budget]: [Option<f64>; 2],
+    [low, high]: [f32; 2],
 ) -> Result<()> {
-    if land.size.iter().any(|side| *side < 2) {
+    if ground.land.size.iter().any(|side| *side < 2) {
         return Err(Fault::new("a mesh needs at least 2 x 2 samples").into());
     }
-    let ([low, high], [error_m, budget]) = (formats::extremes(&land.samples), asked);
-    let usual = if budget.is_some() { 0.0 } else { USUAL_ERROR * f64::from(high - low) };
-    let goal = Goal { error_m: error_m.unwrap_or(usual), triangles: budget.map_or(usize::MAX, |count| count as usize) };
-    let mesh = Mesh::new(land, cell_m, goal, folder.control)?;
+    let usual = USUAL_ERROR * f64::from(high - low);
+    let goal = Goal {
+        error_m: error_m.unwrap_or(if budget.is_some() { 0.0 } else { usual }),
+        triangles: budget.map_or(usize::MAX, |count| count as usize),
+        edge_error_m: (ground.around.0.size != ground.land.size).then_some(error_m.unwrap_or(usual)),
+    };
+    let mesh = Mesh::new(ground, goal, folder.control)?;
     // Rounded up, so that it stays true.
     let reached =
         format!("{} triangles, within {} m of every sample", mesh.triangles.len(), (mesh.error_m * 1e3).ceil() / 1e3);
@@ -65,9 +71,7 @@ pub fn write(
         return folder.file(path, |out| {
             let encode = |planes: Vec<Raster>| {
                 let mut bytes = Cursor::new(Vec::new());
-                Image::plain(&planes.iter().take(3).collect::<Vec<_>>())
-                    .write(&mut bytes, PICTURE)
-                    .map(|()| bytes.into_inner())
+                Image::plain(&formats::rows_of(&planes[..3])).write(&mut bytes, PICTURE).map(|()| bytes.into_inner())
             };
             mesh::encode_glb(out, &mesh, color.map(encode).transpose()?)
         });
@@ -80,12 +84,29 @@ pub fn write(
     folder.picture(&picture, PICTURE, &color[..3])
 }
 
-pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> {
-    let (path, grid) = (paths::destination(node)?, program.world.grid(program.world.resolution));
-    let write = move |mut given: Vec<Vec<Raster>>, folder: &mut Folder<'_>| {
-        let color = node.wired("color").and_then(|wire| Some(planes::stored(given.pop()?, program.port_type(wire))));
-        let asked = ["error", "triangles"].map(|name| node.value(name).number());
-        write(folder, &path, &given[0][0], [program.world.cell_m(grid.cells); 2], color, asked)
+pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'a Common) -> Result<Export<'a>> {
+    let (world, path) = (&program.world, tile.name(&paths::destination(node)?));
+    let (whole, input) =
+        (world.grid(world.resolution), node.inputs[0].ok_or_else(|| node.place.saying("nothing is wired to it"))?);
+    let window = tile.of(whole).map_err(|fault| node.place.saying(fault.message))?;
+    let (wide, cell_m) = (tile::widened(window, 1, whole), [world.cell_m(whole.cells); 2]);
+    let write = move |mut given: Vec<Canvas>, folder: &mut Folder<'_>| {
+        let color =
+            node.wired("color").and_then(|wire| Some(planes::stored(given.pop()?.held(), program.port_type(wire))));
+        let (around, inset) =
+            (given.swap_remove(0).held().swap_remove(0), [0, 1].map(|axis| window.origin[axis] - wide.origin[axis]));
+        let cropped = (wide != window).then(|| around.window(inset, window.size));
+        let centre = [0, 1].map(|axis| f64::from(whole.size[axis] - 1) / 2.0 - f64::from(window.origin[axis]));
+        let ground = Ground { land: cropped.as_ref().unwrap_or(&around), cell_m, centre, around: (&around, inset) };
+        let extremes = common.extremes.get().copied().unwrap_or_else(|| formats::extremes(&around.samples));
+        write(folder, &path, ground, color, ["error", "triangles"].map(|name| node.value(name).number()), extremes)
     };
-    Ok(Export { node, wants: node.inputs.iter().flatten().map(|wire| (*wire, grid)).collect(), write: Box::new(write) })
+    Ok(Export {
+        node,
+        place: Place { origin: window.origin, size: window.size, cell: cell_m },
+        wants: [(input, wide)].into_iter().chain(node.wired("color").map(|wire| (wire, window))).collect(),
+        survey: tile.is_named.then(|| (raster::surveyed(world, input, whole, raster::FITTED_UP_TO).0, common)),
+        convert: None,
+        write: Box::new(write),
+    })
 }

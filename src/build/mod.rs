@@ -1,6 +1,7 @@
 //! Building: evaluating a graph's exports and writing their files.
 
 mod check;
+mod chunks;
 pub mod convert;
 pub mod engines;
 mod folder;
@@ -8,24 +9,33 @@ mod freeze;
 mod mesh;
 mod pack;
 mod paths;
+mod pipeline;
 mod planes;
 mod raster;
+mod records;
 mod scatter;
+mod tile;
+mod tiled;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
-use std::sync::{Arc, mpsc};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use rayon::prelude::*;
-
+use self::chunks::Canvas;
 use self::engines::Target;
 use self::folder::Folder;
 pub(crate) use self::paths::{Label, Spared};
+use self::pipeline::Pipeline;
+use self::records::Place;
+use self::tile::Tile;
+pub(crate) use self::tiled::{Share, check as check_tiles};
+use crate::engine::Sharing;
 use crate::error::unknown;
+use crate::formats::geo::Georef;
 use crate::formats::{self, Raster};
 use crate::graph::{Program, Resolved, Wire};
-use crate::{Control, Engine, Error, Fault, Graph, Grid, NodeReport, Report, Result};
+use crate::{Control, Engine, Fault, Graph, Grid, NodeReport, Report, Result};
 
 /// Where a build writes, and which exports.
 #[derive(Debug, Clone)]
@@ -33,17 +43,42 @@ pub struct BuildOptions {
     out: PathBuf,
     only: Vec<String>,
     overwrite_inputs: bool,
+    tiles: Option<[u32; 2]>,
+    pub(crate) share: Share,
     pub(crate) label: Label,
     pub(crate) spared: Arc<Spared>,
 }
 
 /// Writes an export's files from the planes of each field that it wants.
-type Writer<'a> = Box<dyn FnOnce(Vec<Vec<Raster>>, &mut Folder<'_>) -> Result<()> + Send + 'a>;
+type Writer<'a> = Box<dyn FnOnce(Vec<Canvas>, &mut Folder<'_>) -> Result<()> + Send + 'a>;
+type Convert<'a> = Box<dyn Fn(Vec<Raster>) -> Vec<Raster> + Send + 'a>;
 
+/// One tile of an export node.
 struct Export<'a> {
     node: &'a Resolved,
+    place: Place,
     wants: Vec<(Wire, Grid)>,
+    /// A field whose extremes it must be told first.
+    survey: Option<((Wire, Grid), &'a Common)>,
+    /// If it can be streamed: what makes the planes that are spooled from any chunk of what it wants.
+    convert: Option<Convert<'a>>,
     write: Writer<'a>,
+}
+
+/// What the tiles of one export have in common.
+#[derive(Default)]
+struct Common {
+    extremes: OnceLock<[f32; 2]>,
+    georef: OnceLock<Result<Option<Georef>>>,
+    lattice: OnceLock<Result<scatter::Lattice>>,
+}
+
+impl Export<'_> {
+    fn encode<'a>(self, given: Vec<Canvas>, out: &'a Path, control: &'a Control) -> Result<Folder<'a>> {
+        let mut folder = Folder::new(out, control);
+        (self.write)(given, &mut folder).map_err(|error| error.at(&self.node.place))?;
+        Ok(folder)
+    }
 }
 
 /// The files that an export writes, below the output folder.
@@ -56,12 +91,12 @@ fn files_of(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> {
     }
 }
 
-fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> {
+fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'a Common) -> Result<Export<'a>> {
     match Target::of(&node.kind.name) {
-        Some(target) => engines::plan(program, node, target),
-        None if node.kind.name == "export_mesh" => mesh::plan(program, node),
-        None if node.kind.name == "scatter" => scatter::plan(program, node),
-        None => raster::plan(program, node),
+        Some(target) => engines::plan(program, node, target, tile, common),
+        None if node.kind.name == "export_mesh" => mesh::plan(program, node, tile, common),
+        None if node.kind.name == "scatter" => scatter::plan(program, node, tile, common),
+        None => raster::plan(program, node, tile, common),
     }
 }
 
@@ -72,6 +107,8 @@ impl BuildOptions {
             out: out.into(),
             only: Vec::new(),
             overwrite_inputs: false,
+            tiles: None,
+            share: Share::All,
             label: Label::default(),
             spared: Arc::default(),
         }
@@ -88,8 +125,25 @@ impl BuildOptions {
         Self { overwrite_inputs: allowed, ..self }
     }
 
+    /// Writes each export as so many tiles, which share their edges, and a manifest.
+    ///
+    /// Each tile is put in place as soon as it is done, and a later build of the same graph keeps those that are.
+    pub fn tiles(self, columns: u32, rows: u32) -> Self {
+        Self { tiles: Some([columns, rows]), ..self }
+    }
+
+    /// The real paths of the files that no export may replace.
+    fn inputs(&self, program: &Program) -> HashSet<PathBuf> {
+        program.files.iter().filter(|_| !self.overwrite_inputs).filter_map(|file| file.canonicalize().ok()).collect()
+    }
+
+    fn spare(&self, node: &Resolved, files: &[PathBuf], inputs: &HashSet<PathBuf>) -> Result<()> {
+        self.spared.check(node, files)?;
+        paths::spare_inputs(node, files.iter().cloned(), inputs)
+    }
+
     /// The exports to build, with their folders made.
-    fn exports<'a>(&self, graph: &Graph, program: &'a Program) -> Result<Vec<Export<'a>>> {
+    fn exports<'a>(&self, graph: &Graph, program: &'a Program) -> Result<Vec<&'a Resolved>> {
         let fault = |message| Fault { file: graph.file().map(Into::into), ..Fault::new(message) };
         let mut nodes: Vec<_> = program.nodes.iter().filter(|node| node.is_written()).collect();
         nodes.sort_by_key(|node| &node.name);
@@ -102,42 +156,41 @@ impl BuildOptions {
             return Err(fault(unknown("export", name, nodes.iter().map(|node| &node.name))).into());
         }
         nodes.retain(|node| self.only.is_empty() || self.only.contains(&node.name));
-        let inputs: HashSet<_> = program
-            .files
-            .iter()
-            .filter(|_| !self.overwrite_inputs)
-            .filter_map(|file| file.canonicalize().ok())
-            .collect();
+        let inputs = self.inputs(program);
         for node in &nodes {
             let files: Vec<_> = files_of(program, node)?.iter().map(|file| self.out.join(file)).collect();
             files.iter().try_for_each(|file| formats::make_folder_of(file))?;
-            self.spared.check(node, &files)?;
-            paths::spare_inputs(node, files.into_iter(), &inputs)?;
+            if self.tiles.is_none() {
+                self.spare(node, &files, &inputs)?;
+            }
         }
-        nodes.into_iter().map(|node| plan(program, node)).collect()
+        Ok(nodes)
     }
 }
 
 impl Engine {
-    /// Evaluates the graph's exports at its world's resolution and writes their files.
+    /// Evaluates the graph's exports at its world's resolution and writes their files. What does not fit the GPU is
+    /// made a part at a time, which changes no value.
     ///
-    /// No file is put in place until all are written, so a build that fails or is cancelled leaves
+    /// Unless it is tiled, no file is put in place until all are written, so a build that fails or is cancelled leaves
     /// the earlier ones as they were.
     pub fn build(&mut self, graph: &Graph, options: &BuildOptions, control: &Control) -> Result<Report> {
         let started = Instant::now();
         let mut program = graph.checked()?;
         options.label.apply(graph, &mut program)?;
-        let exports = options.exports(graph, &program)?;
-        let sources: Vec<_> = exports.iter().map(|export| (export.node, export.wants[0])).collect();
-        let folders = self.write_all(&program, exports, options, control)?;
-        control.check()?;
-        for ((node, (wire, grid)), folder) in sources.into_iter().zip(folders) {
-            let report = &mut self.report;
-            let is_source =
-                |row: &&NodeReport| row.name == program.nodes[wire.node].name && row.resolution == grid.resolution();
-            let (name, kind, row) =
-                (node.name.clone(), node.kind.name.clone(), report.nodes.iter().find(is_source).cloned());
-            report.nodes.extend(row.map(|row| NodeReport {
+        let nodes = options.exports(graph, &program)?;
+        self.start_report();
+        let pipeline = Pipeline { program: &program, sharing: Sharing::Off, control, out: &options.out };
+        match options.tiles {
+            Some(count) => self.build_tiles(pipeline, &nodes, options, count)?,
+            None => self.build_whole(pipeline, &nodes)?,
+        }
+        for node in nodes {
+            let source = node.inputs[0].map(|wire| &program.nodes[wire.node].name);
+            let rows = self.report.nodes.iter().filter(|row| Some(&row.name) == source);
+            let row = rows.min_by_key(|row| row.resolution.abs_diff(program.world.resolution)).cloned();
+            let (name, kind) = (node.name.clone(), node.kind.name.clone());
+            self.report.nodes.extend(row.map(|row| NodeReport {
                 name,
                 kind,
                 gpu_ms: 0.0,
@@ -145,69 +198,28 @@ impl Engine {
                 water_ledger: None,
                 ..row
             }));
-            let said = |message| node.place.saying(message).to_string();
-            report.warnings.extend(folder.warnings.into_iter().map(said));
-            report.notes.extend(folder.notes.into_iter().map(said));
-            for file in folder.staged {
-                report.files.push(file.commit()?);
-            }
         }
         self.close_report(started);
         Ok(self.report.clone())
     }
 
-    /// Each export is encoded as soon as its fields are there, while the GPU goes on with the rest.
-    fn write_all<'a>(
-        &mut self,
-        program: &Program,
-        exports: Vec<Export<'_>>,
-        options: &'a BuildOptions,
-        control: &'a Control,
-    ) -> Result<Vec<Folder<'a>>> {
-        let targets: Vec<_> = exports.iter().flat_map(|export| export.wants.clone()).collect();
-        let slots: Vec<_> = exports
-            .iter()
-            .zip(0..)
-            .flat_map(|(export, index)| (0..export.wants.len()).map(move |slot| (index, slot)))
-            .collect();
-        let mut waiting: Vec<_> =
-            exports.into_iter().map(|export| Some((vec![Vec::new(); export.wants.len()], export))).collect();
-        // One export may wait for the encoder, which bounds the memory on the host.
-        let (sender, ready) = mpsc::sync_channel::<(usize, (Vec<Vec<Raster>>, Export<'_>))>(1);
-        std::thread::scope(|scope| {
-            let encoder = scope.spawn(move || {
-                let write = |(index, (given, export)): (usize, (_, Export<'_>))| {
-                    let mut folder = Folder::new(&options.out, control);
-                    (export.write)(given, &mut folder).map_err(|error| error.at(&export.node.place))?;
-                    Ok((index, folder))
-                };
-                ready.into_iter().map(write).collect::<Result<Vec<_>>>()
-            });
-            let ran = self.run_each(program, &targets, control, &mut |recorder, target, fields| {
-                let ((index, slot), grid): ((usize, _), _) = (slots[target], targets[target].1);
-                let Some((given, _)) = &mut waiting[index] else { return Ok(()) };
-                for field in &fields {
-                    given[slot].push(Raster { size: grid.size, samples: recorder.download(field, grid)? });
-                }
-                // What is not finite is reported, by its node, when the evaluation ends.
-                let is_whole = |planes: &Vec<Raster>| {
-                    !planes.is_empty()
-                        && planes.iter().all(|plane| plane.samples.par_iter().all(|sample| sample.is_finite()))
-                };
-                match waiting[index].take_if(|(given, _)| given.iter().all(is_whole)) {
-                    Some(whole) => sender.send((index, whole)).map_err(|_| Error::Cancelled),
-                    None => Ok(()),
-                }
-            });
-            drop(sender);
-            // The encoder's failure is the cause if there is one, since it stops the evaluation.
-            let mut folders = encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            ran?;
-            if let Some((_, export)) = waiting.iter().flatten().next() {
-                return Err(export.node.place.saying("its input is not finite: it holds NaN or infinity").into());
+    fn build_whole(&mut self, pipeline: Pipeline<'_>, nodes: &[&Resolved]) -> Result<()> {
+        let commons: Vec<_> = nodes.iter().map(|_| Common::default()).collect();
+        let exports =
+            nodes.iter().zip(&commons).map(|(node, common)| plan(pipeline.program, node, Tile::WHOLE, common));
+        let exports: Vec<_> = exports.collect::<Result<_>>()?;
+        pipeline.settle_ranges(self, exports.iter())?;
+        let folders = pipeline
+            .write(self, vec![exports], &|_, export, given| export.encode(given, pipeline.out, pipeline.control))?;
+        pipeline.control.check()?;
+        for (node, folder) in nodes.iter().zip(folders) {
+            let said = |message| node.place.saying(message).to_string();
+            self.report.warnings.extend(folder.warnings.into_iter().map(said));
+            self.report.notes.extend(folder.notes.into_iter().map(said));
+            for file in folder.staged {
+                self.report.files.push(file.commit()?);
             }
-            folders.sort_by_key(|(index, _)| *index);
-            Ok(folders.into_iter().map(|(_, folder)| folder).collect())
-        })
+        }
+        Ok(())
     }
 }

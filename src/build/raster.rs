@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::chunks::Canvas;
 use super::folder::Folder;
-use super::{Export, paths, planes};
+use super::records::Place;
+use super::tile::Tile;
+use super::{Common, Export, paths, planes};
 use crate::catalog::PortType;
 use crate::formats::geo::{Georef, Keys, Units};
 use crate::formats::resample::Axis;
@@ -12,10 +15,10 @@ use crate::formats::{self, Edge, Raster, Sidecar};
 use crate::graph::{Program, Resolved, Wire};
 use crate::solvers::{Imported, Land, Placement, Site};
 use crate::world::RESOLUTIONS;
-use crate::{Fault, Grid, Result};
+use crate::{Fault, Grid, Result, World};
 
 /// Above this resolution a fitted range comes from level 1025, which any tile can know.
-const FITTED_UP_TO: u32 = 4097;
+pub const FITTED_UP_TO: u32 = 4097;
 const RANGE_RESOLUTION: u32 = 1025;
 /// Room on each side of that level's range for the detail that finer levels add.
 const RANGE_MARGIN: f64 = 0.05;
@@ -63,9 +66,18 @@ pub fn files(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> 
     Ok(pictures(program, node)?.into_iter().flat_map(|path| [path.clone(), Sidecar::path_for(&path)]).collect())
 }
 
+/// What the range of all tiles comes from, and the room to leave on each side of it.
+pub fn surveyed(world: &World, input: Wire, grid: Grid, exact_up_to: u32) -> ((Wire, Grid), f64) {
+    if grid.resolution() > exact_up_to {
+        ((input, world.grid(RANGE_RESOLUTION)), RANGE_MARGIN)
+    } else {
+        ((input, grid), 0.0)
+    }
+}
+
 /// The range that spans some samples. Level ground is written as 0, with a range that can still be read back.
-pub fn fitted(samples: &[f32], margin: f64) -> [f64; 2] {
-    let [low, high] = formats::extremes(samples).map(f64::from);
+pub fn fitted(extremes: [f32; 2], margin: f64) -> [f64; 2] {
+    let [low, high] = extremes.map(f64::from);
     let margin = (high - low) * margin;
     [low - margin, if high > low { high + margin } else { low + low.abs().max(1.0) }]
 }
@@ -130,7 +142,7 @@ fn on_grid_of(
     vec![after]
 }
 
-pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> {
+pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'a Common) -> Result<Export<'a>> {
     let (world, paths) = (&program.world, pictures(program, node)?);
     let input = node.inputs[0].ok_or_else(|| node.place.saying("nothing is wired to it"))?;
     let (mut format, port_type) = (format(program, node, &paths[0])?, program.port_type(input));
@@ -160,47 +172,58 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> 
     };
     let grid =
         land.map_or(world.grid(world.resolution), |land| world.whole(resolution(land).clamp(1, RESOLUTIONS.end() - 1)));
-    let needs_coarse = range.is_none() && land.is_none() && grid.resolution() > FITTED_UP_TO;
-    let second = node.wired("source").filter(|_| is_height).map(|wire| (wire, grid));
-    let wants = [Some((input, grid)), second, needs_coarse.then_some((input, world.grid(RANGE_RESOLUTION)))];
+    let (window, cell_m) =
+        (tile.of(grid).map_err(|fault| node.place.saying(fault.message))?, [world.cell_m(grid.cells); 2]);
+    let (survey, margin) = surveyed(world, input, grid, FITTED_UP_TO);
+    let survey =
+        Some((survey, common)).filter(|_| range.is_none() && land.is_none() && (tile.is_named || margin > 0.0));
+    let place = match land {
+        Some((land, placement)) => Place { origin: [0; 2], size: land.raster().size, cell: placement.spacing_m },
+        None => Place { origin: window.origin, size: window.size, cell: cell_m },
+    };
+    let second = node.wired("source").filter(|_| is_height).map(|wire| (wire, window));
+    let is_packed = port_type == PortType::Weights && *node.value("packed") == true.into();
+    let container = format.container;
+    let stored = move |planes| match port_type {
+        PortType::Weights if is_packed => planes::packed(planes::weights(planes)).into_iter().flatten().collect(),
+        PortType::Weights => planes::weights(planes),
+        // An EXR holds light as it is.
+        _ if container == Container::Exr => planes,
+        _ => planes::stored(planes, port_type),
+    };
+    let convert = source.is_none().then(|| Box::new(stored) as _);
 
-    let write = move |mut given: Vec<Vec<Raster>>, folder: &mut Folder<'_>| {
-        let second = given.split_off(1).pop().and_then(|mut planes| planes.pop());
-        let coarse = second.as_ref().filter(|_| needs_coarse).map(|coarse| fitted(&coarse.samples, RANGE_MARGIN));
-        let (mut planes, mut cell_m) = (given.swap_remove(0), [world.cell_m(grid.cells); 2]);
-        let (mut georef, mut first_row) = (None, None);
+    let write = move |mut given: Vec<Canvas>, folder: &mut Folder<'_>| {
+        let second = given.split_off(1).pop().and_then(|planes| planes.held().pop());
+        let (mut canvas, mut georef, mut first_row) = (given.swap_remove(0), None, None);
         if let Some((site, imported)) = &source {
             let land = imported.land(*site)?;
-            let (placement, flip) = (land.placement(*site)?, land.whole.flip);
-            planes = on_grid_of(land, placement, cell_m[0], planes, second);
-            planes.iter_mut().for_each(|plane| plane.flip(flip));
-            (georef, cell_m) = (land.georef.clone(), placement.spacing_m);
+            let mut planes = on_grid_of(land, land.placement(*site)?, cell_m[0], canvas.held(), second);
+            planes.iter_mut().for_each(|plane| plane.flip(land.whole.flip));
+            (canvas, georef) = (Canvas::Held(planes), land.georef.clone());
             format.byte_order =
                 land.whole.byte_order.filter(|_| format.container == Container::Raw).unwrap_or(format.byte_order);
-            first_row = flip[1].then_some(Edge::South);
+            first_row = land.whole.flip[1].then_some(Edge::South);
         } else if format.container == Container::Tiff {
-            georef = georef_behind(program, input, grid)?;
+            georef = common.georef.get_or_init(|| georef_behind(program, input, grid)).clone()?;
         }
         // Mirrored rows have no place.
         let is_mirrored = source.as_ref().is_some_and(|(site, _)| site.flag("flip_x")) || first_row.is_some();
-        let georef = Some(georef.unwrap_or_else(|| local_georef(planes[0].size, cell_m))).filter(|_| !is_mirrored);
-        let groups = match port_type {
-            PortType::Weights if *node.value("packed") == true.into() => planes::packed(planes::weights(planes)),
-            PortType::Weights => planes::weights(planes).into_iter().map(|layer| vec![layer]).collect(),
-            // An EXR holds light as it is.
-            _ if format.container == Container::Exr => vec![planes],
-            _ => vec![planes::stored(planes, port_type)],
+        let georef =
+            georef.unwrap_or_else(|| local_georef(if tile.is_named { grid.size } else { place.size }, place.cell));
+        let georef = Some(georef.resampled(place.origin.map(f64::from), [1.0; 2])).filter(|_| !is_mirrored);
+        let canvas = if let Canvas::Held(planes) = canvas { Canvas::Held(stored(planes)) } else { canvas };
+        let planes = match &canvas {
+            Canvas::Held(planes) => formats::rows_of(planes),
+            Canvas::Spooled(planes) => formats::rows_of(planes),
         };
-        groups.iter().zip(&paths).try_for_each(|(planes, path)| {
-            let range = range.or(coarse).unwrap_or_else(|| fitted(&planes[0].samples, 0.0));
-            let image = Image {
-                planes: &planes.iter().collect::<Vec<_>>(),
-                range,
-                georef: georef.as_ref(),
-                is_measured: !port_type.is_picture(),
-            };
-            folder.raster(path, format, &image, Some(cell_m), first_row)
+        planes.chunks(planes.len() / paths.len()).zip(&paths).try_for_each(|(planes, path)| {
+            let surveyed = common.extremes.get().map(|extremes| fitted(*extremes, margin));
+            let range = range.or(surveyed).unwrap_or_else(|| fitted(planes[0].extremes(), 0.0));
+            let image = Image { planes, range, georef: georef.as_ref(), is_measured: !port_type.is_picture() };
+            folder.raster(&tile.name(path), format, &image, Some(place.cell), first_row)
         })
     };
-    Ok(Export { node, wants: wants.into_iter().flatten().collect(), write: Box::new(write) })
+    let wants = [(input, window)].into_iter().chain(second).collect();
+    Ok(Export { node, place, wants, survey, convert, write: Box::new(write) })
 }

@@ -6,8 +6,11 @@ use std::path::PathBuf;
 use glam::{DVec2, Vec3};
 use rayon::prelude::*;
 
+use super::chunks::Canvas;
 use super::folder::Folder;
-use super::{Export, paths};
+use super::records::Place;
+use super::tile::{self, Tile};
+use super::{Common, Export, paths};
 use crate::formats::{self, Raster, Sink};
 use crate::graph::{Program, Resolved};
 use crate::solvers::Site;
@@ -20,7 +23,7 @@ const ROUNDS: u64 = 4;
 const COLUMNS: [&str; 8] = ["x", "y", "z", "nx", "ny", "nz", "rotation", "scale"];
 
 /// Cells so small that each holds one point at most, which is kept as a share of the cell.
-struct Lattice {
+pub struct Lattice {
     size: [usize; 2],
     cell_m: f64,
     seed: u64,
@@ -76,12 +79,17 @@ impl Lattice {
         Ok(lattice)
     }
 
-    /// Each cell with a point, and that point's metres east and south of the world's north-west corner.
-    fn places(&self) -> impl Iterator<Item = ([usize; 2], DVec2)> {
-        self.points.iter().enumerate().filter(|(_, point)| **point != EMPTY).map(|(index, point)| {
-            let cell = [index % self.size[0], index / self.size[0]];
-            (cell, DVec2::from([0, 1].map(|axis| (cell[axis] as f64 + f64::from(point[axis])) * self.cell_m)))
-        })
+    /// Each cell with a point from `low` up to `high`, and that point. All are metres east and south of the world's
+    /// north-west corner.
+    fn places(&self, low: DVec2, high: DVec2) -> impl Iterator<Item = ([usize; 2], DVec2)> {
+        let cells = move |axis: usize| {
+            (low[axis] / self.cell_m) as usize..((high[axis] / self.cell_m + 1.0) as usize).min(self.size[axis])
+        };
+        let placed = cells(1).flat_map(move |y| cells(0).map(move |x| [x, y])).filter_map(|cell| {
+            let point = Some(self.points[cell[1] * self.size[0] + cell[0]]).filter(|point| *point != EMPTY)?;
+            Some((cell, DVec2::from([0, 1].map(|axis| (cell[axis] as f64 + f64::from(point[axis])) * self.cell_m))))
+        });
+        placed.filter(move |(_, place)| place.cmpge(low).all() && place.cmplt(high).all())
     }
 }
 
@@ -127,23 +135,27 @@ pub fn files(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> 
     Ok(vec![path])
 }
 
-pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> {
-    let (world, path) = (&program.world, paths::destination(node)?);
-    let (site, grid) = (Site { world, node }, world.whole(world.resolution - 1));
-    let write = move |given: Vec<Vec<Raster>>, folder: &mut Folder<'_>| {
-        let lattice = Lattice::new(world, site.number("spacing"), site.mixed_seed(node.value("seed")), folder.control)?;
+pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'a Common) -> Result<Export<'a>> {
+    let (world, path) = (&program.world, tile.name(&paths::destination(node)?));
+    let (site, whole) = (Site { world, node }, world.whole(world.resolution - 1));
+    let window = tile.of(world.grid(world.resolution)).map_err(|fault| node.place.saying(fault.message))?;
+    let grid = tile::widened(window, 2, whole);
+    let write = move |given: Vec<Canvas>, folder: &mut Folder<'_>| {
+        let throw = || Lattice::new(world, site.number("spacing"), site.mixed_seed(node.value("seed")), folder.control);
+        let lattice = common.lattice.get_or_init(throw).as_ref().map_err(Clone::clone)?;
+        let given: Vec<_> = given.into_iter().map(Canvas::held).collect();
         let (land, cell_m, [least, most]) =
             (&given[0][0], world.cell_m(grid.cells), node.value("scale").pair().unwrap_or_default());
         let sea = world.sea_level.filter(|_| !site.flag("under_sea")).unwrap_or(f64::MIN);
         let point = |(cell, place): ([usize; 2], DVec2)| {
-            let around = corners(grid.size, place / cell_m);
+            let around = corners(grid.size, place / cell_m - DVec2::from(grid.origin.map(f64::from)));
             let read = |raster: &Raster| {
                 f64::from(around.iter().map(|([x, y], share)| raster.at(*x, *y) * share).sum::<f32>())
             };
             let ([chance, turn], [size, _]) =
                 (lattice.random(cell, ROUNDS).map(f64::from), lattice.random(cell, ROUNDS + 1));
             let density = site.number("density") * given.get(1).map_or(1.0, |mask| read(&mask[0]));
-            (chance < density && place.cmple(world.size.into()).all() && read(land) > sea).then(|| {
+            (chance < density && read(land) > sea).then(|| {
                 let normals = around.iter().map(|([x, y], share)| land.normal(*x, *y, [cell_m; 2]) * share);
                 let normal = normals.sum::<Vec3>().normalize_or(Vec3::Z).as_dvec3();
                 let (east, north) = (place.x - world.size[0] / 2.0, world.size[1] / 2.0 - place.y);
@@ -159,12 +171,16 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> 
                 ]
             })
         };
+        let is_last = |axis: usize| tile.index[axis] + 1 == tile.count[axis];
+        let high =
+            [0, 1].map(|axis| if is_last(axis) { world.size[axis] } else { f64::from(window.last()[axis]) * cell_m });
+        let places = lattice.places(DVec2::from(window.origin.map(f64::from)) * cell_m, high.into());
         let (is_json, mut count) = (formats::ending(&path) == "json", 0);
-        folder.file(&path, |out| {
-            write(out, lattice.places().filter_map(point), is_json).map(|written| count = written)
-        })?;
+        folder.file(&path, |out| write(out, places.filter_map(point), is_json).map(|written| count = written))?;
         folder.notes.push(format!("{count} points"));
         Ok(())
     };
-    Ok(Export { node, wants: node.inputs.iter().flatten().map(|wire| (*wire, grid)).collect(), write: Box::new(write) })
+    let place = Place { origin: window.origin, size: window.size, cell: [world.cell_m(grid.cells); 2] };
+    let wants = node.inputs.iter().flatten().map(|wire| (*wire, grid)).collect();
+    Ok(Export { node, place, wants, survey: None, convert: None, write: Box::new(write) })
 }

@@ -39,6 +39,20 @@ pub fn assignment(text: &str) -> Result<(String, String), String> {
 }
 
 impl GraphArgs {
+    /// The same again, for another command line.
+    pub fn words(&self) -> Vec<String> {
+        let options = [
+            self.resolution.map(|samples| format!("--resolution={samples}")),
+            self.seed.map(|seed| format!("--seed={seed}")),
+        ];
+        let settings = self.set.iter().map(|(name, value)| format!("--set={name}={value}"));
+        [self.graph.to_string_lossy().into_owned()]
+            .into_iter()
+            .chain(options.into_iter().flatten())
+            .chain(settings)
+            .collect()
+    }
+
     pub fn load(&self) -> Result<Graph> {
         let mut graph = Graph::load(&self.graph)?;
         let world = graph.world_mut();

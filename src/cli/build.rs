@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::batch::{BatchArgs, Sheet, Variant};
 use super::{AdapterArgs, CacheArgs, GraphArgs, INTERRUPTED, json, print, tell, tell_error, tell_remarks, watch};
+use crate::build::{Share, check_tiles};
 use crate::{BuildOptions, Control, Engine, Error, Fault, Graph, Report, Result, Status, formats};
 
 /// After Ctrl-C, work that cannot be interrupted, such as compiling a shader, gets this long.
@@ -22,6 +23,15 @@ pub struct BuildArgs {
     out: PathBuf,
     #[command(flatten)]
     batch: BatchArgs,
+    /// Write each export as so many columns and rows of tiles. Tiles that are finished are kept
+    #[arg(long, value_name = "CxR", value_parser = tiles)]
+    tiles: Option<[u32; 2]>,
+    /// Build only this tile, counted from 0, as one worker among any that share the cache folder
+    #[arg(long, value_name = "X,Y", value_parser = |text: &str| two(text, ',', "a column and a row, such as 2,0"), requires = "tiles", conflicts_with_all = ["no_cache", "watch"])]
+    tile: Option<[u32; 2]>,
+    /// Only put the coarse levels in the cache folder, for the workers that are to build the tiles
+    #[arg(long, requires = "tiles", conflicts_with_all = ["tile", "no_cache", "watch"])]
+    prepare: bool,
     /// Build only this export node; may be repeated
     #[arg(long, value_name = "EXPORT")]
     only: Vec<String>,
@@ -40,6 +50,19 @@ pub struct BuildArgs {
     adapter: AdapterArgs,
 }
 
+fn two(text: &str, between: char, expected: &str) -> Result<[u32; 2], String> {
+    let numbers = text
+        .to_lowercase()
+        .split_once(between)
+        .and_then(|(first, second)| Some([first.trim().parse().ok()?, second.trim().parse().ok()?]));
+    numbers.ok_or_else(|| format!("expected {expected}"))
+}
+
+pub fn tiles(text: &str) -> Result<[u32; 2], String> {
+    let count = two(text, 'x', "columns and rows, such as 4x4")?;
+    check_tiles(count, Share::All).map(|()| count).map_err(|fault| fault.message)
+}
+
 /// What `--report` writes: that of all the builds together, and for a batch how each went.
 #[derive(Default, serde::Serialize)]
 struct Summary {
@@ -51,7 +74,10 @@ struct Summary {
 
 impl BuildArgs {
     fn options(&self) -> BuildOptions {
-        self.only.iter().fold(BuildOptions::new(&self.out).overwrite_inputs(self.overwrite_inputs), BuildOptions::only)
+        let mut options = BuildOptions::new(&self.out).overwrite_inputs(self.overwrite_inputs);
+        options.share = self.tile.map_or(if self.prepare { Share::Prepare } else { Share::All }, Share::One);
+        let options = self.tiles.iter().fold(options, |options, &[columns, rows]| options.tiles(columns, rows));
+        self.only.iter().fold(options, BuildOptions::only)
     }
 
     /// Builds once. The device is opened only for a sound graph, and kept for the next build.
@@ -103,6 +129,8 @@ impl BuildArgs {
         let (mut sheet, mut failed, mut options) = (Sheet::default(), 0, self.options());
         let inputs = variants.iter().flat_map(Variant::files).filter(|_| !self.overwrite_inputs);
         Arc::make_mut(&mut options.spared).read = inputs.collect();
+        // Workers would write over each other's sheets.
+        let has_sheet = variants.len() > 1 && options.share == Share::All;
         let warn = |error| tell(format!("warning: the contact sheet was not written: {error}"));
         for (variant, number) in variants.iter().zip(1..) {
             tell(format!("{} ({number} of {})", variant.title(), variants.len()));
@@ -117,6 +145,10 @@ impl BuildArgs {
                         .written
                         .extend(report.files.iter().flat_map(|file| file.canonicalize()));
                     summary.total.add(report);
+                    if !has_sheet {
+                        summary.builds.push(row);
+                        continue;
+                    }
                     sheet
                         .picture(engine, &graph, control)
                         .inspect_err(|error| tell(format!("warning: no picture of it was drawn: {error}")))
@@ -130,7 +162,9 @@ impl BuildArgs {
                 (other, _) => return other.map(|_| failed),
             };
             summary.builds.push(row);
-            sheet.add(&self.out, variant.title(), picture).unwrap_or_else(warn);
+            if has_sheet {
+                sheet.add(&self.out, variant.title(), picture).unwrap_or_else(warn);
+            }
         }
         summary.total.files.extend(sheet.finish(&self.out).map_err(warn).unwrap_or_default());
         Ok(failed)

@@ -6,6 +6,7 @@ mod bench;
 mod build;
 mod files;
 mod freeze;
+mod jobs;
 mod render;
 mod watch;
 
@@ -79,6 +80,8 @@ enum Command {
         #[arg(long, conflicts_with_all = ["json", "kind"])]
         markdown: bool,
     },
+    /// Print a tiled build, or one for many seeds, as a list for GNU Parallel or as a Slurm job array
+    Jobs(jobs::JobsArgs),
     /// Time the main kernels, beside the adapter's copy rate
     Bench(bench::BenchArgs),
     /// List the adapters, best first
@@ -183,6 +186,7 @@ fn run(command: Command) -> Result<()> {
         Command::Inspect(args) => files::inspect(&args),
         Command::Convert(args) => files::convert(&args),
         Command::Nodes { kind, json, markdown } => nodes(kind.as_deref(), json, markdown),
+        Command::Jobs(args) => jobs::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Devices => devices(),
         Command::Completions { shell } => {

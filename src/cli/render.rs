@@ -184,7 +184,7 @@ pub fn write_picture(path: &Path, size: [u32; 2], rows: Vec<Vec<u8>>) -> Result<
                 .map_err(std::io::Error::other)
         })?);
     }
-    let band = |band: std::ops::Range<u32>| rows[band.start as usize..band.end as usize].concat();
+    let band = |band: std::ops::Range<u32>| Ok(rows[band.start as usize..band.end as usize].concat());
     commit(Staged::write(path, |out| formats::write::png::encode(out, size, 3, 8, band))?)
 }
 

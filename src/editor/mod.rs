@@ -330,7 +330,8 @@ impl Editor {
             Some(Outcome::Leave(Next::Outer)) | None => {}
         }
         let cells = self.viewport.cells(self.model.graph().world());
-        self.preview.request(context, &mut self.model, self.viewport.compare == Compare::Input, cells);
+        let region = self.viewport.region(self.model.graph().world());
+        self.preview.request(context, &mut self.model, self.viewport.compare == Compare::Input, cells, region);
         let is_over = !context.input(|input| input.pointer.any_down()) && !context.text_edit_focused();
         if self.model.document.in_gesture() && is_over || !self.model.commands.is_empty() {
             self.model.document.end_gesture();

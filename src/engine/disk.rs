@@ -12,7 +12,7 @@ use blake3::Hash;
 use rayon::prelude::*;
 
 use super::keys::ResultKey;
-use crate::formats::Staged;
+use crate::formats::{Lock, Staged};
 use crate::solvers::journal::Ledgers;
 use crate::{Fault, Grid, Ledger, Result};
 
@@ -30,6 +30,7 @@ pub struct DiskCache {
 /// An entry whose header is sound.
 pub struct Entry {
     file: File,
+    path: PathBuf,
     name: Hash,
     fields: u64,
     pub grid: Grid,
@@ -48,13 +49,16 @@ fn read_checked(file: &mut File, name: &Hash, bytes: &mut [u8]) -> Option<()> {
 }
 
 impl Entry {
-    /// The samples of each field, unless the file is damaged.
+    /// The samples of each field, unless the file is damaged. It is then removed.
     pub fn samples(mut self) -> Option<Vec<Vec<f32>>> {
         let fields = (0..self.fields).map(|_| {
             let mut samples = vec![0.0; self.grid.samples() as usize];
             read_checked(&mut self.file, &self.name, bytemuck::cast_slice_mut(&mut samples)).map(|()| samples)
         });
-        let fields = fields.collect();
+        let fields: Option<_> = fields.collect();
+        if fields.is_none() {
+            let _ = fs::remove_file(&self.path);
+        }
         // The time of last use decides eviction. A folder that cannot be written is still read.
         let _ = self.file.set_modified(SystemTime::now());
         fields
@@ -76,7 +80,12 @@ impl DiskCache {
             let [before, added, after, left, unit] = header[1..].as_chunks().0[number];
             (unit != 0).then(|| Ledger { before, added, after, left, unit_m3: f64::from_bits(unit.cast_unsigned()) })
         });
-        Some(Entry { file, name, fields: header[0].cast_unsigned(), grid, ledgers })
+        Some(Entry { file, path, name, fields: header[0].cast_unsigned(), grid, ledgers })
+    }
+
+    /// Waits until no other process is making this entry. Where files cannot be locked, both make it.
+    pub fn lock(&self, key: ResultKey, grid: Grid) -> Lock {
+        Lock::on(self.path(name_of(key, grid)).with_extension("lock"))
     }
 
     pub fn store(&self, key: ResultKey, grid: Grid, ledgers: Ledgers, fields: &[Vec<f32>]) -> Result<()> {

@@ -7,12 +7,13 @@ use std::sync::Arc;
 
 use blake3::{Hash, Hasher};
 
+use super::plan::Step;
 use crate::catalog::ParamType;
 use crate::drawing::Strokes;
 use crate::formats::read::SourceFile;
 use crate::graph::Program;
 use crate::solvers::{self, Imported, Part, Site};
-use crate::{Result, embedded};
+use crate::{Result, World, embedded};
 
 /// A node's files, by parameter.
 pub type Files = Arc<HashMap<String, Imported>>;
@@ -34,6 +35,16 @@ pub struct ResultKey {
     pub cells: u32,
 }
 
+pub fn of_node(keys: &[Option<Keyed>], node: usize) -> &Keyed {
+    keys[node].as_ref().expect("every node upstream of a target has a key")
+}
+
+pub fn of_step(keys: &[Option<Keyed>], step: &Step) -> ResultKey {
+    let keyed = of_node(keys, step.node);
+    let node = if matches!(step.part, Part::Output(_)) { keyed.key } else { keyed.state };
+    ResultKey { node, part: step.part, cells: step.grid.cells }
+}
+
 pub fn joined(first: Hash, second: Hash) -> Hash {
     Hasher::new().update(first.as_bytes()).update(second.as_bytes()).finalize()
 }
@@ -48,7 +59,7 @@ pub fn of(
     let world = &program.world;
     let mut common = Hasher::new();
     common.update(embedded::SOURCE_HASH.as_bytes());
-    common.update(format!("{adapter:?} {:?} {:?}", world.size, world.sea_level).as_bytes());
+    common.update(format!("{adapter:?} {:?}", World { resolution: 0, seed: 0, ..*world }).as_bytes());
     let mut keys: Vec<Option<Keyed>> = Vec::new();
     for (node, &used) in program.nodes.iter().zip(used) {
         if !used {

@@ -33,7 +33,7 @@ pub struct MemoryCache {
     by_age: BTreeMap<u64, ResultKey>,
     clock: u64,
     bytes: u64,
-    capacity: u64,
+    pub capacity: u64,
 }
 
 impl MemoryCache {
@@ -91,12 +91,13 @@ impl MemoryCache {
 pub struct Canvases<'a> {
     pub memory: &'a RefCell<MemoryCache>,
     pub stem: blake3::Hash,
+    pub part: Part,
     pub grid: Grid,
 }
 
 impl Canvases<'_> {
     fn key(&self, strokes: blake3::Hash) -> ResultKey {
-        ResultKey { node: keys::joined(self.stem, strokes), part: Part::State, cells: self.grid.cells }
+        ResultKey { node: keys::joined(self.stem, strokes), part: self.part, cells: self.grid.cells }
     }
 }
 

@@ -1,12 +1,14 @@
 //! Evaluation: planning, scheduling and caching.
 
 mod disk;
+mod evaluation;
 mod keys;
 mod memory;
 mod options;
 mod plan;
 mod report;
 mod run;
+mod shelf;
 mod simulation;
 
 use std::cell::RefCell;
@@ -19,9 +21,11 @@ pub use report::{Ledger, NodeReport, Report, Status};
 pub use simulation::Simulation;
 
 use self::disk::DiskCache;
+use self::evaluation::Evaluation;
 use self::keys::{Files, Keyed, ResultKey};
 use self::memory::MemoryCache;
-use self::plan::Plan;
+use self::plan::{Plan, Step};
+use self::shelf::Shelf;
 use crate::gpu::{self, Field, Gpu, Readback, Recorder, guarded};
 use crate::graph::{Program, Wire};
 use crate::solvers::{self, Part, Site};
@@ -32,11 +36,25 @@ use crate::{Control, Error, Fault, Graph, Grid, Result};
 const DEFAULT_CACHE_BYTES: u64 = 2 << 30;
 const DISK_CACHE_BYTES: u64 = 8 << 30;
 
+/// Takes a batch's position, a target's position in that, and its planes.
+pub(crate) type DeliverBatch<'a> = dyn FnMut(&mut Recorder<'_>, usize, usize, Vec<Field>) -> Result<()> + 'a;
+
+/// How an evaluation works with other processes, through the disk cache.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sharing {
+    Off,
+    /// It only makes the coarse levels, which all need.
+    Prepare,
+    /// It makes no piece that another has made or is making.
+    Work,
+}
+
 /// Evaluates graphs on one GPU, and keeps results for the evaluations that follow.
 pub struct Engine {
     pub(crate) gpu: Gpu,
     memory: RefCell<MemoryCache>,
     disk: Option<DiskCache>,
+    shelf: RefCell<Shelf>,
     /// The last evaluation's imported files, which are slow to decode, by node key.
     files: HashMap<blake3::Hash, Files>,
     pub(crate) report: Report,
@@ -53,14 +71,15 @@ impl Engine {
     /// The options that choose an adapter are ignored.
     pub fn with_device(device: wgpu::Device, queue: wgpu::Queue, options: EngineOptions) -> Result<Self> {
         let capacity = if options.cache == Cache::Off { 0 } else { options.memory.unwrap_or(DEFAULT_CACHE_BYTES) };
+        let mut shelf = Shelf::default();
+        if let Cache::Disk(folder) = options.cache {
+            shelf.folder = Some(folder);
+        }
         Ok(Self {
             gpu: Gpu::new(device, queue, options.memory)?,
             memory: RefCell::new(MemoryCache::new(capacity)),
-            disk: if let Cache::Disk(folder) = options.cache {
-                Some(DiskCache { folder, capacity: DISK_CACHE_BYTES })
-            } else {
-                None
-            },
+            disk: shelf.folder.clone().map(|folder| DiskCache { folder, capacity: DISK_CACHE_BYTES }),
+            shelf: RefCell::new(shelf),
             files: HashMap::new(),
             report: Report::default(),
         })
@@ -150,6 +169,7 @@ impl Engine {
     /// Empties the cache in GPU memory, keeping compiled shaders.
     pub(crate) fn forget_results(&mut self) {
         while self.memory.get_mut().evict() {}
+        self.shelf.get_mut().tidy(0);
     }
 
     pub(crate) fn close_report(&mut self, started: Instant) {
@@ -180,43 +200,130 @@ impl Engine {
         control: &Control,
         deliver: &mut run::Deliver<'_>,
     ) -> Result<()> {
+        self.start_report();
+        let deliver = &mut |recorder: &mut Recorder<'_>, _, target, fields| deliver(recorder, target, fields);
+        self.run_batches(program, &[targets.to_vec()], Sharing::Off, control, deliver)
+    }
+
+    pub(crate) fn start_report(&mut self) {
         self.report = Report { adapter: gpu::describe(&self.gpu.info), ..Report::default() };
         self.gpu.pool.take_peak();
-        // An export's grid lacks at most one row of the whole, which serves every later request.
-        let world = &program.world;
-        let widen = |grid: Grid| if grid == world.grid(grid.resolution()) { world.whole(grid.cells) } else { grid };
-        let targets: Vec<_> = targets.iter().map(|&(wire, grid)| (program.real(wire), widen(grid))).collect();
-        let plan = Plan::new(program, &targets);
-        self.check_limits(program, &plan)?;
-        let used = program.upstream_of(targets.iter().map(|(wire, _)| wire.node));
+    }
+
+    /// Runs the batches in turn, and adds to the report. What several need is made once, and kept until the last.
+    pub(crate) fn run_batches(
+        &mut self,
+        program: &Program,
+        batches: &[Vec<(Wire, Grid)>],
+        sharing: Sharing,
+        control: &Control,
+        deliver: &mut DeliverBatch<'_>,
+    ) -> Result<()> {
+        let batches = steps_for(program, batches);
+        let Some(first) = batches.first() else { return Ok(()) };
+        let whole = Plan::new(program, first, false);
+        let used = program.upstream_of(batches.iter().flatten().map(|step| step.node));
         let keys = keys::of(program, &used, &self.report.adapter, &self.files)?;
         // The last evaluation's files are still held here, so those that have not changed are not decoded again.
-        self.remark_on_imports(program, &plan, &keys)?;
+        self.remark(program, &whole, &keys)?;
         self.files = keys
             .iter()
             .flatten()
             .filter(|keyed| !keyed.files.is_empty())
             .map(|keyed| (keyed.key, keyed.files.clone()))
             .collect();
-        self.report.warnings.extend(coarse_simulations(program, &keys));
-        let sites =
-            program.nodes.iter().zip(used).filter(|(_, is_used)| *is_used).map(|(node, _)| Site { world, node });
-        self.report.warnings.extend(sites.filter_map(|site| solvers::stepped::of(site.node)?.warning(site)));
-        let evict = || self.memory.borrow_mut().evict();
-        let run =
-            run::Run { program, plan: &plan, keys: &keys, memory: &self.memory, disk: self.disk.as_ref(), control };
-        let device = self.gpu.device.clone();
-        guarded(&device, || run.execute(&mut Recorder::new(&mut self.gpu, control, &evict), &mut self.report, deliver))
+        let is_tight = self.gpu.pool.budget.is_some_and(|budget| whole.peak_bytes(program) > budget);
+        let is_long = batches.len() > 1 || sharing != Sharing::Off || is_tight;
+        let in_pieces = is_long || whole.shelved().next().is_some();
+        self.gpu.pool.repeats_itself = is_long;
+        let mut evaluation = Evaluation {
+            gpu: &mut self.gpu,
+            memory: &self.memory,
+            disk: self.disk.as_ref(),
+            shelf: &self.shelf,
+            program,
+            keys: &keys,
+            control,
+            in_pieces,
+            shares_pieces: sharing != Sharing::Off,
+            done: 0.0,
+            rows: Default::default(),
+            warnings: Vec::new(),
+        };
+        let pieces = if is_long { evaluation::foresee(program, &batches) } else { Vec::new() };
+        evaluation.expect(&pieces);
+        let result = if sharing == Sharing::Prepare {
+            let is_coarse = |step: &Step| step.part == Part::State || step.grid.cells <= program.world.whole_cells();
+            pieces
+                .iter()
+                .map(|piece| piece.step)
+                .filter(is_coarse)
+                .try_for_each(|step| evaluation.make(step, keys::of_step(&keys, &step)))
+        } else {
+            let mut whole = Some(whole).filter(|_| !in_pieces);
+            batches.iter().enumerate().try_for_each(|(batch, targets)| {
+                let plan = whole.take().unwrap_or_else(|| Plan::new(program, targets, true));
+                evaluation.run(&plan, 1.0 / batches.len() as f32, &mut |recorder, target, fields| {
+                    deliver(recorder, batch, target, fields)
+                })?;
+                self.shelf.borrow_mut().finish_batch(batch);
+                Ok(())
+            })
+        };
+        let Evaluation { rows, warnings, .. } = evaluation;
+        self.report.add_rows(rows.into_values());
+        self.report.remark(Vec::new(), warnings);
+        self.shelf.get_mut().tidy(self.memory.get_mut().capacity / 2);
+        result
     }
 
-    fn remark_on_imports(&mut self, program: &Program, plan: &Plan, keys: &[Option<Keyed>]) -> Result<()> {
-        for (index, node) in program.nodes.iter().enumerate().filter(|(_, node)| node.is_import()) {
-            let Some(keyed) = &keys[index] else { continue };
+    /// No less than the GPU memory that the batches take if they are run in turn.
+    pub(crate) fn bytes_for(program: &Program, batches: &[Vec<(Wire, Grid)>]) -> u64 {
+        let batches = steps_for(program, batches);
+        let pieces = evaluation::foresee(program, &batches).into_iter().map(|piece| piece.peak_bytes);
+        pieces
+            .chain(batches.iter().map(|targets| Plan::new(program, targets, true).peak_bytes(program)))
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// Whether one plan for `targets` is sure to fit the budget and the adapter, beside any pieces that it needs.
+    pub(crate) fn can_hold(&self, program: &Program, targets: &[(Wire, Grid)]) -> bool {
+        let plan = Plan::new(program, &steps_for(program, &[targets.to_vec()])[0], true);
+        let (limits, mut grids) = (&self.gpu.limits, plan.steps.node_weights().map(|step| step.grid));
+        plan.peak_bytes(program) <= self.gpu.pool.budget.unwrap_or(u64::MAX)
+            && grids.all(|grid| {
+                grid.size[0].max(grid.size[1]) <= limits.max_texture_dimension_2d
+                    && 4 * grid.samples() <= limits.max_storage_buffer_binding_size
+            })
+    }
+
+    pub(crate) fn cache_folder(&self) -> Option<&std::path::Path> {
+        self.disk.as_ref().map(|disk| disk.folder.as_path())
+    }
+
+    /// What stands for all that the `wires` depend on, with the adapter or without.
+    pub(crate) fn fingerprint(&self, program: &Program, wires: &[Wire], with_adapter: bool) -> Result<blake3::Hash> {
+        let wires: Vec<_> = wires.iter().map(|wire| program.real(*wire)).collect();
+        let adapter = if with_adapter { gpu::describe(&self.gpu.info) } else { String::new() };
+        let keys = keys::of(program, &program.upstream_of(wires.iter().map(|wire| wire.node)), &adapter, &self.files)?;
+        let facts: Vec<_> = wires.iter().map(|wire| (keys::of_node(&keys, wire.node).key, wire.output)).collect();
+        Ok(blake3::hash(format!("{facts:?} {}", program.world.resolution).as_bytes()))
+    }
+
+    fn remark(&mut self, program: &Program, plan: &Plan, keys: &[Option<Keyed>]) -> Result<()> {
+        let used =
+            program.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node, keys[index].as_ref()?)));
+        for (index, node, keyed) in used.clone().filter(|(_, node, _)| node.is_import()) {
             let is_land = plan.steps.node_weights().any(|step| (step.node, step.part) == (index, Part::Output(0)));
+            // What only a block takes is not in the plan.
+            let is_land = is_land || plan.steps.node_weights().all(|step| step.node != index);
             let [notes, warnings] = keyed.files["path"].remarks(Site { world: &program.world, node }, is_land)?;
-            self.report.notes.extend(notes);
-            self.report.warnings.extend(warnings);
+            self.report.remark(notes, warnings);
         }
+        let stepped =
+            used.filter_map(|(_, node, _)| solvers::stepped::of(node)?.warning(Site { world: &program.world, node }));
+        self.report.remark(Vec::new(), coarse_simulations(program, keys).into_iter().chain(stepped).collect());
         Ok(())
     }
 
@@ -234,18 +341,14 @@ impl Engine {
         let keys = keys::of(program, &program.upstream_of([node]), &gpu::describe(&self.gpu.info), &self.files).ok()?;
         Some(keys[node].as_ref()?.key)
     }
+}
 
-    fn check_limits(&self, program: &Program, plan: &Plan) -> Result<()> {
-        let limit = self.gpu.limits.max_texture_dimension_2d;
-        let Some(step) = plan.steps.node_weights().find(|step| step.grid.size.iter().any(|side| *side > limit)) else {
-            return Ok(());
-        };
-        let [width, height] = step.grid.size;
-        let message = format!(
-            "it needs {width} x {height} samples, past this adapter's limit of {limit} a side; lower the resolution"
-        );
-        Err(program.nodes[step.node].place.saying(message).into())
-    }
+fn steps_for(program: &Program, batches: &[Vec<(Wire, Grid)>]) -> Vec<Vec<Step>> {
+    // An export's grid lacks at most one row of the whole, which serves every later request.
+    let world = &program.world;
+    let widen = |grid: Grid| if grid == world.grid(grid.resolution()) { world.whole(grid.cells) } else { grid };
+    let step = |&(wire, grid): &(Wire, Grid)| Step::output(program.real(wire), widen(grid));
+    batches.iter().map(|targets| targets.iter().map(step).collect()).collect()
 }
 
 /// A warning for each single-scale simulation that is much coarser than a file that feeds it.

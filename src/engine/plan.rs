@@ -10,10 +10,32 @@ use crate::Grid;
 use crate::graph::{Program, Wire};
 use crate::solvers::{self, Need, Part, Site};
 
+#[derive(Debug, Clone, Copy)]
 pub struct Step {
     pub node: usize,
     pub part: Part,
     pub grid: Grid,
+    /// Whether it is taken from a piece on the shelf, which a plan of its own has made.
+    pub is_shelved: bool,
+}
+
+impl Step {
+    pub fn output(wire: Wire, grid: Grid) -> Self {
+        Self { node: wire.node, part: Part::Output(wire.output), grid, is_shelved: false }
+    }
+
+    pub fn site<'a>(&self, program: &'a Program) -> Site<'a> {
+        Site { world: &program.world, node: &program.nodes[self.node] }
+    }
+
+    /// The step that makes the piece which this one is taken from.
+    pub fn piece(&self, program: &Program) -> Self {
+        let (part, grid) = match (self.part, self.site(program).blocks(self.grid.cells)) {
+            (Part::BlockPlane(block, _), Some(blocks)) => (Part::Block(block), blocks.kept(block)),
+            _ => (Part::State, program.world.whole(self.grid.cells)),
+        };
+        Self { part, grid, is_shelved: false, ..*self }
+    }
 }
 
 pub struct Plan {
@@ -30,33 +52,65 @@ enum Asker {
 
 /// The requests for one node. Outputs come before states and fine before coarse, so that all
 /// requests for a part are known by the time it is expanded.
-type Requests = BTreeMap<(Part, Reverse<u32>), Vec<(Grid, Asker)>>;
+type Requests = BTreeMap<(bool, Reverse<u32>, Part), Vec<(Grid, Asker)>>;
 
 impl Plan {
-    pub fn new(program: &Program, targets: &[(Wire, Grid)]) -> Self {
+    /// Blocks are always taken from the shelf. With `in_pieces`, so are whole states, unless they are the targets.
+    pub fn new(program: &Program, targets: &[Step], in_pieces: bool) -> Self {
         let mut plan = Self { steps: DiGraph::new(), targets: vec![NodeIndex::end(); targets.len()] };
         let mut requests: Vec<Requests> = program.nodes.iter().map(|_| Requests::new()).collect();
         let ask = |requests: &mut Requests, part, grid: Grid, asker| {
-            requests.entry((part, Reverse(grid.cells))).or_default().push((grid, asker))
+            let grid = if part == Part::State && !in_pieces { program.world.whole(grid.cells) } else { grid };
+            let order = (!matches!(part, Part::Output(_)), Reverse(grid.cells), part);
+            requests.entry(order).or_default().push((grid, asker))
         };
-        for (index, (wire, grid)) in targets.iter().enumerate() {
-            ask(&mut requests[wire.node], Part::Output(wire.output), *grid, Asker::Target(index));
+        for (index, target) in targets.iter().enumerate() {
+            ask(&mut requests[target.node], target.part, target.grid, Asker::Target(index));
         }
         for (index, node) in program.nodes.iter().enumerate().rev() {
             let site = Site { world: &program.world, node };
-            while let Some(((part, _), windows)) = requests[index].pop_first() {
+            while let Some(((.., part), windows)) = requests[index].pop_first() {
                 for (grid, askers) in merge_overlapping(windows) {
-                    let step = plan.add(Step { node: index, part, grid }, askers);
-                    for need in solvers::for_node(node).needs(site, part, grid) {
+                    let is_target = askers.iter().any(|asker| matches!(asker, Asker::Target(_)));
+                    let is_shelved =
+                        matches!(part, Part::BlockPlane(..)) || (part == Part::State && in_pieces && !is_target);
+                    let step = plan.add(Step { node: index, part, grid, is_shelved }, askers);
+                    for need in if is_shelved { Vec::new() } else { solvers::needs(site, part, grid) } {
                         let wire = need.input.and_then(|input| node.inputs[input]);
                         let (source, part) =
-                            wire.map_or((index, Part::State), |wire| (wire.node, Part::Output(wire.output)));
+                            wire.map_or((index, need.part), |wire| (wire.node, Part::Output(wire.output)));
                         ask(&mut requests[source], part, need.grid, Asker::Step(step, need));
                     }
                 }
             }
         }
         plan
+    }
+
+    pub fn shelved(&self) -> impl Iterator<Item = &Step> {
+        self.steps.node_weights().filter(|step| step.is_shelved)
+    }
+
+    /// No less than the GPU memory that it takes if nothing is cached, and no piece is on the GPU.
+    pub fn peak_bytes(&self, program: &Program) -> u64 {
+        let sizes = |step: NodeIndex| {
+            let step = &self.steps[step];
+            let [running, kept] = solvers::bytes(step.site(program), step.part, step.grid);
+            [if step.is_shelved { kept } else { running }, kept]
+        };
+        let mut uses = vec![0; self.steps.node_count()];
+        self.steps.raw_edges().iter().for_each(|edge| uses[edge.target().index()] += 1);
+        let (mut live, mut peak) = (0, 0);
+        for step in self.schedule(|_| false) {
+            let [running, kept] = sizes(step);
+            (peak, live) = (peak.max(live + running), live + if uses[step.index()] > 0 { kept } else { 0 });
+            for need in self.steps.neighbors(step) {
+                uses[need.index()] -= 1;
+                live -= if uses[need.index()] == 0 { sizes(need)[1] } else { 0 };
+            }
+        }
+        // Reading back takes an eighth of a small budget, and there are always some small buffers.
+        peak + (peak / 7).min(16 << 20) + (64 << 10)
     }
 
     fn add(&mut self, step: Step, askers: Vec<Asker>) -> NodeIndex {
@@ -132,9 +186,11 @@ mod tests {
         let program = graph.resolve();
         assert_eq!(program.faults, []);
         let wire = program.wire("last").unwrap();
-        let targets: Vec<_> =
-            windows.iter().map(|&(origin, size)| (wire, program.world.grid(1025).window(origin, size))).collect();
-        let plan = Plan::new(&program, &targets);
+        let targets: Vec<_> = windows
+            .iter()
+            .map(|&(origin, size)| Step::output(wire, program.world.grid(1025).window(origin, size)))
+            .collect();
+        let plan = Plan::new(&program, &targets, false);
         let steps = plan.steps.node_weights().filter(|step| program.nodes[step.node].name == "source");
         let mut grids: Vec<_> = steps.map(|step| (step.grid.resolution(), step.grid.origin, step.grid.size)).collect();
         grids.sort();

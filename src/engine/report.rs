@@ -23,6 +23,29 @@ pub struct Report {
 }
 
 impl Report {
+    /// Each is said once.
+    pub(crate) fn remark(&mut self, notes: Vec<String>, warnings: Vec<String>) {
+        for (known, new) in [(&mut self.notes, notes), (&mut self.warnings, warnings)] {
+            for remark in new {
+                known.extend((!known.contains(&remark)).then_some(remark));
+            }
+        }
+    }
+
+    /// A node that has a row at that resolution already adds to it.
+    pub(crate) fn add_rows(&mut self, rows: impl Iterator<Item = NodeReport>) {
+        let earlier = self.nodes.len();
+        for row in rows {
+            match self.nodes[..earlier]
+                .iter_mut()
+                .find(|known| (&known.name, known.resolution) == (&row.name, row.resolution))
+            {
+                Some(known) => known.add(row),
+                None => self.nodes.push(row),
+            }
+        }
+    }
+
     /// Takes in that of a later build.
     pub(crate) fn add(&mut self, later: Self) {
         (self.adapter, self.peak_gpu_bytes) = (later.adapter, self.peak_gpu_bytes.max(later.peak_gpu_bytes));
@@ -54,6 +77,15 @@ pub struct NodeReport {
     /// The account of the water in a `water` node.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub water_ledger: Option<Ledger>,
+}
+
+impl NodeReport {
+    /// Takes in more work of the same node at the same resolution.
+    pub(crate) fn add(&mut self, more: Self) {
+        self.gpu_ms += more.gpu_ms;
+        self.status = if more.status == Status::Ran { Status::Ran } else { self.status };
+        (self.ledger, self.water_ledger) = (self.ledger.or(more.ledger), self.water_ledger.or(more.water_ledger));
+    }
 }
 
 /// Whether a node had to run.

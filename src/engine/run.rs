@@ -7,14 +7,15 @@ use std::collections::{BTreeMap, HashMap};
 use petgraph::graph::NodeIndex;
 
 use super::disk::{DiskCache, Entry};
-use super::keys::{Keyed, ResultKey};
+use super::keys::{self, Keyed, ResultKey};
 use super::memory::{Canvases, MemoryCache, Product};
 use super::plan::Plan;
+use super::shelf::Shelf;
 use crate::gpu::{Buffer, Field, Recorder, guarded};
 use crate::graph::Program;
 use crate::solvers::journal::{self, Ledgers, RECORD_WORDS};
 use crate::solvers::{self, Job, Part, Site};
-use crate::{Control, Error, Grid, NodeReport, Progress, Report, Result, Status};
+use crate::{Control, Error, Grid, NodeReport, Progress, Result, Status};
 
 /// Above this level only solvers' states go to disk; the rest is quicker to compute than to read.
 const ALWAYS_STORED_CELLS: u32 = 2048;
@@ -28,10 +29,22 @@ pub struct Run<'a> {
     pub keys: &'a [Option<Keyed>],
     pub memory: &'a RefCell<MemoryCache>,
     pub disk: Option<&'a DiskCache>,
+    pub shelf: &'a RefCell<Shelf>,
     pub control: &'a Control,
+    /// Whether it is one of many plans, whose windows are not worth caching.
+    pub in_pieces: bool,
+    /// The share of the evaluation that comes before it, and its own.
+    pub span: [f32; 2],
+}
+
+/// The steps that are needed, each after its own needs.
+pub struct Schedule {
+    pub order: Vec<NodeIndex>,
+    cached: HashMap<NodeIndex, Cached>,
 }
 
 enum Cached {
+    OnShelf,
     InMemory(Vec<Field>),
     OnDisk { grid: Grid, ledgers: Ledgers, fields: Vec<Vec<f32>> },
 }
@@ -43,9 +56,21 @@ struct Outcome {
 }
 
 impl Run<'_> {
-    pub fn execute(&self, recorder: &mut Recorder<'_>, report: &mut Report, deliver: &mut Deliver<'_>) -> Result<()> {
+    pub fn schedule(&self) -> Schedule {
         let mut cached = HashMap::new();
         let order = self.plan.schedule(|step| self.look_up(step).map(|found| cached.insert(step, found)).is_some());
+        Schedule { order, cached }
+    }
+
+    /// `rows` gets those of the report, by node and cells.
+    pub fn execute(
+        &self,
+        Schedule { order, cached }: Schedule,
+        recorder: &mut Recorder<'_>,
+        rows: &mut BTreeMap<(usize, u32), NodeReport>,
+        warnings: &mut Vec<String>,
+        deliver: &mut Deliver<'_>,
+    ) -> Result<()> {
         self.control.check()?;
         let journal = recorder.zeroed(((order.len() - cached.len()).max(1) * RECORD_WORDS) as u64)?;
         let mut ran = Vec::new();
@@ -61,32 +86,34 @@ impl Run<'_> {
         ran[sound.len()..].iter().for_each(|&step| self.memory.borrow_mut().remove(self.key(step)));
         match guarded(&device, || self.store(recorder, &sound)) {
             Ok(()) | Err(Error::Cancelled) => {}
-            Err(error) => report.warnings.push(format!("results were not cached on disk: {error}")),
+            Err(error) => warnings.push(format!("results were not cached on disk: {error}")),
         }
-        report.nodes = self.rows(&outcomes);
+        *rows = self.rows(&outcomes);
         delivered.and(checked)
     }
 
     fn site(&self, step: NodeIndex) -> Site<'_> {
-        Site { world: &self.program.world, node: &self.program.nodes[self.plan.steps[step].node] }
+        self.plan.steps[step].site(self.program)
     }
 
     fn keyed(&self, step: NodeIndex) -> &Keyed {
-        self.keys[self.plan.steps[step].node].as_ref().expect("every node upstream of a target has a key")
+        keys::of_node(self.keys, self.plan.steps[step].node)
     }
 
     fn key(&self, step: NodeIndex) -> ResultKey {
-        let planned = &self.plan.steps[step];
-        let node = if planned.part == Part::State { self.keyed(step).state } else { self.keyed(step).key };
-        ResultKey { node, part: planned.part, cells: planned.grid.cells }
+        keys::of_step(self.keys, &self.plan.steps[step])
     }
 
     fn on_disk(&self, step: NodeIndex) -> Option<Entry> {
-        let (disk, key) = (self.disk?, self.key(step));
-        disk.open(key, self.plan.steps[step].grid).or_else(|| disk.open(key, self.program.world.whole(key.cells)))
+        let (disk, key, grid) = (self.disk?, self.key(step), self.plan.steps[step].grid);
+        let whole = Some(self.program.world.whole(key.cells)).filter(|whole| whole.contains(&grid));
+        disk.open(key, grid).or_else(|| disk.open(key, whole?))
     }
 
     fn look_up(&self, step: NodeIndex) -> Option<Cached> {
+        if self.plan.steps[step].is_shelved {
+            return Some(Cached::OnShelf);
+        }
         if let Some(product) = self.memory.borrow_mut().get(self.key(step), self.plan.steps[step].grid) {
             return Some(Cached::InMemory(product.fields.clone()));
         }
@@ -117,10 +144,20 @@ impl Run<'_> {
             let blame = |error: Error| error.at(&site.node.place);
             let keep = |product: Product| {
                 let fields = product.fields.clone();
-                self.memory.borrow_mut().insert(self.key(step), product);
+                let is_whole = planned.grid == site.world.whole(planned.grid.cells)
+                    && matches!(planned.part, Part::Output(_) | Part::State);
+                if is_whole || !self.in_pieces {
+                    self.memory.borrow_mut().insert(self.key(step), product);
+                }
                 fields
             };
             let fields = match cached.remove(&step) {
+                Some(Cached::OnShelf) => {
+                    let plane = if let Part::BlockPlane(_, plane) = planned.part { Some(plane) } else { None };
+                    let piece = keys::of_step(self.keys, &planned.piece(self.program));
+                    guarded(&device, || self.shelf.borrow_mut().take(recorder, piece, plane, planned.grid))
+                        .map_err(blame)?
+                }
                 Some(Cached::InMemory(fields)) => fields,
                 Some(Cached::OnDisk { grid, ledgers, fields }) => {
                     let fields =
@@ -129,7 +166,8 @@ impl Run<'_> {
                 }
                 None => {
                     let progress = |share: f32| {
-                        let fraction = ((done + share * self.weight(step)) / total).min(1.0);
+                        let fraction =
+                            (self.span[0] + self.span[1] * (done + share * self.weight(step)) / total).min(1.0);
                         self.control.report(&Progress {
                             node: &site.node.name,
                             resolution: planned.grid.resolution(),
@@ -138,6 +176,13 @@ impl Run<'_> {
                     };
                     progress(0.0);
                     recorder.begin_step()?;
+                    let canvases = Canvases {
+                        memory: self.memory,
+                        stem: self.keyed(step).stem,
+                        part: planned.part,
+                        grid: planned.grid,
+                    };
+                    let is_small = planned.part == Part::State || planned.grid.cells <= 2 * site.world.block;
                     let mut job = Job {
                         site,
                         part: planned.part,
@@ -146,10 +191,10 @@ impl Run<'_> {
                         given: self.plan.needs(step).map(|(need, source)| (need, live.take(source))).collect(),
                         files: &self.keyed(step).files,
                         journal: (journal, (ran.len() * RECORD_WORDS) as u32),
-                        memo: &Canvases { memory: self.memory, stem: self.keyed(step).stem, grid: planned.grid },
+                        memo: if is_small { &canvases } else { &() },
                         progress: &progress,
                     };
-                    let fields = guarded(&device, || solvers::for_node(site.node).run(&mut job)).map_err(blame)?;
+                    let fields = guarded(&device, || solvers::run(&mut job)).map_err(blame)?;
                     progress(1.0);
                     ran.push(step);
                     done += self.weight(step);
@@ -207,7 +252,7 @@ impl Run<'_> {
         stored
     }
 
-    fn rows(&self, outcomes: &HashMap<NodeIndex, Outcome>) -> Vec<NodeReport> {
+    fn rows(&self, outcomes: &HashMap<NodeIndex, Outcome>) -> BTreeMap<(usize, u32), NodeReport> {
         let mut rows = BTreeMap::new();
         for step in self.plan.steps.node_indices() {
             let (planned, node) = (&self.plan.steps[step], self.site(step).node);
@@ -225,14 +270,14 @@ impl Run<'_> {
                 row.status = Status::Ran;
                 row.gpu_ms += outcome.milliseconds;
             }
-            if planned.part == Part::State {
+            if planned.part == Part::State && !planned.is_shelved {
                 let in_memory = || Some(self.memory.borrow_mut().get(self.key(step), planned.grid)?.ledgers);
                 let known = outcome.map(|outcome| outcome.ledgers).or_else(in_memory);
                 [row.ledger, row.water_ledger] =
                     known.or_else(|| Some(self.on_disk(step)?.ledgers)).unwrap_or_default();
             }
         }
-        rows.into_values().collect()
+        rows
     }
 }
 

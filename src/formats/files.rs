@@ -80,9 +80,39 @@ impl Staged {
         Ok(self)
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn commit(self) -> Result<PathBuf> {
         self.file.persist(&self.path).map_err(|failure| cannot_write(&self.path, &failure.error))?;
         Ok(self.path)
+    }
+}
+
+/// Keeps other processes waiting until it is dropped, or its own process ends in any way.
+pub struct Lock(Option<(fs::File, PathBuf)>);
+
+impl Lock {
+    /// Where a file cannot be made or locked, it holds nobody up.
+    pub fn on(path: PathBuf) -> Self {
+        let _ = make_folder_of(&path);
+        loop {
+            let Ok(file) = fs::File::create(&path).and_then(|file| file.lock().map(|()| file)) else {
+                return Self(None);
+            };
+            // The last holder may have removed the file that was waited on, and a third have made another.
+            if same_file::Handle::from_path(&path).ok() == file.try_clone().and_then(same_file::Handle::from_file).ok()
+            {
+                return Self(Some((file, path)));
+            }
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = self.0.as_ref().map(|(_, path)| fs::remove_file(path));
     }
 }
 

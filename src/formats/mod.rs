@@ -7,14 +7,21 @@ pub mod mesh;
 pub mod read;
 pub mod resample;
 mod sidecar;
+mod spool;
 mod terraces;
 mod voids;
 pub mod write;
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use rayon::prelude::*;
 
-pub use files::{Sink, Staged, check_folder_of, make_folder_of, read_file, regular_file, write_through, write_whole};
+pub use files::{
+    Lock, Sink, Staged, check_folder_of, make_folder_of, read_file, regular_file, write_through, write_whole,
+};
 pub use sidecar::{ByteOrder, Edge, Sidecar};
+pub use spool::Spool;
 
 const MAX_SIDE: u32 = 32_769;
 /// A sample beyond this is no height but a mark for missing data, such as the lowest float.
@@ -25,6 +32,32 @@ const LARGEST_HEIGHT: f64 = 1e12;
 pub struct Raster<T = f32> {
     pub size: [u32; 2],
     pub samples: Vec<T>,
+}
+
+/// Samples that a writer can take a few rows at a time.
+pub trait Rows: Sync {
+    fn size(&self) -> [u32; 2];
+    fn rows(&self, rows: Range<u32>) -> std::io::Result<Cow<'_, [f32]>>;
+    fn extremes(&self) -> [f32; 2];
+}
+
+impl Rows for Raster {
+    fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    fn rows(&self, rows: Range<u32>) -> std::io::Result<Cow<'_, [f32]>> {
+        Ok(self.samples[rows.start as usize * self.width()..rows.end as usize * self.width()].into())
+    }
+
+    fn extremes(&self) -> [f32; 2] {
+        extremes(&self.samples)
+    }
+}
+
+/// The planes of an image.
+pub fn rows_of(planes: &[impl Rows]) -> Vec<&dyn Rows> {
+    planes.iter().map(|plane| plane as &dyn Rows).collect()
 }
 
 impl<T: Copy> Raster<T> {
@@ -56,6 +89,14 @@ impl<T: Copy> Raster<T> {
 }
 
 impl Raster {
+    /// Lays `part` over it, from its column and row `at`.
+    pub fn paste(&mut self, at: [u32; 2], part: &Self) {
+        let width = self.width();
+        let rows =
+            self.samples[at[1] as usize * width..].par_chunks_mut(width).zip(part.samples.par_chunks(part.width()));
+        rows.for_each(|(row, part)| row[at[0] as usize..][..part.len()].copy_from_slice(part));
+    }
+
     /// A raster of zeros, whose memory is only taken as it is written. So a file that lies about its size costs little.
     fn blank([width, height]: [u32; 2]) -> Result<Self, String> {
         check_size([width, height])?;
@@ -80,14 +121,18 @@ fn check_size(size: [u32; 2]) -> Result<(), String> {
     }
 }
 
+pub const NO_EXTREMES: [f32; 2] = [f32::MAX, f32::MIN];
+
+pub fn widened([low, high]: [f32; 2], [least, most]: [f32; 2]) -> [f32; 2] {
+    [low.min(least), high.max(most)]
+}
+
 /// The least and greatest of some samples, leaving out any that is NaN.
 pub fn extremes(samples: &[f32]) -> [f32; 2] {
-    const NONE: [f32; 2] = [f32::MAX, f32::MIN];
-    let widen = |[low, high]: [f32; 2], [least, most]: [f32; 2]| [low.min(least), high.max(most)];
     samples
         .par_chunks(1 << 16)
-        .map(|part| part.iter().map(|sample| [*sample; 2]).fold(NONE, widen))
-        .reduce(|| NONE, widen)
+        .map(|part| part.iter().map(|sample| [*sample; 2]).fold(NO_EXTREMES, widened))
+        .reduce(|| NO_EXTREMES, widened)
 }
 
 /// The ending of a file's name, in small letters.

@@ -16,7 +16,13 @@ pub struct Axis {
 impl Axis {
     /// The `samples` of a row that begins at `first`.
     pub fn new(first: f64, step: f64, samples: std::ops::Range<u32>) -> Self {
-        Self { positions: samples.map(|sample| first + f64::from(sample) * step).collect(), step }
+        Self::repeating(first, step, samples, 0)
+    }
+
+    /// The same for a row that begins again after `period` samples, unless that is 0.
+    pub fn repeating(first: f64, step: f64, samples: std::ops::Range<u32>, period: u32) -> Self {
+        let position = |sample: u32| first + f64::from(sample.checked_rem(period).unwrap_or(sample)) * step;
+        Self { positions: samples.map(position).collect(), step }
     }
 }
 

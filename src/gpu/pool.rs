@@ -50,6 +50,10 @@ struct Stock {
 pub struct Pool {
     stock: Arc<Mutex<Stock>>,
     pub budget: Option<u64>,
+    /// Whether the same work is done over and over, so that much of what is idle will soon be wanted again.
+    pub repeats_itself: bool,
+    /// Whether something has failed for want of budget.
+    pub fell_short: bool,
 }
 
 /// A resource on loan. It holds whatever its last user left in it.
@@ -87,7 +91,7 @@ impl Lease {
 
 impl Pool {
     pub fn new(budget: Option<u64>) -> Self {
-        Self { stock: Arc::default(), budget }
+        Self { stock: Arc::default(), budget, repeats_itself: false, fell_short: false }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -196,6 +200,13 @@ impl Field {
             Handle::Texture(view) => view.texture(),
             Handle::Buffer(_) => unreachable!("a field is always made from a texture"),
         }
+    }
+
+    /// The same samples, as the whole of a world of their own.
+    #[cfg(feature = "editor")]
+    pub(crate) fn alone(self) -> Self {
+        let size = self.grid.size;
+        Self { grid: Grid { cells: size[0].max(size[1]) - 1, origin: [0; 2], size }, ..self }
     }
 
     /// Whether both are clones of one field.

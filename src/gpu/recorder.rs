@@ -22,6 +22,7 @@ const SOFTWARE_BATCH_WORK: f64 = 2e6;
 const BATCH_DISPATCHES: u32 = 96;
 /// Idle resources beyond this are freed before anything new is made.
 const IDLE_BYTES: u64 = 96 << 20;
+const REPEATING_IDLE_BYTES: u64 = 1536 << 20;
 
 pub struct Recorder<'a> {
     pub gpu: &'a mut Gpu,
@@ -127,7 +128,9 @@ impl<'a> Recorder<'a> {
                 return Ok(lease);
             }
             let (needed, idle) = (self.gpu.pool.bytes() + shape.bytes(), self.gpu.pool.idle_bytes());
-            if idle > IDLE_BYTES || (needed > budget && idle > 0) {
+            if idle > if self.gpu.pool.repeats_itself { REPEATING_IDLE_BYTES } else { IDLE_BYTES }
+                || (needed > budget && idle > 0)
+            {
                 self.release_idle()?;
             } else if needed <= budget {
                 match self.gpu.pool.create(&self.gpu.device, shape) {
@@ -136,6 +139,7 @@ impl<'a> Recorder<'a> {
                     result => return result,
                 }
             } else if !(self.evict)() {
+                self.gpu.pool.fell_short = true;
                 let message = format!(
                     "it needs at least {} of GPU memory, but the budget (--memory) is {}",
                     bytes(needed),

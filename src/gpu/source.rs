@@ -60,6 +60,12 @@ impl Source {
         self.text.push_str(text);
     }
 
+    /// Turns on the code for a world that wraps.
+    pub fn wrap(&mut self) {
+        // As long as it was, so that every file starts where it did.
+        self.text = self.text.replace("const cuesta_wraps = false;", "const cuesta_wraps = true ;");
+    }
+
     fn import(&mut self, library: &str) -> Result<()> {
         if self.imports.iter().any(|known| known == library) {
             return Ok(());

@@ -95,13 +95,14 @@ impl Recorder<'_> {
             return Ok(field);
         }
         let cropped = self.field(grid)?;
-        self.encoder().copy_texture_to_texture(
-            corner(&field, grid.origin),
-            corner(&cropped, grid.origin),
-            extent(grid.size),
-        );
+        self.paste(&field, grid, &cropped, grid.origin);
         self.wait()?;
         Ok(cropped)
+    }
+
+    /// Copies the `window` of `source` into `target`, from its sample `at` on.
+    pub fn paste(&mut self, source: &Field, window: Grid, target: &Field, at: [u32; 2]) {
+        self.encoder().copy_texture_to_texture(corner(source, window.origin), corner(target, at), extent(window.size));
     }
 
     pub fn read_words(&mut self, buffer: &Buffer) -> Result<Vec<u32>> {

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::{Frame, Graph, Node, Parameter, Place, Shot};
+use crate::error::unknown;
 use crate::syntax::{self, Item, Reader};
-use crate::{Error, Fault, Result, World};
+use crate::{Error, Fault, Result, World, Wrap};
 
 pub const VERSION: u32 = 1;
 
@@ -49,7 +50,7 @@ pub fn unchecked(text: &str, root: &Item, file: Option<&Path>) -> Result<Graph> 
 }
 
 fn world(reader: &mut Reader, item: &Item, graph: &mut Graph) {
-    const FIELDS: [&str; 4] = ["size", "resolution", "seed", "sea_level"];
+    const FIELDS: [&str; 7] = ["size", "resolution", "seed", "sea_level", "wrap", "block", "block_margin"];
     let record = reader.record(item, &FIELDS);
     graph.lines.extend(FIELDS.iter().filter_map(|name| Some((Place::World(name), record.get(name)?.line))));
     let world = &mut graph.world;
@@ -61,6 +62,15 @@ fn world(reader: &mut Reader, item: &Item, graph: &mut Graph) {
     world.seed = reader.whole(record.get("seed"), "seed").unwrap_or(0);
     let sea_level = record.get("sea_level").filter(|item| reader.value(item).is_some_and(|value| !value.is_auto()));
     world.sea_level = reader.number(sea_level, "sea_level");
+    for (name, cells) in [("block", &mut world.block), ("block_margin", &mut world.block_margin)] {
+        *cells = reader.whole(record.get(name), name).map_or(*cells, |number| number.try_into().unwrap_or(u32::MAX));
+    }
+    if let Some((item, name)) = record.get("wrap").zip(reader.text(record.get("wrap"), "wrap")) {
+        match Wrap::NAMES.iter().find(|(known, _)| *known == name) {
+            Some((_, wrap)) => world.wrap = *wrap,
+            None => reader.fault(item, unknown("wrap", &name, Wrap::NAMES.map(|(known, _)| known))),
+        }
+    }
 }
 
 fn frame(reader: &mut Reader, item: &Item) -> Frame {

@@ -14,7 +14,7 @@ use crate::catalog::{Finder, Input, Kind, Param, ParamType, PortType, out_of_ran
 use crate::drawing::Strokes;
 use crate::error::unknown;
 use crate::syntax::{self, MAX_NODES};
-use crate::world::{RESOLUTIONS, SIZES_M};
+use crate::world::{BLOCKS, LEAST_MARGIN, RESOLUTIONS, SIZES_M};
 use crate::{Fault, Value, World, formats};
 
 impl Graph {
@@ -73,7 +73,18 @@ impl<'a> Resolver<'a> {
     }
 
     fn check_world(&mut self) {
-        let World { size, resolution, sea_level, .. } = self.graph.world;
+        let World { size, resolution, sea_level, block, block_margin, .. } = self.graph.world;
+        if !BLOCKS.contains(&block) || !block.is_power_of_two() {
+            let message =
+                format!("`block` must be a power of two from {} to {}, not {block}", BLOCKS.start(), BLOCKS.end());
+            self.fault(Place::World("block"), message);
+        } else if !(LEAST_MARGIN..=block / 2).contains(&block_margin) {
+            let message = format!(
+                "`block_margin` must be from {LEAST_MARGIN} to half of `block`, {}, not {block_margin}",
+                block / 2
+            );
+            self.fault(Place::World("block"), message);
+        }
         if !RESOLUTIONS.contains(&resolution) {
             let limits = [*RESOLUTIONS.start(), *RESOLUTIONS.end()].map(f64::from);
             self.fault(

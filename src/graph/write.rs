@@ -69,7 +69,14 @@ impl Graph {
 
     fn text(&self, with_defaults: bool) -> String {
         let world = &self.world;
-        let sea_level = world.sea_level.map_or(String::new(), |level| format!(", sea_level: {}", Value::from(level)));
+        let usual = crate::World::new(world.size, world.resolution);
+        let unusual = [
+            world.sea_level.map(|level| format!(", sea_level: {}", Value::from(level))),
+            world.wraps().then(|| format!(", wrap: {:?}", world.wrap.name())),
+            (world.block != usual.block).then(|| format!(", block: {}", world.block)),
+            (world.block_margin != usual.block_margin).then(|| format!(", block_margin: {}", world.block_margin)),
+        ];
+        let unusual: String = unusual.into_iter().flatten().collect();
         let nodes: String = self.nodes.iter().map(|(name, node)| self.node_text(name, node, with_defaults)).collect();
         let place = |(name, position): (&String, &[f64; 2])| format!("        {name:?}: {},\n", pair(*position));
         [
@@ -78,7 +85,7 @@ impl Graph {
             words("    ", "category", &self.category, ",\n"),
             words("    ", "help", &self.help, ",\n"),
             format!(
-                "    world: (size: {}, resolution: {}, seed: {}{sea_level}),\n",
+                "    world: (size: {}, resolution: {}, seed: {}{unusual}),\n",
                 pair(world.size),
                 world.resolution,
                 world.seed

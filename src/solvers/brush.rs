@@ -1,4 +1,4 @@
-//! `sculpt` and `paint`: strokes laid in order on the whole of the lattice that is asked for.
+//! `sculpt` and `paint`: strokes laid in order on the lattice that is asked for.
 //!
 //! The canvas after some of the strokes is cached under the hash of those strokes, so a new dab starts
 //! from the one before and replays nothing.
@@ -35,27 +35,36 @@ fn ground(site: Site<'_>) -> &str {
 
 impl Solver for Brush {
     fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
-        if part == Part::State {
+        if !matches!(part, Part::Output(_)) {
+            let grid = site.world.window_under(grid, grid.cells, 0.0);
             let shape = site.input("stamp", site.world.whole(SHAPE_CELLS)).map(|need| need.named("shape"));
             return site.input(ground(site), grid).map(|need| need.named("start")).into_iter().chain(shape).collect();
         }
         let mut needs = site.inputs(&["height", "mask"], grid);
         needs.retain(|_| site.node.kind.masked && site.input("mask", grid).is_some());
-        needs.push(site.state(grid.cells));
+        needs.extend(site.state("state", [0], grid));
         needs
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        if job.part == Part::State {
+        if !matches!(job.part, Part::Output(_)) {
             return replay(job).map(|canvas| vec![canvas]);
         }
-        let canvas = job.given("state")[0].clone();
+        let canvas = job.state_to_read(0)?;
         if job.given("mask").is_empty() {
-            return Ok(vec![canvas]);
+            return Ok(vec![canvas.0]);
         }
         let mut pass = job.pointwise("simulation/state.wgsl", job.grid, true)?;
-        pass.read("state", &canvas);
+        pass.read_state("state", &canvas);
         Ok(vec![pass.draw(job.gpu, 1.0)?])
+    }
+
+    fn whole_cells(&self, site: Site<'_>) -> Option<u32> {
+        Some(2 * site.world.block)
+    }
+
+    fn planes(&self, _: Site<'_>, _: Part) -> u64 {
+        5
     }
 }
 
@@ -93,7 +102,7 @@ fn replay(job: &mut Job<'_, '_>) -> Result<Field> {
         starts.push(points.len());
         points.extend(strokes.get(index).line());
     }
-    let gpu = &mut *job.gpu;
+    let (shift, gpu) = (job.shift(), &mut *job.gpu);
     pass.args.set("points", &gpu.upload_words(bytemuck::cast_slice(&points))?);
     pass.planes(gpu, &["canvas", "next_canvas"])?;
     for name in ["dab", "next_dab"] {
@@ -107,7 +116,7 @@ fn replay(job: &mut Job<'_, '_>) -> Result<Field> {
     for (left, &mark) in to_lay.iter().enumerate().rev() {
         let (stroke, start) = (strokes.get(mark.stroke), starts[mark.stroke - first_stroke]);
         let from = start + if matches!(stroke.tool, Tool::Stamp | Tool::Erode) { mark.points - 1 } else { 0 };
-        lay(site, gpu, &mut pass, stroke, from, &points[from..start + mark.points])?;
+        lay(site, gpu, &mut pass, shift, stroke, from, &points[from..start + mark.points])?;
         // The last stroke may still be growing, so the canvas before it is kept too.
         let is_whole = mark.points == stroke.points.len();
         if left == 0
@@ -132,6 +141,7 @@ fn lay(
     site: Site<'_>,
     gpu: &mut Recorder<'_>,
     pass: &mut Pass,
+    shift: [f64; 2],
     stroke: &Stroke,
     first: usize,
     line: &[Vec2],
@@ -142,11 +152,13 @@ fn lay(
     let sample = |east: f32, north: f32, reach: f64| {
         [f64::from(east) + width / 2.0, height / 2.0 - f64::from(north)].map(|metres| (metres + reach) / cell_m)
     };
-    let window = site.world.window_around(
-        pass.grid.cells,
-        sample(least.x, most.y, -stroke.radius),
-        sample(most.x, least.y, stroke.radius),
-    );
+    let (low, high) = (sample(least.x, most.y, -stroke.radius), sample(most.x, least.y, stroke.radius));
+    let first_sample = [0, 1].map(|axis| (low[axis] - shift[axis]).floor().max(0.0));
+    let last_sample = [0, 1].map(|axis| (high[axis] - shift[axis]).ceil().min(f64::from(pass.grid.size[axis] - 1)));
+    if (0..2).any(|axis| first_sample[axis] > last_sample[axis]) {
+        return Ok(());
+    }
+    let window = Grid::between(pass.grid.cells, first_sample.map(|end| end as u32), last_sample.map(|end| end as u32));
     pass.args.set("stroke.low", window.origin);
     pass.args.set("stroke.high", window.last());
     let numbers = [("first", first as f64), ("count", line.len() as f64), ("tool", (stroke.tool as u8).into())];

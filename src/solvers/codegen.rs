@@ -70,7 +70,7 @@ pub fn inputs<'a>(inputs: impl Iterator<Item = (&'a str, Reading)>) -> String {
     for (name, reading) in inputs {
         let sample = match reading {
             Reading::Constant(value) => format!("f32({value:?})"),
-            Reading::Direct => format!("cuesta_own_{name}(at)"),
+            Reading::Direct => format!("cuesta_own_{name}(at + cuesta.shift)"),
             Reading::Interpolated => format!("cuesta_cubic_{name}(vec2f(at), cuesta_inputs.ratio_{name} < 1.0)"),
             Reading::Filtered => format!("cuesta_filtered_{name}(at)"),
         };
@@ -82,8 +82,10 @@ pub fn inputs<'a>(inputs: impl Iterator<Item = (&'a str, Reading)>) -> String {
         code += &template("input_slope", name);
         if wired {
             code += &template("input", name);
-            let _ =
-                writeln!(members, "origin_{name}: vec2i, low_{name}: vec2i, high_{name}: vec2i, ratio_{name}: f32,");
+            let _ = writeln!(
+                members,
+                "origin_{name}: vec2i, low_{name}: vec2i, high_{name}: vec2i, period_{name}: vec2i, ratio_{name}: f32,"
+            );
         } else {
             let _ = writeln!(code, "fn cuesta_own_{name}(at: vec2i) -> f32 {{ return {sample}; }}");
             let _ = writeln!(code, "fn cuesta_greatest_{name}(at: vec2i) -> f32 {{ return abs({sample}); }}");
@@ -126,14 +128,20 @@ pub fn add_main(source: &mut Source, outputs: &[Output], output: usize, masked: 
         let _ = writeln!(code, "struct Outputs {{ {}}}", outputs.iter().map(member).collect::<String>());
         value = format!("node(at).{}", outputs[output].name);
     }
+    let has_color = outputs.get(output).is_some_and(is_color);
+    let result = if has_color { "vec3f" } else { "f32" };
+    code += embedded::shader("lib/seam.wgsl").unwrap_or_default();
+    let _ =
+        writeln!(code, "fn cuesta_value(at: vec2i) -> vec3f {{ let value: {result} = {value}; return vec3f(value); }}");
+    value = if has_color { "found" } else { "found.r" }.to_owned();
     if let Some(input) = masked {
-        let mixing = if outputs.first().is_some_and(is_color) { "cuesta_masked_color" } else { "cuesta_masked" };
+        let mixing = if has_color { "cuesta_masked_color" } else { "cuesta_masked" };
         value = format!("{mixing}(in_{input}(at), {value}, in_mask(at))");
     }
-    let channels: &[&str] = if outputs.get(output).is_some_and(is_color) { &[".r", ".g", ".b"] } else { &[""] };
+    let channels: &[&str] = if has_color { &[".r", ".g", ".b"] } else { &[""] };
     for (plane, channel) in RESULTS.iter().zip(channels) {
         code += &self::output(plane);
-        let _ = write!(store, "put_{plane}(at, cuesta_value{channel}); ");
+        let _ = write!(store, "put_{plane}(at, value{channel}); ");
     }
     let prepare = if source.imports.iter().any(|name| name == "noise") { "cuesta_load_noise(lane);" } else { "" };
     source.add_generated(&format!(
@@ -141,7 +149,11 @@ pub fn add_main(source: &mut Source, outputs: &[Output], output: usize, masked: 
         fn cuesta_main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {{
             {prepare}
             let at = cuesta_sample(id);
-            if !cuesta_outside(at) {{ let cuesta_value = {value}; {store}}}
+            if cuesta_outside(at) {{ return; }}
+            var found: vec3f;
+            if cuesta_wraps {{ found = cuesta_repeating(at); }} else {{ found = cuesta_value(at); }}
+            let value = {value};
+            {store}
         }}\n"
     ));
 }

@@ -3,16 +3,16 @@
 use super::levels::{Levelled, Output};
 use super::pass::Pass;
 use super::routing::Router;
-use super::{Job, Site, journal};
-use crate::Result;
+use super::{Job, Need, Site, Solver, journal};
 use crate::gpu::{Buffer, Field, Recorder};
+use crate::{Grid, Result};
 
 const CHANGE: usize = 0;
 const SOIL: usize = 1;
 const FLOW: usize = 2;
 const TALUS: usize = 3;
 const STATE: [&str; 4] = ["change", "soil_change", "flow", "talus"];
-/// The first level's state goes on with these.
+/// The first level's state goes on with these, and that of the last whole level then with its drainage.
 const SURVEY: [&str; 3] = ["steepness", "typical_slope", "lowest"];
 const LEVEL_MAPS: [&str; 4] = ["softness", "rock_drop", "floor", "local_slope"];
 
@@ -52,6 +52,9 @@ const UPLIFT_ROUNDS: u32 = 3;
 pub struct Erode;
 
 impl Levelled for Erode {
+    const PLANES: u64 = 19;
+    const FADED_PLANES: usize = STATE.len();
+
     fn outputs(&self) -> &[Output] {
         &[
             Output::Height(CHANGE),
@@ -78,7 +81,18 @@ impl Levelled for Erode {
             return [first.min((build / 2).max(LEAST_FIRST_CELLS)); 2];
         }
         let first = first.min((build >> SHOWN_DEPTH).max(DEFAULT_FIRST_CELLS));
-        [first, if site.node.draft { first } else { first << SHOWN_DEPTH }]
+        // An overview of the whole world must not have to join blocks.
+        [first, if site.node.draft { first } else { (first << SHOWN_DEPTH).min(first.max(2 * site.world.block)) }]
+    }
+
+    fn earlier_levels(&self, site: Site<'_>, grid: Grid) -> Vec<Need> {
+        let (wide, drainage) = drainage(site);
+        let mut needs =
+            site.state("first", STATE.len()..STATE.len() + SURVEY.len(), site.under(grid, self.levels(site)[0]));
+        if grid.cells > wide {
+            needs.extend(site.state("wide", [drainage], site.under(grid, wide)));
+        }
+        needs
     }
 
     fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
@@ -94,6 +108,8 @@ impl Levelled for Erode {
         pass.args.set("level.depth", depth);
         pass.args.set("level.steps", rounds * schedule.steps);
         pass.args.set("level.fineness", fineness);
+        let (wide, drainage) = drainage(site);
+        let has_inflow = job.take_inflow(&mut pass, wide, [("drainage", drainage)])?;
         let survey = start(job, &mut pass)?;
         let receivers = pass.plane(job.gpu, &["receiver"])?;
         let catchments = pass.plane(job.gpu, &["catchment"])?;
@@ -118,32 +134,44 @@ impl Levelled for Erode {
             level.breach(gpu)?;
         }
         let mut pass = level.pass;
+        if has_inflow {
+            level.router.find_greatest_inflow(gpu, &mut pass)?;
+        }
         pass.run(gpu, "wash_out", 1.0)?;
         pass.count(gpu, journal::AFTER)?;
         pass.release(&["load"]);
         let mut state = pass.write_all(gpu, &STATE)?;
         pass.run(gpu, "finish", 4.0)?;
         state.extend(survey);
+        if job.grid.cells == wide {
+            state.push(pass.write(gpu, "drainage")?);
+            pass.run(gpu, "describe_drainage", 2.0)?;
+        }
         Ok(state)
     }
 }
 
+/// The cells of the last level that is solved whole, and the position of the drainage in its state.
+fn drainage(site: Site<'_>) -> (u32, usize) {
+    let wide = Erode.whole_cells(site).unwrap_or_default();
+    (wide, STATE.len() + if wide == Erode.levels(site)[0] { SURVEY.len() } else { 0 })
+}
+
 /// Sets up the surface and the level's maps. On the first level, gives the survey that it made.
 fn start(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Vec<Field>> {
-    if let [change, soil, ..] = job.given("state") {
-        pass.read("coarse_change", change);
-        pass.read("coarse_soil", soil);
-    }
-    let (earlier, masked) = (job.given("first").get(STATE.len()..).map(<[_]>::to_vec), !job.given("mask").is_empty());
+    job.inherit(pass);
+    let earlier: Vec<_> = (0..SURVEY.len()).filter_map(|index| job.plane("first", STATE.len() + index)).collect();
+    let masked = !job.given("mask").is_empty();
     let gpu = &mut *job.gpu;
     let mut survey = Vec::new();
-    if earlier.is_none() {
+    if earlier.is_empty() {
         pass.args.set("summary", &gpu.buffer(2)?);
         survey = pass.write_all(gpu, &SURVEY)?;
         pass.run_threads(gpu, "summarise", [64, 1], 256.0)?;
         pass.run(gpu, "describe", 100.0)?;
     }
-    SURVEY.iter().zip(earlier.as_ref().unwrap_or(&survey)).for_each(|(name, field)| pass.read(name, field));
+    SURVEY.iter().zip(&survey).for_each(|(name, field)| pass.read(name, field));
+    SURVEY.iter().zip(&earlier).for_each(|(name, plane)| pass.read_state(name, plane));
     pass.choose_quantum(gpu)?;
     pass.planes(gpu, &["surface", "soil", "load"])?;
     if masked {

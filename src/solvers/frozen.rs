@@ -21,7 +21,14 @@ impl Solver for Frozen {
         // Refused here if it is too large, before the host spends memory on it.
         drop(job.gpu.field(grid)?);
         let step = f64::from(*cells) / f64::from(grid.cells);
-        let axes = [0, 1].map(|axis| Axis::new(0.0, step, grid.origin[axis]..grid.last()[axis] + 1));
+        let axes = [0, 1].map(|axis| {
+            Axis::repeating(
+                0.0,
+                step,
+                grid.origin[axis]..grid.last()[axis] + 1,
+                job.site.world.period(grid.cells)[axis],
+            )
+        });
         let window = |plane| resample::window(plane, &axes, formats::extremes(&plane.samples));
         planes.iter().map(|plane| job.gpu.upload(grid, &window(plane))).collect()
     }

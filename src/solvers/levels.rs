@@ -1,9 +1,13 @@
-//! What the simulations share: each solves the whole of a level into hidden state, and an output
+//! What the simulations share: each solves a level into hidden state, and an output
 //! on any grid is the input there plus the state's change, resampled and masked.
 
+use super::pass::Pass;
 use super::{Job, Need, Part, Site, Solver};
 use crate::gpu::Field;
 use crate::{Grid, Result};
+
+/// The first fields of a state, as the next level's shader calls them.
+const INHERITED: [&str; 2] = ["coarse_change", "coarse_soil"];
 
 /// How an output comes from a field of the state, which is given by its position.
 #[derive(Clone, Copy)]
@@ -25,6 +29,10 @@ pub enum Output {
 pub trait Levelled: Sync {
     /// Whether it runs on one level only, rather than refining each level from the last.
     const SINGLE_SCALE: bool = false;
+    /// As [`Solver::planes`], for a state.
+    const PLANES: u64 = 32;
+    /// The first fields of the state are cross-faded between blocks, and any after so many are not.
+    const FADED_PLANES: usize = usize::MAX;
 
     /// In the order of the manifest's outputs.
     fn outputs(&self) -> &[Output];
@@ -42,9 +50,27 @@ pub trait Levelled: Sync {
         [self.first_level(site).min(site.world.build_level()); 2]
     }
 
-    /// The state on the job's level. Inputs are given on that level. If there is a level before, its
-    /// state is given as `state`, its input height as `coarse_height`, and the first level's state as `first`.
+    /// What a level after the first takes of the states of others than the one before it.
+    fn earlier_levels(&self, _site: Site<'_>, _grid: Grid) -> Vec<Need> {
+        Vec::new()
+    }
+
+    /// The state on the job's level, or on a block of it. Inputs are given there. If there is a level before, its
+    /// state is given as `state`, and its input height as `coarse_height`.
     fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>>;
+}
+
+impl Output {
+    /// The field of the state that it is made from.
+    fn plane(self) -> usize {
+        let (Self::Height(plane)
+        | Self::Soil(plane)
+        | Self::Lowered(plane)
+        | Self::Raised(plane)
+        | Self::State(plane)
+        | Self::Depth(plane, _)) = self;
+        plane
+    }
 }
 
 impl<S: Levelled> Solver for S {
@@ -53,9 +79,10 @@ impl<S: Levelled> Solver for S {
         let Part::Output(output) = part else {
             let mut needs = site.all_inputs(grid);
             if grid.cells > first {
-                let coarse = site.state(grid.cells / 2);
-                needs.extend(site.input("height", coarse.grid).map(|need| need.named("coarse_height")));
-                needs.extend([coarse, site.state(first).named("first")]);
+                let coarse = site.under(grid, grid.cells / 2);
+                needs.extend(site.input("height", coarse).map(|need| need.named("coarse_height")));
+                needs.extend(site.state("state", 0..INHERITED.len(), coarse));
+                needs.extend(self.earlier_levels(site, grid));
             }
             return needs;
         };
@@ -68,31 +95,33 @@ impl<S: Levelled> Solver for S {
             Output::State(_) => Vec::new(),
         };
         if matches!(self.outputs()[output], Output::Height(_)) && level > grid.cells && level < grid.cells * 2 {
-            needs.extend(site.input("height", site.world.whole(level)).map(|need| need.named("solved_input")));
+            needs.extend(site.input("height", site.under(grid, level)).map(|need| need.named("solved_input")));
         }
-        needs.push(site.state(level));
+        let window = if S::SINGLE_SCALE { site.world.whole(level) } else { site.under(grid, level) };
+        needs.extend(site.state("state", [self.outputs()[output].plane()], window));
         needs
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Part::Output(output) = job.part else { return self.solve(job) };
-        let (shader, index) = match self.outputs()[output] {
-            Output::Height(index) => ("simulation/height.wgsl", index),
-            Output::Soil(index) => ("simulation/soil.wgsl", index),
-            Output::Lowered(index) => ("simulation/lowered.wgsl", index),
-            Output::Raised(index) => ("simulation/raised.wgsl", index),
-            Output::Depth(index, level) if job.given("state")[index].grid().cells < job.grid.cells => {
+        let (output, is_finer) = (self.outputs()[output], self.levels(job.site)[0] < job.grid.cells);
+        let shader = match output {
+            Output::Height(_) => "simulation/height.wgsl",
+            Output::Soil(_) => "simulation/soil.wgsl",
+            Output::Lowered(_) => "simulation/lowered.wgsl",
+            Output::Raised(_) => "simulation/raised.wgsl",
+            Output::Depth(index, level) if is_finer => {
                 let mut pass = job.pointwise("simulation/depth.wgsl", job.grid, false)?;
-                [("state", index), ("change", 0), ("level", level)]
-                    .into_iter()
-                    .for_each(|(name, index)| pass.read(name, &job.given("state")[index]));
+                for (name, index) in [("state", index), ("change", 0), ("level", level)] {
+                    pass.read_state(name, &job.state_to_read(index)?);
+                }
                 return Ok(vec![pass.draw(job.gpu, 16.0)?]);
             }
-            Output::State(index) | Output::Depth(index, _) => ("simulation/state.wgsl", index),
+            Output::State(_) | Output::Depth(..) => "simulation/state.wgsl",
         };
-        let state = job.state_to_read(index)?;
+        let state = job.state_to_read(output.plane())?;
         let mut pass = job.pointwise(shader, job.grid, false)?;
-        pass.read("state", &state);
+        pass.read_state("state", &state);
         Ok(vec![pass.draw(job.gpu, 8.0)?])
     }
 
@@ -102,5 +131,26 @@ impl<S: Levelled> Solver for S {
 
     fn is_single_scale(&self) -> bool {
         S::SINGLE_SCALE
+    }
+
+    fn whole_cells(&self, site: Site<'_>) -> Option<u32> {
+        (!S::SINGLE_SCALE).then(|| site.world.whole_cells().max(self.levels(site)[0]))
+    }
+
+    fn is_sharp(&self, _: Site<'_>, plane: usize) -> bool {
+        plane >= S::FADED_PLANES
+    }
+
+    fn planes(&self, _: Site<'_>, part: Part) -> u64 {
+        if matches!(part, Part::Output(_)) { 3 } else { S::PLANES }
+    }
+}
+
+impl Job<'_, '_> {
+    /// Binds what the level before leaves to this one, if there is such a level.
+    pub(super) fn inherit(&self, pass: &mut Pass) {
+        for (index, name) in INHERITED.iter().enumerate() {
+            self.plane("state", index).inspect(|plane| pass.read_state(name, plane));
+        }
     }
 }

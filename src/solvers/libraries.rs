@@ -48,7 +48,7 @@ impl Pass {
     pub fn find_nearest(&mut self, gpu: &mut Recorder<'_>) -> Result<()> {
         self.planes(gpu, &["nearest", "next_nearest"])?;
         self.run(gpu, "plant_seeds", 2.0)?;
-        let halving = (0..=self.grid.cells.ilog2()).rev().map(|power| 1u32 << power);
+        let halving = (0..=(self.grid.size[0].max(self.grid.size[1]) - 1).ilog2()).rev().map(|power| 1u32 << power);
         // Two short steps more mend nearly all the samples that halving alone gets wrong.
         for step in halving.chain([2, 1]) {
             self.args.set("flooding.step", step);

@@ -1,5 +1,6 @@
 //! The drivers of node kinds: what each needs of its inputs, and the passes that it runs.
 
+mod blocks;
 mod blur;
 mod brush;
 mod bypass;
@@ -16,6 +17,7 @@ mod pass;
 mod placed;
 mod pointwise;
 mod routing;
+mod seams;
 mod segments;
 mod sketch;
 pub mod stepped;
@@ -26,10 +28,11 @@ mod weights;
 
 use std::collections::HashMap;
 
+pub use blocks::Blocks;
 pub use import::{Imported, Land, Placement};
 pub use pointwise::check_shader;
 
-use crate::catalog::Body;
+use crate::catalog::{Body, PortType};
 use crate::drawing::Curve;
 use crate::gpu::{Buffer, Field, Recorder};
 use crate::graph::{Resolved, Seeding};
@@ -42,6 +45,12 @@ const OVERVIEW_CELLS: u32 = 256;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Part {
     Output(usize),
+    /// One field of the state of a level that is solved in blocks, on any window.
+    Plane(usize),
+    /// One field of the block in this column and row.
+    BlockPlane([u32; 2], usize),
+    /// All the fields of a block.
+    Block([u32; 2]),
     /// A solver's hidden fields, on the whole of one level.
     State,
 }
@@ -51,9 +60,10 @@ pub enum Part {
 pub struct Need {
     /// What the shader calls it.
     pub name: String,
-    /// The input's position in the kind. None is the node's own state: on any level for an
+    /// The input's position in the kind. None is the node's own `part`: on any level for an
     /// output, and on a coarser one for a state.
     pub input: Option<usize>,
+    pub part: Part,
     pub grid: Grid,
 }
 
@@ -73,6 +83,68 @@ pub trait Solver: Sync {
     /// Whether the node adds no detail finer than its own lattice.
     fn is_single_scale(&self) -> bool {
         false
+    }
+
+    /// If its state can be solved in blocks, the cells of the finest level on which it is not.
+    fn whole_cells(&self, _site: Site<'_>) -> Option<u32> {
+        None
+    }
+
+    /// Whether a field of its state has no mean, so that blocks must not be cross-faded in it.
+    fn is_sharp(&self, _site: Site<'_>, _plane: usize) -> bool {
+        false
+    }
+
+    /// No fewer than the planes of the job's size that it holds at once, with its result but not its needs.
+    fn planes(&self, site: Site<'_>, part: Part) -> u64 {
+        let Part::Output(output) = part else { return 40 };
+        site.node.port_type(output).planes().max(4) as u64
+    }
+}
+
+/// What a step takes: what its solver says, or the pieces that it is joined from.
+pub fn needs(site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
+    match (part, site.blocks(grid.cells)) {
+        (Part::Output(_), _) if !site.world.whole(grid.cells).contains(&grid) => seams::needs(site.world, part, grid),
+        (Part::Plane(plane), Some(blocks)) => blocks.needs(plane, grid),
+        (Part::Block(block), Some(blocks)) => for_node(site.node).needs(site, part, blocks.solved(block)),
+        _ => for_node(site.node).needs(site, part, grid),
+    }
+}
+
+pub fn run(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
+    let (site, grid, solver) = (job.site, job.grid, for_node(job.site.node));
+    match (job.part, site.blocks(grid.cells)) {
+        (Part::Output(_), _) if !site.world.whole(grid.cells).contains(&grid) => seams::join(job),
+        (Part::Plane(plane), Some(blocks)) => Ok(vec![blocks.join(job, plane, solver.is_sharp(site, plane))?]),
+        (Part::Block(block), Some(blocks)) => {
+            job.grid = blocks.solved(block);
+            let solved = solver.run(job)?;
+            let keep =
+                |field: Field| job.gpu.field(grid).inspect(|kept| job.gpu.paste(&field, grid, kept, grid.origin));
+            solved.into_iter().map(keep).collect()
+        }
+        _ => solver.run(job),
+    }
+}
+
+/// Upper bounds on the GPU memory that a step takes while it runs, and on that of its result.
+pub fn bytes(site: Site<'_>, part: Part, grid: Grid) -> [u64; 2] {
+    /// No state has more fields.
+    const STATE_PLANES: u64 = 9;
+    let (plane, planes) = (4 * grid.samples(), || for_node(site.node).planes(site, part));
+    match (part, site.blocks(grid.cells)) {
+        (Part::Plane(_) | Part::BlockPlane(..), _) => [plane; 2],
+        (Part::Block(block), Some(blocks)) => [4 * blocks.solved(block).samples() * planes(), STATE_PLANES * plane],
+        (Part::Output(output), _) => {
+            let kept = match site.node.port_type(output) {
+                PortType::Weights => site.node.kind.outputs.len() + 2,
+                PortType::Channels => 4,
+                other => other.planes(),
+            };
+            [plane * planes().max(kept as u64 + 2), plane * kept as u64]
+        }
+        _ => [plane * planes(), STATE_PLANES * plane],
     }
 }
 
@@ -163,25 +235,45 @@ impl Site<'_> {
     /// A window of the input `name`. The need is dropped if nothing is wired there.
     fn input(&self, name: &str, grid: Grid) -> Option<Need> {
         let input = self.node.kind.input(name).filter(|&input| self.node.inputs[input].is_some())?;
-        Some(Need { name: name.to_owned(), input: Some(input), grid })
+        Some(Need { name: name.to_owned(), input: Some(input), part: Part::State, grid })
     }
 
     fn inputs(&self, names: &[&str], grid: Grid) -> Vec<Need> {
         names.iter().filter_map(|name| self.input(name, grid)).collect()
     }
 
-    /// Every wired input on `grid`.
+    /// Every wired input on `grid`. A block that is wider than a world that wraps needs each sample only once.
     fn all_inputs(&self, grid: Grid) -> Vec<Need> {
+        let grid = self.world.window_under(grid, grid.cells, 0.0);
         self.node.kind.inputs.iter().filter_map(|input| self.input(&input.name, grid)).collect()
     }
 
-    /// The node's own state on the level with `cells`.
-    fn state(&self, cells: u32) -> Need {
-        Need { name: "state".to_owned(), input: None, grid: self.world.whole(cells) }
+    /// How the node's state is cut up on the lattice with `cells`, unless it is solved whole.
+    pub fn blocks(&self, cells: u32) -> Option<Blocks> {
+        Blocks::of(self.world, cells, for_node(self.node).whole_cells(*self)?)
+    }
+
+    /// The node's own state, of which the `planes` are read within `window`.
+    fn state(&self, name: &str, planes: impl IntoIterator<Item = usize>, window: Grid) -> Vec<Need> {
+        let parts = match self.blocks(window.cells) {
+            Some(_) => planes.into_iter().map(Part::Plane).collect(),
+            None => vec![Part::State],
+        };
+        parts.into_iter().map(|part| Need::own(part, window).named(name)).collect()
+    }
+
+    /// The window of the lattice with `cells` from which the samples of `grid` are resampled.
+    fn under(&self, grid: Grid, cells: u32) -> Grid {
+        const TAPS: f64 = 4.0;
+        if cells > 2 * grid.cells { self.world.whole(cells) } else { self.world.window_under(grid, cells, TAPS) }
     }
 }
 
 impl Need {
+    fn own(part: Part, grid: Grid) -> Self {
+        Self { name: "state".to_owned(), input: None, part, grid }
+    }
+
     fn named(self, name: &str) -> Self {
         Self { name: name.to_owned(), ..self }
     }
@@ -220,16 +312,35 @@ pub struct Job<'a, 'r> {
 }
 
 impl Job<'_, '_> {
+    /// A field of the state that was asked for as `name`, and the window of it that may be read.
+    fn plane(&self, name: &str, index: usize) -> Option<(Field, Grid)> {
+        self.given.iter().filter(|(need, _)| need.name == name).find_map(|(need, fields)| match need.part {
+            Part::Plane(plane) => (plane == index).then(|| (fields[0].clone(), need.grid)),
+            _ => Some((fields.get(index)?.clone(), need.grid)),
+        })
+    }
+
     /// A field of the state, filtered down until it is at most twice as fine as the job's grid.
-    fn state_to_read(&mut self, index: usize) -> Result<Field> {
-        let mut state = self.given("state")[index].clone();
-        while state.grid().cells > self.grid.cells * 2 {
-            let mut halve =
-                self.pointwise("simulation/state.wgsl", self.site.world.whole(state.grid().cells / 2), false)?;
-            halve.read("state", &state);
+    fn state_to_read(&mut self, index: usize) -> Result<(Field, Grid)> {
+        let (mut state, mut window) = self.plane("state", index).expect("an output asks for the state that it reads");
+        while window.cells > self.grid.cells * 2 {
+            let mut halve = self.pointwise("simulation/state.wgsl", self.site.world.whole(window.cells / 2), false)?;
+            halve.read_state("state", &(state, window));
+            window = halve.grid;
             state = halve.draw(self.gpu, 8.0)?;
         }
-        Ok(state)
+        Ok((state, window))
+    }
+
+    /// The block that is being solved, if the job is one.
+    fn block(&self) -> Option<(Blocks, [u32; 2])> {
+        let Part::Block(block) = self.part else { return None };
+        Some((self.site.blocks(self.grid.cells)?, block))
+    }
+
+    /// The world's column and row of the sample that the job's shaders call (0, 0).
+    fn shift(&self) -> [f64; 2] {
+        self.block().map_or([0.0; 2], |(blocks, block)| blocks.corner(block))
     }
 
     /// The fields of the need called `name`; none if there was no such need.

@@ -10,7 +10,7 @@ use super::{Job, Site, journal};
 use crate::catalog::{Kind, ParamType, PortType};
 use crate::color::{self, Gradient};
 use crate::gpu::{Arg, Args, Buffer, Field, Module, Recorder, Source};
-use crate::{Grid, Result, Value};
+use crate::{Grid, Result, Value, World};
 
 /// Up to this ratio of cell sizes, shrinking by interpolation aliases less than a filter blurs.
 const INTERPOLATED_UP_TO: f64 = 1.3;
@@ -22,6 +22,9 @@ pub struct Pass {
     inputs: Vec<(String, Reading)>,
     module: Option<Arc<Module>>,
     pub grid: Grid,
+    world: World,
+    /// Whether the node's state repeats where the world does. If not, it is mirrored past the seam.
+    state_wraps: bool,
 }
 
 /// Adds what a kind's manifest implies to its shader.
@@ -47,9 +50,16 @@ impl Job<'_, '_> {
             codegen::planes_of(input).into_iter().map(|name| (name, Reading::Constant(input.default.unwrap_or(0.0))))
         });
         let others = source.inputs.iter().map(|name| (name.clone(), Reading::Constant(0.0)));
-        let mut pass =
-            Pass { args: Args::default(), inputs: ports.chain(others).collect(), source, module: None, grid };
+        let (inputs, world) = (ports.chain(others).collect(), *self.site.world);
+        if world.wraps() {
+            source.wrap();
+        }
+        let state_wraps = super::for_node(node).whole_cells(self.site).is_some();
+        let mut pass = Pass { args: Args::default(), inputs, source, module: None, grid, world, state_wraps };
         pass.set_grid(self.site);
+        if self.block().is_some() {
+            pass.set_block(self.shift());
+        }
         pass.set_params(self.site);
         pass.args.set("cuesta_journal", self.journal.0);
         pass.args.set("cuesta.record", self.journal.1);
@@ -76,12 +86,25 @@ impl Pass {
         let (world, grid, args) = (site.world, self.grid, &mut self.args);
         args.set("cuesta.origin", grid.origin);
         args.set("cuesta.size", grid.size);
+        args.set("cuesta.first", [0, 0]);
         args.set("cuesta.last", world.whole(grid.cells).last());
+        args.set("cuesta.shift", [0, 0]);
+        args.set("cuesta.world_last", world.whole(grid.cells).last());
+        args.set("cuesta.period", world.period(grid.cells));
         args.set("cuesta.centre", world.size.map(|side| side / 2.0 / site.cell_m(grid)));
         args.set("cuesta.world", world.size);
         args.set("cuesta.takes_mask", u32::from(site.node.any_means == PortType::Mask));
         args.set("cuesta.cell", site.cell_m(grid));
         args.set("cuesta.sea_level", world.sea_level.unwrap_or(f32::MIN.into()));
+    }
+
+    /// The shader then sees the pass's grid as a whole world, which lies where the block does.
+    fn set_block(&mut self, shift: [f64; 2]) {
+        let (world, cell_m) = (self.world, self.world.cell_m(self.grid.cells));
+        self.args.set("cuesta.origin", [0, 0]);
+        self.args.set("cuesta.last", self.grid.size.map(|side| side - 1));
+        self.args.set("cuesta.shift", shift);
+        self.args.set("cuesta.centre", [0, 1].map(|axis| world.size[axis] / 2.0 / cell_m - shift[axis]));
     }
 
     fn set_params(&mut self, site: Site<'_>) {
@@ -133,6 +156,17 @@ impl Pass {
         self.read_window(name, field, field.grid());
     }
 
+    /// Binds a window of a field of the node's state.
+    pub fn read_state(&mut self, name: &str, (field, window): &(Field, Grid)) {
+        self.read_window(name, field, *window);
+        if !self.state_wraps {
+            self.args.set(
+                &format!("cuesta_inputs.period_{name}"),
+                self.world.period(window.cells).map(|period| -f64::from(period)),
+            );
+        }
+    }
+
     /// Reads are held to `window`, so that a result never depends on how much more is cached.
     fn read_window(&mut self, name: &str, field: &Field, window: Grid) {
         let Some((_, reading)) = self.inputs.iter_mut().find(|(known, _)| known == name) else { return };
@@ -150,6 +184,7 @@ impl Pass {
         self.args.set(&format!("cuesta_inputs.low_{name}"), window.origin);
         self.args.set(&format!("cuesta_inputs.high_{name}"), window.last());
         self.args.set(&format!("cuesta_inputs.ratio_{name}"), ratio);
+        self.args.set(&format!("cuesta_inputs.period_{name}"), self.world.period(window.cells));
     }
 
     /// A new field on the pass's grid, which the shader fills through `put_NAME`.
@@ -211,6 +246,10 @@ impl Pass {
     }
 
     pub fn draw_planes(mut self, gpu: &mut Recorder<'_>, planes: usize, cost: f64) -> Result<Vec<Field>> {
+        const ENDLESS: f64 = (1 << 24) as f64;
+        let (period, last) = (self.world.period(self.grid.cells), self.world.whole(self.grid.cells).last());
+        self.args.set("cuesta.first", period.map(|period| if period > 0 { -ENDLESS } else { 0.0 }));
+        self.args.set("cuesta.last", [0, 1].map(|axis| if period[axis] > 0 { ENDLESS } else { last[axis].into() }));
         let fields = self.write_all(gpu, &codegen::RESULTS[..planes])?;
         self.run(gpu, "cuesta_main", cost)?;
         Ok(fields)

@@ -20,6 +20,30 @@ pub struct Router {
     samples: u64,
 }
 
+impl Job<'_, '_> {
+    /// In a block that was given the state of the level with `wide` cells, binds each of its `planes` as
+    /// `wide_NAME`, and the ring of `lib/inflow.wgsl`. Says whether it was given one.
+    pub(super) fn take_inflow<'a>(
+        &mut self,
+        pass: &mut Pass,
+        wide: u32,
+        planes: impl IntoIterator<Item = (&'a str, usize)>,
+    ) -> Result<bool> {
+        let ratio = f64::from(wide) / f64::from(self.grid.cells);
+        let [low, high] = self.block().map_or([[0.0; 2]; 2], |(blocks, block)| blocks.ring(block, ratio));
+        pass.args.set("ring.low", low);
+        pass.args.set("ring.high", high);
+        pass.args.set("ring.ratio", ratio);
+        for (name, index) in planes {
+            self.plane("wide", index).inspect(|plane| pass.read_state(&format!("wide_{name}"), plane));
+        }
+        // Without inflow the shaders still name these.
+        pass.args.set("total_inflow", &self.gpu.buffer(1)?);
+        pass.args.set("greatest_inflow", &self.gpu.buffer(1)?);
+        Ok(!self.given("wide").is_empty())
+    }
+}
+
 impl Router {
     /// Works on the plane `receivers`, over the job's grid.
     pub fn new(job: &Job<'_, '_>, receivers: &Buffer) -> Result<Self> {
@@ -79,6 +103,13 @@ impl Router {
     /// Adds to each of `totals` all those upstream of it.
     pub fn sum(&mut self, gpu: &mut Recorder<'_>, totals: &Buffer) -> Result<()> {
         self.carry(gpu, totals, None)
+    }
+
+    /// Fills the plane `greatest_inflow` of `lib/inflow.wgsl`.
+    pub fn find_greatest_inflow(&mut self, gpu: &mut Recorder<'_>, pass: &mut Pass) -> Result<()> {
+        let greatest = pass.plane(gpu, &["greatest_inflow"])?;
+        pass.run(gpu, "start_greatest_inflow", 1.0)?;
+        self.descend(gpu, &greatest, 0)
     }
 
     /// Lowers `heights` until each is at least `drop` below all that drain to it.

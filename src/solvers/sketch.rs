@@ -86,9 +86,8 @@ impl Site<'_> {
 impl Solver for Sketch {
     fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
         let mut needs = if matches!(part, Part::State | Part::Output(0)) { site.all_inputs(grid) } else { Vec::new() };
-        needs.extend(
-            (part != Part::State).then(|| site.state(grid.cells.next_power_of_two().clamp(LEVELS[0], LEVELS[1]))),
-        );
+        let level = site.world.whole(grid.cells.next_power_of_two().clamp(LEVELS[0], LEVELS[1]));
+        needs.extend((part != Part::State).then(|| Need::own(Part::State, level)));
         needs
     }
 
@@ -99,13 +98,13 @@ impl Solver for Sketch {
             for (index, name) in
                 STATE.iter().enumerate().filter(|(_, name)| !["ridges", "hardness", "guide"].contains(name))
             {
-                pass.read(name, &job.state_to_read(index)?);
+                pass.read_state(name, &job.state_to_read(index)?);
             }
             return Ok(vec![pass.draw(job.gpu, 40.0)?]);
         }
         // The masks follow the state's order, and the last is the opposite of the one before.
         let mut pass = job.pointwise("sketch/mask.wgsl", job.grid, false)?;
-        pass.read("state", &job.state_to_read((output + 2).min(PROTECTED))?);
+        pass.read_state("state", &job.state_to_read((output + 2).min(PROTECTED))?);
         pass.args.set("choice.inverted", u32::from(output + 2 > PROTECTED));
         Ok(vec![pass.draw(job.gpu, 8.0)?])
     }

@@ -18,6 +18,8 @@ const CHEAP_SWEEP_FACTOR: u32 = 24;
 pub struct Thermal;
 
 impl Levelled for Thermal {
+    const PLANES: u64 = 6;
+
     fn outputs(&self) -> &[Output] {
         &[Output::Height(CHANGE), Output::Soil(SOIL), Output::Lowered(CHANGE)]
     }
@@ -28,10 +30,7 @@ impl Levelled for Thermal {
 
     fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let mut pass = job.pass("thermal.wgsl")?;
-        if let [change, soil] = job.given("state") {
-            pass.read("coarse_change", change);
-            pass.read("coarse_soil", soil);
-        }
+        job.inherit(&mut pass);
         let settles = job.grid.cells <= CHEAP_CELLS && job.site.optional("reach").is_none();
         pass.args.set("level.settles", u32::from(settles));
         let sweeps = job.site.number("sweeps") as u32 * if settles { CHEAP_SWEEP_FACTOR } else { 1 };

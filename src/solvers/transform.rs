@@ -35,7 +35,11 @@ impl Solver for Transform {
             let margin = 3.0 + (x1.abs() + y1.abs() + c.abs()) * ratio * 1e-6;
             [(x0.min(x1) + y0.min(y1) + c) * ratio - margin, (x0.max(x1) + y0.max(y1) + c) * ratio + margin]
         });
-        let window = site.world.window_around(cells, spans.map(|span| span[0]), spans.map(|span| span[1]));
+        // Near a seam a sample is also seen from the far side, which only a plain move takes to the same place.
+        let window = match site.world.wraps() && (scale != 1.0 || site.number("angle") != 0.0) {
+            true => site.world.whole(cells),
+            false => site.world.window_around(cells, spans.map(|span| span[0]), spans.map(|span| span[1])),
+        };
         let mut needs = if site.input("mask", grid).is_some() { site.all_inputs(grid) } else { Vec::new() };
         needs.extend(site.input("field", window).map(|need| need.named("source")));
         needs

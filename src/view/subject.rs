@@ -117,6 +117,9 @@ pub struct Subject {
     pub drape: Option<Drape>,
     /// What a simulation has put on its land. Under a drape, only the water's velocity is drawn from it.
     pub cover: Option<(Cover, Vec<Field>)>,
+    /// If it is a region, which is then drawn as a world of its own: where its centre lies in the real one, in metres.
+    #[cfg_attr(not(feature = "editor"), expect(dead_code))]
+    pub region: Option<[f64; 2]>,
 }
 
 impl Subject {
@@ -131,6 +134,30 @@ impl Subject {
         let targets: Vec<_> = sources.wires(program).into_iter().map(|wire| (wire, grid)).collect();
         let fields = engine.run(program, &targets, control)?;
         Self::of(engine, program, sources, fields, control)
+    }
+
+    /// Only the window `grid` of the world.
+    #[cfg(feature = "editor")]
+    pub fn region(
+        engine: &mut Engine,
+        program: &Program,
+        sources: Sources,
+        grid: crate::Grid,
+        control: &Control,
+    ) -> Result<Self> {
+        let targets: Vec<_> = sources.wires(program).into_iter().map(|wire| (wire, grid)).collect();
+        let fields = engine.run(program, &targets, control)?;
+        let fields = engine.record(control, |recorder| {
+            let alone =
+                |planes: Vec<Field>| planes.into_iter().map(|field| Ok(recorder.crop(field, grid)?.alone())).collect();
+            fields.into_iter().map(alone).collect()
+        })?;
+        let (subject, cell_m) =
+            (Self::of(engine, program, sources, fields, control)?, program.world.cell_m(grid.cells));
+        let size = grid.size.map(|side| f64::from(side - 1) * cell_m);
+        let [east, south] =
+            [0, 1].map(|axis| f64::from(grid.origin[axis]) * cell_m + (size[axis] - program.world.size[axis]) / 2.0);
+        Ok(Self { world: World { size, ..subject.world }, region: Some([east, -south]), ..subject })
     }
 
     /// A simulation as it is now. `sources` must be of its node.
@@ -170,7 +197,7 @@ impl Subject {
         let port_type = if port_type.is_picture() { PortType::Color } else { port_type };
         let has_relief = high - low > LEAST_RELIEF * world.longer_m() as f32;
         if port_type == PortType::Height || (port_type == PortType::Data && land.is_none() && has_relief) {
-            return Ok(Self { world, land: planes.pop(), drape: None, cover });
+            return Ok(Self { world, land: planes.pop(), drape: None, cover, region: None });
         }
         let unit = program.nodes[sources.shown.node].kind.outputs[sources.shown.output].unit.clone();
         Ok(Self {
@@ -178,6 +205,7 @@ impl Subject {
             land,
             drape: Some(Drape { scale: planes[0].scale(port_type), planes, port_type, unit }),
             cover,
+            region: None,
         })
     }
 

@@ -14,6 +14,7 @@ mod files;
 mod formats;
 mod gallery;
 mod graph_file;
+mod large;
 mod library;
 mod nodes;
 mod recipes;

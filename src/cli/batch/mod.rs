@@ -14,7 +14,7 @@ use crate::build::Label;
 use crate::graph::free_name;
 use crate::{Error, Fault, Graph, Result};
 
-const MAX_BUILDS: u128 = 100_000;
+pub const MAX_BUILDS: u128 = 100_000;
 
 #[derive(clap::Args)]
 pub struct BatchArgs {
@@ -39,7 +39,7 @@ pub struct Variant {
     settings: Vec<(String, String, PathBuf)>,
 }
 
-fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
+pub fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
     let (first, last) = text.split_once("..").unwrap_or((text, text));
     let ends = first.trim().parse().ok().zip(last.trim_start_matches('=').trim().parse().ok());
     let range = ends.map(|(first, last)| first..=last).filter(|range| !range.is_empty());

@@ -76,6 +76,17 @@ fn world(ui: &mut Ui, mut world: World) -> World {
     world.seed = changed(ui, &seed, (world.seed as f64).into())
         .and_then(|seed| seed.number())
         .map_or(world.seed, |seed| seed as u64);
+    row(ui, "wrap".into(), "Makes the land repeat, so that its edges meet.", |ui| {
+        let called = |name: &str| name.replace('_', " to ");
+        let list =
+            egui::ComboBox::from_id_salt("wrap").width(ui.available_width()).selected_text(called(world.wrap.name()));
+        let list = list.show_ui(ui, |ui| {
+            crate::Wrap::NAMES
+                .into_iter()
+                .for_each(|(name, wrap)| drop(ui.selectable_value(&mut world.wrap, wrap, called(name))));
+        });
+        theme::named(list.response, "wrap")
+    });
     let mut has_sea = world.sea_level.is_some();
     row(ui, "sea".into(), "Whether there is a sea, for rivers to end in and for the view.", |ui| {
         theme::named(ui.checkbox(&mut has_sea, ""), "sea")

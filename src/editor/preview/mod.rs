@@ -22,7 +22,7 @@ use super::transport::{Moment, Watch};
 use crate::graph::Edit;
 use crate::view::Subject;
 use crate::watcher::{QUIET, Watcher};
-use crate::{Control, Engine, Graph};
+use crate::{Control, Engine, Graph, Grid};
 
 #[derive(Clone)]
 struct Request {
@@ -41,6 +41,8 @@ struct Request {
     seeds: Vec<(u64, Edit)>,
     seeds_of: Option<Seeds>,
     cells: u32,
+    /// A window of the build to show in place of the whole.
+    region: Option<Grid>,
 }
 
 impl Request {
@@ -50,7 +52,7 @@ impl Request {
         let same_graph = Arc::ptr_eq(ours, theirs)
             || (ours.world(), ours.file(), &ours.parameters, &ours.nodes)
                 == (theirs.world(), theirs.file(), &theirs.parameters, &theirs.nodes);
-        same_graph && self.cells == other.cells
+        same_graph && (self.cells, self.region) == (other.cells, other.region)
     }
 }
 
@@ -234,7 +236,14 @@ impl Preview {
     }
 
     /// Asks for the output that `model` shows, unless that has been asked for already.
-    pub fn request(&mut self, context: &egui::Context, model: &mut Model, with_before: bool, cells: u32) {
+    pub fn request(
+        &mut self,
+        context: &egui::Context,
+        model: &mut Model,
+        with_before: bool,
+        cells: u32,
+        region: Option<Grid>,
+    ) {
         let mut request = Request {
             revision: self.number + 1,
             selected: model.only_selected().map(str::to_owned),
@@ -250,6 +259,7 @@ impl Preview {
             seeds_of: model.seeds.clone(),
             with_before,
             cells,
+            region,
         };
         if self
             .asked

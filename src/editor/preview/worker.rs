@@ -180,6 +180,7 @@ impl Job<'_> {
                 let watched = self.watch(&program, sources, watch);
                 self.note(watched).map(|_| Vec::new())?
             }
+            (Some(_), _) if self.request.region.is_some() => vec![self.request.cells],
             (Some(sources), _) => self.first_picture(&program, sources)?,
             (None, _) => Vec::new(),
         };
@@ -261,10 +262,18 @@ impl Job<'_> {
         })
     }
 
+    fn subject(&mut self, program: &Program, sources: Sources, cells: u32) -> Result<Subject> {
+        let (engine, control) = (&mut self.worker.engine, &self.control);
+        match self.request.region.filter(|_| self.request.watch.is_none()) {
+            Some(region) => Subject::region(engine, program, sources, region, control),
+            None => Subject::evaluate(engine, program, sources, cells, control),
+        }
+    }
+
     /// Sends a picture, or else the faults that stop it.
     fn picture(&mut self, program: &Program, sources: Sources, cells: u32, is_draft: bool) -> Result<()> {
         let started = Instant::now();
-        let subject = Subject::evaluate(&mut self.worker.engine, program, sources, cells, &self.control);
+        let subject = self.subject(program, sources, cells);
         let Some(subject) = self.note(subject)? else { return Ok(()) };
         let ran = if is_draft { Vec::new() } else { self.ran() };
         let before = self.before(program, sources, cells)?;
@@ -287,9 +296,7 @@ impl Job<'_> {
     pub fn before(&mut self, program: &Program, sources: Sources, cells: u32) -> Result<Option<Arc<Subject>>> {
         let input =
             program.nodes[sources.shown.node].written.iter().flatten().next().filter(|_| self.request.with_before);
-        let before = input.map(|input| {
-            Subject::evaluate(&mut self.worker.engine, program, Sources::of(program, *input), cells, &self.control)
-        });
+        let before = input.map(|input| self.subject(program, Sources::of(program, *input), cells));
         Ok(self.note(before.transpose())?.flatten().map(Arc::new))
     }
 

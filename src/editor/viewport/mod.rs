@@ -16,7 +16,8 @@ use super::model::Model;
 use super::preview::Picture;
 use crate::graph::{Shot, node_of};
 use crate::view::{Baked, Look, MapCamera, Renderer, Subject};
-use crate::{Result, World, gpu};
+use crate::world::{RESOLUTIONS, SIZES_M};
+use crate::{Grid, Result, World, gpu};
 
 /// What the wipe shows on its left.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +56,10 @@ pub struct Viewport {
     section: Option<[Vec2; 2]>,
     /// The most samples a side that the preview has.
     resolution: u32,
+    /// The centre, in metres, of a region that is shown at the build's resolution.
+    region: Option<[f64; 2]>,
+    /// Whether a click on the land chooses one.
+    choosing_region: bool,
     area: Rect,
     gesture: tools::Gesture,
     pub is_flying: bool,
@@ -82,6 +87,8 @@ impl Viewport {
             cutting: false,
             section: None,
             resolution: if is_software { 257 } else { 1025 },
+            region: None,
+            choosing_region: false,
             area: Rect::NOTHING,
             gesture: tools::Gesture::None,
             is_flying: false,
@@ -94,6 +101,17 @@ impl Viewport {
     /// The cells of the preview's lattice.
     pub fn cells(&self, world: &World) -> u32 {
         world.resolution.clamp(2, self.resolution) - 1
+    }
+
+    /// As many of the build's samples as the preview has, around the chosen place.
+    pub fn region(&self, world: &World) -> Option<Grid> {
+        let is_sound = RESOLUTIONS.contains(&world.resolution) && world.size.iter().all(|side| SIZES_M.contains(side));
+        let [east, north] = self.region.filter(|_| is_sound && world.resolution > self.resolution)?;
+        let (whole, cell_m) = (world.grid(world.resolution), world.cell_m(world.resolution - 1));
+        let size = whole.size.map(|side| side.min(self.resolution));
+        let first =
+            |axis: usize| ([east, -north][axis] + world.size[axis] / 2.0) / cell_m - f64::from(size[axis] - 1) / 2.0;
+        Some(whole.window([0, 1].map(|axis| (first(axis).round() as u32).min(whole.size[axis] - size[axis])), size))
     }
 
     pub fn subject(&self) -> Option<Arc<Subject>> {
@@ -119,6 +137,7 @@ impl Viewport {
     /// Forgets the last document's land, and takes up the view of the next.
     pub fn clear(&mut self, shot: &Shot) {
         (self.subject, self.section, self.cutting) = (None, None, false);
+        (self.region, self.choosing_region) = (None, false);
         self.set_compare(Compare::Off);
         self.reset_camera();
         self.look.light(shot);
@@ -126,6 +145,10 @@ impl Viewport {
     }
 
     pub fn set_picture(&mut self, picture: Picture) {
+        if self.subject().is_some_and(|last| last.region != picture.subject.region) {
+            (self.section, self.before) = (None, None);
+            self.reset_camera();
+        }
         self.histogram = charts::histogram(&picture.subject);
         (self.subject, self.is_coarse, self.drawn) = (Some(Baked::new(picture.subject)), picture.is_coarse, None);
         if self.compare == Compare::Input {
@@ -166,7 +189,9 @@ impl Viewport {
             return overlays::message(&painter, &trouble.map_or(idle.to_owned(), |fault| fault.to_string()));
         };
         self.frame(&subject, model);
-        let draws = self.draws(ui.ctx(), model);
+        // The tools measure from the centre of the whole world.
+        let has_tools = subject.region.is_none() && !self.choosing_region;
+        let draws = has_tools && self.draws(ui.ctx(), model);
         self.navigate(&response, &subject, draws);
         match self.draw(ui) {
             Ok(texture) => {
@@ -175,10 +200,30 @@ impl Viewport {
             }
             Err(error) => return overlays::message(&painter, &error.to_string()),
         }
-        self.tools(ui, &response, &subject, model);
+        if has_tools {
+            self.tools(ui, &response, &subject, model);
+        } else if self.choosing_region {
+            self.choose_region(&painter, &response, &subject, graph.world());
+        }
         match trouble {
             Some(fault) => overlays::message(&painter, &fault.to_string()),
             None => self.overlays(ui, &response, &subject, model.results.is_busy, draws),
+        }
+    }
+
+    /// Outlines the region under the pointer, and takes it at a click.
+    fn choose_region(&mut self, painter: &egui::Painter, response: &egui::Response, subject: &Subject, world: &World) {
+        let Some(place) = response.hover_pos().and_then(|at| self.place_at(subject, at)) else { return };
+        let half = (self.resolution - 1) as f32 / (world.resolution.max(2) - 1) as f32 / 2.0;
+        let [low, high] = subject.bounds().map(|corner| corner.truncate());
+        let centre = place.max(low + half).min(high - half);
+        let on_rim = |step: u32| {
+            let way = Vec2::from_angle(step as f32 / 64.0 * std::f32::consts::TAU);
+            self.on_screen(subject, (centre + way / way.abs().max_element() * half).clamp(low, high))
+        };
+        painter.line((0..=64).filter_map(on_rim).collect(), (2.0, super::theme::ACCENT));
+        if response.clicked() {
+            (self.region, self.choosing_region) = (Some((place * subject.span_m()).as_dvec2().into()), false);
         }
     }
 

@@ -29,8 +29,10 @@ pub fn message(painter: &Painter, text: &str) {
 }
 
 fn readout(subject: &Subject, place: Vec2) -> String {
+    let seen =
+        place + subject.region.map_or(Vec2::ZERO, |centre| glam::DVec2::from(centre).as_vec2() / subject.span_m());
     let metres = |spans: f32| format!("{:.*} m", usize::from(subject.span_m() < 2000.0), spans * subject.span_m());
-    let mut parts = vec![format!("east {}", metres(place.x)), format!("north {}", metres(place.y))];
+    let mut parts = vec![format!("east {}", metres(seen.x)), format!("north {}", metres(seen.y))];
     if subject.land.is_some() {
         parts.push(format!("height {:.1} m", subject.height(place) * subject.span_m()));
         parts.push(format!("slope {:.0}°", subject.slope_degrees(place)));

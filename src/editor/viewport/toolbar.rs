@@ -113,5 +113,12 @@ impl Viewport {
         });
         theme::named(shown.response, "Preview size")
             .on_hover_text("Samples along the longer side in the view. A build uses the world's resolution.");
+        if build > self.resolution {
+            let is_on = self.choosing_region || self.region.is_some();
+            let tip = "Then click the land, to see that part of it at the build's resolution.";
+            if ui.selectable_label(is_on, "Region").on_hover_text(tip).clicked() {
+                (self.region, self.choosing_region) = (None, !is_on);
+            }
+        }
     }
 }

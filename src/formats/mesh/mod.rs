@@ -12,9 +12,25 @@ pub use simplify::Goal;
 
 use super::Raster;
 
+/// The samples that a mesh is made of: all of a land, or one tile.
+#[derive(Clone, Copy)]
+pub struct Ground<'a> {
+    pub land: &'a Raster,
+    pub cell_m: [f64; 2],
+    /// The column and row, in `land`, of the centre of the whole.
+    pub centre: [f64; 2],
+    /// The same with some samples around it, for its normals, and where `land` begins in that.
+    pub around: (&'a Raster, [u32; 2]),
+}
+
+impl<'a> Ground<'a> {
+    pub fn whole(land: &'a Raster, cell_m: [f64; 2]) -> Self {
+        Self { land, cell_m, centre: land.size.map(|side| f64::from(side - 1) / 2.0), around: (land, [0; 2]) }
+    }
+}
+
 pub struct Mesh<'a> {
-    land: &'a Raster,
-    cell_m: [f64; 2],
+    ground: Ground<'a>,
     /// Each vertex is a sample, by column and row.
     pub vertices: Vec<[u32; 2]>,
     /// Anticlockwise from above.
@@ -25,19 +41,19 @@ pub struct Mesh<'a> {
 
 impl Mesh<'_> {
     fn position(&self, [column, row]: [u32; 2]) -> Vec3 {
-        let along = |axis: usize, index: u32| {
-            ((f64::from(index) - f64::from(self.land.size[axis] - 1) / 2.0) * self.cell_m[axis]) as f32
-        };
-        Vec3::new(along(0, column), self.land.at(column, row), along(1, row))
+        let along =
+            |axis: usize, index: u32| ((f64::from(index) - self.ground.centre[axis]) * self.ground.cell_m[axis]) as f32;
+        Vec3::new(along(0, column), self.ground.land.at(column, row), along(1, row))
     }
 
     fn normal(&self, [column, row]: [u32; 2]) -> Vec3 {
-        let normal = self.land.normal(column, row, self.cell_m);
+        let (around, [left, top]) = self.ground.around;
+        let normal = around.normal(left + column, top + row, self.ground.cell_m);
         Vec3::new(normal.x, normal.z, -normal.y)
     }
 
     /// The middle of the sample's pixel in a picture of the land's size, from its top left.
     fn texel(&self, sample: [u32; 2]) -> [f32; 2] {
-        [0, 1].map(|axis| (sample[axis] as f32 + 0.5) / self.land.size[axis] as f32)
+        [0, 1].map(|axis| (sample[axis] as f32 + 0.5) / self.ground.land.size[axis] as f32)
     }
 }

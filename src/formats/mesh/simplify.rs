@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use spade::handles::{FaceHandle, FixedFaceHandle, InnerTag};
 use spade::{DelaunayTriangulation, Point2, Triangulation};
 
-use super::Mesh;
+use super::{Ground, Mesh};
 use crate::formats::Raster;
 use crate::{Control, Fault, Result};
 
@@ -18,6 +18,8 @@ const LARGE: i64 = 1 << 15;
 pub struct Goal {
     pub error_m: f64,
     pub triangles: usize,
+    /// For a tile, the error along its edges. Their vertices then depend on the edge alone, so neighbours meet.
+    pub edge_error_m: Option<f64>,
 }
 
 /// The worst sample of a triangle. The bits of an error order as it does.
@@ -39,7 +41,29 @@ fn vertices_of(face: Face<'_>) -> [u32; 3] {
     vertices
 }
 
-fn worst(land: &Raster, face: Face<'_>) -> Candidate {
+/// The vertices that keep a line of samples within `allowed`, and the error that is left.
+fn simplified_edge(land: &Raster, from: [u32; 2], to: [u32; 2], allowed: f64) -> (Vec<[u32; 2]>, f64) {
+    let axis = usize::from(from[0] == to[0]);
+    let sample = |along: u32| if axis == 0 { [along, from[1]] } else { [from[0], along] };
+    let height = |along: u32| f64::from(land.at(sample(along)[0], sample(along)[1]));
+    let (mut open, mut vertices, mut left) = (vec![(from[axis], to[axis])], Vec::new(), 0f64);
+    while let Some((first, last)) = open.pop() {
+        let rise = (height(last) - height(first)) / f64::from(last - first);
+        let gaps = (first + 1..last)
+            .map(|along| ((height(first) + rise * f64::from(along - first) - height(along)).abs(), along));
+        match gaps.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((gap, along)) if gap > allowed => {
+                vertices.push(sample(along));
+                open.extend([(first, along), (along, last)]);
+            }
+            found => left = left.max(found.map_or(0.0, |(gap, _)| gap)),
+        }
+    }
+    (vertices, left)
+}
+
+/// Samples less than `rim` from the edge are left out.
+fn worst(land: &Raster, rim: i64, face: Face<'_>) -> Candidate {
     let corners = face.positions().map(|point| [point.x as i64, point.y as i64]);
     let heights = corners.map(|[x, y]| f64::from(land.at(x as u32, y as u32)));
     // Twice the area between a sample and the edge opposite each corner, as a × x + b × y + c.
@@ -52,7 +76,8 @@ fn worst(land: &Raster, face: Face<'_>) -> Candidate {
     let span = |axis: usize| {
         corners.iter().fold((i64::MAX, 0), |(low, high), corner| (low.min(corner[axis]), high.max(corner[axis])))
     };
-    let ((left, right), (top, bottom)) = (span(0), span(1));
+    let [(left, right), (top, bottom)] =
+        [0, 1].map(|axis| (span(axis).0.max(rim), span(axis).1.min(i64::from(land.size[axis]) - 1 - rim)));
     let in_row = |y: i64| {
         let (first, last) = edges.iter().fold((left, right), |(first, last), &[a, b, c]| match a {
             0 => (first, last),
@@ -80,17 +105,25 @@ fn worst(land: &Raster, face: Face<'_>) -> Candidate {
 }
 
 impl<'a> Mesh<'a> {
-    /// `land` has at least two columns and rows.
-    pub fn new(land: &'a Raster, cell_m: [f64; 2], goal: Goal, control: &Control) -> Result<Self> {
+    /// The land has at least two columns and rows.
+    pub fn new(ground: Ground<'a>, goal: Goal, control: &Control) -> Result<Self> {
+        let (land, rim) = (ground.land, i64::from(goal.edge_error_m.is_some()));
         let point = |[x, y]: [u32; 2]| Point2::new(f64::from(x), f64::from(y));
         let failed = |error| Fault::new(format!("the mesh could not be made: {error}"));
         let (mut mesh, [right, bottom]) = (DelaunayTriangulation::<Point2<f64>>::new(), land.size.map(|side| side - 1));
-        for corner in [[0, 0], [right, 0], [0, bottom], [right, bottom]] {
-            mesh.insert(point(corner)).map_err(failed)?;
-        }
-        let mut heap: BinaryHeap<_> = mesh.inner_faces().map(|face| worst(land, face)).collect();
         // Positions are rounded to floats, which must not take a sample past the error asked for.
-        let (allowed, mut error_m) = (goal.error_m * 0.995, 0.0);
+        const SAFE: f64 = 0.995;
+        let (corners, allowed, mut error_m) =
+            ([[0, 0], [right, 0], [0, bottom], [right, bottom]], goal.error_m * SAFE, 0f64);
+        let mut fixed = corners.to_vec();
+        for (from, to) in [(0, 1), (0, 2), (1, 3), (2, 3)] {
+            let Some(allowed) = goal.edge_error_m else { break };
+            let (vertices, left) = simplified_edge(land, corners[from], corners[to], allowed * SAFE);
+            fixed.extend(vertices);
+            error_m = error_m.max(left);
+        }
+        fixed.into_iter().try_for_each(|sample| mesh.insert(point(sample)).map(drop)).map_err(failed)?;
+        let mut heap: BinaryHeap<_> = mesh.inner_faces().map(|face| worst(land, rim, face)).collect();
         while let Some(Candidate { error, sample, face, vertices }) = heap.pop() {
             let face = mesh.face(face);
             if vertices_of(face) != vertices {
@@ -98,18 +131,17 @@ impl<'a> Mesh<'a> {
             }
             let error = f64::from(f32::from_bits(error));
             if error <= allowed || mesh.num_inner_faces() + 2 > goal.triangles {
-                error_m = error;
+                error_m = error_m.max(error);
                 break;
             }
             let near = face.vertices()[0].fix();
             let added = mesh.insert_with_hint(point(sample), near).map_err(failed)?;
             let faces = mesh.vertex(added).out_edges().filter_map(|edge| edge.face().as_inner());
-            heap.extend(faces.map(|face| worst(land, face)).filter(|candidate| candidate.error > 0));
+            heap.extend(faces.map(|face| worst(land, rim, face)).filter(|candidate| candidate.error > 0));
             control.check()?;
         }
         Ok(Self {
-            land,
-            cell_m,
+            ground,
             vertices: mesh.vertices().map(|vertex| [vertex.position().x as u32, vertex.position().y as u32]).collect(),
             // Rows run south, which turns each triangle over.
             triangles: mesh.inner_faces().map(vertices_of).map(|[a, b, c]| [a, c, b]).collect(),

@@ -31,13 +31,10 @@ pub fn encode(out: &mut dyn Sink, image: &Image<'_>, bits: u32) -> io::Result<()
         let blocks: Vec<_> = meta.enumerate_ordered_header_block_indices().collect();
         let compress = |rows: std::ops::Range<u32>| {
             let (number, index) = blocks[(rows.start / BLOCK_ROWS) as usize];
-            let lines = rows.flat_map(|row| {
-                image
-                    .planes
-                    .iter()
-                    .rev()
-                    .map(move |plane| &plane.samples[row as usize * plane.width()..][..plane.width()])
-            });
+            let planes: Vec<_> =
+                image.planes.iter().rev().map(|plane| plane.rows(rows.clone())).collect::<io::Result<_>>()?;
+            let lines = (0..rows.len())
+                .flat_map(|row| planes.iter().map(move |plane| &plane[row * width as usize..][..width as usize]));
             let mut data = Vec::new();
             for value in lines.flatten().map(|sample| image.float(*sample)) {
                 match kind {

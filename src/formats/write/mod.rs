@@ -11,7 +11,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::geo::Georef;
-use super::{ByteOrder, Raster, Sink, ending};
+use super::{ByteOrder, Rows, Sink, ending};
 
 const BAND_BYTES: usize = 1 << 18;
 /// The bands that are encoded before any is written, which bounds their memory.
@@ -85,7 +85,7 @@ impl Format {
 /// What a raster file is to hold.
 pub struct Image<'a> {
     /// Grey, RGB or RGBA. All have one size.
-    pub planes: &'a [&'a Raster],
+    pub planes: &'a [&'a dyn Rows],
     /// What 0 and full scale (a float's 1) stand for.
     pub range: [f64; 2],
     /// These two are for a TIFF. Its numbers then say what they stand for.
@@ -95,16 +95,16 @@ pub struct Image<'a> {
 
 impl<'a> Image<'a> {
     /// Planes from 0 to 1, or floats that are to be written as they are.
-    pub fn plain(planes: &'a [&'a Raster]) -> Self {
+    pub fn plain(planes: &'a [&'a dyn Rows]) -> Self {
         Self { planes, range: [0.0, 1.0], georef: None, is_measured: false }
     }
 
     fn size(&self) -> [u32; 2] {
-        self.planes[0].size
+        self.planes[0].size()
     }
 
     fn row_bytes(&self, bits: u32) -> usize {
-        self.planes[0].width() * self.planes.len() * bits as usize / 8
+        self.size()[0] as usize * self.planes.len() * bits as usize / 8
     }
 
     fn band_rows(&self, bits: u32) -> u32 {
@@ -117,12 +117,12 @@ impl<'a> Image<'a> {
     }
 
     /// Some rows, pixel by pixel. Casts to whole numbers saturate, which clips.
-    fn bytes(&self, rows: Range<u32>, bits: u32, order: ByteOrder) -> Vec<u8> {
-        let ([low, high], width, depth) = (self.range, self.planes[0].width(), bits as usize / 8);
+    fn bytes(&self, rows: Range<u32>, bits: u32, order: ByteOrder) -> io::Result<Vec<u8>> {
+        let ([low, high], depth) = (self.range, bits as usize / 8);
         let mut bytes = vec![0; rows.len() * self.row_bytes(bits)];
         for (channel, plane) in self.planes.iter().enumerate() {
             let slots = bytes.chunks_exact_mut(depth).skip(channel).step_by(self.planes.len());
-            for (slot, &sample) in slots.zip(&plane.samples[rows.start as usize * width..]) {
+            for (slot, &sample) in slots.zip(&*plane.rows(rows.clone())?) {
                 let share = (f64::from(sample) - low) / (high - low);
                 match bits {
                     8 => slot[0] = (share * 255.0 + 0.5) as u8,
@@ -134,7 +134,7 @@ impl<'a> Image<'a> {
                 }
             }
         }
-        bytes
+        Ok(bytes)
     }
 
     pub fn write(&self, out: &mut dyn Sink, format: Format) -> io::Result<()> {
@@ -153,7 +153,7 @@ impl<'a> Image<'a> {
             }
             Container::Raw => {}
         }
-        let encode = |rows| Ok(self.bytes(rows, format.bits, format.byte_order));
+        let encode = |rows| self.bytes(rows, format.bits, format.byte_order);
         in_bands(height, self.band_rows(format.bits), encode, |bytes| out.write_all(&bytes))
     }
 }

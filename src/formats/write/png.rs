@@ -31,7 +31,7 @@ pub fn encode(
     [width, height]: [u32; 2],
     channels: usize,
     bits: u32,
-    rows: impl Fn(Range<u32>) -> Vec<u8> + Sync,
+    rows: impl Fn(Range<u32>) -> io::Result<Vec<u8>> + Sync,
 ) -> io::Result<()> {
     let mut encoder = png::Encoder::new(out, width, height);
     encoder.set_color([ColorType::Grayscale, ColorType::GrayscaleAlpha, ColorType::Rgb, ColorType::Rgba][channels - 1]);
@@ -41,9 +41,9 @@ pub fn encode(
     let stride = pixel * width as usize;
     let deflate = |band: Range<u32>| {
         let bytes = if band.start == 0 {
-            [vec![0; stride], rows(band.clone())].concat()
+            [vec![0; stride], rows(band.clone())?].concat()
         } else {
-            rows(band.start - 1..band.end)
+            rows(band.start - 1..band.end)?
         };
         let mut filtered = Vec::with_capacity(band.len() * (stride + 1));
         for (above, row) in bytes.chunks(stride).zip(bytes.chunks(stride).skip(1)) {

@@ -26,7 +26,7 @@ fn strip(image: &Image<'_>, rows: Range<u32>, bits: u32) -> io::Result<Vec<u8>> 
             .map(|(at, byte)| byte.wrapping_sub(at.checked_sub(channels).map_or(0, |before| bytes[before])))
             .collect()
     };
-    for row in image.bytes(rows, bits, ByteOrder::Little).chunks(image.row_bytes(bits)) {
+    for row in image.bytes(rows, bits, ByteOrder::Little)?.chunks(image.row_bytes(bits)) {
         deflater.write_all(&match bits {
             8 => differences(row),
             16 => {

@@ -123,7 +123,12 @@ impl Solver for Import {
         let Placement { first, spacing_m } = land.placement(site)?;
         let axes = [0, 1].map(|axis| {
             let step = site.cell_m(grid) / spacing_m[axis];
-            Axis::new(first[axis], step, grid.origin[axis]..grid.last()[axis] + 1)
+            Axis::repeating(
+                first[axis],
+                step,
+                grid.origin[axis]..grid.last()[axis] + 1,
+                site.world.period(grid.cells)[axis],
+            )
         });
         // Refused here if it is too large, before the host spends memory on it.
         drop(job.gpu.field(grid)?);

@@ -192,3 +192,36 @@ fn imports_and_shaders_are_read_again_when_they_change() {
     shader("3.0");
     user.wait_until(|user| user.sees("height 45.0 m"));
 }
+
+#[test]
+fn a_region_is_shown_at_the_builds_resolution_and_a_world_can_wrap() {
+    let folder = folder();
+    // It is 0 on every sample of the preview, and rises to the east between them.
+    let ripples = r#""land": (kind: "formula", params: {"type": "height", "expression": "f32(fract(x / 16.0) > 0.0) * 0.1 * x"}),"#;
+    write(
+        &folder,
+        "g.ron",
+        graph_text(ripples).replace("(1000, 1000), resolution: 33", "(4096, 4096), resolution: 16385"),
+    );
+    let mut user = User::start(&folder, Some("g.ron"));
+    user.click("2D");
+    let (place, near) = (user.at("Land view") + vec2(80.0, -40.0), user.at("Land view") + vec2(20.0, 0.0));
+    let chosen = ["east", "north", "height"].map(|name| read_out(&mut user, place, name));
+    assert!(chosen[0] > 300.0 && chosen[2] == 0.0);
+    user.click("Region");
+    user.click_with(place, PointerButton::Primary);
+    user.settle();
+    let [east, north, height] = ["east", "north", "height"].map(|name| read_out(&mut user, near, name));
+    assert!(
+        (east - chosen[0]).abs() < 8.0 && (north - chosen[1]).abs() < 2.0 && (height - 0.1 * east).abs() < 0.2,
+        "{east} {north} {height}"
+    );
+    user.click("Region");
+    user.settle();
+    assert_eq!(read_out(&mut user, place, "height"), 0.0);
+
+    user.click("World");
+    user.click("wrap");
+    user.click("east to west");
+    assert_mentions(&user.saved(), &[r#"wrap: "east_west""#]);
+}

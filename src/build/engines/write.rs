@@ -1,0 +1,203 @@
+//! The files of an engine's export, or of one of its tiles.
+
+use std::path::{Path, PathBuf};
+
+use super::{FLOATS, Layout, REGION, Target, samples};
+use crate::build::chunks::Canvas;
+use crate::build::folder::Folder;
+use crate::build::records::Place;
+use crate::build::tile::Tile;
+use crate::build::{Common, Export, paths, planes, raster};
+use crate::formats::resample::{self, Axis};
+use crate::formats::write::{Container, Format, Image};
+use crate::formats::{Edge, Raster, Rows, Sidecar};
+use crate::graph::{Program, Resolved};
+use crate::world::RESOLUTIONS;
+use crate::{Fault, Grid, Result, World};
+
+const PNG_8: Format = Format::new(Container::Png, 8);
+/// The textures that Terrain3D's control map can name.
+const GODOT_TEXTURES: usize = 32;
+/// Up to the largest size that is not tiled, the range fits the land exactly.
+const FITTED_UP_TO: u32 = 8193;
+
+fn layers<'a>(program: &'a Program, node: &Resolved) -> Result<Vec<&'a str>, Fault> {
+    node.wired("weights")
+        .map_or(Ok(Vec::new()), |wire| planes::layers(program, wire))
+        .map_err(|fault| node.place.saying(fault.message))
+}
+
+pub fn files(program: &Program, node: &Resolved, target: Target) -> Result<Vec<PathBuf>, Fault> {
+    let (folder, layers, height) = (paths::destination(node)?, layers(program, node)?, target.height_file().0);
+    if target == Target::Godot && layers.len() > GODOT_TEXTURES {
+        return Err(node
+            .place
+            .saying(format!("Terrain3D has at most {GODOT_TEXTURES} textures, not {}", layers.len())));
+    }
+    let others =
+        [("control.exr", target == Target::Godot && !layers.is_empty()), ("color.png", node.wired("color").is_some())];
+    let names = [height, "normals.png", "settings.txt"]
+        .into_iter()
+        .chain(others.into_iter().filter(|(_, is)| *is).map(|(name, _)| name));
+    let names = names.map(PathBuf::from).chain([Sidecar::path_for(Path::new(height))]);
+    Ok(names.chain(target.weight_files(&layers).into_iter().map(PathBuf::from)).map(|name| folder.join(name)).collect())
+}
+
+/// Terrain3D's map of the two heaviest layers and the blend between them, as the bits of floats.
+fn control_map(layers: &[Raster]) -> Raster {
+    let word = |at: usize| {
+        let heaviest = |other| {
+            (0..layers.len())
+                .rev()
+                .filter(|layer| Some(*layer) != other)
+                .max_by(|a, b| layers[*a].samples[at].total_cmp(&layers[*b].samples[at]))
+        };
+        let base = heaviest(None).unwrap_or(0);
+        let overlay = heaviest(Some(base)).filter(|layer| layers[*layer].samples[at] > 0.0);
+        let blend = overlay.map_or(0.0, |layer| {
+            255.0 * layers[layer].samples[at] / (layers[layer].samples[at] + layers[base].samples[at])
+        });
+        f32::from_bits((base as u32) << 27 | (overlay.unwrap_or(base) as u32) << 22 | (blend.round() as u32) << 14)
+    };
+    Raster { size: layers[0].size, samples: (0..layers[0].samples.len()).map(word).collect() }
+}
+
+/// The layout of each of so many tiles, which is one that the engine takes, and the cells of the lattice to make them from.
+fn tiled(world: &World, node: &Resolved, target: Target, count: [u32; 2]) -> (Layout, u32) {
+    let size = [0, 1].map(|axis| world.size[axis] / f64::from(count[axis]));
+    let across = world.longer_m() / size[0].max(size[1]);
+    let part = World { size, resolution: (f64::from(world.resolution - 1) / across).round() as u32 + 1, ..*world };
+    let offered = node.kind.param("size").map(|index| node.kind.params[index].whole_choices()).unwrap_or_default();
+    let samples = samples(&part, node.value("size").number(), offered);
+    // Terrain3D's regions share no edge.
+    let shared = u32::from(target != Target::Godot);
+    let cells = ((f64::from(samples - shared) * across).round() as u32 + shared - 1).min(RESOLUTIONS.end() - 1);
+    if target != Target::Godot {
+        return (target.layout(&part, samples), cells);
+    }
+    let whole = target.layout(world, cells + 1);
+    (
+        Layout { size: [0, 1].map(|axis| whole.size[axis].div_ceil(count[axis]).next_multiple_of(REGION)), ..whole },
+        cells,
+    )
+}
+
+pub(in crate::build) fn plan<'a>(
+    program: &'a Program,
+    node: &'a Resolved,
+    target: Target,
+    tile: Tile,
+    common: &'a Common,
+) -> Result<Export<'a>> {
+    let (world, path, names) = (&program.world, paths::destination(node)?, layers(program, node)?);
+    let (layout, cells) = tiled(world, node, target, tile.count);
+    let origin = [0, 1].map(|axis| tile.index[axis] * (layout.size[axis] - u32::from(target != Target::Godot)));
+    let (place, whole) = (Place { origin, size: layout.size, cell: layout.cell_m }, world.whole(cells));
+    let steps = layout.cell_m.map(|cell_m| cell_m / world.cell_m(cells));
+    // A sample around the tile for its normals, and the filter's reach around that.
+    let inset = origin.map(|first| first.min(1));
+    let outer = [0, 1].map(|axis| {
+        origin[axis] - inset[axis]
+            ..origin[axis] + layout.size[axis] + u32::from(tile.index[axis] + 1 < tile.count[axis])
+    });
+    let reach = |axis: usize, sample: u32, side: f64| {
+        ((f64::from(sample) * steps[axis] + side * (4.0 * steps[axis].max(1.0) + 2.0)) as u32).min(whole.last()[axis])
+    };
+    let grid = Grid::between(
+        cells,
+        [0, 1].map(|axis| reach(axis, outer[axis].start, -1.0)),
+        [0, 1].map(|axis| reach(axis, outer[axis].end, 1.0)),
+    );
+    let input = node.inputs[0].ok_or_else(|| node.place.saying("nothing is wired to it"))?;
+    let (survey, margin) = raster::surveyed(world, input, whole, FITTED_UP_TO);
+    let file = move |name: &str| match target {
+        Target::Unity => {
+            tile.labelled(&path.join(name), &format!("{}_{}", tile.index[0], tile.count[1] - 1 - tile.index[1]))
+        }
+        _ => tile.name(&path.join(name)),
+    };
+    let settings = paths::destination(node)?.join("settings.txt");
+    let write = move |given: Vec<Canvas>, folder: &mut Folder<'_>| {
+        let resampled = |planes: Vec<Raster>, axes: [Axis; 2], bounds: [f32; 2]| {
+            let size = axes.each_ref().map(|axis| axis.positions.len() as u32);
+            planes
+                .iter()
+                .map(|plane| Raster { size, samples: resample::window(plane, &axes, bounds) })
+                .collect::<Vec<_>>()
+        };
+        let along = |axis: usize, samples| Axis::new(-f64::from(grid.origin[axis]), steps[axis], samples);
+        // Over the same ground as the heights, on so many samples fewer.
+        let picture = |canvas: Canvas, fewer: u32| {
+            let axis = |axis: usize| {
+                let (own, size) =
+                    (along(axis, origin[axis]..origin[axis] + layout.size[axis]), layout.size[axis] - fewer);
+                if fewer == 0 {
+                    own
+                } else {
+                    Axis::new(own.positions[0], own.step * f64::from(size) / f64::from(size - 1), 0..size)
+                }
+            };
+            resampled(canvas.held(), [0, 1].map(axis), [0.0, 1.0])
+        };
+        let mut given = given.into_iter();
+        let heights = given.next().map(Canvas::held).unwrap_or_default();
+        let extremes = common.extremes.get().copied().unwrap_or_else(|| heights[0].extremes());
+        let bounds = if margin > 0.0 { [f32::MIN, f32::MAX] } else { extremes };
+        let around = resampled(heights, [0, 1].map(|axis| along(axis, outer[axis].clone())), bounds).swap_remove(0);
+        let asked = node.kind.param("range").and_then(|_| node.value("range").pair());
+        let fitted = if margin > 0.0 { raster::fitted(extremes, margin) } else { extremes.map(f64::from) };
+        let (range, mut lines) = target.settings(world, tile.count, &layout, asked.unwrap_or(fitted));
+        let cropped = |plane: Raster| if plane.size == layout.size { plane } else { plane.window(inset, layout.size) };
+        let normals: Vec<_> =
+            planes::normals(&around, layout.cell_m, target != Target::Unreal).into_iter().map(cropped).collect();
+        let mut land = cropped(around);
+        land.flip([false, target == Target::Unity]);
+        let ((name, format), first_row) = (target.height_file(), (target == Target::Unity).then_some(Edge::South));
+        let planes = vec![&land as &dyn Rows; if target == Target::Godot { 3 } else { 1 }];
+        folder.raster(
+            &file(name),
+            format,
+            &Image { range, ..Image::plain(&planes) },
+            Some(layout.cell_m),
+            first_row,
+        )?;
+        folder.picture(&file("normals.png"), PNG_8, &normals)?;
+
+        if let Some(weights) = node.wired("weights").and_then(|_| given.next()) {
+            let layers = planes::weights(picture(weights, u32::from(target == Target::Unity)));
+            if target == Target::Godot {
+                let control = control_map(&layers);
+                folder
+                    .file(&file("control.exr"), |out| Image::plain(&[&control as &dyn Rows; 3]).write(out, FLOATS))?;
+                lines.push("Control File Name: control.exr".to_owned());
+            }
+            let groups = if target == Target::Unity {
+                planes::packed(layers)
+            } else {
+                layers.into_iter().map(|layer| vec![layer]).collect()
+            };
+            groups
+                .iter()
+                .zip(target.weight_files(&names))
+                .try_for_each(|(planes, name)| folder.picture(&file(&name), PNG_8, planes))?;
+            lines.push(format!("Layers, in order: {}", names.join(", ")));
+        }
+        if let Some((wire, color)) = node.wired("color").zip(given.next()) {
+            folder.picture(&file("color.png"), PNG_8, &planes::stored(picture(color, 0), program.port_type(wire)))?;
+        }
+        if !tile.is_first() {
+            return Ok(());
+        }
+        folder.notes.push(lines.join("\n  "));
+        folder.text(&settings, &(lines.join("\n") + "\n"))
+    };
+    let wants = node.inputs.iter().flatten().map(|wire| (*wire, grid)).collect();
+    Ok(Export {
+        node,
+        place,
+        wants,
+        survey: tile.is_named.then_some((survey, common)),
+        convert: None,
+        write: Box::new(write),
+    })
+}

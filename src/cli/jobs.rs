@@ -1,0 +1,110 @@
+//! `cuesta jobs`: a build as many commands, for a scheduler to run.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use super::batch::{self, MAX_BUILDS};
+use super::{GraphArgs, build, print};
+use crate::{Fault, Result};
+
+/// Slurm's usual `MaxArraySize`. Beyond it each task takes several jobs.
+const MOST_TASKS: usize = 1000;
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("work").required(true).multiple(true))]
+pub struct JobsArgs {
+    #[command(flatten)]
+    graph: GraphArgs,
+    /// A job for each of so many columns and rows of tiles
+    #[arg(long, value_name = "CxR", value_parser = build::tiles, group = "work")]
+    tiles: Option<[u32; 2]>,
+    /// A job for each of the world's seeds from A to B, both included
+    #[arg(long, value_name = "A..B", value_parser = batch::seeds, group = "work", conflicts_with = "seed")]
+    seeds: Option<RangeInclusive<u64>>,
+    /// The folder for the exports, which every worker must reach
+    #[arg(long, value_name = "DIR", default_value = "out")]
+    out: PathBuf,
+    /// The cache folder, which every worker must reach [default: .cache in the folder for the exports]
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+    /// Print a script that submits a Slurm job array, after a job that prepares it. Its arguments go to sbatch
+    #[arg(long)]
+    slurm: bool,
+    /// More options for each `cuesta build`, after --
+    #[arg(last = true, value_name = "OPTIONS")]
+    more: Vec<String>,
+}
+
+fn absolute(path: &Path) -> Result<String> {
+    Ok(std::path::absolute(path).map_err(|error| Fault::in_file(path, error))?.to_string_lossy().into_owned())
+}
+
+fn quoted<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<String> {
+    let line = shlex::try_join(words).ok().filter(|line| !line.contains('\n'));
+    Ok(line.ok_or_else(|| Fault::new("a job is one line, so no name or value in it can hold a line break"))?)
+}
+
+impl JobsArgs {
+    /// What all the jobs begin with. It works from any folder.
+    fn command(&self) -> Result<String> {
+        let program = std::env::current_exe().map_or("cuesta".to_owned(), |path| path.to_string_lossy().into_owned());
+        let cache = self.cache.clone().unwrap_or_else(|| self.out.join(".cache"));
+        let mut words = vec![program, "build".to_owned()];
+        words.extend(self.graph.words());
+        words.extend(["--out".to_owned(), absolute(&self.out)?, "--cache".to_owned(), absolute(&cache)?]);
+        words.extend(self.tiles.map(|[columns, rows]| format!("--tiles={columns}x{rows}")));
+        words.extend(self.more.iter().cloned());
+        // Files that the options name are found from here.
+        Ok(format!("cd {} && {}", quoted([&*absolute(Path::new("."))?])?, quoted(words.iter().map(String::as_str))?))
+    }
+
+    /// What each job adds to it.
+    fn jobs(&self) -> Result<Vec<String>> {
+        let tiles = self.tiles.map_or(vec![String::new()], |[columns, rows]| {
+            (0..rows).flat_map(|y| (0..columns).map(move |x| format!(" --tile={x},{y}"))).collect()
+        });
+        let Some(seeds) = &self.seeds else { return Ok(tiles) };
+        if (u128::from(seeds.end() - seeds.start()) + 1) * tiles.len() as u128 > MAX_BUILDS {
+            return Err(Fault::new(format!("this is past the limit of {MAX_BUILDS} jobs")).into());
+        }
+        Ok(seeds
+            .clone()
+            .flat_map(|seed| tiles.iter().map(move |tile| format!(" --seeds={seed}..{seed}{tile}")))
+            .collect())
+    }
+
+    fn slurm_script(&self, command: &str, jobs: &[String]) -> String {
+        let seeds =
+            self.seeds.as_ref().map_or(String::new(), |seeds| format!(" --seeds={}..{}", seeds.start(), seeds.end()));
+        let (prepare, after) = match self.tiles {
+            Some(_) => (
+                format!(
+                    "prepared=$(sbatch --parsable --job-name=cuesta-prepare \"$@\" <<'PREPARE'\n#!/bin/sh\n{command}{seeds} --prepare\nPREPARE\n)\n"
+                ),
+                " --dependency=\"afterok:${prepared%%;*}\" --kill-on-invalid-dep=yes",
+            ),
+            None => (String::new(), ""),
+        };
+        let tasks = jobs.chunks(jobs.len().div_ceil(MOST_TASKS));
+        let task = |(number, jobs): (usize, &[String])| {
+            format!("{number}){} ;;\n", jobs.iter().map(|job| format!(" build{job}")).collect::<Vec<_>>().join(";"))
+        };
+        format!(
+            "#!/bin/sh\n# Submits a Cuesta build. Arguments go to sbatch, such as --gres=gpu:1.\nset -e\n{prepare}\
+             sbatch --job-name=cuesta --array=0-{}{after} \"$@\" <<'WORK'\n#!/bin/sh\nstatus=0\n\
+             build() {{ {command} \"$@\" || status=1; }}\ncase $SLURM_ARRAY_TASK_ID in\n{}esac\nexit $status\nWORK\n",
+            tasks.len() - 1,
+            tasks.enumerate().map(task).collect::<String>()
+        )
+    }
+}
+
+pub fn run(args: &JobsArgs) -> Result<()> {
+    args.graph.load()?.check()?;
+    let (command, jobs) = (args.command()?, args.jobs()?);
+    print(&if args.slurm {
+        args.slurm_script(&command, &jobs)
+    } else {
+        jobs.iter().map(|job| format!("{command}{job}\n")).collect()
+    })
+}

@@ -1,0 +1,135 @@
+//! Builds that are killed, damaged or shared among processes.
+
+use std::fs;
+use std::process::{Command, Stdio};
+
+use assert_cmd::prelude::*;
+
+use super::*;
+
+/// The files of `g.ron` in 3 × 2 tiles, as one process builds them.
+fn expected(folder: &TempDir) -> BTreeMap<String, Vec<u8>> {
+    two_exports(folder);
+    cuesta(folder, "build g.ron --tiles 3x2 --no-cache --out expected", 0);
+    visible(&folder.path().join("expected"))
+}
+
+fn shell(folder: &TempDir, line: &str) -> Command {
+    let (ours, mut command) = (program(folder), Command::new("sh"));
+    command.current_dir(folder).envs(ours.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    command.env("CUESTA", ours.get_program()).env("HOME", folder.path()).args(["-c", line]);
+    command
+}
+
+#[test]
+fn gnu_parallel_builds_the_same_tiles_and_no_level_twice() {
+    let folder = folder();
+    let expected = expected(&folder);
+    let jobs = cuesta(&folder, "jobs g.ron --tiles 3x2", 0).0;
+    let reported = jobs.lines().rev().zip(0..).map(|(job, number)| format!("{job} --report r{number}.json\n"));
+    write(&folder, "jobs.txt", reported.collect::<String>());
+    shell(&folder, "parallel --jobs 3 < jobs.txt").assert().success();
+    assert!(visible(&folder.path().join("out")) == expected);
+    let rows = (0..6).flat_map(|number| json(&folder, &format!("r{number}.json"))["nodes"].as_array().unwrap().clone());
+    let coarse = rows.filter(|row| row["name"] == "slid" && row["resolution"] == 65 && row["status"] == "ran");
+    assert_eq!(coarse.count(), 1);
+
+    shell(&folder, "$CUESTA jobs g.ron --seeds 4..5 --out seeds -- --only h | parallel").assert().success();
+    cuesta(&folder, "build g.ron --seed 5 --only h --out five", 0);
+    assert!(visible(&folder.path().join("seeds/seed_5")) == visible(&folder.path().join("five")));
+}
+
+#[test]
+fn the_slurm_script_prepares_and_then_submits_a_task_for_each_tile() {
+    let folder = folder();
+    let expected = expected(&folder);
+    // This sbatch notes its arguments, and runs the script at once for each task.
+    let sbatch = r#"sbatch() {
+        echo "$*" >> submitted; cat > script; last=$(echo "$*" | sed -n 's/.*--array=0-\([0-9]*\).*/\1/p')
+        for task in $(seq 0 "${last:-0}"); do SLURM_ARRAY_TASK_ID=$task sh script >&2; done; echo '17;cluster'
+    }"#;
+    write(&folder, "submit.sh", [sbatch, &cuesta(&folder, "jobs g.ron --tiles 3x2 --slurm", 0).0].join("\n"));
+    shell(&folder, "sh submit.sh --gres=gpu:1").assert().success();
+    assert!(visible(&folder.path().join("out")) == expected);
+    let submitted = String::from_utf8(contents(&folder, "submitted")).unwrap();
+    assert_mentions(submitted.lines().nth(1).unwrap(), &["--array=0-5", "afterok:17 ", "--gres=gpu:1"]);
+}
+
+#[test]
+fn a_worker_stops_on_another_adapter_and_is_not_misled_by_a_damaged_cache() {
+    let folder = folder();
+    let expected = expected(&folder);
+    let worker = "build g.ron --tiles 3x2 --cache shared";
+    cuesta(&folder, &format!("{worker} --prepare"), 0);
+    assert!(visible(&folder.path().join("out")).is_empty());
+    cuesta(&folder, &format!("{worker} --tile 0,0 --report r.json"), 0);
+    let rows = json(&folder, "r.json")["nodes"].as_array().unwrap().clone();
+    assert!(
+        rows.iter()
+            .all(|row| row["name"] != "slid" || row["resolution"].as_u64() > Some(65) || row["status"] == "cached")
+    );
+
+    let cached = visible(&folder.path().join("shared"));
+    for (name, bytes) in cached.iter().filter(|(name, _)| name.ends_with(".field")) {
+        write(&folder, &format!("shared/{name}"), [&bytes[..bytes.len() - 9], &[7; 9]].concat());
+    }
+    cuesta(&folder, &format!("{worker} --tile 1,0"), 0);
+    let built = visible(&folder.path().join("out"));
+    assert!(built.len() == 8 && built.iter().all(|(name, bytes)| expected[name] == *bytes));
+
+    write(
+        &folder,
+        &format!("shared/{}", cached.keys().find(|name| name.ends_with(".farm")).unwrap()),
+        "Another GPU, driver 1",
+    );
+    assert_mentions(
+        &cuesta(&folder, &format!("{worker} --tile 2,0"), 1).1,
+        &["prepared on Another GPU, driver 1", "--prepare"],
+    );
+    assert!(visible(&folder.path().join("out")) == built);
+}
+
+#[test]
+fn a_killed_build_leaves_only_right_tiles_and_resumes_with_the_rest() {
+    let folder = folder();
+    let (expected, out) = (expected(&folder), folder.path().join("out"));
+    let line = "build g.ron --tiles 3x2 --no-cache";
+    let mut build = program(&folder).args(line.split(' ')).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while !out.join(".tiles/h.r16.tiles.json/x0_y0").exists() && build.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    build.kill().and_then(|()| build.wait()).unwrap();
+    assert!(visible(&out).iter().all(|(name, bytes)| expected[name] == *bytes));
+
+    let written = |name: &str| fs::metadata(out.join(name)).unwrap().modified().unwrap();
+    let first = written("h_x0_y0.r16");
+    assert_mentions(&cuesta(&folder, line, 0).1, &["finished already"]);
+    assert!(visible(&out) == expected && written("h_x0_y0.r16") == first);
+
+    // A tile that has been spoilt is not finished, even at its full length.
+    write(&folder, "out/m_x1_y1.r32", vec![0; expected["m_x1_y1.r32"].len()]);
+    assert_mentions(&cuesta(&folder, line, 0).1, &["11 of 12"]);
+    assert!(visible(&out) == expected);
+
+    // No tile of the earlier land stays beside those of another.
+    cuesta(&folder, "build g.ron --tiles 2x1 --tile 1,0 --seed 8", 0);
+    assert!(visible(&out).keys().eq(["h_x1_y0.r16", "h_x1_y0.r16.json", "m_x1_y0.r32", "m_x1_y0.r32.json"]));
+}
+
+#[test]
+fn a_full_disk_leaves_no_tile_that_is_cut_short() {
+    let folder = folder();
+    let expected = expected(&folder);
+    // No file may pass eight blocks of 512 bytes, which is enough for a tile of `h` but not of `m`.
+    let full = shell(
+        &folder,
+        "trap '' XFSZ; ulimit -f 8; MESA_SHADER_CACHE_DISABLE=true $CUESTA build g.ron --tiles 3x2 --no-cache",
+    )
+    .assert()
+    .code(1);
+    assert_mentions(&String::from_utf8_lossy(&full.get_output().stderr), &["m_x", "cannot write it"]);
+    let left = visible(&folder.path().join("out"));
+    assert!(left.iter().all(|(name, bytes)| name.starts_with('h') && expected[name] == *bytes));
+    cuesta(&folder, "build g.ron --tiles 3x2 --no-cache", 0);
+    assert!(visible(&folder.path().join("out")) == expected);
+}

@@ -1,0 +1,65 @@
+//! Large worlds, at a small size: blocks are shrunk until a few hundred samples need dozens.
+
+mod blocks;
+mod farm;
+mod tiles;
+mod wrap;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use cuesta::Graph;
+use serde_json::Value as Json;
+use tempfile::TempDir;
+
+use crate::support::*;
+
+const LAND: &str = r#""land": (kind: "noise", params: {"wavelength": 500, "height": 500, "octaves": 6}),"#;
+/// A solver in blocks, and a filter with a margin after it.
+const SLID: &str = r#""slid": (kind: "thermal", inputs: {"height": "land"}, params: {"reach": 150, "sweeps": 6}),
+    "steep": (kind: "slope_mask", inputs: {"height": "slid"}),"#;
+
+/// A world of 1000 × 750 m and 97 × 73 samples, whose level 129 is solved in blocks.
+fn small_blocks(nodes: &str) -> String {
+    graph_text(nodes).replace("(1000, 1000), resolution: 33", "(1000, 750), resolution: 97, block: 32, block_margin: 8")
+}
+
+fn export(name: &str, source: &str, path: &str) -> String {
+    format!(r#""{name}": (kind: "export", inputs: {{"field": "{source}"}}, params: {{"path": "{path}"}}),"#)
+}
+
+/// Writes `g.ron`, which exports `h.r16` and `m.r32`.
+fn two_exports(folder: &TempDir) {
+    write(
+        folder,
+        "g.ron",
+        small_blocks(&[LAND, SLID, &export("h", "slid", "h.r16"), &export("m", "steep", "m.r32")].concat()),
+    );
+}
+
+/// Each file that a listing of the folder shows, with its bytes.
+fn visible(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let files = std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file());
+    let named = files.map(|path| (path.file_name().unwrap().to_str().unwrap().to_owned(), path));
+    named.filter(|(name, _)| !name.starts_with('.')).map(|(name, path)| (name, std::fs::read(path).unwrap())).collect()
+}
+
+fn json(folder: &TempDir, name: &str) -> Json {
+    serde_json::from_slice(&contents(folder, name)).unwrap()
+}
+
+/// The mean size of the change of slope across the `columns`.
+fn bend(map: &Map, columns: impl Iterator<Item = usize>) -> f32 {
+    let bends: Vec<_> = columns
+        .flat_map(|x| (0..map.height).map(move |y| (map.at(x - 1, y) - 2.0 * map.at(x, y) + map.at(x + 1, y)).abs()))
+        .collect();
+    bends.iter().sum::<f32>() / bends.len() as f32
+}
+
+fn turned(map: &Map) -> Map {
+    Map::from_fn(map.height, map.width, |x, y| map.at(y, x))
+}
