@@ -1,11 +1,13 @@
 //! Evaluation: planning, scheduling and caching.
 
+mod batches;
 mod disk;
 mod evaluation;
 mod keys;
 mod memory;
 mod options;
 mod plan;
+mod remarks;
 mod report;
 mod run;
 mod shelf;
@@ -16,38 +18,24 @@ use std::collections::HashMap;
 use std::fmt;
 use std::time::Instant;
 
+pub(crate) use batches::Sharing;
 pub use options::{Cache, EngineOptions};
 pub use report::{Ledger, NodeReport, Report, Status};
 pub use simulation::Simulation;
 
 use self::disk::DiskCache;
-use self::evaluation::Evaluation;
-use self::keys::{Files, Keyed, ResultKey};
+use self::keys::{Files, ResultKey};
 use self::memory::MemoryCache;
-use self::plan::{Plan, Step};
 use self::shelf::Shelf;
 use crate::gpu::{self, Field, Gpu, Readback, Recorder, guarded};
 use crate::graph::{Program, Wire};
-use crate::solvers::{self, Part, Site};
+use crate::solvers::Part;
 use crate::world::RESOLUTIONS;
 use crate::{Control, Error, Fault, Graph, Grid, Result};
 
 /// wgpu cannot say how much memory is free, so without a budget the cache stops here.
 const DEFAULT_CACHE_BYTES: u64 = 2 << 30;
 const DISK_CACHE_BYTES: u64 = 8 << 30;
-
-/// Takes a batch's position, a target's position in that, and its planes.
-pub(crate) type DeliverBatch<'a> = dyn FnMut(&mut Recorder<'_>, usize, usize, Vec<Field>) -> Result<()> + 'a;
-
-/// How an evaluation works with other processes, through the disk cache.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Sharing {
-    Off,
-    /// It only makes the coarse levels, which all need.
-    Prepare,
-    /// It makes no piece that another has made or is making.
-    Work,
-}
 
 /// Evaluates graphs on one GPU, and keeps results for the evaluations that follow.
 pub struct Engine {
@@ -210,94 +198,6 @@ impl Engine {
         self.gpu.pool.take_peak();
     }
 
-    /// Runs the batches in turn, and adds to the report. What several need is made once, and kept until the last.
-    pub(crate) fn run_batches(
-        &mut self,
-        program: &Program,
-        batches: &[Vec<(Wire, Grid)>],
-        sharing: Sharing,
-        control: &Control,
-        deliver: &mut DeliverBatch<'_>,
-    ) -> Result<()> {
-        let batches = steps_for(program, batches);
-        let Some(first) = batches.first() else { return Ok(()) };
-        let whole = Plan::new(program, first, false);
-        let used = program.upstream_of(batches.iter().flatten().map(|step| step.node));
-        let keys = keys::of(program, &used, &self.report.adapter, &self.files)?;
-        // The last evaluation's files are still held here, so those that have not changed are not decoded again.
-        self.remark(program, &whole, &keys)?;
-        self.files = keys
-            .iter()
-            .flatten()
-            .filter(|keyed| !keyed.files.is_empty())
-            .map(|keyed| (keyed.key, keyed.files.clone()))
-            .collect();
-        let is_tight = self.gpu.pool.budget.is_some_and(|budget| whole.peak_bytes(program) > budget);
-        let is_long = batches.len() > 1 || sharing != Sharing::Off || is_tight;
-        let in_pieces = is_long || whole.shelved().next().is_some();
-        self.gpu.pool.repeats_itself = is_long;
-        let mut evaluation = Evaluation {
-            gpu: &mut self.gpu,
-            memory: &self.memory,
-            disk: self.disk.as_ref(),
-            shelf: &self.shelf,
-            program,
-            keys: &keys,
-            control,
-            in_pieces,
-            shares_pieces: sharing != Sharing::Off,
-            done: 0.0,
-            rows: Default::default(),
-            warnings: Vec::new(),
-        };
-        let pieces = if is_long { evaluation::foresee(program, &batches) } else { Vec::new() };
-        evaluation.expect(&pieces);
-        let result = if sharing == Sharing::Prepare {
-            let is_coarse = |step: &Step| step.part == Part::State || step.grid.cells <= program.world.whole_cells();
-            pieces
-                .iter()
-                .map(|piece| piece.step)
-                .filter(is_coarse)
-                .try_for_each(|step| evaluation.make(step, keys::of_step(&keys, &step)))
-        } else {
-            let mut whole = Some(whole).filter(|_| !in_pieces);
-            batches.iter().enumerate().try_for_each(|(batch, targets)| {
-                let plan = whole.take().unwrap_or_else(|| Plan::new(program, targets, true));
-                evaluation.run(&plan, 1.0 / batches.len() as f32, &mut |recorder, target, fields| {
-                    deliver(recorder, batch, target, fields)
-                })?;
-                self.shelf.borrow_mut().finish_batch(batch);
-                Ok(())
-            })
-        };
-        let Evaluation { rows, warnings, .. } = evaluation;
-        self.report.add_rows(rows.into_values());
-        self.report.remark(Vec::new(), warnings);
-        self.shelf.get_mut().tidy(self.memory.get_mut().capacity / 2);
-        result
-    }
-
-    /// No less than the GPU memory that the batches take if they are run in turn.
-    pub(crate) fn bytes_for(program: &Program, batches: &[Vec<(Wire, Grid)>]) -> u64 {
-        let batches = steps_for(program, batches);
-        let pieces = evaluation::foresee(program, &batches).into_iter().map(|piece| piece.peak_bytes);
-        pieces
-            .chain(batches.iter().map(|targets| Plan::new(program, targets, true).peak_bytes(program)))
-            .max()
-            .unwrap_or(0)
-    }
-
-    /// Whether one plan for `targets` is sure to fit the budget and the adapter, beside any pieces that it needs.
-    pub(crate) fn can_hold(&self, program: &Program, targets: &[(Wire, Grid)]) -> bool {
-        let plan = Plan::new(program, &steps_for(program, &[targets.to_vec()])[0], true);
-        let (limits, mut grids) = (&self.gpu.limits, plan.steps.node_weights().map(|step| step.grid));
-        plan.peak_bytes(program) <= self.gpu.pool.budget.unwrap_or(u64::MAX)
-            && grids.all(|grid| {
-                grid.size[0].max(grid.size[1]) <= limits.max_texture_dimension_2d
-                    && 4 * grid.samples() <= limits.max_storage_buffer_binding_size
-            })
-    }
-
     pub(crate) fn cache_folder(&self) -> Option<&std::path::Path> {
         self.disk.as_ref().map(|disk| disk.folder.as_path())
     }
@@ -309,22 +209,6 @@ impl Engine {
         let keys = keys::of(program, &program.upstream_of(wires.iter().map(|wire| wire.node)), &adapter, &self.files)?;
         let facts: Vec<_> = wires.iter().map(|wire| (keys::of_node(&keys, wire.node).key, wire.output)).collect();
         Ok(blake3::hash(format!("{facts:?} {}", program.world.resolution).as_bytes()))
-    }
-
-    fn remark(&mut self, program: &Program, plan: &Plan, keys: &[Option<Keyed>]) -> Result<()> {
-        let used =
-            program.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node, keys[index].as_ref()?)));
-        for (index, node, keyed) in used.clone().filter(|(_, node, _)| node.is_import()) {
-            let is_land = plan.steps.node_weights().any(|step| (step.node, step.part) == (index, Part::Output(0)));
-            // What only a block takes is not in the plan.
-            let is_land = is_land || plan.steps.node_weights().all(|step| step.node != index);
-            let [notes, warnings] = keyed.files["path"].remarks(Site { world: &program.world, node }, is_land)?;
-            self.report.remark(notes, warnings);
-        }
-        let stepped =
-            used.filter_map(|(_, node, _)| solvers::stepped::of(node)?.warning(Site { world: &program.world, node }));
-        self.report.remark(Vec::new(), coarse_simulations(program, keys).into_iter().chain(stepped).collect());
-        Ok(())
     }
 
     /// Whether the whole of `wire` on the lattice with `cells` is in GPU memory already.
@@ -341,42 +225,6 @@ impl Engine {
         let keys = keys::of(program, &program.upstream_of([node]), &gpu::describe(&self.gpu.info), &self.files).ok()?;
         Some(keys[node].as_ref()?.key)
     }
-}
-
-fn steps_for(program: &Program, batches: &[Vec<(Wire, Grid)>]) -> Vec<Vec<Step>> {
-    // An export's grid lacks at most one row of the whole, which serves every later request.
-    let world = &program.world;
-    let widen = |grid: Grid| if grid == world.grid(grid.resolution()) { world.whole(grid.cells) } else { grid };
-    let step = |&(wire, grid): &(Wire, Grid)| Step::output(program.real(wire), widen(grid));
-    batches.iter().map(|targets| targets.iter().map(step).collect()).collect()
-}
-
-/// A warning for each single-scale simulation that is much coarser than a file that feeds it.
-fn coarse_simulations(program: &Program, keys: &[Option<Keyed>]) -> Vec<String> {
-    const MUCH: f64 = 3.0;
-    let world = &program.world;
-    let site = |index: usize| Site { world, node: &program.nodes[index] };
-    let warning = |index: usize| {
-        let solver = keys[index].as_ref().map(|_| solvers::for_node(&program.nodes[index]))?;
-        let cell_m = world.cell_m(solver.own_lattice(site(index)).filter(|_| solver.is_single_scale())?);
-        if cell_m < MUCH * world.cell_m(world.resolution - 1) {
-            return None;
-        }
-        let upstream = program.upstream_of([index]);
-        let imports = (0..index).filter(|&other| upstream[other] && program.nodes[other].is_import());
-        let placed =
-            |other: usize| keys[other].as_ref()?.files["path"].land(site(other)).ok()?.placement(site(other)).ok();
-        let spacings = imports.filter_map(placed).map(|placement| placement.spacing_m);
-        let finest = spacings
-            .map(|[east, north]| east.max(north))
-            .min_by(f64::total_cmp)
-            .filter(|finest| cell_m >= MUCH * finest)?;
-        let message = format!(
-            "it runs on cells of {cell_m:.1} m, but its imported input has samples {finest:.1} m apart; lower `cell_size` to use them"
-        );
-        Some(program.nodes[index].place.saying(message).to_string())
-    };
-    (0..keys.len()).filter_map(warning).collect()
 }
 
 impl fmt::Debug for Engine {

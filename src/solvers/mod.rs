@@ -9,6 +9,7 @@ mod codegen;
 mod erode;
 mod frozen;
 mod import;
+mod job;
 pub mod journal;
 mod levels;
 mod libraries;
@@ -19,6 +20,7 @@ mod pointwise;
 mod routing;
 mod seams;
 mod segments;
+mod site;
 mod sketch;
 pub mod stepped;
 mod thermal;
@@ -26,20 +28,16 @@ mod transform;
 mod water;
 mod weights;
 
-use std::collections::HashMap;
-
 pub use blocks::Blocks;
 pub use import::{Imported, Land, Placement};
+pub use job::{Job, Memo};
 pub use pointwise::check_shader;
+pub use site::Site;
 
 use crate::catalog::{Body, PortType};
-use crate::drawing::Curve;
-use crate::gpu::{Buffer, Field, Recorder};
-use crate::graph::{Resolved, Seeding};
-use crate::{Fault, Grid, Result, Value, World};
-
-/// Level 257 is what a node sees of the whole world.
-const OVERVIEW_CELLS: u32 = 256;
+use crate::gpu::Field;
+use crate::graph::Resolved;
+use crate::{Grid, Result};
 
 /// Something that a node computes. Outputs sort first, because they may ask for the state.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -187,88 +185,6 @@ pub fn for_node(node: &Resolved) -> &'static dyn Solver {
     }
 }
 
-/// A node in its world.
-#[derive(Clone, Copy)]
-pub struct Site<'a> {
-    pub world: &'a World,
-    pub node: &'a Resolved,
-}
-
-impl Site<'_> {
-    /// A number parameter, unless it is `"auto"`.
-    pub fn optional(&self, name: &str) -> Option<f64> {
-        self.node.value(name).number()
-    }
-
-    pub fn number(&self, name: &str) -> f64 {
-        self.optional(name).unwrap_or_default()
-    }
-
-    pub fn flag(&self, name: &str) -> bool {
-        *self.node.value(name) == Value::Bool(true)
-    }
-
-    pub fn choice(&self, name: &str) -> &str {
-        self.node.value(name).text().unwrap_or_default()
-    }
-
-    fn curves(&self) -> Result<Vec<Curve>> {
-        Ok(Curve::list(self.node.value("curves")).map_err(Fault::new)?)
-    }
-
-    /// The world's seed mixed with a node's own.
-    pub fn mixed_seed(&self, own: &Value) -> u32 {
-        let Seeding { world, shift } = self.node.seeding;
-        let words = [world, (own.number().unwrap_or_default() as u32).wrapping_add(shift).into()].map(u64::to_le_bytes);
-        let [a, b, c, d, ..] = *blake3::hash(words.as_flattened()).as_bytes();
-        u32::from_le_bytes([a, b, c, d])
-    }
-
-    fn cell_m(&self, grid: Grid) -> f64 {
-        self.world.cell_m(grid.cells)
-    }
-
-    fn overview(&self) -> Grid {
-        self.world.whole(OVERVIEW_CELLS.min(self.world.resolution - 1))
-    }
-
-    /// A window of the input `name`. The need is dropped if nothing is wired there.
-    fn input(&self, name: &str, grid: Grid) -> Option<Need> {
-        let input = self.node.kind.input(name).filter(|&input| self.node.inputs[input].is_some())?;
-        Some(Need { name: name.to_owned(), input: Some(input), part: Part::State, grid })
-    }
-
-    fn inputs(&self, names: &[&str], grid: Grid) -> Vec<Need> {
-        names.iter().filter_map(|name| self.input(name, grid)).collect()
-    }
-
-    /// Every wired input on `grid`. A block that is wider than a world that wraps needs each sample only once.
-    fn all_inputs(&self, grid: Grid) -> Vec<Need> {
-        let grid = self.world.window_under(grid, grid.cells, 0.0);
-        self.node.kind.inputs.iter().filter_map(|input| self.input(&input.name, grid)).collect()
-    }
-
-    /// How the node's state is cut up on the lattice with `cells`, unless it is solved whole.
-    pub fn blocks(&self, cells: u32) -> Option<Blocks> {
-        Blocks::of(self.world, cells, for_node(self.node).whole_cells(*self)?)
-    }
-
-    /// The node's own state, of which the `planes` are read within `window`.
-    fn state(&self, name: &str, planes: impl IntoIterator<Item = usize>, window: Grid) -> Vec<Need> {
-        let parts = match self.blocks(window.cells) {
-            Some(_) => planes.into_iter().map(Part::Plane).collect(),
-            None => vec![Part::State],
-        };
-        parts.into_iter().map(|part| Need::own(part, window).named(name)).collect()
-    }
-
-    /// The window of the lattice with `cells` from which the samples of `grid` are resampled.
-    fn under(&self, grid: Grid, cells: u32) -> Grid {
-        const TAPS: f64 = 4.0;
-        if cells > 2 * grid.cells { self.world.whole(cells) } else { self.world.window_under(grid, cells, TAPS) }
-    }
-}
-
 impl Need {
     fn own(part: Part, grid: Grid) -> Self {
         Self { name: "state".to_owned(), input: None, part, grid }
@@ -276,75 +192,5 @@ impl Need {
 
     fn named(self, name: &str) -> Self {
         Self { name: name.to_owned(), ..self }
-    }
-}
-
-/// A cache of a node's results on one lattice that lasts while its strokes change.
-pub trait Memo {
-    fn recall(&self, strokes: blake3::Hash) -> Option<Field>;
-    fn keep(&self, strokes: blake3::Hash, canvas: Field);
-}
-
-/// For a job that has no strokes.
-impl Memo for () {
-    fn recall(&self, _: blake3::Hash) -> Option<Field> {
-        None
-    }
-
-    fn keep(&self, _: blake3::Hash, _: Field) {}
-}
-
-/// One part of one node on one grid, with all that it needs at hand.
-pub struct Job<'a, 'r> {
-    pub site: Site<'a>,
-    pub part: Part,
-    pub grid: Grid,
-    pub gpu: &'a mut Recorder<'r>,
-    /// Each need with its fields, which may hold more than the window asked for.
-    pub given: Vec<(&'a Need, Vec<Field>)>,
-    /// The node's files, by parameter.
-    pub files: &'a HashMap<String, Imported>,
-    /// The journal, and the first word of this job's record in it.
-    pub journal: (&'a Buffer, u32),
-    pub memo: &'a dyn Memo,
-    /// Takes the share of the job that is done.
-    pub progress: &'a dyn Fn(f32),
-}
-
-impl Job<'_, '_> {
-    /// A field of the state that was asked for as `name`, and the window of it that may be read.
-    fn plane(&self, name: &str, index: usize) -> Option<(Field, Grid)> {
-        self.given.iter().filter(|(need, _)| need.name == name).find_map(|(need, fields)| match need.part {
-            Part::Plane(plane) => (plane == index).then(|| (fields[0].clone(), need.grid)),
-            _ => Some((fields.get(index)?.clone(), need.grid)),
-        })
-    }
-
-    /// A field of the state, filtered down until it is at most twice as fine as the job's grid.
-    fn state_to_read(&mut self, index: usize) -> Result<(Field, Grid)> {
-        let (mut state, mut window) = self.plane("state", index).expect("an output asks for the state that it reads");
-        while window.cells > self.grid.cells * 2 {
-            let mut halve = self.pointwise("simulation/state.wgsl", self.site.world.whole(window.cells / 2), false)?;
-            halve.read_state("state", &(state, window));
-            window = halve.grid;
-            state = halve.draw(self.gpu, 8.0)?;
-        }
-        Ok((state, window))
-    }
-
-    /// The block that is being solved, if the job is one.
-    fn block(&self) -> Option<(Blocks, [u32; 2])> {
-        let Part::Block(block) = self.part else { return None };
-        Some((self.site.blocks(self.grid.cells)?, block))
-    }
-
-    /// The world's column and row of the sample that the job's shaders call (0, 0).
-    fn shift(&self) -> [f64; 2] {
-        self.block().map_or([0.0; 2], |(blocks, block)| blocks.corner(block))
-    }
-
-    /// The fields of the need called `name`; none if there was no such need.
-    fn given(&self, name: &str) -> &[Field] {
-        self.given.iter().find(|(need, _)| need.name == name).map_or(&[], |(_, fields)| fields)
     }
 }

@@ -3,6 +3,7 @@
 mod charts;
 mod navigate;
 mod overlays;
+mod region;
 mod toolbar;
 mod tools;
 
@@ -16,8 +17,7 @@ use super::model::Model;
 use super::preview::Picture;
 use crate::graph::{Shot, node_of};
 use crate::view::{Baked, Look, MapCamera, Renderer, Subject};
-use crate::world::{RESOLUTIONS, SIZES_M};
-use crate::{Grid, Result, World, gpu};
+use crate::{Result, World, gpu};
 
 /// What the wipe shows on its left.
 #[derive(Clone, Copy, PartialEq)]
@@ -103,17 +103,6 @@ impl Viewport {
         world.resolution.clamp(2, self.resolution) - 1
     }
 
-    /// As many of the build's samples as the preview has, around the chosen place.
-    pub fn region(&self, world: &World) -> Option<Grid> {
-        let is_sound = RESOLUTIONS.contains(&world.resolution) && world.size.iter().all(|side| SIZES_M.contains(side));
-        let [east, north] = self.region.filter(|_| is_sound && world.resolution > self.resolution)?;
-        let (whole, cell_m) = (world.grid(world.resolution), world.cell_m(world.resolution - 1));
-        let size = whole.size.map(|side| side.min(self.resolution));
-        let first =
-            |axis: usize| ([east, -north][axis] + world.size[axis] / 2.0) / cell_m - f64::from(size[axis] - 1) / 2.0;
-        Some(whole.window([0, 1].map(|axis| (first(axis).round() as u32).min(whole.size[axis] - size[axis])), size))
-    }
-
     pub fn subject(&self) -> Option<Arc<Subject>> {
         self.subject.as_ref().map(|baked| baked.subject.clone())
     }
@@ -126,7 +115,8 @@ impl Viewport {
             node: shown.map(str::to_owned),
             camera: Some([camera.bearing, camera.pitch.clamp(0.0, 90.0)].map(rounded)),
             target: span_m.map(|span_m| {
-                [camera.target.x, camera.target.y].map(|place| rounded((place * span_m).clamp(-9e8, 9e8)))
+                let centre = self.subject().and_then(|subject| subject.region).unwrap_or_default();
+                [0, 1].map(|axis| rounded((camera.target[axis] * span_m + centre[axis] as f32).clamp(-9e8, 9e8)))
             }),
             distance: span_m.map(|span_m| rounded((camera.distance * span_m).clamp(0.01, 9e9))),
             sun: Some([sun.bearing, sun.elevation.clamp(0.0, 90.0)].map(rounded)),
@@ -208,22 +198,6 @@ impl Viewport {
         match trouble {
             Some(fault) => overlays::message(&painter, &fault.to_string()),
             None => self.overlays(ui, &response, &subject, model.results.is_busy, draws),
-        }
-    }
-
-    /// Outlines the region under the pointer, and takes it at a click.
-    fn choose_region(&mut self, painter: &egui::Painter, response: &egui::Response, subject: &Subject, world: &World) {
-        let Some(place) = response.hover_pos().and_then(|at| self.place_at(subject, at)) else { return };
-        let half = (self.resolution - 1) as f32 / (world.resolution.max(2) - 1) as f32 / 2.0;
-        let [low, high] = subject.bounds().map(|corner| corner.truncate());
-        let centre = place.max(low + half).min(high - half);
-        let on_rim = |step: u32| {
-            let way = Vec2::from_angle(step as f32 / 64.0 * std::f32::consts::TAU);
-            self.on_screen(subject, (centre + way / way.abs().max_element() * half).clamp(low, high))
-        };
-        painter.line((0..=64).filter_map(on_rim).collect(), (2.0, super::theme::ACCENT));
-        if response.clicked() {
-            (self.region, self.choosing_region) = (Some((place * subject.span_m()).as_dvec2().into()), false);
         }
     }
 

@@ -84,9 +84,8 @@ fn a_file_that_is_streamed_holds_what_one_that_is_not_holds() {
 #[test]
 fn a_build_past_the_adapters_limits_is_cut_up_unasked() {
     let folder = folder();
-    let side = with_engine(|engine| engine.adapter().device_type == cuesta::wgpu::DeviceType::Cpu)
-        .then_some(20_001)
-        .unwrap_or(70_001);
+    // Mesa's software driver stops at 16,384 a side, and NVIDIA's at 32,768.
+    let side = 40_001;
     let nodes = [r#""it": (kind: "formula", params: {"expression": "x"}),"#, &export("out", "it", "h.r32")].concat();
     write(
         &folder,
