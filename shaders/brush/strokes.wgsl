@@ -20,6 +20,8 @@ struct Stroke {
     // The window of samples that it reaches.
     low: vec2i,
     high: vec2i,
+    // The metres by which this copy of it is moved, in a world that wraps.
+    offset: vec2f,
     first: i32,
     count: i32,
     tool: i32,
@@ -51,7 +53,7 @@ fn finish(@builtin(global_invocation_id) id: vec3u) {
 
 // The bilinear value of the canvas at a position.
 fn canvas_at(metres: vec2f) -> f32 {
-    let place = clamp(cuesta.centre + metres * vec2f(1.0, -1.0) / cell_size(), vec2f(0.0), vec2f(cuesta.last));
+    let place = clamp(cuesta.centre + (metres + stroke.offset) * vec2f(1.0, -1.0) / cell_size(), vec2f(0.0), vec2f(cuesta.last));
     let first = vec2i(place);
     let share = fract(place);
     let north = mix(canvas[index_of(first)], canvas[index_of(neighbour(first, vec2i(1, 0)))], share.x);
@@ -83,7 +85,7 @@ fn surroundings(place: vec2f) -> f32 {
 
 // The metres that a stamp adds at full strength.
 fn stamped(at: vec2i) -> f32 {
-    let offset = (position(at).xy - points[stroke.first]) / stroke.radius;
+    let offset = (position(at).xy - stroke.offset - points[stroke.first]) / stroke.radius;
     if HAS_SHAPE {
         let half = 0.5 * min(world_size().x, world_size().y);
         return 2.0 * stroke.radius / half * in_shape_at(cuesta.centre + offset * vec2f(half, -half) / cell_size());
@@ -98,7 +100,7 @@ fn lay(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index
     if any(at > stroke.high) {
         return;
     }
-    let place = position(at).xy;
+    let place = position(at).xy - stroke.offset;
     let before = canvas[index_of(at)];
     let amount = stroke.strength * cover(place);
     var change = 0.0;

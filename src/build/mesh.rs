@@ -89,12 +89,11 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
     let (whole, input) =
         (world.grid(world.resolution), node.inputs[0].ok_or_else(|| node.place.saying("nothing is wired to it"))?);
     let window = tile.of(whole).map_err(|fault| node.place.saying(fault.message))?;
-    let (wide, cell_m) = (tile::widened(window, 1, whole), [world.cell_m(whole.cells); 2]);
+    let ((wide, inset), cell_m) = (tile::widened(world, window, 1, whole), [world.cell_m(whole.cells); 2]);
     let write = move |mut given: Vec<Canvas>, folder: &mut Folder<'_>| {
         let color =
             node.wired("color").and_then(|wire| Some(planes::stored(given.pop()?.held(), program.port_type(wire))));
-        let (around, inset) =
-            (given.swap_remove(0).held().swap_remove(0), [0, 1].map(|axis| window.origin[axis] - wide.origin[axis]));
+        let around = given.swap_remove(0).held().swap_remove(0);
         let cropped = (wide != window).then(|| around.window(inset, window.size));
         let centre = [0, 1].map(|axis| f64::from(whole.size[axis] - 1) / 2.0 - f64::from(window.origin[axis]));
         let ground = Ground { land: cropped.as_ref().unwrap_or(&around), cell_m, centre, around: (&around, inset) };

@@ -28,7 +28,7 @@ use self::folder::Folder;
 pub(crate) use self::paths::{Label, Spared};
 use self::pipeline::Pipeline;
 use self::records::Place;
-use self::tile::Tile;
+pub(crate) use self::tile::Tile;
 pub(crate) use self::tiled::{Share, check as check_tiles};
 use crate::engine::Sharing;
 use crate::error::unknown;

@@ -74,6 +74,7 @@ impl Pipeline<'_> {
         match (ran, engine.gpu.pool.budget.filter(|_| engine.gpu.pool.fell_short)) {
             (Err(error @ (Error::Faults(_) | Error::Gpu(_))), Some(budget)) => {
                 let needed = Engine::bytes_for(self.program, &chunks::targets(&self.batches(engine, groups, true)));
+                let needed = if needed > budget { needed } else { 2 * budget };
                 let enough = if needed < 8 << 20 {
                     format!("{}K", needed.div_ceil(1 << 10))
                 } else {

@@ -3,6 +3,7 @@
 //! A tile's record is written after its files, and names them with their hashes. So a tile counts as finished only
 //! while every byte of it is as it was written, for this very graph and adapter.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
@@ -86,11 +87,13 @@ impl Records {
         files
     }
 
-    /// Takes away the tiles of another build, which would pass for this one's. A file that has been edited stays.
-    fn clear_others(&self) {
+    /// Takes away the tiles of another build, which would pass for this one's. A file that has been edited stays, and so
+    /// does one of the `inputs`.
+    fn clear_others(&self, inputs: &HashSet<PathBuf>) {
+        let is_free = |file: &&PathBuf| file.canonicalize().is_ok_and(|file| !inputs.contains(&file));
         for path in fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
             if let Some(record) = read(&path).filter(|record| record.fingerprint != self.fingerprint) {
-                self.intact(&record).iter().chain([&path]).for_each(|file| drop(fs::remove_file(file)));
+                self.intact(&record).iter().filter(is_free).chain([&path]).for_each(|file| drop(fs::remove_file(file)));
             }
         }
     }
@@ -106,11 +109,12 @@ impl Records {
         place: Place,
         range: Option<[f64; 2]>,
         staged: Vec<Staged>,
+        inputs: &HashSet<PathBuf>,
     ) -> Result<Vec<PathBuf>> {
         self.cleared.call_once(|| {
             let _lock = self.lock();
             let _ = fs::remove_file(&self.manifest);
-            self.clear_others();
+            self.clear_others(inputs);
         });
         let files: Vec<_> = staged.into_iter().map(Staged::commit).collect::<Result<_>>()?;
         let named = |file: &PathBuf| {
@@ -124,7 +128,9 @@ impl Records {
     /// Writes the manifest if every tile has its record, and gives its path.
     pub fn close(&self) -> Result<Option<PathBuf>> {
         let _lock = self.lock();
-        let Some::<Vec<_>>(records) = Tile::all(self.count).map(|tile| self.record_of(tile)).collect() else {
+        let is_there = |record: &Record| record.files.iter().all(|(name, _)| self.base().join(name).is_file());
+        let Some::<Vec<_>>(records) = Tile::all(self.count).map(|tile| self.record_of(tile).filter(is_there)).collect()
+        else {
             return Ok(None);
         };
         let tile = |Record { index: [x, y], place, files, .. }: &Record| {

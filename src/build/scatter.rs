@@ -139,7 +139,8 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
     let (world, path) = (&program.world, tile.name(&paths::destination(node)?));
     let (site, whole) = (Site { world, node }, world.whole(world.resolution - 1));
     let window = tile.of(world.grid(world.resolution)).map_err(|fault| node.place.saying(fault.message))?;
-    let grid = tile::widened(window, 2, whole);
+    let (grid, inset) = tile::widened(world, window, 2, whole);
+    let corner = DVec2::from([0, 1].map(|axis| f64::from(window.origin[axis]) - f64::from(inset[axis])));
     let write = move |given: Vec<Canvas>, folder: &mut Folder<'_>| {
         let throw = || Lattice::new(world, site.number("spacing"), site.mixed_seed(node.value("seed")), folder.control);
         let lattice = common.lattice.get_or_init(throw).as_ref().map_err(Clone::clone)?;
@@ -148,7 +149,7 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
             (&given[0][0], world.cell_m(grid.cells), node.value("scale").pair().unwrap_or_default());
         let sea = world.sea_level.filter(|_| !site.flag("under_sea")).unwrap_or(f64::MIN);
         let point = |(cell, place): ([usize; 2], DVec2)| {
-            let around = corners(grid.size, place / cell_m - DVec2::from(grid.origin.map(f64::from)));
+            let around = corners(grid.size, place / cell_m - corner);
             let read = |raster: &Raster| {
                 f64::from(around.iter().map(|([x, y], share)| raster.at(*x, *y) * share).sum::<f32>())
             };

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Fault, Grid};
+use crate::{Fault, Grid, World};
 
 pub const MAX_TILES: u32 = 256;
 
@@ -57,8 +57,13 @@ impl Tile {
     }
 }
 
-/// `grid` and `margin` samples around it, as far as they are within `whole`.
-pub fn widened(grid: Grid, margin: u32, whole: Grid) -> Grid {
-    let last = [0, 1].map(|axis| (grid.last()[axis] + margin).min(whole.last()[axis]));
-    Grid::between(grid.cells, grid.origin.map(|first| first.saturating_sub(margin)), last)
+/// `grid` and `margin` samples around it, as far as they are within `whole` or the world wraps; and where `grid` begins in that.
+pub fn widened(world: &World, grid: Grid, margin: u32, whole: Grid) -> (Grid, [u32; 2]) {
+    // A grid has no negative numbers, so it is taken from a later turn of the world.
+    let turns = world.period(grid.cells).map(|period| if period > 0 { margin.next_multiple_of(period) } else { 0 });
+    let first = [0, 1].map(|axis| (grid.origin[axis] + turns[axis]).saturating_sub(margin));
+    let last = [0, 1].map(|axis| {
+        (grid.last()[axis] + turns[axis] + margin).min(if turns[axis] > 0 { u32::MAX } else { whole.last()[axis] })
+    });
+    (Grid::between(grid.cells, first, last), [0, 1].map(|axis| grid.origin[axis] + turns[axis] - first[axis]))
 }

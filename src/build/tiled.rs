@@ -1,6 +1,8 @@
 //! A build in tiles, by one process or by many that share a cache folder.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::SystemTime;
 
 use rayon::prelude::*;
 
@@ -49,15 +51,6 @@ pub fn check(count: [u32; 2], share: Share) -> Result<(), Fault> {
     }
 }
 
-/// Removes what a killed build was writing. Only a finished build may, since no worker is then at work.
-fn sweep(files: &[PathBuf]) {
-    let folders: std::collections::BTreeSet<_> = files.iter().filter_map(|file| file.parent()).collect();
-    let entries = folders.into_iter().flat_map(|folder| Path::new(".").join(folder).read_dir()).flatten().flatten();
-    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(Staged::PREFIX)) {
-        let _ = std::fs::remove_file(entry.path());
-    }
-}
-
 impl Engine {
     /// Adapters round differently, so the tiles of two would not meet. The first to come leaves its name.
     fn join_farm(&self, program: &Program, nodes: &[&Resolved], share: Share) -> Result<()> {
@@ -100,7 +93,7 @@ impl Engine {
         options: &BuildOptions,
         count: [u32; 2],
     ) -> Result<()> {
-        let (program, share) = (pipeline.program, options.share);
+        let (program, share, started) = (pipeline.program, options.share, SystemTime::now());
         check(count, share)?;
         if share != Share::All {
             self.join_farm(program, nodes, share)?;
@@ -137,11 +130,12 @@ impl Engine {
         Pipeline { sharing, ..pipeline }.settle_ranges(self, groups.iter().flatten())?;
         let sharing = if share == Share::Prepare { Sharing::Prepare } else { sharing };
         let inputs = options.inputs(program);
+        let spared = &inputs | &options.spared.read;
         let written = Pipeline { sharing, ..pipeline }.write(self, groups, &|index, export, given| {
             let ((number, tile), node, place) = (open[index], export.node, export.place);
             let Folder { staged, notes, warnings, range, .. } = export.encode(given, &options.out, pipeline.control)?;
             options.spare(node, &staged.iter().map(|file| file.path().to_owned()).collect::<Vec<_>>(), &inputs)?;
-            Ok((records[number].commit(tile, place, range, staged)?, notes, warnings))
+            Ok((records[number].commit(tile, place, range, staged, &spared)?, notes, warnings))
         })?;
 
         let (mut written, mut remarks) = (written.into_iter(), vec![[Vec::new(), Vec::new()]; nodes.len()]);
@@ -170,9 +164,8 @@ impl Engine {
         for records in &records {
             self.report.files.extend(records.close()?);
         }
-        if share == Share::All {
-            sweep(&self.report.files);
-        }
+        let folders: BTreeSet<_> = self.report.files.iter().filter_map(|file| file.parent()).collect();
+        folders.into_iter().for_each(|folder| Staged::sweep(folder, started));
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::batch::{self, MAX_BUILDS};
 use super::{GraphArgs, build, print};
+use crate::build::Tile;
 use crate::{Fault, Result};
 
 /// Slurm's usual `MaxArraySize`. Beyond it each task takes several jobs.
@@ -100,7 +101,11 @@ impl JobsArgs {
 }
 
 pub fn run(args: &JobsArgs) -> Result<()> {
-    args.graph.load()?.check()?;
+    let graph = args.graph.load()?;
+    graph.check()?;
+    if let Some(count) = args.tiles {
+        Tile { count, ..Tile::WHOLE }.of(graph.world().grid(graph.world().resolution))?;
+    }
     let (command, jobs) = (args.command()?, args.jobs()?);
     print(&if args.slurm {
         args.slurm_script(&command, &jobs)

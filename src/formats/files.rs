@@ -66,12 +66,28 @@ impl Staged {
             // Opened like any new file, so that it gets the user's usual permissions.
             let create = |path: &Path| fs::File::create_new(path);
             let file = tempfile::Builder::new().prefix(Self::PREFIX).suffix(".tmp").make_in(folder_of(path), create)?;
+            // The lock tells a sweep that the file is still somebody's.
+            let _ = file.as_file().try_lock();
             let mut out = BufWriter::with_capacity(1 << 18, file.as_file());
             write(&mut out)?;
             out.into_inner().map_err(io::IntoInnerError::into_error)?;
             Ok(file)
         };
         Ok(Self { file: attempt().map_err(|error| cannot_write(path, &error))?, path: path.to_owned() })
+    }
+
+    /// Removes from `folder` what processes that are gone were writing `before` some time.
+    pub fn sweep(folder: &Path, before: std::time::SystemTime) {
+        let is_abandoned = |file: fs::File| {
+            file.metadata().and_then(|data| data.modified()).is_ok_and(|time| time < before) && file.try_lock().is_ok()
+        };
+        for entry in Path::new(".").join(folder).read_dir().into_iter().flatten().flatten() {
+            let is_staged = entry.file_name().to_string_lossy().starts_with(Self::PREFIX)
+                && entry.file_type().is_ok_and(|kind| kind.is_file());
+            if is_staged && fs::File::open(entry.path()).is_ok_and(is_abandoned) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
     }
 
     /// Waits until the bytes are on the disk, where some file systems first report that it is full.

@@ -102,6 +102,12 @@ fn replay(job: &mut Job<'_, '_>) -> Result<Field> {
         starts.push(points.len());
         points.extend(strokes.get(index).line());
     }
+    // Where the world wraps, a block's margin holds copies of the strokes from the far side.
+    let [columns, rows] = site.world.period(job.grid.cells).map(|period| match f64::from(period) {
+        0.0 => vec![0.0],
+        period => vec![-period, 0.0, period],
+    });
+    let copies: Vec<_> = rows.iter().flat_map(|row| columns.iter().map(|column| [*column, *row])).collect();
     let (shift, gpu) = (job.shift(), &mut *job.gpu);
     pass.args.set("points", &gpu.upload_words(bytemuck::cast_slice(&points))?);
     pass.planes(gpu, &["canvas", "next_canvas"])?;
@@ -116,7 +122,18 @@ fn replay(job: &mut Job<'_, '_>) -> Result<Field> {
     for (left, &mark) in to_lay.iter().enumerate().rev() {
         let (stroke, start) = (strokes.get(mark.stroke), starts[mark.stroke - first_stroke]);
         let from = start + if matches!(stroke.tool, Tool::Stamp | Tool::Erode) { mark.points - 1 } else { 0 };
-        lay(site, gpu, &mut pass, shift, stroke, from, &points[from..start + mark.points])?;
+        for copy in &copies {
+            pass.args.set("stroke.offset", [copy[0] * site.cell_m(pass.grid), -copy[1] * site.cell_m(pass.grid)]);
+            lay(
+                site,
+                gpu,
+                &mut pass,
+                [0, 1].map(|axis| shift[axis] - copy[axis]),
+                stroke,
+                from,
+                &points[from..start + mark.points],
+            )?;
+        }
         // The last stroke may still be growing, so the canvas before it is kept too.
         let is_whole = mark.points == stroke.points.len();
         if left == 0

@@ -128,6 +128,15 @@ pub fn run(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
 
 /// Upper bounds on the GPU memory that a step takes while it runs, and on that of its result.
 pub fn bytes(site: Site<'_>, part: Part, grid: Grid) -> [u64; 2] {
+    /// What is drawn is sent to the GPU in lists, whose length has nothing to do with the grid's.
+    const DRAWING_BYTES: u64 = 96 << 20;
+    let is_drawn =
+        matches!(&site.node.kind.body, Body::Solver(name) if ["brush", "carve", "sketch"].contains(&name.as_str()));
+    let [running, kept] = plane_bytes(site, part, grid);
+    [running + if is_drawn { DRAWING_BYTES } else { 0 }, kept]
+}
+
+fn plane_bytes(site: Site<'_>, part: Part, grid: Grid) -> [u64; 2] {
     /// No state has more fields.
     const STATE_PLANES: u64 = 9;
     let (plane, planes) = (4 * grid.samples(), || for_node(site.node).planes(site, part));

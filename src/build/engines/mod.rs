@@ -128,7 +128,12 @@ impl Target {
             Self::Unity => "height_X_Z.raw lies X sizes east and Z sizes north of that position".to_owned(),
             Self::Godot => format!("height_xX_yY.exr has the import position {columns} * X, {rows} * Y"),
         };
-        let tiling = (tiles != [1; 2]).then(|| format!("Tiles: {} x {}, each as above; {tiling}", tiles[0], tiles[1]));
+        let tiling = (tiles != [1; 2]).then(|| {
+            format!(
+                "Tiles: {} x {}, each as above, and with its place in every file's name; {tiling}",
+                tiles[0], tiles[1]
+            )
+        });
         (
             range,
             lines

@@ -1,12 +1,13 @@
 //! The files of an engine's export, or of one of its tiles.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::{FLOATS, Layout, REGION, Target, samples};
 use crate::build::chunks::Canvas;
 use crate::build::folder::Folder;
 use crate::build::records::Place;
-use crate::build::tile::Tile;
+use crate::build::tile::{self, Tile};
 use crate::build::{Common, Export, paths, planes, raster};
 use crate::formats::resample::{self, Axis};
 use crate::formats::write::{Container, Format, Image};
@@ -94,20 +95,20 @@ pub(in crate::build) fn plan<'a>(
     let origin = [0, 1].map(|axis| tile.index[axis] * (layout.size[axis] - u32::from(target != Target::Godot)));
     let (place, whole) = (Place { origin, size: layout.size, cell: layout.cell_m }, world.whole(cells));
     let steps = layout.cell_m.map(|cell_m| cell_m / world.cell_m(cells));
-    // A sample around the tile for its normals, and the filter's reach around that.
-    let inset = origin.map(|first| first.min(1));
+    // A sample around the tile for its normals, wherever there is land, and the filter's reach around that.
+    let wraps = world.period(cells).map(|period| period > 0);
+    let inset = [0, 1].map(|axis| u32::from(wraps[axis] || tile.index[axis] > 0));
+    let own = [0, 1].map(|axis| i64::from(origin[axis])..i64::from(origin[axis] + layout.size[axis]));
     let outer = [0, 1].map(|axis| {
-        origin[axis] - inset[axis]
-            ..origin[axis] + layout.size[axis] + u32::from(tile.index[axis] + 1 < tile.count[axis])
+        own[axis].start - i64::from(inset[axis])
+            ..own[axis].end + i64::from(wraps[axis] || tile.index[axis] + 1 < tile.count[axis])
     });
-    let reach = |axis: usize, sample: u32, side: f64| {
-        ((f64::from(sample) * steps[axis] + side * (4.0 * steps[axis].max(1.0) + 2.0)) as u32).min(whole.last()[axis])
+    let under = |sample: fn(&Range<i64>) -> i64| {
+        [0, 1].map(|axis| ((sample(&own[axis]) as f64 * steps[axis]) as u32).min(whole.last()[axis]))
     };
-    let grid = Grid::between(
-        cells,
-        [0, 1].map(|axis| reach(axis, outer[axis].start, -1.0)),
-        [0, 1].map(|axis| reach(axis, outer[axis].end, 1.0)),
-    );
+    let under = Grid::between(cells, under(|own| own.start), under(|own| own.end));
+    let (grid, margin) = tile::widened(world, under, (5.0 * steps[0].max(steps[1]).max(1.0)) as u32 + 2, whole);
+    let corner = [0, 1].map(|axis| f64::from(under.origin[axis]) - f64::from(margin[axis]));
     let input = node.inputs[0].ok_or_else(|| node.place.saying("nothing is wired to it"))?;
     let (survey, margin) = raster::surveyed(world, input, whole, FITTED_UP_TO);
     let file = move |name: &str| match target {
@@ -125,12 +126,14 @@ pub(in crate::build) fn plan<'a>(
                 .map(|plane| Raster { size, samples: resample::window(plane, &axes, bounds) })
                 .collect::<Vec<_>>()
         };
-        let along = |axis: usize, samples| Axis::new(-f64::from(grid.origin[axis]), steps[axis], samples);
+        let along = |axis: usize, samples: Range<i64>| Axis {
+            positions: samples.map(|sample| sample as f64 * steps[axis] - corner[axis]).collect(),
+            step: steps[axis],
+        };
         // Over the same ground as the heights, on so many samples fewer.
         let picture = |canvas: Canvas, fewer: u32| {
             let axis = |axis: usize| {
-                let (own, size) =
-                    (along(axis, origin[axis]..origin[axis] + layout.size[axis]), layout.size[axis] - fewer);
+                let (own, size) = (along(axis, own[axis].clone()), layout.size[axis] - fewer);
                 if fewer == 0 {
                     own
                 } else {

@@ -133,3 +133,23 @@ fn a_full_disk_leaves_no_tile_that_is_cut_short() {
     cuesta(&folder, "build g.ron --tiles 3x2 --no-cache", 0);
     assert!(visible(&folder.path().join("out")) == expected);
 }
+
+#[test]
+fn clearing_up_spares_what_the_graph_reads_and_what_another_build_is_writing() {
+    let folder = folder();
+    write(&folder, "g.ron", graph_text(&[LAND, &export("h", "land", "h.png")].concat()));
+    cuesta(&folder, "build g.ron --tiles 3x1", 0);
+    let [abandoned, in_use] = ["out/.cuesta-1.tmp", "out/.cuesta-2.tmp"].map(|name| write(&folder, name, "half"));
+    let writer = fs::File::open(&in_use).unwrap();
+    writer.lock().unwrap();
+    let import = r#""land": (kind: "import", params: {"path": "out/h_x2_y0.png"}),"#;
+    write(&folder, "g.ron", graph_text(&[import, &export("h", "land", "h.png")].concat()));
+    cuesta(&folder, "build g.ron --tiles 2x1", 0);
+    assert!(folder.path().join("out/h_x2_y0.png").exists() && in_use.exists() && !abandoned.exists());
+
+    for name in ["h_x1_y0.png", "h.png.tiles.json"] {
+        fs::remove_file(folder.path().join("out").join(name)).unwrap();
+    }
+    cuesta(&folder, "build g.ron --tiles 2x1 --tile 0,0", 0);
+    assert!(!folder.path().join("out/h.png.tiles.json").exists());
+}

@@ -60,6 +60,32 @@ fn land_repeats_through_noise_filters_and_erosion() {
 }
 
 #[test]
+fn a_stroke_is_the_same_wherever_it_lies_and_goes_round_the_seam() {
+    let dab = |east: i32| {
+        let strokes = format!(r#"[{{"tool": "raise", "radius": 700, "points": [({east}, 0)]}}]"#);
+        let mut graph = graph([6400.0; 2], 65, [("it", Node::new("sculpt").param("strokes", list(&strokes)))]);
+        graph.world_mut().wrap = Wrap::EastWest;
+        evaluate(&graph, "it")
+    };
+    let middle = dab(0);
+    for columns in [-30, -22, 31] {
+        let moved = Map::from_fn(65, 65, |x, y| middle.at((x as i32 - columns).rem_euclid(64) as usize, y));
+        assert!(middle.max() > 50.0 && dab(100 * columns).greatest_difference(&moved) < 0.01, "{columns}");
+    }
+}
+
+#[test]
+fn an_engines_normals_go_round_the_seam() {
+    let folder = folder();
+    let nodes =
+        [LAND, r#""unity": (kind: "export_unity", inputs: {"height": "land"}, params: {"path": "unity"}),"#].concat();
+    write(&folder, "g.ron", graph_text(&nodes).replace("33", r#"33, wrap: "both""#));
+    cuesta(&folder, "build g.ron", 0);
+    let normals = Picture::read(&folder.path().join("out/unity/normals.png"));
+    assert!((0..33).all(|at| normals.at(0, at) == normals.at(32, at) && normals.at(at, 0) == normals.at(at, 32)));
+}
+
+#[test]
 fn noise_is_as_rough_at_the_seam_as_elsewhere() {
     let mut graph = graph([2560.0; 2], 257, [("it", Node::new("noise").param("wavelength", 80).param("octaves", 1))]);
     graph.world_mut().wrap = Wrap::EastWest;
