@@ -204,7 +204,8 @@ fn a_region_is_shown_at_the_builds_resolution_and_a_world_can_wrap() {
         graph_text(ripples).replace("(1000, 1000), resolution: 33", "(4096, 4096), resolution: 16385"),
     );
     let mut user = User::start(&folder, Some("g.ron"));
-    user.click("2D");
+    ["2D", "Preview size", "257"].into_iter().for_each(|label| user.click(label));
+    user.settle();
     let (place, near) = (user.at("Land view") + vec2(80.0, -40.0), user.at("Land view") + vec2(20.0, 0.0));
     let chosen = ["east", "north", "height"].map(|name| read_out(&mut user, place, name));
     assert!(chosen[0] > 300.0 && chosen[2] == 0.0);
