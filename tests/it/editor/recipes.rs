@@ -120,3 +120,27 @@ fn a_result_is_frozen_packed_and_thawed() {
     user.click("Thaw");
     assert_mentions(node(&user.saved(), "soft"), &[r#""path": "auto""#]);
 }
+
+#[test]
+fn a_gradient_is_taken_from_a_photo_and_the_view_is_kept() {
+    let folder = folder();
+    image::RgbImage::from_pixel(8, 8, image::Rgb([0x12, 0x34, 0x56])).save(folder.path().join("photo.png")).unwrap();
+    let mut user = User::with_nodes(&folder, &sound_chain().replace("\"blur\"", "\"colorize\""));
+    user.click("Node soft");
+    user.click("Take it from a photo…");
+    user.enter("photo.png");
+    user.settle();
+    user.click("View");
+    user.click("Keep this view in the graph");
+    let saved = user.saved();
+    assert_mentions(node(&saved, "soft"), &[r##"(0, "#123456")"##, r##"(1, "#123456")"##]);
+    assert_mentions(&saved, &[r#"view: (node: "soft", camera: ("#]);
+}
+
+#[test]
+fn the_start_screen_opens_a_landscape_of_the_gallery() {
+    let folder = folder();
+    let mut user = User::start(&folder, None);
+    user.click("Craters");
+    user.expect("Output land.ejecta");
+}
