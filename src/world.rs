@@ -74,6 +74,12 @@ impl World {
         Grid { cells, origin: [0, 0], size: self.size.map(samples) }
     }
 
+    /// Whether its size and resolution are within their limits, as those being typed may not be.
+    #[cfg(feature = "editor")]
+    pub(crate) fn has_grid(&self) -> bool {
+        RESOLUTIONS.contains(&self.resolution) && self.size.iter().all(|side| SIZES_M.contains(side))
+    }
+
     pub(crate) fn longer_m(&self) -> f64 {
         self.size[0].max(self.size[1])
     }

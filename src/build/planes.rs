@@ -9,8 +9,13 @@ use crate::graph::{Program, Wire};
 use crate::{Fault, Result, color};
 
 pub fn resampled(plane: &Raster, axes: &[Axis; 2]) -> Raster {
+    resampled_within(plane, axes, formats::extremes(&plane.samples))
+}
+
+/// For a tile, whose own extremes would hold it otherwise than its neighbour's.
+pub fn resampled_within(plane: &Raster, axes: &[Axis; 2], bounds: [f32; 2]) -> Raster {
     let size = axes.each_ref().map(|axis| axis.positions.len() as u32);
-    Raster { size, samples: resample::window(plane, axes, formats::extremes(&plane.samples)) }
+    Raster { size, samples: resample::window(plane, axes, bounds) }
 }
 
 /// The channels that a file stores for a field of this type. Weights give the colour that shows them.

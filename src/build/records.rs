@@ -36,13 +36,12 @@ pub struct Records {
     manifest: PathBuf,
     folder: PathBuf,
     fingerprint: String,
-    pub count: [u32; 2],
+    count: [u32; 2],
     cleared: Once,
 }
 
 fn hash_of(file: &Path) -> Option<String> {
-    formats::regular_file(file).ok()?;
-    Some(blake3::Hasher::new().update_reader(fs::File::open(file).ok()?).ok()?.finalize().to_string())
+    formats::regular_file(file).and_then(|_| formats::hash_of(file)).ok().map(|hash| hash.to_string())
 }
 
 fn read(path: &Path) -> Option<Record> {

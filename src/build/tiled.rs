@@ -1,7 +1,7 @@
 //! A build in tiles, by one process or by many that share a cache folder.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
@@ -38,6 +38,24 @@ fn manifest_of(node: &Resolved) -> Result<PathBuf> {
     })
 }
 
+/// An export on an import's own grid is one file, which the first tile brings.
+fn is_tiled(node: &Resolved) -> bool {
+    node.wired("source").is_none()
+}
+
+fn records_of(
+    program: &Program,
+    node: &Resolved,
+    fingerprint: blake3::Hash,
+    out: &Path,
+    count: [u32; 2],
+) -> Result<Records> {
+    let count = if is_tiled(node) { count } else { [1; 2] };
+    let inputs: Vec<_> = node.inputs.iter().map(Option::is_some).collect();
+    let facts = (fingerprint, node.kind.hash, &node.values, inputs, program.world, count);
+    Ok(Records::new(out.join(manifest_of(node)?), blake3::hash(format!("{facts:?}").as_bytes()), count))
+}
+
 pub fn check(count: [u32; 2], share: Share) -> Result<(), Fault> {
     let [columns, rows] = count;
     match share {
@@ -57,9 +75,8 @@ impl Engine {
         let folder = self.cache_folder().ok_or_else(|| {
             Fault::new("workers share their coarse levels through a cache folder; give them one with --cache")
         })?;
-        let wires: Vec<_> = nodes.iter().flat_map(|node| node.inputs.iter().flatten().copied()).collect();
-        let (path, ours) =
-            (folder.join(format!("{}.farm", self.fingerprint(program, &wires, false)?)), &self.report.adapter);
+        let build = blake3::hash(format!("{:?}", self.fingerprints(program, nodes, false)?).as_bytes());
+        let (path, ours) = (folder.join(format!("{build}.farm")), &self.report.adapter);
         let _lock = Lock::on(path.with_extension("lock"));
         match formats::read_file(&path, 1 << 16).ok().filter(|_| share != Share::Prepare) {
             Some(theirs) if theirs == ours.as_bytes() => Ok(()),
@@ -77,15 +94,6 @@ impl Engine {
         }
     }
 
-    fn records(&self, program: &Program, node: &Resolved, options: &BuildOptions, count: [u32; 2]) -> Result<Records> {
-        let wires: Vec<_> = node.inputs.iter().flatten().copied().collect();
-        let count = if node.wired("source").is_some() { [1; 2] } else { count };
-        let inputs: Vec<_> = node.inputs.iter().map(Option::is_some).collect();
-        let facts =
-            (self.fingerprint(program, &wires, true)?, node.kind.hash, &node.values, inputs, program.world, count);
-        Ok(Records::new(options.out.join(manifest_of(node)?), blake3::hash(format!("{facts:?}").as_bytes()), count))
-    }
-
     pub(super) fn build_tiles(
         &mut self,
         pipeline: Pipeline<'_>,
@@ -98,12 +106,13 @@ impl Engine {
         if share != Share::All {
             self.join_farm(program, nodes, share)?;
         }
-        let records: Vec<_> =
-            nodes.iter().map(|node| self.records(program, node, options, count)).collect::<Result<_>>()?;
+        let fingerprints = nodes.iter().zip(self.fingerprints(program, nodes, true)?);
+        let records =
+            fingerprints.map(|(node, fingerprint)| records_of(program, node, fingerprint, &options.out, count));
+        let records: Vec<_> = records.collect::<Result<_>>()?;
         let tiles = Tile::all(count).filter(|tile| !matches!(share, Share::One(index) if index != tile.index));
-        // An export on an import's own grid is one file, which the first tile brings.
         let jobs = tiles.flat_map(|tile| (0..nodes.len()).map(move |export| (export, tile)));
-        let jobs: Vec<_> = jobs.filter(|(export, tile)| records[*export].count == count || tile.is_first()).collect();
+        let jobs: Vec<_> = jobs.filter(|(export, tile)| is_tiled(nodes[*export]) || tile.is_first()).collect();
         let finished: Vec<_> = jobs.par_iter().map(|(export, tile)| records[*export].finished(*tile)).collect();
         let open: Vec<_> =
             jobs.iter().zip(&finished).filter(|(_, files)| files.is_none()).map(|(job, _)| *job).collect();
@@ -117,11 +126,7 @@ impl Engine {
 
         let commons: Vec<_> = nodes.iter().map(|_| Common::default()).collect();
         let export = |&(export, tile): &(usize, Tile)| {
-            let tile = if records[export].count == count && nodes[export].wired("source").is_none() {
-                tile
-            } else {
-                Tile::WHOLE
-            };
+            let tile = if is_tiled(nodes[export]) { tile } else { Tile::WHOLE };
             plan(program, nodes[export], tile, &commons[export])
         };
         let groups = open.chunk_by(|(_, one), (_, other)| one == other).map(|group| group.iter().map(export).collect());

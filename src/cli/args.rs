@@ -33,6 +33,12 @@ pub struct AdapterArgs {
     require_gpu: bool,
 }
 
+/// Two values with one of the marks `between` them.
+pub fn two<T>(text: &str, between: &[char], read: impl Fn(&str) -> Option<T>) -> Option<[T; 2]> {
+    let (first, second) = text.split_once(between)?;
+    Some([read(first)?, read(second)?])
+}
+
 pub fn assignment(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE or NODE.PARAM=VALUE")?;
     Ok((name.trim().to_owned(), value.to_owned()))

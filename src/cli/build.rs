@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::args::two;
 use super::batch::{BatchArgs, Sheet, Variant};
 use super::{AdapterArgs, CacheArgs, GraphArgs, INTERRUPTED, json, print, tell, tell_error, tell_remarks, watch};
 use crate::build::{Share, check_tiles};
@@ -27,7 +28,7 @@ pub struct BuildArgs {
     #[arg(long, value_name = "CxR", value_parser = tiles)]
     tiles: Option<[u32; 2]>,
     /// Build only this tile, counted from 0, as one worker among any that share the cache folder
-    #[arg(long, value_name = "X,Y", value_parser = |text: &str| two(text, ',', "a column and a row, such as 2,0"), requires = "tiles", conflicts_with_all = ["no_cache", "watch"])]
+    #[arg(long, value_name = "X,Y", value_parser = tile, requires = "tiles", conflicts_with_all = ["no_cache", "watch"])]
     tile: Option<[u32; 2]>,
     /// Only put the coarse levels in the cache folder, for the workers that are to build the tiles
     #[arg(long, requires = "tiles", conflicts_with_all = ["tile", "no_cache", "watch"])]
@@ -50,16 +51,16 @@ pub struct BuildArgs {
     adapter: AdapterArgs,
 }
 
-fn two(text: &str, between: char, expected: &str) -> Result<[u32; 2], String> {
-    let numbers = text
-        .to_lowercase()
-        .split_once(between)
-        .and_then(|(first, second)| Some([first.trim().parse().ok()?, second.trim().parse().ok()?]));
-    numbers.ok_or_else(|| format!("expected {expected}"))
+fn whole(text: &str) -> Option<u32> {
+    text.trim().parse().ok()
+}
+
+fn tile(text: &str) -> Result<[u32; 2], &'static str> {
+    two(text, &[','], whole).ok_or("expected a column and a row, such as 2,0")
 }
 
 pub fn tiles(text: &str) -> Result<[u32; 2], String> {
-    let count = two(text, 'x', "columns and rows, such as 4x4")?;
+    let count = two(text, &['x', 'X'], whole).ok_or("expected columns and rows, such as 4x4")?;
     check_tiles(count, Share::All).map(|()| count).map_err(|fault| fault.message)
 }
 

@@ -52,7 +52,7 @@ pub struct ConvertArgs {
 
 fn range(text: &str) -> Result<[f64; 2], String> {
     let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.abs() <= 1e12);
-    let ends = text.split_once(',').and_then(|(low, high)| Some([number(low)?, number(high)?]));
+    let ends = super::args::two(text, &[','], number);
     ends.filter(|[low, high]| low < high)
         .ok_or_else(|| "expected two numbers such as 0,2500, the lower first".to_owned())
 }

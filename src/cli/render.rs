@@ -78,7 +78,7 @@ fn angles(text: &str) -> Result<[f32; 2], String> {
 
 fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |side: &str| side.parse().ok().filter(|side| (1..=8192).contains(side));
-    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    let sides = super::args::two(text, &['x', 'X'], side);
     sides.ok_or_else(|| "expected a size such as 1920x1080, up to 8192 a side".to_owned())
 }
 

@@ -101,11 +101,8 @@ impl Engine {
     /// No less than the GPU memory that the batches take if they are run in turn.
     pub(crate) fn bytes_for(program: &Program, batches: &[Vec<(Wire, Grid)>]) -> u64 {
         let batches = steps_for(program, batches);
-        let pieces = evaluation::foresee(program, &batches).into_iter().map(|piece| piece.peak_bytes);
-        pieces
-            .chain(batches.iter().map(|targets| Plan::new(program, targets, true).peak_bytes(program)))
-            .max()
-            .unwrap_or(0)
+        let pieces = evaluation::foresee(program, &batches).into_iter().map(|piece| vec![piece.step]);
+        pieces.chain(batches).map(|targets| Plan::new(program, &targets, true).peak_bytes(program)).max().unwrap_or(0)
     }
 
     /// Whether one plan for `targets` is sure to fit the budget and the adapter, beside any pieces that it needs.

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::keys::ResultKey;
 use crate::formats::{Lock, Staged};
 use crate::solvers::journal::Ledgers;
-use crate::{Fault, Grid, Ledger, Result};
+use crate::{Error, Fault, Grid, Ledger, Result};
 
 const EXTENSION: &str = "field";
 /// A temporary file this old was left by a process that was killed.
@@ -35,6 +35,12 @@ pub struct Entry {
     fields: u64,
     pub grid: Grid,
     pub ledgers: Ledgers,
+}
+
+/// A result that could not be stored fails no build.
+pub fn warning(stored: Result<()>) -> Option<String> {
+    let error = stored.err().filter(|error| !matches!(error, Error::Cancelled))?;
+    Some(format!("results were not cached on disk: {error}"))
 }
 
 fn name_of(key: ResultKey, grid: Grid) -> Hash {

@@ -3,17 +3,17 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
-use super::disk::DiskCache;
+use super::disk::{self, DiskCache};
 use super::keys::{self, Keyed, ResultKey};
-use super::memory::MemoryCache;
+use super::memory::{MemoryCache, record};
 use super::plan::{Plan, Step};
 use super::run::{Deliver, Run};
 use super::shelf::{Future, Shelf};
-use crate::gpu::{Gpu, Recorder, guarded};
+use crate::gpu::Gpu;
 use crate::graph::Program;
 use crate::solvers::Part;
 use crate::solvers::journal::Ledgers;
-use crate::{Control, Error, NodeReport, Result};
+use crate::{Control, NodeReport, Result};
 
 /// wgpu cannot say how much memory is free, so without a budget the shelf stops here.
 const DEFAULT_SHELF_BYTES: u64 = 3 << 30;
@@ -40,7 +40,6 @@ pub struct Evaluation<'a> {
 pub struct Foreseen {
     pub step: Step,
     pub future: Future,
-    pub peak_bytes: u64,
 }
 
 /// Every piece that the batches need, each after those that it is made from. A piece is made for the first
@@ -55,7 +54,7 @@ pub fn foresee(program: &Program, batches: &[Vec<Step>]) -> Vec<Foreseen> {
                 let plan = Plan::new(program, &[step], true);
                 visit(program, &plan, batch, known, pieces);
                 known.insert(name, pieces.len());
-                pieces.push(Foreseen { step, future: Future::default(), peak_bytes: plan.peak_bytes(program) });
+                pieces.push(Foreseen { step, future: Future::default() });
             }
             let future = &mut pieces[known[&name]].future;
             future.last_batch = batch;
@@ -107,12 +106,11 @@ impl Evaluation<'_> {
         };
         let room =
             self.gpu.pool.budget.map_or(DEFAULT_SHELF_BYTES, |budget| budget.saturating_sub(plan.peak_bytes(program)));
-        let (evict, device) = (|| memory.borrow_mut().evict(), self.gpu.device.clone());
+
         let (mut rows, warnings) = (BTreeMap::new(), &mut self.warnings);
-        let result = guarded(&device, || {
-            let mut recorder = Recorder::new(self.gpu, control, &evict);
-            shelf.borrow_mut().make_room(&mut recorder, room)?;
-            run.execute(schedule, &mut recorder, &mut rows, warnings, deliver)
+        let result = record(self.gpu, memory, control, |recorder| {
+            shelf.borrow_mut().make_room(recorder, room)?;
+            run.execute(schedule, recorder, &mut rows, warnings, deliver)
         });
         pinned.into_iter().for_each(|key| shelf.borrow_mut().pin(key, -1));
         for (name, row) in rows {
@@ -137,18 +135,13 @@ impl Evaluation<'_> {
         })?;
         // A damaged entry has been removed by now.
         if let Some(disk) = shared.filter(|disk| disk.open(key, piece.grid).is_none()) {
-            let (evict, device) = (|| self.memory.borrow_mut().evict(), self.gpu.device.clone());
-            let stored = guarded(&device, || {
-                let mut recorder = Recorder::new(self.gpu, self.control, &evict);
+            let stored = record(self.gpu, self.memory, self.control, |recorder| {
                 let planes: Vec<_> =
                     made.iter().map(|field| recorder.download(field, piece.grid)).collect::<Result<_>>()?;
                 disk.store(key, piece.grid, Ledgers::default(), &planes)
             });
             disk.trim();
-            match stored {
-                Ok(()) | Err(Error::Cancelled) => {}
-                Err(error) => self.warnings.push(format!("results were not cached on disk: {error}")),
-            }
+            self.warnings.extend(disk::warning(stored));
         }
         self.shelf.borrow_mut().put(key, made);
         Ok(())

@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
 use super::keys::{self, ResultKey};
-use crate::Grid;
-use crate::gpu::Field;
+use crate::gpu::{Field, Gpu, Recorder, guarded};
 use crate::solvers::journal::Ledgers;
 use crate::solvers::{Memo, Part};
+use crate::{Control, Grid, Result};
 
 /// The fields of one step. They share a grid.
 #[derive(Clone)]
@@ -85,6 +85,17 @@ impl MemoryCache {
             self.entries.remove(&key);
         }
     }
+}
+
+/// Records `work`, for which cached results make room. What the device reports meanwhile becomes an error.
+pub fn record<T>(
+    gpu: &mut Gpu,
+    memory: &RefCell<MemoryCache>,
+    control: &Control,
+    work: impl FnOnce(&mut Recorder<'_>) -> Result<T>,
+) -> Result<T> {
+    let (evict, device) = (|| memory.borrow_mut().evict(), gpu.device.clone());
+    guarded(&device, || work(&mut Recorder::new(gpu, control, &evict)))
 }
 
 /// A brush node's canvases, under the keys that its state would have with just those strokes.

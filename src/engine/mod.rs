@@ -27,8 +27,8 @@ use self::disk::DiskCache;
 use self::keys::{Files, ResultKey};
 use self::memory::MemoryCache;
 use self::shelf::Shelf;
-use crate::gpu::{self, Field, Gpu, Readback, Recorder, guarded};
-use crate::graph::{Program, Wire};
+use crate::gpu::{self, Field, Gpu, Readback, Recorder};
+use crate::graph::{Program, Resolved, Wire};
 use crate::solvers::Part;
 use crate::world::RESOLUTIONS;
 use crate::{Control, Error, Fault, Graph, Grid, Result};
@@ -149,9 +149,7 @@ impl Engine {
         control: &Control,
         work: impl FnOnce(&mut Recorder<'_>) -> Result<T>,
     ) -> Result<T> {
-        let device = self.gpu.device.clone();
-        let evict = || self.memory.borrow_mut().evict();
-        guarded(&device, || work(&mut Recorder::new(&mut self.gpu, control, &evict)))
+        memory::record(&mut self.gpu, &self.memory, control, work)
     }
 
     /// Empties the cache in GPU memory, keeping compiled shaders.
@@ -202,13 +200,22 @@ impl Engine {
         self.disk.as_ref().map(|disk| disk.folder.as_path())
     }
 
-    /// What stands for all that the `wires` depend on, with the adapter or without.
-    pub(crate) fn fingerprint(&self, program: &Program, wires: &[Wire], with_adapter: bool) -> Result<blake3::Hash> {
-        let wires: Vec<_> = wires.iter().map(|wire| program.real(*wire)).collect();
+    /// For each of the `exports`, what stands for all that its inputs depend on, with the adapter or without.
+    pub(crate) fn fingerprints(
+        &self,
+        program: &Program,
+        exports: &[&Resolved],
+        with_adapter: bool,
+    ) -> Result<Vec<blake3::Hash>> {
+        let wires = |node: &&Resolved| node.inputs.iter().flatten().map(|wire| program.real(*wire)).collect::<Vec<_>>();
         let adapter = if with_adapter { gpu::describe(&self.gpu.info) } else { String::new() };
-        let keys = keys::of(program, &program.upstream_of(wires.iter().map(|wire| wire.node)), &adapter, &self.files)?;
-        let facts: Vec<_> = wires.iter().map(|wire| (keys::of_node(&keys, wire.node).key, wire.output)).collect();
-        Ok(blake3::hash(format!("{facts:?} {}", program.world.resolution).as_bytes()))
+        let used = program.upstream_of(exports.iter().flat_map(wires).map(|wire| wire.node));
+        let keys = keys::of(program, &used, &adapter, &self.files)?;
+        let fingerprint = |wires: Vec<Wire>| {
+            let facts: Vec<_> = wires.iter().map(|wire| (keys::of_node(&keys, wire.node).key, wire.output)).collect();
+            blake3::hash(format!("{facts:?} {}", program.world.resolution).as_bytes())
+        };
+        Ok(exports.iter().map(wires).map(fingerprint).collect())
     }
 
     /// Whether the whole of `wire` on the lattice with `cells` is in GPU memory already.

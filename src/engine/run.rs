@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use petgraph::graph::NodeIndex;
 
-use super::disk::{DiskCache, Entry};
+use super::disk::{self, DiskCache, Entry};
 use super::keys::{self, Keyed, ResultKey};
 use super::memory::{Canvases, MemoryCache, Product};
 use super::plan::Plan;
@@ -84,10 +84,7 @@ impl Run<'_> {
         };
         let sound: Vec<_> = ran.iter().copied().filter(|step| outcomes.contains_key(step)).collect();
         ran[sound.len()..].iter().for_each(|&step| self.memory.borrow_mut().remove(self.key(step)));
-        match guarded(&device, || self.store(recorder, &sound)) {
-            Ok(()) | Err(Error::Cancelled) => {}
-            Err(error) => warnings.push(format!("results were not cached on disk: {error}")),
-        }
+        warnings.extend(disk::warning(guarded(&device, || self.store(recorder, &sound))));
         *rows = self.rows(&outcomes);
         delivered.and(checked)
     }

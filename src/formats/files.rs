@@ -14,7 +14,7 @@ pub fn regular_file(path: &Path) -> Result<u64, Fault> {
         Ok(metadata) if metadata.is_file() => Ok(metadata.len()),
         Ok(_) => Err(Fault::in_file(path, "this is not a regular file")),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Err(Fault::in_file(path, "there is no such file")),
-        Err(error) => Err(Fault::in_file(path, format!("cannot read it: {error}"))),
+        Err(error) => Err(unreadable(path, error)),
     }
 }
 
@@ -24,7 +24,17 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Fault> {
         let message = format!("the file is {}, past the limit of {} MiB", bytes(length), limit >> 20);
         return Err(Fault::in_file(path, message));
     }
-    fs::read(path).map_err(|error| Fault::in_file(path, format!("cannot read it: {error}")))
+    fs::read(path).map_err(|error| unreadable(path, error))
+}
+
+/// Of the file's bytes, which are never all in memory.
+pub fn hash_of(path: &Path) -> Result<blake3::Hash, Fault> {
+    let hashed = fs::File::open(path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
+    hashed.map_err(|error| unreadable(path, error))
+}
+
+pub fn unreadable(path: &Path, error: io::Error) -> Fault {
+    Fault::in_file(path, format!("cannot read it: {error}"))
 }
 
 fn folder_of(path: &Path) -> &Path {

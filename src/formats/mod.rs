@@ -18,7 +18,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 pub use files::{
-    Lock, Sink, Staged, check_folder_of, make_folder_of, read_file, regular_file, write_through, write_whole,
+    Lock, Sink, Staged, check_folder_of, hash_of, make_folder_of, read_file, regular_file, unreadable, write_through,
+    write_whole,
 };
 pub use sidecar::{ByteOrder, Edge, Sidecar};
 pub use spool::Spool;

@@ -111,10 +111,12 @@ fn a_window_of_any_node_equals_that_part_of_the_whole() {
             let corner = [whole.width as u32 - 9, whole.height as u32 - 5];
             for (origin, size) in [([27, 21], [11, 7]), ([0, 0], [3, 20]), (corner, [9, 5])].into_iter().take(windows) {
                 let window = read_on(&mut engine, &graph, &output, graph.world().grid(resolution).window(origin, size));
-                let cut = Map::from_fn(window.width, window.height, |x, y| {
-                    whole.at(x + origin[0] as usize, y + origin[1] as usize)
-                });
-                assert_eq!(window.bits(), cut.bits(), "{} {output} at {resolution}, {origin:?}", kind["name"]);
+                assert_eq!(
+                    window.bits(),
+                    whole.window(origin, size).bits(),
+                    "{} {output} at {resolution}, {origin:?}",
+                    kind["name"]
+                );
             }
         }
     }

@@ -98,6 +98,13 @@ impl Map {
         difference.max().max(-difference.min())
     }
 
+    /// `size` columns and rows from `origin`.
+    pub fn window(&self, origin: [u32; 2], size: [u32; 2]) -> Self {
+        Self::from_fn(size[0] as usize, size[1] as usize, |x, y| {
+            self.at(x + origin[0] as usize, y + origin[1] as usize)
+        })
+    }
+
     /// Every `step`th column and row.
     pub fn thinned(&self, step: usize) -> Self {
         Self::from_fn(self.width.div_ceil(step), self.height.div_ceil(step), |x, y| self.at(x * step, y * step))

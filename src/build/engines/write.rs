@@ -9,7 +9,7 @@ use crate::build::folder::Folder;
 use crate::build::records::Place;
 use crate::build::tile::{self, Tile};
 use crate::build::{Common, Export, paths, planes, raster};
-use crate::formats::resample::{self, Axis};
+use crate::formats::resample::Axis;
 use crate::formats::write::{Container, Format, Image};
 use crate::formats::{Edge, Raster, Rows, Sidecar};
 use crate::graph::{Program, Resolved};
@@ -119,19 +119,12 @@ pub(in crate::build) fn plan<'a>(
     };
     let settings = paths::destination(node)?.join("settings.txt");
     let write = move |given: Vec<Canvas>, folder: &mut Folder<'_>| {
-        let resampled = |planes: Vec<Raster>, axes: [Axis; 2], bounds: [f32; 2]| {
-            let size = axes.each_ref().map(|axis| axis.positions.len() as u32);
-            planes
-                .iter()
-                .map(|plane| Raster { size, samples: resample::window(plane, &axes, bounds) })
-                .collect::<Vec<_>>()
-        };
         let along = |axis: usize, samples: Range<i64>| Axis {
             positions: samples.map(|sample| sample as f64 * steps[axis] - corner[axis]).collect(),
             step: steps[axis],
         };
         // Over the same ground as the heights, on so many samples fewer.
-        let picture = |canvas: Canvas, fewer: u32| {
+        let picture = |canvas: Canvas, fewer: u32| -> Vec<Raster> {
             let axis = |axis: usize| {
                 let (own, size) = (along(axis, own[axis].clone()), layout.size[axis] - fewer);
                 if fewer == 0 {
@@ -140,13 +133,16 @@ pub(in crate::build) fn plan<'a>(
                     Axis::new(own.positions[0], own.step * f64::from(size) / f64::from(size - 1), 0..size)
                 }
             };
-            resampled(canvas.held(), [0, 1].map(axis), [0.0, 1.0])
+            let axes = [0, 1].map(axis);
+            canvas.held().iter().map(|plane| planes::resampled_within(plane, &axes, [0.0, 1.0])).collect()
         };
         let mut given = given.into_iter();
         let heights = given.next().map(Canvas::held).unwrap_or_default();
         let extremes = common.extremes.get().copied().unwrap_or_else(|| heights[0].extremes());
         let bounds = if margin > 0.0 { [f32::MIN, f32::MAX] } else { extremes };
-        let around = resampled(heights, [0, 1].map(|axis| along(axis, outer[axis].clone())), bounds).swap_remove(0);
+        let around =
+            planes::resampled_within(&heights[0], &[0, 1].map(|axis| along(axis, outer[axis].clone())), bounds);
+        drop(heights);
         let asked = node.kind.param("range").and_then(|_| node.value("range").pair());
         let fitted = if margin > 0.0 { raster::fitted(extremes, margin) } else { extremes.map(f64::from) };
         let (range, mut lines) = target.settings(world, tile.count, &layout, asked.unwrap_or(fitted));

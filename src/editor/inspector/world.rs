@@ -66,7 +66,7 @@ fn world(ui: &mut Ui, mut world: World) -> World {
     world.size =
         changed(ui, &size, (world.size[0], world.size[1]).into()).and_then(|size| size.pair()).unwrap_or(world.size);
     world.resolution = resolution(ui, world.resolution);
-    if RESOLUTIONS.contains(&world.resolution) && world.size.iter().all(|side| SIZES_M.contains(side)) {
+    if world.has_grid() {
         let ([columns, rows], cell_m) = (world.grid(world.resolution).size, world.cell_m(world.resolution - 1));
         let text = format!("{} m, {columns} × {rows} samples", theme::figure(cell_m as f32));
         row(ui, "cell size".into(), "The distance between samples in a build.", |ui| theme::hint(ui, &text));

@@ -5,14 +5,12 @@ use glam::Vec2;
 use super::Viewport;
 use crate::editor::theme;
 use crate::view::Subject;
-use crate::world::{RESOLUTIONS, SIZES_M};
 use crate::{Grid, World};
 
 impl Viewport {
     /// As many of the build's samples as the preview has, around the chosen place.
     pub fn region(&self, world: &World) -> Option<Grid> {
-        let is_sound = RESOLUTIONS.contains(&world.resolution) && world.size.iter().all(|side| SIZES_M.contains(side));
-        let [east, north] = self.region.filter(|_| is_sound && world.resolution > self.resolution)?;
+        let [east, north] = self.region.filter(|_| world.has_grid() && world.resolution > self.resolution)?;
         let (whole, cell_m) = (world.grid(world.resolution), world.cell_m(world.resolution - 1));
         let size = whole.size.map(|side| side.min(self.resolution));
         let first =

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 
 use super::{Reading, Stored, asc, damaged, dds, exr, hgt, photo, png, raw, tiff};
 use crate::error::bytes;
-use crate::formats::{MAX_SIDE, Sidecar, check_folder_of, check_size, ending, read_file, regular_file};
+use crate::formats::{
+    MAX_SIDE, Sidecar, check_folder_of, check_size, ending, hash_of, read_file, regular_file, unreadable,
+};
 use crate::{Fault, Result, syntax};
 
 const MAX_TILES: usize = 65_536;
@@ -78,15 +80,6 @@ fn companion_names(path: &Path, ending: &str) -> [PathBuf; 3] {
 pub fn companions_of(path: &Path) -> impl Iterator<Item = PathBuf> {
     let names = COMPANIONS.iter().flat_map(|ending| companion_names(path, ending));
     names.chain([Sidecar::path_for(path), path.with_extension("json")]).filter(|file| file.is_file())
-}
-
-fn unreadable(path: &Path, error: std::io::Error) -> Fault {
-    Fault::in_file(path, format!("cannot read it: {error}"))
-}
-
-fn hash_of(path: &Path) -> Result<blake3::Hash, Fault> {
-    let hashed = File::open(path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
-    hashed.map_err(|error| unreadable(path, error))
 }
 
 impl SourceFile {

@@ -86,9 +86,7 @@ fn a_window_of_a_level_in_blocks_equals_that_part_of_the_whole() {
     let mut engine = new_engine(EngineOptions::default().cache(Cache::Off));
     for (origin, size) in [([30, 31], [9, 5]), ([90, 0], [7, 73]), ([34, 34], [1, 1])] {
         let window = read_on(&mut engine, &graph, "it", graph.world().grid(97).window(origin, size));
-        let cut =
-            Map::from_fn(window.width, window.height, |x, y| whole.at(x + origin[0] as usize, y + origin[1] as usize));
-        assert_eq!(window.bits(), cut.bits(), "{origin:?}");
+        assert_eq!(window.bits(), whole.window(origin, size).bits(), "{origin:?}");
     }
 }
 

@@ -48,9 +48,7 @@ fn land_repeats_through_noise_filters_and_erosion() {
     for (name, origin, size) in [("blur", [60, 0], [5, 3]), ("slope", [0, 44], [2, 3]), ("rivers", [62, 20], [3, 27])] {
         let (whole, window) =
             (evaluate(&graph, name), read_on(&mut engine, &graph, name, graph.world().grid(65).window(origin, size)));
-        let cut =
-            Map::from_fn(window.width, window.height, |x, y| whole.at(x + origin[0] as usize, y + origin[1] as usize));
-        assert_eq!(window.bits(), cut.bits(), "{name}");
+        assert_eq!(window.bits(), whole.window(origin, size).bits(), "{name}");
     }
 
     graph.world_mut().wrap = Wrap::EastWest;
