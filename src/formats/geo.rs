@@ -2,8 +2,11 @@
 
 const METRES_PER_DEGREE: [f64; 2] = [111_320.0, 111_132.0];
 const MERCATOR_RADIUS_M: f64 = 6_378_137.0;
-const FOOT_M: f64 = 0.3048;
+pub(super) const FOOT_M: f64 = 0.3048;
 const SURVEY_FOOT_M: f64 = 1200.0 / 3937.0;
+
+/// The TIFF tag in which GDAL keeps a scale, an offset and a unit, as XML.
+pub(super) const GDAL_METADATA: tiff::tags::Tag = tiff::tags::Tag::Unknown(42112);
 
 // The numbers of GeoTIFF keys.
 const MODEL: u16 = 1024;

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::program::output_of;
 use super::{Edit, Graph, Node, free_name, node_of};
 use crate::catalog::PortType;
-use crate::syntax::check_name;
+use crate::syntax::name_from;
 
 impl Graph {
     pub(crate) fn is_recipe(&self) -> bool {
@@ -35,14 +35,8 @@ impl Graph {
         if let Some(between) = before.intersection(&after).find(|name| !names.contains(*name)) {
             return Err(format!("\"{between}\" both follows and feeds the selected nodes, so it must be selected too"));
         }
-        let stem = file
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
-        let name = free_name(if check_name(&stem).is_ok() { &stem } else { "recipe" }, |name| {
-            self.nodes.contains_key(name) && !names.contains(name)
-        });
+        let stem = name_from(&file.file_stem().unwrap_or_default().to_string_lossy(), "recipe");
+        let name = free_name(&stem, |name| self.nodes.contains_key(name) && !names.contains(name));
         let (mut recipe, mut node, program) = (self.part(&names), Node::new(self.name_for(file)), self.resolve());
         node.params = recipe.parameters.keys().map(|name| (name.clone(), format!("${name}").into())).collect();
         let type_name = |port_type: PortType| {

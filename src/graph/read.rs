@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::{Frame, Graph, Node, Parameter, Place, Shot};
-use crate::error::unknown;
 use crate::syntax::{self, Item, Reader};
 use crate::{Error, Fault, Result, World, Wrap};
 
@@ -65,12 +64,7 @@ fn world(reader: &mut Reader, item: &Item, graph: &mut Graph) {
     for (name, cells) in [("block", &mut world.block), ("block_margin", &mut world.block_margin)] {
         *cells = reader.whole(record.get(name), name).map_or(*cells, |number| number.try_into().unwrap_or(u32::MAX));
     }
-    if let Some((item, name)) = record.get("wrap").zip(reader.text(record.get("wrap"), "wrap")) {
-        match Wrap::NAMES.iter().find(|(known, _)| *known == name) {
-            Some((_, wrap)) => world.wrap = *wrap,
-            None => reader.fault(item, unknown("wrap", &name, Wrap::NAMES.map(|(known, _)| known))),
-        }
-    }
+    world.wrap = reader.choice(record.get("wrap"), "wrap", &Wrap::NAMES).unwrap_or(world.wrap);
 }
 
 fn frame(reader: &mut Reader, item: &Item) -> Frame {

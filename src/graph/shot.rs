@@ -1,7 +1,5 @@
 //! How a graph is first shown, by the editor and by `cuesta render`. It changes no result.
 
-use std::fmt::Write as _;
-
 use crate::Value;
 use crate::syntax::{Item, Reader};
 
@@ -49,10 +47,7 @@ impl Shot {
             ("sun", pair(self.sun)),
             ("haze", self.haze.map(Value::from)),
         ];
-        let mut text = String::new();
-        for (name, value) in fields.iter().filter_map(|(name, value)| Some((name, value.as_ref()?))) {
-            let _ = write!(text, "{}{name}: {value}", if text.is_empty() { "" } else { ", " });
-        }
-        if text.is_empty() { text } else { format!("    view: ({text}),\n") }
+        let set: Vec<_> = fields.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}", value?))).collect();
+        if set.is_empty() { String::new() } else { format!("    view: ({}),\n", set.join(", ")) }
     }
 }

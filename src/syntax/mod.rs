@@ -42,6 +42,13 @@ pub fn parse_value(text: &str) -> Option<Value> {
     Reader::new(None).value(&parse(text).ok()?)
 }
 
+/// A node's name made of `text`, or the `fallback` if that would not be one.
+#[cfg(feature = "editor")]
+pub fn name_from(text: &str, fallback: &str) -> String {
+    let name = text.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    if check_name(&name).is_ok() { name } else { fallback.to_owned() }
+}
+
 /// Checks the name of a node or graph parameter.
 pub fn check_name(name: &str) -> Result<(), String> {
     let starts_well = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');

@@ -302,9 +302,8 @@ impl Canvas {
             Outcome::Open => return self.search = Some(search),
             Outcome::Closed => {}
             Outcome::Chosen((called, kind)) => {
-                let name = kind.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
-                let name = if crate::syntax::check_name(&name).is_ok() { &name } else { "node" };
-                self.add(model, name, Node::new(called), search.place, search.wire.as_ref())
+                let name = crate::syntax::name_from(&kind.name, "node");
+                self.add(model, &name, Node::new(called), search.place, search.wire.as_ref())
             }
         }
         context.memory_mut(|memory| memory.surrender_focus(Search::field()));

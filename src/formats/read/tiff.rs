@@ -8,9 +8,8 @@ use super::pixels::Canvas;
 use super::source::{Input, Part};
 use super::{Channel, Reading, Scale, Stored, damaged, too_short};
 use crate::formats::check_size;
-use crate::formats::geo::{Georef, Keys};
+use crate::formats::geo::{FOOT_M, GDAL_METADATA, Georef, Keys};
 
-const GDAL_METADATA: Tag = Tag::Unknown(42112);
 /// A tile may be larger than its image, but not by more than this many samples.
 const LARGEST_SPARE_TILE: u64 = 1 << 24;
 
@@ -121,7 +120,7 @@ pub fn decode(input: Input, part: &Part, reading: &Reading) -> Result<Stored, St
     }
 
     let is_feet = metadata.contains("unittype\">ft") || metadata.contains("unittype\">foot");
-    let unit = if is_feet { 0.3048 } else { georef.as_ref().map_or(1.0, |georef| georef.keys.metres_in_a_height()) };
+    let unit = if is_feet { FOOT_M } else { georef.as_ref().map_or(1.0, |georef| georef.keys.metres_in_a_height()) };
     let (factor, offset) = (
         number_in(&metadata, "role=\"scale\"").unwrap_or(1.0) * unit,
         number_in(&metadata, "role=\"offset\"").unwrap_or(0.0) * unit,

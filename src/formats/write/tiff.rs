@@ -9,9 +9,9 @@ use tiff::encoder::{TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
 use tiff::tags::Tag;
 
 use super::{Image, effort, in_bands};
+use crate::formats::geo::GDAL_METADATA;
 use crate::formats::{ByteOrder, Sink};
 
-const GDAL_METADATA: Tag = Tag::Unknown(42112);
 const DEFLATE: u16 = 8;
 /// More samples' bytes than this might not fit the 32-bit offsets of a plain TIFF.
 const PLAIN_UP_TO: usize = 4_000_000_000;
