@@ -2,8 +2,9 @@
 //
 // Two things decide most of them. Ground is damp where water gathers, in hollows and facing north; and it is
 // cold by its height, again more so facing north. Noise of several sizes frays every edge.
+// A planet also has climates: dry about its tropics, and colder towards its poles.
 
-#import extremes, noise, surround
+#import extremes, lattice, surround
 
 const SNOW = vec3f(0.90, 0.93, 0.97);
 
@@ -15,23 +16,23 @@ fn pattern(at: vec2i, share: f32, octaves: i32, salt: u32) -> f32 {
 struct Parcel { bits: u32, inside: f32, furrow: f32 }
 
 // The land is shared among farms, each around a point. A farm is halved along its own bearing, again and again.
-fn parcel(place: vec2f) -> Parcel {
+fn parcel(at: vec2i, moved: vec3f) -> Parcel {
     let size = 4.5 * params.patch_size;
-    var nearest = vec3f(0.0, 0.0, 1e30);
+    let place = lattice(position(at), moved, size);
+    var nearest = vec4f(1e15);
     var second = nearest;
     var bits = 0u;
-    for (var index = 0; index < 9; index++) {
-        let cell = vec2i(floor(place / size)) + vec2i(index % 3, index / 3) - 1;
-        let own = hash_sample(cell, params.seed);
-        let centre = (vec2f(cell) + 0.15 + 0.7 * random3(own).xy) * size;
-        let found = vec3f(centre, distance(place, centre));
-        second = select(select(second, found, found.z < second.z), nearest, found.z < nearest.z);
-        bits = select(bits, own, found.z < nearest.z);
-        nearest = select(nearest, found, found.z < nearest.z);
+    for (var index = 0; index < cuesta_unknown(CELLS_AROUND); index++) {
+        let own = cell_bits(place, index, params.seed);
+        let offset = size * from_feature(place, index, 0.15 + 0.7 * random3(own));
+        let found = vec4f(offset, length(offset));
+        second = select(select(second, found, found.w < second.w), nearest, found.w < nearest.w);
+        bits = select(bits, own, found.w < nearest.w);
+        nearest = select(nearest, found, found.w < nearest.w);
     }
-    let border = dot(0.5 * (nearest.xy + second.xy) - place, normalize(second.xy - nearest.xy));
+    let border = dot(0.5 * (nearest.xyz + second.xyz), normalize(second.xyz - nearest.xyz));
     let angle = 1.57 * random(bits);
-    let local = (place - nearest.xy) * mat2x2f(cos(angle), sin(angle), -sin(angle), cos(angle));
+    let local = nearest.xy * mat2x2f(cos(angle), sin(angle), -sin(angle), cos(angle));
     var low = vec2f(-size);
     var high = vec2f(size);
     for (var cut = 0; cut < 7; cut++) {
@@ -59,6 +60,18 @@ fn crop(field: Parcel) -> vec3f {
     return color * (0.8 + 0.4 * chance.z) * (1.0 + 0.06 * cuesta_visible(0.5 * width) * sin(6.283 * field.furrow / width));
 }
 
+// How much damper than elsewhere a planet is here, and how much colder, as a share of the way up to the snow line.
+fn climate(at: vec2i) -> vec2f {
+    if !cuesta_on_planet {
+        return vec2f(0.0);
+    }
+    let regions = fbm(position(at), 0.3 * cuesta.radii.x, 12, params.seed + 8u);
+    let latitude = abs(cuesta_degrees().y) + 9.0 * regions;
+    let tropic = (latitude - 25.0) / 11.0;
+    let patchy = fbm(position(at), 0.03 * cuesta.radii.x, 9, params.seed + 9u);
+    return vec2f(0.3 - 1.1 * exp(-tropic * tropic) + 0.55 * regions + 0.4 * patchy, pow(max(latitude + 4.0 * patchy, 0.0) / 70.0, 2.5));
+}
+
 fn node(at: vec2i) -> Outputs {
     let height = in_height(at);
     let ends = least_and_greatest();
@@ -70,7 +83,9 @@ fn node(at: vec2i) -> Outputs {
     let hillside = degrees(atan(length(wide.xy)));
     let hollow = clamp(4.0 * near.z, -1.0, 1.0);
     let valley = clamp(4.0 * wide.z, -1.0, 1.0);
-    let shaded = clamp(-0.8 * (near.y + wide.y), -1.0, 1.0);
+    let poleward = select(1.0, sin(radians(2.0 * cuesta_degrees().y)), cuesta_on_planet);
+    let shaded = clamp(-0.8 * poleward * (near.y + wide.y), -1.0, 1.0);
+    let climate = climate(at);
     let wet = saturate(in_wetness(at));
     let broad = pattern(at, 7.0, 3, 1u);
     let patches = pattern(at, 1.2, 4, 2u);
@@ -78,10 +93,10 @@ fn node(at: vec2i) -> Outputs {
 
     let snow_line = select(params.snow_line, foot + relief * (1.45 - 1.35 * params.cold), SNOW_LINE_IS_AUTO);
     let tree_line = select(params.tree_line, foot + 0.6 * (snow_line - foot), TREE_LINE_IS_AUTO);
-    let chill = height + relief * (0.05 * broad + 0.06 * patches + 0.02 * specks);
+    let chill = height + climate.y * max(snow_line - foot, 0.0) + relief * (0.05 * broad + 0.06 * patches + 0.02 * specks);
     let above_trees = (chill - tree_line) / relief;
     let sheltered = 1.1 * (wet - 0.3) + 0.3 * valley + 0.2 * hollow + 0.22 * shaded + 0.35 * broad + 0.3 * patches;
-    let damp = 2.0 * params.moisture - 1.0 + sheltered * min(0.4 + 1.5 * params.moisture, 1.0);
+    let damp = 2.0 * params.moisture - 1.0 + climate.x + sheltered * min(0.4 + 1.5 * params.moisture, 1.0);
     let barren = 1.0 - smoothstep(0.1, 0.8, in_plants(at) + 0.25 * (patches + specks) * min(4.0 * in_plants(at), 1.0) * (1.0 - in_plants(at)));
 
     let tilled = params.farmland * (1.0 - smoothstep(11.0, 17.0, hillside)) * (1.0 - smoothstep(-0.1, 0.0, above_trees));
@@ -91,7 +106,7 @@ fn node(at: vec2i) -> Outputs {
     let wooded = 2.0 * params.woodland - 1.1 + 0.55 * damp + 0.8 * patches + 0.55 * specks - 0.5 * (1.0 - smoothstep(2.0, 10.0, slope));
     var forest = smoothstep(-0.08, 0.08, wooded - 9.0 * max(above_trees + 0.08, 0.0)) * f32(params.woodland > 0.0);
     if params.farmland > 0.0 {
-        let field = parcel(position(at).xy + 0.12 * params.patch_size * vec2f(pattern(at, 2.5, 2, 5u), pattern(at, 2.5, 2, 6u)));
+        let field = parcel(at, 0.12 * params.patch_size * vec3f(pattern(at, 2.5, 2, 5u), pattern(at, 2.5, 2, 6u), 0.0));
         let chance = random3(field.bits ^ 0x5bd1e995u);
         let farmed = smoothstep(-0.04, 0.04, 1.15 * tilled - 0.15 - 0.85 * chance.x - 0.5 * max(broad, 0.0) - 2.0 * max(valley - 0.15, 0.0));
         let hedge = 0.016 * params.patch_size * saturate(0.9 + 2.0 * specks + 1.5 * patches);
@@ -109,7 +124,8 @@ fn node(at: vec2i) -> Outputs {
 
     let bare = slope - 6.0 * hollow - 2.0 * valley + 9.0 * patches + 7.0 * specks + 8.0 * smoothstep(0.0, 0.3, above_trees) + 16.0 * barren;
     let rock = smoothstep(-4.0, 4.0, bare - params.rock_angle);
-    let beds = fbm(vec3f(0.12 * position(at).xy, height + 0.2 * position(at).x), 0.14 * params.patch_size, 3, params.seed + 7u);
+    let bedded = select(vec3f(0.12 * position(at).xy, height + 0.2 * position(at).x), vec3f(0.0, 0.0, height + params.patch_size * patches), cuesta_on_planet);
+    let beds = fbm(bedded, 0.14 * params.patch_size, 3, params.seed + 7u);
     let stained = mix(vec3f(0.92, 0.96, 1.0), vec3f(1.1, 1.0, 0.89), smoothstep(-0.4, 0.4, broad + patches));
     color = mix(color, stone * stained * max(1.0 + 0.5 * beds + 0.3 * specks - 0.15 * hollow, 0.3), rock);
 

@@ -20,7 +20,7 @@ fn node(at: vec2i) -> vec3f {
         offset += stride * rise / max(length(rise), 0.08);
         let weight = carried * (1.0 - f32(step) / f32(STEPS));
         sum += weight * vec4f(in_color(neighbour(at, vec2i(round(offset)))), 1.0);
-        let passed = position(at) + vec3f(offset * vec2f(1.0, -1.0) * cell_size(), 0.0);
+        let passed = position(at) + cuesta_axes() * vec3f(offset * vec2f(1.0, -1.0) * cell_size(), 0.0);
         streak += weight * cuesta_octave(passed, max(0.1 * params.distance, 2.0 * cell_size()), params.seed);
     }
     let share = params.amount * saturate(sum.w / 4.0) * saturate(1.0 + params.streaks * (7.0 * streak / max(sum.w, 1e-6) - 0.4));

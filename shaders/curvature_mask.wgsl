@@ -2,15 +2,15 @@
 
 #import band
 
-const PAIRS = 8;
+const PAIRS = select(8, 6, cuesta_on_planet);
 
 fn node(at: vec2i) -> f32 {
     let radius = max(params.radius, cell_size());
     let centre = in_height(at);
     var above = 0.0;
-    for (var pair = 0; pair < PAIRS; pair++) {
-        let angle = radians(180.0) * f32(pair) / f32(PAIRS);
-        var arm = radius * vec2f(cos(angle), sin(angle));
+    for (var pair = 0; pair < cuesta_unknown(PAIRS); pair++) {
+        let way = cuesta_spoke(pair, radians(180.0) * f32(pair) / f32(PAIRS));
+        var arm = radius * select(way, way * vec2f(1.0, -1.0), cuesta_on_planet);
         // Near the world's edge both arms are shortened alike, so that a plain slope stays unbent.
         let room = vec2f(min(at - cuesta.first, cuesta.last - at)) * cell_size();
         arm = clamp(arm, -room, room);

@@ -2,20 +2,20 @@
 // its own phase, and blending them makes gullies fork and end. An octave's own slope turns the next, so small
 // gullies run down the sides of large ones. Nothing is read but the slope, so any sample can be made alone.
 
-#import noise, surround
+#import lattice, surround
 
 const TURN = 6.2831853;
 
-// The cosine and sine of the wave at `place`, in wavelengths. It is shorter than 1 where cells disagree.
-fn wave(place: vec2f, across: vec2f, seed: u32) -> vec2f {
+// The cosine and sine of a wave `size` long. It is shorter than 1 where cells disagree.
+fn wave(at: vec2i, size: f32, across: vec2f, seed: u32) -> vec2f {
     const CELL = 1.3;
+    let place = lattice(position(at), vec3f(0.0), CELL * size);
     var sum = vec3f(0.0);
-    for (var index = 0; index < 9; index++) {
-        let cell = vec2i(floor(place / CELL)) + vec2i(index % 3, index / 3) - 1;
-        let chance = random3(hash_sample(cell, seed));
-        let offset = place / CELL - vec2f(cell) - 0.25 - 0.5 * chance.xy;
+    for (var index = 0; index < cuesta_unknown(CELLS_AROUND); index++) {
+        let chance = random3(cell_bits(place, index, seed));
+        let offset = from_feature(place, index, 0.25 + 0.5 * vec3f(chance.xy, fract(32.0 * chance.x)));
         let weight = pow(max(1.0 - dot(offset, offset) / 1.5, 0.0), 3.0);
-        let phase = TURN * (CELL * dot(offset, across) * (0.8 + 0.4 * chance.z) + 3.0 * chance.z);
+        let phase = TURN * (CELL * dot(offset.xy, across) * (0.8 + 0.4 * chance.z) + 3.0 * chance.z);
         sum += weight * vec3f(cos(phase), sin(phase), 1.0);
     }
     return sum.xy / max(length(sum.xy), 0.55 * sum.z);
@@ -31,7 +31,7 @@ fn node(at: vec2i) -> Outputs {
     var channels = 0.0;
     for (var octave = 0; octave < params.octaves && cuesta_visible(0.6 * size) > 0.0; octave++) {
         let across = vec2f(slope.y, -slope.x) / max(length(slope), 1e-6);
-        let phasor = wave(position(at).xy / size, across, params.seed + u32(octave));
+        let phasor = wave(at, size, across, params.seed + u32(octave));
         let strength = length(phasor);
         let side = params.depth * steep * share * cuesta_visible(0.6 * size);
         // A triangle wave: straight sides, with a sharp crest and bottom.

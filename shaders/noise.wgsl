@@ -9,25 +9,25 @@
 const DEVIATION = 0.29;
 const MEAN_SIZE = 0.235;
 
-fn basis(p: vec3f) -> vec4f {
+fn basis(cell: vec3i, p: vec3f) -> vec4f {
     if BASIS_SIMPLEX {
-        return simplex(p);
+        return cuesta_simplex(cell, p);
     }
     if BASIS_CELLULAR {
-        return cellular(p);
+        return cuesta_cellular(cell, p);
     }
-    return perlin(p);
+    return cuesta_perlin(cell, p);
 }
 
-fn repeating_basis(p: vec3f, seam: CuestaSeam) -> vec4f {
+fn repeating_basis(octave: CuestaOctave, push: vec3f) -> vec4f {
     if !cuesta_wraps {
-        return basis(p);
+        return basis(octave.cell, octave.p + push);
     }
     var sum = vec4f(0.0);
     for (var number = 0; number < 4; number++) {
-        let copy = cuesta_copy(seam, number);
+        let copy = cuesta_copy(octave, number);
         if copy.w > 0.0 {
-            sum += copy.w * basis(p + copy.xyz);
+            sum += copy.w * basis(octave.cell, octave.p + push + copy.xyz);
         }
     }
     return sum;
@@ -35,33 +35,32 @@ fn repeating_basis(p: vec3f, seam: CuestaSeam) -> vec4f {
 
 // The warp's push in noise space. Every octave is pushed by the same share of its own wavelength,
 // which bends the large forms without smearing the small ones.
-fn warp_at(place: vec3f) -> vec3f {
+fn warp_at(place: vec3f, moved: vec3f) -> vec3f {
     if params.warp == 0.0 {
         return vec3f(0.0);
     }
-    let east = fbm(place, params.wavelength * 0.6, 4, params.seed + 1u);
-    let north = fbm(place, params.wavelength * 0.6, 4, params.seed + 2u);
+    let east = cuesta_fbm(place, moved, params.wavelength * 0.6, 4, params.seed + 1u);
+    let north = cuesta_fbm(place, moved, params.wavelength * 0.6, 4, params.seed + 2u);
     return params.warp * (cuesta_turn * vec3f(east, north, 0.0));
 }
 
 fn node(at: vec2i) -> f32 {
-    let place = position(at) - vec3f(params.offset, 0.0);
-    let push = warp_at(place);
-    var p = cuesta_first_octave(place, params.wavelength, params.seed);
-    var seam = cuesta_seam(place, params.wavelength);
+    // On a planet, that is east and north where the equator meets longitude 0.
+    let moved = select(-vec3f(params.offset, 0.0), -vec3f(0.0, params.offset), cuesta_on_planet);
+    let push = warp_at(position(at), moved);
+    var octave = cuesta_first_octave(position(at), moved, params.wavelength, params.seed);
     var wavelength = params.wavelength;
     var amplitude = 1.0;
     var sum = 0.0;
     var variance = 0.0;
     // Ridged: how much of the next octave shows, so that crests are rough and valleys smooth.
     var exposure = 1.0;
-    // Damped: the slope so far, and the directions of east and north in noise space.
+    // Damped: the slope so far.
     var slope = vec2f(0.0);
-    var axes = mat2x3f(cuesta_turn[0], cuesta_turn[1]);
-    for (var octave = 0; octave < params.octaves; octave++) {
+    for (var number = 0; number < params.octaves; number++) {
         let visible = cuesta_visible(wavelength);
         if visible > 0.0 {
-            let noise = repeating_basis(p + push, seam);
+            let noise = repeating_basis(octave, push);
             var value = noise.w;
             if FRACTAL_BILLOW {
                 value = 1.7 * (abs(value) - MEAN_SIZE);
@@ -72,12 +71,10 @@ fn node(at: vec2i) -> f32 {
             } else if FRACTAL_DAMPED {
                 value /= 1.0 + 0.35 * dot(slope, slope);
                 // Cellular noise has creases, across which its own slope would tear the land.
-                slope += visible * (select(noise, cuesta_repeating_perlin(p + push, seam), BASIS_CELLULAR).xyz * axes);
-                axes = cuesta_turn * axes;
+                slope += visible * (select(noise, cuesta_repeating_perlin(octave, push), BASIS_CELLULAR).xyz * octave.axes);
             }
             sum += amplitude * visible * value;
-            p = cuesta_next_octave(p, params.lacunarity);
-            seam = cuesta_next_seam(seam, params.lacunarity);
+            octave = cuesta_next_octave(octave, params.lacunarity);
         }
         variance += amplitude * amplitude;
         amplitude *= params.gain;

@@ -7,8 +7,13 @@ const BEARINGS = 12;
 fn node(at: vec2i) -> f32 {
     var hidden = 0.0;
     for (var number = 0; number < BEARINGS; number++) {
-        let angle = radians(360.0) * (f32(number) + 0.3) / f32(BEARINGS);
-        hidden += sin(atan(horizon(at, vec2f(cos(angle), sin(angle)), params.radius, 10))) / f32(BEARINGS);
+        var way = cuesta_spoke(number / 2, radians(360.0) * (f32(number) + 0.3) / f32(BEARINGS));
+        var weight = 1.0;
+        if cuesta_on_planet {
+            weight = dot(way, way);
+            way *= vec2f(1.0, -1.0) * f32(1 - 2 * (number % 2)) * inverseSqrt(max(weight, 1e-12));
+        }
+        hidden += weight * sin(atan(horizon(at, way, params.radius, 10))) / f32(BEARINGS);
     }
     return select(saturate(params.strength * hidden), 1.0 - saturate(params.strength * hidden), INVERT);
 }

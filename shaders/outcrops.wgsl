@@ -1,23 +1,24 @@
 // Rocks of three sizes, one to a cell of a lattice. Each is the lowest of some planes: a tilted top, and
 // sides that roughly follow the grain. Where rocks are fewer they are sunk, and so shrink and vanish.
 
-#import noise, surround
+#import lattice, surround
 
-// How far the highest rock stands at `place`, both in cells of the lattice.
-fn rocks(place: vec2f, sunk: f32, seed: u32) -> f32 {
+// How far the highest rock stands at `place`, in cells of the lattice. On a planet, those whose cells lie
+// above or below the ground are sunk too.
+fn rocks(place: Lattice, grain: mat2x2f, sunk: f32, seed: u32) -> f32 {
     var highest = 0.0;
-    for (var index = 0; index < 9; index++) {
-        let cell = vec2i(floor(place)) + vec2i(index % 3, index / 3) - 1;
-        let bits = hash_sample(cell, seed);
+    for (var index = 0; index < cuesta_unknown(CELLS_AROUND); index++) {
+        let bits = cell_bits(place, index, seed);
         let own = random3(bits);
-        let offset = place - vec2f(cell) - 0.15 - 0.7 * own.xy;
+        let away = from_feature(place, index, 0.15 + 0.7 * vec3f(own.xy, fract(32.0 * own.x)));
+        let offset = away.xy * grain;
         var height = 0.45 + 0.55 * own.z + dot(offset, vec2f(0.55, 0.0) + 0.8 * (random3(hash(bits)).xy - 0.5));
         for (var side = 0u; side < 5u; side++) {
             let chance = random3(hash(bits + side + 1u));
             let angle = radians(72.0) * (f32(side) + 0.6 * chance.x - 0.3);
             height = min(height, (2.0 + 2.0 * chance.y) * (0.4 + 0.3 * chance.z - dot(offset, vec2f(cos(angle), sin(angle)))));
         }
-        highest = max(highest, height - sunk);
+        highest = max(highest, height - sunk - select(0.0, 8.0 * max(length(away * vec3f(1.0, 1.0, 1.5)) - 0.85, 0.0), cuesta_on_planet));
     }
     return highest;
 }
@@ -29,12 +30,19 @@ fn node(at: vec2i) -> Outputs {
     let cover = suits * saturate(params.coverage * (1.4 + 2.2 * patches * (1.0 - params.coverage)));
     let along = vec2f(sin(radians(params.direction)), cos(radians(params.direction)));
     let rough = vec2f(fbm(position(at), 0.7 * params.size, 3, params.seed + 1u), fbm(position(at), 0.7 * params.size, 3, params.seed + 2u));
-    let place = (position(at).xy + 0.12 * params.size * rough) * mat2x2f(vec2f(along.y, -along.x), 0.7 * along);
+    var grain = mat2x2f(vec2f(along.y, -along.x), 0.7 * along);
+    var place = position(at);
+    // A flat world's lattice is itself turned along the grain.
+    if !cuesta_on_planet {
+        place = vec3f((place.xy + 0.12 * params.size * rough) * grain, 0.0);
+        grain = mat2x2f(1.0, 0.0, 0.0, 1.0);
+    }
+    let moved = select(vec3f(0.0), 0.12 * params.size * vec3f(rough, rough.x - rough.y), cuesta_on_planet);
     var size = params.size;
     var raised = 0.0;
     for (var octave = 0u; octave < 3u; octave++) {
         let sunk = 1.5 * (1.0 - cover) - 2.0 * min(raised / params.size, 0.2) * cover;
-        raised += cuesta_visible(size) * size * rocks(place / size, max(sunk, 0.0) + f32(cover <= 0.0), params.seed + octave);
+        raised += cuesta_visible(size) * size * rocks(lattice(place, moved, size), grain, max(sunk, 0.0) + f32(cover <= 0.0), params.seed + octave);
         size *= 0.42;
     }
     return Outputs(in_height(at) + 0.7 * params.relief * raised, smoothstep(0.0, 0.12, raised / params.size));

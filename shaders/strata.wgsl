@@ -12,11 +12,16 @@ fn node(at: vec2i) -> Outputs {
     let down = vec2f(sin(radians(params.direction)), cos(radians(params.direction)));
     let pair = 2.0 * params.thickness;
     // Folds run along the strike, and beds pinch and swell a little.
-    let across = vec3f(place.xy + 1.2 * down * dot(place.xy, down), 0.0);
+    let across = select(vec3f(place.xy + 1.2 * down * dot(place.xy, down), 0.0), place, cuesta_on_planet);
     let folds = params.folding * 1.7 * fbm(across, params.fold_size, 2, params.seed) + 0.14 * pair * fbm(place, 5.0 * pair, 4, params.seed + 1u);
     let tilt = down * tan(radians(params.dip));
-    let level = (in_height(at) + dot(place.xy, tilt) + folds) / pair;
-    let span = min(length(in_height_slope(at) + tilt) * cell_size() / pair, 2.0);
+    var sunk = dot(place.xy, tilt);
+    if cuesta_on_planet {
+        // No bed can dip one way all round a planet, so they lie in wide domes and basins.
+        sunk = length(tilt) * 200.0 * pair * fbm(place, 200.0 * pair, 1, params.seed + 7u);
+    }
+    let level = (in_height(at) + sunk + folds) / pair;
+    let span = min(length(in_height_slope(at) + select(tilt, vec2f(0.0), cuesta_on_planet)) * cell_size() / pair, 2.0);
     let strength = params.ledges * saturate(0.9 + 0.9 * fbm(place, 7.0 * pair, 4, params.seed + 2u));
     var sum = vec3f(0.0);
     var bed = 0.0;

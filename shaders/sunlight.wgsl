@@ -9,8 +9,8 @@ const PENUMBRA = 0.12;
 
 fn node(at: vec2i) -> f32 {
     let normal = normalize(vec3f(-in_height_slope(at), 1.0));
-    let latitude = radians(clamp(params.latitude, -89.9, 89.9));
-    let declination = radians(AXIS_TILT) * select(params.season, -params.season, latitude < 0.0);
+    let latitude = radians(clamp(select(params.latitude, cuesta_degrees().y, cuesta_on_planet), -89.9, 89.9));
+    let declination = radians(AXIS_TILT) * select(params.season, -params.season, latitude < 0.0 && !cuesta_on_planet);
     let sunset = acos(clamp(-tan(latitude) * tan(declination), -1.0, 1.0));
     var sum = 0.0;
     for (var number = 0; number < HOURS; number++) {

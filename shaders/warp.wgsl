@@ -9,7 +9,12 @@ fn node(at: vec2i) -> f32 {
         let north = fbm(position(at), params.wavelength, params.octaves, params.seed + 1u);
         // Bounded smoothly, since a hard limit would crease the land.
         push = 1.6 * vec2f(east, north);
+        if cuesta_on_planet {
+            // East and north whirl about the poles, so the push is one through space.
+            push = (vec3f(push, 1.6 * fbm(position(at), params.wavelength, params.octaves, params.seed + 2u)) * cuesta_axes()).xy;
+        }
         push *= inverseSqrt(1.0 + dot(push, push));
     }
-    return in_field_at(moved(at, -params.amount * clamp(push, vec2f(-1.0), vec2f(1.0))));
+    let held = select(clamp(push, vec2f(-1.0), vec2f(1.0)), push / max(length(push), 1.0), cuesta_on_planet);
+    return in_field_at(moved(at, -params.amount * held));
 }

@@ -1,5 +1,6 @@
 //! The example graphs, manifests and shaders that are compiled into the program.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -22,7 +23,9 @@ pub fn below(prefix: &str) -> impl Iterator<Item = (&'static str, &'static str)>
 
 /// The text of a shader, by its path below `shaders/`.
 pub fn shader(name: &str) -> Option<&'static str> {
-    below("shaders/").find(|(path, _)| path["shaders/".len()..] == *name).map(|(_, text)| text)
+    static SHADERS: LazyLock<HashMap<&str, &str>> =
+        LazyLock::new(|| below("shaders/").map(|(path, text)| (&path["shaders/".len()..], text)).collect());
+    SHADERS.get(name).copied()
 }
 
 /// The name and text of each example graph.

@@ -21,6 +21,7 @@
 //! [`Engine::evaluate_on`] gives any window at any resolution, [`Engine::build`] writes a graph's
 //! exports, and [`Engine::with_device`] works on a game's own device, where a [`Field`] is a
 //! texture to draw from. [`Engine::simulate`] runs water, lava, wind or snow a step at a time.
+//! A [`Planet`] gives a camera its patches, from orbit to the ground.
 //! The node kinds are listed in `docs/nodes.md` and by `cuesta nodes`.
 
 #![warn(missing_docs)]
@@ -42,7 +43,9 @@ mod error;
 mod formats;
 mod gpu;
 mod graph;
+mod planet;
 mod solvers;
+mod sphere;
 mod syntax;
 mod value;
 mod view;
@@ -63,7 +66,9 @@ pub use engine::{Cache, Engine, EngineOptions, Ledger, NodeReport, Report, Simul
 pub use error::{Error, Fault, Result};
 pub use gpu::{Field, Readback};
 pub use graph::{Graph, Node};
+pub use planet::{Patch, PatchMesh, Planet, PlanetOptions, Viewpoint};
 pub use value::Value;
+pub use view::{PlanetFrame, Sky};
 /// The version of wgpu that [`Engine::with_device`] and [`Field::texture`] speak.
 pub use wgpu;
-pub use world::{Grid, World, Wrap};
+pub use world::{Grid, Shape, World, Wrap};

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use crate::sphere::{self, Ellipsoid, cube};
+
 pub(crate) const RESOLUTIONS: RangeInclusive<u32> = 2..=262_145;
 /// Outside these sizes, squares of distances leave the range of the GPU's floats.
 pub(crate) const SIZES_M: RangeInclusive<f64> = 0.01..=1e9;
@@ -31,7 +33,23 @@ impl Wrap {
     }
 }
 
-/// A rectangle of land. Positions are metres from its centre, x east and y north.
+/// What a [`World`]'s land lies on.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A rectangle.
+    #[default]
+    Flat,
+    /// An ellipsoid. The world's `size` is then unused, and its `resolution` counts samples along each face of a cube.
+    Planet {
+        /// At the equator, in metres.
+        radius: f64,
+        /// The share by which the radius at the poles is less.
+        flattening: f64,
+    },
+}
+
+/// A rectangle of land, whose positions are metres from its centre, x east and y north; or a planet.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct World {
@@ -49,15 +67,47 @@ pub struct World {
     pub block: u32,
     /// The cells by which each block is solved past its border, at most half of `block`.
     pub block_margin: u32,
+    /// Flat, or a planet.
+    pub shape: Shape,
 }
 
 impl World {
     /// A world with seed 0 and no sea.
     pub fn new(size: [f64; 2], resolution: u32) -> Self {
-        Self { size, resolution, seed: 0, sea_level: None, wrap: Wrap::Off, block: 2048, block_margin: 128 }
+        Self {
+            size,
+            resolution,
+            seed: 0,
+            sea_level: None,
+            wrap: Wrap::Off,
+            block: 2048,
+            block_margin: 128,
+            shape: Shape::Flat,
+        }
     }
 
-    /// The samples that an export at `resolution` holds.
+    /// On a planet, the samples of each face of its cube, on the first level with at least `resolution`: those around
+    /// longitudes 0, 90, 180 and 270, then the north's and the south's. On a flat world, none.
+    pub fn faces(&self, resolution: u32) -> Vec<Grid> {
+        let cells = self.whole(resolution.saturating_sub(1)).cells;
+        cube::FACES.into_iter().filter(|_| self.is_planet()).map(|face| Grid::of_face(cells, face)).collect()
+    }
+
+    pub(crate) fn planet(&self) -> Option<Ellipsoid> {
+        let Shape::Planet { radius, flattening } = self.shape else { return None };
+        Some(Ellipsoid { radius, flattening })
+    }
+
+    pub(crate) fn is_planet(&self) -> bool {
+        self.shape != Shape::Flat
+    }
+
+    /// The grid of a solver's state on the lattice with `cells`.
+    pub(crate) fn solved_whole(&self, cells: u32) -> Grid {
+        if self.is_planet() { Grid::stack(cells) } else { self.whole(cells) }
+    }
+
+    /// The samples that an export at `resolution` holds. On a planet, the first of its [`faces`](Self::faces).
     pub fn grid(&self, resolution: u32) -> Grid {
         self.grid_by(resolution.saturating_sub(1), f64::round)
     }
@@ -70,6 +120,9 @@ impl World {
     }
 
     fn grid_by(&self, cells: u32, whole_cells: fn(f64) -> f64) -> Grid {
+        if self.is_planet() {
+            return Grid::of_face(cells.clamp(sphere::LEAST_CELLS, sphere::MOST_CELLS).next_power_of_two(), 0);
+        }
         let samples = |side: f64| (whole_cells(side / self.cell_m(cells)) as u32).saturating_add(1).max(2);
         Grid { cells, origin: [0, 0], size: self.size.map(samples) }
     }
@@ -77,11 +130,12 @@ impl World {
     /// Whether its size and resolution are within their limits, as those being typed may not be.
     #[cfg(feature = "editor")]
     pub(crate) fn has_grid(&self) -> bool {
-        RESOLUTIONS.contains(&self.resolution) && self.size.iter().all(|side| SIZES_M.contains(side))
+        RESOLUTIONS.contains(&self.resolution)
+            && (self.is_planet() || self.size.iter().all(|side| SIZES_M.contains(side)))
     }
 
     pub(crate) fn longer_m(&self) -> f64 {
-        self.size[0].max(self.size[1])
+        self.planet().map_or(self.size[0].max(self.size[1]), |planet| planet.face_m())
     }
 
     pub(crate) fn cell_m(&self, cells: u32) -> f64 {
@@ -128,6 +182,11 @@ impl World {
     /// The window of the lattice with `cells` under `grid`, and `margin` of its samples around.
     pub(crate) fn window_under(&self, grid: Grid, cells: u32, margin: f64) -> Grid {
         let ratio = f64::from(cells) / f64::from(grid.cells);
+        if self.is_planet() {
+            let [first, last] = grid.ends_on_face().map(|end| end.as_dvec2() * ratio);
+            let (first, last) = ((first - margin).floor().as_i64vec2(), (last + margin).ceil().as_i64vec2());
+            return if grid.is_stack() { Grid::stack(cells) } else { Grid::on_face(cells, grid.face(), first, last) };
+        }
         // A side's period is rounded on each lattice, so two may disagree on where its copies lie.
         let margin = margin + if self.wraps() && cells != grid.cells { 2.0 * ratio.max(1.0) } else { 0.0 };
         let low = grid.origin.map(|first| f64::from(first) * ratio - margin);

@@ -39,7 +39,7 @@ fn lift_patch(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocatio
     cuesta_load_noise(lane);
     let at = vec2i(id.xy) + vec2i(0, cuesta.row);
     let place = patch_corner() + vec2f(at) * patch_cell();
-    let bumps = perlin(cuesta_first_octave(vec3f(place, 0.0), 4.5 * patch_cell(), 2u)).w;
+    let bumps = cuesta_plain_octave(vec3f(place, 0.0), 4.5 * patch_cell(), 2u).w;
     let height = canvas_at(place) - canvas_at(points[stroke.first]) + 0.35 * patch_cell() * bumps;
     dab[at.y * PATCH + at.x] = vec4f(height, 1.0, height, 0.0);
 }

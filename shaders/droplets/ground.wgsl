@@ -80,7 +80,7 @@ fn spread_across(@builtin(global_invocation_id) id: vec3u) {
     if cuesta_outside(at) {
         return;
     }
-    let sum = brushed_across(at);
+    let sum = brushed_along(at, vec2i(1, 0));
     let here = index_of(at);
     let crumbled = select(0, needle(at), sum < 0 && in_mask(at) > 0.0);
     half_spread[here] = sum + crumbled;

@@ -24,6 +24,9 @@ fn leeway(at: vec2i) -> f32 {
     if !RESHAPE && length(in_height_slope(at)) <= 1e-3 * typical() {
         return 0.0;
     }
+    if cuesta_is_stack {
+        return select(4.0 * to_metres(1 << 26), 0.0, is_seed(at));
+    }
     if HAS_MASK {
         if nearest[index_of(at)] != NO_SEED {
             return MASK_SLOPE * min(typical(), 1.0) * cell_size() * cost_of(seed_in(nearest[index_of(at)]), at);
@@ -55,8 +58,10 @@ fn bent(at: vec2i, share: f32) -> vec2f {
     let salt = 64u + 4u * level.depth;
     let push = vec2f(pattern(at, wave, salt), pattern(at, wave, salt + 1u))
         + 0.4 * vec2f(pattern(at, 0.45 * wave, salt + 2u), pattern(at, 0.45 * wave, salt + 3u));
-    let room = saturate(vec2f(min(at, cuesta.last - at)) / 8.0);
-    return vec2f(at) + share * by_depth(vec4f(0.0, 1.0, 1.0, 0.6), 0.15) * room * push;
+    let room = saturate(vec2f(cuesta_room(at)) / 8.0);
+    // Past a cube's edge the pushes would point another way.
+    let held = select(room, vec2f(room.x * room.y), cuesta_is_stack);
+    return vec2f(at) + share * by_depth(vec4f(0.0, 1.0, 1.0, 0.6), 0.15) * held * push;
 }
 
 // The height and the change of soil that a sample takes over from the coarser level.

@@ -47,18 +47,20 @@ fn choose_receivers(@builtin(global_invocation_id) id: vec3u) {
         leaves |= !inside && fall > 0 && number % 2 == 0;
         weights[number] = select(0.0, f32(max(fall, 0)) * nearness(number), inside);
         total += weights[number];
-        if inside && fall == 0 && drains_level_to(select(chosen, here, chosen == PIT), here + index_of(way(number))) {
-            chosen = here + index_of(way(number));
+        if inside && fall == 0 && drains_level_to(select(chosen, here, chosen == PIT), index_of(at + way(number))) {
+            chosen = index_of(at + way(number));
         }
     }
     var draw = total * random(hash_sample(cuesta_global(at), params.seed + level.depth));
     for (var number = 0; number < 8; number++) {
         if weights[number] > 0.0 && draw >= 0.0 {
-            chosen = here + index_of(way(number));
+            chosen = index_of(at + way(number));
             draw -= weights[number];
         }
     }
-    receiver[here] = select(chosen, OUTLET, leaves || (chosen == PIT && on_border(at)));
+    // A planet has no border, and may have no sea. Its deepest hollows then take the water.
+    let is_sink = cuesta_is_stack && to_metres(surface[here]) <= cuesta_own_lowest(vec2i(0)) + 0.5 * typical() * cell_size() * level.fineness;
+    receiver[here] = select(chosen, OUTLET, leaves || (chosen == PIT && (on_border(at) || is_sink)));
     catchment[here] = rain_at(at);
 }
 
@@ -171,7 +173,10 @@ fn spread_rebound(@builtin(global_invocation_id) id: vec3u) {
     if cuesta_outside(at) {
         return;
     }
-    half_spread[index_of(at)] = brushed_across(at);
+    half_spread[index_of(at)] = brushed_along(at, vec2i(1, 0));
+    if cuesta_is_stack {
+        half_spread[index_of(at) + cuesta.size.x * cuesta.size.y] = brushed_along(at, vec2i(0, 1));
+    }
     // The surface is about to change, so the share that each sample takes is worked out now.
     var taken = bareness(index_of(at), 0.2) * f32(surface[index_of(at)] > sea_quanta()) * saturate(4.0 * in_softness(at) + in_hardness(at));
     // A guiding river's bed rises less than its banks, so that no fan from the side can dam it.
@@ -201,9 +206,11 @@ fn apply_cuts(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocatio
         raised = select(0, to_quanta(rate), in_rock_drop(at) != FIXED);
         surface[here] += taken + raised;
         washed = loosen(here, cut[here] - unspread[here] + arriving - taken);
+        // Around a cube's corners the brush does not give out just what it takes.
+        raised += select(0, arriving - unspread[here], cuesta_is_stack);
     }
     tally(cuesta_left, lane, washed);
-    if HAS_UPLIFT {
+    if HAS_UPLIFT || cuesta_is_stack {
         tally(cuesta_added, lane, raised);
     }
 }

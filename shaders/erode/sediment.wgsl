@@ -86,9 +86,9 @@ fn carry_sediment(@builtin(global_invocation_id) id: vec3u) {
                 leaving += share.x;
                 continue;
             }
-            atomicAdd(&next_water[here + index_of(way(number))], share.y);
+            atomicAdd(&next_water[index_of(at + way(number))], share.y);
             if share.x != 0 {
-                atomicAdd(&next_load[here + index_of(way(number))], share.x);
+                atomicAdd(&next_load[index_of(at + way(number))], share.x);
             }
         }
     }

@@ -17,7 +17,7 @@ fn expected_slope(at: vec2i) -> f32 {
 fn summarise(@builtin(local_invocation_index) lane: u32) {
     var sums = vec3f(0.0, 0.0, 3e38);
     for (var row = 0; row < 64; row++) {
-        let at = vec2i(i32(lane), row) * cuesta.last / 63;
+        let at = cuesta_unstored(vec2i(i32(lane), row) * (cuesta.size - 1) / 63);
         let slope = select(0.0, expected_slope(at), in_height(at) > sea_level() || in_uplift(at) > 0.0);
         sums = vec3f(sums.xy + vec2f(slope * slope, slope), min(sums.z, in_height(at)));
     }

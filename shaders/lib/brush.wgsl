@@ -24,22 +24,24 @@ fn portion(amount: i32, tap: i32) -> i32 {
     return brushed(amount, tap + 1) - brushed(amount, tap);
 }
 
-// What a sample gets of the importing shader's plane `unspread`.
-fn brushed_across(at: vec2i) -> i32 {
+// What a sample gets of the importing shader's plane `unspread`, along its row or its column.
+fn brushed_along(at: vec2i, axis: vec2i) -> i32 {
     var sum = 0;
     for (var tap = -brush.taps; tap <= brush.taps; tap++) {
-        let source = giver(at.x, tap, cuesta.last.x);
-        sum += portion(unspread[index_of(vec2i(source.x, at.y))], source.y);
+        let source = giver(dot(at, axis), tap, dot(cuesta.last, axis));
+        sum += portion(unspread[index_of(at * axis.yx + source.x * axis)], source.y);
     }
     return sum;
 }
 
-// What a sample gets of the plane `half_spread`, which holds the results of `brushed_across`.
+// What a sample gets of the plane `half_spread`, which holds the results along rows. On a stack
+// those along columns follow, for the faces that lie turned.
 fn brushed_down(at: vec2i) -> i32 {
     var sum = 0;
     for (var tap = -brush.taps; tap <= brush.taps; tap++) {
         let source = giver(at.y, tap, cuesta.last.y);
-        sum += portion(half_spread[index_of(vec2i(at.x, source.x))], source.y);
+        let other = vec2i(at.x, source.x);
+        sum += portion(half_spread[index_of(other) + select(0, cuesta.size.x * cuesta.size.y, cuesta_is_turned(at, other))], source.y);
     }
     return sum;
 }

@@ -1,11 +1,8 @@
-// Where samples are. Every shader gets this file.
+// Where samples are. Every shader gets this file, and `flat.wgsl` or `planet.wgsl` with it.
 //
 // A sample is named by its column and row in the whole world, never by its place in a window, so
 // that windows agree to the bit. Only a block is solved as if it were a world of its own, from 0 to `last`.
 // Names that start with `cuesta` are private to the engine.
-
-// Made true in a world that wraps.
-const cuesta_wraps = false;
 
 struct CuestaGrid {
     origin: vec2i,
@@ -18,6 +15,9 @@ struct CuestaGrid {
     world_last: vec2i,
     // The columns and rows after which the world repeats, or 0.
     period: vec2i,
+    // A planet's radius at the equator and at the poles, and the cells along a side of a face.
+    radii: vec2f,
+    cells: i32,
     // The world's centre, in samples.
     centre: vec2f,
     world: vec2f,
@@ -32,11 +32,6 @@ struct CuestaGrid {
 }
 var<uniform> cuesta: CuestaGrid;
 var<storage, read_write> cuesta_journal: array<atomic<u32>>;
-
-// Metres from the world's centre: east, north, up.
-fn position(at: vec2i) -> vec3f {
-    return vec3f((vec2f(at) - cuesta.centre) * vec2f(cuesta.cell, -cuesta.cell), 0.0);
-}
 
 // The column and row, with their fractions, that lie `metres` east and north of a sample.
 fn moved(at: vec2i, metres: vec2f) -> vec2f {
@@ -83,12 +78,17 @@ fn cuesta_on_inner_border(at: vec2i) -> bool {
     return any(low | ((at == cuesta.last) & (open | (at + cuesta.shift < cuesta.world_last))));
 }
 
-fn cuesta_sample(id: vec3u) -> vec2i {
-    return cuesta.origin + vec2i(id.xy) + vec2i(0, cuesta.row);
+// A thread's own column and row in its pass.
+fn cuesta_thread(id: vec3u) -> vec2i {
+    return vec2i(id.xy) + vec2i(0, cuesta.row);
 }
 
-fn cuesta_outside(at: vec2i) -> bool {
-    return any(at >= cuesta.origin + cuesta.size);
+// The curve from v.y to v.z. At an edge it goes on straight, for want of v.x or v.w.
+fn cuesta_spline(v: vec4f, t: f32, first: bool, last: bool) -> f32 {
+    let rise = v.z - v.y;
+    let leaving = select(0.5 * (v.z - v.x), rise, first) - rise;
+    let arriving = select(0.5 * (v.w - v.y), rise, last) - rise;
+    return v.y + t * (rise + (1.0 - t) * ((1.0 - t) * leaving - t * arriving));
 }
 
 // before + mask × change, and exactly `before` or `after` where the mask is 0 or 1.

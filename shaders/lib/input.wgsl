@@ -4,23 +4,14 @@ var cuesta_in_NAME: texture_2d<f32>;
 
 // A sample of the input's own lattice, held to the window that was asked for.
 fn cuesta_own_NAME(at: vec2i) -> f32 {
-    let low = cuesta_inputs.low_NAME;
-    let high = cuesta_inputs.high_NAME;
-    var nearest = at;
-    if cuesta_wraps {
-        // The copy of the sample that is nearest to the window; or, with a negative period, its mirror image.
-        let period = max(cuesta_inputs.period_NAME, vec2i(0));
-        let slack = max(period - 1 - (high - low), vec2i(0)) / 2;
-        nearest = low + cuesta_modulo(at - low + slack, period) - slack;
-        nearest = select(nearest, high - abs(high - abs(at)), cuesta_inputs.period_NAME < vec2i(0));
-    }
-    return textureLoad(cuesta_in_NAME, clamp(nearest, low, high) - cuesta_inputs.origin_NAME, 0).x;
+    let texel = cuesta_texel(at, cuesta_inputs.low_NAME, cuesta_inputs.high_NAME, cuesta_inputs.origin_NAME, cuesta_inputs.period_NAME);
+    return textureLoad(cuesta_in_NAME, texel, 0).x;
 }
 
 // Catmull-Rom interpolation at a place on the shader's lattice. With `bounded`, the result stays
 // between the four nearest samples, so that a sharp change does not ring.
 fn cuesta_cubic_NAME(at: vec2f, bounded: bool) -> f32 {
-    let is_open = vec2(cuesta_wraps) & (cuesta_inputs.period_NAME != vec2i(0));
+    let is_open = vec2(cuesta_wraps || cuesta_is_stack) & (cuesta_inputs.period_NAME != vec2i(0));
     let low = select(cuesta_inputs.low_NAME, vec2i(-1 << 24), is_open);
     let high = select(cuesta_inputs.high_NAME, vec2i(1 << 24), is_open);
     let place = clamp((at + vec2f(cuesta.shift)) * cuesta_inputs.ratio_NAME, vec2f(low), vec2f(high));
@@ -37,21 +28,13 @@ fn cuesta_cubic_NAME(at: vec2f, bounded: bool) -> f32 {
             cuesta_own_NAME(base + vec2i(1, y - 1)),
             cuesta_own_NAME(base + vec2i(2, y - 1)),
         ) - nearest;
-        rows[y] = cuesta_spline_NAME(row, t.x, base.x == low.x, base.x + 2 > high.x);
+        rows[y] = cuesta_spline(row, t.x, base.x == low.x, base.x + 2 > high.x);
         if y == 1 || y == 2 {
             bounds = vec2f(min(bounds.x, min(row.y, row.z)), max(bounds.y, max(row.y, row.z)));
         }
     }
-    let rise = cuesta_spline_NAME(rows, t.y, base.y == low.y, base.y + 2 > high.y);
+    let rise = cuesta_spline(rows, t.y, base.y == low.y, base.y + 2 > high.y);
     return nearest + select(rise, clamp(rise, bounds.x, bounds.y), bounded);
-}
-
-// The curve from v.y to v.z. At the world's edge it goes on straight, for want of v.x or v.w.
-fn cuesta_spline_NAME(v: vec4f, t: f32, first: bool, last: bool) -> f32 {
-    let rise = v.z - v.y;
-    let leaving = select(0.5 * (v.z - v.x), rise, first) - rise;
-    let arriving = select(0.5 * (v.w - v.y), rise, last) - rise;
-    return v.y + t * (rise + (1.0 - t) * ((1.0 - t) * leaving - t * arriving));
 }
 
 // The greatest size of the sixteen samples around a place on the shader's lattice.

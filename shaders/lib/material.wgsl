@@ -96,8 +96,8 @@ fn tally(entry: u32, lane: u32, amount: i32) {
 @compute @workgroup_size(32, 8)
 fn count(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let at = cuesta_sample(id);
-    tally(counting.ledger + counting.entry, lane, select(counted[index_of(min(at, cuesta.last))], 0, cuesta_outside(at)));
-    if all(at == vec2i(0)) {
+    tally(counting.ledger + counting.entry, lane, select(counted[min(index_of(at), cuesta.size.x * cuesta.size.y - 1)], 0, cuesta_outside(at)));
+    if all(cuesta_thread(id) == vec2i(0)) {
         atomicStore(&cuesta_journal[cuesta.record + counting.ledger + cuesta_quantum], bitcast<u32>(quantum()));
     }
 }

@@ -3,6 +3,7 @@
 //
 // Land samples a tilted plane through this space. That plane meets no row of lattice points, so it
 // shows no lattice, and it never meets the lattice's period of 256 again, so it does not repeat.
+// On a planet a place in it is a whole cell and a fraction, since a float cannot hold both.
 
 #import hash
 
@@ -50,8 +51,20 @@ fn cuesta_blend(a: vec4f, b: vec4f, share: f32, rate: vec3f) -> vec4f {
 
 // Equal to the noise crate's three-dimensional Perlin.
 fn perlin(p: vec3f) -> vec4f {
+    return cuesta_perlin(vec3i(0), p);
+}
+
+fn simplex(p: vec3f) -> vec4f {
+    return cuesta_simplex(vec3i(0), p);
+}
+
+fn cellular(p: vec3f) -> vec4f {
+    return cuesta_cellular(vec3i(0), p);
+}
+
+fn cuesta_perlin(whole: vec3i, p: vec3f) -> vec4f {
     let t = p - floor(p);
-    let cell = vec3u(vec3i(floor(p)));
+    let cell = vec3u(whole + vec3i(floor(p)));
     let ease = t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
     let rate = 30.0 * t * t * (1.0 - t) * (1.0 - t);
     var faces: array<vec4f, 2>;
@@ -76,10 +89,13 @@ fn cuesta_entry(point: vec3i) -> u32 {
 }
 
 // Ramps from the four corners of a tetrahedron, each fading as (1/2 - r²)³.
-fn simplex(place: vec3f) -> vec4f {
+fn cuesta_simplex(whole: vec3i, place: vec3f) -> vec4f {
     // Brings its features to the size of Perlin's.
     const SCALE = 0.6;
-    let p = place * SCALE;
+    // Five cells along an axis are a whole number of skewed ones.
+    let fives = whole / 5;
+    let first = 3 * fives + fives.x + fives.y + fives.z;
+    let p = (vec3f(whole - 5 * fives) + place) * SCALE;
     let skewed = p + (p.x + p.y + p.z) / 3.0;
     let t = skewed - floor(skewed);
     // The corners are reached by stepping along the axes in the order of t's components.
@@ -90,7 +106,7 @@ fn simplex(place: vec3f) -> vec4f {
         let steps = vec3i(rank + corner > vec3i(2));
         let along = t - vec3f(steps);
         let offset = along - (along.x + along.y + along.z) / 6.0;
-        let ramp = cuesta_ramp(cuesta_entry(vec3i(floor(skewed)) + steps), offset);
+        let ramp = cuesta_ramp(cuesta_entry(first + vec3i(floor(skewed)) + steps), offset);
         let fade = max(0.5 - dot(offset, offset), 0.0);
         sum += fade * fade * (fade * ramp - vec4f(6.0 * ramp.w * offset, 0.0));
     }
@@ -98,8 +114,8 @@ fn simplex(place: vec3f) -> vec4f {
 }
 
 // The distance to the nearest of some points, one at random in each cell: bowls with sharp rims.
-fn cellular(p: vec3f) -> vec4f {
-    let cell = vec3i(floor(p));
+fn cuesta_cellular(whole: vec3i, p: vec3f) -> vec4f {
+    let cell = whole + vec3i(floor(p));
     var nearest = vec4f(9.0);
     for (var index = 0; index < 27; index++) {
         let side = vec3i(index % 3, index / 3 % 3, index / 9) - 1;
@@ -121,19 +137,18 @@ const cuesta_turn = mat3x3f(
     vec3f(0.7482684, 0.6421945, 0.1663749),
 );
 
-// The place in noise space for the next octave, `scale` times finer.
-fn cuesta_next_octave(p: vec3f, scale: f32) -> vec3f {
-    return cuesta_turn * p * scale + vec3f(0.37, 0.71, 0.13);
-}
-
-// The place in noise space for the first octave.
-fn cuesta_first_octave(metres: vec3f, wavelength: f32, seed: u32) -> vec3f {
-    return cuesta_turn * (cuesta_wrapped(metres) / wavelength) + 16.0 * random3(hash(seed));
-}
-
-// Where the world wraps, each octave is cross-faded with its copy from beyond the nearest seam. The fade is two of
-// its own wavelengths wide and keeps its variance, so the seam looks like any other place.
-struct CuestaSeam {
+// A place in the space of one octave.
+struct CuestaOctave {
+    cell: vec3i,
+    p: vec3f,
+    // The directions of east and north there.
+    axes: mat2x3f,
+    // What a planet's next octave starts from.
+    place: CuestaPlace,
+    wavelength: f32,
+    bits: u32,
+    // Where the world wraps, an octave is cross-faded with its copy from beyond the nearest seam. The fade is two of
+    // its own wavelengths wide and keeps its variance, so the seam looks like any other place.
     // The steps through noise space to the copies east or west, and north or south.
     across: mat2x3f,
     // In wavelengths: the distance to the seam, and the world's size. Where it does not wrap they are huge.
@@ -141,50 +156,98 @@ struct CuestaSeam {
     span: vec2f,
 }
 
-// The same place, within the world.
-fn cuesta_wrapped(metres: vec3f) -> vec3f {
-    let turns = select(vec2f(0.0), floor(metres.xy / world_size() + 0.5), cuesta.period > vec2i(0));
-    return select(metres, metres - vec3f(turns * world_size(), 0.0), cuesta_wraps);
+// A place on a planet, turned, in units of about `metres`. `turn` holds whole numbers and its columns are `norm` long, at most 16.
+// With a scale of eight bits, the anchor's products are exact.
+fn cuesta_split(place: CuestaPlace, turn: mat3x3f, norm: f32, metres: f32) -> CuestaOctave {
+    let scale = bitcast<f32>((bitcast<u32>(cuesta.radii.x / (4096.0 * norm * metres)) + 0x7b3cu) & 0xffff0000u);
+    let whole = turn * place.anchor * scale;
+    var octave: CuestaOctave;
+    octave.cell = vec3i(floor(whole));
+    octave.p = fract(whole) + turn * place.offset * scale;
+    return octave;
 }
 
-fn cuesta_seam(metres: vec3f, wavelength: f32) -> CuestaSeam {
-    let place = cuesta_wrapped(metres).xy / wavelength;
-    let span = world_size() / wavelength;
-    let step = select(-span, span, place < vec2f(0.0));
-    let away = select(vec2f(1e9), 0.5 * span - abs(place), cuesta.period > vec2i(0));
-    return CuestaSeam(mat2x3f(cuesta_turn[0] * step.x, cuesta_turn[1] * step.y), away, span);
+// Each octave is turned by a quaternion of small whole numbers.
+fn cuesta_on_sphere(place: CuestaPlace, wavelength: f32, bits: u32) -> CuestaOctave {
+    let w = f32(1u + (bits & 1u));
+    let v = vec3f(((vec3u(bits) >> vec3u(2u, 12u, 22u)) & vec3u(1023u)) % 5u) - 2.0;
+    let even = w * w - dot(v, v);
+    let turn = 2.0 * mat3x3f(v * v.x + vec3f(0.5 * even, w * v.z, -w * v.y), v * v.y + vec3f(-w * v.z, 0.5 * even, w * v.x), v * v.z + vec3f(w * v.y, -w * v.x, 0.5 * even));
+    let norm = w * w + dot(v, v);
+    var octave = cuesta_split(place, turn, norm, wavelength);
+    octave.cell += vec3i((vec3u(hash(bits)) >> vec3u(0u, 8u, 16u)) & vec3u(255u));
+    octave.p += random3(hash(~bits));
+    octave.axes = mat2x3f(turn * cuesta_axes()[0] / norm, turn * cuesta_axes()[1] / norm);
+    octave.place = place;
+    octave.wavelength = wavelength;
+    octave.bits = bits;
+    return octave;
 }
 
-fn cuesta_next_seam(seam: CuestaSeam, scale: f32) -> CuestaSeam {
-    return CuestaSeam(cuesta_turn * seam.across * scale, seam.away * scale, seam.span * scale);
+// The first octave at `metres + moved`.
+fn cuesta_first_octave(metres: vec3f, moved: vec3f, wavelength: f32, seed: u32) -> CuestaOctave {
+    let place = cuesta_place_of(metres, moved);
+    if cuesta_on_planet {
+        return cuesta_on_sphere(place, wavelength, hash(seed));
+    }
+    let turns = select(vec2f(0.0), floor(place.offset.xy / world_size() + 0.5), cuesta.period > vec2i(0));
+    let within = select(place.offset, place.offset - vec3f(turns * world_size(), 0.0), cuesta_wraps) / wavelength;
+    var octave: CuestaOctave;
+    octave.p = cuesta_turn * within + 16.0 * random3(hash(seed));
+    octave.axes = mat2x3f(cuesta_turn[0], cuesta_turn[1]);
+    octave.span = world_size() / wavelength;
+    octave.away = select(vec2f(1e9), 0.5 * octave.span - abs(within.xy), cuesta.period > vec2i(0));
+    let step = select(-octave.span, octave.span, within.xy < vec2f(0.0));
+    octave.across = mat2x3f(cuesta_turn[0] * step.x, cuesta_turn[1] * step.y);
+    return octave;
+}
+
+// The next octave, `scale` times finer.
+fn cuesta_next_octave(last: CuestaOctave, scale: f32) -> CuestaOctave {
+    if cuesta_on_planet {
+        return cuesta_on_sphere(last.place, last.wavelength / scale, hash(last.bits + 1u));
+    }
+    var octave = last;
+    octave.p = cuesta_turn * last.p * scale + vec3f(0.37, 0.71, 0.13);
+    octave.axes = cuesta_turn * last.axes;
+    octave.across = cuesta_turn * last.across * scale;
+    octave.away *= scale;
+    octave.span *= scale;
+    return octave;
 }
 
 // One of four copies: its offset in noise space, and its weight.
-fn cuesta_copy(seam: CuestaSeam, copy: i32) -> vec4f {
+fn cuesta_copy(octave: CuestaOctave, copy: i32) -> vec4f {
     let side = vec2f(vec2i(copy % 2, copy / 2));
-    let far = 1.0 - smoothstep(vec2f(-1.0), vec2f(1.0), seam.away / min(0.5 * seam.span, vec2f(1.0)));
+    let far = 1.0 - smoothstep(vec2f(-1.0), vec2f(1.0), octave.away / min(0.5 * octave.span, vec2f(1.0)));
     // In a world that is smaller than the features, the copies are much alike.
-    let alike = exp(-min(5.0 * seam.span * seam.span, vec2f(60.0)));
+    let alike = exp(-min(5.0 * octave.span * octave.span, vec2f(60.0)));
     let weights = mix(1.0 - far, far, side) * inverseSqrt(1.0 - 2.0 * (1.0 - alike) * far * (1.0 - far));
-    return vec4f(seam.across * side, weights.x * weights.y);
+    return vec4f(octave.across * side, weights.x * weights.y);
 }
 
-fn cuesta_repeating_perlin(p: vec3f, seam: CuestaSeam) -> vec4f {
+fn cuesta_repeating_perlin(octave: CuestaOctave, push: vec3f) -> vec4f {
     if !cuesta_wraps {
-        return perlin(p);
+        return cuesta_perlin(octave.cell, octave.p + push);
     }
     var sum = vec4f(0.0);
     for (var number = 0; number < 4; number++) {
-        let copy = cuesta_copy(seam, number);
+        let copy = cuesta_copy(octave, number);
         if copy.w > 0.0 {
-            sum += copy.w * perlin(p + copy.xyz);
+            sum += copy.w * perlin(octave.p + push + copy.xyz);
         }
     }
     return sum;
 }
 
 fn cuesta_octave(metres: vec3f, wavelength: f32, seed: u32) -> f32 {
-    return cuesta_repeating_perlin(cuesta_first_octave(metres, wavelength, seed), cuesta_seam(metres, wavelength)).w;
+    return cuesta_repeating_perlin(cuesta_first_octave(metres, vec3f(0.0), wavelength, seed), vec3f(0.0)).w;
+}
+
+// One octave that takes no notice of where the world wraps.
+fn cuesta_plain_octave(metres: vec3f, wavelength: f32, seed: u32) -> vec4f {
+    let octave = cuesta_first_octave(metres, vec3f(0.0), wavelength, seed);
+    return cuesta_perlin(octave.cell, octave.p);
 }
 
 // How much of an octave the grid can show: none at 1.5 cells to a feature, all at 3.
@@ -194,15 +257,17 @@ fn cuesta_visible(wavelength: f32) -> f32 {
 
 // Octaves of Perlin at a position, each half as long and high as the last; mostly from -1 to 1.
 fn fbm(metres: vec3f, wavelength: f32, octaves: i32, seed: u32) -> f32 {
-    var p = cuesta_first_octave(metres, wavelength, seed);
-    var seam = cuesta_seam(metres, wavelength);
+    return cuesta_fbm(metres, vec3f(0.0), wavelength, octaves, seed);
+}
+
+fn cuesta_fbm(metres: vec3f, moved: vec3f, wavelength: f32, octaves: i32, seed: u32) -> f32 {
+    var octave = cuesta_first_octave(metres, moved, wavelength, seed);
     var sum = 0.0;
     var share = 1.0;
-    for (var octave = 0; octave < min(octaves, 24) && cuesta_visible(wavelength * share) > 0.0; octave++) {
-        sum += share * cuesta_visible(wavelength * share) * cuesta_repeating_perlin(p, seam).w;
+    for (var number = 0; number < min(octaves, 24) && cuesta_visible(wavelength * share) > 0.0; number++) {
+        sum += share * cuesta_visible(wavelength * share) * cuesta_repeating_perlin(octave, vec3f(0.0)).w;
         share *= 0.5;
-        p = cuesta_next_octave(p, 2.0);
-        seam = cuesta_next_seam(seam, 2.0);
+        octave = cuesta_next_octave(octave, 2.0);
     }
     return sum;
 }

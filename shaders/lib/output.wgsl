@@ -7,5 +7,5 @@ fn put_NAME(at: vec2i, value: f32) {
     if (bitcast<u32>(value) & 0x7f800000u) == 0x7f800000u {
         atomicStore(&cuesta_journal[cuesta.record + cuesta_not_finite], 1u);
     }
-    textureStore(cuesta_out_NAME, at - cuesta.origin, vec4f(value));
+    textureStore(cuesta_out_NAME, cuesta_stored(at) - cuesta.origin, vec4f(value));
 }

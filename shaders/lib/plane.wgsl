@@ -1,11 +1,12 @@
 // Planes: buffers of one word for each sample of a whole lattice, and the eight ways between samples.
 
 fn index_of(at: vec2i) -> i32 {
-    return at.y * cuesta.size.x + at.x;
+    let stored = cuesta_stored(at);
+    return stored.y * cuesta.size.x + stored.x;
 }
 
 fn sample_of(index: i32) -> vec2i {
-    return vec2i(index % cuesta.size.x, index / cuesta.size.x);
+    return cuesta_unstored(vec2i(index % cuesta.size.x, index / cuesta.size.x));
 }
 
 fn in_world(at: vec2i) -> bool {

@@ -5,12 +5,12 @@ fn surroundings(at: vec2i, metres: f32) -> vec3f {
     let radius = max(metres / cell_size(), 1.0);
     let centre = in_height(at);
     var sum = vec3f(0.0);
-    for (var pair = 0; pair < 4; pair++) {
-        let angle = radians(45.0) * f32(pair) + 0.39;
-        let way = vec2f(cos(angle), sin(angle));
+    const PAIRS = select(4, 6, cuesta_on_planet);
+    for (var pair = 0; pair < cuesta_unknown(PAIRS); pair++) {
+        let way = cuesta_spoke(pair, radians(45.0) * f32(pair) + 0.39);
         let ahead = height_near(at, radius * way) - centre;
         let behind = height_near(at, -radius * way) - centre;
-        sum += vec3f(way * vec2f(1.0, -1.0) * (ahead - behind) / 4.0, (ahead + behind) / 8.0);
+        sum += vec3f(way * vec2f(1.0, -1.0) * (ahead - behind), (ahead + behind) / 2.0) / f32(PAIRS);
     }
     return sum / (radius * cell_size());
 }
@@ -18,13 +18,16 @@ fn surroundings(at: vec2i, metres: f32) -> vec3f {
 // The bilinear height some cells from a sample. Past the world's edge the ground runs on as it came.
 fn height_near(at: vec2i, cells: vec2f) -> f32 {
     let inside = clamp(cells, vec2f(cuesta.first - at), vec2f(cuesta.last - at));
-    if all(inside == cells) {
+    if cuesta_on_planet || all(inside == cells) {
         return height_between(at, cells);
     }
     return 2.0 * height_between(at, inside) - height_between(at, 2.0 * inside - cells);
 }
 
 fn height_between(at: vec2i, cells: vec2f) -> f32 {
+    if cuesta_on_planet {
+        return cuesta_around_height(cells);
+    }
     let first = at + vec2i(floor(cells));
     let share = cells - floor(cells);
     let north = mix(in_height(first), in_height(first + vec2i(1, 0)), share.x);

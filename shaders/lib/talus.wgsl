@@ -19,6 +19,10 @@ const UNLIMITED = 0x7fffffff;
 // The quanta that `here` gives to `there`. Both samples work this out from the same whole numbers,
 // so what one loses the other gains. `sideways` is four times the fall along the face.
 fn slide(here: vec2i, there: vec2i, fall: i32, sideways: i32) -> i32 {
+    // A cube's corner has three faces to its neighbours' four, so nothing may cross them.
+    if cuesta_is_stack && (all(cuesta_room(here) == vec2i(0)) || all(cuesta_room(there) == vec2i(0))) {
+        return 0;
+    }
     let upper = select(there, here, fall > 0);
     let stability = stability_at(upper);
     let across = f32(abs(fall));
@@ -31,8 +35,7 @@ fn slide(here: vec2i, there: vec2i, fall: i32, sideways: i32) -> i32 {
 }
 
 fn surface_row(y: i32, columns: vec3i) -> vec3i {
-    let first = index_of(vec2i(0, y));
-    return vec3i(surface[first + columns.x], surface[first + columns.y], surface[first + columns.z]);
+    return vec3i(surface[index_of(vec2i(columns.x, y))], surface[index_of(vec2i(columns.y, y))], surface[index_of(vec2i(columns.z, y))]);
 }
 
 // What a sample loses over its four faces. At the world's edge a neighbour is the sample itself,

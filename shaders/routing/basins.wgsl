@@ -41,8 +41,8 @@ fn record_at(square: vec2i) -> i32 {
 
 // The record that a thread looks after, if any.
 fn own_record(id: vec3u) -> i32 {
-    let square = cuesta_sample(id);
-    if cuesta_outside(2 * square) || pits[record_at(square)].group == UNUSED {
+    let square = cuesta_thread(id);
+    if any(2 * square >= cuesta.size) || pits[record_at(square)].group == UNUSED {
         return UNUSED;
     }
     return record_at(square);
@@ -60,7 +60,7 @@ fn start_basins(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
     if !cuesta_outside(at) {
         let next = receiver[index_of(at)];
-        basin[index_of(at)] = select(next, -2 - record_at(at / 2), next == PIT);
+        basin[index_of(at)] = select(next, -2 - record_at(cuesta_stored(at) / 2), next == PIT);
     }
 }
 
@@ -88,14 +88,15 @@ fn forget_saddle(record: i32) {
 
 @compute @workgroup_size(32, 8)
 fn start_pits(@builtin(global_invocation_id) id: vec3u) {
-    let square = cuesta_sample(id);
-    if cuesta_outside(2 * square) {
+    let square = cuesta_thread(id);
+    if any(2 * square >= cuesta.size) {
         return;
     }
     let record = record_at(square);
     var used = false;
     for (var corner = 0; corner < 4; corner++) {
-        used |= receiver[index_of(neighbour(2 * square, vec2i(corner % 2, corner / 2)))] == PIT;
+        let at = cuesta_unstored(2 * square + vec2i(corner % 2, corner / 2));
+        used = used || (!cuesta_outside(at) && receiver[index_of(at)] == PIT);
     }
     pits[record].group = select(UNUSED, record, used);
     pits[record].leaves_from = OUTLET;
@@ -103,10 +104,23 @@ fn start_pits(@builtin(global_invocation_id) id: vec3u) {
     forget_saddle(record);
 }
 
-// An edge is named by its earlier sample and its way, or way 4 if it leaves the world. Names are
+// An edge is named by its earlier sample and its way, or way 4 if it leaves a flat world. Names are
 // scrambled, so that ties between saddles favour no direction.
 fn edge_name(index: i32, number: i32) -> u32 {
     return hash(u32(index) * 8u + u32(number));
+}
+
+// The way from the earlier of two samples to the later, where `number` is that from `here` to `there`.
+fn way_onward(here: i32, there: i32, number: i32) -> i32 {
+    if !cuesta_is_stack {
+        return number % 4;
+    }
+    // Faces lie turned, and at a corner several ways lead to one sample.
+    var found = 7;
+    while found > 0 && index_of(sample_of(min(here, there)) + way(found)) != max(here, there) {
+        found--;
+    }
+    return found;
 }
 
 // The samples at the ends of an edge. This undoes `hash` step by step.
@@ -115,7 +129,7 @@ fn edge_ends(name: u32) -> vec2i {
     bits = (bits ^ (bits >> 13u) ^ (bits >> 26u)) * 0xa5cb9243u;
     bits ^= bits >> 16u;
     let index = i32(bits / 8u);
-    return vec2i(index, select(index + index_of(way(i32(bits % 8u))), OUTLET, bits % 8u == 4u));
+    return vec2i(index, select(index_of(sample_of(index) + way(i32(bits % 8u))), OUTLET, bits % 8u == 4u && !cuesta_is_stack));
 }
 
 struct Saddle { height: i32, edge: u32 }
@@ -128,9 +142,9 @@ fn lowest_edge(at: vec2i, group: i32) -> Saddle {
         best = Saddle(heights[here], edge_name(here, 4));
     }
     for (var number = 0; number < 8; number++) {
-        let there = select(here, here + index_of(way(number)), in_world(at + way(number)));
+        let there = select(here, index_of(at + way(number)), in_world(at + way(number)));
         if basin[there] != basin[here] && group_of(there) != group {
-            let saddle = Saddle(max(heights[here], heights[there]), edge_name(min(here, there), number % 4));
+            let saddle = Saddle(max(heights[here], heights[there]), edge_name(min(here, there), way_onward(here, there, number)));
             if saddle.height < best.height || (saddle.height == best.height && saddle.edge < best.edge) {
                 best = saddle;
             }
@@ -181,6 +195,11 @@ fn spill(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let edge = atomicLoad(&pits[group].edge);
+    // The group is a whole planet that has no outlet, and keeps its pit.
+    if atomicLoad(&pits[group].saddle) == 0x7fffffff && cuesta_is_stack {
+        pits[group].beyond = OUTSIDE;
+        return;
+    }
     var ends = edge_ends(edge);
     ends = select(ends.yx, ends, group_of(ends.x) == group);
     let beyond = group_of(ends.y);

@@ -196,7 +196,7 @@ fn constrain(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation
         wish(&wishes, weights, vec4f(select(drawing.low, in_base(at), HAS_BASE), select(params.lowland * params.height, 0.0, HAS_BASE), select(1.0, 0.25, wishes.enclosed), 0.0));
     }
     // A ridge's hold on erosion reaches out in buttresses and draws back between them, or it would stand as an even wall.
-    let swell = perlin(cuesta_first_octave(position(at), 0.055 * span(), params.seed + 2u)).w;
+    let swell = cuesta_plain_octave(position(at), 0.055 * span(), params.seed + 2u).w;
     wishes.guide.x = pow(max(wishes.guide.x, 1e-6), min(0.9 * exp(5.0 * swell), 1.5)) * f32(wishes.guide.x > 0.0);
     let here = index_of(at);
     weight[here] = wishes.weight + vec4f(0.0, wishes.notes.water, 0.0, 0.0);

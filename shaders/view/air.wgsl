@@ -43,11 +43,6 @@ fn through_haze(color: vec3f, position: vec3f) -> vec3f {
     return mix(sky(normalize(vec3f(line.xy, 0.0) + 1e-9)), color, clear);
 }
 
-// Bright light is rolled off, as on film.
-fn exposed(color: vec3f, pixel: vec2f) -> vec4f {
-    return encoded(1.0 - exp(-1.25 * color), pixel);
-}
-
 // All that is not the land: the sky, and the open sea or the table.
 @fragment
 fn backdrop(@builtin(position) pixel: vec4f) -> @location(0) vec4f {

@@ -78,19 +78,6 @@ fn contour_shade(metres: f32) -> f32 {
     return 1.0 - select(0.0, 0.62, view.contour_m > 0.0) * cover * clear;
 }
 
-fn grain(point: vec2f) -> f32 {
-    let cell = bitcast<vec2u>(vec2i(point));
-    var bits = cell.x * 0x9e3779b1u + cell.y * 0x7feb352du;
-    bits = (bits ^ (bits >> 15u)) * 0x846ca68bu;
-    return f32((bits ^ (bits >> 16u)) & 0xffffu) / 65535.0;
-}
-
-// From linear light to sRGB, dithered so that the sky shows no bands.
-fn encoded(color: vec3f, pixel: vec2f) -> vec4f {
-    let curved = select(1.055 * pow(max(color, vec3f(1e-6)), vec3f(1.0 / 2.4)) - 0.055, color * 12.92, color < vec3f(0.0031308));
-    return vec4f(curved + (grain(pixel) - 0.5) / 255.0, 1.0);
-}
-
 // One triangle over the whole picture, behind everything.
 @vertex
 fn screen_vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {

@@ -29,7 +29,10 @@ impl Graph {
             faults.extend(solvers::check_shader(node).err().into_iter().flat_map(Error::into_faults));
         }
         for site in program.nodes.iter().map(|node| Site { world: &program.world, node }).filter(|_| world_is_sound) {
-            faults.extend(stepped::of(site.node).into_iter().flat_map(|stepped| stepped.faults(site)));
+            match solvers::planet_fault(site) {
+                Some(fault) => faults.push(fault),
+                None => faults.extend(stepped::of(site.node).into_iter().flat_map(|stepped| stepped.faults(site))),
+            }
         }
         faults.extend(paths::check(&program));
         Program { faults, ..program }

@@ -29,14 +29,9 @@ pub fn write(
         };
         let cell_m = land.cell_m.ok_or_else(unknown)?;
         formats::make_folder_of(out)?;
-        mesh::write(
-            &mut folder,
-            out,
-            Ground::whole(plane, cell_m),
-            None,
-            [None; 2],
-            formats::extremes(&plane.samples),
-        )?;
+        let simplified =
+            mesh::simplify(&mut folder, Ground::whole(plane, cell_m), [None; 2], formats::extremes(&plane.samples))?;
+        mesh::write(&mut folder, out, &simplified, None)?;
     } else {
         let format = Format::of(out, bits).map_err(|reason| Fault::in_file(out, reason))?;
         let holds = |[low, high]: &[f64; 2]| {

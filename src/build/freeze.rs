@@ -30,6 +30,12 @@ impl Engine {
         let program = graph.part(graph.upstream([crate::graph::node_of(source)])).checked()?;
         let (wire, world) = (program.wire(source).map_err(|reason| fault(&reason))?, program.world);
         let port_type = program.port_type(wire);
+        if world.is_planet() {
+            return Err(fault(
+                "a planet cannot be frozen, since it has no finest picture; `export_region` cuts out a flat world",
+            )
+            .into());
+        }
         if port_type == PortType::Weights {
             return Err(fault("weights cannot be frozen; freeze the masks that they are made from").into());
         }

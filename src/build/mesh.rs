@@ -8,7 +8,7 @@ use super::folder::Folder;
 use super::records::Place;
 use super::tile::{self, Tile};
 use super::{Common, Export, paths, planes, raster};
-use crate::formats::mesh::{self, Goal, Ground, Mesh};
+use crate::formats::mesh::{self, Goal, Ground, Mesh, Triangles};
 use crate::formats::write::{Container, Format, Image};
 use crate::formats::{self, Raster};
 use crate::graph::{Program, Resolved};
@@ -41,15 +41,18 @@ pub fn files(node: &Resolved) -> Result<Vec<PathBuf>, Fault> {
     Ok([path.clone()].into_iter().chain(companions(&path).into_iter().filter(|_| has_companions)).collect())
 }
 
-/// `asked` is the error in metres and the budget of triangles. The heights from `low` to `high` are those of the whole.
-pub fn write(
+/// The error in metres and the budget of triangles that a node asks for.
+pub fn asked(node: &Resolved) -> [Option<f64>; 2] {
+    ["error", "triangles"].map(|name| node.value(name).number())
+}
+
+/// The heights from `low` to `high` are those of the whole.
+pub fn simplify<'a>(
     folder: &mut Folder<'_>,
-    path: &Path,
-    ground: Ground<'_>,
-    color: Option<Vec<Raster>>,
+    ground: Ground<'a>,
     [error_m, budget]: [Option<f64>; 2],
     [low, high]: [f32; 2],
-) -> Result<()> {
+) -> Result<Mesh<'a>> {
     if ground.land.size.iter().any(|side| *side < 2) {
         return Err(Fault::new("a mesh needs at least 2 x 2 samples").into());
     }
@@ -60,25 +63,33 @@ pub fn write(
         edge_error_m: (ground.around.0.size != ground.land.size).then_some(error_m.unwrap_or(usual)),
     };
     let mesh = Mesh::new(ground, goal, folder.control)?;
+    tell(folder, mesh.triangles.len(), mesh.error_m, error_m);
+    Ok(mesh)
+}
+
+/// Says what error a mesh reached, and warns if that is more than was asked for.
+pub fn tell(folder: &mut Folder<'_>, triangles: usize, reached_m: f64, asked_m: Option<f64>) {
     // Rounded up, so that it stays true.
-    let reached =
-        format!("{} triangles, within {} m of every sample", mesh.triangles.len(), (mesh.error_m * 1e3).ceil() / 1e3);
-    match error_m.filter(|error_m| mesh.error_m > *error_m) {
+    let reached = format!("{triangles} triangles, within {} m of every sample", (reached_m * 1e3).ceil() / 1e3);
+    match asked_m.filter(|asked_m| reached_m > *asked_m) {
         Some(error_m) => folder.warnings.push(format!("the budget ran out before an error of {error_m} m: {reached}")),
         None => folder.notes.push(reached),
     }
+}
+
+pub fn write(folder: &mut Folder<'_>, path: &Path, mesh: &dyn Triangles, color: Option<Vec<Raster>>) -> Result<()> {
     if formats::ending(path) == "glb" {
         return folder.file(path, |out| {
             let encode = |planes: Vec<Raster>| {
                 let mut bytes = Cursor::new(Vec::new());
                 Image::plain(&formats::rows_of(&planes[..3])).write(&mut bytes, PICTURE).map(|()| bytes.into_inner())
             };
-            mesh::encode_glb(out, &mesh, color.map(encode).transpose()?)
+            mesh::encode_glb(out, mesh, color.map(encode).transpose()?)
         });
     }
     let [materials, picture] = companions(path);
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    folder.file(path, |out| mesh::encode_obj(out, &mesh, color.as_ref().map(|_| name(&materials)).as_deref()))?;
+    folder.file(path, |out| mesh::encode_obj(out, mesh, color.as_ref().map(|_| name(&materials)).as_deref()))?;
     let Some(color) = color else { return Ok(()) };
     folder.text(&materials, &mesh::material(&name(&picture)))?;
     folder.picture(&picture, PICTURE, &color[..3])
@@ -98,7 +109,8 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
         let centre = [0, 1].map(|axis| f64::from(whole.size[axis] - 1) / 2.0 - f64::from(window.origin[axis]));
         let ground = Ground { land: cropped.as_ref().unwrap_or(&around), cell_m, centre, around: (&around, inset) };
         let extremes = common.extremes.get().copied().unwrap_or_else(|| formats::extremes(&around.samples));
-        write(folder, &path, ground, color, ["error", "triangles"].map(|name| node.value(name).number()), extremes)
+        let mesh = simplify(folder, ground, asked(node), extremes)?;
+        write(folder, &path, &mesh, color)
     };
     Ok(Export {
         node,

@@ -11,6 +11,7 @@ mod pack;
 mod paths;
 mod pipeline;
 mod planes;
+mod planet;
 mod raster;
 mod records;
 mod scatter;
@@ -84,6 +85,7 @@ impl Export<'_> {
 /// The files that an export writes, below the output folder.
 fn files_of(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> {
     match Target::of(&node.kind.name) {
+        _ if planet::is_for(program, node) => planet::files(program, node),
         Some(target) => engines::files(program, node, target),
         None if node.kind.name == "export_mesh" => mesh::files(node),
         None if node.kind.name == "scatter" => scatter::files(program, node),
@@ -93,6 +95,7 @@ fn files_of(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> {
 
 fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'a Common) -> Result<Export<'a>> {
     match Target::of(&node.kind.name) {
+        _ if planet::is_for(program, node) => planet::plan(program, node),
         Some(target) => engines::plan(program, node, target, tile, common),
         None if node.kind.name == "export_mesh" => mesh::plan(program, node, tile, common),
         None if node.kind.name == "scatter" => scatter::plan(program, node, tile, common),

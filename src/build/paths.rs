@@ -74,6 +74,16 @@ pub fn destination(node: &Resolved) -> Result<PathBuf, Fault> {
     Ok(path)
 }
 
+/// A path with `word` in the place of `mark`, or if it has none, at the end of its stem.
+pub fn marked(path: &Path, mark: &str, word: &str) -> PathBuf {
+    match path.to_string_lossy() {
+        text if text.contains(mark) => text.replace(mark, word).into(),
+        text => {
+            text.rsplit_once('.').map(|(stem, ending)| format!("{stem}_{word}.{ending}")).unwrap_or_default().into()
+        }
+    }
+}
+
 /// The faults of every export that can be found without running it.
 pub fn check(program: &Program) -> Vec<Fault> {
     // Some file systems ignore letter case.

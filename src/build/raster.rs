@@ -23,7 +23,7 @@ const RANGE_RESOLUTION: u32 = 1025;
 /// Room on each side of that level's range for the detail that finer levels add.
 const RANGE_MARGIN: f64 = 0.05;
 
-fn format(program: &Program, node: &Resolved, path: &Path) -> Result<Format, Fault> {
+pub fn format(program: &Program, node: &Resolved, path: &Path) -> Result<Format, Fault> {
     let port_type = node.inputs[0].map_or(PortType::Any, |input| program.port_type(input));
     let (_, depths) = Format::options(path).map_err(|message| node.fault_in("path", message))?;
     let bits = if port_type == PortType::Weights {
@@ -40,7 +40,7 @@ fn format(program: &Program, node: &Resolved, path: &Path) -> Result<Format, Fau
 }
 
 /// One path, or for weights one for each layer or each four.
-fn pictures(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> {
+pub fn pictures(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> {
     let path = paths::destination(node)?;
     format(program, node, &path)?;
     if node.wired("source").is_some_and(|source| source.output != 0 || !program.nodes[source.node].is_import()) {
@@ -50,12 +50,7 @@ fn pictures(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> {
         return Ok(vec![path]);
     };
     let layers = planes::layers(program, input).map_err(|fault| node.place.saying(fault.message))?;
-    let named = |layer: String| match path.to_string_lossy() {
-        text if text.contains("{layer}") => text.replace("{layer}", &layer).into(),
-        text => {
-            text.rsplit_once('.').map(|(stem, ending)| format!("{stem}_{layer}.{ending}")).unwrap_or_default().into()
-        }
-    };
+    let named = |layer: String| paths::marked(&path, "{layer}", &layer);
     Ok(match *node.value("packed") == true.into() {
         true => (0..layers.len().div_ceil(4)).map(|number| named(number.to_string())).collect(),
         false => layers.into_iter().map(|layer| named(layer.to_owned())).collect(),
@@ -142,6 +137,25 @@ fn on_grid_of(
     vec![after]
 }
 
+/// The channels that the node's files store.
+pub fn stored(node: &Resolved, planes: Vec<Raster>, port_type: PortType, container: Container) -> Vec<Raster> {
+    match port_type {
+        PortType::Weights if *node.value("packed") == true.into() => {
+            planes::packed(planes::weights(planes)).into_iter().flatten().collect()
+        }
+        PortType::Weights => planes::weights(planes),
+        // An EXR holds light as it is.
+        _ if container == Container::Exr => planes,
+        _ => planes::stored(planes, port_type),
+    }
+}
+
+/// The range, unless it is to fit the data. `kept` is that of the file whose place the export takes.
+pub fn settled_range(node: &Resolved, format: Format, port_type: PortType, kept: Option<[f64; 2]>) -> Option<[f64; 2]> {
+    let is_unscaled = format.is_float() || port_type == PortType::Mask || port_type.is_picture();
+    node.value("range").pair().filter(|_| port_type != PortType::Weights).or(kept).or(is_unscaled.then_some([0.0, 1.0]))
+}
+
 pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'a Common) -> Result<Export<'a>> {
     let (world, paths) = (&program.world, pictures(program, node)?);
     let input = node.inputs[0].ok_or_else(|| node.place.saying("nothing is wired to it"))?;
@@ -160,13 +174,7 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
     let kept = land
         .filter(|_| is_height)
         .and_then(|(land, _)| land.whole.range.filter(|_| land.whole.bits == 32 || !format.is_float()));
-    let is_unscaled = format.is_float() || port_type == PortType::Mask || port_type.is_picture();
-    let range = node
-        .value("range")
-        .pair()
-        .filter(|_| port_type != PortType::Weights)
-        .or(kept)
-        .or(is_unscaled.then_some([0.0, 1.0]));
+    let range = settled_range(node, format, port_type, kept);
     let resolution = |(_, placement): (_, Placement)| {
         (world.longer_m() / placement.spacing_m[0].min(placement.spacing_m[1])).round() as u32
     };
@@ -182,15 +190,8 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
         None => Place { origin: window.origin, size: window.size, cell: cell_m },
     };
     let second = node.wired("source").filter(|_| is_height).map(|wire| (wire, window));
-    let is_packed = port_type == PortType::Weights && *node.value("packed") == true.into();
     let container = format.container;
-    let stored = move |planes| match port_type {
-        PortType::Weights if is_packed => planes::packed(planes::weights(planes)).into_iter().flatten().collect(),
-        PortType::Weights => planes::weights(planes),
-        // An EXR holds light as it is.
-        _ if container == Container::Exr => planes,
-        _ => planes::stored(planes, port_type),
-    };
+    let stored = move |planes| stored(node, planes, port_type, container);
     let convert = source.is_none().then(|| Box::new(stored) as _);
 
     let write = move |mut given: Vec<Canvas>, folder: &mut Folder<'_>| {

@@ -69,6 +69,13 @@ pub fn check(count: [u32; 2], share: Share) -> Result<(), Fault> {
     }
 }
 
+impl crate::World {
+    pub(crate) fn check_can_be_tiled(&self) -> Result<(), Fault> {
+        let message = "a planet is not cut into tiles; `export_faces` and `export_region` write parts of it";
+        if self.is_planet() { Err(Fault::new(message)) } else { Ok(()) }
+    }
+}
+
 impl Engine {
     /// Adapters round differently, so the tiles of two would not meet. The first to come leaves its name.
     fn join_farm(&self, program: &Program, nodes: &[&Resolved], share: Share) -> Result<()> {
@@ -103,6 +110,7 @@ impl Engine {
     ) -> Result<()> {
         let (program, share, started) = (pipeline.program, options.share, SystemTime::now());
         check(count, share)?;
+        program.world.check_can_be_tiled()?;
         if share != Share::All {
             self.join_farm(program, nodes, share)?;
         }

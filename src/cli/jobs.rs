@@ -104,6 +104,7 @@ pub fn run(args: &JobsArgs) -> Result<()> {
     let graph = args.graph.load()?;
     graph.check()?;
     if let Some(count) = args.tiles {
+        graph.world().check_can_be_tiled()?;
         Tile { count, ..Tile::WHOLE }.of(graph.world().grid(graph.world().resolution))?;
     }
     let (command, jobs) = (args.command()?, args.jobs()?);

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::{AdapterArgs, CacheArgs, GraphArgs, print, tell};
 use crate::formats::{self, Staged};
-use crate::graph::{Program, Shot, Wire};
+use crate::graph::{ALTITUDES_M, Program, Shot, Wire};
+use crate::planet::portrait;
 use crate::solvers::stepped;
-use crate::view::{Baked, Look, Renderer, Sources, Subject, Surface};
-use crate::{Control, Fault, Result};
+use crate::view::{Baked, Look, Renderer, Sources, Subject, Surface, read_picture};
+use crate::{Control, Engine, Fault, Result};
 
 const JPEG_QUALITY: u8 = 80;
 
@@ -30,22 +31,31 @@ pub struct RenderArgs {
     map: bool,
     /// The compass bearing that the camera looks along, and how far it looks down, in degrees [default: 20,30]
     #[arg(long, value_name = "BEARING,PITCH", value_parser = angles, allow_hyphen_values = true)]
-    camera: Option<[f32; 2]>,
+    camera: Option<[f64; 2]>,
     /// The place to look at, in metres from the centre [default: the middle of the land]
     #[arg(long, value_name = "EAST,NORTH", value_parser = pair, allow_hyphen_values = true)]
-    target: Option<[f32; 2]>,
+    target: Option<[f64; 2]>,
     /// Metres from the camera to that place, or that a map's height spans [default: enough to show all the land]
     #[arg(long, value_name = "METRES", value_parser = |text: &str| number(text, 1e-3, 1e10))]
-    distance: Option<f32>,
+    distance: Option<f64>,
+    /// On a planet: the camera's degrees north of the equator [default: 20]
+    #[arg(long, value_name = "DEGREES", value_parser = |text: &str| number(text, -90.0, 90.0), allow_hyphen_values = true)]
+    latitude: Option<f64>,
+    /// On a planet: the camera's degrees east [default: 0]
+    #[arg(long, value_name = "DEGREES", value_parser = |text: &str| number(text, -360.0, 360.0), allow_hyphen_values = true)]
+    longitude: Option<f64>,
+    /// On a planet: the camera's metres above the ground or the sea [default: enough to show all of it]
+    #[arg(long, value_name = "METRES", value_parser = |text: &str| number(text, ALTITUDES_M[0], ALTITUDES_M[1]))]
+    altitude: Option<f64>,
     /// The sun's compass bearing and its height above the horizon, in degrees [default: 290,28]
     #[arg(long, value_name = "BEARING,HEIGHT", value_parser = angles, allow_hyphen_values = true)]
-    sun: Option<[f32; 2]>,
+    sun: Option<[f64; 2]>,
     /// What covers the land
     #[arg(long, value_enum, default_value = "natural")]
     surface: Surface,
     /// From 0, clear air, to 1 [default: 0.3]
     #[arg(long, value_name = "AMOUNT", value_parser = |text: &str| number(text, 0.0, 1.0))]
-    haze: Option<f32>,
+    haze: Option<f64>,
     /// Show a simulation's run in N frames: an animated PNG, or a file for each if the name holds {frame}
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     frames: Option<u32>,
@@ -61,17 +71,17 @@ pub struct RenderArgs {
     adapter: AdapterArgs,
 }
 
-fn number(text: &str, low: f32, high: f32) -> Result<f32, String> {
+fn number(text: &str, low: f64, high: f64) -> Result<f64, String> {
     let number = text.trim().parse().ok().filter(|number| (low..=high).contains(number));
     number.ok_or_else(|| format!("expected a number from {low} to {high}, found \"{text}\""))
 }
 
-fn pair(text: &str) -> Result<[f32; 2], String> {
+fn pair(text: &str) -> Result<[f64; 2], String> {
     let (first, second) = text.split_once(',').ok_or("expected two numbers with a comma between them")?;
     Ok([number(first, -1e9, 1e9)?, number(second, -1e9, 1e9)?])
 }
 
-fn angles(text: &str) -> Result<[f32; 2], String> {
+fn angles(text: &str) -> Result<[f64; 2], String> {
     let angles = Some(pair(text)?).filter(|[_, up]| (0.0..=90.0).contains(up));
     angles.ok_or_else(|| "the second angle must be from 0 to 90".to_owned())
 }
@@ -84,24 +94,50 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 
 impl RenderArgs {
     /// The graph's own view, with the options in the place of what it says.
-    fn look(&self, own: &Shot, subject: &Subject) -> Look {
-        let (own, wide) = (if self.map { &Shot::default() } else { own }, |pair: Option<[f32; 2]>| {
-            pair.map(|pair| pair.map(f64::from))
-        });
-        let shot = Shot {
+    fn shot(&self, own: &Shot) -> Shot {
+        let own = if self.map { &Shot::default() } else { own };
+        Shot {
             node: None,
-            camera: wide(self.camera).or(own.camera),
-            target: wide(self.target).or(own.target),
-            distance: self.distance.map(f64::from).or(own.distance),
-            sun: wide(self.sun).or(own.sun),
-            haze: self.haze.map(f64::from).or(own.haze),
-        };
+            // A pitch that suits one altitude shows only sky or ground from another.
+            camera: self.camera.or(own.camera.filter(|_| self.altitude.is_none())),
+            target: self.target.or(own.target),
+            distance: self.distance.or(own.distance),
+            sun: self.sun.or(own.sun),
+            haze: self.haze.or(own.haze),
+            latitude: self.latitude.or(own.latitude),
+            longitude: self.longitude.or(own.longitude),
+            altitude: self.altitude.or(own.altitude),
+        }
+    }
+
+    fn look(&self, own: &Shot, subject: &Subject) -> Look {
         Look {
             flat: self.map,
             contours: self.map,
             surface: self.surface,
             water: !self.no_water,
-            ..Look::of(&shot, subject, self.size)
+            ..Look::of(&self.shot(own), subject, self.size)
+        }
+    }
+
+    /// Says so if an option does not suit the world's shape.
+    fn check(&self, is_planet: bool) -> Result<(), String> {
+        let flat = [
+            ("map", self.map),
+            ("target", self.target.is_some()),
+            ("distance", self.distance.is_some()),
+            ("frames", self.frames.is_some()),
+        ];
+        let round = [("latitude", self.latitude), ("longitude", self.longitude), ("altitude", self.altitude)];
+        match (is_planet, flat.iter().find(|(_, is_given)| *is_given), round.iter().find(|(_, given)| given.is_some()))
+        {
+            (true, Some((name, _)), _) => {
+                Err(format!("--{name} is for flat worlds; a planet takes --latitude, --longitude and --altitude"))
+            }
+            (false, _, Some((name, _))) => {
+                Err(format!("--{name} is for planets, and this world is flat; it takes --target and --distance"))
+            }
+            _ => Ok(()),
         }
     }
 }
@@ -115,6 +151,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     graph.shot.node.take_if(|_| args.surface != Surface::Natural);
     let program = graph.checked()?;
     let fault = |message| Fault::in_file(&args.graph.graph, message);
+    args.check(program.world.is_planet()).map_err(fault)?;
     let name = args.node.clone().or_else(|| graph.first_shown(&program));
     let name = name.ok_or_else(|| fault("there is nothing to show: the graph has no nodes".to_owned()))?;
     let sources = Sources::named(&program, &name).map_err(fault)?;
@@ -127,15 +164,21 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     }
 
     let mut engine = args.adapter.open(args.cache.options())?;
+    if program.world.is_planet() {
+        let (shot, look) =
+            (args.shot(&graph.shot), Look { surface: args.surface, water: !args.no_water, ..Look::default() });
+        let rows = portrait(&mut engine, program, sources, (&shot, look), args.size, &Control::default())?;
+        return write_picture(&args.out, args.size, rows);
+    }
     let subject = Subject::evaluate(&mut engine, &program, sources, program.world.resolution - 1, &Control::default())?;
     let (look, mut renderer) =
         (args.look(&graph.shot, &subject), Renderer::new(&engine.gpu.device, &engine.gpu.queue)?);
     let heights_m = subject.heights_m();
-    let mut draw = |subject| {
+    let mut draw = |engine: &Engine, subject| {
         let picture = renderer.draw(&mut Baked::new(Arc::new(subject)), None, &look, args.size)?;
-        renderer.read(&picture)
+        read_picture(&engine.gpu, picture.texture())
     };
-    let Some(frames) = args.frames else { return write_picture(&args.out, args.size, draw(subject)?) };
+    let Some(frames) = args.frames else { return write_picture(&args.out, args.size, draw(&engine, subject)?) };
 
     let (node, grid) = (sources.shown.node, program.world.whole(program.world.resolution - 1));
     let mut simulation = engine.simulate_on(&program, node, grid, &Control::default())?;
@@ -149,7 +192,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
             .land
             .iter_mut()
             .for_each(|land| land.extremes = formats::extremes(&[land.extremes, heights_m].concat()));
-        draw(subject)
+        draw(&engine, subject)
     });
     write_frames(&args.out, args.size, frames, pictures)
 }

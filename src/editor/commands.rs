@@ -27,6 +27,7 @@ pub enum Command {
     SelectAll,
     Add,
     AddExport,
+    CutOut,
     Rename,
     Bypass,
     AddFrame,
@@ -61,7 +62,7 @@ pub const EDIT_MENU: &[Command] = &[Undo, Redo, Cut, Copy, Paste, Duplicate, Del
 pub const GRAPH_MENU: &[Command] =
     &[Add, Pick(Purpose::Manifest), Rename, Bypass, AddFrame, Arrange, FrameAll, World, Seeds(None)];
 pub const RECIPE_MENU: &[Command] = &[Pick(Purpose::Recipe), Enter, Leave, KeepInLibrary];
-pub const VIEW_MENU: &[Command] = &[Map, Pin, Compare, Section, ResetCamera, KeepView];
+pub const VIEW_MENU: &[Command] = &[Map, Pin, Compare, Section, CutOut, ResetCamera, KeepView];
 pub const RUN_MENU: &[Command] = &[Play, Step, Restart, AsBuilt, StopHere];
 pub const NODE_MENU: &[Command] =
     &[Pin, Bypass, Rename, Duplicate, Copy, AddFrame, Pick(Purpose::Recipe), Enter, Delete];
@@ -101,6 +102,7 @@ impl Command {
             Leave => ("Leave the recipe", with(Modifiers::ALT, Key::ArrowUp)),
             KeepInLibrary => ("Save to my library", None),
             KeepView => ("Keep this view in the graph", None),
+            CutOut => ("Export the ground below as a flat world", plain(Key::K)),
             Seeds(_) => ("Pick a seed…", plain(Key::G)),
             Build => ("Build…", control(Key::B)),
             Quit => ("Quit", control(Key::Q)),
@@ -149,6 +151,8 @@ impl Command {
             Cut | Copy | Duplicate | Bypass | Pick(Purpose::Recipe) => !model.selected().is_empty(),
             Enter => model.selected_recipe().is_some(),
             Leave => !model.trail.is_empty(),
+            CutOut => model.results.planet.is_some(),
+            Map | Compare | Section => !model.document.graph().world().is_planet(),
             KeepInLibrary => model.selected_recipe().is_some() || model.document.graph().is_recipe(),
             Delete => model.selection != Selection::Nothing,
             Rename => model.only_selected().is_some() || matches!(model.selection, Selection::Frame(_)),

@@ -253,7 +253,8 @@ impl Editor {
             Command::Delete => Canvas::delete(model),
             Command::SelectAll => model.select(model.graph().nodes.keys().cloned().collect()),
             Command::Add => canvas.search(context, model),
-            Command::AddExport => canvas.add_export(model),
+            Command::AddExport => canvas.add_export(model, crate::Node::new("export")),
+            Command::CutOut => viewport.cut_out().into_iter().for_each(|node| canvas.add_export(model, node)),
             Command::Rename => inspector::rename(context),
             Command::Bypass => Canvas::bypass(model),
             Command::AddFrame => canvas.add_frame(context, model),
@@ -329,9 +330,8 @@ impl Editor {
             Some(Outcome::Picked(purpose, path)) => self.picked(context, purpose, &path),
             Some(Outcome::Leave(Next::Outer)) | None => {}
         }
-        let cells = self.viewport.cells(self.model.graph().world());
-        let region = self.viewport.region(self.model.graph().world());
-        self.preview.request(context, &mut self.model, self.viewport.compare == Compare::Input, cells, region);
+        let wanted = self.viewport.wanted(self.model.graph().world());
+        self.preview.request(context, &mut self.model, wanted);
         let is_over = !context.input(|input| input.pointer.any_down()) && !context.text_edit_focused();
         if self.model.document.in_gesture() && is_over || !self.model.commands.is_empty() {
             self.model.document.end_gesture();

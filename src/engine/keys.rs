@@ -41,7 +41,7 @@ pub fn of_node(keys: &[Option<Keyed>], node: usize) -> &Keyed {
 
 pub fn of_step(keys: &[Option<Keyed>], step: &Step) -> ResultKey {
     let keyed = of_node(keys, step.node);
-    let node = if matches!(step.part, Part::Output(_)) { keyed.key } else { keyed.state };
+    let node = if step.part.is_output() { keyed.key } else { keyed.state };
     ResultKey { node, part: step.part, cells: step.grid.cells }
 }
 

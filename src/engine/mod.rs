@@ -78,7 +78,7 @@ impl Engine {
         &self.gpu.info
     }
 
-    /// The whole of `"node"` (its first output) or `"node.output"`, at the world's resolution.
+    /// The whole of `"node"` (its first output) or `"node.output"`, at the world's resolution. Of a planet, the first face.
     pub fn evaluate(&mut self, graph: &Graph, output: &str) -> Result<Field> {
         self.evaluate_on(graph, output, graph.world().grid(graph.world().resolution), &Control::default())
     }
@@ -97,7 +97,7 @@ impl Engine {
             ))
             .into());
         }
-        if !RESOLUTIONS.contains(&grid.resolution()) {
+        if !RESOLUTIONS.contains(&grid.resolution()) && !program.world.is_planet() {
             return Err(fault(format!(
                 "the grid's resolution must be from {} to {}",
                 RESOLUTIONS.start(),
@@ -105,7 +105,8 @@ impl Engine {
             ))
             .into());
         }
-        let whole = program.world.whole(grid.cells);
+        let face = program.world.faces(grid.resolution()).into_iter().find(|face| face.contains(&grid));
+        let whole = face.unwrap_or(program.world.whole(grid.cells));
         if grid.size.contains(&0) || !whole.contains(&grid) {
             let message = format!(
                 "a window of {:?} samples at {:?} is empty or outside the world's {:?}",

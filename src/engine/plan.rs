@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use crate::Grid;
 use crate::graph::{Program, Wire};
 use crate::solvers::{self, Need, Part, Site};
+use crate::{Grid, World};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Step {
@@ -20,8 +20,8 @@ pub struct Step {
 }
 
 impl Step {
-    pub fn output(wire: Wire, grid: Grid) -> Self {
-        Self { node: wire.node, part: Part::Output(wire.output), grid, is_shelved: false }
+    pub fn output(world: &World, wire: Wire, grid: Grid) -> Self {
+        Self { node: wire.node, part: Part::agreed(world, wire.output, grid), grid, is_shelved: false }
     }
 
     pub fn site<'a>(&self, program: &'a Program) -> Site<'a> {
@@ -32,7 +32,7 @@ impl Step {
     pub fn piece(&self, program: &Program) -> Self {
         let (part, grid) = match (self.part, self.site(program).blocks(self.grid.cells)) {
             (Part::BlockPlane(block, _), Some(blocks)) => (Part::Block(block), blocks.kept(block)),
-            _ => (Part::State, program.world.whole(self.grid.cells)),
+            _ => (Part::State, program.world.solved_whole(self.grid.cells)),
         };
         Self { part, grid, is_shelved: false, ..*self }
     }
@@ -59,9 +59,9 @@ impl Plan {
     pub fn new(program: &Program, targets: &[Step], in_pieces: bool) -> Self {
         let mut plan = Self { steps: DiGraph::new(), targets: vec![NodeIndex::end(); targets.len()] };
         let mut requests: Vec<Requests> = program.nodes.iter().map(|_| Requests::new()).collect();
-        let ask = |requests: &mut Requests, part, grid: Grid, asker| {
-            let grid = if part == Part::State && !in_pieces { program.world.whole(grid.cells) } else { grid };
-            let order = (!matches!(part, Part::Output(_)), Reverse(grid.cells), part);
+        let ask = |requests: &mut Requests, part: Part, grid: Grid, asker| {
+            let grid = if part == Part::State && !in_pieces { program.world.solved_whole(grid.cells) } else { grid };
+            let order = (!part.is_output(), Reverse(grid.cells), part);
             requests.entry(order).or_default().push((grid, asker))
         };
         for (index, target) in targets.iter().enumerate() {
@@ -77,8 +77,13 @@ impl Plan {
                     let step = plan.add(Step { node: index, part, grid, is_shelved }, askers);
                     for need in if is_shelved { Vec::new() } else { solvers::needs(site, part, grid) } {
                         let wire = need.input.and_then(|input| node.inputs[input]);
-                        let (source, part) =
-                            wire.map_or((index, need.part), |wire| (wire.node, Part::Output(wire.output)));
+                        let (source, part) = match (wire, need.part) {
+                            (Some(wire), Part::Joined(_)) => {
+                                (wire.node, Part::agreed(site.world, wire.output, need.grid))
+                            }
+                            (Some(wire), _) => (wire.node, Part::Output(wire.output)),
+                            (None, own) => (index, own),
+                        };
                         ask(&mut requests[source], part, need.grid, Asker::Step(step, need));
                     }
                 }
@@ -177,7 +182,7 @@ fn merge_overlapping<T>(windows: Vec<(Grid, T)>) -> Vec<(Grid, Vec<T>)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Graph, Node, World};
+    use crate::{Graph, Node};
 
     /// The grids on which the node `source` is planned, when `last` is asked for `windows`.
     fn source_grids(last: Node, windows: &[([u32; 2], [u32; 2])]) -> Vec<(u32, [u32; 2], [u32; 2])> {
@@ -188,7 +193,7 @@ mod tests {
         let wire = program.wire("last").unwrap();
         let targets: Vec<_> = windows
             .iter()
-            .map(|&(origin, size)| Step::output(wire, program.world.grid(1025).window(origin, size)))
+            .map(|&(origin, size)| Step::output(&program.world, wire, program.world.grid(1025).window(origin, size)))
             .collect();
         let plan = Plan::new(&program, &targets, false);
         let steps = plan.steps.node_weights().filter(|step| program.nodes[step.node].name == "source");

@@ -31,8 +31,8 @@ pub struct Run<'a> {
     pub disk: Option<&'a DiskCache>,
     pub shelf: &'a RefCell<Shelf>,
     pub control: &'a Control,
-    /// Whether it is one of many plans, whose windows are not worth caching.
-    pub in_pieces: bool,
+    /// Windows of lattices with this many cells or more are not worth caching, as in one plan of many.
+    pub keeps_below: u32,
     /// The share of the evaluation that comes before it, and its own.
     pub span: [f32; 2],
 }
@@ -141,9 +141,9 @@ impl Run<'_> {
             let blame = |error: Error| error.at(&site.node.place);
             let keep = |product: Product| {
                 let fields = product.fields.clone();
-                let is_whole = planned.grid == site.world.whole(planned.grid.cells)
+                let is_whole = planned.grid == site.world.solved_whole(planned.grid.cells)
                     && matches!(planned.part, Part::Output(_) | Part::State);
-                if is_whole || !self.in_pieces {
+                if is_whole || planned.part == Part::Extremes || planned.grid.cells < self.keeps_below {
                     self.memory.borrow_mut().insert(self.key(step), product);
                 }
                 fields

@@ -53,7 +53,7 @@ impl Module {
     pub(super) fn new(source: &Source) -> Result<Self> {
         let (module, info) = source.compile()?;
         let kernels = module.entry_points.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { module, info, built_in: source.is_built_in(), kernels })
+        Ok(Self { module, info, built_in: source.built_in, kernels })
     }
 
     pub(super) fn kernel(&self, device: &wgpu::Device, name: &str) -> Result<&Kernel> {

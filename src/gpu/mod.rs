@@ -20,10 +20,10 @@ pub use adapter::{NO_ADAPTER, adapters, describe, is_software, open};
 pub use adapter::{best_first, device_descriptor, instance_descriptor};
 pub use args::{Arg, Args};
 pub use kernel::Module;
-pub use pool::{Buffer, Field};
+pub use pool::{Buffer, Field, Lease};
 pub use readback::Readback;
 pub use recorder::Recorder;
-pub use source::Source;
+pub use source::{Source, Surface};
 
 use crate::{Error, Result};
 
@@ -54,13 +54,20 @@ impl Gpu {
         Ok(Self { device, queue, info, limits, pool: pool::Pool::new(budget), modules: HashMap::new(), uniforms })
     }
 
-    /// The compiled form of `source`, made once for each distinct text.
-    pub fn module(&mut self, source: &Source) -> Result<Arc<Module>> {
-        let hash = blake3::hash(source.text().as_bytes());
+    /// Waits for all that has been submitted.
+    pub fn finish(&self) -> Result<()> {
+        poll(&self.device, wgpu::PollType::wait_indefinitely())
+    }
+
+    /// The compiled form of `source` with the code that `more` gives, made once for each text and `variant` of that.
+    pub fn module(&mut self, source: &Source, variant: &str, more: impl FnOnce() -> String) -> Result<Arc<Module>> {
+        let hash = source.key(variant);
         if let Some(module) = self.modules.get(&hash) {
             return Ok(module.clone());
         }
-        let module = Arc::new(Module::new(source)?);
+        let mut source = source.clone();
+        source.add_generated(&more());
+        let module = Arc::new(Module::new(&source)?);
         if self.modules.len() == MAX_MODULES {
             self.modules.clear();
         }

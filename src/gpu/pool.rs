@@ -10,6 +10,8 @@ use crate::Grid;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
     Texture([u32; 2]),
+    /// A texture to draw with, which is filled by copying.
+    Picture([u32; 2], wgpu::TextureFormat),
     Storage(u64),
     /// A buffer that the host can read.
     Staging(u64),
@@ -19,6 +21,9 @@ impl Shape {
     pub fn bytes(self) -> u64 {
         match self {
             Self::Texture([width, height]) => u64::from(width) * u64::from(height) * 4,
+            Self::Picture(size, format) => {
+                Self::Texture(size).bytes() / 4 * u64::from(format.block_copy_size(None).unwrap_or(4))
+            }
             Self::Storage(bytes) | Self::Staging(bytes) => bytes,
         }
     }
@@ -79,6 +84,13 @@ impl Lease {
     /// Differs between any two resources of a pool.
     pub fn id(&self) -> u64 {
         self.resource.id
+    }
+
+    pub fn texture(&self) -> &wgpu::Texture {
+        match &self.resource.handle {
+            Handle::Texture(view) => view.texture(),
+            Handle::Buffer(_) => unreachable!("only the leases of fields and pictures are asked"),
+        }
     }
 
     pub fn binding(&self) -> wgpu::BindingResource<'_> {
@@ -142,7 +154,10 @@ impl Pool {
         let buffer = |bytes, usage| Handle::Buffer(super::new_buffer(device, bytes, usage | BufferUsages::COPY_DST));
         let handle = super::guarded(device, || {
             Ok(match shape {
-                Shape::Texture(size) => Handle::Texture(new_texture(device, size).create_view(&Default::default())),
+                Shape::Texture(size) => {
+                    new_texture(device, size, wgpu::TextureFormat::R32Float, TextureUsages::STORAGE_BINDING)
+                }
+                Shape::Picture(size, format) => new_texture(device, size, format, TextureUsages::empty()),
                 Shape::Storage(bytes) => buffer(
                     bytes,
                     BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::INDIRECT | BufferUsages::COPY_SRC,
@@ -162,20 +177,18 @@ pub fn extent([width, height]: [u32; 2]) -> wgpu::Extent3d {
     wgpu::Extent3d { width, height, depth_or_array_layers: 1 }
 }
 
-fn new_texture(device: &wgpu::Device, size: [u32; 2]) -> wgpu::Texture {
-    device.create_texture(&wgpu::TextureDescriptor {
+fn new_texture(device: &wgpu::Device, size: [u32; 2], format: wgpu::TextureFormat, usage: TextureUsages) -> Handle {
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: Some("cuesta field"),
         size: extent(size),
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::R32Float,
-        usage: TextureUsages::TEXTURE_BINDING
-            | TextureUsages::STORAGE_BINDING
-            | TextureUsages::COPY_SRC
-            | TextureUsages::COPY_DST,
+        format,
+        usage: usage | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
         view_formats: &[],
-    })
+    });
+    Handle::Texture(texture.create_view(&Default::default()))
 }
 
 /// One output of a node on one grid, held in GPU memory. It never changes, and clones share it.
@@ -196,10 +209,7 @@ impl Field {
     /// The engine reuses the texture once every clone of the field is dropped, so keep the field
     /// for as long as the texture is in use.
     pub fn texture(&self) -> &wgpu::Texture {
-        match &self.lease.resource.handle {
-            Handle::Texture(view) => view.texture(),
-            Handle::Buffer(_) => unreachable!("a field is always made from a texture"),
-        }
+        self.lease.texture()
     }
 
     /// The same samples, as the whole of a world of their own.
@@ -207,6 +217,10 @@ impl Field {
     pub(crate) fn alone(self) -> Self {
         let size = self.grid.size;
         Self { grid: Grid { cells: size[0].max(size[1]) - 1, origin: [0; 2], size }, ..self }
+    }
+
+    pub(crate) fn binding(&self) -> wgpu::BindingResource<'_> {
+        self.lease.binding()
     }
 
     /// Whether both are clones of one field.

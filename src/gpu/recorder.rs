@@ -27,6 +27,8 @@ const REPEATING_IDLE_BYTES: u64 = 1536 << 20;
 pub struct Recorder<'a> {
     pub gpu: &'a mut Gpu,
     pub control: Control,
+    /// If not, every step is said to take no time.
+    pub is_timed: bool,
     /// Drops one cached result, and says whether there was one.
     evict: &'a dyn Fn() -> bool,
     pass: Option<wgpu::ComputePass<'static>>,
@@ -49,6 +51,7 @@ impl<'a> Recorder<'a> {
             timer: gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(Timer::default),
             gpu,
             control: control.clone(),
+            is_timed: true,
             evict,
             pass: None,
             encoder: None,
@@ -64,8 +67,10 @@ impl<'a> Recorder<'a> {
 
     /// Starts timing a new step. Steps are numbered from 0.
     pub fn begin_step(&mut self) -> Result<()> {
-        self.end_step()?;
-        self.step = Some((self.milliseconds.len(), Instant::now()));
+        if self.is_timed {
+            self.end_step()?;
+            self.step = Some((self.milliseconds.len(), Instant::now()));
+        }
         self.milliseconds.push(0.0);
         Ok(())
     }

@@ -3,7 +3,9 @@
 //! WGSL lets declarations stand in any order, so an import only appends a library file. No text
 //! is rewritten or moved, and a line in an error is the line in the file.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
@@ -13,12 +15,35 @@ use crate::{Fault, Result, embedded};
 /// The libraries whose names are kept stable for users' shaders.
 const PUBLIC_LIBRARIES: [&str; 2] = ["hash", "noise"];
 
+/// Edited shaders leave old texts behind; past this many, all are put together afresh.
+const MAX_ASSEMBLED: usize = 1024;
+
+/// What a shader's samples lie on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Surface {
+    Flat,
+    Wrapping,
+    /// A window of one face of a planet.
+    Face,
+    /// All the faces of a planet.
+    Stack,
+}
+
+/// Cheap to make again and to clone, since a planet runs thousands of small passes a second.
 #[derive(Clone)]
 pub struct Source {
+    files: Arc<Files>,
+    generated: String,
+}
+
+/// A shader's own file and its libraries.
+pub struct Files {
     text: String,
+    hash: blake3::Hash,
     /// Each file, and the byte of `text` at which it starts. Generated code has no path.
     parts: Vec<(Option<PathBuf>, usize)>,
-    built_in: bool,
+    pub built_in: bool,
+    pub surface: Surface,
     pub imports: Vec<String>,
     /// The fields named by `#input` lines, which a solver's shader reads.
     pub inputs: Vec<String>,
@@ -26,46 +51,70 @@ pub struct Source {
     pub outputs: Vec<String>,
 }
 
+impl std::ops::Deref for Source {
+    type Target = Files;
+
+    fn deref(&self) -> &Files {
+        &self.files
+    }
+}
+
 impl Source {
-    pub fn new(path: &Path, text: &str, built_in: bool) -> Result<Self> {
-        let mut source = Self {
-            text: String::new(),
-            parts: Vec::new(),
-            built_in,
-            imports: Vec::new(),
-            inputs: Vec::new(),
-            outputs: Vec::new(),
-        };
-        source.add_file(path, text, built_in)?;
-        source.import("grid")?;
-        Ok(source)
+    pub fn new(path: &Path, text: &str, built_in: bool, surface: Surface) -> Result<Self> {
+        static ASSEMBLED: Mutex<BTreeMap<[u8; 32], Arc<Files>>> = Mutex::new(BTreeMap::new());
+        let mut hasher = blake3::Hasher::new();
+        let hash =
+            hasher.update(format!("{path:?} {built_in} {surface:?}").as_bytes()).update(text.as_bytes()).finalize();
+        let mut assembled = ASSEMBLED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(files) = assembled.get(hash.as_bytes()) {
+            return Ok(Self { files: files.clone(), generated: String::new() });
+        }
+        let [imports, inputs, outputs] = Default::default();
+        let mut files =
+            Files { text: String::new(), hash, parts: Vec::new(), built_in, surface, imports, inputs, outputs };
+        files.add_file(path, text, built_in)?;
+        let on_planet = matches!(surface, Surface::Face | Surface::Stack);
+        ["grid", if on_planet { "planet" } else { "flat" }]
+            .into_iter()
+            .try_for_each(|library| files.import(library))?;
+        files.parts.push((None, files.text.len()));
+        for (name, holds) in
+            [("wraps", surface == Surface::Wrapping), ("on_planet", on_planet), ("is_stack", surface == Surface::Stack)]
+        {
+            files.text += &format!("const cuesta_{name} = {holds};\n");
+        }
+        if assembled.len() == MAX_ASSEMBLED {
+            assembled.clear();
+        }
+        Ok(Self { files: assembled.entry(hash.into()).or_insert(Arc::new(files)).clone(), generated: String::new() })
     }
 
     /// An embedded shader, by its path below `shaders/`.
-    pub fn embedded(name: &str) -> Result<Self> {
+    pub fn embedded(name: &str, surface: Surface) -> Result<Self> {
         let (path, text) = find(name)?;
-        Self::new(&path, text, true)
+        Self::new(&path, text, true, surface)
     }
 
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
-    pub fn is_built_in(&self) -> bool {
-        self.built_in
+    /// Stands for its text, and for `more` that is yet to be added.
+    pub fn key(&self, more: &str) -> blake3::Hash {
+        blake3::Hasher::new()
+            .update(self.hash.as_bytes())
+            .update(self.generated.as_bytes())
+            .update(more.as_bytes())
+            .finalize()
     }
 
     pub fn add_generated(&mut self, text: &str) {
-        self.parts.push((None, self.text.len()));
-        self.text.push_str(text);
+        self.generated.push_str(text);
     }
 
-    /// Turns on the code for a world that wraps.
-    pub fn wrap(&mut self) {
-        // As long as it was, so that every file starts where it did.
-        self.text = self.text.replace("const cuesta_wraps = false;", "const cuesta_wraps = true ;");
+    /// Parses and validates the text, numbering every resource's binding. Needs no GPU.
+    pub fn compile(&self) -> Result<(naga::Module, ModuleInfo)> {
+        self.files.compile(&self.generated)
     }
+}
 
+impl Files {
     fn import(&mut self, library: &str) -> Result<()> {
         if self.imports.iter().any(|known| known == library) {
             return Ok(());
@@ -97,9 +146,8 @@ impl Source {
         libraries.into_iter().try_for_each(|library| self.import(library))
     }
 
-    /// Parses and validates the text, numbering every resource's binding. Needs no GPU.
-    pub fn compile(&self) -> Result<(naga::Module, ModuleInfo)> {
-        let mut module = naga::front::wgsl::parse_str(&self.text)
+    fn compile(&self, generated: &str) -> Result<(naga::Module, ModuleInfo)> {
+        let mut module = naga::front::wgsl::parse_str(&[&self.text, generated].concat())
             .map_err(|error| self.fault(error.labels().map(|(span, _)| span), error.message()))?;
         if let Some((handle, _)) = module.overrides.iter().next() {
             return Err(self

@@ -1,11 +1,11 @@
 //! Moving samples between the host and the GPU, and between fields.
 
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use rayon::prelude::*;
 
 use super::pool::{Shape, extent};
-use super::{Buffer, Field, Recorder, failed, new_buffer};
+use super::{Buffer, Field, Lease, Recorder, failed, new_buffer};
 use crate::{Grid, Result};
 
 /// Large fields travel in bands of about this size, which bounds the memory in between.
@@ -103,6 +103,20 @@ impl Recorder<'_> {
     /// Copies the `window` of `source` into `target`, from its sample `at` on.
     pub fn paste(&mut self, source: &Field, window: Grid, target: &Field, at: [u32; 2]) {
         self.encoder().copy_texture_to_texture(corner(source, window.origin), corner(target, at), extent(window.size));
+    }
+
+    /// A texture of `size` texels from the rows in a buffer, which start `row_words` apart.
+    pub fn picture(
+        &mut self,
+        texels: &Buffer,
+        row_words: u32,
+        size: [u32; 2],
+        format: wgpu::TextureFormat,
+    ) -> Result<Arc<Lease>> {
+        let picture = self.allocate(Shape::Picture(size, format))?;
+        let source = wgpu::TexelCopyBufferInfo { buffer: texels.raw(), layout: rows_of(4 * row_words) };
+        self.encoder().copy_buffer_to_texture(source, picture.texture().as_image_copy(), extent(size));
+        Ok(picture)
     }
 
     pub fn read_words(&mut self, buffer: &Buffer) -> Result<Vec<u32>> {

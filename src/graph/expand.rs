@@ -140,7 +140,9 @@ impl Resolver<'_> {
     }
 
     fn make_missing_inputs(&mut self, resolved: &mut Resolved) {
-        let Some(source) = resolved.inputs.first().copied().flatten().filter(|_| !resolved.bypassed) else { return };
+        // Those that make them need a flat world.
+        let is_wanted = !resolved.bypassed && !self.program.world.is_planet();
+        let Some(source) = resolved.inputs.first().copied().flatten().filter(|_| is_wanted) else { return };
         for (index, input) in resolved.kind.clone().inputs.iter().enumerate() {
             let maker = |kind: &&Arc<Kind>| Some(&kind.name) == input.made_by.as_ref();
             let Some(kind) = catalog::built_in().iter().find(maker).filter(|_| resolved.inputs[index].is_none()) else {

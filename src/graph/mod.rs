@@ -28,7 +28,7 @@ pub(crate) use expand::Caller;
 pub(crate) use parameters::Parameter;
 pub(crate) use program::{Program, Resolved, Seeding, Wire, node_of};
 pub(crate) use recipe::{MAX_DEPTH, Recipe, read_recipe, too_deep};
-pub(crate) use shot::Shot;
+pub(crate) use shot::{ALTITUDES_M, Shot};
 
 use crate::catalog::{self, Kind};
 use crate::{Fault, Result, Value, World, syntax};

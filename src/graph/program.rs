@@ -159,13 +159,17 @@ impl Program {
             .filter(is_land)
             .max_by_key(|wire| wire.node)
             .or_else(|| firsts.clone().rfind(is_land));
-        let wire = land.or_else(|| firsts.clone().next_back())?;
+        land.or_else(|| firsts.clone().next_back()).map(|wire| self.name_of(wire))
+    }
+
+    /// As [`wire`](Self::wire) takes it.
+    pub fn name_of(&self, wire: Wire) -> String {
         let node = &self.nodes[wire.node];
-        Some(if wire.output == 0 {
+        if wire.output == 0 {
             node.name.clone()
         } else {
             format!("{}.{}", node.name, node.kind.outputs[wire.output].name)
-        })
+        }
     }
 
     /// Which nodes the `targets` depend on, themselves included.

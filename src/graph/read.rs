@@ -4,9 +4,11 @@ use std::path::Path;
 
 use super::{Frame, Graph, Node, Parameter, Place, Shot};
 use crate::syntax::{self, Item, Reader};
-use crate::{Error, Fault, Result, World, Wrap};
+use crate::{Error, Fault, Result, Shape, World, Wrap};
 
 pub const VERSION: u32 = 1;
+/// That of a planet whose file gives none, should it be made flat.
+pub const UNUSED_SIZE: [f64; 2] = [10_000.0; 2];
 
 pub fn graph(text: &str, file: Option<&Path>) -> Result<Graph> {
     let root = syntax::parse(text).map_err(|fault| Fault { file: file.map(Path::to_owned), ..fault })?;
@@ -49,12 +51,17 @@ pub fn unchecked(text: &str, root: &Item, file: Option<&Path>) -> Result<Graph> 
 }
 
 fn world(reader: &mut Reader, item: &Item, graph: &mut Graph) {
-    const FIELDS: [&str; 7] = ["size", "resolution", "seed", "sea_level", "wrap", "block", "block_margin"];
+    const FIELDS: [&str; 8] = ["shape", "size", "resolution", "seed", "sea_level", "wrap", "block", "block_margin"];
     let record = reader.record(item, &FIELDS);
     graph.lines.extend(FIELDS.iter().filter_map(|name| Some((Place::World(name), record.get(name)?.line))));
     let world = &mut graph.world;
-    let size = reader.required(&record, "size");
-    world.size = reader.pair(size, "size").unwrap_or(world.size);
+    world.shape = record.get("shape").map_or(Shape::Flat, |item| shape(reader, item));
+    let size = if record.get("shape").is_none_or(|item| item.is_text("flat")) {
+        reader.required(&record, "size")
+    } else {
+        record.get("size")
+    };
+    world.size = reader.pair(size, "size").unwrap_or(UNUSED_SIZE);
     let resolution = reader.required(&record, "resolution");
     world.resolution =
         reader.whole(resolution, "resolution").map_or(world.resolution, |n| n.try_into().unwrap_or(u32::MAX));
@@ -65,6 +72,22 @@ fn world(reader: &mut Reader, item: &Item, graph: &mut Graph) {
         *cells = reader.whole(record.get(name), name).map_or(*cells, |number| number.try_into().unwrap_or(u32::MAX));
     }
     world.wrap = reader.choice(record.get("wrap"), "wrap", &Wrap::NAMES).unwrap_or(world.wrap);
+}
+
+fn shape(reader: &mut Reader, item: &Item) -> Shape {
+    if item.is_text("flat") {
+        return Shape::Flat;
+    }
+    if !item.has_entries() || item.name.as_deref().is_some_and(|name| name != "Planet") {
+        reader.fault(item, "`shape` is \"flat\" or a planet, as in Planet(radius: 6371000, flattening: 0.0034)");
+        return Shape::Flat;
+    }
+    let record = reader.record(item, &["radius", "flattening"]);
+    let radius = reader.required(&record, "radius");
+    Shape::Planet {
+        radius: reader.number(radius, "radius").unwrap_or(*crate::sphere::RADII_M.end()),
+        flattening: reader.number(record.get("flattening"), "flattening").unwrap_or(0.0),
+    }
 }
 
 fn frame(reader: &mut Reader, item: &Item) -> Frame {

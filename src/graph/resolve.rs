@@ -13,14 +13,21 @@ use super::{Graph, Node, Place};
 use crate::catalog::{Finder, Input, Kind, Param, ParamType, PortType, out_of_range};
 use crate::drawing::Strokes;
 use crate::error::unknown;
+use crate::sphere::{Ellipsoid, FLATTENINGS, RADII_M};
 use crate::syntax::{self, MAX_NODES};
 use crate::world::{BLOCKS, LEAST_MARGIN, RESOLUTIONS, SIZES_M};
 use crate::{Fault, Value, World, formats};
 
 impl Graph {
     pub(crate) fn resolve(&self) -> Program {
-        let mut program =
-            Program { world: self.world, nodes: Vec::new(), faults: self.read_faults.clone(), files: Vec::new() };
+        // Nodes that go by the world's size take that of a planet's face.
+        let size = if self.world.is_planet() { [self.world.longer_m(); 2] } else { self.world.size };
+        let mut program = Program {
+            world: World { size, ..self.world },
+            nodes: Vec::new(),
+            faults: self.read_faults.clone(),
+            files: Vec::new(),
+        };
         let mut finder = Finder::default();
         let kinds = Kinds::of(self, &mut finder);
         let scope = Scope::outermost(self, &mut program);
@@ -92,7 +99,9 @@ impl<'a> Resolver<'a> {
                 format!("the resolution {}", out_of_range(resolution.into(), limits, "")),
             );
         }
-        if let Some(&side) = size.iter().find(|side| !SIZES_M.contains(side)) {
+        if let Some(planet) = self.graph.world.planet() {
+            self.check_planet(planet);
+        } else if let Some(&side) = size.iter().find(|side| !SIZES_M.contains(side)) {
             self.fault(
                 Place::World("size"),
                 format!("the size {}", out_of_range(side, [*SIZES_M.start(), *SIZES_M.end()], "m")),
@@ -101,6 +110,28 @@ impl<'a> Resolver<'a> {
         let heights = [-SIZES_M.end(), *SIZES_M.end()];
         if let Some(level) = sea_level.filter(|level| !(heights[0]..=heights[1]).contains(level)) {
             self.fault(Place::World("sea_level"), format!("the sea level {}", out_of_range(level, heights, "m")));
+        }
+    }
+
+    fn check_planet(&mut self, Ellipsoid { radius, flattening }: Ellipsoid) {
+        let meaning = " (it is the share by which the poles are nearer to the centre; the Earth's is 0.0034)";
+        for (name, value, limits, unit, hint) in
+            [("radius", radius, RADII_M, "m", ""), ("flattening", flattening, FLATTENINGS, "", meaning)]
+        {
+            if !limits.contains(&value) {
+                let reason = out_of_range(value, [*limits.start(), *limits.end()], unit);
+                self.fault(Place::World("shape"), format!("the planet's {name} {reason}{hint}"));
+            }
+        }
+        let world = self.graph.world;
+        if world.wraps() {
+            self.fault(Place::World("wrap"), "a planet has no edges to join, so `wrap` must be off");
+        }
+        if let Some(level) = world.sea_level.filter(|level| RADII_M.contains(&radius) && level.abs() > radius / 4.0) {
+            self.fault(
+                Place::World("sea_level"),
+                format!("a sea level of {level} m is more than a quarter of the radius, {radius} m"),
+            );
         }
     }
 

@@ -3,6 +3,9 @@
 use crate::Value;
 use crate::syntax::{Item, Reader};
 
+/// How far a camera may be above a planet's ground or sea.
+pub const ALTITUDES_M: [f64; 2] = [0.1, 1e10];
+
 /// The fields are those of `cuesta render`'s options.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Shot {
@@ -12,18 +15,29 @@ pub(crate) struct Shot {
     pub distance: Option<f64>,
     pub sun: Option<[f64; 2]>,
     pub haze: Option<f64>,
+    /// Where the camera is over a planet.
+    pub latitude: Option<f64>,
+    pub longitude: Option<f64>,
+    pub altitude: Option<f64>,
 }
 
 impl Shot {
     pub(super) fn read(reader: &mut Reader, item: &Item) -> Self {
-        let record = reader.record(item, &["node", "camera", "target", "distance", "sun", "haze"]);
+        let record = reader.record(
+            item,
+            &["node", "camera", "target", "distance", "sun", "haze", "latitude", "longitude", "altitude"],
+        );
         let [camera, target, sun] = ["camera", "target", "sun"].map(|name| reader.pair(record.get(name), name));
-        let [distance, haze] = ["distance", "haze"].map(|name| reader.number(record.get(name), name));
+        let [distance, haze, latitude, longitude, altitude] =
+            ["distance", "haze", "latitude", "longitude", "altitude"].map(|name| reader.number(record.get(name), name));
         let checks = [
             ("camera", camera.map(|[_, pitch]| pitch), [0.0, 90.0]),
             ("sun", sun.map(|[_, height]| height), [0.0, 90.0]),
             ("distance", distance, [1e-3, 1e10]),
             ("haze", haze, [0.0, 1.0]),
+            ("latitude", latitude, [-90.0, 90.0]),
+            ("longitude", longitude, [-360.0, 360.0]),
+            ("altitude", altitude, ALTITUDES_M),
         ];
         let firsts = [("camera", camera), ("sun", sun), ("target", target), ("target", target.map(|[x, y]| [y, x]))];
         for (name, number, [low, high]) in
@@ -33,7 +47,17 @@ impl Shot {
                 reader.fault(item, format!("in `{name}`, {}", crate::catalog::out_of_range(number, [low, high], "")));
             }
         }
-        Self { node: reader.text(record.get("node"), "node"), camera, target, distance, sun, haze }
+        Self {
+            node: reader.text(record.get("node"), "node"),
+            camera,
+            target,
+            distance,
+            sun,
+            haze,
+            latitude,
+            longitude,
+            altitude,
+        }
     }
 
     /// Its line in a graph file; nothing if it says nothing.
@@ -41,6 +65,9 @@ impl Shot {
         let pair = |pair: Option<[f64; 2]>| pair.map(|[first, second]| Value::from((first, second)));
         let fields = [
             ("node", self.node.clone().map(Value::from)),
+            ("latitude", self.latitude.map(Value::from)),
+            ("longitude", self.longitude.map(Value::from)),
+            ("altitude", self.altitude.map(Value::from)),
             ("camera", pair(self.camera)),
             ("target", pair(self.target)),
             ("distance", self.distance.map(Value::from)),

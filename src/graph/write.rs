@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 
-use super::read::VERSION;
+use super::read::{UNUSED_SIZE, VERSION};
 use super::{Frame, Graph, Node, Parameter};
 use crate::Value;
 
@@ -77,6 +77,15 @@ impl Graph {
             (world.block_margin != usual.block_margin).then(|| format!(", block_margin: {}", world.block_margin)),
         ];
         let unusual: String = unusual.into_iter().flatten().collect();
+        let shape = world.planet().map_or(String::new(), |planet| {
+            format!(
+                "shape: Planet(radius: {}, flattening: {}), ",
+                Value::from(planet.radius),
+                Value::from(planet.flattening)
+            )
+        });
+        let has_size = !world.is_planet() || world.size != UNUSED_SIZE;
+        let size = if has_size { format!("size: {}, ", pair(world.size)) } else { String::new() };
         let nodes: String = self.nodes.iter().map(|(name, node)| self.node_text(name, node, with_defaults)).collect();
         let place = |(name, position): (&String, &[f64; 2])| format!("        {name:?}: {},\n", pair(*position));
         [
@@ -84,12 +93,7 @@ impl Graph {
             format!("Graph(\n    version: {VERSION},\n"),
             words("    ", "category", &self.category, ",\n"),
             words("    ", "help", &self.help, ",\n"),
-            format!(
-                "    world: (size: {}, resolution: {}, seed: {}{unusual}),\n",
-                pair(world.size),
-                world.resolution,
-                world.seed
-            ),
+            format!("    world: ({shape}{size}resolution: {}, seed: {}{unusual}),\n", world.resolution, world.seed),
             self.shot.to_text(),
             section("parameters", ['{', '}'], self.parameters.iter().map(parameter)),
             format!("    nodes: {{\n{nodes}    }},\n"),

@@ -13,7 +13,11 @@ const WRAPPED_WHOLE_CELLS: u32 = 256;
 impl World {
     /// The cells of the finest level that is solved as one, and that finer ones take their inflow from.
     pub(crate) fn whole_cells(&self) -> u32 {
-        if self.wraps() { WRAPPED_WHOLE_CELLS.min(2 * self.block) } else { 2 * self.block }
+        match (self.is_planet(), self.wraps()) {
+            (true, _) => crate::sphere::MOST_CELLS,
+            (_, true) => WRAPPED_WHOLE_CELLS.min(2 * self.block),
+            _ => 2 * self.block,
+        }
     }
 }
 

@@ -7,6 +7,10 @@ use crate::{Grid, Result};
 pub struct Bypass;
 
 impl Solver for Bypass {
+    fn works_on_planets(&self) -> bool {
+        true
+    }
+
     fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
         let Part::Output(output) = part else { return Vec::new() };
         let kind = &site.node.kind;

@@ -19,6 +19,10 @@ fn channel(job: &mut Job<'_, '_>, plane: Option<Field>, is_light: bool, otherwis
 }
 
 impl Solver for Split {
+    fn works_on_planets(&self) -> bool {
+        true
+    }
+
     fn needs(&self, site: Site<'_>, _: Part, grid: Grid) -> Vec<Need> {
         site.all_inputs(grid)
     }
@@ -32,6 +36,10 @@ impl Solver for Split {
 }
 
 impl Solver for Pack {
+    fn works_on_planets(&self) -> bool {
+        true
+    }
+
     fn needs(&self, site: Site<'_>, _: Part, grid: Grid) -> Vec<Need> {
         site.all_inputs(grid)
     }

@@ -20,7 +20,18 @@ pub enum Reading {
     Interpolated,
     /// The field is up to twice as fine.
     Filtered,
+    /// On a planet: the field is a window of the shader's own lattice.
+    OnFace,
+    /// And the input of its name after [`FAR`] has the ground around.
+    WithSurroundings,
+    /// The field is a window of any level.
+    OnLevel,
+    /// The field is the stack of any level.
+    OnStack,
 }
+
+/// What the name of an input opens with under which a planet's shader reads another away from its own sample.
+pub const FAR: &str = "cuesta_far_";
 
 /// The uniform `params` and the constants of the parameters.
 pub fn params(kind: &Kind, values: &[Value]) -> String {
@@ -64,33 +75,51 @@ fn template(name: &str, field: &str) -> String {
     embedded::shader(&format!("lib/{name}.wgsl")).unwrap_or_default().replace("NAME", field)
 }
 
-/// The functions `in_NAME…` and the constant `HAS_NAME` of each input.
+/// The functions `in_NAME…` of one input.
+fn input(name: &str, reading: Reading) -> String {
+    let on_planet = |is_stack: bool| template("input_planet", name).replace("IS_STACK", &is_stack.to_string());
+    let flat = |sample: String| (template("input", name), sample, Some(format!("cuesta_cubic_{name}(at, false)")));
+    let (mut code, sample, between) = match reading {
+        Reading::Constant(value) => (
+            format!("fn cuesta_own_{name}(at: vec2i) -> f32 {{ return f32({value:?}); }}\n"),
+            format!("f32({value:?})"),
+            None,
+        ),
+        Reading::Direct => flat(format!("cuesta_own_{name}(at + cuesta.shift)")),
+        Reading::Interpolated => flat(format!("cuesta_cubic_{name}(vec2f(at), cuesta_inputs.ratio_{name} < 1.0)")),
+        Reading::Filtered => flat(format!("cuesta_filtered_{name}(at)")),
+        Reading::OnFace => (on_planet(false), format!("cuesta_own_{name}(cuesta_here.sample)"), None),
+        Reading::OnLevel | Reading::OnStack => {
+            (on_planet(reading == Reading::OnStack), format!("cuesta_mean_{name}()"), None)
+        }
+        Reading::WithSurroundings => return on_planet(false) + &template("input_around", name),
+    };
+    if between.is_none() {
+        let _ = writeln!(code, "fn cuesta_greatest_{name}(at: vec2i) -> f32 {{ return abs({sample}); }}");
+    }
+    let _ = writeln!(code, "fn in_{name}(at: vec2i) -> f32 {{ return {sample}; }}");
+    let _ = writeln!(code, "fn cuesta_around_{name}(cells: vec2f) -> f32 {{ return 0.0; }}");
+    let _ = writeln!(code, "fn in_{name}_at(at: vec2f) -> f32 {{ return {}; }}", between.unwrap_or(sample));
+    code + &template("input_slope", name)
+}
+
+/// The functions and the constant `HAS_NAME` of each input, and `cuesta_prepare`, which readies them for a sample.
 pub fn inputs<'a>(inputs: impl Iterator<Item = (&'a str, Reading)>) -> String {
-    let (mut members, mut code) = (String::new(), String::new());
+    let (mut members, mut code, mut prepare) = (String::new(), String::new(), String::new());
     for (name, reading) in inputs {
-        let sample = match reading {
-            Reading::Constant(value) => format!("f32({value:?})"),
-            Reading::Direct => format!("cuesta_own_{name}(at + cuesta.shift)"),
-            Reading::Interpolated => format!("cuesta_cubic_{name}(vec2f(at), cuesta_inputs.ratio_{name} < 1.0)"),
-            Reading::Filtered => format!("cuesta_filtered_{name}(at)"),
-        };
         let wired = !matches!(reading, Reading::Constant(_));
-        let between = if wired { format!("cuesta_cubic_{name}(at, false)") } else { sample.clone() };
-        let _ = writeln!(code, "const HAS_{} = {wired};", name.to_uppercase());
-        let _ = writeln!(code, "fn in_{name}(at: vec2i) -> f32 {{ return {sample}; }}");
-        let _ = writeln!(code, "fn in_{name}_at(at: vec2f) -> f32 {{ return {between}; }}");
-        code += &template("input_slope", name);
+        let _ = writeln!(code, "const HAS_{} = {wired};\n{}", name.to_uppercase(), input(name, reading));
         if wired {
-            code += &template("input", name);
             let _ = writeln!(
                 members,
                 "origin_{name}: vec2i, low_{name}: vec2i, high_{name}: vec2i, period_{name}: vec2i, ratio_{name}: f32,"
             );
-        } else {
-            let _ = writeln!(code, "fn cuesta_own_{name}(at: vec2i) -> f32 {{ return {sample}; }}");
-            let _ = writeln!(code, "fn cuesta_greatest_{name}(at: vec2i) -> f32 {{ return abs({sample}); }}");
+        }
+        if reading == Reading::WithSurroundings {
+            let _ = write!(prepare, "cuesta_prepare_{name}(); ");
         }
     }
+    let _ = writeln!(code, "fn cuesta_prepare() {{ {prepare}}}");
     if members.is_empty() {
         code
     } else {
@@ -141,15 +170,17 @@ pub fn add_main(source: &mut Source, outputs: &[Output], output: usize, masked: 
     let channels: &[&str] = if has_color { &[".r", ".g", ".b"] } else { &[""] };
     for (plane, channel) in RESULTS.iter().zip(channels) {
         code += &self::output(plane);
-        let _ = write!(store, "put_{plane}(at, value{channel}); ");
+        let _ = write!(store, "put_{plane}(sample, value{channel}); ");
     }
     let prepare = if source.imports.iter().any(|name| name == "noise") { "cuesta_load_noise(lane);" } else { "" };
     source.add_generated(&format!(
         "{code}@compute @workgroup_size(32, 8)
         fn cuesta_main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {{
             {prepare}
-            let at = cuesta_sample(id);
-            if cuesta_outside(at) {{ return; }}
+            let sample = cuesta_sample(id);
+            if cuesta_outside(sample) {{ return; }}
+            let at = cuesta_enter(sample);
+            cuesta_prepare();
             var found: vec3f;
             if cuesta_wraps {{ found = cuesta_repeating(at); }} else {{ found = cuesta_value(at); }}
             let value = {value};

@@ -25,6 +25,8 @@ const SHOWN_DEPTH: u32 = 2;
 /// Without reshaping, the first level already works as at this depth.
 const DETAIL_DEPTH: u32 = 3;
 const DETAIL_FIRST_CELLS: u32 = 2048;
+/// The finest level of a planet, whose six faces then take about half a GiB.
+const PLANET_CELLS: u32 = 1024;
 const SEDIMENT_SWEEPS: u32 = 6;
 /// A breached river falls this many quanta a sample: enough to survive rounding to a float.
 const BREACH_DROP: u32 = 32;
@@ -54,6 +56,7 @@ pub struct Erode;
 impl Levelled for Erode {
     const PLANES: u64 = 19;
     const FADED_PLANES: usize = STATE.len();
+    const ON_PLANETS: bool = true;
 
     fn outputs(&self) -> &[Output] {
         &[
@@ -77,6 +80,10 @@ impl Levelled for Erode {
     /// thumbnail shows the same valleys.
     fn levels(&self, site: Site<'_>) -> [u32; 2] {
         let (first, build) = (self.first_level(site), site.world.build_level());
+        if site.world.is_planet() {
+            let last = build.clamp(LEAST_FIRST_CELLS, PLANET_CELLS);
+            return [first.min(last), last];
+        }
         if !site.flag("reshape") {
             return [first.min((build / 2).max(LEAST_FIRST_CELLS)); 2];
         }
@@ -161,7 +168,7 @@ fn drainage(site: Site<'_>) -> (u32, usize) {
 fn start(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Vec<Field>> {
     job.inherit(pass);
     let earlier: Vec<_> = (0..SURVEY.len()).filter_map(|index| job.plane("first", STATE.len() + index)).collect();
-    let masked = !job.given("mask").is_empty();
+    let masked = !job.given("mask").is_empty() && !pass.is_on_stack();
     let gpu = &mut *job.gpu;
     let mut survey = Vec::new();
     if earlier.is_empty() {
@@ -231,7 +238,7 @@ impl Level {
             pass.run(gpu, "measure_power", 4.0)?;
             pass.run(gpu, "incise", 6.0)?;
             pass.release(&["graded"]);
-            pass.planes(gpu, &["half_spread"])?;
+            pass.args.set("half_spread", &gpu.buffer(pass.grid.samples() * if pass.is_on_stack() { 2 } else { 1 })?);
             pass.run(gpu, "spread_rebound", self.brush_cost)?;
             pass.run(gpu, "apply_cuts", self.brush_cost)?;
             pass.release(&["power", "cut", "rebounding", "unspread", "half_spread"]);

@@ -50,7 +50,7 @@ impl Job<'_, '_> {
     /// A field of the state, filtered down until it is at most twice as fine as the job's grid.
     pub(super) fn state_to_read(&mut self, index: usize) -> Result<(Field, Grid)> {
         let (mut state, mut window) = self.plane("state", index).expect("an output asks for the state that it reads");
-        while window.cells > self.grid.cells * 2 {
+        while window.cells > self.grid.cells * 2 && !self.site.world.is_planet() {
             let mut halve = self.pointwise("simulation/state.wgsl", self.site.world.whole(window.cells / 2), false)?;
             halve.read_state("state", &(state, window));
             window = halve.grid;

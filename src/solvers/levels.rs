@@ -33,6 +33,8 @@ pub trait Levelled: Sync {
     const PLANES: u64 = 32;
     /// The first fields of the state are cross-faded between blocks, and any after so many are not.
     const FADED_PLANES: usize = usize::MAX;
+    /// Whether its shaders can work on the stack of a planet's faces.
+    const ON_PLANETS: bool = false;
 
     /// In the order of the manifest's outputs.
     fn outputs(&self) -> &[Output];
@@ -45,7 +47,7 @@ pub trait Levelled: Sync {
         false
     }
 
-    /// The cells of the first level that runs, and of the first that outputs are taken from.
+    /// The cells of the first level that runs, and of the first that outputs are taken from. On a planet no finer one runs.
     fn levels(&self, site: Site<'_>) -> [u32; 2] {
         [self.first_level(site).min(site.world.build_level()); 2]
     }
@@ -86,7 +88,12 @@ impl<S: Levelled> Solver for S {
             }
             return needs;
         };
-        let level = if S::SINGLE_SCALE { first } else { grid.cells.next_power_of_two().max(shown) };
+        let on_planet = site.world.is_planet();
+        let level = match (S::SINGLE_SCALE, on_planet) {
+            (true, _) => first,
+            (_, true) => shown,
+            _ => grid.cells.next_power_of_two().max(shown),
+        };
         let mut needs = match self.outputs()[output] {
             Output::Height(_) if self.makes_own_ground(site) => Vec::new(),
             Output::Height(_) | Output::Depth(..) => site.inputs(&["height", "mask"], grid),
@@ -97,7 +104,8 @@ impl<S: Levelled> Solver for S {
         if matches!(self.outputs()[output], Output::Height(_)) && level > grid.cells && level < grid.cells * 2 {
             needs.extend(site.input("height", site.under(grid, level)).map(|need| need.named("solved_input")));
         }
-        let window = if S::SINGLE_SCALE { site.world.whole(level) } else { site.under(grid, level) };
+        let window =
+            if S::SINGLE_SCALE || on_planet { site.world.solved_whole(level) } else { site.under(grid, level) };
         needs.extend(site.state("state", [self.outputs()[output].plane()], window));
         needs
     }
@@ -126,7 +134,11 @@ impl<S: Levelled> Solver for S {
     }
 
     fn own_lattice(&self, site: Site<'_>) -> Option<u32> {
-        Some(self.levels(site)[0])
+        Some(self.levels(site)[usize::from(site.world.is_planet())])
+    }
+
+    fn works_on_planets(&self) -> bool {
+        S::ON_PLANETS
     }
 
     fn is_single_scale(&self) -> bool {

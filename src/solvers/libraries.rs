@@ -34,7 +34,8 @@ impl Pass {
 
     /// Gives `lib/brush.wgsl` a bell of up to 16 cells' radius, and says what a pass with it costs.
     pub fn set_brush(&mut self, radius: f64) -> f64 {
-        let taps = (radius as u32).min(self.grid.size[0]).min(self.grid.size[1]) as i32;
+        let widest = if self.is_on_stack() { self.grid.cells / 2 } else { self.grid.size[0].min(self.grid.size[1]) };
+        let taps = (radius as u32).min(widest) as i32;
         let weights: Vec<f64> = (-taps..=taps).map(|tap| (-3.5 * (f64::from(tap) / radius).powi(2)).exp()).collect();
         let total: f64 = weights.iter().sum();
         let share = |count: usize| (weights[..count].iter().sum::<f64>() / total * BRUSH_TOTAL).round() as u32;

@@ -7,6 +7,8 @@ mod bypass;
 mod channels;
 mod codegen;
 mod erode;
+mod extremes;
+mod faces;
 mod frozen;
 mod import;
 mod job;
@@ -16,6 +18,7 @@ mod libraries;
 mod multigrid;
 mod pass;
 mod placed;
+mod planet;
 mod pointwise;
 mod routing;
 mod seams;
@@ -31,18 +34,24 @@ mod weights;
 pub use blocks::Blocks;
 pub use import::{Imported, Land, Placement};
 pub use job::{Job, Memo};
+pub use planet::fault as planet_fault;
 pub use pointwise::check_shader;
 pub use site::Site;
 
 use crate::catalog::{Body, PortType};
 use crate::gpu::Field;
 use crate::graph::Resolved;
-use crate::{Grid, Result};
+use crate::{Grid, Result, World};
 
 /// Something that a node computes. Outputs sort first, because they may ask for the state.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Part {
+    /// An output on a planet, where each sample is that of the face which keeps it: on a window that reaches the cube's
+    /// edges, or on the stack.
+    Joined(usize),
     Output(usize),
+    /// The least and greatest value of the input that asks for them, as two samples.
+    Extremes,
     /// One field of the state of a level that is solved in blocks, on any window.
     Plane(usize),
     /// One field of the block in this column and row.
@@ -53,6 +62,18 @@ pub enum Part {
     State,
 }
 
+impl Part {
+    /// An output as all the faces of a planet agree on it.
+    pub fn agreed(world: &World, output: usize, grid: Grid) -> Self {
+        let is_plain = !world.is_planet() || (!grid.is_stack() && grid.pieces() == [grid]);
+        if is_plain { Self::Output(output) } else { Self::Joined(output) }
+    }
+
+    pub fn is_output(self) -> bool {
+        matches!(self, Self::Joined(_) | Self::Output(_))
+    }
+}
+
 /// A window of an input, or of the node's own state, that a part is made from.
 #[derive(Debug, Clone)]
 pub struct Need {
@@ -61,6 +82,7 @@ pub struct Need {
     /// The input's position in the kind. None is the node's own `part`: on any level for an
     /// output, and on a coarser one for a state.
     pub input: Option<usize>,
+    /// For an input, only whether it is to be joined.
     pub part: Part,
     pub grid: Grid,
 }
@@ -76,6 +98,10 @@ pub trait Solver: Sync {
     /// one. This is the only way in which the build's resolution may shape a result.
     fn own_lattice(&self, _site: Site<'_>) -> Option<u32> {
         None
+    }
+
+    fn works_on_planets(&self) -> bool {
+        false
     }
 
     /// Whether the node adds no detail finer than its own lattice.
@@ -103,7 +129,9 @@ pub trait Solver: Sync {
 /// What a step takes: what its solver says, or the pieces that it is joined from.
 pub fn needs(site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
     match (part, site.blocks(grid.cells)) {
-        (Part::Output(_), _) if !site.world.whole(grid.cells).contains(&grid) => seams::needs(site.world, part, grid),
+        (Part::Joined(output), _) => faces::needs(output, grid),
+        (Part::Extremes, _) => extremes::needs(site),
+        (Part::Output(_), _) if seams::are_in(site.world, grid) => seams::needs(site.world, part, grid),
         (Part::Plane(plane), Some(blocks)) => blocks.needs(plane, grid),
         (Part::Block(block), Some(blocks)) => for_node(site.node).needs(site, part, blocks.solved(block)),
         _ => for_node(site.node).needs(site, part, grid),
@@ -113,7 +141,9 @@ pub fn needs(site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
 pub fn run(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
     let (site, grid, solver) = (job.site, job.grid, for_node(job.site.node));
     match (job.part, site.blocks(grid.cells)) {
-        (Part::Output(_), _) if !site.world.whole(grid.cells).contains(&grid) => seams::join(job),
+        (Part::Joined(_), _) => faces::join(job),
+        (Part::Extremes, _) => extremes::find(job),
+        (Part::Output(_), _) if seams::are_in(site.world, grid) => seams::join(job),
         (Part::Plane(plane), Some(blocks)) => Ok(vec![blocks.join(job, plane, solver.is_sharp(site, plane))?]),
         (Part::Block(block), Some(blocks)) => {
             job.grid = blocks.solved(block);
@@ -139,11 +169,15 @@ pub fn bytes(site: Site<'_>, part: Part, grid: Grid) -> [u64; 2] {
 fn plane_bytes(site: Site<'_>, part: Part, grid: Grid) -> [u64; 2] {
     /// No state has more fields.
     const STATE_PLANES: u64 = 9;
-    let (plane, planes) = (4 * grid.samples(), || for_node(site.node).planes(site, part));
+    let (plane, planes) =
+        (
+            4 * grid.samples(),
+            || if matches!(part, Part::Joined(_)) { 1 } else { for_node(site.node).planes(site, part) },
+        );
     match (part, site.blocks(grid.cells)) {
-        (Part::Plane(_) | Part::BlockPlane(..), _) => [plane; 2],
+        (Part::Plane(_) | Part::BlockPlane(..) | Part::Extremes, _) => [plane; 2],
         (Part::Block(block), Some(blocks)) => [4 * blocks.solved(block).samples() * planes(), STATE_PLANES * plane],
-        (Part::Output(output), _) => {
+        (Part::Output(output) | Part::Joined(output), _) => {
             let kept = match site.node.port_type(output) {
                 PortType::Weights => site.node.kind.outputs.len() + 2,
                 PortType::Channels => 4,

@@ -9,11 +9,13 @@ use super::codegen::{self, Reading};
 use super::{Job, Site, journal};
 use crate::catalog::{Kind, ParamType, PortType};
 use crate::color::{self, Gradient};
-use crate::gpu::{Arg, Args, Buffer, Field, Module, Recorder, Source};
+use crate::gpu::{Arg, Args, Buffer, Field, Module, Recorder, Source, Surface};
 use crate::{Grid, Result, Value, World};
 
 /// Up to this ratio of cell sizes, shrinking by interpolation aliases less than a filter blurs.
 const INTERPOLATED_UP_TO: f64 = 1.3;
+/// The last column and row where there is no edge.
+const ENDLESS: f64 = (1 << 24) as f64;
 
 pub struct Pass {
     pub args: Args,
@@ -36,7 +38,7 @@ pub fn declare(source: &mut Source, kind: &Kind, values: &[Value]) {
 impl Job<'_, '_> {
     /// A built-in shader over the job's grid.
     pub(super) fn pass(&self, shader: &str) -> Result<Pass> {
-        Ok(self.pass_on(Source::embedded(shader)?, self.grid))
+        Ok(self.pass_on(Source::embedded(shader, self.site.surface(self.grid))?, self.grid))
     }
 
     /// A shader over `grid`, with each need bound to the input of its name.
@@ -51,9 +53,6 @@ impl Job<'_, '_> {
         });
         let others = source.inputs.iter().map(|name| (name.clone(), Reading::Constant(0.0)));
         let (inputs, world) = (ports.chain(others).collect(), *self.site.world);
-        if world.wraps() {
-            source.wrap();
-        }
         let state_wraps = super::for_node(node).whole_cells(self.site).is_some();
         let mut pass = Pass { args: Args::default(), inputs, source, module: None, grid, world, state_wraps };
         pass.set_grid(self.site);
@@ -64,16 +63,22 @@ impl Job<'_, '_> {
         pass.args.set("cuesta_journal", self.journal.0);
         pass.args.set("cuesta.record", self.journal.1);
         for (need, fields) in self.given.iter().filter(|(need, _)| need.input.is_some() && !has_layers) {
-            let port = node.kind.input(&need.name).map(|input| codegen::planes_of(&node.kind.inputs[input]));
-            let names = port.unwrap_or_else(|| vec![need.name.clone()]);
-            names.iter().zip(fields).for_each(|(name, field)| pass.read_window(name, field, need.grid));
+            let name = need.name.trim_start_matches(codegen::FAR);
+            let port = node.kind.input(name).map(|input| codegen::planes_of(&node.kind.inputs[input]));
+            for (plane, field) in port.unwrap_or_else(|| vec![name.to_owned()]).iter().zip(fields) {
+                if name == need.name {
+                    pass.read_window(plane, field, need.grid)
+                } else {
+                    pass.read_around(plane, field, need.grid)
+                }
+            }
         }
         pass
     }
 
     /// A built-in shader that defines `fn node(at)`, over `grid`. [`Pass::draw`] runs it.
     pub(super) fn pointwise(&self, shader: &str, grid: Grid, masked: bool) -> Result<Pass> {
-        let mut source = Source::embedded(shader)?;
+        let mut source = Source::embedded(shader, self.site.surface(grid))?;
         let kind = &self.site.node.kind;
         let masked = (masked && !self.given("mask").is_empty()).then(|| kind.inputs[0].name.as_str());
         codegen::add_main(&mut source, &[], 0, masked);
@@ -96,6 +101,14 @@ impl Pass {
         args.set("cuesta.takes_mask", u32::from(site.node.any_means == PortType::Mask));
         args.set("cuesta.cell", site.cell_m(grid));
         args.set("cuesta.sea_level", world.sea_level.unwrap_or(f32::MIN.into()));
+        args.set("cuesta.cells", grid.cells);
+        args.set("cuesta.radii", world.planet().map_or([0.0; 2], |planet| [planet.radius, planet.radii().z]));
+        if world.is_planet() {
+            args.set("cuesta.origin", if grid.is_stack() { [0; 2] } else { grid.origin });
+            args.set("cuesta.first", [-ENDLESS; 2]);
+            args.set("cuesta.last", [ENDLESS; 2]);
+            args.set("cuesta.world_last", [grid.cells; 2]);
+        }
     }
 
     /// The shader then sees the pass's grid as a whole world, which lies where the block does.
@@ -140,6 +153,10 @@ impl Pass {
         }
     }
 
+    pub fn is_on_stack(&self) -> bool {
+        self.source.surface == Surface::Stack
+    }
+
     pub fn set_gradient(&mut self, key: &str, gradient: &Gradient) {
         let stops = gradient.0.iter().map(|(position, srgb)| (*position as f32, srgb.map(color::to_linear)));
         self.set_list(key, stops.map(|(position, [red, green, blue])| [red, green, blue, position]));
@@ -159,7 +176,7 @@ impl Pass {
     /// Binds a window of a field of the node's state.
     pub fn read_state(&mut self, name: &str, (field, window): &(Field, Grid)) {
         self.read_window(name, field, *window);
-        if !self.state_wraps {
+        if !self.state_wraps && self.world.wraps() {
             self.args.set(
                 &format!("cuesta_inputs.period_{name}"),
                 self.world.period(window.cells).map(|period| -f64::from(period)),
@@ -172,6 +189,11 @@ impl Pass {
         let Some((_, reading)) = self.inputs.iter_mut().find(|(known, _)| known == name) else { return };
         let ratio = f64::from(window.cells) / f64::from(self.grid.cells);
         let wanted = match ratio {
+            _ if self.source.surface == Surface::Face => match *reading {
+                kept @ (Reading::WithSurroundings | Reading::OnLevel) => kept,
+                _ if window.is_stack() => Reading::OnStack,
+                _ => Reading::OnFace,
+            },
             1.0 => Reading::Direct,
             ..=INTERPOLATED_UP_TO => Reading::Interpolated,
             _ => Reading::Filtered,
@@ -184,7 +206,19 @@ impl Pass {
         self.args.set(&format!("cuesta_inputs.low_{name}"), window.origin);
         self.args.set(&format!("cuesta_inputs.high_{name}"), window.last());
         self.args.set(&format!("cuesta_inputs.ratio_{name}"), ratio);
-        self.args.set(&format!("cuesta_inputs.period_{name}"), self.world.period(window.cells));
+        let period = if self.world.is_planet() { [window.cells; 2] } else { self.world.period(window.cells) };
+        self.args.set(&format!("cuesta_inputs.period_{name}"), period);
+    }
+
+    /// On a planet, binds the window from which the input `name` is read away from the shader's own sample.
+    fn read_around(&mut self, name: &str, field: &Field, window: Grid) {
+        let far = format!("{}{name}", codegen::FAR);
+        self.inputs
+            .iter_mut()
+            .filter(|(known, _)| known == name)
+            .for_each(|(_, reading)| *reading = Reading::WithSurroundings);
+        self.inputs.push((far.clone(), Reading::OnLevel));
+        self.read_window(&far, field, window);
     }
 
     /// A new field on the pass's grid, which the shader fills through `put_NAME`.
@@ -225,9 +259,9 @@ impl Pass {
         if let Some(module) = &self.module {
             return Ok(module.clone());
         }
-        let mut source = self.source.clone();
-        source.add_generated(&codegen::inputs(self.inputs.iter().map(|(name, reading)| (name.as_str(), *reading))));
-        Ok(self.module.insert(gpu.gpu.module(&source)?).clone())
+        let inputs = || codegen::inputs(self.inputs.iter().map(|(name, reading)| (name.as_str(), *reading)));
+        let module = gpu.gpu.module(&self.source, &format!("{:?}", self.inputs), inputs)?;
+        Ok(self.module.insert(module).clone())
     }
 
     /// Runs `entry` with a thread for each sample, each costing `cost` samples of a simple pass.
@@ -246,10 +280,10 @@ impl Pass {
     }
 
     pub fn draw_planes(mut self, gpu: &mut Recorder<'_>, planes: usize, cost: f64) -> Result<Vec<Field>> {
-        const ENDLESS: f64 = (1 << 24) as f64;
         let (period, last) = (self.world.period(self.grid.cells), self.world.whole(self.grid.cells).last());
-        self.args.set("cuesta.first", period.map(|period| if period > 0 { -ENDLESS } else { 0.0 }));
-        self.args.set("cuesta.last", [0, 1].map(|axis| if period[axis] > 0 { ENDLESS } else { last[axis].into() }));
+        let is_open = period.map(|period| period > 0 || self.world.is_planet());
+        self.args.set("cuesta.first", is_open.map(|is_open| if is_open { -ENDLESS } else { 0.0 }));
+        self.args.set("cuesta.last", [0, 1].map(|axis| if is_open[axis] { ENDLESS } else { last[axis].into() }));
         let fields = self.write_all(gpu, &codegen::RESULTS[..planes])?;
         self.run(gpu, "cuesta_main", cost)?;
         Ok(fields)

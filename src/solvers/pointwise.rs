@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::codegen::{self, Reading};
-use super::{Job, Need, Part, Site, Solver, pass};
-use crate::catalog::{Body, Kind, Reach, formula};
+use super::{Job, Need, Part, Site, Solver, extremes, pass};
+use crate::catalog::{Body, Input, Kind, Reach, formula};
 use crate::color::Gradient;
-use crate::gpu::{Field, Source};
+use crate::gpu::{Field, Source, Surface};
 use crate::graph::Resolved;
 use crate::{Fault, Grid, Result};
 
@@ -18,10 +18,10 @@ const COST: f64 = 16.0;
 pub struct Pointwise;
 
 /// The node's shader, with an entry point for one of its outputs.
-fn source(node: &Resolved, output: usize) -> Result<Source> {
+fn source(node: &Resolved, output: usize, surface: Surface) -> Result<Source> {
     let kind: &Kind = &node.kind;
     let Body::Shader { path, text } = &kind.body else { unreachable!("only shader kinds come here") };
-    let mut source = Source::new(path, text, kind.built_in)?;
+    let mut source = Source::new(path, text, kind.built_in, surface)?;
     let masked = kind.masked && output == 0 && node.inputs.last().is_some_and(Option::is_some);
     codegen::add_main(&mut source, &kind.outputs, output, masked.then(|| kind.inputs[0].name.as_str()));
     Ok(source)
@@ -35,7 +35,7 @@ pub fn check_shader(node: &Resolved) -> Result<()> {
     if kind.built_in || kind.passes_on() || sound().contains(kind.hash.as_bytes()) {
         return Ok(());
     }
-    let compiled = source(node, 0).and_then(|mut source| {
+    let compiled = source(node, 0, Surface::Flat).and_then(|mut source| {
         pass::declare(&mut source, kind, &node.values);
         let planes: Vec<_> = kind.inputs.iter().flat_map(codegen::planes_of).collect();
         source.add_generated(&codegen::inputs(planes.iter().map(|name| (name.as_str(), Reading::Direct))));
@@ -55,33 +55,29 @@ pub fn check_shader(node: &Resolved) -> Result<()> {
 }
 
 impl Solver for Pointwise {
+    fn works_on_planets(&self) -> bool {
+        true
+    }
+
     fn needs(&self, site: Site<'_>, _: Part, grid: Grid) -> Vec<Need> {
-        let window = |reach: &Reach| match reach {
-            Reach::Overview => site.overview(),
-            Reach::Near { cells, metres } => {
-                let metres = metres.as_ref().map_or(0.0, |name| site.number(name).abs());
-                site.world.window_under(grid, grid.cells, f64::from(*cells) + metres / site.cell_m(grid))
+        let needs = |input: &Input| match input.reach {
+            Reach::Overview => site.inputs(&[&input.name], site.overview()),
+            Reach::Near { cells, .. } if site.world.is_planet() => {
+                site.around_on_planet(&input.name, grid, cells, site.margin_m(input))
+            }
+            Reach::Near { cells, .. } => {
+                let margin = f64::from(cells) + site.margin_m(input) / site.cell_m(grid);
+                site.inputs(&[&input.name], site.world.window_under(grid, grid.cells, margin))
             }
         };
-        let inputs = || site.node.kind.inputs.iter();
-        let surveyed =
-            inputs().filter(|input| input.extremes).filter_map(|input| site.input(&input.name, site.overview()));
-        inputs()
-            .filter_map(|input| site.input(&input.name, window(&input.reach)))
-            .chain(surveyed.map(|need| need.named("overview")))
-            .collect()
+        site.node.kind.inputs.iter().flat_map(needs).chain(extremes::need(site)).collect()
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Part::Output(output) = job.part else { unreachable!("a shader kind has no state") };
         let planes = job.site.node.kind.outputs[output].port_type.planes();
-        let mut pass = job.pass_on(source(job.site.node, output)?, job.grid);
-        if job.site.node.kind.inputs.iter().any(|input| input.extremes) {
-            let extremes = job.gpu.zeroed(2)?;
-            pass.args.set("extremes", &extremes);
-            pass.args.set("rising_extremes", &extremes);
-            pass.run_threads(job.gpu, "find_extremes", job.site.overview().size, 2.0)?;
-        }
+        let mut pass = job.pass_on(source(job.site.node, output, job.site.surface(job.grid))?, job.grid);
+        job.given("extremes").iter().for_each(|extremes| pass.args.set("extremes", extremes));
         if let Some(photo) = job.files.get("photo").filter(|_| job.site.node.kind.built_in) {
             let taken = || {
                 Ok(Gradient::of_photo(&photo.file.bytes()?)

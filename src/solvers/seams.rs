@@ -18,6 +18,10 @@ fn pieces(world: &World, grid: Grid) -> Vec<(Grid, [u32; 2])> {
     rows.iter().flat_map(|row| columns.iter().map(|column| piece(*column, *row))).collect()
 }
 
+pub fn are_in(world: &World, grid: Grid) -> bool {
+    world.wraps() && !world.whole(grid.cells).contains(&grid)
+}
+
 pub fn needs(world: &World, part: Part, grid: Grid) -> Vec<Need> {
     pieces(world, grid).into_iter().map(|(window, _)| Need::own(part, window)).collect()
 }

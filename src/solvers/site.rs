@@ -2,6 +2,7 @@
 
 use super::{Blocks, Need, Part, for_node};
 use crate::drawing::Curve;
+use crate::gpu::Surface;
 use crate::graph::{Resolved, Seeding};
 use crate::{Fault, Grid, Result, Value, World};
 
@@ -48,6 +49,16 @@ impl Site<'_> {
         self.world.cell_m(grid.cells)
     }
 
+    /// What a shader over `grid` is compiled for.
+    pub(super) fn surface(&self, grid: Grid) -> Surface {
+        match (self.world.is_planet(), self.world.wraps()) {
+            (true, _) if grid.is_stack() => Surface::Stack,
+            (true, _) => Surface::Face,
+            (_, true) => Surface::Wrapping,
+            _ => Surface::Flat,
+        }
+    }
+
     pub(super) fn overview(&self) -> Grid {
         self.world.whole(OVERVIEW_CELLS.min(self.world.resolution - 1))
     }
@@ -55,7 +66,8 @@ impl Site<'_> {
     /// A window of the input `name`. The need is dropped if nothing is wired there.
     pub(super) fn input(&self, name: &str, grid: Grid) -> Option<Need> {
         let input = self.node.kind.input(name).filter(|&input| self.node.inputs[input].is_some())?;
-        Some(Need { name: name.to_owned(), input: Some(input), part: Part::State, grid })
+        let part = if self.world.is_planet() && grid.is_stack() { Part::Joined(0) } else { Part::Output(0) };
+        Some(Need { name: name.to_owned(), input: Some(input), part, grid })
     }
 
     pub(super) fn inputs(&self, names: &[&str], grid: Grid) -> Vec<Need> {
@@ -85,6 +97,6 @@ impl Site<'_> {
     /// The window of the lattice with `cells` from which the samples of `grid` are resampled.
     pub(super) fn under(&self, grid: Grid, cells: u32) -> Grid {
         const TAPS: f64 = 4.0;
-        if cells > 2 * grid.cells { self.world.whole(cells) } else { self.world.window_under(grid, cells, TAPS) }
+        if cells > 2 * grid.cells { self.world.solved_whole(cells) } else { self.world.window_under(grid, cells, TAPS) }
     }
 }

@@ -13,6 +13,10 @@ fn layers_for(site: Site<'_>, part: Part) -> usize {
 }
 
 impl Solver for Weights {
+    fn works_on_planets(&self) -> bool {
+        true
+    }
+
     fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
         site.node
             .kind

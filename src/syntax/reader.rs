@@ -26,6 +26,14 @@ impl<'a> Record<'a> {
 }
 
 impl Item {
+    pub fn is_text(&self, text: &str) -> bool {
+        matches!(&self.body, Body::Text(own) if own == text)
+    }
+
+    pub fn has_entries(&self) -> bool {
+        matches!(self.body, Body::Map(_))
+    }
+
     /// A field of a struct, without any check of the others.
     pub fn peek(&self, name: &str) -> Option<&Item> {
         let Body::Map(entries) = &self.body else { return None };

@@ -17,6 +17,8 @@ const MAX_DEPTH: usize = 64;
 #[derive(Debug)]
 pub struct Item {
     pub line: u32,
+    /// The word before a struct's bracket, if it follows a key.
+    pub name: Option<Box<str>>,
     pub(super) body: Body,
 }
 
@@ -64,7 +66,9 @@ impl Cursor<'_> {
 
     /// The word after the last key, to quote it back to the user.
     fn next_word(&self) -> &str {
-        let rest = self.text[self.offset.get()..].trim_start_matches(['"', ':', ' ', '\t', '\n']);
+        // Every value asks, so a long run of spaces or letters must not be read through each time.
+        let rest = &self.text[self.offset.get()..];
+        let rest = rest[..rest.floor_char_boundary(120)].trim_start_matches(['"', ':', ' ', '\t', '\n']);
         rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default()
     }
 }
@@ -79,14 +83,15 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
     type Value = Item;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Item, D::Error> {
-        let before = self.cursor.line.get();
+        let (before, word) = (self.cursor.line.get(), self.cursor.next_word());
         let body = deserializer.deserialize_any(self)?;
         let line = match &body {
             Body::Text(_) => self.cursor.line.get(),
             Body::Map(entries) => entries.first().map_or(before, |(_, first)| first.line),
             _ => before,
         };
-        Ok(Item { line, body })
+        let is_named = matches!(body, Body::Map(_)) && word.starts_with(char::is_alphabetic);
+        Ok(Item { line, name: is_named.then(|| word.into()), body })
     }
 }
 

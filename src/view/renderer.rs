@@ -7,9 +7,9 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages, TextureView};
 
 use super::bake::Baker;
 use super::shader::{Shader, texture};
-use super::uniforms::Uniforms;
+use super::uniforms::{self, RAMP_COLORS, Uniforms};
 use super::{Baked, Look, patches};
-use crate::gpu::{guarded, is_software};
+use crate::gpu::{Gpu, guarded, is_software};
 use crate::{Error, Result};
 
 /// It holds sRGB values, which the shaders encode, as egui expects of a picture.
@@ -57,13 +57,7 @@ fn pipeline(device: &wgpu::Device, shader: &Shader, [vertex, fragment]: [&str; 2
             buffers,
         },
         primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
-        depth_stencil: Some(wgpu::DepthStencilState {
-            format: DEPTH,
-            depth_write_enabled: Some(true),
-            depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
-            stencil: Default::default(),
-            bias: Default::default(),
-        }),
+        depth_stencil: Some(reversed_depth()),
         multisample: wgpu::MultisampleState { count: SAMPLES, ..Default::default() },
         fragment: Some(wgpu::FragmentState {
             module,
@@ -76,14 +70,28 @@ fn pipeline(device: &wgpu::Device, shader: &Shader, [vertex, fragment]: [&str; 2
     })
 }
 
-fn filled(device: &wgpu::Device, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+/// Depth falls from 1 to 0, where floats are most precise.
+pub(super) fn reversed_depth() -> wgpu::DepthStencilState {
+    wgpu::DepthStencilState {
+        format: DEPTH,
+        depth_write_enabled: Some(true),
+        depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+        stencil: Default::default(),
+        bias: Default::default(),
+    }
+}
+
+pub(super) fn filled(device: &wgpu::Device, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
     device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some("view"), contents, usage })
 }
 
 impl Renderer {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
         guarded(device, || {
-            let (shader, software) = (Shader::new(device)?, is_software(&device.adapter_info()));
+            let generated =
+                format!("{} const QUADS = {}; const RAMP_COLORS = {RAMP_COLORS};", uniforms::WGSL, patches::QUADS);
+            let (shader, software) =
+                (Shader::new(device, &["shaders/view/"], &generated)?, is_software(&device.adapter_info()));
             Ok(Self {
                 pipelines: [LAND, BACKDROP, MAP].map(|entries| (entries, pipeline(device, &shader, entries))),
                 indices: filled(device, bytemuck::cast_slice(&patches::indices()), BufferUsages::INDEX),
@@ -104,10 +112,7 @@ impl Renderer {
         size: [u32; 2],
     ) -> Result<TextureView> {
         let device = self.baker.device.clone();
-        let limit = device.limits().max_texture_dimension_2d;
-        if size.iter().any(|side| !(1..=limit).contains(side)) {
-            return Err(Error::Gpu(format!("a picture's sides must be from 1 to {limit} pixels on this adapter")));
-        }
+        check_size(&device, size)?;
         let measure = subject.subject.clone();
         let split = before.as_ref().map_or(0, |(_, share)| ((share * size[0] as f32) as u32).min(size[0]));
         let parts = before.map(|(before, _)| (before, 0..split)).into_iter().chain([(subject, split..size[0])]);
@@ -160,38 +165,45 @@ impl Renderer {
         choose(pass, if look.flat { map } else { backdrop });
         pass.draw(0..3, 0..1);
     }
+}
 
-    /// A picture's red, green and blue bytes, row by row.
-    pub fn read(&self, picture: &TextureView) -> Result<Vec<Vec<u8>>> {
-        let (device, texture) = (&self.baker.device, picture.texture());
-        let row_bytes = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let failed = |cause: &dyn std::fmt::Display| Error::Gpu(format!("cannot read the picture back: {cause}"));
-        let buffer = guarded(device, || {
-            let buffer = device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("view"),
-                size: u64::from(row_bytes) * u64::from(texture.height()),
-                usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
-                mapped_at_creation: false,
-            });
-            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
-            let mut encoder = device.create_command_encoder(&Default::default());
-            encoder.copy_texture_to_buffer(
-                texture.as_image_copy(),
-                wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-                texture.size(),
-            );
-            self.queue.submit([encoder.finish()]);
-            Ok(buffer)
-        })?;
-        let (sender, receiver) = mpsc::channel();
-        buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| failed(&error))?;
-        receiver.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
-        let bytes = buffer.get_mapped_range(..).map_err(|error| failed(&error))?;
-        let row =
-            |row: &[u8]| row.chunks(4).take(texture.width() as usize).flat_map(|pixel| &pixel[..3]).copied().collect();
-        Ok(bytes.chunks(row_bytes as usize).map(row).collect())
+/// A picture's red, green and blue bytes, row by row.
+pub fn read_picture(Gpu { device, queue, .. }: &Gpu, texture: &wgpu::Texture) -> Result<Vec<Vec<u8>>> {
+    let row_bytes = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    let failed = |cause: &dyn std::fmt::Display| Error::Gpu(format!("cannot read the picture back: {cause}"));
+    let buffer = guarded(device, || {
+        let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("view"),
+            size: u64::from(row_bytes) * u64::from(texture.height()),
+            usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            texture.size(),
+        );
+        queue.submit([encoder.finish()]);
+        Ok(buffer)
+    })?;
+    let (sender, receiver) = mpsc::channel();
+    buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+    device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| failed(&error))?;
+    receiver.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
+    let bytes = buffer.get_mapped_range(..).map_err(|error| failed(&error))?;
+    let row =
+        |row: &[u8]| row.chunks(4).take(texture.width() as usize).flat_map(|pixel| &pixel[..3]).copied().collect();
+    Ok(bytes.chunks(row_bytes as usize).map(row).collect())
+}
+
+pub(super) fn check_size(device: &wgpu::Device, size: [u32; 2]) -> Result<()> {
+    let limit = device.limits().max_texture_dimension_2d;
+    if size.iter().any(|side| !(1..=limit).contains(side)) {
+        return Err(Error::Gpu(format!("a picture's sides must be from 1 to {limit} pixels on this adapter")));
     }
+    Ok(())
 }
 
 impl Target {

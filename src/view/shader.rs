@@ -1,9 +1,8 @@
-//! The view's shaders as one module, with resources bound by name.
+//! A view's shaders as one module, with resources bound by name.
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use wgpu::BindingResource;
 
-use super::{patches, uniforms};
 use crate::{Error, Result, embedded};
 
 pub struct Shader {
@@ -13,10 +12,10 @@ pub struct Shader {
 }
 
 impl Shader {
-    pub fn new(device: &wgpu::Device) -> Result<Self> {
-        let constants = format!("const QUADS = {}; const RAMP_COLORS = {};\n", patches::QUADS, uniforms::RAMP_COLORS);
-        let text: String =
-            embedded::below("shaders/view/").map(|(_, text)| text).chain([uniforms::WGSL, &constants]).collect();
+    /// The embedded files whose paths start with one of `prefixes`, and `generated`.
+    pub fn new(device: &wgpu::Device, prefixes: &[&str], generated: &str) -> Result<Self> {
+        let files = prefixes.iter().chain(&["shaders/lib/pixel.wgsl"]).flat_map(|prefix| embedded::below(prefix));
+        let text: String = files.map(|(_, text)| text).chain([generated]).collect();
         let parsed = naga::front::wgsl::parse_str(&text).map_err(|error| Error::Gpu(error.emit_to_string(&text)))?;
         let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&parsed);
         let info = info.map_err(|error| Error::Gpu(error.emit_to_string(&text)))?;

@@ -67,7 +67,7 @@ pub struct Drape {
 pub struct Sources {
     pub shown: Wire,
     /// The land that `shown` belongs to, if it is not land itself.
-    land: Option<Wire>,
+    pub land: Option<Wire>,
 }
 
 impl Sources {

@@ -19,6 +19,7 @@ macro_rules! shared_struct {
         pub const WGSL: &str = concat!("struct View { ", $(stringify!($name), ": ", $wgsl, ", ",)+ "}\n");
     };
 }
+pub(super) use shared_struct;
 
 shared_struct! {
     to_clip: [f32; 16] = "mat4x4f",
@@ -61,7 +62,7 @@ shared_struct! {
     tinted: u32 = "u32",
 }
 
-fn colors(ramp: &Gradient) -> [[f32; 4]; RAMP_COLORS] {
+pub fn ramp_colors(ramp: &Gradient) -> [[f32; 4]; RAMP_COLORS] {
     std::array::from_fn(|index| {
         let [red, green, blue] = ramp.light_at(index as f64 / (RAMP_COLORS - 1) as f64);
         [red, green, blue, 1.0]
@@ -92,8 +93,8 @@ impl Uniforms {
         let cover = subject.cover.as_ref().map(|(cover, _)| *cover);
         Self {
             to_clip: look.camera.matrix(pixels[0] / pixels[1]).to_cols_array(),
-            height_ramp: colors(&ramps::HEIGHTS),
-            drape_ramp: colors(ramps::of(drape.map_or(PortType::Data, |drape| drape.port_type))),
+            height_ramp: ramp_colors(&ramps::HEIGHTS),
+            drape_ramp: ramp_colors(ramps::of(drape.map_or(PortType::Data, |drape| drape.port_type))),
             eye: look.camera.eye().extend(1.0).into(),
             ray: (forward * Camera::focal_length()).extend(0.0).into(),
             ray_right: (right / pixels[1]).extend(0.0).into(),

@@ -7,7 +7,8 @@ use font8x8::{BASIC_FONTS, LATIN_FONTS, UnicodeFonts};
 
 use crate::cli::render::write_picture;
 use crate::formats;
-use crate::view::{Baked, Look, Renderer, Sources, Subject};
+use crate::planet::portrait;
+use crate::view::{Baked, Look, Renderer, Sources, Subject, read_picture};
 use crate::{Control, Engine, Fault, Graph, Result};
 
 const PICTURE: [usize; 2] = [384, 216];
@@ -49,6 +50,9 @@ impl Sheet {
     pub fn picture(&mut self, engine: &mut Engine, graph: &Graph, control: &Control) -> Result<Rows> {
         let (program, size) = (graph.checked()?, PICTURE.map(|side| side as u32));
         let sources = Sources::named(&program, &graph.first_shown(&program).unwrap_or_default()).map_err(Fault::new)?;
+        if program.world.is_planet() {
+            return portrait(engine, program, sources, (&graph.shot, Look::default()), size, control);
+        }
         let subject = Subject::evaluate(engine, &program, sources, CELLS.min(program.world.resolution - 1), control)?;
         let renderer = match &mut self.renderer {
             Some(renderer) => renderer,
@@ -56,7 +60,7 @@ impl Sheet {
         };
         let look = Look::of(&graph.shot, &subject, size);
         let picture = renderer.draw(&mut Baked::new(Arc::new(subject)), None, &look, size)?;
-        renderer.read(&picture)
+        read_picture(&engine.gpu, picture.texture())
     }
 
     pub fn add(&mut self, out: &Path, title: String, picture: Option<Rows>) -> Result<()> {

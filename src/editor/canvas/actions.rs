@@ -62,9 +62,16 @@ impl Canvas {
         self.add(model, name, node, self.pointer(context), None);
     }
 
-    pub fn add_export(&mut self, model: &mut Model) {
-        let wire = model.shown().map(|source| End::Output(source.to_owned()));
-        self.add(model, "export", Node::new("export"), None, wire.as_ref());
+    /// Of what is shown; or for a region, which is to be a world, of the land under that.
+    pub fn add_export(&mut self, model: &mut Model, export: Node) {
+        let land = model
+            .results
+            .planet
+            .as_ref()
+            .filter(|_| export.kind == "export_region")
+            .and_then(|scene| scene.land.ground_name());
+        let wire = land.or(model.shown().map(str::to_owned)).map(End::Output);
+        self.add(model, &export.kind.clone(), export, None, wire.as_ref());
     }
 
     pub fn paste(&mut self, context: &egui::Context, model: &mut Model, text: &str) {

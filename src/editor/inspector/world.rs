@@ -10,8 +10,11 @@ use crate::editor::files::Purpose;
 use crate::editor::model::Model;
 use crate::editor::theme;
 use crate::graph::{Edit, Parameter};
+use crate::sphere::{FLATTENINGS, RADII_M};
 use crate::world::{RESOLUTIONS, SIZES_M};
-use crate::{Value, World};
+use crate::{Shape, Value, World, Wrap};
+
+const EARTH_M: f64 = 6_371_000.0;
 
 /// The levels, and the sizes that Unreal asks for.
 const USUAL_RESOLUTIONS: [u32; 9] = [257, 513, 1009, 1025, 2017, 2049, 4033, 4097, 8193];
@@ -42,7 +45,7 @@ fn resolution(ui: &mut Ui, present: u32) -> u32 {
         "",
         [2.0, 4097.0],
         limits,
-        "Samples along the longer side in a build.",
+        "Samples along the longer side in a build, or along each face of a planet's cube.",
     );
     let (_, new) = row(ui, "resolution".into(), &param.help, |ui| {
         let mut new = value::number(ui, &param, "resolution", present.into(), 68.0).map_or(present, |new| new as u32);
@@ -60,11 +63,59 @@ fn resolution(ui: &mut Ui, present: u32) -> u32 {
     new
 }
 
+fn choice<T: Copy + PartialEq>(ui: &mut Ui, name: &str, help: &str, chosen: &mut T, choices: &[(&str, T)]) {
+    let called = |name: &str| name.replace('_', " to ");
+    let present = choices.iter().find(|(_, choice)| choice == chosen).map(|(name, _)| called(name));
+    row(ui, name.into(), help, |ui| {
+        let list =
+            egui::ComboBox::from_id_salt(name).width(ui.available_width()).selected_text(present.unwrap_or_default());
+        let list = list.show_ui(ui, |ui| {
+            choices.iter().for_each(|(name, choice)| drop(ui.selectable_value(chosen, *choice, called(name))))
+        });
+        theme::named(list.response, name)
+    });
+}
+
+fn shape(ui: &mut Ui, world: World) -> World {
+    let mut is_planet = world.is_planet();
+    choice(
+        ui,
+        "shape",
+        "A rectangle of land, or a whole planet.",
+        &mut is_planet,
+        &[("flat", false), ("planet", true)],
+    );
+    if !is_planet {
+        return World { shape: Shape::Flat, ..world };
+    }
+    let Some(planet) = world.planet() else {
+        return World { shape: Shape::Planet { radius: EARTH_M, flattening: 0.0 }, wrap: Wrap::Off, ..world };
+    };
+    let mut number = |name, unit, range, limits: std::ops::RangeInclusive<f64>, help, present: f64| {
+        let param = setting(name, ParamType::Number, unit, range, limits.into_inner().into(), help);
+        changed(ui, &param, present.into()).and_then(|new| new.number()).unwrap_or(present)
+    };
+    let radius = number("radius", "m", [1000.0, 1e7], RADII_M, "At the equator.", planet.radius);
+    let flattening = number(
+        "flattening",
+        "",
+        [0.0, 0.2],
+        FLATTENINGS,
+        "The share by which the radius at the poles is less.",
+        planet.flattening,
+    );
+    World { shape: Shape::Planet { radius, flattening }, ..world }
+}
+
 fn world(ui: &mut Ui, mut world: World) -> World {
     let sizes = [*SIZES_M.start(), *SIZES_M.end()];
+    world = shape(ui, world);
     let size = setting("size", ParamType::Point, "m", [100.0, 20_000.0], sizes, "West to east, and south to north.");
-    world.size =
-        changed(ui, &size, (world.size[0], world.size[1]).into()).and_then(|size| size.pair()).unwrap_or(world.size);
+    if !world.is_planet() {
+        world.size = changed(ui, &size, (world.size[0], world.size[1]).into())
+            .and_then(|size| size.pair())
+            .unwrap_or(world.size);
+    }
     world.resolution = resolution(ui, world.resolution);
     if world.has_grid() {
         let ([columns, rows], cell_m) = (world.grid(world.resolution).size, world.cell_m(world.resolution - 1));
@@ -76,17 +127,9 @@ fn world(ui: &mut Ui, mut world: World) -> World {
     world.seed = changed(ui, &seed, (world.seed as f64).into())
         .and_then(|seed| seed.number())
         .map_or(world.seed, |seed| seed as u64);
-    row(ui, "wrap".into(), "Makes the land repeat, so that its edges meet.", |ui| {
-        let called = |name: &str| name.replace('_', " to ");
-        let list =
-            egui::ComboBox::from_id_salt("wrap").width(ui.available_width()).selected_text(called(world.wrap.name()));
-        let list = list.show_ui(ui, |ui| {
-            crate::Wrap::NAMES
-                .into_iter()
-                .for_each(|(name, wrap)| drop(ui.selectable_value(&mut world.wrap, wrap, called(name))));
-        });
-        theme::named(list.response, "wrap")
-    });
+    if !world.is_planet() || world.wraps() {
+        choice(ui, "wrap", "Makes the land repeat, so that its edges meet.", &mut world.wrap, &Wrap::NAMES);
+    }
     let mut has_sea = world.sea_level.is_some();
     row(ui, "sea".into(), "Whether there is a sea, for rivers to end in and for the view.", |ui| {
         theme::named(ui.checkbox(&mut has_sea, ""), "sea")

@@ -1,5 +1,6 @@
 //! Keeps the view and the thumbnails up with the document. A worker evaluates; the newest request wins.
 
+mod flight;
 mod guide;
 mod health;
 mod playback;
@@ -20,9 +21,10 @@ use super::model::Model;
 use super::seeds::Seeds;
 use super::transport::{Moment, Watch};
 use crate::graph::Edit;
+use crate::planet::Scene;
 use crate::view::Subject;
 use crate::watcher::{QUIET, Watcher};
-use crate::{Control, Engine, Graph, Grid};
+use crate::{Control, Engine, Graph, Grid, Viewpoint};
 
 #[derive(Clone)]
 struct Request {
@@ -43,6 +45,23 @@ struct Request {
     cells: u32,
     /// A window of the build to show in place of the whole.
     region: Option<Grid>,
+    flight: Option<Flight>,
+}
+
+/// What the view asks for.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub with_before: bool,
+    pub cells: u32,
+    pub region: Option<Grid>,
+    pub flight: Option<Flight>,
+}
+
+/// The camera over a planet, and whether the sea is drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Flight {
+    pub view: Viewpoint,
+    pub water: bool,
 }
 
 impl Request {
@@ -78,6 +97,7 @@ enum Event {
     Checked(Health),
     Running(Running),
     Picture(Picture),
+    Planet(Arc<Scene>),
     Guide(Option<Guide>),
     Survey(Option<Survey>),
     Thumbnail(String, egui::ColorImage, [f32; 2]),
@@ -101,6 +121,8 @@ pub struct Results {
     pub guide_texture: Option<egui::TextureHandle>,
     pub survey: Option<(Survey, egui::TextureHandle)>,
     pub moment: Option<Moment>,
+    /// The surface of a planet, as far as it is made.
+    pub planet: Option<Arc<Scene>>,
     pub is_busy: bool,
 }
 
@@ -108,6 +130,8 @@ pub struct Results {
 struct Mailbox {
     /// The next request, with its number.
     next: Option<(u64, Request)>,
+    /// Whether that differs from the work under way by more than the camera, which is no reason to cancel.
+    is_urgent: bool,
     /// The control of the work under way.
     control: Control,
     /// Until then a drag does not cancel that work. If every move did, no picture would ever arrive.
@@ -204,6 +228,7 @@ impl Preview {
                     }
                     picture = Some(new);
                 }
+                Event::Planet(scene) => (results.planet, results.running) = (Some(scene), None),
                 Event::Thumbnail(name, image, extremes) => {
                     results.extremes.insert(name.clone(), extremes);
                     results
@@ -240,9 +265,7 @@ impl Preview {
         &mut self,
         context: &egui::Context,
         model: &mut Model,
-        with_before: bool,
-        cells: u32,
-        region: Option<Grid>,
+        Wanted { with_before, cells, region, flight }: Wanted,
     ) {
         let mut request = Request {
             revision: self.number + 1,
@@ -260,6 +283,7 @@ impl Preview {
             with_before,
             cells,
             region,
+            flight,
         };
         if self
             .asked
@@ -272,16 +296,19 @@ impl Preview {
         let alike = self.asked.take().filter(|asked| asked.has_the_same_results(&request));
         request.revision = alike.as_ref().map_or(request.revision, |asked| asked.revision);
         self.asked = Some(request.clone());
-        if alike.is_none_or(|asked| {
+        let has_moved = alike.as_ref().is_some_and(|asked| asked.flight != flight);
+        let is_new = alike.is_none_or(|asked| {
             (&asked.shown, &asked.selected, &asked.watch, &asked.seeds_of, asked.with_before)
                 != (&request.shown, &request.selected, &request.watch, &request.seeds_of, with_before)
-        }) {
+        });
+        if is_new || has_moved {
+            mailbox.is_urgent = is_new || (mailbox.is_urgent && mailbox.next.is_some());
             self.number += 1;
             (mailbox.next, model.results.is_busy) = (Some((self.number, request)), true);
             self.shared.posted.notify_one();
             context.request_repaint();
         }
-        if mailbox.next.is_some() {
+        if mailbox.next.is_some() && mailbox.is_urgent {
             let shelter = mailbox.sheltered_until.and_then(|until| until.checked_duration_since(Instant::now()));
             match shelter.filter(|_| model.document.in_gesture() && context.input(|input| input.pointer.any_down())) {
                 Some(left) => context.request_repaint_after(left),

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
+use super::flight::Flown;
 use super::guide::Guides;
 use super::playback::{self, Playback};
 use super::{Event, Health, Picture, Request, Running, Shared, thumbnail};
@@ -28,6 +29,7 @@ pub struct Worker {
     pub engine: Engine,
     pub(super) shared: Arc<Shared>,
     pub playback: Playback,
+    pub flown: Option<Flown>,
     events: mpsc::Sender<(u64, Event)>,
     context: egui::Context,
     software: bool,
@@ -66,6 +68,7 @@ impl Worker {
             engine,
             shared,
             playback: Playback::default(),
+            flown: None,
             events,
             context,
             software,
@@ -83,6 +86,7 @@ impl Worker {
             if std::mem::replace(&mut self.document, request.document) != request.document {
                 self.drawn.clear();
             }
+            self.flown.take_if(|_| request.flight.is_none());
             if request.watch.is_none() {
                 self.playback = Playback::default();
             }
@@ -167,7 +171,11 @@ impl Job<'_> {
     }
 
     fn serve(&mut self) -> Result<()> {
-        let program = self.request.graph.diagnosed();
+        let mut program = self.request.graph.diagnosed();
+        if program.world.is_planet() {
+            // It says how far a planet is eroded, and nothing else of the view.
+            program.world.resolution = self.request.cells + 1;
+        }
         let known = self.worker.known.take().filter(|(revision, _)| *revision == self.request.revision);
         self.health = known.map_or_else(|| Health::of(&self.request.graph, &program), |(_, health)| health);
         self.worker.drawn.retain(|name, _| self.health.can_run(name));
@@ -176,6 +184,10 @@ impl Job<'_> {
         let sources = shown.and_then(|shown| Sources::named(&program, shown).ok());
         self.built = sources.and_then(|sources| playback::moment(&program, sources.shown.node, None));
         let levels = match (sources, &self.request.watch) {
+            (Some(sources), _) if let Some(flight) = self.request.flight => {
+                let flown = self.fly(&program, sources, flight);
+                self.note(flown).map(|_| Vec::new())?
+            }
             (Some(sources), Some(watch)) if stepped::of(&program.nodes[sources.shown.node]).is_some() => {
                 let watched = self.watch(&program, sources, watch);
                 self.note(watched).map(|_| Vec::new())?
@@ -212,7 +224,8 @@ impl Job<'_> {
         for (seed, pick) in &self.request.seeds {
             self.give_way()?;
             let Ok(program) = self.request.graph.edited(pick.clone()).map(|graph| graph.resolve()) else { continue };
-            let program = if self.worker.software { program.draft(cells) } else { program };
+            let program =
+                if self.worker.software || program.world.is_planet() { program.draft(cells) } else { program };
             let Ok(sources) = Sources::named(&program, shown) else { continue };
             // A seed that fails is left blank, and shows its fault if it is picked.
             if let Ok(subject) = Subject::evaluate(&mut self.worker.engine, &program, sources, cells, &self.control) {
@@ -287,9 +300,13 @@ impl Job<'_> {
         let is_telling =
             cells == self.request.cells && !ran.is_empty() && simulations(program, sources.shown).next().is_none();
         self.worker.quick = self.request.shown.clone().filter(|_| is_telling && started.elapsed() < QUICK);
+        self.add_times(ran);
+        Ok(())
+    }
+
+    pub fn add_times(&mut self, ran: Vec<(String, f64)>) {
         ran.into_iter().for_each(|(name, ms)| *self.milliseconds.entry(name).or_default() += ms);
         self.send(Event::Times(self.milliseconds.clone()));
-        Ok(())
     }
 
     /// The input of the node that is shown, if that is asked for.
@@ -301,7 +318,7 @@ impl Job<'_> {
     }
 
     /// The name and time of each step that the last evaluation ran.
-    fn ran(&self) -> Vec<(String, f64)> {
+    pub fn ran(&self) -> Vec<(String, f64)> {
         let rows = self.worker.engine.report().nodes.iter().filter(|row| row.status == Status::Ran);
         rows.map(|row| (outermost(&row.name).to_owned(), row.gpu_ms)).collect()
     }

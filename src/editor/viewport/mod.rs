@@ -3,6 +3,7 @@
 mod charts;
 mod navigate;
 mod overlays;
+mod planet;
 mod region;
 mod toolbar;
 mod tools;
@@ -14,7 +15,7 @@ use glam::Vec2;
 
 use super::Graphics;
 use super::model::Model;
-use super::preview::Picture;
+use super::preview::{self, Picture, Wanted};
 use crate::graph::{Shot, node_of};
 use crate::view::{Baked, Look, MapCamera, Renderer, Subject};
 use crate::{Result, World, gpu};
@@ -62,6 +63,8 @@ pub struct Viewport {
     choosing_region: bool,
     area: Rect,
     gesture: tools::Gesture,
+    flight: planet::Flight,
+    pixels_per_point: f32,
     pub is_flying: bool,
     pub is_software: bool,
 }
@@ -91,6 +94,8 @@ impl Viewport {
             choosing_region: false,
             area: Rect::NOTHING,
             gesture: tools::Gesture::None,
+            flight: planet::Flight::default(),
+            pixels_per_point: 1.0,
             is_flying: false,
             is_software,
         };
@@ -98,9 +103,20 @@ impl Viewport {
         Ok(viewport)
     }
 
-    /// The cells of the preview's lattice.
-    pub fn cells(&self, world: &World) -> u32 {
-        world.resolution.clamp(2, self.resolution) - 1
+    /// What the preview is to make.
+    pub fn wanted(&self, world: &World) -> Wanted {
+        let view = planet::of(world).and_then(|planet| self.viewpoint(&planet, self.pixels(1.0)));
+        Wanted {
+            with_before: self.compare == Compare::Input,
+            cells: world.resolution.clamp(2, self.previewed(world, self.resolution)) - 1,
+            region: self.region(world).filter(|_| !world.is_planet()),
+            flight: view.map(|view| preview::Flight { view, water: self.look.water }),
+        }
+    }
+
+    /// A software adapter would take minutes to erode all six faces of a planet as finely.
+    fn previewed(&self, world: &World, resolution: u32) -> u32 {
+        if world.is_planet() && self.is_software { resolution / 4 + 1 } else { resolution }
     }
 
     pub fn subject(&self) -> Option<Arc<Subject>> {
@@ -111,7 +127,7 @@ impl Viewport {
     pub fn shot(&self, shown: Option<&str>) -> Shot {
         let (Look { camera, sun, haze, .. }, span_m) = (self.look, self.subject().map(|subject| subject.span_m()));
         let rounded = |value: f32| (f64::from(value) * 100.0).round() / 100.0;
-        Shot {
+        self.flight.kept_in(Shot {
             node: shown.map(str::to_owned),
             camera: Some([camera.bearing, camera.pitch.clamp(0.0, 90.0)].map(rounded)),
             target: span_m.map(|span_m| {
@@ -121,13 +137,15 @@ impl Viewport {
             distance: span_m.map(|span_m| rounded((camera.distance * span_m).clamp(0.01, 9e9))),
             sun: Some([sun.bearing, sun.elevation.clamp(0.0, 90.0)].map(rounded)),
             haze: Some(rounded(haze.clamp(0.0, 1.0))),
-        }
+            ..Shot::default()
+        })
     }
 
     /// Forgets the last document's land, and takes up the view of the next.
     pub fn clear(&mut self, shot: &Shot) {
         (self.subject, self.section, self.cutting) = (None, None, false);
         (self.region, self.choosing_region) = (None, false);
+        self.flight.clear();
         self.set_compare(Compare::Off);
         self.reset_camera();
         self.look.light(shot);
@@ -170,13 +188,29 @@ impl Viewport {
         let (area, response) =
             ui.allocate_exact_size(ui.available_size().max(egui::Vec2::splat(1.0)), Sense::click_and_drag());
         let response = super::theme::named(response, "Land view");
-        self.area = area;
+        (self.area, self.pixels_per_point) = (area, ui.pixels_per_point());
         let (graph, painter) = (model.graph(), ui.painter_at(area));
         let trouble = model.shown().and_then(|shown| model.results.health.cause(&graph, node_of(shown)));
+        let idle = if model.shown().is_some() { "Working…" } else { "Add a node, such as noise, to see land here." };
+        let idle = trouble.as_ref().map_or(idle.to_owned(), ToString::to_string);
+        let paint = |texture| {
+            let tint = if trouble.is_some() { Color32::from_gray(90) } else { Color32::WHITE };
+            painter.image(texture, area, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), tint);
+        };
+        if graph.world().is_planet() {
+            let scene = model.results.planet.clone().filter(|_| model.shown().is_some());
+            self.subject = None;
+            planet::of(graph.world()).inspect(|planet| self.steer(&response, planet, scene.as_deref()));
+            return match scene.map_or(Ok(None), |scene| self.draw_planet(&scene)).map(|drawn| drawn.map(paint)) {
+                Ok(Some(())) if trouble.is_none() => self.planet_overlays(ui),
+                Ok(_) => overlays::message(&painter, &idle),
+                Err(error) => overlays::message(&painter, &error.to_string()),
+            };
+        }
+        model.results.planet = None;
+        self.flight.clear();
         let Some(subject) = self.subject().filter(|_| model.shown().is_some()) else {
-            let idle =
-                if model.shown().is_some() { "Working…" } else { "Add a node, such as noise, to see land here." };
-            return overlays::message(&painter, &trouble.map_or(idle.to_owned(), |fault| fault.to_string()));
+            return overlays::message(&painter, &idle);
         };
         self.frame(&subject, model);
         // The tools measure from the centre of the whole world.
@@ -184,10 +218,7 @@ impl Viewport {
         let draws = has_tools && self.draws(ui.ctx(), model);
         self.navigate(&response, &subject, draws);
         match self.draw(ui) {
-            Ok(texture) => {
-                let tint = if trouble.is_some() { Color32::from_gray(90) } else { Color32::WHITE };
-                painter.image(texture, area, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), tint);
-            }
+            Ok(texture) => paint(texture),
             Err(error) => return overlays::message(&painter, &error.to_string()),
         }
         if has_tools {
@@ -221,27 +252,33 @@ impl Viewport {
         // A software adapter keeps up with a drag only at half the size.
         let hurried = self.is_software
             && (self.is_coarse || ui.input(|input| input.pointer.is_decidedly_dragging() || input.is_scrolling()));
-        let pixels = |scale: f32| {
-            [self.area.width(), self.area.height()]
-                .map(|side| ((side * ui.pixels_per_point() * scale).round() as u32).max(1))
-        };
-        let sharp = (self.look, pixels(1.0), self.before.as_ref().map(|_| self.wipe));
-        let wanted = if hurried { (sharp.0, pixels(0.5), sharp.2) } else { sharp };
+        let sharp = (self.look, self.pixels(1.0), self.before.as_ref().map(|_| self.wipe));
+        let wanted = if hurried { (sharp.0, self.pixels(0.5), sharp.2) } else { sharp };
         if let Some(texture) = self.texture.filter(|_| self.drawn == Some(wanted) || self.drawn == Some(sharp)) {
             return Ok(texture);
         }
         let subject = self.subject.as_mut().ok_or_else(|| crate::Fault::new("there is nothing to show"))?;
         let picture = self.renderer.draw(subject, self.before.as_mut().zip(wanted.2), &self.look, wanted.1)?;
-        let (device, mut egui_renderer) = (&self.graphics.device, self.graphics.renderer.write());
-        let linear = wgpu::FilterMode::Linear;
-        let texture =
-            *self.texture.get_or_insert_with(|| egui_renderer.register_native_texture(device, &picture, linear));
-        egui_renderer.update_egui_texture_from_wgpu_texture(device, &picture, linear, texture);
         self.drawn = Some(wanted);
         if hurried {
             ui.ctx().request_repaint_after_secs(0.25);
         }
-        Ok(texture)
+        Ok(self.present(&picture))
+    }
+
+    fn pixels(&self, scale: f32) -> [u32; 2] {
+        [self.area.width(), self.area.height()]
+            .map(|side| ((side * self.pixels_per_point * scale).round() as u32).max(1))
+    }
+
+    /// Hands a picture to egui.
+    fn present(&mut self, picture: &wgpu::TextureView) -> TextureId {
+        let (device, mut egui_renderer) = (&self.graphics.device, self.graphics.renderer.write());
+        let linear = wgpu::FilterMode::Linear;
+        let texture =
+            *self.texture.get_or_insert_with(|| egui_renderer.register_native_texture(device, picture, linear));
+        egui_renderer.update_egui_texture_from_wgpu_texture(device, picture, linear, texture);
+        texture
     }
 
     /// A place on the screen as the cameras measure it.

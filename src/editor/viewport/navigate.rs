@@ -7,24 +7,22 @@ use super::Viewport;
 use crate::view::{Camera, Subject};
 
 const DEGREES_A_POINT: f32 = 0.3;
+pub const DEGREES_IN_FLIGHT: f32 = 0.18;
 /// The nearest and farthest that a camera goes, in spans.
 const DISTANCES: [f32; 2] = [0.002, 12.0];
 
 impl Viewport {
     pub(super) fn navigate(&mut self, response: &Response, subject: &Subject, draws: bool) {
         let context = &response.ctx;
-        let (shift, scroll, pinch) =
-            context.input(|input| (input.modifiers.shift, input.smooth_scroll_delta.y, input.zoom_delta()));
+        let shift = context.input(|input| input.modifiers.shift);
         let drag = Vec2::new(response.drag_delta().x, -response.drag_delta().y);
         let primary = response.dragged_by(PointerButton::Primary) && !self.cutting && !draws;
         if self.cutting && response.dragged_by(PointerButton::Primary) {
             self.cut(response, subject);
         }
-        self.is_flying = !self.look.flat
-            && response.is_pointer_button_down_on()
-            && context.input(|input| input.pointer.secondary_down());
+        self.is_flying = !self.look.flat && is_flying(response);
         let pans = response.dragged_by(PointerButton::Middle) || (primary && (shift || self.look.flat));
-        let factor = if response.hovered() { (-scroll / 400.0).exp() / pinch } else { 1.0 };
+        let factor = zoom(response);
         let pointed = response
             .hover_pos()
             .filter(|_| factor != 1.0 || (response.double_clicked() && !draws))
@@ -72,22 +70,40 @@ impl Viewport {
     }
 }
 
+pub fn is_flying(response: &Response) -> bool {
+    response.is_pointer_button_down_on() && response.ctx.input(|input| input.pointer.secondary_down())
+}
+
+/// What the wheel or a pinch multiplies distances by in this frame.
+pub fn zoom(response: &Response) -> f32 {
+    let factor = response.ctx.input(|input| (-input.smooth_scroll_delta.y / 400.0).exp() / input.zoom_delta());
+    if response.hovered() { factor } else { 1.0 }
+}
+
+/// This frame's step to the right, forward and up, in altitudes.
+pub fn flight_keys(context: &egui::Context) -> Vec3 {
+    let step = context.input(|input| {
+        let axis = |more, less| f32::from(input.key_down(more)) - f32::from(input.key_down(less));
+        let heading = Vec3::new(axis(Key::D, Key::A), axis(Key::W, Key::S), axis(Key::E, Key::Q));
+        heading * input.stable_dt.min(0.1) * if input.modifiers.shift { 4.0 } else { 1.2 }
+    });
+    if step != Vec3::ZERO {
+        context.request_repaint();
+    }
+    step
+}
+
 /// Turns about the eye, and moves it by the keys at a speed that follows its height.
 fn fly(context: &egui::Context, camera: &mut Camera, drag: Vec2, subject: &Subject) {
     let mut eye = camera.eye();
-    camera.bearing = (camera.bearing + drag.x * DEGREES_A_POINT * 0.6).rem_euclid(360.0);
-    camera.pitch = (camera.pitch - drag.y * DEGREES_A_POINT * 0.6).clamp(-80.0, 90.0);
+    camera.bearing = (camera.bearing + drag.x * DEGREES_IN_FLIGHT).rem_euclid(360.0);
+    camera.pitch = (camera.pitch - drag.y * DEGREES_IN_FLIGHT).clamp(-80.0, 90.0);
     let [forward, right, _] = camera.axes();
     let altitude = (eye.z - subject.height(eye.truncate())).abs().clamp(0.01, 1.0);
-    let step = context.input(|input| {
-        let axis = |more, less| f32::from(input.key_down(more)) - f32::from(input.key_down(less));
-        let heading = forward * axis(Key::W, Key::S) + right * axis(Key::D, Key::A) + Vec3::Z * axis(Key::E, Key::Q);
-        heading * altitude * input.stable_dt.min(0.1) * if input.modifiers.shift { 4.0 } else { 1.2 }
-    });
+    let step = glam::Mat3::from_cols(right, forward, Vec3::Z) * flight_keys(context) * altitude;
     if step != Vec3::ZERO {
         eye = (eye + step).clamp_length_max(DISTANCES[1] + subject.floor().abs());
         camera.distance = camera.distance.min(3.0 * altitude);
-        context.request_repaint();
     }
     camera.target = eye + forward * camera.distance;
 }

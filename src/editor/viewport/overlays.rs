@@ -112,7 +112,7 @@ impl Viewport {
     }
 
     /// The sky from above, turned as the view is. The sun is dragged about in it.
-    fn sun_dial(&mut self, ui: &Ui, centre: Pos2) {
+    pub(super) fn sun_dial(&mut self, ui: &Ui, centre: Pos2) {
         const RADIUS: f32 = 28.0;
         const HORIZON: f32 = RADIUS - 6.0;
         let response = ui.interact(

@@ -3,6 +3,7 @@
 use egui::{ComboBox, Slider, Ui};
 
 use super::{Compare, Viewport};
+use crate::World;
 use crate::editor::commands::Command;
 use crate::editor::model::Model;
 use crate::editor::theme;
@@ -40,28 +41,37 @@ fn output(ui: &mut Ui, model: &mut Model) {
 impl Viewport {
     pub(super) fn toolbar(&mut self, ui: &mut Ui, model: &mut Model) {
         ui.horizontal_wrapped(|ui| {
-            for (flat, text) in [(false, "3D"), (true, "2D")] {
-                if ui.selectable_label(self.look.flat == flat, text).on_hover_text(Command::Map.tip(ui.ctx())).clicked()
-                    && self.look.flat != flat
-                {
-                    self.toggle_map();
-                }
+            let world = *model.graph().world();
+            if world.is_planet() {
+                toggle(ui, model, false, "Cut out", Command::CutOut);
+            } else {
+                self.flat_tools(ui, model);
             }
-            ui.separator();
-            toggle(ui, model, self.cutting, "Section", Command::Section);
-            let compare = egui::Button::selectable(self.compare != Compare::Off, "Compare");
-            egui::containers::menu::MenuButton::from_button(compare).ui(ui, |ui| self.compare_menu(ui));
             let stays_open =
                 egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
             egui::containers::menu::MenuButton::from_button(egui::Button::selectable(false, "Look"))
                 .config(stays_open)
-                .ui(ui, |ui| self.look_menu(ui));
+                .ui(ui, |ui| self.look_menu(ui, &world));
             toggle(ui, model, false, "Reset view", Command::ResetCamera);
-            self.resolution_list(ui, model.graph().world().resolution);
+            self.resolution_list(ui, &world);
             ui.separator();
             toggle(ui, model, model.pinned.is_some(), "📌 Pin", Command::Pin);
             output(ui, model);
         });
+    }
+
+    fn flat_tools(&mut self, ui: &mut Ui, model: &mut Model) {
+        for (flat, text) in [(false, "3D"), (true, "2D")] {
+            if ui.selectable_label(self.look.flat == flat, text).on_hover_text(Command::Map.tip(ui.ctx())).clicked()
+                && self.look.flat != flat
+            {
+                self.toggle_map();
+            }
+        }
+        ui.separator();
+        toggle(ui, model, self.cutting, "Section", Command::Section);
+        let compare = egui::Button::selectable(self.compare != Compare::Off, "Compare");
+        egui::containers::menu::MenuButton::from_button(compare).ui(ui, |ui| self.compare_menu(ui));
     }
 
     fn compare_menu(&mut self, ui: &mut Ui) {
@@ -79,7 +89,7 @@ impl Viewport {
         }
     }
 
-    fn look_menu(&mut self, ui: &mut Ui) {
+    fn look_menu(&mut self, ui: &mut Ui, world: &World) {
         let look = &mut self.look;
         ui.horizontal(|ui| {
             for (surface, text) in
@@ -94,26 +104,31 @@ impl Viewport {
         ui.add(Slider::new(&mut look.haze, 0.0..=1.0).text("Haze"));
         ui.checkbox(&mut look.shadows, "Shadows");
         ui.checkbox(&mut look.water, "Water").on_hover_text("The sea, if the world has one.");
-        ui.checkbox(&mut look.contours, "Contours");
+        ui.add_enabled(!world.is_planet(), egui::Checkbox::new(&mut look.contours, "Contours"));
     }
 
-    fn resolution_list(&mut self, ui: &mut Ui, build: u32) {
+    fn resolution_list(&mut self, ui: &mut Ui, world: &World) {
+        let build = world.resolution;
         let list = ComboBox::from_id_salt("preview size")
             .width(0.0)
-            .selected_text(format!("Preview {}", self.resolution.min(build)));
+            .selected_text(format!("Preview {}", self.previewed(world, self.resolution).min(build)));
         let shown = list.show_ui(ui, |ui| {
             let finest = RESOLUTIONS[RESOLUTIONS.len() - 1];
             for resolution in RESOLUTIONS.into_iter().filter(|resolution| *resolution < build) {
-                ui.selectable_value(&mut self.resolution, resolution, resolution.to_string());
+                let shown = self.previewed(world, resolution);
+                ui.selectable_value(&mut self.resolution, resolution, shown.to_string());
             }
-            if build <= finest && ui.selectable_label(self.resolution >= build, format!("{build}, as built")).clicked()
+            if build <= self.previewed(world, finest)
+                && ui
+                    .selectable_label(self.previewed(world, self.resolution) >= build, format!("{build}, as built"))
+                    .clicked()
             {
                 self.resolution = finest;
             }
         });
         theme::named(shown.response, "Preview size")
-            .on_hover_text("Samples along the longer side in the view. A build uses the world's resolution.");
-        if build > self.resolution {
+            .on_hover_text("Samples along the longer side in the view, or on which a planet's faces are eroded. A build uses the world's resolution.");
+        if build > self.resolution && !world.is_planet() {
             let is_on = self.choosing_region || self.region.is_some();
             let tip = "Then click the land, to see that part of it at the build's resolution.";
             if ui.selectable_label(is_on, "Region").on_hover_text(tip).clicked() {

@@ -6,7 +6,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::Mesh;
+use super::Triangles;
 
 // The format's numbers for types, for the uses of a buffer, and for a texture that does not repeat.
 const FLOAT: u32 = 5126;
@@ -15,18 +15,21 @@ const VERTICES: u32 = 34962;
 const INDICES: u32 = 34963;
 const CLAMP: u32 = 33071;
 
-fn bytes_of<const N: usize>(mesh: &Mesh<'_>, values: impl Fn([u32; 2]) -> [f32; N] + Sync) -> Vec<u8> {
-    mesh.vertices.par_iter().flat_map_iter(|sample| values(*sample).into_iter().flat_map(f32::to_le_bytes)).collect()
+fn bytes_of<const N: usize>(mesh: &dyn Triangles, values: impl Fn(usize) -> [f32; N] + Sync) -> Vec<u8> {
+    (0..mesh.vertex_count())
+        .into_par_iter()
+        .flat_map_iter(|vertex| values(vertex).into_iter().flat_map(f32::to_le_bytes))
+        .collect()
 }
 
 /// `picture` is a PNG of the land's colours.
-pub fn encode(out: &mut dyn Write, mesh: &Mesh<'_>, picture: Option<Vec<u8>>) -> io::Result<()> {
-    let (count, is_coloured) = (mesh.vertices.len(), picture.is_some());
+pub fn encode(out: &mut dyn Write, mesh: &dyn Triangles, picture: Option<Vec<u8>>) -> io::Result<()> {
+    let (count, is_coloured) = (mesh.vertex_count(), picture.is_some());
     let mut parts = vec![
-        bytes_of(mesh, |sample| mesh.position(sample).into()),
-        bytes_of(mesh, |sample| mesh.normal(sample).into()),
-        bytes_of(mesh, |sample| mesh.texel(sample)),
-        mesh.triangles.iter().flatten().flat_map(|index| index.to_le_bytes()).collect(),
+        bytes_of(mesh, |vertex| mesh.position(vertex).into()),
+        bytes_of(mesh, |vertex| mesh.normal(vertex).into()),
+        bytes_of(mesh, |vertex| mesh.texel(vertex)),
+        mesh.triangles().iter().flatten().flat_map(|index| index.to_le_bytes()).collect(),
     ];
     parts.extend(picture);
     let (mut views, mut length) = (Vec::new(), 0);
@@ -37,10 +40,9 @@ pub fn encode(out: &mut dyn Write, mesh: &Mesh<'_>, picture: Option<Vec<u8>>) ->
         }
         length += part.len().next_multiple_of(4);
     }
-    let widen = |(low, high): (Vec3, Vec3), sample: &[u32; 2]| {
-        (low.min(mesh.position(*sample)), high.max(mesh.position(*sample)))
-    };
-    let (low, high) = mesh.vertices.iter().fold((Vec3::MAX, Vec3::MIN), widen);
+    let widen =
+        |(low, high): (Vec3, Vec3), vertex: usize| (low.min(mesh.position(vertex)), high.max(mesh.position(vertex)));
+    let (low, high) = (0..count).fold((Vec3::MAX, Vec3::MIN), widen);
     let mut document = json!({
         "asset": {"version": "2.0", "generator": "Cuesta"},
         "scene": 0,
@@ -52,7 +54,7 @@ pub fn encode(out: &mut dyn Write, mesh: &Mesh<'_>, picture: Option<Vec<u8>>) ->
             {"bufferView": 0, "componentType": FLOAT, "count": count, "type": "VEC3", "min": low.to_array(), "max": high.to_array()},
             {"bufferView": 1, "componentType": FLOAT, "count": count, "type": "VEC3"},
             {"bufferView": 2, "componentType": FLOAT, "count": count, "type": "VEC2"},
-            {"bufferView": 3, "componentType": UNSIGNED_INT, "count": 3 * mesh.triangles.len(), "type": "SCALAR"},
+            {"bufferView": 3, "componentType": UNSIGNED_INT, "count": 3 * mesh.triangles().len(), "type": "SCALAR"},
         ],
         "bufferViews": views,
         "buffers": [{"byteLength": length}],

@@ -39,21 +39,40 @@ pub struct Mesh<'a> {
     pub error_m: f64,
 }
 
-impl Mesh<'_> {
-    fn position(&self, [column, row]: [u32; 2]) -> Vec3 {
+/// What a file is written from.
+pub trait Triangles: Sync {
+    fn vertex_count(&self) -> usize;
+    fn position(&self, vertex: usize) -> Vec3;
+    fn normal(&self, vertex: usize) -> Vec3;
+    /// The vertex's place in the picture of the land's colours, from its top left.
+    fn texel(&self, vertex: usize) -> [f32; 2];
+    /// Anticlockwise from above.
+    fn triangles(&self) -> &[[u32; 3]];
+}
+
+impl Triangles for Mesh<'_> {
+    fn vertex_count(&self) -> usize {
+        self.vertices.len()
+    }
+
+    fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    fn position(&self, vertex: usize) -> Vec3 {
+        let [column, row] = self.vertices[vertex];
         let along =
             |axis: usize, index: u32| ((f64::from(index) - self.ground.centre[axis]) * self.ground.cell_m[axis]) as f32;
         Vec3::new(along(0, column), self.ground.land.at(column, row), along(1, row))
     }
 
-    fn normal(&self, [column, row]: [u32; 2]) -> Vec3 {
-        let (around, [left, top]) = self.ground.around;
+    fn normal(&self, vertex: usize) -> Vec3 {
+        let ([column, row], (around, [left, top])) = (self.vertices[vertex], self.ground.around);
         let normal = around.normal(left + column, top + row, self.ground.cell_m);
         Vec3::new(normal.x, normal.z, -normal.y)
     }
 
-    /// The middle of the sample's pixel in a picture of the land's size, from its top left.
-    fn texel(&self, sample: [u32; 2]) -> [f32; 2] {
-        [0, 1].map(|axis| (sample[axis] as f32 + 0.5) / self.ground.land.size[axis] as f32)
+    fn texel(&self, vertex: usize) -> [f32; 2] {
+        [0, 1].map(|axis| (self.vertices[vertex][axis] as f32 + 0.5) / self.ground.land.size[axis] as f32)
     }
 }

@@ -171,7 +171,7 @@ impl Stepped {
 
     /// A run before its first step. The job is that of the state.
     pub fn start(&self, job: &mut Job<'_, '_>) -> Result<Run> {
-        let mut source = gpu::Source::embedded(self.shader)?;
+        let mut source = gpu::Source::embedded(self.shader, job.site.surface(job.grid))?;
         source.add_generated(&format!("const SLOW_STEPS = {SLOW_STEPS}u;\n"));
         let mut pass = job.pass_on(source, job.grid);
         pass.args.set("clock.length", self.length(job.site).max(1));

@@ -1,5 +1,7 @@
 //! `cuesta bench`: the main kernels, timed from an empty cache with shaders already compiled.
 
+mod descent;
+
 use std::time::Instant;
 
 use noise::{Fbm, MultiFractal, NoiseFn, Perlin};
@@ -19,8 +21,20 @@ pub struct BenchArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Run only this group; may be repeated
+    #[arg(long, value_name = "GROUP")]
+    only: Vec<Group>,
     #[command(flatten)]
     adapter: AdapterArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Group {
+    Kernels,
+    Erode,
+    Stepped,
+    Planet,
+    Editor,
 }
 
 #[derive(serde::Serialize)]
@@ -83,7 +97,7 @@ impl Bench {
         let runs = self.runs;
         let grid = World::new([1.0, 1.0], self.large).grid(self.large);
         self.engine.record(&Control::default(), |recorder| {
-            let module = recorder.gpu.module(&Source::embedded("copy.wgsl")?)?;
+            let module = recorder.gpu.module(&Source::embedded("copy.wgsl", gpu::Surface::Flat)?, "", String::new)?;
             let mut args = Args::default();
             args.set("copy.size", grid.size);
             for side in ["source", "copied"] {
@@ -240,20 +254,34 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         tell("note: the grids are made small for a software adapter, so these figures compare with nothing");
     }
     let mut bench = Bench { engine, medium, large, runs, figures: Vec::new() };
-    bench.chain()?;
+    let is_wanted = |group| args.only.is_empty() || args.only.contains(&group);
+    if is_wanted(Group::Kernels) {
+        bench.chain()?;
+    }
     let (buffer_ms, texture_ms) = (bench.copy_ms("copy_buffer")?, bench.copy_ms("copy_texture")?);
     bench.add("copy of an f32 buffer", large, buffer_ms, "ms", None);
     bench.add("copy of an r32float texture", large, texture_ms, "ms", None);
-    bench.simple_node(texture_ms)?;
-    bench.thermal(buffer_ms)?;
-    bench.droplets()?;
-    bench.erode()?;
-    bench.stepped(buffer_ms)?;
-    bench.sketch()?;
-    bench.noise(texture_ms)?;
+    if is_wanted(Group::Kernels) {
+        bench.simple_node(texture_ms)?;
+        bench.thermal(buffer_ms)?;
+        bench.droplets()?;
+        bench.sketch()?;
+        bench.noise(texture_ms)?;
+    }
+    if is_wanted(Group::Erode) {
+        bench.erode()?;
+    }
+    if is_wanted(Group::Stepped) {
+        bench.stepped(buffer_ms)?;
+    }
+    if is_wanted(Group::Planet) {
+        bench.descent()?;
+    }
     #[cfg(feature = "editor")]
-    for (name, resolution, ms) in crate::editor::bench(&bench.engine.gpu.device, &bench.engine.gpu.queue, runs)? {
-        bench.add(name, resolution, ms, "ms", None);
+    if is_wanted(Group::Editor) {
+        for (name, resolution, ms) in crate::editor::bench(&bench.engine.gpu.device, &bench.engine.gpu.queue, runs)? {
+            bench.add(name, resolution, ms, "ms", None);
+        }
     }
     if args.json {
         return print(&json(&serde_json::json!({"adapter": adapter, "benchmarks": bench.figures}))?);
@@ -262,7 +290,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         let floor = figure
             .floor_ms
             .map_or(String::new(), |floor| format!("  floor {floor:.3} ms, {:.2}x", figure.value / floor));
-        format!("{:<48} {:>5}² {:>10.3} {}{floor}\n", figure.name, figure.resolution, figure.value, figure.unit)
+        format!("{:<54} {:>5}² {:>10.3} {}{floor}\n", figure.name, figure.resolution, figure.value, figure.unit)
     };
     print(&format!("{adapter}\n{}", bench.figures.iter().map(line).collect::<String>()))
 }

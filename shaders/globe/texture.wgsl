@@ -1,0 +1,73 @@
+// The octaves that are too fine for any level, as shading. They are flat noise, laid on from three sides and
+// mixed by the way that the ground faces, so that nothing is stretched on a cliff or anywhere on the sphere.
+
+// The gradient and the value of smooth noise about 0, which repeats after `period` cells.
+fn bumps(point: vec2f, period: i32, salt: i32) -> vec3f {
+    let first = vec2i(floor(point));
+    let t = point - floor(point);
+    var sum = vec3f(0.0);
+    for (var corner = 0; corner < 4; corner++) {
+        let side = vec2i(corner & 1, corner >> 1u);
+        let cell = ((first + side) & vec2i(period - 1)) + salt;
+        let angle = 6.283 * grain(vec2f(cell));
+        let rise = vec2f(cos(angle), sin(angle));
+        let offset = t - vec2f(side);
+        let near = 1.0 - abs(offset);
+        let eased = near * near * (3.0 - 2.0 * near);
+        let rate = -sign(offset) * 6.0 * near * (1.0 - near) * eased.yx;
+        sum += vec3f(rise * eased.x * eased.y + rate * dot(rise, offset), dot(rise, offset) * eased.x * eased.y);
+    }
+    return 2.0 * sum;
+}
+
+// Two such patterns, one turned by a whole-numbered matrix so that it still repeats; together they show no lattice.
+fn pattern(point: vec2f, period: i32, salt: i32) -> vec3f {
+    const TURN = mat2x2f(1.0, 0.5, -0.5, 1.0);
+    let turned = bumps(TURN * point + 0.37, period / 2, salt + 17);
+    return 0.7 * (bumps(point, period, salt) + vec3f(turned.xy * TURN, turned.z));
+}
+
+// The gradient in xyz and the value in w of one octave, `metres` long.
+fn triplanar(position: vec3f, shares: vec3f, metres: f32) -> vec4f {
+    let point = position / metres;
+    let period = i32(TEXTURE_PERIOD / metres);
+    var sum = vec4f(0.0);
+    for (var side = 0; side < 3; side++) {
+        let share = select(select(shares.z, shares.y, side == 1), shares.x, side == 0);
+        if share > 0.0 {
+            let found = pattern(select(select(point.xy, point.zx, side == 1), point.yz, side == 0), period, 101 * side + period);
+            sum += share * select(select(vec4f(found.xy, 0.0, found.z), vec4f(found.y, 0.0, found.xz), side == 1), vec4f(0.0, found), side == 0);
+        }
+    }
+    return sum;
+}
+
+fn side_shares(normal: vec3f) -> vec3f {
+    return normalize(max(abs(normal) - 0.45, vec3f(0.0)));
+}
+
+struct Texture { tint: vec3f, slope: vec3f }
+
+// Turf and soil are speckled at a hand's breadth; rock is cracked, and rough at every size. `pixel` is in metres.
+fn ground_texture(position: vec3f, normal: vec3f, rock: f32, pixel: f32) -> Texture {
+    let shares = side_shares(normal);
+    var found = Texture(vec3f(1.0), vec3f(0.0));
+    for (var metres = 16.0; metres > 2.0 * pixel && metres > 0.003; metres *= 0.5) {
+        let octave = triplanar(position, shares, metres) * smoothstep(2.0, 5.0, metres / pixel);
+        let fine = 1.0 - smoothstep(0.06, 0.6, metres);
+        let crack = 1.0 - smoothstep(0.0, 0.07, abs(octave.w));
+        let shown = smoothstep(6.0, 20.0, metres / pixel) * step(0.1, metres);
+        found.tint *= 1.0 + octave.w * mix(mix(vec3f(0.2, 0.13, 0.08), vec3f(0.36, 0.34, 0.26), fine), vec3f(0.17), rock) - 0.1 * rock * crack * shown;
+        found.slope += mix(0.025 + 0.11 * fine, 0.13, rock) * octave.xyz;
+    }
+    return found;
+}
+
+// The slope of the sea's waves.
+fn waves(position: vec3f, up: vec3f, pixel: f32) -> vec3f {
+    var slope = vec3f(0.0);
+    for (var metres = 64.0; metres > 2.0 * pixel && metres > 0.2; metres *= 0.25) {
+        slope += 0.04 * triplanar(position, side_shares(up), metres).xyz * smoothstep(2.0, 8.0, metres / pixel);
+    }
+    return slope;
+}

@@ -1,0 +1,215 @@
+//! The exports of a planet: a map, the faces of a cube, a globe, and a region.
+
+mod atlas;
+mod mesh;
+mod region;
+
+use std::path::{Path, PathBuf};
+
+use glam::{DVec2, DVec3};
+
+use self::atlas::Atlas;
+use self::region::Region;
+use super::chunks::Canvas;
+use super::folder::Folder;
+use super::records::Place;
+use super::{Export, paths, planes, raster};
+use crate::catalog::PortType;
+use crate::formats::geo::{Georef, Keys, Units};
+use crate::formats::write::Image;
+use crate::formats::{self, Raster, Sidecar};
+use crate::graph::{Program, Resolved};
+use crate::sphere::Ellipsoid;
+use crate::{Fault, Grid, Result};
+
+/// The faces of a cube map, with the axes of a globe's mesh: each one's name, the way out of it, and the ways right and down.
+const CUBE_MAP: [(&str, [DVec3; 3]); 6] = [
+    ("px", [DVec3::Y, DVec3::NEG_X, DVec3::NEG_Z]),
+    ("nx", [DVec3::NEG_Y, DVec3::X, DVec3::NEG_Z]),
+    ("py", [DVec3::Z, DVec3::Y, DVec3::X]),
+    ("ny", [DVec3::NEG_Z, DVec3::Y, DVec3::NEG_X]),
+    ("pz", [DVec3::X, DVec3::Y, DVec3::NEG_Z]),
+    ("nz", [DVec3::NEG_X, DVec3::NEG_Y, DVec3::NEG_Z]),
+];
+/// All six faces of a field are held at once.
+const MOST_RESOLUTION: u32 = 4097;
+
+#[derive(Clone, Copy)]
+enum Form {
+    Map,
+    Faces,
+    Globe,
+    Region(Region),
+    RegionMesh(Region),
+}
+
+/// Whether the node is written here, or refused here.
+pub fn is_for(program: &Program, node: &Resolved) -> bool {
+    program.world.is_planet() || ["export_faces", "export_region"].contains(&node.kind.name.as_str())
+}
+
+fn form(program: &Program, node: &Resolved) -> Result<(Ellipsoid, Form), Fault> {
+    let name = node.kind.name.as_str();
+    let planet = program
+        .world
+        .planet()
+        .ok_or_else(|| node.place.saying(format!("{name} is for planets, and this world is flat")))?;
+    let form = match name {
+        "export" => Form::Map,
+        "export_faces" => Form::Faces,
+        "export_mesh" => Form::Globe,
+        "export_region" if super::mesh::is_mesh(&paths::destination(node)?) => {
+            Form::RegionMesh(Region::of(program, planet, node)?)
+        }
+        "export_region" => Form::Region(Region::of(program, planet, node)?),
+        _ => {
+            return Err(node.place.saying(format!(
+                "{name} cannot work on a planet; `export_region` cuts out a flat world, where it can"
+            )));
+        }
+    };
+    let is_mesh = matches!(form, Form::Globe | Form::RegionMesh(_));
+    if is_mesh && node.inputs[0].is_some_and(|input| program.port_type(input).is_picture()) {
+        return Err(node.place.saying("a mesh is made from a height; wire its colours to \"color\""));
+    }
+    if !is_mesh && node.wired("color").is_some() {
+        return Err(node.place.saying("only a mesh takes \"color\"; export the colours with a node of their own"));
+    }
+    if program.world.resolution > MOST_RESOLUTION && !matches!(form, Form::Region(_) | Form::RegionMesh(_)) {
+        let message = format!(
+            "a whole planet is exported at a resolution of {MOST_RESOLUTION} at most, which is a map 16384 wide; `export_region` goes finer"
+        );
+        return Err(node.place.saying(message));
+    }
+    Ok((planet, form))
+}
+
+/// The graph that a region of heights makes, if it does.
+fn flat_graph(program: &Program, node: &Resolved, form: Form, path: &Path) -> Option<PathBuf> {
+    let is_land = node.inputs[0].is_some_and(|input| program.port_type(input) == PortType::Height);
+    (is_land && matches!(form, Form::Region(_))).then(|| path.with_extension("ron"))
+}
+
+pub fn files(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> {
+    match form(program, node)?.1 {
+        Form::Globe | Form::RegionMesh(_) => super::mesh::files(node),
+        Form::Faces => {
+            let pictures = raster::pictures(program, node)?;
+            let faces =
+                CUBE_MAP.iter().flat_map(|(face, _)| pictures.iter().map(|path| paths::marked(path, "{face}", face)));
+            Ok(faces.flat_map(|path| [Sidecar::path_for(&path), path]).collect())
+        }
+        form => Ok(raster::files(program, node)?
+            .into_iter()
+            .chain(flat_graph(program, node, form, &paths::destination(node)?))
+            .collect()),
+    }
+}
+
+/// One projected picture, or for weights several.
+struct View {
+    face: Option<&'static str>,
+    planes: Vec<Raster>,
+    cell_m: Option<[f64; 2]>,
+    georef: Option<Georef>,
+}
+
+fn views(planet: Ellipsoid, form: Form, resolution: u32, atlas: &Atlas) -> Vec<View> {
+    let cells = f64::from(resolution - 1);
+    match form {
+        Form::Faces => {
+            let face = |&(name, [out, right, down]): &(&'static str, [DVec3; 3])| {
+                let along = |sample: u32| (2.0 * f64::from(sample) - cells) / cells;
+                // A cube map is looked up by the way from the centre, which a flattened planet's directions are not.
+                let planes = atlas.project([resolution; 2], |column, row| {
+                    (out + right * along(column) + down * along(row)) / planet.radii()
+                });
+                View { face: Some(name), planes, cell_m: None, georef: None }
+            };
+            CUBE_MAP.iter().map(face).collect()
+        }
+        Form::Region(region) | Form::RegionMesh(region) => {
+            let (size, cell_m) = (region.size(), [region.cell_m(); 2]);
+            let planes = atlas.project(size, |column, row| region.direction(DVec2::new(column.into(), row.into())));
+            vec![View { face: None, planes, cell_m: Some(cell_m), georef: Some(raster::local_georef(size, cell_m)) }]
+        }
+        Form::Map | Form::Globe => {
+            let step = 90.0 / cells;
+            let origin = [step / 2.0 - 180.0, 90.0 - step / 2.0];
+            let direction = |column: u32, row: u32| {
+                planet.direction(origin[1] - f64::from(row) * step, origin[0] + f64::from(column) * step)
+            };
+            let georef = Georef { origin, step: [step, -step], units: Units::Degrees, keys: Keys::wgs84() };
+            vec![View {
+                face: None,
+                planes: atlas.project([4, 2].map(|quarters| quarters * (resolution - 1)), direction),
+                cell_m: None,
+                georef: Some(georef),
+            }]
+        }
+    }
+}
+
+fn write_rasters(folder: &mut Folder<'_>, program: &Program, node: &Resolved, views: Vec<View>) -> Result<()> {
+    let (paths, port_type) =
+        (raster::pictures(program, node)?, node.inputs[0].map_or(PortType::Any, |input| program.port_type(input)));
+    let format = raster::format(program, node, &paths[0])?;
+    let extremes = views
+        .iter()
+        .map(|view| formats::extremes(&view.planes[0].samples))
+        .fold(formats::NO_EXTREMES, formats::widened);
+    let range = raster::settled_range(node, format, port_type, None).unwrap_or(raster::fitted(extremes, 0.0));
+    for View { face, planes, cell_m, georef } in views {
+        let planes = raster::stored(node, planes, port_type, format.container);
+        for (planes, path) in formats::rows_of(&planes).chunks(planes.len() / paths.len()).zip(&paths) {
+            let image = Image { planes, range, georef: georef.as_ref(), is_measured: !port_type.is_picture() };
+            folder.raster(
+                &face.map_or(path.clone(), |face| paths::marked(path, "{face}", face)),
+                format,
+                &image,
+                cell_m,
+                None,
+            )?;
+        }
+    }
+    Ok(())
+}
+
+pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> {
+    let ((planet, form), resolution, path) =
+        (form(program, node)?, program.world.resolution, paths::destination(node)?);
+    let windows = match form {
+        Form::Region(region) | Form::RegionMesh(region) => region.windows(),
+        _ => program.world.faces(resolution),
+    };
+    let windows: Vec<Grid> = windows.into_iter().map(atlas::with_margin).collect();
+    let wires = [node.inputs[0], node.wired("color")].into_iter().flatten();
+    let wants = wires.flat_map(|wire| windows.iter().map(move |window| (wire, *window))).collect();
+    let write = move |given: Vec<Canvas>, folder: &mut Folder<'_>| {
+        let mut given = given.into_iter().map(Canvas::held);
+        let mut next = || Atlas { windows: windows.iter().copied().zip(given.by_ref()).collect() };
+        let (field, color) = (next(), node.wired("color").map(|wire| (next(), program.port_type(wire))));
+        let seen = |atlas: &Atlas| views(planet, form, resolution, atlas);
+        let (curved, color) = match form {
+            Form::Globe => {
+                let color = color.map(|(atlas, port_type)| planes::stored(mesh::colors(&atlas), port_type));
+                (mesh::globe(folder, planet, &field, super::mesh::asked(node))?, color)
+            }
+            Form::RegionMesh(region) => {
+                let color =
+                    color.map(|(atlas, port_type)| planes::stored(seen(&atlas).swap_remove(0).planes, port_type));
+                (mesh::of_region(folder, &region, &seen(&field)[0].planes[0], super::mesh::asked(node))?, color)
+            }
+            _ => {
+                if let (Form::Region(region), Some(graph)) = (form, flat_graph(program, node, form, &path)) {
+                    folder.text(&graph, &region.graph(&path))?;
+                }
+                return write_rasters(folder, program, node, seen(&field));
+            }
+        };
+        super::mesh::write(folder, &path, &curved, color)
+    };
+    // A planet is never cut into tiles, whose records are all that a place is for.
+    let place = Place { origin: [0; 2], size: [0; 2], cell: [0.0; 2] };
+    Ok(Export { node, place, wants, survey: None, convert: None, write: Box::new(write) })
+}

@@ -1,0 +1,83 @@
+//! A flight from orbit to the ground of `graphs/planet.ron`, frame by frame.
+
+use std::time::Instant;
+
+use glam::DVec2;
+
+use super::{Bench, LARGE};
+use crate::planet::Pose;
+use crate::view::{Globe, Look};
+use crate::{Control, Engine, EngineOptions, Graph, Planet, PlanetOptions, Result, embedded};
+
+const FRAME_SECONDS: f64 = 1.0 / 60.0;
+/// For the engine's fields and cache, the tiles and the picture together.
+const BUDGET: u64 = 1 << 30;
+/// The last of the frames stand on the ground and turn all the way round.
+const STANDING: f64 = 1.0 / 6.0;
+
+impl Bench {
+    pub(super) fn descent(&mut self) -> Result<()> {
+        let mut graph = Graph::parse(embedded::examples().find(|(name, _)| *name == "planet").unwrap_or_default().1)?;
+        let (size, frames) = if self.large == LARGE { ([1920, 1080], 1800) } else { ([32, 18], 12) };
+        if self.large < LARGE {
+            graph.world_mut().resolution = 9;
+        }
+        let (device, queue) = (self.engine.gpu.device.clone(), self.engine.gpu.queue.clone());
+        let mut engine =
+            Engine::with_device(device, queue, EngineOptions::default().memory(BUDGET - Globe::bytes(size)))?;
+        let (shot, resolution) = (&graph.shot, graph.world().resolution);
+        let mut planet =
+            Planet::new(&mut engine, &graph, shot.node.as_deref().unwrap_or_default(), PlanetOptions::default())?;
+        let (land, peak) = (planet.scene().land.clone(), engine.gpu.pool.take_peak());
+        let [latitude, longitude] = [shot.latitude, shot.longitude].map(Option::unwrap_or_default);
+        let (ground, top) = (land.surface(planet.height(&mut engine, latitude, longitude)?), 1.7 * land.planet.radius);
+        let pose_at = |share: f64| {
+            let altitude = top.powf(1.0 - (share / (1.0 - STANDING)).min(1.0));
+            let [latitude, longitude] =
+                land.planet.degrees(land.planet.beside(latitude, longitude, DVec2::new(0.0, -0.3 * (altitude - 1.0))));
+            let bearing = 360.0 * (share - 1.0 + STANDING).max(0.0) / STANDING;
+            Pose {
+                latitude,
+                longitude,
+                height: ground + altitude,
+                bearing,
+                pitch: Pose::usual_pitch(&land.planet, altitude),
+            }
+        };
+        let mut look = Look::default();
+        look.light(shot);
+        // As behind a loading screen.
+        planet.settle(&mut engine, &pose_at(0.0).viewpoint(&land.planet, size), &Control::default())?;
+        planet.draw(&engine, &look.sky(&pose_at(0.0)))?;
+        let mut frame = |share: f64| {
+            let (started, pose) = (Instant::now(), pose_at(share));
+            let is_settled = planet.update(&mut engine, &pose.viewpoint(&land.planet, size), FRAME_SECONDS)?;
+            planet.draw(&engine, &look.sky(&pose))?;
+            engine.gpu.finish()?;
+            Ok::<_, crate::Error>((started.elapsed().as_secs_f64() * 1e3, is_settled))
+        };
+        frame(0.0)?;
+        let mut times = (1..=frames)
+            .map(|number| Ok(frame(f64::from(number) / f64::from(frames))?.0))
+            .collect::<Result<Vec<_>>>()?;
+        times.sort_by(f64::total_cmp);
+        let mut behind = 0;
+        while self.large == LARGE && !frame(1.0)?.1 {
+            behind += 1;
+        }
+        let name = format!("planet: a descent at {}x{}", size[0], size[1]);
+        for (what, share) in [("median frame", 0.5), ("99% of frames within", 0.99), ("longest frame", 1.0)] {
+            self.add(
+                &format!("{name}, {what}"),
+                resolution,
+                times[(share * times.len() as f64).ceil() as usize - 1],
+                "ms",
+                None,
+            );
+        }
+        self.add("planet: frames to settle at its end", resolution, behind.into(), "frames", None);
+        let bytes = peak.max(engine.gpu.pool.take_peak()) + Globe::bytes(size);
+        self.add("planet: peak memory", resolution, bytes as f64 / f64::from(1 << 20), "MiB", None);
+        Ok(())
+    }
+}

@@ -1,0 +1,183 @@
+//! The view of a planet: a camera that flies from orbit to the ground.
+
+use std::sync::Arc;
+
+use egui::{Align2, PointerButton, Response, Sense, TextureId, Ui, vec2};
+use glam::{DVec2, DVec3};
+
+use super::overlays::{MARGIN, tag};
+use super::{Viewport, navigate};
+use crate::editor::theme;
+use crate::graph::Shot;
+use crate::planet::{Pose, Scene};
+use crate::sphere::{self, Ellipsoid};
+use crate::view::Globe;
+use crate::{Node, Result, Sky, Viewpoint, World};
+
+/// The camera stays so many metres above the ground and the sea, and within so many radii.
+const LEAST_ALTITUDE_M: f64 = 1.0;
+const MOST_RADII: f64 = 20.0;
+
+#[derive(Default)]
+pub struct Flight {
+    pose: Option<Pose>,
+    /// Above the ground or the sea.
+    altitude: f64,
+    globe: Option<Globe>,
+    drawn: Option<(Arc<Scene>, Viewpoint, Sky)>,
+}
+
+/// The world's planet, unless what is being typed makes no sense.
+pub fn of(world: &World) -> Option<Ellipsoid> {
+    world
+        .planet()
+        .filter(|planet| sphere::RADII_M.contains(&planet.radius) && sphere::FLATTENINGS.contains(&planet.flattening))
+}
+
+impl Flight {
+    /// Lets go of the last document's tiles.
+    pub fn clear(&mut self) {
+        (self.pose, self.drawn) = (None, None);
+    }
+
+    /// With the camera's place and angles in it.
+    pub fn kept_in(&self, shot: Shot) -> Shot {
+        let Some(pose) = self.pose else { return shot };
+        let rounded = |value: f64, digits: i32| (value * 10f64.powi(digits)).round() / 10f64.powi(digits);
+        Shot {
+            camera: Some([pose.bearing, pose.pitch.clamp(0.0, 90.0)].map(|angle| rounded(angle, 2))),
+            latitude: Some(rounded(pose.latitude, 7)),
+            longitude: Some(rounded(pose.longitude, 7)),
+            altitude: Some(rounded(self.altitude, 2)),
+            target: None,
+            distance: None,
+            ..shot
+        }
+    }
+}
+
+impl Pose {
+    /// Moved `metres` east and north, and still looking the same way: over a pole, that is another bearing.
+    fn travelled(self, planet: &Ellipsoid, metres: DVec2) -> Self {
+        if metres == DVec2::ZERO {
+            return self;
+        }
+        let [latitude, longitude] = planet.degrees(planet.beside(self.latitude, self.longitude, metres));
+        let ahead = Ellipsoid::axes_at(latitude, longitude).transpose() * self.towards(self.bearing, 0.0);
+        Self { latitude, longitude, bearing: ahead.x.atan2(ahead.y).to_degrees().rem_euclid(360.0), ..self }
+    }
+}
+
+impl Viewport {
+    pub(super) fn viewpoint(&self, planet: &Ellipsoid, size: [u32; 2]) -> Option<Viewpoint> {
+        Some(self.flight.pose?.viewpoint(planet, size))
+    }
+
+    /// An export of the ground below the camera, about as wide as the camera is high.
+    pub fn cut_out(&self) -> Option<Node> {
+        let (place, (scene, ..)) = (self.flight.kept_in(Shot::default()), self.flight.drawn.as_ref()?);
+        let widest = scene.land.planet.face_m() / 2.0;
+        let size = f64::from(crate::view::round_step((2.0 * self.flight.altitude).max(1000.0).min(widest) as f32));
+        Some(
+            Node::new("export_region")
+                .param("latitude", place.latitude?)
+                .param("longitude", place.longitude?)
+                .param("size", (size, size)),
+        )
+    }
+
+    /// Moves the camera, at a speed that follows its altitude. Until it is moved, it keeps to the graph's own view.
+    pub(super) fn steer(&mut self, response: &Response, planet: &Ellipsoid, scene: Option<&Scene>) {
+        let surface = |latitude, longitude| {
+            scene
+                .and_then(|scene| Some(scene.land.surface(scene.height(planet.direction(latitude, longitude))?)))
+                .unwrap_or(0.0)
+        };
+        let kept = self.flight.pose.filter(|_| !self.framing);
+        let Some(mut pose) =
+            kept.or_else(|| Pose::of(&self.shot, planet, |latitude, longitude| Ok(surface(latitude, longitude))).ok())
+        else {
+            return;
+        };
+        let (context, before) = (&response.ctx, pose);
+        let altitude = (pose.height - surface(pose.latitude, pose.longitude)).max(LEAST_ALTITUDE_M);
+        let drag = DVec2::new(response.drag_delta().x.into(), response.drag_delta().y.into());
+        self.is_flying = navigate::is_flying(response);
+        // To the right, ahead and up, in altitudes.
+        let mut step = DVec3::ZERO;
+        if self.is_flying {
+            pose.bearing = (pose.bearing + drag.x * f64::from(navigate::DEGREES_IN_FLIGHT)).rem_euclid(360.0);
+            pose.pitch = (pose.pitch + drag.y * f64::from(navigate::DEGREES_IN_FLIGHT)).clamp(-80.0, 90.0);
+            let (keys, (down, level)) = (navigate::flight_keys(context).as_dvec3(), pose.pitch.to_radians().sin_cos());
+            step = DVec3::new(keys.x, keys.y * level, keys.z - keys.y * down);
+        } else if response.dragged_by(PointerButton::Primary) || response.dragged_by(PointerButton::Middle) {
+            let slant = 1.0 / pose.pitch.to_radians().sin().max(0.25);
+            step = (drag * DVec2::new(-slant, slant * slant) / f64::from(self.area.height())).extend(0.0);
+        }
+        let zoomed = (altitude * f64::from(navigate::zoom(response)).powi(2))
+            .clamp(LEAST_ALTITUDE_M, MOST_RADII * planet.radius);
+        if navigate::zoom(response) != 1.0 {
+            // On the way down, the horizon comes into view.
+            pose.pitch = (pose.pitch + Pose::usual_pitch(planet, zoomed) - Pose::usual_pitch(planet, altitude))
+                .clamp(-80.0, 90.0);
+            pose.height += zoomed - altitude;
+        }
+        pose = pose.travelled(
+            planet,
+            DVec2::from_angle(-pose.bearing.to_radians()).rotate(step.truncate()) * altitude.min(2.0 * planet.radius),
+        );
+        let ground = surface(pose.latitude, pose.longitude);
+        self.framing &= pose == before && step == DVec3::ZERO;
+        if !self.framing {
+            pose.height = (pose.height + step.z * altitude)
+                .min(ground + MOST_RADII * planet.radius)
+                .max(ground + LEAST_ALTITUDE_M);
+        }
+        (self.flight.pose, self.flight.altitude) = (Some(pose), pose.height - ground);
+    }
+
+    pub(super) fn draw_planet(&mut self, scene: &Arc<Scene>) -> Result<Option<TextureId>> {
+        let Some(pose) = self.flight.pose else { return Ok(None) };
+        let size = self.pixels(if self.is_software { 0.5 } else { 1.0 });
+        let (view, sky) = (pose.viewpoint(&scene.land.planet, size), self.look.sky(&pose));
+        if self
+            .flight
+            .drawn
+            .as_ref()
+            .is_some_and(|drawn| Arc::ptr_eq(&drawn.0, scene) && (drawn.1, drawn.2) == (view, sky))
+        {
+            return Ok(self.texture);
+        }
+        let globe =
+            self.flight.globe.take().map_or_else(|| Globe::new(&self.graphics.device, &self.graphics.queue), Ok)?;
+        let frame = self.flight.globe.insert(globe).draw(scene, &view, &sky)?;
+        (self.flight.drawn, self.drawn) = (Some((scene.clone(), view, sky)), None);
+        Ok(Some(self.present(&frame.color.create_view(&Default::default()))))
+    }
+
+    pub(super) fn planet_overlays(&mut self, ui: &Ui) {
+        let Some(Pose { latitude, longitude, height, .. }) = self.flight.pose else { return };
+        let (painter, inside, altitude) = (ui.painter_at(self.area), self.area.shrink(MARGIN), self.flight.altitude);
+        let angle =
+            |degrees: f64, names: [char; 2]| format!("{:.5}° {}", degrees.abs(), names[usize::from(degrees < 0.0)]);
+        let above = if altitude < 1e4 { format!("{altitude:.1} m") } else { format!("{:.0} km", altitude / 1e3) };
+        let text = format!(
+            "{}    {}    altitude {above}    ground {:.1} m",
+            angle(latitude, ['N', 'S']),
+            angle(longitude, ['E', 'W']),
+            height - altitude
+        );
+        let area = tag(&painter, inside.left_bottom(), Align2::LEFT_BOTTOM, &text, 12.0);
+        theme::named(ui.interact(area, ui.id().with("readout"), Sense::hover()), &text);
+        if self.framing {
+            tag(
+                &painter,
+                inside.left_top(),
+                Align2::LEFT_TOP,
+                "Drag to travel, scroll to descend, right button and WASD to fly",
+                12.0,
+            );
+        }
+        self.sun_dial(ui, inside.right_top() + vec2(-28.0, 28.0));
+    }
+}

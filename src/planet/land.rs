@@ -1,0 +1,114 @@
+//! What is shown of a planet: which outputs, how finely, and between which heights.
+
+use crate::catalog::PortType;
+use crate::graph::{Program, Wire};
+use crate::sphere::{self, Ellipsoid};
+use crate::view::{RAMP_COLORS, Sources, ramp_colors, ramps};
+use crate::{Control, Engine, Fault, Result, formats};
+
+/// The finest level has cells no wider than this, if the lattice allows.
+const FINEST_CELL_M: f64 = 0.2;
+/// The samples along a face's side from which scales are taken.
+const SURVEYED: u32 = 33;
+
+#[derive(Clone)]
+pub struct Land {
+    pub program: Program,
+    pub planet: Ellipsoid,
+    /// Without it the ground is level, at 0.
+    pub ground: Option<Wire>,
+    /// A mask, data or a colour, to lay over the ground.
+    pub drape: Option<Wire>,
+    /// The height of the sea, if it is drawn.
+    pub sea: Option<f64>,
+    /// The cells along a tile's side.
+    pub tile_cells: u32,
+    pub ramp: [[f32; 4]; RAMP_COLORS],
+    /// The values at the ends of the ramp, and about the lowest and the highest ground.
+    pub drape_scale: [f32; 2],
+    pub heights_m: [f32; 2],
+}
+
+impl Land {
+    pub fn new(program: Program, sources: Sources, tile_cells: u32) -> Result<Self> {
+        let flat = || Fault::new("its world is flat; give it `shape: Planet(radius: 6371000)`");
+        let (planet, port_type) = (program.world.planet().ok_or_else(flat)?, program.port_type(sources.shown));
+        let is_land = port_type == PortType::Height;
+        let ground = if is_land { Some(sources.shown) } else { sources.land };
+        Ok(Self {
+            ramp: ramp_colors(if is_land { &ramps::HEIGHTS } else { ramps::of(port_type) }),
+            sea: program.world.sea_level.filter(|_| ground.is_some()),
+            drape: (!is_land).then_some(sources.shown),
+            program,
+            planet,
+            ground,
+            tile_cells,
+            drape_scale: [0.0, 1.0],
+            heights_m: [0.0; 2],
+        })
+    }
+
+    /// Finds the scales. This is what runs any `erode`.
+    pub fn survey(&mut self, engine: &mut Engine, control: &Control) -> Result<()> {
+        let faces = self.program.world.faces(SURVEYED);
+        let data = self.drape.filter(|drape| matches!(self.program.port_type(*drape), PortType::Data | PortType::Any));
+        let mut extremes = |wire: Wire| {
+            let targets: Vec<_> = faces.iter().map(|face| (wire, *face)).collect();
+            let mut found = formats::NO_EXTREMES;
+            engine.run_each(&self.program, &targets, control, &mut |recorder, face, fields| {
+                found = formats::widened(found, formats::extremes(&recorder.download(&fields[0], faces[face])?));
+                Ok(())
+            })?;
+            Ok::<_, crate::Error>(found)
+        };
+        self.heights_m = self.ground.map(&mut extremes).transpose()?.unwrap_or_default();
+        let shore = self.heights_m.map(|height| self.surface(height.into()) as f32);
+        let [low, high] =
+            data.map(extremes).transpose()?.unwrap_or(if self.drape.is_some() { [0.0, 1.0] } else { shore });
+        self.drape_scale = [low, if high > low { high } else { low + low.abs().max(1.0) }];
+        Ok(())
+    }
+
+    /// The ground, and then the drape.
+    pub fn wires(&self) -> impl Iterator<Item = Wire> {
+        self.ground.into_iter().chain(self.drape)
+    }
+
+    #[cfg(feature = "editor")]
+    pub fn ground_name(&self) -> Option<String> {
+        self.ground.map(|ground| self.program.name_of(ground))
+    }
+
+    pub fn is_color(&self) -> bool {
+        self.drape.is_some_and(|drape| self.program.port_type(drape).is_picture())
+    }
+
+    /// The height of the ground, or of the sea over it.
+    pub fn surface(&self, ground: f64) -> f64 {
+        ground.max(self.sea.unwrap_or(f64::MIN))
+    }
+
+    /// The cells from one vertex of the mesh to the next. Shading takes every sample.
+    pub fn vertex_cells(&self) -> u32 {
+        if self.tile_cells > 64 { 4 } else { 2 }
+    }
+
+    /// The quads along the side of a patch, which is a quarter of a tile.
+    pub fn quads(&self) -> i64 {
+        (self.tile_cells / self.vertex_cells() / 2).into()
+    }
+
+    pub fn cell_m(&self, depth: u8) -> f64 {
+        self.program.world.cell_m(self.tile_cells << depth)
+    }
+
+    /// That of the finest tiles.
+    pub fn last_depth(&self) -> u8 {
+        let most = (sphere::MOST_CELLS / self.tile_cells).ilog2() as u8;
+        (0..most).find(|depth| self.cell_m(*depth) <= FINEST_CELL_M).unwrap_or(most)
+    }
+
+    pub fn tile_bytes(&self) -> u64 {
+        12 * u64::from(self.tile_cells + 1).pow(2) + 4 * (2 * self.quads() as u64 + 1).pow(2)
+    }
+}

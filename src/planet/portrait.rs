@@ -1,0 +1,38 @@
+//! One picture of a planet, with no window.
+
+use super::{Planet, PlanetOptions, Pose};
+use crate::graph::{Program, Shot};
+use crate::view::{Look, Sources, read_picture};
+use crate::{Control, Engine, Result, gpu};
+
+/// Up to this many pixels a side, a real GPU draws four for each.
+const DOUBLED_UP_TO: u32 = 2048;
+const TILE_BYTES: u64 = 2 << 30;
+
+/// Rows of red, green and blue. `shot` places the camera and the sun.
+pub fn portrait(
+    engine: &mut Engine,
+    program: Program,
+    sources: Sources,
+    (shot, mut look): (&Shot, Look),
+    size: [u32; 2],
+    control: &Control,
+) -> Result<Vec<Vec<u8>>> {
+    let is_doubled = size.iter().all(|side| *side <= DOUBLED_UP_TO) && !gpu::is_software(engine.adapter());
+    let options = PlanetOptions { water: look.water, ..PlanetOptions::default() };
+    let options = options.memory(engine.gpu.pool.budget.map_or(TILE_BYTES, |budget| budget / 2));
+    let mut planet = Planet::of(engine, program, sources, options, control)?;
+    let (land, scale) = (planet.scene.land.clone(), 1 + usize::from(is_doubled));
+    let pose = Pose::of(shot, &land.planet, |latitude, longitude| {
+        Ok(land.surface(planet.height(engine, latitude, longitude)?))
+    })?;
+    planet.settle(engine, &pose.viewpoint(&land.planet, size.map(|side| side * scale as u32)), control)?;
+    look.light(shot);
+    let rows = read_picture(&engine.gpu, &planet.draw(engine, &look.sky(&pose))?.color)?;
+    let mean = |rows: &[Vec<u8>], index: usize| {
+        let columns = (0..scale).map(|column| (index / 3 * scale + column) * 3 + index % 3);
+        let sum: usize = columns.flat_map(|column| rows.iter().map(move |row| usize::from(row[column]))).sum();
+        ((sum + scale * scale / 2) / (scale * scale)) as u8
+    };
+    Ok(rows.chunks(scale).map(|rows| (0..3 * size[0] as usize).map(|index| mean(rows, index)).collect()).collect())
+}

@@ -1,0 +1,155 @@
+//! One square of a planet, evaluated on one level.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{DVec2, DVec3, I64Vec2};
+use wgpu::TextureFormat;
+
+use super::key::{Key, QUARTERS};
+use super::land::Land;
+use crate::gpu::{Arg, Args, Field, Lease, Recorder, Source, Surface};
+use crate::{Control, Engine, Grid, Result, formats};
+
+#[derive(Debug)]
+pub struct Tile {
+    /// Differs between any two tiles.
+    pub id: u64,
+    pub key: Key,
+    pub parent: Option<Arc<Tile>>,
+    /// Those of the mesh's vertices, row by row, on the host and on the GPU.
+    heights: Vec<f32>,
+    pub vertex_heights: Field,
+    /// A texel for each sample. `shaders/tile.wgsl` says what they hold.
+    pub colors: Arc<Lease>,
+    pub shapes: Arc<Lease>,
+    pub quarters: [Bounds; 4],
+}
+
+/// Where the surface of a quarter of a tile is drawn, on its own level or its parent's.
+#[derive(Debug, Clone, Copy)]
+pub struct Bounds {
+    pub centre: DVec3,
+    pub radius: f64,
+    pub heights: [f64; 2],
+    /// The direction of the centre, and the greatest angle from it.
+    pub direction: DVec3,
+    pub angle: f64,
+    /// The most by which the mesh misses a sample.
+    pub error_m: f64,
+}
+
+impl Tile {
+    pub fn evaluate(
+        engine: &mut Engine,
+        land: &Land,
+        key: Key,
+        parent: Option<Arc<Self>>,
+        control: &Control,
+    ) -> Result<Self> {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        let (side, cells) = (i64::from(land.tile_cells), land.tile_cells << key.depth);
+        let window = |margin: i64| Grid::on_face(cells, key.face, key.at * side - margin, (key.at + 1) * side + margin);
+        let targets: Vec<_> = land.wires().map(|wire| (wire, window(1))).collect();
+        let (mut given, mut painted) = (vec![Vec::new(); targets.len()], None);
+        engine.run_in_stream(&land.program, &targets, control, &mut |recorder, target, fields| {
+            given[target] = fields;
+            if given.iter().all(|fields| !fields.is_empty()) {
+                painted = Some(paint(recorder, land, window(0), &given)?);
+            }
+            Ok(())
+        })?;
+        let (vertices, vertex_heights, [colors, shapes]) =
+            painted.expect("an evaluation that succeeds hands over every target");
+        let [heights, errors]: [Vec<_>; 2] =
+            [0, 1].map(|word| vertices.iter().skip(word).step_by(2).map(|bits| f32::from_bits(*bits)).collect());
+        let (quads, inherited) = (land.quads(), parent.as_ref().map(|parent| &parent.heights));
+        let quarters = QUARTERS.map(|quarter| {
+            let span = |values: &[f32], first: I64Vec2, count: i64| {
+                let rows = (first.y..=first.y + count).map(|row| (row * (2 * quads + 1) + first.x) as usize);
+                rows.map(|start| formats::extremes(&values[start..=start + count as usize]))
+                    .fold(formats::NO_EXTREMES, formats::widened)
+            };
+            let above =
+                inherited.map(|heights| span(heights, key.quarter().0 * quads + quarter * quads / 2, quads / 2));
+            let heights =
+                formats::widened(span(&heights, quarter * quads, quads), above.unwrap_or(formats::NO_EXTREMES));
+            let square = Key { depth: key.depth + 1, at: 2 * key.at + quarter, ..key };
+            Bounds::of(
+                land,
+                square,
+                heights.map(|height| land.surface(height.into())),
+                span(&errors, quarter * quads, quads - 1)[1].into(),
+            )
+        });
+        Ok(Self {
+            id: MADE.fetch_add(1, Ordering::Relaxed),
+            key,
+            parent,
+            heights,
+            vertex_heights,
+            colors,
+            shapes,
+            quarters,
+        })
+    }
+
+    pub fn height(&self, vertex: I64Vec2) -> f64 {
+        self.heights[vertex.y as usize * self.vertex_heights.grid().size[0] as usize + vertex.x as usize].into()
+    }
+}
+
+/// Gives the words of `vertices` in `shaders/tile.wgsl`, the vertices' heights, and the two pictures.
+fn paint(
+    recorder: &mut Recorder<'_>,
+    land: &Land,
+    window: Grid,
+    given: &[Vec<Field>],
+) -> Result<(Vec<u32>, Field, [Arc<Lease>; 2])> {
+    let module = recorder.gpu.module(&Source::embedded("tile.wgsl", Surface::Face)?, "", String::new)?;
+    let (ground, drape, mut args) = (&given[0][0], &given[given.len() - 1], Args::default());
+    let (stride, vertices) = (window.size[0].next_multiple_of(64), [2 * land.quads() as u32 + 1; 2]);
+    let inset = |field: &Field| [0, 1].map(|axis| window.origin[axis] - field.grid().origin[axis]);
+    args.set("tile.ramp", Arg::Words(land.ramp.as_flattened().iter().map(|channel| channel.to_bits()).collect()));
+    args.set("tile.radii", Arg::Numbers(land.planet.radii().extend(0.0).to_array()));
+    args.set("tile.cells", window.cells);
+    args.set("tile.side", land.tile_cells);
+    args.set("tile.step", land.vertex_cells());
+    args.set("tile.first", window.origin);
+    args.set("tile.in_land", inset(ground));
+    args.set("tile.in_drape", inset(&drape[0]));
+    args.set("tile.stride", stride);
+    args.set("tile.relief", u32::from(land.ground.is_some()));
+    args.set("tile.sea_level", land.program.world.sea_level.unwrap_or(0.0));
+    args.set("tile.scale", land.drape_scale.map(f64::from));
+    args.set("tile.is_color", u32::from(land.is_color()));
+    args.set("land", ground);
+    ["red", "green", "blue"].into_iter().zip(drape.iter().cycle()).for_each(|(name, plane)| args.set(name, plane));
+    let texels = u64::from(stride * window.size[1]);
+    let (colors, shapes) = (recorder.buffer(texels)?, recorder.buffer(2 * texels)?);
+    let mesh = window.window([0; 2], vertices);
+    let (heights, measures) = (recorder.field(mesh)?, recorder.buffer(2 * mesh.samples())?);
+    args.set("colors", &colors);
+    args.set("shapes", &shapes);
+    args.set("vertex_heights", &heights);
+    args.set("vertices", &measures);
+    // A tile is too small to be cut into bands.
+    recorder.dispatch(&module, "paint", &mut args, window.size, 0.0)?;
+    recorder.dispatch(&module, "weave", &mut args, vertices, 0.0)?;
+    let pictures = [
+        recorder.picture(&colors, stride, window.size, TextureFormat::Rgba8UnormSrgb)?,
+        recorder.picture(&shapes, 2 * stride, window.size, TextureFormat::Rgba16Float)?,
+    ];
+    Ok((recorder.read_words(&measures)?, heights, pictures))
+}
+
+impl Bounds {
+    fn of(land: &Land, square: Key, heights: [f64; 2], error_m: f64) -> Self {
+        let direction = square.direction(DVec2::splat(0.5));
+        let centre = land.planet.position(direction, (heights[0] + heights[1]) / 2.0);
+        let rim = (0..9).map(|index| square.direction(DVec2::new(f64::from(index % 3), f64::from(index / 3)) / 2.0));
+        let reach = |corner: DVec3| heights.map(|height| land.planet.position(corner, height).distance(centre));
+        let angle = rim.clone().map(|corner| 2.0 * (corner.distance(direction) / 2.0).asin()).fold(0.0, f64::max);
+        Self { centre, radius: 1.02 * rim.flat_map(reach).fold(0.0, f64::max), heights, direction, angle, error_m }
+    }
+}

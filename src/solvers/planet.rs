@@ -1,0 +1,77 @@
+//! What a node asks of its inputs on a planet, and why it may not work there.
+
+use glam::I64Vec2;
+
+use super::codegen::FAR;
+use super::{Need, Part, Site, for_node};
+use crate::catalog::{Input, Reach};
+use crate::sphere::LEAST_CELLS;
+use crate::{Fault, Grid};
+
+/// The ground around a sample is read from the finest level on which its margin is no more cells than this.
+const WIDEST_CELLS: f64 = 40.0;
+/// The samples of a margin for each cell of the usual size. Cells are narrowest along the cube's edges, and a ring's
+/// taps reach a fifth further than its radius.
+const CROWDING: f64 = 2.0;
+/// Windows on a coarser level start and end on multiples of this, so that many patches share each.
+const SHARED_CELLS: i64 = 32;
+/// A margin may be this share of a face.
+const WIDEST_SHARE: f64 = 0.25;
+
+impl Site<'_> {
+    /// The margin that a parameter gives an input.
+    pub(super) fn margin_m(&self, input: &Input) -> f64 {
+        let Reach::Near { metres: Some(name), .. } = &input.reach else { return 0.0 };
+        self.number(name).abs()
+    }
+
+    /// The needs of a shader on `grid` that reads an input up to `cells` and `metres` from its sample.
+    pub(super) fn around_on_planet(&self, name: &str, grid: Grid, cells: u32, metres: f64) -> Vec<Need> {
+        if cells == 0 && metres == 0.0 {
+            return self.inputs(&[name], grid);
+        }
+        let world = self.world;
+        let finest = (WIDEST_CELLS * world.longer_m() / metres).clamp(LEAST_CELLS.into(), grid.cells.into());
+        let level = 1 << (finest as u32).ilog2();
+        let crowding = CROWDING / (1.0 - world.planet().map_or(0.0, |planet| planet.flattening));
+        let reach_m = metres + f64::from(cells) * self.cell_m(grid);
+        let mut far = world.window_under(grid, level, (crowding * reach_m / world.cell_m(level)).ceil() + 2.0);
+        if level < grid.cells {
+            let ([first, last], step) = (far.ends_on_face(), I64Vec2::splat(SHARED_CELLS));
+            far = Grid::on_face(
+                level,
+                grid.face(),
+                first.div_euclid(step) * step,
+                (last + step - 1).div_euclid(step) * step,
+            );
+        }
+        let joined = |window: Grid| Some(Need { part: Part::Joined(0), ..self.input(name, window)? });
+        let near = joined(world.window_under(grid, grid.cells, 1.0));
+        near.into_iter().chain(joined(far).map(|need| need.named(&format!("{FAR}{name}")))).collect()
+    }
+}
+
+/// Why the node cannot run, if its world is a planet.
+pub fn fault(site: Site<'_>) -> Option<Fault> {
+    let (node, kind) = (site.node, &site.node.kind);
+    if !site.world.is_planet() || node.bypassed || kind.is_export() {
+        return None;
+    }
+    let needs_edges = kind.built_in && kind.name == "edge_fade";
+    if needs_edges
+        || !for_node(node).works_on_planets()
+        || kind.inputs.iter().any(|input| matches!(input.reach, Reach::Overview))
+    {
+        let message =
+            format!("{} cannot work on a planet; `export_region` cuts out a flat world, where it can", kind.name);
+        return Some(node.place.saying(message));
+    }
+    let widest_m = WIDEST_SHARE * site.world.longer_m();
+    kind.inputs.iter().find_map(|input| match &input.reach {
+        Reach::Near { metres: Some(name), .. } if site.margin_m(input) > widest_m => Some(node.fault_in(
+            name,
+            format!("on this planet it can be at most {widest_m:.1} m, which is a sixteenth of the way round"),
+        )),
+        _ => None,
+    })
+}
