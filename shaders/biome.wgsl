@@ -113,6 +113,11 @@ fn node(at: vec2i) -> Outputs {
         color = mix(color, crop(field) * (1.0 + 0.2 * patches + 0.08 * specks), farmed);
         forest = mix(max(forest, f32(chance.y < params.woodland) * smoothstep(0.2, 0.4, tilled)), saturate((hedge - field.inside) / cell_size() + 0.5) * saturate(2.0 * hedge / cell_size()), farmed);
     }
+    if cuesta_on_planet {
+        // Woods that are too small for the grid still darken the ground.
+        let spread = 0.45 * (1.0 - cuesta_visible(1.2 * params.patch_size));
+        forest = mix(forest, smoothstep(-0.08 - spread, 0.08 + spread, wooded - 9.0 * max(above_trees + 0.08, 0.0)), f32(spread > 0.0 && params.woodland > 0.0));
+    }
     color = mix(color, params.forest * mix(vec3f(1.5, 1.25, 0.95), vec3f(0.8), smoothstep(-0.5, 0.5, broad - patches + 0.4 * shaded + 0.5 * hollow)) * max(1.0 + 0.9 * specks, 0.3), forest);
 
     // Scree runs down the gullies from above the trees, and dry ground is bare.

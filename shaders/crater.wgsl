@@ -14,6 +14,11 @@ fn profile(away: f32, floor_share: f32, blunt: f32) -> f32 {
     return min(bowl, apron) - overlap * overlap / (4.0 * blunt);
 }
 
+// A crater's depth in metres. On a planet, those that are not small beside it have slumped.
+fn depth_of(radius: f32) -> f32 {
+    return params.depth * radius * select(1.0, pow(1.0 + radius / (0.006 * cuesta.radii.x), -0.7), cuesta_on_planet);
+}
+
 // Keeps craters from being round.
 fn bend(place: vec3f, wavelength: f32) -> vec3f {
     if cuesta_on_planet {
@@ -38,7 +43,7 @@ fn small_craters(place: vec3f, spared: f32) -> vec2f {
             if traits.y < params.others && away < 2.6 {
                 let fresh = pow(traits.z, 3.0);
                 let shown = cuesta_visible(0.3 * spacing) * select(spared, 1.0, size > 3);
-                sum += shown * vec2f(params.depth * radius * (0.5 + 0.9 * fresh) * profile(away, 0.0, mix(0.6, 0.1, fresh)), fresh * fresh * (1.0 - smoothstep(0.6, 2.2, away)));
+                sum += shown * vec2f(depth_of(radius) * (0.5 + 0.9 * fresh) * profile(away, 0.0, mix(0.6, 0.1, fresh)), fresh * fresh * (1.0 - smoothstep(0.6, 2.2, away)));
             }
         }
         spacing *= 0.5;
@@ -65,5 +70,5 @@ fn node(at: vec2i) -> Outputs {
     let small = small_craters(anywhere, smoothstep(0.9, 1.7, plain));
     let ground = select(0.035 * params.radius * fbm(anywhere, 1.6 * params.radius, select(10, 24, cuesta_on_planet), params.seed + 4u), in_ground(at), HAS_GROUND);
     let rays = saturate(1.25 - 0.5 * away + 1.1 * fbm(around + 0.04 * place, 0.3 * params.radius, 5, params.seed + 5u)) * smoothstep(params.floor, 1.0, away);
-    return Outputs(ground + params.depth * params.radius * shape + small.x, saturate(0.7 * rays + small.y));
+    return Outputs(ground + depth_of(params.radius) * shape + small.x, saturate(0.7 * rays + small.y));
 }

@@ -1,7 +1,9 @@
 // Makes what a planet's view needs of one tile from its fields, which reach a sample further each way.
 
+struct Ramp { colors: array<vec4f, 21> }
+var<uniform> ramp: Ramp;
+
 struct Tile {
-    ramp: array<vec4f, 21>,
     radii: vec3f,
     // The cells of a face's side, and of the tile's; and those from one vertex of the mesh to the next.
     cells: i32,
@@ -28,20 +30,23 @@ var blue: texture_2d<f32>;
 // sRGB; and in half floats, the normal and the height above the sea.
 var<storage, read_write> colors: array<u32>;
 var<storage, read_write> shapes: array<vec2u>;
-// Each vertex's height; and for the host, that and the most by which the quad after it misses a sample.
-var vertex_heights: texture_storage_2d<r32float, write>;
-var<storage, read_write> vertices: array<vec2f>;
+// Each vertex's height; and in as many rows below those, the most by which the quad after it misses a sample.
+var vertices: texture_storage_2d<r32float, write>;
 
 fn height_of(at: vec2i) -> f32 {
     return tile.relief * textureLoad(land, tile.in_land + at, 0).x;
 }
 
-fn color_of(at: vec2i) -> vec3f {
+fn drape_of(at: vec2i) -> vec3f {
     let texel = tile.in_drape + at;
-    let color = vec3f(textureLoad(red, texel, 0).x, textureLoad(green, texel, 0).x, textureLoad(blue, texel, 0).x);
+    return vec3f(textureLoad(red, texel, 0).x, textureLoad(green, texel, 0).x, textureLoad(blue, texel, 0).x);
+}
+
+fn color_of(at: vec2i) -> vec3f {
+    let color = drape_of(at);
     let along = 20.0 * saturate((color.r - tile.scale.x) / (tile.scale.y - tile.scale.x));
     let stop = min(i32(along), 19);
-    return select(mix(tile.ramp[stop].rgb, tile.ramp[stop + 1].rgb, along - f32(stop)), saturate(color), tile.is_color != 0u);
+    return select(mix(ramp.colors[stop].rgb, ramp.colors[stop + 1].rgb, along - f32(stop)), saturate(color), tile.is_color != 0u);
 }
 
 // The bits of half floats, which not every adapter can pack. What is too small for a normal one becomes the least that is.
@@ -93,6 +98,8 @@ fn weave(@builtin(global_invocation_id) id: vec3u) {
         let drawn = shares.x * (height_of(corner) - height_of(first)) + shares.y * (height_of(last) - height_of(corner));
         missed = max(missed, abs(height_of(first + offset) - height_of(first) - drawn));
     }
-    textureStore(vertex_heights, vertex, vec4f(height_of(first)));
-    vertices[vertex.y * (quads + 1) + vertex.x] = vec2f(height_of(first), missed);
+    textureStore(vertices, vertex, vec4f(height_of(first)));
+    // A drape that is not finite is told by a negative error.
+    let is_finite = (bitcast<u32>(dot(drape_of(first), vec3f(0.25))) & 0x7f800000u) != 0x7f800000u;
+    textureStore(vertices, vertex + vec2i(0, quads + 1), vec4f(select(-1.0, missed, is_finite)));
 }

@@ -24,6 +24,7 @@ struct Ground {
     // In its own tile, and in the parent.
     @location(0) texels: vec4f,
     @location(1) weight: f32,
+    @location(2) @interpolate(flat, either) is_mixed: u32,
 }
 
 struct Bare {
@@ -53,27 +54,34 @@ fn place(@builtin(vertex_index) index: u32, square: Patch) -> Ground {
     let in_tile = square.quarters.xy * view.quads + vertex;
     let first = square.quarters.zw * view.quads;
     let own = surface_of(heights, in_tile);
-    let inherited = 0.5 * (surface_of(parent_heights, first + in_tile / 2) + surface_of(parent_heights, first + (in_tile + 1) / 2));
+    let cells = square.lattice.z;
+    let sample = square.lattice.xy + vertex * view.step;
+    // The parent's straight sides cut under the sphere.
+    let odd = (vertex & vec2i(1)) * view.step;
+    let ends = array(cuesta_point(sample + odd, cells), cuesta_point(sample - odd, cells));
+    // Two faces see the ends in opposite orders, and must round alike.
+    let is_swapped = dot(sign(ends[0] - ends[1]), vec3i(4, 2, 1)) < 0;
+    let chord = cuesta_roughly(select(ends[0], ends[1], is_swapped), cells) - cuesta_roughly(select(ends[1], ends[0], is_swapped), cells);
+    let sag = select(0.125 * view.radii.x * dot(chord, chord), 0.0, all(odd == vec2i(0)));
+    let inherited = 0.5 * (surface_of(parent_heights, first + in_tile / 2) + surface_of(parent_heights, first + (in_tile + 1) / 2)) - sag;
     let height = select(inherited + weight * (own - inherited), own, weight == 1.0);
 
-    let cells = square.lattice.z;
-    let below = cuesta_place(cuesta_point(square.lattice.xy + vertex * view.step, cells), cells);
+    let below = cuesta_place(cuesta_point(sample, cells), cells);
     let up = normalize(cuesta_direction(below) * view.radii.x / view.radii.xyz);
     let across = cuesta_between(CuestaPlace(view.eye_anchor.xyz, view.eye_offset.xyz), below) * view.radii.xyz;
     let position = across + (up * height - view.eye_up.xyz * view.eye_up.w);
     let samples = vec4f(vec2f(in_tile), vec2f(first) + 0.5 * vec2f(in_tile)) * f32(view.step);
-    return Ground(view.to_clip * vec4f(position, 1.0), (samples + 0.5) / f32(2 * view.quads * view.step + 1), weight);
+    return Ground(view.to_clip * vec4f(position, 1.0), (samples + 0.5) / f32(2 * view.quads * view.step + 1), weight, u32(any(square.weights != vec4u(FULL))));
 }
 
-@fragment
+// The branch is the same all over a triangle, so the samples' derivatives hold.
+@fragment @diagnostic(off, derivative_uniformity)
 fn paint(ground: Ground) -> Bare {
-    let right = dpdx(ground.texels);
-    let down = dpdy(ground.texels);
-    var color = textureSampleGrad(colors, blend, ground.texels.xy, right.xy, down.xy);
-    var shape = textureSampleGrad(shapes, blend, ground.texels.xy, right.xy, down.xy);
-    if ground.weight < 0.999 {
-        color = mix(textureSampleGrad(parent_colors, blend, ground.texels.zw, right.zw, down.zw), color, ground.weight);
-        shape = mix(textureSampleGrad(parent_shapes, blend, ground.texels.zw, right.zw, down.zw), shape, ground.weight);
+    var color = textureSample(colors, blend, ground.texels.xy);
+    var shape = textureSample(shapes, blend, ground.texels.xy);
+    if ground.is_mixed != 0u {
+        color = mix(textureSample(parent_colors, blend, ground.texels.zw), color, ground.weight);
+        shape = mix(textureSample(parent_shapes, blend, ground.texels.zw), shape, ground.weight);
     }
     return Bare(color, shape);
 }

@@ -31,27 +31,27 @@ fn natural_color(height: f32, steep: f32, up: vec3f) -> vec3f {
 }
 
 // The share of the sun that the ground in the picture leaves in sight. What is outside the picture casts no shadow.
-fn sunlit(position: vec3f, normal: vec3f, pixel: vec2f) -> f32 {
+fn sunlit(position: vec3f, normal: vec3f) -> f32 {
     const STEPS = 28;
     let size = vec2f(textureDimensions(picture));
     let ahead = dot(position, view.ray.xyz);
     let least = 3.0 * ahead * length(view.ray_right.xyz);
     var light = 1.0;
-    for (var step = 0; step < STEPS && view.shadows != 0u; step++) {
-        let reach = least * pow(1.2, f32(step) + grain(pixel));
-        let clip = view.to_clip * vec4f(position + 0.7 * least * normal + reach * view.sun.xyz, 1.0);
+    for (var step = 0; step < STEPS; step++) {
+        let reach = least * pow(1.2, f32(step));
+        let clip = view.to_clip * vec4f(position + 1.2 * least * normal + reach * view.sun.xyz, 1.0);
         let there = (0.5 + vec2f(0.5, -0.5) * clip.xy / clip.w) * size;
-        if clip.w < NEAR || any(there < vec2f(0.0)) || any(there >= size) {
+        if view.shadows == 0u || clip.w < NEAR || any(there < vec2f(0.0)) || any(there >= size) {
             break;
         }
         // Ground that is far nearer to the eye than the ray only stands in front of it.
         let behind = clip.w - NEAR / max(textureLoad(depths, vec2i(there), 0), 1e-20);
-        light = min(light, 1.0 - smoothstep(0.02, 0.15, (behind - 0.5 * least) / reach) * (1.0 - smoothstep(1.0, 1.6, behind / reach)));
+        light = min(light, 1.0 - smoothstep(0.0, 0.25, (behind - 0.5 * least) / reach) * (1.0 - smoothstep(1.0, 1.6, behind / reach)));
     }
     return light;
 }
 
-fn lit_ground(position: vec3f, place: vec3f, color: vec3f, shape: vec4f, pixel: vec2f) -> vec3f {
+fn lit_ground(position: vec3f, place: vec3f, color: vec3f, shape: vec4f) -> vec3f {
     let up = normalize(place * view.radii.x / view.radii.xyz);
     let ray = normalize(position);
     var normal = normalize(shape.xyz);
@@ -59,17 +59,15 @@ fn lit_ground(position: vec3f, place: vec3f, color: vec3f, shape: vec4f, pixel: 
     let width = length(position) * length(view.ray_right.xyz);
     let in_textures = view.eye_in_textures.xyz + position;
     // Chosen colours are brighter than any real ground.
-    var albedo = 0.62 * select(color, vec3f(0.42, 0.38, 0.34), view.cover == CLAY);
-    if view.cover == NATURAL {
-        albedo = natural_color(shape.w, steep, up);
-    }
-    let shadow = sunlit(position, normal, pixel);
-    if view.cover == NATURAL || view.cover == COLORS {
-        let snow = smoothstep(0.3, 0.45, albedo.b);
-        let found = ground_texture(in_textures, normal, smoothstep(0.55, 0.95, steep), width / sqrt(max(abs(dot(ray, normal)), 0.1)));
-        albedo *= mix(found.tint, vec3f(1.0), 0.85 * snow);
-        normal = normalize(normal - (1.0 - 0.6 * snow) * (found.slope - normal * dot(found.slope, normal)));
-    }
+    var albedo = 0.55 * select(color, vec3f(0.42, 0.38, 0.34), view.cover == CLAY);
+    albedo = select(albedo, natural_color(shape.w, steep, up), view.cover == NATURAL);
+    let shadow = sunlit(position, normal);
+    let snow = smoothstep(0.3, 0.45, albedo.b);
+    let finest = select(1e9, width / sqrt(max(abs(dot(ray, normal)), 0.1)), view.cover == NATURAL || view.cover == COLORS);
+    let living = saturate(3.0 * (1.0 - albedo.b / max(albedo.g, 1e-4)) - 0.4);
+    let found = ground_texture(in_textures, normal, smoothstep(0.55, 0.95, steep), living, finest);
+    albedo = mix(albedo, mix(albedo, vec3f(0.15, 0.14, 0.125), living), found.stone) * mix(found.tint, vec3f(1.0), 0.85 * snow);
+    normal = normalize(normal - (1.0 - 0.85 * snow) * (found.slope - normal * dot(found.slope, normal)));
     // The planet's own shadow, where there is no air to put the sun out.
     let sunlight = sunlight_at(place) * smoothstep(-0.08, 0.0, dot(up, view.sun.xyz));
     let bounced = sunlight * albedo * 0.5 * saturate(dot(up, view.sun.xyz)) * (1.0 - dot(normal, up));
@@ -109,10 +107,10 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
     if depth > 0.0 {
         reach = NEAR / depth * length(in_air * view.radii.x) / view.radii.x;
         let place = view.eye_in_air.xyz + in_air * (NEAR / depth);
-        color = lit_ground(ray * (NEAR / depth), place, textureLoad(bare_colors, id.xy, 0).rgb, textureLoad(bare_shapes, id.xy, 0), pixel);
+        color = lit_ground(ray * (NEAR / depth), place, textureLoad(bare_colors, id.xy, 0).rgb, textureLoad(bare_shapes, id.xy, 0));
     }
     let air = air_along(view.eye_in_air.xyz, normalize(in_air * view.radii.x), reach, 14);
     // Less of the glow is laid before the ground than there is, so that far land keeps its form.
-    let veil = select(1.0, mix(0.55, 1.0, 1.0 - air.clear.g), depth > 0.0);
+    let veil = select(1.0, mix(0.3, 1.0, 1.0 - air.clear.g), depth > 0.0);
     textureStore(picture, id.xy, exposed(color * air.clear + veil * air.glow, pixel));
 }

@@ -46,19 +46,27 @@ fn side_shares(normal: vec3f) -> vec3f {
     return normalize(max(abs(normal) - 0.45, vec3f(0.0)));
 }
 
-struct Texture { tint: vec3f, slope: vec3f }
+struct Texture { tint: vec3f, slope: vec3f, stone: f32 }
 
-// Turf and soil are speckled at a hand's breadth; rock is cracked, and rough at every size. `pixel` is in metres.
-fn ground_texture(position: vec3f, normal: vec3f, rock: f32, pixel: f32) -> Texture {
+// Turf is patchy and speckled, soil is smooth but for its stones, and rock is cracked and rough at every size.
+// `pixel` is in metres.
+fn ground_texture(position: vec3f, normal: vec3f, rock: f32, living: f32, pixel: f32) -> Texture {
     let shares = side_shares(normal);
-    var found = Texture(vec3f(1.0), vec3f(0.0));
-    for (var metres = 16.0; metres > 2.0 * pixel && metres > 0.003; metres *= 0.5) {
+    var found = Texture(vec3f(1.0), vec3f(0.0), 0.0);
+    var stony = 0.0;
+    for (var metres = 8.0; metres > 2.0 * pixel && metres > 0.003; metres *= 0.5) {
         let octave = triplanar(position, shares, metres) * smoothstep(2.0, 5.0, metres / pixel);
-        let fine = 1.0 - smoothstep(0.06, 0.6, metres);
-        let crack = 1.0 - smoothstep(0.0, 0.07, abs(octave.w));
-        let shown = smoothstep(6.0, 20.0, metres / pixel) * step(0.1, metres);
-        found.tint *= 1.0 + octave.w * mix(mix(vec3f(0.2, 0.13, 0.08), vec3f(0.36, 0.34, 0.26), fine), vec3f(0.17), rock) - 0.1 * rock * crack * shown;
-        found.slope += mix(0.025 + 0.11 * fine, 0.13, rock) * octave.xyz;
+        let fine = 1.0 - smoothstep(0.02, 0.2, metres);
+        let sharp = smoothstep(5.0, 14.0, metres / pixel);
+        let turf = mix(vec3f(0.11, 0.065, 0.05), vec3f(0.26, 0.25, 0.2), fine);
+        let crack = (1.0 - smoothstep(0.0, 0.06, abs(octave.w))) * sharp * step(0.2, metres);
+        found.tint *= 1.0 + octave.w * mix(mix(vec3f(0.05 + 0.06 * fine), turf, living), vec3f(0.14), rock) - 0.12 * rock * crack;
+        found.slope += mix(0.018 + 0.035 * fine, 0.09, rock) * octave.xyz;
+        // Stones are the tops of an octave, and lie thicker where the larger ones are high.
+        let stone = smoothstep(0.0, 0.05, octave.w - 0.74 - 0.22 * living + 0.1 * stony) * sharp * step(metres, 0.3) * step(0.03, metres);
+        found.stone = max(found.stone, stone);
+        found.slope += 0.6 * stone * octave.xyz;
+        stony += octave.w;
     }
     return found;
 }

@@ -54,6 +54,11 @@ fn cuesta_warp(plain: vec3f) -> vec3f {
     return plain * (0.75 + 0.25 * plain * plain);
 }
 
+// A point's place on the unit sphere, as well as a float can hold it.
+fn cuesta_roughly(point: vec3i, cells: i32) -> vec3f {
+    return normalize(cuesta_warp(vec3f(point) / f32(cells)));
+}
+
 // warp(plain + step) - warp(plain), as precise as `step` is.
 fn cuesta_warp_step(plain: vec3f, step: vec3f) -> vec3f {
     return step * (0.75 + 0.75 * plain * (plain + step) + 0.25 * step * step);

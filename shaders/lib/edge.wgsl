@@ -2,7 +2,7 @@
 // `fn above(at) -> f32` crosses 0.
 
 #import nearest
-// In a block: the distances on the last level that was solved whole.
+// In a block, or on a planet's face: the distances on the last level that was solved whole.
 #input wide_distances
 #output distances
 
@@ -25,13 +25,24 @@ fn is_seed(at: vec2i) -> bool {
 }
 
 fn cost_of(seed: vec2i, at: vec2i) -> f32 {
+    if cuesta_is_stack {
+        let offset = to_edge(seed);
+        let across = position(seed + vec2i(i32(sign(offset.x)), 0)) - position(seed);
+        let down = position(seed + vec2i(0, i32(sign(offset.y)))) - position(seed);
+        let chord = distance(position(seed) + abs(offset.x) * across + abs(offset.y) * down, position(at)) / (2.0 * cuesta.radii.x);
+        // A driver's arcsine is too rough for small angles.
+        return select(asin(min(chord, 1.0)), chord + chord * chord * chord / 6.0, chord < 0.1) * 2.0 * cuesta.radii.x / cell_size();
+    }
     return length(vec2f(seed - at) + to_edge(seed));
 }
 
 // Metres to the edge once the seeds are flooded: positive where `above` is.
 fn from_edge(at: vec2i) -> f32 {
+    if cuesta_on_planet && !cuesta_is_stack {
+        return in_wide_distances(at);
+    }
     let word = nearest[index_of(at)];
-    var away = select(cost_of(seed_in(word), at) * cell_size(), length(world_size()), word == NO_SEED);
+    var away = select(cost_of(seed_in(word), at) * cell_size(), select(length(world_size()), 2.0 * world_size().x, cuesta_is_stack), word == NO_SEED);
     if HAS_WIDE_DISTANCES {
         // An edge outside the block is at least as far as the block's border.
         let room = min(at, cuesta.last - at);

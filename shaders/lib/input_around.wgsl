@@ -1,7 +1,7 @@
 // Reading an input away from the sample, on a planet. This text is repeated for each one, with its name filled in.
 //
 // A margin of some kilometres would be millions of samples on the finest level. So the ground around comes from a level on
-// which the margin is a few dozen cells, and the sample's own finer detail is added to it.
+// which the margin is a dozen cells or so, and the sample's own finer detail is added to it.
 
 var<private> cuesta_detail_NAME: f32;
 

@@ -30,7 +30,7 @@ fn cuesta_unknown(count: i32) -> i32 {
 
 fn position(at: vec2i) -> vec3f {
     if cuesta_is_stack {
-        return normalize(cuesta_warp(vec3f(cuesta_point(at, cuesta.cells)) / f32(cuesta.cells))) * cuesta_radii();
+        return cuesta_roughly(cuesta_point(at, cuesta.cells), cuesta.cells) * cuesta_radii();
     }
     let away = vec3f(vec2f(at - cuesta_here.at) * vec2f(cuesta.cell, -cuesta.cell), 0.0);
     return select(cuesta_here.position + cuesta_here.axes * away, cuesta_here.position, all(at == cuesta_here.at));

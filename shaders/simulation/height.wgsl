@@ -11,5 +11,9 @@ fn node(at: vec2i) -> f32 {
         let reach = 4.0 * cuesta_greatest_state(at);
         change -= clamp(input - in_solved_input(at), -reach, reach);
     }
+    if cuesta_on_planet {
+        // A valley that a coarse level cut nearly to the sea would take all its finer hollows below that.
+        change = select(change, max(change, -0.98 * max(input - cuesta.sea_level, 0.0)), cuesta_inputs.ratio_state < 1.0 && cuesta.sea_level > -1e30);
+    }
     return cuesta_masked(input, input + change, select(in_mask(at), 0.0, change == 0.0));
 }

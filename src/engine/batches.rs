@@ -4,8 +4,7 @@ use super::Engine;
 use super::evaluation::{self, Evaluation};
 use super::keys;
 use super::plan::{Plan, Step};
-use super::run::Deliver;
-use crate::gpu::{self, Field, Recorder};
+use crate::gpu::{Field, Recorder};
 use crate::graph::{Program, Wire};
 use crate::solvers::Part;
 use crate::{Control, Grid, Result};
@@ -23,7 +22,7 @@ pub(crate) enum Sharing {
     Work,
 }
 
-fn steps_for(program: &Program, batches: &[Vec<(Wire, Grid)>]) -> Vec<Vec<Step>> {
+pub(super) fn steps_for(program: &Program, batches: &[Vec<(Wire, Grid)>]) -> Vec<Vec<Step>> {
     // An export's grid lacks at most one row of the whole, which serves every later request.
     let world = &program.world;
     let widen = |grid: Grid| if grid == world.grid(grid.resolution()) { world.whole(grid.cells) } else { grid };
@@ -66,8 +65,7 @@ impl Engine {
             program,
             keys: &keys,
             control,
-            keeps_below: if in_pieces { 0 } else { u32::MAX },
-            is_timed: true,
+            in_pieces,
             shares_pieces: sharing != Sharing::Off,
             done: 0.0,
             rows: Default::default(),
@@ -98,37 +96,6 @@ impl Engine {
         self.report.remark(Vec::new(), warnings);
         self.shelf.get_mut().tidy(self.memory.get_mut().capacity / 2);
         result
-    }
-
-    /// Runs one of a long stream of small requests on one lattice, such as a planet's patches. Only what it needs of
-    /// coarser lattices is cached, and nothing is timed or reported.
-    pub(crate) fn run_in_stream(
-        &mut self,
-        program: &Program,
-        targets: &[(Wire, Grid)],
-        control: &Control,
-        deliver: &mut Deliver<'_>,
-    ) -> Result<()> {
-        let steps = steps_for(program, &[targets.to_vec()]).swap_remove(0);
-        let used = program.upstream_of(steps.iter().map(|step| step.node));
-        let keys = keys::of(program, &used, &gpu::describe(&self.gpu.info), &self.files)?;
-        self.gpu.pool.repeats_itself = false;
-        let mut evaluation = Evaluation {
-            gpu: &mut self.gpu,
-            memory: &self.memory,
-            disk: None,
-            shelf: &self.shelf,
-            program,
-            keys: &keys,
-            control,
-            keeps_below: targets[0].1.cells,
-            is_timed: false,
-            shares_pieces: false,
-            done: 0.0,
-            rows: Default::default(),
-            warnings: Vec::new(),
-        };
-        evaluation.run(&Plan::new(program, &steps, false), 1.0, deliver)
     }
 
     /// No less than the GPU memory that the batches take if they are run in turn.

@@ -26,9 +26,7 @@ pub struct Evaluation<'a> {
     pub program: &'a Program,
     pub keys: &'a [Option<Keyed>],
     pub control: &'a Control,
-    /// As in [`Run`].
-    pub keeps_below: u32,
-    pub is_timed: bool,
+    pub in_pieces: bool,
     /// Whether other processes need the same pieces. Each is then made by one, and kept in the disk cache.
     pub shares_pieces: bool,
     /// The share of the whole that is done.
@@ -85,7 +83,8 @@ impl Evaluation<'_> {
     pub fn run(&mut self, plan: &Plan, share: f32, deliver: &mut Deliver<'_>) -> Result<()> {
         self.check_limits(plan)?;
         let mut pinned = Vec::new();
-        let Self { program, keys, memory, disk, shelf, control, keeps_below, is_timed, done, .. } = *self;
+        let Self { program, keys, memory, disk, shelf, control, in_pieces, done, .. } = *self;
+        let keeps_below = if in_pieces { 0 } else { u32::MAX };
         let run = Run { program, plan, keys, memory, disk, shelf, control, keeps_below, span: [done, share] };
         // Making a piece may evict a result that was cached, and the plan then needs more.
         let schedule = loop {
@@ -111,7 +110,6 @@ impl Evaluation<'_> {
 
         let (mut rows, warnings) = (BTreeMap::new(), &mut self.warnings);
         let result = record(self.gpu, memory, control, |recorder| {
-            recorder.is_timed = is_timed;
             shelf.borrow_mut().make_room(recorder, room)?;
             run.execute(schedule, recorder, &mut rows, warnings, deliver)
         });

@@ -12,6 +12,7 @@ mod report;
 mod run;
 mod shelf;
 mod simulation;
+mod stream;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -22,6 +23,7 @@ pub(crate) use batches::Sharing;
 pub use options::{Cache, EngineOptions};
 pub use report::{Ledger, NodeReport, Report, Status};
 pub use simulation::Simulation;
+pub(crate) use stream::Stream;
 
 use self::disk::DiskCache;
 use self::keys::{Files, ResultKey};

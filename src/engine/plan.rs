@@ -57,6 +57,11 @@ type Requests = BTreeMap<(bool, Reverse<u32>, Part), Vec<(Grid, Asker)>>;
 impl Plan {
     /// Blocks are always taken from the shelf. With `in_pieces`, so are whole states, unless they are the targets.
     pub fn new(program: &Program, targets: &[Step], in_pieces: bool) -> Self {
+        Self::pruned(program, targets, in_pieces, |_| false)
+    }
+
+    /// Without what only cached steps need. It must be scheduled before anything is evicted.
+    pub fn pruned(program: &Program, targets: &[Step], in_pieces: bool, is_cached: impl Fn(&Step) -> bool) -> Self {
         let mut plan = Self { steps: DiGraph::new(), targets: vec![NodeIndex::end(); targets.len()] };
         let mut requests: Vec<Requests> = program.nodes.iter().map(|_| Requests::new()).collect();
         let ask = |requests: &mut Requests, part: Part, grid: Grid, asker| {
@@ -75,7 +80,11 @@ impl Plan {
                     let is_shelved =
                         matches!(part, Part::BlockPlane(..)) || (part == Part::State && in_pieces && !is_target);
                     let step = plan.add(Step { node: index, part, grid, is_shelved }, askers);
-                    for need in if is_shelved { Vec::new() } else { solvers::needs(site, part, grid) } {
+                    for need in if is_shelved || is_cached(&plan.steps[step]) {
+                        Vec::new()
+                    } else {
+                        solvers::needs(site, part, grid)
+                    } {
                         let wire = need.input.and_then(|input| node.inputs[input]);
                         let (source, part) = match (wire, need.part) {
                             (Some(wire), Part::Joined(_)) => {

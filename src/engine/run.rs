@@ -89,6 +89,17 @@ impl Run<'_> {
         delivered.and(checked)
     }
 
+    /// Records the steps, and reads nothing back.
+    pub fn submit(
+        &self,
+        Schedule { order, cached }: Schedule,
+        recorder: &mut Recorder<'_>,
+        deliver: &mut Deliver<'_>,
+    ) -> Result<()> {
+        let journal = recorder.buffer((order.len().next_power_of_two() * RECORD_WORDS) as u64)?;
+        self.run_steps(recorder, &order, cached, &journal, &mut Vec::new(), deliver)
+    }
+
     fn site(&self, step: NodeIndex) -> Site<'_> {
         self.plan.steps[step].site(self.program)
     }

@@ -1,7 +1,8 @@
 //! The values and resources for a kernel, by the names that its shader gives them.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::pool::Lease;
 use super::{Buffer, Field};
@@ -17,7 +18,7 @@ pub enum Arg {
 
 /// A texture or buffer goes by its variable's name, and a uniform's member by `variable.member`.
 #[derive(Default)]
-pub struct Args(HashMap<String, Arg>);
+pub struct Args(FxHashMap<String, Arg>);
 
 impl Args {
     pub fn set(&mut self, name: &str, value: impl Into<Arg>) {

@@ -9,7 +9,7 @@ use naga::valid::ModuleInfo;
 use naga::{AddressSpace, ImageClass, ScalarKind, TypeInner};
 use wgpu::{BindingType, BufferBindingType};
 
-use super::{Arg, Args, Source, guarded, specialise};
+use super::{Arg, Args, Source, guarded, is_software, specialise};
 use crate::{Error, Result};
 
 pub struct Module {
@@ -68,7 +68,7 @@ impl Module {
 
     fn compile(&self, device: &wgpu::Device, entry: usize) -> Kernel {
         static MADE: AtomicU64 = AtomicU64::new(0);
-        let module = specialise::entry_point(&self.module, &self.info, entry);
+        let module = specialise::entry_point(&self.module, &self.info, entry, is_software(&device.adapter_info()));
         let mut slots: Vec<_> =
             module.global_variables.iter().filter_map(|(_, variable)| Slot::reflect(&module, variable)).collect();
         // Dynamic offsets are given in the order of the bindings.
@@ -118,10 +118,13 @@ impl Slot {
         let buffer = |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
         let view_dimension = wgpu::TextureViewDimension::D2;
         let mut uniform = None;
-        let binding_type = match (variable.space, &module.types[variable.ty].inner) {
-            (AddressSpace::Uniform, TypeInner::Struct { members, span }) => {
+        let whole = &module.types[variable.ty].inner;
+        // Merged uniforms may be the first of a pair.
+        let first = if let TypeInner::Array { base, .. } = whole { &module.types[*base].inner } else { whole };
+        let binding_type = match (variable.space, first) {
+            (AddressSpace::Uniform, TypeInner::Struct { members, .. }) => {
                 let members = Member::reflect(module, &name, 0, members);
-                uniform = Some(Uniform { bytes: span.next_multiple_of(16), members });
+                uniform = Some(Uniform { bytes: whole.size(module.to_ctx()).next_multiple_of(16), members });
                 buffer(BufferBindingType::Uniform, true)
             }
             // A uniform that is no struct is a buffer that an earlier dispatch wrote.
@@ -159,7 +162,7 @@ impl Member {
                 }],
             }
         };
-        members.iter().flat_map(reflect).collect()
+        members.iter().filter(|member| member.name.is_some()).flat_map(reflect).collect()
     }
 }
 

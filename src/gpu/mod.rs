@@ -59,6 +59,14 @@ impl Gpu {
         poll(&self.device, wgpu::PollType::wait_indefinitely())
     }
 
+    /// Waits for a submission, if there is one.
+    pub fn finish_up_to(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        if submission_index.is_some() {
+            poll(&self.device, wgpu::PollType::Wait { submission_index, timeout: None })?;
+        }
+        Ok(())
+    }
+
     /// The compiled form of `source` with the code that `more` gives, made once for each text and `variant` of that.
     pub fn module(&mut self, source: &Source, variant: &str, more: impl FnOnce() -> String) -> Result<Arc<Module>> {
         let hash = source.key(variant);

@@ -139,7 +139,7 @@ impl Pool {
         Some(self.lease(stock.idle.remove(index)))
     }
 
-    /// Frees the resource that has been idle longest. No work in flight may still use it.
+    /// Frees the resource that has been idle longest. wgpu keeps it while work in flight uses it.
     pub fn release_oldest(&self) -> bool {
         let mut stock = lock(&self.stock);
         if stock.idle.is_empty() {

@@ -3,14 +3,15 @@
 //! Desktops reset a GPU that stalls for two seconds, and a user wants to cancel sooner than that.
 //! Batching decides only when work is sent, never what is computed.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
+
+use rustc_hash::FxHashMap;
 
 use super::kernel::{Kernel, missing};
 use super::pool::{Lease, Shape};
 use super::timer::Timer;
-use super::{Arg, Args, Buffer, Field, Gpu, Module, SUBMISSIONS, UNIFORM_BYTES, is_software, poll};
+use super::{Arg, Args, Buffer, Field, Gpu, Module, SUBMISSIONS, UNIFORM_BYTES, is_software};
 use crate::error::bytes;
 use crate::{Control, Error, Grid, Result};
 
@@ -27,15 +28,16 @@ const REPEATING_IDLE_BYTES: u64 = 1536 << 20;
 pub struct Recorder<'a> {
     pub gpu: &'a mut Gpu,
     pub control: Control,
-    /// If not, every step is said to take no time.
-    pub is_timed: bool,
+    /// Whether it is one of a stream of small requests. Its steps are then not timed, and the textures of its fields may be
+    /// larger than their grids, so that the pool soon has every size.
+    pub is_streaming: bool,
     /// Drops one cached result, and says whether there was one.
     evict: &'a dyn Fn() -> bool,
     pass: Option<wgpu::ComputePass<'static>>,
     encoder: Option<wgpu::CommandEncoder>,
     uniforms: Vec<u32>,
     /// By pipeline and the resources bound.
-    bind_groups: HashMap<Vec<u64>, wgpu::BindGroup>,
+    bind_groups: FxHashMap<Vec<u64>, wgpu::BindGroup>,
     work: f64,
     dispatches: u32,
     in_flight: Option<wgpu::SubmissionIndex>,
@@ -51,12 +53,12 @@ impl<'a> Recorder<'a> {
             timer: gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(Timer::default),
             gpu,
             control: control.clone(),
-            is_timed: true,
+            is_streaming: false,
             evict,
             pass: None,
             encoder: None,
             uniforms: Vec::new(),
-            bind_groups: HashMap::new(),
+            bind_groups: FxHashMap::default(),
             work: 0.0,
             dispatches: 0,
             in_flight: None,
@@ -67,7 +69,7 @@ impl<'a> Recorder<'a> {
 
     /// Starts timing a new step. Steps are numbered from 0.
     pub fn begin_step(&mut self) -> Result<()> {
-        if self.is_timed {
+        if !self.is_streaming {
             self.end_step()?;
             self.step = Some((self.milliseconds.len(), Instant::now()));
         }
@@ -99,6 +101,15 @@ impl<'a> Recorder<'a> {
 
     /// A field with unknown contents.
     pub fn field(&mut self, grid: Grid) -> Result<Field> {
+        let is_rounded = self.is_streaming && grid.size.iter().all(|side| (3..=1024).contains(side));
+        let size = grid
+            .size
+            .map(|side| if is_rounded { side.next_multiple_of(if side > 256 { 64 } else { 128 }) } else { side });
+        Ok(Field { lease: self.allocate(Shape::Texture(size))?, grid })
+    }
+
+    /// The same, on a texture of just its size.
+    pub fn exact_field(&mut self, grid: Grid) -> Result<Field> {
         Ok(Field { lease: self.allocate(Shape::Texture(grid.size))?, grid })
     }
 
@@ -155,10 +166,13 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Memory is only free once nothing in flight and no bind group refers to it.
+    /// Memory is only free once nothing in flight and no bind group refers to it. A stream does not wait for that,
+    /// and so may pass the budget by what one frame frees.
     fn release_idle(&mut self) -> Result<()> {
         self.bind_groups.clear();
-        self.wait()?;
+        if !self.is_streaming {
+            self.wait()?;
+        }
         self.gpu.pool.release_oldest();
         Ok(())
     }
@@ -272,20 +286,13 @@ impl<'a> Recorder<'a> {
         let (commands, allowed) = (encoder.finish(), SUBMISSIONS.read());
         let before = self.in_flight.replace(self.gpu.queue.submit([commands]));
         drop(allowed);
-        self.wait_for(before)
+        self.gpu.finish_up_to(before)
     }
 
     /// Sends what is recorded and waits for all of it.
     pub(super) fn wait(&mut self) -> Result<()> {
         self.submit()?;
         let last = self.in_flight.take();
-        self.wait_for(last)
-    }
-
-    fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        if submission_index.is_some() {
-            poll(&self.gpu.device, wgpu::PollType::Wait { submission_index, timeout: None })?;
-        }
-        Ok(())
+        self.gpu.finish_up_to(last)
     }
 }

@@ -91,12 +91,14 @@ impl Recorder<'_> {
 
     /// A field of exactly the window `grid` of `field`.
     pub fn crop(&mut self, field: Field, grid: Grid) -> Result<Field> {
-        if field.grid == grid {
+        if field.grid == grid && field.texture().size() == extent(grid.size) {
             return Ok(field);
         }
         let cropped = self.field(grid)?;
         self.paste(&field, grid, &cropped, grid.origin);
-        self.wait()?;
+        if !self.is_streaming {
+            self.wait()?;
+        }
         Ok(cropped)
     }
 

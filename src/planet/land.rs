@@ -1,6 +1,7 @@
 //! What is shown of a planet: which outputs, how finely, and between which heights.
 
 use crate::catalog::PortType;
+use crate::engine::Stream;
 use crate::graph::{Program, Wire};
 use crate::sphere::{self, Ellipsoid};
 use crate::view::{RAMP_COLORS, Sources, ramp_colors, ramps};
@@ -11,9 +12,9 @@ const FINEST_CELL_M: f64 = 0.2;
 /// The samples along a face's side from which scales are taken.
 const SURVEYED: u32 = 33;
 
-#[derive(Clone)]
 pub struct Land {
     pub program: Program,
+    pub stream: Stream,
     pub planet: Ellipsoid,
     /// Without it the ground is level, at 0.
     pub ground: Option<Wire>,
@@ -30,12 +31,13 @@ pub struct Land {
 }
 
 impl Land {
-    pub fn new(program: Program, sources: Sources, tile_cells: u32) -> Result<Self> {
+    pub fn new(engine: &Engine, program: Program, sources: Sources, tile_cells: u32) -> Result<Self> {
         let flat = || Fault::new("its world is flat; give it `shape: Planet(radius: 6371000)`");
         let (planet, port_type) = (program.world.planet().ok_or_else(flat)?, program.port_type(sources.shown));
         let is_land = port_type == PortType::Height;
         let ground = if is_land { Some(sources.shown) } else { sources.land };
         Ok(Self {
+            stream: engine.open_stream(&program, ground.into_iter().chain([sources.shown]))?,
             ramp: ramp_colors(if is_land { &ramps::HEIGHTS } else { ramps::of(port_type) }),
             sea: program.world.sea_level.filter(|_| ground.is_some()),
             drape: (!is_land).then_some(sources.shown),
@@ -109,6 +111,6 @@ impl Land {
     }
 
     pub fn tile_bytes(&self) -> u64 {
-        12 * u64::from(self.tile_cells + 1).pow(2) + 4 * (2 * self.quads() as u64 + 1).pow(2)
+        12 * u64::from(self.tile_cells + 1).pow(2) + 8 * (2 * self.quads() as u64 + 1).pow(2)
     }
 }

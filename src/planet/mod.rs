@@ -23,7 +23,7 @@ pub(crate) use viewpoint::Pose;
 pub use viewpoint::Viewpoint;
 
 use self::key::Key;
-use self::tile::Tile;
+use self::tile::{Ordered, Tile};
 use self::tree::Tree;
 use self::viewpoint::Sight;
 use crate::error::bytes;
@@ -33,6 +33,8 @@ use crate::{Control, Engine, Error, Fault, Graph, Result, gpu};
 
 /// The finest tiles that are kept for collisions, beside those for the camera.
 const COLLIDERS: usize = 8;
+/// Within a frame's time, no more tiles are ordered while the GPU has this many to make.
+const MOST_ORDERED: usize = 4;
 /// The six roots, and room for some refinement.
 const LEAST_TILES: u64 = 24;
 
@@ -48,12 +50,12 @@ pub struct PlanetOptions {
 
 impl Default for PlanetOptions {
     fn default() -> Self {
-        Self { frame_time: Duration::from_millis(3), memory: 512 << 20, error: None, tile_cells: None, water: true }
+        Self { frame_time: Duration::from_micros(2500), memory: 512 << 20, error: None, tile_cells: None, water: true }
     }
 }
 
 impl PlanetOptions {
-    /// How long an update may spend on new tiles; 3 ms by default. It makes one in any case, if one is missing.
+    /// How long an update may spend on ordering tiles; 2.5 ms by default. It orders one in any case, if one is missing.
     pub fn frame_time(self, frame_time: Duration) -> Self {
         Self { frame_time, ..self }
     }
@@ -63,7 +65,7 @@ impl PlanetOptions {
         Self { memory: bytes, ..self }
     }
 
-    /// The most pixels that a texel or an error of the mesh may span while memory lasts; 2 by default.
+    /// The most pixels that a texel or an error of the mesh may span while memory lasts; 2.5 by default.
     pub fn error(self, pixels: f64) -> Self {
         Self { error: Some(pixels), ..self }
     }
@@ -79,6 +81,7 @@ impl PlanetOptions {
 /// Latitudes and longitudes are degrees, and heights are metres above the ellipsoid. Every call takes the engine that made it.
 pub struct Planet {
     tree: Tree,
+    ordered: VecDeque<Ordered>,
     scene: Arc<Scene>,
     frame_time: Duration,
     /// What the last tile took.
@@ -106,7 +109,7 @@ impl Planet {
         control: &Control,
     ) -> Result<Self> {
         let tile_cells = options.tile_cells.unwrap_or(if gpu::is_software(engine.adapter()) { 32 } else { 256 });
-        let error = options.error.unwrap_or(2.0);
+        let error = options.error.unwrap_or(2.5);
         if !tile_cells.is_power_of_two() || !(8..=512).contains(&tile_cells) {
             return Err(
                 Fault::new(format!("a tile's cells must be a power of two from 8 to 512, not {tile_cells}")).into()
@@ -115,7 +118,7 @@ impl Planet {
         if !(0.1..=1e6).contains(&error) {
             return Err(Fault::new(format!("the error must be from 0.1 to 1000000 pixels, not {error}")).into());
         }
-        let mut land = Land::new(program, sources, tile_cells)?;
+        let mut land = Land::new(engine, program, sources, tile_cells)?;
         let Some(capacity) =
             (options.memory / land.tile_bytes()).checked_sub(COLLIDERS as u64).filter(|tiles| *tiles >= LEAST_TILES)
         else {
@@ -130,15 +133,24 @@ impl Planet {
         land.survey(engine, control)?;
         let (land, mut tree) = (Arc::new(land), Tree::new(capacity.min(1 << 20) as usize, error));
         for key in Key::roots() {
-            tree.hold(Tile::evaluate(engine, &land, key, None, control)?);
+            tree.hold(Ordered::new(engine, &land, key, None, control)?.wait(engine, &land)?);
         }
         tree.fade(0.0);
         let scene = Arc::new(Scene { patches: tree.patches(&land), lowest: tree.lowest(), land });
         let (frame_time, colliders) = (options.frame_time, VecDeque::new());
-        Ok(Self { tree, scene, frame_time, tile_time: Duration::ZERO, view: None, colliders, globe: None })
+        Ok(Self {
+            tree,
+            ordered: VecDeque::new(),
+            scene,
+            frame_time,
+            tile_time: Duration::ZERO,
+            view: None,
+            colliders,
+            globe: None,
+        })
     }
 
-    /// Makes what `view` lacks within the frame's time, and lets levels morph for the `seconds` since the last call.
+    /// Orders what `view` lacks within the frame's time, without waiting for the GPU, and lets levels morph for the `seconds` since the last call.
     /// Says whether all is now as fine as it will get.
     pub fn update(&mut self, engine: &mut Engine, view: &Viewpoint, seconds: f64) -> Result<bool> {
         self.advance(engine, view, seconds, self.frame_time, &Control::default())
@@ -162,14 +174,28 @@ impl Planet {
         view.check()?;
         self.check_made_by(engine)?;
         self.view = Some(*view);
+        while let Some(tile) = self.ordered.front().map(|first| first.poll(engine, &land)).transpose()?.flatten() {
+            self.ordered.pop_front();
+            self.tree.hold(tile);
+        }
         let missing = self.tree.plan(&land, &Sight::new(view, &land.planet, self.scene.lowest));
-        for (number, key) in missing.iter().enumerate() {
-            let begun = Instant::now();
-            if (number > 0 && (begun - started).saturating_add(self.tile_time) > time) || !self.tree.make_room() {
+        let mut is_first = true;
+        for key in &missing {
+            let (begun, parent) = (Instant::now(), key.parent().and_then(|parent| self.tree.tile(parent)).cloned());
+            if parent.is_none() || self.ordered.iter().any(|ordered| ordered.key == *key) {
+                continue;
+            }
+            let is_late = !std::mem::take(&mut is_first) && (begun - started).saturating_add(self.tile_time) > time;
+            if is_late || self.ordered.len() >= MOST_ORDERED || !self.tree.make_room(self.ordered.len()) {
                 break;
             }
-            let parent = key.parent().and_then(|parent| self.tree.tile(parent)).cloned();
-            self.tree.hold(Tile::evaluate(engine, &land, *key, parent, control)?);
+            let ordered = Ordered::new(engine, &land, *key, parent, control)?;
+            // With no time to morph there are no frames to hold up.
+            if seconds.is_finite() {
+                self.ordered.push_back(ordered)
+            } else {
+                self.tree.hold(ordered.wait(engine, &land)?)
+            }
             self.tile_time = begun.elapsed();
         }
         let has_changed = self.tree.fade(seconds.max(0.0));
@@ -232,7 +258,9 @@ impl Planet {
             Some(tile) => tile,
             None => {
                 self.colliders.truncate(COLLIDERS - 1);
-                self.colliders.push_front(Arc::new(Tile::evaluate(engine, &land, key, None, &Control::default())?));
+                self.colliders.push_front(Arc::new(
+                    Ordered::new(engine, &land, key, None, &Control::default())?.wait(engine, &land)?,
+                ));
                 self.colliders[0].clone()
             }
         };
@@ -266,7 +294,7 @@ impl Planet {
 
     /// The GPU memory that its tiles take.
     pub fn bytes(&self) -> u64 {
-        (self.tree.count() + self.colliders.len()) as u64 * self.scene.land.tile_bytes()
+        (self.tree.count() + self.ordered.len() + self.colliders.len()) as u64 * self.scene.land.tile_bytes()
     }
 }
 

@@ -103,8 +103,12 @@ impl Patch {
         let inherited = self.tile.parent.as_ref().map_or(own, |parent| {
             (parent.height(first + in_tile / 2) + parent.height(first + (in_tile + 1) / 2)) / 2.0
         });
-        let height = inherited + self.weight(vertex) * (own - inherited);
-        self.land.planet.position(self.square.direction(vertex.as_dvec2() / quads as f64), height)
+        let direction = |vertex: I64Vec2| self.square.direction(vertex.as_dvec2() / quads as f64);
+        // The parent's straight sides cut under the sphere.
+        let sag = self.land.planet.radius
+            * direction(vertex + vertex % 2).distance_squared(direction(vertex - vertex % 2))
+            / 8.0;
+        self.land.planet.position(direction(vertex), own + (1.0 - self.weight(vertex)) * (inherited - sag - own))
     }
 
     /// The height of the mesh in a direction, which lies at `shares` of its sides.

@@ -9,7 +9,8 @@ use wgpu::TextureFormat;
 use super::key::{Key, QUARTERS};
 use super::land::Land;
 use crate::gpu::{Arg, Args, Field, Lease, Recorder, Source, Surface};
-use crate::{Control, Engine, Grid, Result, formats};
+use crate::graph::Wire;
+use crate::{Control, Engine, Fault, Grid, Readback, Result, formats};
 
 #[derive(Debug)]
 pub struct Tile {
@@ -39,30 +40,73 @@ pub struct Bounds {
     pub error_m: f64,
 }
 
-impl Tile {
-    pub fn evaluate(
+/// A tile that the GPU is at work on.
+pub struct Ordered {
+    pub key: Key,
+    parent: Option<Arc<Tile>>,
+    painted: (Field, [Arc<Lease>; 2]),
+    vertices: Readback,
+}
+
+fn window(land: &Land, key: Key, margin: i64) -> Grid {
+    let side = i64::from(land.tile_cells);
+    Grid::on_face(land.tile_cells << key.depth, key.face, key.at * side - margin, (key.at + 1) * side + margin)
+}
+
+fn targets(land: &Land, key: Key) -> Vec<(Wire, Grid)> {
+    land.wires().map(|wire| (wire, window(land, key, 1))).collect()
+}
+
+impl Ordered {
+    pub fn new(
         engine: &mut Engine,
         land: &Land,
         key: Key,
-        parent: Option<Arc<Self>>,
+        parent: Option<Arc<Tile>>,
         control: &Control,
     ) -> Result<Self> {
-        static MADE: AtomicU64 = AtomicU64::new(0);
-        let (side, cells) = (i64::from(land.tile_cells), land.tile_cells << key.depth);
-        let window = |margin: i64| Grid::on_face(cells, key.face, key.at * side - margin, (key.at + 1) * side + margin);
-        let targets: Vec<_> = land.wires().map(|wire| (wire, window(1))).collect();
-        let (mut given, mut painted) = (vec![Vec::new(); targets.len()], None);
-        engine.run_in_stream(&land.program, &targets, control, &mut |recorder, target, fields| {
+        let targets = targets(land, key);
+        let (mut given, mut made) = (vec![Vec::new(); targets.len()], None);
+        engine.run_in_stream(&land.stream, &land.program, &targets, control, &mut |recorder, target, fields| {
             given[target] = fields;
             if given.iter().all(|fields| !fields.is_empty()) {
-                painted = Some(paint(recorder, land, window(0), &given)?);
+                let painted = paint(recorder, land, window(land, key, 0), &given)?;
+                made = Some((recorder.download_later(&painted.0)?, painted));
             }
             Ok(())
         })?;
-        let (vertices, vertex_heights, [colors, shapes]) =
-            painted.expect("an evaluation that succeeds hands over every target");
-        let [heights, errors]: [Vec<_>; 2] =
-            [0, 1].map(|word| vertices.iter().skip(word).step_by(2).map(|bits| f32::from_bits(*bits)).collect());
+        let (vertices, painted) = made.expect("an evaluation that succeeds hands over every target");
+        Ok(Self { key, parent, painted, vertices })
+    }
+
+    pub fn wait(&self, engine: &mut Engine, land: &Land) -> Result<Tile> {
+        loop {
+            engine.gpu.finish()?;
+            if let Some(tile) = self.poll(engine, land)? {
+                return Ok(tile);
+            }
+        }
+    }
+
+    /// The tile, once the GPU has made it.
+    pub fn poll(&self, engine: &mut Engine, land: &Land) -> Result<Option<Tile>> {
+        let Some(mut heights) = self.vertices.poll()? else { return Ok(None) };
+        let errors = heights.split_off(heights.len() / 2);
+        if heights.iter().all(|height| height.is_finite()) && errors.iter().all(|error| *error >= 0.0) {
+            return Ok(Some(Tile::new(self, land, heights, &errors)));
+        }
+        // An ordinary evaluation names the node at fault.
+        engine.forget_results();
+        engine.run(&land.program, &targets(land, self.key), &Control::default())?;
+        Err(Fault::new("the planet's heights are too great to draw").into())
+    }
+}
+
+impl Tile {
+    fn new(ordered: &Ordered, land: &Land, heights: Vec<f32>, errors: &[f32]) -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        let (key, parent, (vertex_heights, [colors, shapes])) =
+            (ordered.key, ordered.parent.clone(), ordered.painted.clone());
         let (quads, inherited) = (land.quads(), parent.as_ref().map(|parent| &parent.heights));
         let quarters = QUARTERS.map(|quarter| {
             let span = |values: &[f32], first: I64Vec2, count: i64| {
@@ -79,10 +123,10 @@ impl Tile {
                 land,
                 square,
                 heights.map(|height| land.surface(height.into())),
-                span(&errors, quarter * quads, quads - 1)[1].into(),
+                span(errors, quarter * quads, quads - 1)[1].into(),
             )
         });
-        Ok(Self {
+        Self {
             id: MADE.fetch_add(1, Ordering::Relaxed),
             key,
             parent,
@@ -91,7 +135,7 @@ impl Tile {
             colors,
             shapes,
             quarters,
-        })
+        }
     }
 
     pub fn height(&self, vertex: I64Vec2) -> f64 {
@@ -99,18 +143,18 @@ impl Tile {
     }
 }
 
-/// Gives the words of `vertices` in `shaders/tile.wgsl`, the vertices' heights, and the two pictures.
+/// Gives `vertices` of `shaders/tile.wgsl`, and the two pictures.
 fn paint(
     recorder: &mut Recorder<'_>,
     land: &Land,
     window: Grid,
     given: &[Vec<Field>],
-) -> Result<(Vec<u32>, Field, [Arc<Lease>; 2])> {
+) -> Result<(Field, [Arc<Lease>; 2])> {
     let module = recorder.gpu.module(&Source::embedded("tile.wgsl", Surface::Face)?, "", String::new)?;
     let (ground, drape, mut args) = (&given[0][0], &given[given.len() - 1], Args::default());
     let (stride, vertices) = (window.size[0].next_multiple_of(64), [2 * land.quads() as u32 + 1; 2]);
     let inset = |field: &Field| [0, 1].map(|axis| window.origin[axis] - field.grid().origin[axis]);
-    args.set("tile.ramp", Arg::Words(land.ramp.as_flattened().iter().map(|channel| channel.to_bits()).collect()));
+    args.set("ramp.colors", Arg::Words(land.ramp.as_flattened().iter().map(|channel| channel.to_bits()).collect()));
     args.set("tile.radii", Arg::Numbers(land.planet.radii().extend(0.0).to_array()));
     args.set("tile.cells", window.cells);
     args.set("tile.side", land.tile_cells);
@@ -127,12 +171,10 @@ fn paint(
     ["red", "green", "blue"].into_iter().zip(drape.iter().cycle()).for_each(|(name, plane)| args.set(name, plane));
     let texels = u64::from(stride * window.size[1]);
     let (colors, shapes) = (recorder.buffer(texels)?, recorder.buffer(2 * texels)?);
-    let mesh = window.window([0; 2], vertices);
-    let (heights, measures) = (recorder.field(mesh)?, recorder.buffer(2 * mesh.samples())?);
+    let heights = recorder.exact_field(window.window([0; 2], [vertices[0], 2 * vertices[1]]))?;
     args.set("colors", &colors);
     args.set("shapes", &shapes);
-    args.set("vertex_heights", &heights);
-    args.set("vertices", &measures);
+    args.set("vertices", &heights);
     // A tile is too small to be cut into bands.
     recorder.dispatch(&module, "paint", &mut args, window.size, 0.0)?;
     recorder.dispatch(&module, "weave", &mut args, vertices, 0.0)?;
@@ -140,7 +182,7 @@ fn paint(
         recorder.picture(&colors, stride, window.size, TextureFormat::Rgba8UnormSrgb)?,
         recorder.picture(&shapes, 2 * stride, window.size, TextureFormat::Rgba16Float)?,
     ];
-    Ok((recorder.read_words(&measures)?, heights, pictures))
+    Ok((heights, pictures))
 }
 
 impl Bounds {

@@ -116,19 +116,26 @@ impl Tree {
         }
     }
 
-    /// Drops the tile that was wanted longest ago if there is no room for another, and says whether there is room now.
-    pub fn make_room(&mut self) -> bool {
-        if self.held.len() >= self.capacity {
+    /// Drops the tile that was wanted longest ago if there is no room for one more than those `ordered`, and says whether
+    /// there is room now.
+    pub fn make_room(&mut self, ordered: usize) -> bool {
+        if self.held.len() + ordered >= self.capacity {
             let spare = self.held.iter().filter(|(_, held)| !held.is_shown && held.wanted_in < self.plans);
             let oldest =
                 spare.min_by_key(|(key, held)| (held.wanted_in, std::cmp::Reverse(key.depth))).map(|(key, _)| *key);
             oldest.inspect(|key| drop(self.held.remove(key)));
         }
-        self.held.len() < self.capacity
+        self.held.len() + ordered < self.capacity
     }
 
+    /// The camera may have moved on since it was ordered, and its parent have gone. It is then dropped.
     pub fn hold(&mut self, tile: Tile) {
-        self.held.insert(tile.key, Held { tile: Arc::new(tile), is_shown: false, wanted_in: self.plans });
+        let is_wanted = tile.key.depth == 0 || self.wanted.contains(&tile.key);
+        if is_wanted
+            && tile.parent.as_ref().is_none_or(|parent| self.tile(parent.key).is_some_and(|held| held.id == parent.id))
+        {
+            self.held.insert(tile.key, Held { tile: Arc::new(tile), is_shown: false, wanted_in: self.plans });
+        }
     }
 
     /// Lets `seconds` pass, and says whether there was anything to change.

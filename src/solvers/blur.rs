@@ -12,6 +12,9 @@ const CUT_OFF: f64 = 3.5;
 /// The variance in cells² that enlarging with a cubic B-spline adds.
 const SPLINE_VARIANCE: f64 = 1.0 / 3.0;
 
+/// How far the taps of `blur/planet.wgsl` reach.
+pub const RADII_ON_PLANETS: f64 = 2.0;
+
 pub struct Blur;
 
 struct Layout {
@@ -34,7 +37,18 @@ fn layout(site: Site<'_>, grid: Grid) -> Layout {
 }
 
 impl Solver for Blur {
+    fn works_on_planets(&self) -> bool {
+        true
+    }
+
     fn needs(&self, site: Site<'_>, _: Part, grid: Grid) -> Vec<Need> {
+        if site.world.is_planet() {
+            return [
+                site.around_on_planet("field", grid, 1, RADII_ON_PLANETS * site.number("radius")),
+                site.inputs(&["mask"], grid),
+            ]
+            .concat();
+        }
         let Layout { blurred, taps, .. } = layout(site, grid);
         let mut needs = if site.input("mask", grid).is_some() { site.all_inputs(grid) } else { Vec::new() };
         needs.extend(
@@ -44,6 +58,9 @@ impl Solver for Blur {
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
+        if job.site.world.is_planet() {
+            return Ok(vec![job.pointwise("blur/planet.wgsl", job.grid, true)?.draw(job.gpu, 400.0)?]);
+        }
         let Layout { blurred, deviation_cells, taps } = layout(job.site, job.grid);
         let enlarged = blurred.cells != job.grid.cells;
         let around = job.site.world.window_under(blurred, blurred.cells, taps);

@@ -25,8 +25,6 @@ const SHOWN_DEPTH: u32 = 2;
 /// Without reshaping, the first level already works as at this depth.
 const DETAIL_DEPTH: u32 = 3;
 const DETAIL_FIRST_CELLS: u32 = 2048;
-/// The finest level of a planet, whose six faces then take about half a GiB.
-const PLANET_CELLS: u32 = 1024;
 const SEDIMENT_SWEEPS: u32 = 6;
 /// A breached river falls this many quanta a sample: enough to survive rounding to a float.
 const BREACH_DROP: u32 = 32;
@@ -80,8 +78,7 @@ impl Levelled for Erode {
     /// thumbnail shows the same valleys.
     fn levels(&self, site: Site<'_>) -> [u32; 2] {
         let (first, build) = (self.first_level(site), site.world.build_level());
-        if site.world.is_planet() {
-            let last = build.clamp(LEAST_FIRST_CELLS, PLANET_CELLS);
+        if let Some(last) = site.planet_level() {
             return [first.min(last), last];
         }
         if !site.flag("reshape") {

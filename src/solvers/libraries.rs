@@ -49,7 +49,13 @@ impl Pass {
     pub fn find_nearest(&mut self, gpu: &mut Recorder<'_>) -> Result<()> {
         self.planes(gpu, &["nearest", "next_nearest"])?;
         self.run(gpu, "plant_seeds", 2.0)?;
-        let halving = (0..=(self.grid.size[0].max(self.grid.size[1]) - 1).ilog2()).rev().map(|power| 1u32 << power);
+        // On a planet no step may cross a whole face, so the longest is taken until it has gone half way round.
+        let (longest, more) = if self.is_on_stack() {
+            (self.grid.cells / 2, 4)
+        } else {
+            (self.grid.size[0].max(self.grid.size[1]) - 1, 0)
+        };
+        let halving = std::iter::repeat_n(longest, more).chain((0..=longest.ilog2()).rev().map(|power| 1u32 << power));
         // Two short steps more mend nearly all the samples that halving alone gets wrong.
         for step in halving.chain([2, 1]) {
             self.args.set("flooding.step", step);

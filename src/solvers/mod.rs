@@ -15,6 +15,7 @@ mod job;
 pub mod journal;
 mod levels;
 mod libraries;
+mod measure;
 mod multigrid;
 mod pass;
 mod placed;

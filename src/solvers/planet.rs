@@ -3,22 +3,29 @@
 use glam::I64Vec2;
 
 use super::codegen::FAR;
-use super::{Need, Part, Site, for_node};
+use super::{Need, Part, Site, blur, for_node};
 use crate::catalog::{Input, Reach};
 use crate::sphere::LEAST_CELLS;
 use crate::{Fault, Grid};
 
 /// The ground around a sample is read from the finest level on which its margin is no more cells than this.
-const WIDEST_CELLS: f64 = 40.0;
+const WIDEST_CELLS: f64 = 20.0;
 /// The samples of a margin for each cell of the usual size. Cells are narrowest along the cube's edges, and a ring's
 /// taps reach a fifth further than its radius.
 const CROWDING: f64 = 2.0;
 /// Windows on a coarser level start and end on multiples of this, so that many patches share each.
 const SHARED_CELLS: i64 = 32;
+/// No solver runs on a finer level. On this one, `erode` takes about half a GiB.
+const SOLVED_CELLS: u32 = 1024;
 /// A margin may be this share of a face.
 const WIDEST_SHARE: f64 = 0.25;
 
 impl Site<'_> {
+    /// On a planet, the cells of the finest level on which a solver runs.
+    pub(super) fn planet_level(&self) -> Option<u32> {
+        self.world.is_planet().then(|| self.world.build_level().clamp(LEAST_CELLS, SOLVED_CELLS))
+    }
+
     /// The margin that a parameter gives an input.
     pub(super) fn margin_m(&self, input: &Input) -> f64 {
         let Reach::Near { metres: Some(name), .. } = &input.reach else { return 0.0 };
@@ -67,11 +74,11 @@ pub fn fault(site: Site<'_>) -> Option<Fault> {
         return Some(node.place.saying(message));
     }
     let widest_m = WIDEST_SHARE * site.world.longer_m();
-    kind.inputs.iter().find_map(|input| match &input.reach {
-        Reach::Near { metres: Some(name), .. } if site.margin_m(input) > widest_m => Some(node.fault_in(
-            name,
-            format!("on this planet it can be at most {widest_m:.1} m, which is a sixteenth of the way round"),
-        )),
+    let margins = kind.inputs.iter().filter_map(|input| match &input.reach {
+        Reach::Near { metres: Some(name), .. } => Some((name.as_str(), widest_m)),
         _ => None,
-    })
+    });
+    let mut limits = margins.chain(kind.is_solved_by("blur").then_some(("radius", widest_m / blur::RADII_ON_PLANETS)));
+    let (name, limit_m) = limits.find(|(name, limit_m)| site.number(name).abs() > *limit_m)?;
+    Some(node.fault_in(name, format!("on a planet of this size it can be at most {limit_m:.1} m")))
 }

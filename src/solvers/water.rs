@@ -3,6 +3,7 @@
 //! Each solves the very lattice that is asked for. A river resampled from
 //! another would no longer descend, nor a lake lie level.
 
+use super::measure::Measure;
 use super::pass::Pass;
 use super::routing::Router;
 use super::{Job, Need, Part, Site, Solver};
@@ -15,7 +16,7 @@ const LEAST_DROP: u32 = 16;
 const SPREADING_SWEEPS: u32 = 12;
 
 pub struct Water {
-    shader: &'static str,
+    pub shader: &'static str,
     /// Fills the planes from which the shader's `finish` writes every output of the kind. Those are the state.
     solve: fn(&mut Job<'_, '_>, &mut Pass) -> Result<()>,
     /// What the state of the last whole level goes on with, for the blocks of finer ones.
@@ -31,8 +32,8 @@ pub const LAKES: Water = Water { shader: "water/lakes.wgsl", solve: lakes, descr
 pub const RIVERS: Water = Water { shader: "water/rivers.wgsl", solve: rivers, described: CATCHMENTS };
 pub const WETNESS: Water = Water { shader: "water/wetness.wgsl", solve: wetness, described: CATCHMENTS };
 pub const SEA: Water = Water::by_distance("water/sea.wgsl");
-pub const DISTANCE: Water = Water::by_distance("distance.wgsl");
-pub const GROW_SHRINK: Water = Water::by_distance("grow_shrink.wgsl");
+pub const DISTANCE: Measure = Measure(Water::by_distance("distance.wgsl"));
+pub const GROW_SHRINK: Measure = Measure(Water::by_distance("grow_shrink.wgsl"));
 
 impl Water {
     /// For a shader that imports `edge`.
@@ -73,16 +74,7 @@ impl Solver for Water {
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Part::Output(output) = job.part else { return self.state(job) };
         let state = job.state_to_read(output)?;
-        if job.given("mask").is_empty() {
-            return Ok(vec![state.0]);
-        }
-        let mut pass = job.pointwise(
-            if output == 0 { "simulation/state.wgsl" } else { "simulation/raised.wgsl" },
-            job.grid,
-            output == 0,
-        )?;
-        pass.read_state("state", &state);
-        Ok(vec![pass.draw(job.gpu, 1.0)?])
+        masked(job, output, state)
     }
 
     fn whole_cells(&self, site: Site<'_>) -> Option<u32> {
@@ -98,6 +90,20 @@ impl Solver for Water {
     fn planes(&self, _: Site<'_>, part: Part) -> u64 {
         if matches!(part, Part::Output(_)) { 1 } else { 14 }
     }
+}
+
+/// An output from its field, within the node's mask if it has one.
+pub fn masked(job: &mut Job<'_, '_>, output: usize, field: (Field, Grid)) -> Result<Vec<Field>> {
+    if job.given("mask").is_empty() {
+        return Ok(vec![field.0]);
+    }
+    let mut pass = job.pointwise(
+        if output == 0 { "simulation/state.wgsl" } else { "simulation/raised.wgsl" },
+        job.grid,
+        output == 0,
+    )?;
+    pass.read_state("state", &field);
+    Ok(vec![pass.draw(job.gpu, 1.0)?])
 }
 
 /// Routes the input by steepest descent, for a shader that imports `water/network`, and fills its

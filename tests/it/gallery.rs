@@ -25,7 +25,7 @@ fn every_example_graph_builds() {
     let tile = write(&folder, "N42E001.hgt", heights.collect::<Vec<_>>());
     for (name, text) in examples() {
         let mut graph = Graph::load(project_file(&format!("graphs/{name}.ron"))).unwrap();
-        graph.world_mut().resolution = 65;
+        graph.world_mut().resolution = if graph.world().shape == cuesta::Shape::Flat { 65 } else { 17 };
         if name == "srtm" {
             graph.set("tile", tile.to_str().unwrap()).unwrap();
         }

@@ -17,6 +17,7 @@ mod graph_file;
 mod large;
 mod library;
 mod nodes;
+mod planet;
 mod recipes;
 mod render;
 mod rock;

@@ -10,8 +10,8 @@ use crate::view::{Globe, Look};
 use crate::{Control, Engine, EngineOptions, Graph, Planet, PlanetOptions, Result, embedded};
 
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
-/// For the engine's fields and cache, the tiles and the picture together.
-const BUDGET: u64 = 1 << 30;
+/// For the engine's fields and cache, the tiles and the picture together. It leaves some of a GiB for what is not counted.
+const BUDGET: u64 = 960 << 20;
 /// The last of the frames stand on the ground and turn all the way round.
 const STANDING: f64 = 1.0 / 6.0;
 
@@ -49,11 +49,13 @@ impl Bench {
         // As behind a loading screen.
         planet.settle(&mut engine, &pose_at(0.0).viewpoint(&land.planet, size), &Control::default())?;
         planet.draw(&engine, &look.sky(&pose_at(0.0)))?;
+        // As in a game, a frame ends when the GPU has finished the one before.
+        let mut queued = None;
         let mut frame = |share: f64| {
             let (started, pose) = (Instant::now(), pose_at(share));
             let is_settled = planet.update(&mut engine, &pose.viewpoint(&land.planet, size), FRAME_SECONDS)?;
             planet.draw(&engine, &look.sky(&pose))?;
-            engine.gpu.finish()?;
+            engine.gpu.finish_up_to(queued.replace(engine.gpu.queue.submit([])))?;
             Ok::<_, crate::Error>((started.elapsed().as_secs_f64() * 1e3, is_settled))
         };
         frame(0.0)?;

@@ -29,7 +29,7 @@ impl Job<'_> {
         );
         if self.worker.flown.take_if(|flown| flown.made_for != made_for).is_some() || self.worker.flown.is_none() {
             self.worker.shared.mailbox().sheltered_until = Some(Instant::now() + LONG_SHELTER);
-            let mut options = PlanetOptions::default().error(if is_software { 8.0 } else { 2.0 });
+            let mut options = PlanetOptions::default().error(if is_software { 8.0 } else { 2.5 });
             options.water = water;
             let mut planet = Planet::of(&mut self.worker.engine, program.clone(), sources, options, &self.control)?;
             self.add_times(self.ran());

@@ -5,6 +5,7 @@ mod drawing;
 mod driver;
 mod files;
 mod inspector;
+mod planet;
 mod recipes;
 mod transport;
 mod view;

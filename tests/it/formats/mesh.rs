@@ -2,12 +2,12 @@
 
 use super::*;
 
-struct Mesh {
-    positions: Vec<[f32; 3]>,
-    triangles: Vec<[usize; 3]>,
+pub struct Mesh {
+    pub positions: Vec<[f32; 3]>,
+    pub triangles: Vec<[usize; 3]>,
 }
 
-fn read_glb(folder: &TempDir, name: &str) -> (Mesh, Json) {
+pub fn read_glb(folder: &TempDir, name: &str) -> (Mesh, Json) {
     let validator = project_file("tests/validate-gltf.js");
     let output = Command::new("node").arg(validator).arg(folder.path().join(name)).assert().success();
     let issues: Json = serde_json::from_slice(&output.get_output().stdout).unwrap();
@@ -21,7 +21,16 @@ fn read_glb(folder: &TempDir, name: &str) -> (Mesh, Json) {
         floats(&bytes[28 + length + number(&view["byteOffset"]) as usize..][..number(&view["byteLength"]) as usize])
     };
     let primitive = &document["meshes"][0]["primitives"][0];
-    assert!(part(&primitive["attributes"]["NORMAL"]).chunks(3).all(|normal| normal[1] > 0.0));
+    // Up is away from the centre of a globe, which alone reaches kilometres down.
+    let (normals, positions) = (part(&primitive["attributes"]["NORMAL"]), part(&primitive["attributes"]["POSITION"]));
+    let is_globe = number(&document["accessors"][0]["min"][1]) < -5000.0;
+    let up = |position: &[f32]| if is_globe { glam::Vec3::from_slice(position) } else { glam::Vec3::Y };
+    assert!(
+        normals
+            .chunks(3)
+            .zip(positions.chunks(3))
+            .all(|(normal, position)| glam::Vec3::from_slice(normal).dot(up(position)) > 0.0)
+    );
     let indices: Vec<_> = part(&primitive["indices"]).iter().map(|word| word.to_bits() as usize).collect();
     (
         Mesh {

@@ -3,7 +3,7 @@
 mod engines;
 mod export;
 mod import;
-mod mesh;
+pub mod mesh;
 mod raw;
 mod samples;
 
@@ -52,12 +52,12 @@ fn converted(folder: &TempDir, arguments: &str) -> Map {
     Map { width, height: values.len() / width, values }
 }
 
-fn gdal_info(folder: &TempDir, name: &str) -> Json {
+pub fn gdal_info(folder: &TempDir, name: &str) -> Json {
     serde_json::from_str(&tool(folder, &format!("gdalinfo -json {name}"))).unwrap()
 }
 
 /// The bands of a file as GDAL reads them.
-fn gdal_read(folder: &TempDir, arguments: &str) -> Vec<Map> {
+pub fn gdal_read(folder: &TempDir, arguments: &str) -> Vec<Map> {
     tool(folder, &format!("gdal_translate -q -of ENVI -ot Float32 -co INTERLEAVE=BSQ {arguments} gdal.bin"));
     let header = fs::read_to_string(folder.path().join("gdal.hdr")).unwrap();
     let side = |name: &str| {

@@ -1,0 +1,15 @@
+// A Gaussian blur on a planet: the mean of a disc of taps on a level that is about as coarse as they are apart.
+
+const SIDE = 9;
+// In deviations, which are half the radius.
+const SPACING = 0.7;
+
+fn node(at: vec2i) -> f32 {
+    var sum = vec2f(0.0);
+    for (var tap = 0; tap < cuesta_unknown(SIDE * SIDE); tap++) {
+        let offset = SPACING * vec2f(vec2i(tap % SIDE, tap / SIDE) - SIDE / 2);
+        let cells = offset * 0.5 * params.radius / cell_size();
+        sum += exp(-0.5 * dot(offset, offset)) * vec2f(cuesta_around_field(cells) - in_field(at), 1.0);
+    }
+    return in_field(at) - cuesta_detail_field + sum.x / sum.y;
+}
