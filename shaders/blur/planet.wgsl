@@ -1,8 +1,8 @@
 // A Gaussian blur on a planet: the mean of a disc of taps on a level that is about as coarse as they are apart.
 
-const SIDE = 9;
+const SIDE = 15;
 // In deviations, which are half the radius.
-const SPACING = 0.7;
+const SPACING = 0.4;
 
 fn node(at: vec2i) -> f32 {
     var sum = vec2f(0.0);

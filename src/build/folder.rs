@@ -33,6 +33,21 @@ impl<'a> Folder<'a> {
         self.file(path, |out| out.write_all(text.as_bytes()))
     }
 
+    /// For a file that users go on to edit. One that is there already is kept.
+    pub fn first_text(&mut self, path: &Path, text: &str) -> Result<()> {
+        let file = self.out.join(path);
+        if file.symlink_metadata().is_err() {
+            return self.text(path, text);
+        }
+        if !formats::read_file(&file, text.len() as u64).is_ok_and(|bytes| bytes == text.as_bytes()) {
+            self.notes.push(format!(
+                "{} differs from what would be written, and is kept; remove it to get a new one",
+                file.display()
+            ));
+        }
+        Ok(())
+    }
+
     /// Planes from 0 to 1, with no sidecar.
     pub fn picture(&mut self, path: &Path, format: Format, planes: &[Raster]) -> Result<()> {
         self.file(path, |out| Image::plain(&formats::rows_of(planes)).write(out, format))

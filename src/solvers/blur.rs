@@ -59,7 +59,7 @@ impl Solver for Blur {
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         if job.site.world.is_planet() {
-            return Ok(vec![job.pointwise("blur/planet.wgsl", job.grid, true)?.draw(job.gpu, 400.0)?]);
+            return Ok(vec![job.pointwise("blur/planet.wgsl", job.grid, true)?.draw(job.gpu, 1000.0)?]);
         }
         let Layout { blurred, deviation_cells, taps } = layout(job.site, job.grid);
         let enlarged = blurred.cells != job.grid.cells;

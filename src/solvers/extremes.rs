@@ -1,20 +1,45 @@
 //! The least and greatest value of an input in the whole world, found once for all of a node's windows.
 
+use glam::I64Vec2;
+
 use super::{Job, Need, Part, Site};
-use crate::Result;
 use crate::gpu::Field;
+use crate::sphere::cube;
+use crate::{Grid, Result};
+
+const PROBED_LEVELS: [u32; 3] = [1 << 12, 1 << 16, 1 << 20];
+const PROBE_CELLS: i64 = 40;
 
 /// The need for them, if the node has an input that asks.
 pub fn need(site: Site<'_>) -> Option<Need> {
     let two_samples = site.overview().window(site.overview().origin, [2, 1]);
-    (!needs(site).is_empty()).then(|| Need::own(Part::Extremes, two_samples).named("extremes"))
+    let asks =
+        site.node.kind.inputs.iter().any(|input| input.extremes && site.input(&input.name, two_samples).is_some());
+    asks.then(|| Need::own(Part::Extremes, two_samples).named("extremes"))
 }
 
 pub fn needs(site: Site<'_>) -> Vec<Need> {
     let Some(input) = site.node.kind.inputs.iter().find(|input| input.extremes) else { return Vec::new() };
-    let whole =
-        if site.world.is_planet() { site.world.faces(site.overview().resolution()) } else { vec![site.overview()] };
-    whole.into_iter().filter_map(|grid| site.input(&input.name, grid)).map(|need| need.named("surveyed")).collect()
+    surveyed(site)
+        .into_iter()
+        .filter_map(|grid| site.input(&input.name, grid))
+        .map(|need| need.named("surveyed"))
+        .collect()
+}
+
+/// The overview. That of a planet shows nothing smaller than a country, so each face is also probed on finer levels.
+fn surveyed(site: Site<'_>) -> Vec<Grid> {
+    let (world, overview) = (site.world, site.overview());
+    if !world.is_planet() {
+        return vec![overview];
+    }
+    let probe = |cells: u32, face: u8| {
+        let middle = I64Vec2::splat((cells / 2).into());
+        Grid::on_face(cells, face, middle - PROBE_CELLS / 2, middle + PROBE_CELLS / 2)
+    };
+    let levels = PROBED_LEVELS.into_iter().filter(|cells| world.cell_m(*cells) > 1.0);
+    let probes = levels.flat_map(|cells| cube::FACES.map(|face| probe(cells, face)));
+    world.faces(overview.resolution()).into_iter().chain(probes).collect()
 }
 
 pub fn find(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {

@@ -64,8 +64,11 @@ pub fn fault(site: Site<'_>) -> Option<Fault> {
     if !site.world.is_planet() || node.bypassed || kind.is_export() {
         return None;
     }
-    let needs_edges = kind.built_in && kind.name == "edge_fade";
-    if needs_edges
+    // The landforms lean on an erosion that is as fine as they are.
+    let is_flat_landform =
+        kind.category == "landform" && kind.recipe().is_some_and(|recipe| !recipe.graph.world().is_planet());
+    let is_for_flat_worlds = kind.built_in && (kind.name == "edge_fade" || is_flat_landform);
+    if is_for_flat_worlds
         || !for_node(node).works_on_planets()
         || kind.inputs.iter().any(|input| matches!(input.reach, Reach::Overview))
     {

@@ -72,6 +72,9 @@ fn form(program: &Program, node: &Resolved) -> Result<(Ellipsoid, Form), Fault> 
     if is_mesh && node.inputs[0].is_some_and(|input| program.port_type(input).is_picture()) {
         return Err(node.place.saying("a mesh is made from a height; wire its colours to \"color\""));
     }
+    if matches!(form, Form::Globe) && super::mesh::asked(node)[1].is_some_and(|budget| budget < 12.0) {
+        return Err(node.fault_in("triangles", "a globe has 12 at least"));
+    }
     if !is_mesh && node.wired("color").is_some() {
         return Err(node.place.saying("only a mesh takes \"color\"; export the colours with a node of their own"));
     }
@@ -202,7 +205,7 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved) -> Result<Export<'a>> 
             }
             _ => {
                 if let (Form::Region(region), Some(graph)) = (form, flat_graph(program, node, form, &path)) {
-                    folder.text(&graph, &region.graph(&path))?;
+                    folder.first_text(&graph, &region.graph(&path))?;
                 }
                 return write_rasters(folder, program, node, seen(&field));
             }

@@ -83,9 +83,9 @@ impl Region {
     pub fn graph(&self, name: &Path) -> String {
         let (name, cell_m) = (name.file_name().unwrap_or_default().to_string_lossy().replace('$', "$$"), self.cell_m());
         let mut graph = Graph::new(World { size: self.size().map(|side| f64::from(side - 1) * cell_m), ..self.world });
-        graph.add("region", Node::new("import").param("path", name));
+        graph.add("region", Node::new("import").param("path", name.clone()));
         graph.add("valleys", Node::new("erode").input("height", "region").param("preset", "detail_only"));
-        graph.add("export", Node::new("export").input("field", "valleys").param("path", "eroded.png"));
+        graph.add("export", Node::new("export").input("field", "valleys").param("path", format!("{name}.eroded.png")));
         graph.to_brief_text()
     }
 }

@@ -111,3 +111,15 @@ fn a_region_over_a_corner_becomes_a_flat_world_or_a_curved_mesh() {
         assert!((at.length() - RADIUS_M - height(at)).abs() < 0.5);
     }
 }
+
+#[test]
+fn a_region_never_replaces_a_graph() {
+    let (folder, nodes) = (
+        folder(),
+        r#""land": (kind: "noise"), "cut": (kind: "export_region", inputs: {"field": "land"}, params: {"path": "g.tif", "resolution": 9})"#,
+    );
+    let text = planet_text("radius: 90000", nodes);
+    write(&folder, "g.ron", &text);
+    assert_mentions(&cuesta(&folder, "build g.ron --out .", 0).1, &["g.ron differs", "is kept"]);
+    assert_eq!(contents(&folder, "g.ron"), text.as_bytes());
+}

@@ -64,6 +64,7 @@ fn a_planet_that_makes_no_sense_is_refused_with_the_reason() {
         &after_noise(r#"(kind: "scree", inputs: {"height": "n"})"#),
         &["\"it\"", "cannot work on a planet"],
     );
+    assert_mentions(&after_noise(r#"(kind: "mountain")"#), &["mountain cannot work on a planet"]);
     assert_mentions(&after_noise(r#"(kind: "export_unreal", inputs: {"height": "n"})"#), &["cannot work on a planet"]);
     assert_mentions(
         &after_noise(r#"(kind: "gullies", inputs: {"height": "n"}, params: {"size": 900})"#),

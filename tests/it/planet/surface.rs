@@ -243,3 +243,14 @@ fn continents_cover_about_the_share_that_is_asked_for() {
         assert!((found - share).abs() < 0.08, "{found}");
     }
 }
+
+#[test]
+fn auto_level_finds_relief_that_is_too_small_to_see_from_orbit() {
+    let levelled = Node::new("auto_level").input("field", "land").param("range", (0, 1)).param("clamp", false);
+    let graph = planet(EARTH_M, 9, [("land", mountains()), ("it", levelled)]);
+    let face = graph.world().faces((1 << 15) + 1)[2];
+    let map = with_engine(|engine| {
+        read_on(engine, &graph, "it", face.window(face.origin().map(|first| first + 5000), [64, 64]))
+    });
+    assert!((-0.1..0.2).contains(&map.min()) && (0.8..1.1).contains(&map.max()), "{} to {}", map.min(), map.max());
+}
