@@ -9,8 +9,8 @@ use cuesta::{Control, Engine, EngineOptions, Graph, PatchMesh, Planet, PlanetOpt
 
 const SIZE: [u32; 2] = [1280, 720];
 const FRAMES: u32 = 600;
-const LATITUDE: f64 = 20.0;
-const LONGITUDE: f64 = 0.0;
+const LATITUDE: f64 = -39.55;
+const LONGITUDE: f64 = 27.3;
 
 fn main() -> cuesta::Result<()> {
     let mut args = std::env::args().skip(1);

@@ -162,6 +162,10 @@ impl BuildOptions {
         let inputs = self.inputs(program);
         for node in &nodes {
             let files: Vec<_> = files_of(program, node)?.iter().map(|file| self.out.join(file)).collect();
+            files
+                .iter()
+                .filter_map(|file| file.parent())
+                .try_for_each(|folder| paths::stay_inside(node, &self.out, folder))?;
             files.iter().try_for_each(|file| formats::make_folder_of(file))?;
             if self.tiles.is_none() {
                 self.spare(node, &files, &inputs)?;

@@ -108,6 +108,16 @@ pub fn check(program: &Program) -> Vec<Fault> {
     faults
 }
 
+/// Refuses a folder below `out` that a link takes out of it. A link in a file's own place is replaced, not followed.
+pub fn stay_inside(node: &Resolved, out: &Path, folder: &Path) -> Result<()> {
+    let Ok(real) = Path::new(".").join(out).canonicalize() else { return Ok(()) };
+    let is_link = |folder: &&Path| folder.symlink_metadata().is_ok_and(|metadata| metadata.is_symlink());
+    let mut links = folder.ancestors().take_while(|folder| *folder != out).filter(is_link);
+    links.find(|link| !link.canonicalize().is_ok_and(|target| target.starts_with(&real))).map_or(Ok(()), |link| {
+        Err(node.fault_in("path", format!("{} is a link that leads out of the output folder", link.display())).into())
+    })
+}
+
 /// Refuses a file of `node` that is one of the `inputs`, under any name.
 pub fn spare_inputs(node: &Resolved, files: impl Iterator<Item = PathBuf>, inputs: &HashSet<PathBuf>) -> Result<()> {
     let is_input = |file: &PathBuf| file.canonicalize().is_ok_and(|file| inputs.contains(&file));

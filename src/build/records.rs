@@ -34,7 +34,7 @@ struct Record {
 
 pub struct Records {
     manifest: PathBuf,
-    folder: PathBuf,
+    pub folder: PathBuf,
     fingerprint: String,
     count: [u32; 2],
     cleared: Once,

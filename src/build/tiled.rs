@@ -118,6 +118,10 @@ impl Engine {
         let records =
             fingerprints.map(|(node, fingerprint)| records_of(program, node, fingerprint, &options.out, count));
         let records: Vec<_> = records.collect::<Result<_>>()?;
+        nodes
+            .iter()
+            .zip(&records)
+            .try_for_each(|(node, records)| super::paths::stay_inside(node, &options.out, &records.folder))?;
         let tiles = Tile::all(count).filter(|tile| !matches!(share, Share::One(index) if index != tile.index));
         let jobs = tiles.flat_map(|tile| (0..nodes.len()).map(move |export| (export, tile)));
         let jobs: Vec<_> = jobs.filter(|(export, tile)| is_tiled(nodes[*export]) || tile.is_first()).collect();

@@ -15,7 +15,7 @@ fn rainy(count: u32) -> Graph {
 }
 
 /// A device with only wgpu's default features and limits.
-fn plain_device() -> (wgpu::Device, wgpu::Queue) {
+pub fn plain_device() -> (wgpu::Device, wgpu::Queue) {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
         backends: wgpu::Backends::PRIMARY,
         ..wgpu::InstanceDescriptor::new_without_display_handle()

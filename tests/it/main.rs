@@ -5,6 +5,7 @@ mod cache;
 mod catalogue;
 mod cli;
 mod color;
+mod compat;
 mod custom_kinds;
 mod droplets_and_thermal;
 #[cfg(feature = "editor")]
@@ -23,5 +24,6 @@ mod render;
 mod rock;
 mod sketch;
 mod stepped;
+mod sturdy;
 mod support;
 mod water;

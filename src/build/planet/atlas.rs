@@ -8,7 +8,7 @@ use crate::formats::Raster;
 use crate::sphere::cube;
 
 /// The samples that interpolation reads past those which it is between.
-pub const MARGIN: i64 = 2;
+const MARGIN: i64 = 2;
 
 pub struct Atlas {
     /// At most one for each face, with its planes.

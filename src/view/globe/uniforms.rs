@@ -40,9 +40,7 @@ shared_struct! {
     /// One of the constants in `shade.wgsl`.
     cover: u32 = "u32",
     shadows: u32 = "u32",
-    spare_a: u32 = "u32",
-    spare_b: u32 = "u32",
-    spare_c: u32 = "u32",
+    padding: [u32; 3] = "u32",
 }
 
 impl Uniforms {

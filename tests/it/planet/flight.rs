@@ -29,13 +29,7 @@ struct Rig {
 
 impl Rig {
     fn new() -> Self {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::HighPerformance,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).unwrap();
-        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+        let (device, queue) = crate::library::plain_device();
         Self {
             engine: Engine::with_device(device.clone(), queue.clone(), EngineOptions::default()).unwrap(),
             device,

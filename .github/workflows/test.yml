@@ -1,0 +1,41 @@
+name: test
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal --component rustfmt,clippy && rustup default 1.95
+      - if: runner.os == 'Linux'
+        run: .ci/run
+      # What is skipped needs GDAL, the glTF validator, GNU Parallel or an X server.
+      - if: runner.os != 'Linux'
+        run: |
+          cargo test --locked -- --skip formats:: --skip planet::export --skip large::farm --skip editor::window
+      - run: cargo package --locked
+      - run: |
+          cargo install --locked --path . --root dist
+          cp README.md LICENSE dist/
+          tar -czf "cuesta-$RUNNER_OS.tar.gz" -C dist bin README.md LICENSE
+      - uses: actions/upload-artifact@v4
+        with:
+          name: cuesta-${{ runner.os }}
+          path: cuesta-*.tar.gz
