@@ -109,7 +109,12 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
         let place = view.eye_in_air.xyz + in_air * (NEAR / depth);
         color = lit_ground(ray * (NEAR / depth), place, textureLoad(bare_colors, id.xy, 0).rgb, textureLoad(bare_shapes, id.xy, 0));
     }
-    let air = air_along(view.eye_in_air.xyz, normalize(in_air * view.radii.x), reach, 14);
+    // A coarse mesh sags kilometres under the sea, and from orbit the air in that would show its quads.
+    let start = view.eye_in_air.xyz;
+    let way = normalize(in_air * view.radii.x);
+    let under = 1.0 - dot(cross(start, way), cross(start, way));
+    let is_over_sea = view.has_sea != 0u && depth > 0.0 && under > 0.0 && length(start) > TOP;
+    let air = air_along(start, way, select(reach, min(reach, -dot(start, way) - sqrt(max(under, 0.0))), is_over_sea), 14);
     // Less of the glow is laid before the ground than there is, so that far land keeps its form.
     let veil = select(1.0, mix(0.3, 1.0, 1.0 - air.clear.g), depth > 0.0);
     textureStore(picture, id.xy, exposed(color * air.clear + veil * air.glow, pixel));

@@ -30,10 +30,10 @@ fn kinds() -> Vec<Json> {
     kinds
 }
 
-/// The kind as the node `it`, with every input wired and settings that make it reach sideways.
-fn wired(kind: &Json, folder: &TempDir, size: [f64; 2], resolution: u32) -> Graph {
+/// The kind with settings that make it reach sideways.
+fn sideways(kind: &Json, folder: &TempDir) -> Node {
     let name = kind["name"].as_str().unwrap();
-    let mut node = match name {
+    match name {
         "import" => Map::from_fn(50, 31, |x, y| (x * y % 17) as f32).import(folder, "file"),
         "transform" => Node::new(name).param("angle", 33).param("scale", 0.4).param("offset", (300, -150)),
         "erode" => Node::new(name).param("feature_size", 4000).param("uplift", 200),
@@ -49,7 +49,12 @@ fn wired(kind: &Json, folder: &TempDir, size: [f64; 2], resolution: u32) -> Grap
         "blur" => Node::new(name).param("radius", 1500),
         "curve" => Node::new(name).param("points", vec![(0.0, 0.0), (0.4, 0.1), (1.0, 1.0)]),
         _ => Node::new(name),
-    };
+    }
+}
+
+/// That as the node `it`, with every input wired.
+fn wired(kind: &Json, folder: &TempDir, size: [f64; 2], resolution: u32) -> Graph {
+    let mut node = sideways(kind, folder);
     // On a few samples the mask may be empty, which `lava` refuses as its vents.
     for (index, input) in names(kind, "inputs").enumerate().filter(|(_, input)| *input != "vents") {
         node = node.input(
@@ -167,6 +172,85 @@ fn every_choice_and_slider_end_of_the_simple_kinds_gives_finite_results() {
             let first = format!("it.{}", names(kind, "outputs").next().unwrap());
             assert!(evaluate(&graph, &first).values.iter().all(|value| value.is_finite()), "{name}.{param} = {value}");
         }
+    }
+}
+
+/// The same numbers on every run.
+struct Dice(u64);
+
+impl Dice {
+    fn share(&mut self) -> f64 {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (self.0 >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
+        &items[(self.share() * items.len() as f64) as usize]
+    }
+
+    fn value(&mut self, param: &Json) -> Option<Value> {
+        let mut slid = || {
+            Some(
+                param["range"][0].as_f64()?
+                    + (param["range"][1].as_f64()? - param["range"][0].as_f64()?) * self.share(),
+            )
+        };
+        match param["type"].as_str()? {
+            "number" => slid().map(Value::from),
+            "integer" => slid().map(|number| number.round().into()),
+            "point" | "range" => slid().zip(slid()).map(|(one, other)| (one.min(other), one.max(other)).into()),
+            "seed" => Some((self.share() * 1e6).round().into()),
+            "bool" => Some((self.share() < 0.5).into()),
+            "choice" => {
+                self.pick(param["choices"].as_array()?).as_str().filter(|choice| *choice != "color").map(Value::from)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Each graph is a chain, so that all of it runs, with other wires to anywhere before.
+#[test]
+fn random_graphs_give_finite_results_and_the_same_from_the_cache() {
+    let (folder, mut dice, mut cold) = (folder(), Dice(1), new_engine(EngineOptions::default().cache(Cache::Off)));
+    let is_software = cold.adapter().device_type == cuesta::wgpu::DeviceType::Cpu;
+    // A software driver takes a second to compile each new mix of choices.
+    let (kinds, graphs) = (kinds(), if is_software { 4 } else { 150 });
+    for _ in 0..graphs {
+        let mut graph = wired(&kinds[0], &folder, [500.0 + 5000.0 * dice.share(), 3000.0], *dice.pick(&[9, 17, 24]));
+        let mut outputs = vec!["patches".to_owned(), "land".to_owned()];
+        for number in 0..5 {
+            let (kind, name) = (dice.pick(&kinds), format!("n{number}"));
+            let mut node = sideways(kind, &folder);
+            for (index, input) in names(kind, "inputs").enumerate().filter(|(_, input)| *input != "vents") {
+                if index == 0
+                    || kind["inputs"][index]["default"].is_null()
+                    || (dice.share() < 0.4 && kind["inputs"][index]["type"] != "color")
+                {
+                    let source = if index == 0 { outputs.last().unwrap() } else { dice.pick(&outputs) };
+                    node = node.input(input, if input == "picture" { "bumps" } else { source.as_str() });
+                }
+            }
+            graph.add(&name, node);
+            // How long a simulation runs is left as it is.
+            let is_free =
+                |param: &&Json| !["steps", "count", "feature_size"].contains(&param["name"].as_str().unwrap());
+            for param in kind["params"].as_array().unwrap().iter().filter(is_free) {
+                let mut changed = graph.clone();
+                let value = dice.value(param).filter(|_| dice.share() < 0.6);
+                if value.is_some_and(|value| {
+                    changed.set(&format!("{name}.{}", param["name"].as_str().unwrap()), value).is_ok()
+                }) && changed.check().is_ok()
+                {
+                    graph = changed;
+                }
+            }
+            outputs.push(format!("{name}.{}", dice.pick(&names(kind, "outputs").collect::<Vec<_>>())));
+        }
+        // Each node is in the cache by the time that the next is asked for.
+        let cached: Vec<_> = outputs.iter().map(|output| evaluate(&graph, output)).collect();
+        assert!(cached.iter().flat_map(|map| &map.values).all(|value| value.is_finite()), "{graph:?}");
+        assert_eq!(read(&mut cold, &graph, &outputs[6]).bits(), cached[6].bits(), "{graph:?}");
     }
 }
 

@@ -95,7 +95,9 @@ fn shape(ui: &mut Ui, world: World) -> World {
         let param = setting(name, ParamType::Number, unit, range, limits.into_inner().into(), help);
         changed(ui, &param, present.into()).and_then(|new| new.number()).unwrap_or(present)
     };
-    let radius = number("radius", "m", [1000.0, 1e7], RADII_M, "At the equator.", planet.radius);
+    let (kilometres, limits) = (planet.radius / 1e3, RADII_M.start() / 1e3..=RADII_M.end() / 1e3);
+    let typed = number("radius", "km", [1.0, 1e4], limits, "At the equator.", kilometres);
+    let radius = if typed == kilometres { planet.radius } else { typed * 1e3 };
     let flattening = number(
         "flattening",
         "",
