@@ -99,7 +99,7 @@ enum Event {
     Picture(Picture),
     Planet(Arc<Scene>),
     Guide(Option<Guide>),
-    Survey(Option<Survey>),
+    Survey(Option<Box<Survey>>),
     Thumbnail(String, egui::ColorImage, [f32; 2]),
     Seed(u64, egui::ColorImage),
     Times(HashMap<String, f64>),
@@ -247,7 +247,7 @@ impl Preview {
                     let texture = |survey: &Survey| {
                         context.load_texture("survey", survey.picture.clone(), egui::TextureOptions::LINEAR)
                     };
-                    results.survey = survey.map(|survey| (survey.clone(), texture(&survey)));
+                    results.survey = survey.map(|survey| (Survey::clone(&survey), texture(&survey)));
                 }
                 Event::Seed(seed, image) if number == self.number => {
                     results.seeds.insert(seed, context.load_texture("seed", image, egui::TextureOptions::LINEAR));

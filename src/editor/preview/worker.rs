@@ -201,7 +201,9 @@ impl Job<'_> {
         self.send(Event::Guide(guide));
         let import =
             program.nodes.iter().find(|node| Some(&node.name) == self.request.selected.as_ref() && node.is_import());
-        self.send(Event::Survey(import.and_then(|node| super::survey::of(Site { world: &program.world, node }))));
+        self.send(Event::Survey(
+            import.and_then(|node| super::survey::of(Site { world: &program.world, node })).map(Box::new),
+        ));
         // A real GPU refines at once. A software one takes seconds, so its thumbnails are drafts and come first.
         if self.worker.software {
             self.thumbnails(&program.draft(self.coarse_cells()), self.coarse_cells())?;
