@@ -232,9 +232,10 @@ fn random_graphs_give_finite_results_and_the_same_from_the_cache() {
                 }
             }
             graph.add(&name, node);
-            // How long a simulation runs is left as it is.
-            let is_free =
-                |param: &&Json| !["steps", "count", "feature_size"].contains(&param["name"].as_str().unwrap());
+            // How long a simulation runs is left as it is, and so is a crop, which is legal only within its file.
+            let is_free = |param: &&Json| {
+                !["steps", "count", "feature_size", "crop_from", "crop_to"].contains(&param["name"].as_str().unwrap())
+            };
             for param in kind["params"].as_array().unwrap().iter().filter(is_free) {
                 let mut changed = graph.clone();
                 let value = dice.value(param).filter(|_| dice.share() < 0.6);
