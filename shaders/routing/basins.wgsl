@@ -11,8 +11,10 @@
 const OUTSIDE = -1;
 // A record that belongs to no pit.
 const UNUSED = -2;
-// Software drivers end any loop after 65,535 turns.
-const LONGEST_WALK = 60000;
+
+// The most steps that a thread takes in one round.
+struct Walk { longest: i32 }
+var<uniform> walk: Walk;
 
 // No two pits are neighbours, so there is a record for each square of 2 × 2 samples.
 struct Pit {
@@ -249,7 +251,7 @@ fn turn_paths(@builtin(global_invocation_id) id: vec3u) {
     }
     var here = pits[record].leaves_from;
     var onward = pits[record].leaves_to;
-    for (var step = 0; step < LONGEST_WALK && here >= 0; step++) {
+    for (var step = 0; step < walk.longest && here >= 0; step++) {
         let next = receiver[here];
         receiver[here] = onward;
         onward = here;

@@ -15,6 +15,7 @@ use crate::{Error, Result};
 pub struct Module {
     module: naga::Module,
     info: ModuleInfo,
+    name: String,
     built_in: bool,
     /// One for each entry point, made on first use, since drivers are slow to compile.
     kernels: Vec<OnceLock<Kernel>>,
@@ -22,6 +23,8 @@ pub struct Module {
 
 pub(super) struct Kernel {
     pub id: u64,
+    /// `shader entry`.
+    pub name: String,
     pub workgroup: [u32; 2],
     pub slots: Vec<Slot>,
     pub pipeline: wgpu::ComputePipeline,
@@ -53,7 +56,7 @@ impl Module {
     pub(super) fn new(source: &Source) -> Result<Self> {
         let (module, info) = source.compile()?;
         let kernels = module.entry_points.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { module, info, built_in: source.built_in, kernels })
+        Ok(Self { module, info, name: source.name(), built_in: source.built_in, kernels })
     }
 
     pub(super) fn kernel(&self, device: &wgpu::Device, name: &str) -> Result<&Kernel> {
@@ -104,7 +107,8 @@ impl Module {
             cache: None,
         });
         let [columns, rows, _] = entry.workgroup_size;
-        Kernel { id: MADE.fetch_add(1, Ordering::Relaxed), workgroup: [columns, rows], slots, pipeline, layout }
+        let name = format!("{} {}", self.name, entry.name);
+        Kernel { id: MADE.fetch_add(1, Ordering::Relaxed), name, workgroup: [columns, rows], slots, pipeline, layout }
     }
 }
 

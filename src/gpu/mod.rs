@@ -3,6 +3,7 @@
 
 mod adapter;
 mod args;
+mod batch;
 mod kernel;
 mod pool;
 mod readback;
@@ -41,6 +42,8 @@ pub struct Gpu {
     pub info: wgpu::AdapterInfo,
     pub limits: wgpu::Limits,
     pub pool: pool::Pool,
+    /// While this is there, each timed dispatch is added to it, with its milliseconds.
+    pub profile: Option<Vec<(timer::Dispatch, f64)>>,
     modules: HashMap<blake3::Hash, Arc<Module>>,
     uniforms: wgpu::Buffer,
 }
@@ -51,20 +54,13 @@ impl Gpu {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let uniforms = guarded(&device, || Ok(new_buffer(&device, UNIFORM_BYTES, usage)))?;
         let (info, limits) = (device.adapter_info(), device.limits());
-        Ok(Self { device, queue, info, limits, pool: pool::Pool::new(budget), modules: HashMap::new(), uniforms })
+        let pool = pool::Pool::new(budget);
+        Ok(Self { device, queue, info, limits, pool, profile: None, modules: HashMap::new(), uniforms })
     }
 
     /// Waits for all that has been submitted.
     pub fn finish(&self) -> Result<()> {
         poll(&self.device, wgpu::PollType::wait_indefinitely())
-    }
-
-    /// Waits for a submission, if there is one.
-    pub fn finish_up_to(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        if submission_index.is_some() {
-            poll(&self.device, wgpu::PollType::Wait { submission_index, timeout: None })?;
-        }
-        Ok(())
     }
 
     /// The compiled form of `source` with the code that `more` gives, made once for each text and `variant` of that.
@@ -101,6 +97,12 @@ pub fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Re
         Some(error) => Err(failed(error)),
         None => result,
     }
+}
+
+/// Waits for a submission, if there is one.
+pub fn wait_for(device: &wgpu::Device, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
+    submission
+        .map_or(Ok(()), |index| poll(device, wgpu::PollType::Wait { submission_index: Some(index), timeout: None }))
 }
 
 fn poll(device: &wgpu::Device, how: wgpu::PollType) -> Result<()> {

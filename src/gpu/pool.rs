@@ -86,6 +86,10 @@ impl Lease {
         self.resource.id
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.resource.shape.bytes()
+    }
+
     pub fn texture(&self) -> &wgpu::Texture {
         match &self.resource.handle {
             Handle::Texture(view) => view.texture(),

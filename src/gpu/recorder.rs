@@ -8,10 +8,11 @@ use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
+use super::batch::{Batch, Sender};
 use super::kernel::{Kernel, missing};
 use super::pool::{Lease, Shape};
-use super::timer::Timer;
-use super::{Arg, Args, Buffer, Field, Gpu, Module, SUBMISSIONS, UNIFORM_BYTES, is_software};
+use super::timer::{Dispatch, Timer};
+use super::{Arg, Args, Buffer, Field, Gpu, Module, UNIFORM_BYTES, is_software};
 use crate::error::bytes;
 use crate::{Control, Error, Grid, Result};
 
@@ -20,7 +21,7 @@ use crate::{Control, Error, Grid, Result};
 const BATCH_WORK: f64 = 1.5e8;
 const SOFTWARE_BATCH_WORK: f64 = 2e6;
 /// Sending small batches early lets the GPU run while the host records the next.
-const BATCH_DISPATCHES: u32 = 96;
+const BATCH_DISPATCHES: u32 = 128;
 /// Idle resources beyond this are freed before anything new is made.
 const IDLE_BYTES: u64 = 96 << 20;
 const REPEATING_IDLE_BYTES: u64 = 1536 << 20;
@@ -34,13 +35,10 @@ pub struct Recorder<'a> {
     /// Drops one cached result, and says whether there was one.
     evict: &'a dyn Fn() -> bool,
     pass: Option<wgpu::ComputePass<'static>>,
-    encoder: Option<wgpu::CommandEncoder>,
-    uniforms: Vec<u32>,
+    batch: Batch,
+    sender: Sender,
     /// By pipeline and the resources bound.
     bind_groups: FxHashMap<Vec<u64>, wgpu::BindGroup>,
-    work: f64,
-    dispatches: u32,
-    in_flight: Option<wgpu::SubmissionIndex>,
     /// Absent on a device without timestamps, where each step is waited for and timed by the host.
     timer: Option<Timer>,
     step: Option<(usize, Instant)>,
@@ -51,17 +49,14 @@ impl<'a> Recorder<'a> {
     pub fn new(gpu: &'a mut Gpu, control: &Control, evict: &'a dyn Fn() -> bool) -> Self {
         Self {
             timer: gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(Timer::default),
+            sender: Sender::new(gpu),
             gpu,
             control: control.clone(),
             is_streaming: false,
             evict,
             pass: None,
-            encoder: None,
-            uniforms: Vec::new(),
+            batch: Batch::default(),
             bind_groups: FxHashMap::default(),
-            work: 0.0,
-            dispatches: 0,
-            in_flight: None,
             step: None,
             milliseconds: Vec::new(),
         }
@@ -93,7 +88,13 @@ impl<'a> Recorder<'a> {
         if let Some(timer) = self.timer.as_mut().map(std::mem::take) {
             let device = self.gpu.device.clone();
             if let Some(resolved) = timer.resolve(&device, self.encoder()) {
-                timer.add_up(&self.read_small(&resolved)?, self.gpu.queue.get_timestamp_period(), &mut milliseconds);
+                let (words, period) = (self.read_small(&resolved)?, self.gpu.queue.get_timestamp_period());
+                for ((step, dispatch), time) in timer.read(&words, period) {
+                    milliseconds[step] += time;
+                    if let (Some(profile), Some(dispatch)) = (&mut self.gpu.profile, dispatch) {
+                        profile.push((dispatch, time));
+                    }
+                }
             }
         }
         Ok(milliseconds)
@@ -105,7 +106,7 @@ impl<'a> Recorder<'a> {
         let size = grid
             .size
             .map(|side| if is_rounded { side.next_multiple_of(if side > 256 { 64 } else { 128 }) } else { side });
-        Ok(Field { lease: self.allocate(Shape::Texture(size))?, grid })
+        Ok(Field { grid, ..self.exact_field(Grid { size, ..grid })? })
     }
 
     /// The same, on a texture of just its size.
@@ -194,7 +195,7 @@ impl<'a> Recorder<'a> {
         for row in (0..threads[1]).step_by(band as usize) {
             let rows = band.min(threads[1] - row);
             args.set("cuesta.row", row);
-            self.bind(kernel, args)?.dispatch_workgroups(
+            self.bind(kernel, args, u64::from(threads[0]) * u64::from(rows))?.dispatch_workgroups(
                 threads[0].div_ceil(kernel.workgroup[0]),
                 rows.div_ceil(kernel.workgroup[1]),
                 1,
@@ -204,7 +205,8 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    /// Runs `entry` with the workgroup counts that stand at `word` of `sizes`.
+    /// Runs `entry` with the workgroup counts that stand at `word` of `sizes`, which give `threads` threads or none.
+    /// Only those at word 0 are sure to give any.
     pub fn dispatch_indirect(
         &mut self,
         module: &Module,
@@ -212,11 +214,12 @@ impl<'a> Recorder<'a> {
         args: &Args,
         sizes: &Buffer,
         word: u32,
-        work: f64,
+        threads: u64,
     ) -> Result<()> {
         let kernel = module.kernel(&self.gpu.device, entry)?;
-        self.bind(kernel, args)?.dispatch_workgroups_indirect(sizes.raw(), u64::from(word) * 4);
-        self.count(work)
+        self.bind(kernel, args, if word == 0 { threads } else { 0 })?
+            .dispatch_workgroups_indirect(sizes.raw(), u64::from(word) * 4);
+        self.count(threads as f64)
     }
 
     fn batch_work(&self) -> f64 {
@@ -225,31 +228,35 @@ impl<'a> Recorder<'a> {
 
     /// Notes a dispatch, and submits the batch if that fills it.
     fn count(&mut self, work: f64) -> Result<()> {
-        self.work += work;
-        self.dispatches += 1;
-        let uniforms_full = self.uniforms.len() as u64 * 4 > UNIFORM_BYTES / 2;
-        if self.work >= self.batch_work() || self.dispatches >= BATCH_DISPATCHES || uniforms_full {
-            self.submit()?;
+        self.batch.work += work;
+        self.batch.dispatches += 1;
+        let uniforms_full = self.batch.uniforms.len() as u64 * 4 > UNIFORM_BYTES / 2;
+        if self.batch.work >= self.batch_work() || self.batch.dispatches >= BATCH_DISPATCHES || uniforms_full {
+            self.pass = None;
+            self.sender.hand_over(std::mem::take(&mut self.batch))?;
             self.control.check()?;
         }
         Ok(())
     }
 
-    fn bind(&mut self, kernel: &Kernel, args: &Args) -> Result<&mut wgpu::ComputePass<'static>> {
+    /// The pass, ready to dispatch `kernel` with at least `threads` threads.
+    fn bind(&mut self, kernel: &Kernel, args: &Args, threads: u64) -> Result<&mut wgpu::ComputePass<'static>> {
         let alignment = self.gpu.limits.min_uniform_buffer_offset_alignment as usize / 4;
-        let (mut key, mut offsets) = (vec![kernel.id], Vec::new());
+        let (mut key, mut offsets, mut bytes) = (vec![kernel.id], Vec::new(), 0);
         let mut entries = Vec::with_capacity(kernel.slots.len());
+        let uniforms = &mut self.batch.uniforms;
         for slot in &kernel.slots {
             let resource = if let Some(uniform) = &slot.uniform {
-                let start = self.uniforms.len().next_multiple_of(alignment);
-                self.uniforms.resize(start + uniform.bytes as usize / 4, 0);
-                uniform.write(args, &mut self.uniforms[start..])?;
+                let start = uniforms.len().next_multiple_of(alignment);
+                uniforms.resize(start + uniform.bytes as usize / 4, 0);
+                uniform.write(args, &mut uniforms[start..])?;
                 offsets.push(start as u32 * 4);
                 let size = wgpu::BufferSize::new(uniform.bytes.into());
                 wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.gpu.uniforms, offset: 0, size })
             } else {
                 let Some(Arg::Resource(lease)) = args.get(&slot.name) else { return Err(missing(&slot.name)) };
                 key.push(lease.id());
+                bytes += lease.bytes().min(4 * threads);
                 lease.binding()
             };
             entries.push(wgpu::BindGroupEntry { binding: slot.binding, resource });
@@ -257,12 +264,16 @@ impl<'a> Recorder<'a> {
         let device = &self.gpu.device;
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &kernel.layout, entries: &entries };
         let group = self.bind_groups.entry(key).or_insert_with(|| device.create_bind_group(&descriptor));
-        let pass = self.pass.get_or_insert_with(|| {
+        // A profile times each dispatch in a pass of its own.
+        let dispatch = self.gpu.profile.is_some().then(|| Dispatch { kernel: kernel.name.clone(), bytes });
+        let pass = self.pass.take().filter(|_| dispatch.is_none()).unwrap_or_else(|| {
             let timestamp_writes =
-                self.timer.as_mut().zip(self.step).map(|(timer, (step, _))| timer.next_pass(device, step));
-            let encoder = self.encoder.get_or_insert_with(|| device.create_command_encoder(&Default::default()));
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }).forget_lifetime()
+                self.timer.as_mut().zip(self.step).map(|(timer, (step, _))| timer.next_pass(device, (step, dispatch)));
+            let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
+            let encoder = self.batch.encoder.get_or_insert_with(|| device.create_command_encoder(&Default::default()));
+            encoder.begin_compute_pass(&descriptor).forget_lifetime()
         });
+        let pass = self.pass.insert(pass);
         pass.set_pipeline(&kernel.pipeline);
         pass.set_bind_group(0, &*group, &offsets);
         Ok(pass)
@@ -271,28 +282,18 @@ impl<'a> Recorder<'a> {
     /// The open encoder, for work outside a compute pass.
     pub(super) fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
         self.pass = None;
-        self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
+        self.batch.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
     }
 
-    /// Sends what is recorded, and waits for the batch before it, so that two at most are queued.
+    /// Sends what is recorded.
     pub fn submit(&mut self) -> Result<()> {
         self.pass = None;
-        let Some(encoder) = self.encoder.take() else { return Ok(()) };
-        if !self.uniforms.is_empty() {
-            self.gpu.queue.write_buffer(&self.gpu.uniforms, 0, bytemuck::cast_slice(&self.uniforms));
-        }
-        self.uniforms.clear();
-        (self.work, self.dispatches) = (0.0, 0);
-        let (commands, allowed) = (encoder.finish(), SUBMISSIONS.read());
-        let before = self.in_flight.replace(self.gpu.queue.submit([commands]));
-        drop(allowed);
-        self.gpu.finish_up_to(before)
+        self.sender.send(std::mem::take(&mut self.batch))
     }
 
     /// Sends what is recorded and waits for all of it.
     pub(super) fn wait(&mut self) -> Result<()> {
         self.submit()?;
-        let last = self.in_flight.take();
-        self.gpu.finish_up_to(last)
+        self.sender.wait()
     }
 }

@@ -95,6 +95,12 @@ impl Source {
         Self::new(&path, text, true, surface)
     }
 
+    /// Its file, without the extension and the folder of the built-in shaders.
+    pub fn name(&self) -> String {
+        let path = self.parts[0].0.clone().unwrap_or_default().with_extension("");
+        path.strip_prefix("shaders").unwrap_or(&path).display().to_string()
+    }
+
     /// Stands for its text, and for `more` that is yet to be added.
     pub fn key(&self, more: &str) -> blake3::Hash {
         blake3::Hasher::new()

@@ -2,23 +2,32 @@
 
 const QUERIES_PER_SET: u32 = 512;
 
+/// One dispatch of a profile.
+pub struct Dispatch {
+    pub kernel: String,
+    /// A word of each texture and buffer that it binds, for each thread that is sure to run.
+    pub bytes: u64,
+}
+
+/// The step that a pass belongs to, and in a profile its only dispatch.
+type Label = (usize, Option<Dispatch>);
+
 #[derive(Default)]
 pub struct Timer {
     sets: Vec<wgpu::QuerySet>,
-    /// The step that each pass belongs to.
-    passes: Vec<usize>,
+    passes: Vec<Label>,
 }
 
 impl Timer {
     /// Where the next pass writes its times.
-    pub fn next_pass(&mut self, device: &wgpu::Device, step: usize) -> wgpu::ComputePassTimestampWrites<'_> {
+    pub fn next_pass(&mut self, device: &wgpu::Device, label: Label) -> wgpu::ComputePassTimestampWrites<'_> {
         let first = self.passes.len() as u32 * 2 % QUERIES_PER_SET;
         if first == 0 {
             let descriptor =
                 wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: QUERIES_PER_SET };
             self.sets.push(device.create_query_set(&descriptor));
         }
-        self.passes.push(step);
+        self.passes.push(label);
         wgpu::ComputePassTimestampWrites {
             query_set: &self.sets[self.sets.len() - 1],
             beginning_of_pass_write_index: Some(first),
@@ -37,12 +46,11 @@ impl Timer {
         Some(buffer)
     }
 
-    /// Adds each pass's time to its step, given the resolved buffer's words.
-    pub fn add_up(&self, words: &[u32], nanoseconds_per_tick: f32, milliseconds: &mut [f64]) {
+    /// Each pass with its milliseconds, given the resolved buffer's words.
+    pub fn read(self, words: &[u32], nanoseconds_per_tick: f32) -> impl Iterator<Item = (Label, f64)> {
         let ticks = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
-        for (&step, &[a, b, c, d]) in self.passes.iter().zip(words.as_chunks().0) {
-            milliseconds[step] +=
-                ticks(c, d).saturating_sub(ticks(a, b)) as f64 * f64::from(nanoseconds_per_tick) / 1e6;
-        }
+        self.passes.into_iter().zip(words.as_chunks().0).map(move |(label, &[a, b, c, d])| {
+            (label, ticks(c, d).saturating_sub(ticks(a, b)) as f64 * f64::from(nanoseconds_per_tick) / 1e6)
+        })
     }
 }

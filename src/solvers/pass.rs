@@ -319,7 +319,7 @@ impl Pass {
                     &self.args,
                     &sizes[round as usize % 2],
                     round * 3,
-                    self.grid.samples() as f64,
+                    self.grid.samples(),
                 )?;
             }
         }

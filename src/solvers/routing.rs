@@ -3,14 +3,15 @@
 
 use super::Job;
 use super::pass::Pass;
-use crate::gpu::{Buffer, Recorder};
+use crate::gpu::{Buffer, Recorder, is_software};
 use crate::{Fault, Result};
 
 /// An edge's name must fit a word, and a catchment must keep a few units to a cell.
 const MAX_SAMPLES: u64 = 1 << 29;
-/// The words of `Pit`, and `LONGEST_WALK`, in `shaders/routing/basins.wgsl`.
+/// The words of `Pit` in `shaders/routing/basins.wgsl`.
 const PIT_WORDS: u64 = 7;
-const LONGEST_WALK: u64 = 60_000;
+/// Software drivers end any loop after 65,535 turns.
+const LONGEST_SOFTWARE_WALK: u64 = 60_000;
 /// Keeps the falls of a very long river inside a word.
 const GREATEST_DROP: f64 = (1 << 26) as f64;
 
@@ -91,7 +92,9 @@ impl Router {
             records.ilog2() + 1,
             |_, _| {},
         )?;
-        pass.run_rounds(gpu, &["turn_paths"], self.samples.div_ceil(LONGEST_WALK) as u32, |_, _| {})?;
+        let walk = if is_software(&gpu.gpu.info) { LONGEST_SOFTWARE_WALK } else { self.samples };
+        pass.args.set("walk.longest", walk as u32);
+        pass.run_rounds(gpu, &["turn_paths"], self.samples.div_ceil(walk) as u32, |_, _| {})?;
         if let Some(filled) = filled {
             pass.args.set("filled", filled);
             pass.run(gpu, "fill", 1.0)?;

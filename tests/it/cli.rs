@@ -185,6 +185,25 @@ fn bench_gives_figures_beside_their_floors() {
     assert!(named("chain")["value"].as_f64() < Some(6.0));
 }
 
+#[test]
+fn a_profile_counts_the_dispatches_and_bytes_of_a_graphs_own_kernels() {
+    let folder = folder();
+    let nodes = r#""a": (kind: "gradient"), "b": (kind: "remap", inputs: {"field": "a"}), "c": (kind: "remap", inputs: {"field": "b"}),
+        "out": (kind: "export", inputs: {"field": "c"}, params: {"path": "c.r32"})"#;
+    let graph = format!("Graph(version: 1, world: (size: (90, 90), resolution: 9), nodes: {{{nodes}}})");
+    std::fs::write(folder.path().join("g.ron"), graph).unwrap();
+    let bench: Json = serde_json::from_str(&run(&folder, "bench g.ron --resolution 33 --json", 0).0).unwrap();
+    let figures = bench["benchmarks"].as_array().unwrap();
+    let named = |name: &str| figures.iter().find(|figure| figure["name"] == name).unwrap();
+    // Two copies, the build and two kernels.
+    assert_eq!(figures.len(), 5);
+    let copy = named("copy of an r32float texture");
+    let one_copy = copy["value"].as_f64().unwrap() * (33.0 / copy["resolution"].as_f64().unwrap()).powi(2);
+    assert!((named("remap × 2")["floor_ms"].as_f64().unwrap() / one_copy - 2.0).abs() < 0.2, "{bench}");
+    assert!(named("gradient × 1")["value"].as_f64() > Some(0.0));
+    assert_eq!(listing(&folder, "."), ["g.ron"]);
+}
+
 #[cfg(unix)]
 mod unix {
     use super::*;

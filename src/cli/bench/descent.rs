@@ -55,7 +55,7 @@ impl Bench {
             let (started, pose) = (Instant::now(), pose_at(share));
             let is_settled = planet.update(&mut engine, &pose.viewpoint(&land.planet, size), FRAME_SECONDS)?;
             planet.draw(&engine, &look.sky(&pose))?;
-            engine.gpu.finish_up_to(queued.replace(engine.gpu.queue.submit([])))?;
+            crate::gpu::wait_for(&engine.gpu.device, queued.replace(engine.gpu.queue.submit([])))?;
             Ok::<_, crate::Error>((started.elapsed().as_secs_f64() * 1e3, is_settled))
         };
         frame(0.0)?;

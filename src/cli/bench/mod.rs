@@ -1,7 +1,9 @@
 //! `cuesta bench`: the main kernels, timed from an empty cache with shaders already compiled.
 
 mod descent;
+mod profile;
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use noise::{Fbm, MultiFractal, NoiseFn, Perlin};
@@ -18,6 +20,12 @@ const WORLD_M: f64 = 10_000.0;
 
 #[derive(clap::Args)]
 pub struct BenchArgs {
+    /// Profile a build of this graph instead, kernel by kernel
+    #[arg(conflicts_with = "only")]
+    graph: Option<PathBuf>,
+    /// Replace the resolution of that graph
+    #[arg(long, value_name = "N", requires = "graph")]
+    resolution: Option<u32>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -62,6 +70,10 @@ fn median(runs: usize, mut measure: impl FnMut() -> Result<f64>) -> Result<f64> 
     let mut values = (0..runs).map(|_| measure()).collect::<Result<Vec<_>>>()?;
     values.sort_by(f64::total_cmp);
     Ok(values[runs / 2])
+}
+
+fn temporary_folder() -> Result<tempfile::TempDir> {
+    Ok(tempfile::tempdir().map_err(|error| Fault::new(format!("cannot make a temporary folder: {error}")))?)
 }
 
 /// Mountains as the node `land`, and `last` after them.
@@ -214,8 +226,7 @@ impl Bench {
 
     /// The island of `graphs/`, whose picture is traced once and then kept.
     fn sketch(&mut self) -> Result<()> {
-        let folder =
-            tempfile::tempdir().map_err(|error| Fault::new(format!("cannot make a temporary folder: {error}")))?;
+        let folder = temporary_folder()?;
         embedded::write_art("art/island.svg", &folder.path().join("graph.ron"))?;
         let picture = folder.path().join("art/island.svg").to_string_lossy().replace('$', "$$");
         let ms = self.measure(&on_land(self.medium, Node::new("sketch").param("path", picture)), |report| {
@@ -247,20 +258,25 @@ impl Bench {
 }
 
 pub fn run(args: &BenchArgs) -> Result<()> {
+    let graph = args.graph.as_ref().map(Graph::load).transpose()?;
     let engine = args.adapter.open(EngineOptions::default().cache(Cache::Off))?;
     let adapter = gpu::describe(engine.adapter());
     let (medium, large, runs) = if gpu::is_software(engine.adapter()) { (65, 257, 1) } else { (1025, LARGE, RUNS) };
-    if large < LARGE {
+    if large < LARGE && graph.is_none() {
         tell("note: the grids are made small for a software adapter, so these figures compare with nothing");
     }
     let mut bench = Bench { engine, medium, large, runs, figures: Vec::new() };
-    let is_wanted = |group| args.only.is_empty() || args.only.contains(&group);
+    let is_wanted = |group| (args.only.is_empty() && args.graph.is_none()) || args.only.contains(&group);
     if is_wanted(Group::Kernels) {
         bench.chain()?;
     }
     let (buffer_ms, texture_ms) = (bench.copy_ms("copy_buffer")?, bench.copy_ms("copy_texture")?);
     bench.add("copy of an f32 buffer", large, buffer_ms, "ms", None);
     bench.add("copy of an r32float texture", large, texture_ms, "ms", None);
+    if let Some(mut graph) = graph {
+        graph.world_mut().resolution = args.resolution.unwrap_or(graph.world().resolution);
+        bench.profile(&graph, texture_ms)?;
+    }
     if is_wanted(Group::Kernels) {
         bench.simple_node(texture_ms)?;
         bench.thermal(buffer_ms)?;
