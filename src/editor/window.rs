@@ -1,8 +1,10 @@
 //! The native window, on the adapter and with the limits that a build would have.
 
 use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 use eframe::{EframeWinitApplication, UserEvent};
@@ -13,6 +15,9 @@ use winit::window::WindowId;
 
 use super::{Editor, Graphics, files};
 use crate::{Error, Result, gpu};
+
+/// Whether the window's device is gone, as after a driver's reset. Nothing can be drawn then.
+static IS_LOST: AtomicBool = AtomicBool::new(false);
 
 /// How eframe is to choose an adapter and open its device.
 pub fn wgpu_setup() -> WgpuSetup {
@@ -44,6 +49,9 @@ macro_rules! pass_on {
 
 impl ApplicationHandler<UserEvent> for Handler<'_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
+        if IS_LOST.load(Ordering::Relaxed) {
+            return event_loop.exit();
+        }
         let _held = matches!(event, WindowEvent::Resized(_)).then(|| gpu::SUBMISSIONS.write());
         self.0.window_event(event_loop, window, event);
     }
@@ -84,13 +92,26 @@ pub fn run(file: Option<&Path>) -> Result<()> {
     let folder = crate::catalog::library::data_folder().unwrap_or_else(|| std::env::temp_dir().join("cuesta"));
     let outcome = RefCell::new(Err(no_window(&format!("nothing can draw to it: {}", gpu::NO_ADAPTER))));
     let create = |creation: &eframe::CreationContext<'_>| {
+        if let Some(state) = &creation.wgpu_render_state {
+            let context = creation.egui_ctx.clone();
+            state.device.set_device_lost_callback(move |_, _| {
+                IS_LOST.store(true, Ordering::Relaxed);
+                context.request_repaint();
+            });
+        }
         let editor =
             Graphics::of(creation).and_then(|graphics| Editor::new(&creation.egui_ctx, graphics, graph, folder, true));
         outcome.replace(editor.as_ref().map(drop).map_err(Error::clone)).ok();
         Ok(Box::new(editor?) as Box<dyn eframe::App>)
     };
     let mut handler = Handler(eframe::create_native("Cuesta", options, Box::new(create), &event_loop));
-    event_loop.run_app(&mut handler).map_err(failed)?;
+    // egui panics if the device is lost within a frame.
+    let ended = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut handler)));
+    let is_lost = IS_LOST.load(Ordering::Relaxed);
     drop(handler);
+    if is_lost {
+        return Err(Error::Gpu("the GPU was lost; start Cuesta again, and it offers any unsaved work".to_owned()));
+    }
+    ended.unwrap_or_else(|panic| resume_unwind(panic)).map_err(failed)?;
     outcome.into_inner()
 }

@@ -76,6 +76,8 @@ pub struct Store {
     writer: Option<JoinHandle<()>>,
     kept: Option<Arc<Graph>>,
     kept_at: Option<Instant>,
+    /// Newer work, which waits out the interval.
+    waiting: Option<Arc<Graph>>,
 }
 
 impl Store {
@@ -103,6 +105,7 @@ impl Store {
             writer: Some(writer),
             kept: None,
             kept_at: None,
+            waiting: None,
         };
         store.read_recent();
         store
@@ -143,15 +146,19 @@ impl Store {
 
     /// Keeps a copy of `unsaved` now, or removes the copy if there is nothing unsaved.
     pub fn keep_now(&mut self, unsaved: Option<Arc<Graph>>, replaced: Option<Orphan>) {
-        (self.kept, self.kept_at) = (unsaved.clone(), Some(Instant::now()));
+        (self.kept, self.kept_at, self.waiting) = (unsaved.clone(), Some(Instant::now()), None);
         self.orders.iter().zip([(unsaved, replaced)]).for_each(|(orders, order)| drop(orders.send(order)));
     }
 
     /// Like [`Store::keep_now`], but at most once a second. Gives the first failure to do so.
     pub fn keep(&mut self, context: &egui::Context, unsaved: Option<Arc<Graph>>) -> Option<crate::Error> {
+        self.waiting = None;
         if self.kept.as_ref().map(Arc::as_ptr) != unsaved.as_ref().map(Arc::as_ptr) {
             match self.kept_at.and_then(|at| INTERVAL.checked_sub(at.elapsed())).filter(|_| unsaved.is_some()) {
-                Some(left) => context.request_repaint_after(left),
+                Some(left) => {
+                    self.waiting = unsaved;
+                    context.request_repaint_after(left);
+                }
                 None => self.keep_now(unsaved, None),
             }
         }
@@ -161,6 +168,9 @@ impl Store {
 
 impl Drop for Store {
     fn drop(&mut self) {
+        if let Some(unsaved) = self.waiting.take() {
+            self.keep_now(Some(unsaved), None);
+        }
         self.orders = None;
         self.writer.take().map(JoinHandle::join);
     }

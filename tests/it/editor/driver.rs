@@ -39,6 +39,7 @@ pub struct User {
     /// The graph file that [`User::saved`] reads.
     pub file: PathBuf,
     pub clipboard: String,
+    pub device: wgpu::Device,
 }
 
 impl User {
@@ -47,11 +48,12 @@ impl User {
         let file = folder.path().join(name.unwrap_or("g.ron"));
         let builder =
             Harness::builder().with_size([1280.0, 720.0]).with_step_dt(0.1).wgpu_setup(cuesta::__editor_setup());
-        let state = folder.path().join("state");
+        let (state, mut device) = (folder.path().join("state"), None);
         let harness = builder.build_eframe(|creation| {
+            device = creation.wgpu_render_state.as_ref().map(|state| state.device.clone());
             Boxed(Box::new(cuesta::__editor(creation, name.map(|_| &*file), &state).unwrap()))
         });
-        let mut user = Self { harness, file, clipboard: String::new() };
+        let mut user = Self { harness, file, clipboard: String::new(), device: device.unwrap() };
         user.settle();
         user
     }
