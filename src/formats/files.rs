@@ -157,3 +157,27 @@ pub fn write_through(path: &Path, contents: &[u8]) -> Result<()> {
     let _ = before.and_then(|before| fs::set_permissions(&real, before.permissions()));
     Ok(())
 }
+
+/// The test runs itself again, as a process that saves until it is killed.
+#[test]
+fn a_hundred_kills_in_mid_save_leave_one_version_or_the_other() {
+    use std::process::{Command, Stdio};
+    let versions = [vec![b'a'; 300_000], vec![b'b'; 500_000]];
+    if let Some(file) = std::env::var_os("CUESTA_TEST_SAVES") {
+        return versions.iter().cycle().take(10_000).for_each(|text| write_through(file.as_ref(), text).unwrap());
+    }
+    let (folder, mut seen) = (tempfile::tempdir().unwrap(), [false; 2]);
+    for turn in 0..100 {
+        let file = folder.path().join(format!("{turn}.ron"));
+        let mut saver = Command::new(std::env::current_exe().unwrap());
+        let mut saver = saver.arg("in_mid_save").env("CUESTA_TEST_SAVES", &file).stdout(Stdio::null()).spawn().unwrap();
+        while !file.exists() && saver.try_wait().unwrap().is_none() {
+            std::thread::yield_now();
+        }
+        std::thread::sleep(std::time::Duration::from_micros(turn * 6181 % 10_000));
+        saver.kill().and_then(|()| saver.wait()).unwrap();
+        let saved = fs::read(&file).unwrap();
+        seen[versions.iter().position(|version| *version == saved).expect("it is whole")] = true;
+    }
+    assert_eq!(seen, [true; 2]);
+}

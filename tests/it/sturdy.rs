@@ -113,3 +113,26 @@ fn no_link_takes_a_build_out_of_its_folder() {
         );
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_strangers_names_stay_text_in_job_lists_and_json_and_tables_hold_only_numbers() {
+    const NAME: &str = r#"=1+1,'$(touch run)`touch run`";touch run;{}"#;
+    let (folder, file) = (folder(), format!("{NAME}.ron"));
+    let nodes = r#""land": (kind: "noise"), "a": (kind: "export", inputs: {"field": "land"}, params: {"path": "{name}.r32"}),
+        "b": (kind: "scatter", inputs: {"height": "land"}, params: {"path": "{name}.csv", "spacing": 200}),"#;
+    write(&folder, &file, graph_text(nodes));
+    let jobs = program(&folder).args(["jobs", &file, "--seeds=1..1", "--", "--report=r.json"]).output().unwrap();
+    write(&folder, "jobs.sh", jobs.stdout);
+    let ran = std::process::Command::new("sh").arg("jobs.sh").current_dir(&folder).output().unwrap();
+    assert!(ran.status.success() && !folder.path().join("run").exists(), "{ran:?}");
+    let report: serde_json::Value = serde_json::from_slice(&contents(&folder, "r.json")).unwrap();
+    let files: Vec<_> = report["files"].as_array().unwrap().iter().map(|file| file.as_str().unwrap()).collect();
+    assert!(
+        files.len() == 3
+            && files.iter().all(|file| file.contains("$(touch run)") && folder.path().join(file).is_file()),
+        "{files:?}"
+    );
+    let table = std::fs::read_to_string(files.iter().find(|file| file.ends_with(".csv")).unwrap()).unwrap();
+    assert!(table.lines().skip(1).flat_map(|row| row.split(',')).all(|cell| cell.parse::<f64>().is_ok()));
+}
