@@ -8,6 +8,7 @@ mod chrome;
 mod commands;
 mod document;
 mod files;
+mod input;
 mod inspector;
 mod model;
 mod preview;
@@ -29,16 +30,13 @@ pub use window::{run, wgpu_setup};
 
 use self::build::Builder;
 use self::canvas::Canvas;
-use self::commands::Command;
 use self::document::Document;
-use self::files::{Files, Next, Outcome, Purpose};
-use self::model::{Model, Selection};
+use self::files::{Files, Next, Outcome};
+use self::model::Model;
 use self::preview::Preview;
-use self::viewport::{Compare, Viewport};
+use self::viewport::Viewport;
 use crate::catalog::library;
-use crate::color::Gradient;
-use crate::graph::Edit;
-use crate::{Engine, EngineOptions, Error, Graph, Result, formats, gpu, syntax};
+use crate::{Engine, EngineOptions, Error, Graph, Result, gpu};
 
 /// The device that the window draws with, which the engine and the view share.
 #[derive(Clone)]
@@ -177,129 +175,6 @@ impl Editor {
         self.run_commands(context);
         self.finish(context);
         chrome::notice(context, &mut self.model, area);
-    }
-
-    /// Keys, the clipboard, dropped files and the window's close button.
-    fn take_input(&mut self, context: &egui::Context) {
-        if context.input(|input| input.viewport().close_requested()) && !self.is_quitting {
-            context.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.model.commands.push(Command::Quit);
-        }
-        for file in context.input(|input| input.raw.dropped_files.clone()) {
-            self.files.close_start();
-            let (path, is_ron) =
-                (file.path(), file.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron")));
-            let is_manifest = || {
-                syntax::read_text(path)
-                    .ok()
-                    .and_then(|text| syntax::parse(&text).ok())
-                    .is_some_and(|root| root.peek("shader").is_some())
-            };
-            // A recipe becomes a node if it is dropped on the graph, and is opened if it is dropped elsewhere.
-            let is_used =
-                || self.canvas.pointer(context).is_some() && Graph::load(path).is_ok_and(|graph| graph.is_recipe());
-            if is_ron && !is_manifest() && !is_used() {
-                self.files.open(&self.model, path)
-            } else {
-                self.canvas.add_file(context, &mut self.model, path, false)
-            }
-        }
-        let pointer_is_busy = self.viewport.is_flying || context.input(|input| input.pointer.primary_down());
-        if self.files.is_asking() || self.shows_keys || self.canvas.is_searching() || pointer_is_busy {
-            return;
-        }
-        self.model.commands.extend(commands::pressed(context));
-        let pasted = |event: &egui::Event| if let egui::Event::Paste(text) = event { Some(text.clone()) } else { None };
-        if let Some(text) =
-            context.input(|input| input.events.iter().find_map(pasted)).filter(|_| !context.text_edit_focused())
-        {
-            self.canvas.paste(context, &mut self.model, &text);
-        }
-    }
-
-    fn run_commands(&mut self, context: &egui::Context) {
-        for command in std::mem::take(&mut self.model.commands) {
-            if command.is_possible(&self.model) {
-                // Each command is a step of its own, however many come in one frame.
-                self.model.document.end_gesture();
-                self.run_command(context, command);
-                context.request_repaint();
-            }
-        }
-    }
-
-    fn run_command(&mut self, context: &egui::Context, command: Command) {
-        let Self { model, canvas, viewport, files, builder, .. } = self;
-        match command {
-            Command::Start => files.start(),
-            Command::Example(name) => files.example(model, name),
-            Command::Open(file) => files.open(model, &file),
-            Command::Pick(purpose) => files.pick(context, model, purpose),
-            Command::Save => files.save(context, model),
-            Command::Build if builder.is_open => builder.start(context, model, &files.folder(model)),
-            Command::Build => builder.is_open = true,
-            Command::Quit => files.leave(model, Next::Quit),
-            Command::Undo => model.travel(Document::undo),
-            Command::Redo => model.travel(Document::redo),
-            Command::Cut | Command::Copy => {
-                context.copy_text(model.graph().copy(model.selected()));
-                if command == Command::Cut {
-                    model.toolbox.curve = None;
-                    Canvas::delete(model);
-                }
-            }
-            Command::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
-            Command::Duplicate => canvas.duplicate(model),
-            Command::Delete => Canvas::delete(model),
-            Command::SelectAll => model.select(model.graph().nodes.keys().cloned().collect()),
-            Command::Add => canvas.search(context, model),
-            Command::AddExport => canvas.add_export(model, crate::Node::new("export")),
-            Command::CutOut => viewport.cut_out().into_iter().for_each(|node| canvas.add_export(model, node)),
-            Command::Rename => inspector::rename(context),
-            Command::Bypass => Canvas::bypass(model),
-            Command::AddFrame => canvas.add_frame(context, model),
-            Command::Arrange => canvas.arrange(model),
-            Command::FrameAll => canvas.frame_all(),
-            Command::World => model.selection = Selection::Nothing,
-            Command::Map => viewport.toggle_map(),
-            Command::Pin => model.pinned = model.chosen.clone().filter(|_| model.pinned.is_none()),
-            Command::Compare => {
-                viewport.set_compare(if viewport.compare == Compare::Off { Compare::Input } else { Compare::Off })
-            }
-            Command::Section => viewport.cutting ^= true,
-            Command::ResetCamera => viewport.reset_camera(),
-            Command::Play | Command::Step | Command::Restart | Command::AsBuilt | Command::StopHere => {
-                model.control_run(&command)
-            }
-            Command::Keys => self.shows_keys = true,
-            Command::Enter => self.enter_recipe(),
-            Command::Leave => files.leave(model, Next::Outer),
-            Command::KeepInLibrary => self.keep_in_library(),
-            Command::Freeze(node) => self.freeze(node),
-            Command::Seeds(of) => model.seeds = Some(seeds::Seeds::new(of)),
-            Command::KeepView => {
-                model.edit(Edit::Shot(viewport.shot(model.shown())));
-                model.say("The graph now opens, and renders, with this view.");
-            }
-        }
-    }
-
-    fn picked(&mut self, context: &egui::Context, purpose: Purpose, path: &Path) {
-        let graph = self.model.graph();
-        match purpose {
-            Purpose::OutputFolder => self.builder.out = graph.name_for(path),
-            Purpose::Param(node, param) => self.model.set(&node, &param, graph.name_for(path).into()),
-            Purpose::Recipe => self.make_recipe(path),
-            Purpose::Pack => self.pack(path.to_owned()),
-            Purpose::Photo(node, param) => match formats::read_file(path, u32::MAX.into())
-                .map_err(|fault| fault.to_string())
-                .and_then(|bytes| Gradient::of_photo(&bytes))
-            {
-                Ok(gradient) => self.model.set(&node, &param, gradient.to_value()),
-                Err(reason) => self.model.complain(reason),
-            },
-            _ => self.canvas.add_file(context, &mut self.model, path, purpose == Purpose::Import),
-        }
     }
 
     fn replace_document(&mut self, document: Document) {

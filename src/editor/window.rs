@@ -1,6 +1,6 @@
 //! The native window, on the adapter and with the limits that a build would have.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 use std::sync::Arc;
@@ -91,10 +91,11 @@ pub fn run(file: Option<&Path>) -> Result<()> {
     options.wgpu_options.wgpu_setup = wgpu_setup();
     let folder = crate::catalog::library::data_folder().unwrap_or_else(|| std::env::temp_dir().join("cuesta"));
     let outcome = RefCell::new(Err(no_window(&format!("nothing can draw to it: {}", gpu::NO_ADAPTER))));
+    let device = OnceCell::new();
     let create = |creation: &eframe::CreationContext<'_>| {
         if let Some(state) = &creation.wgpu_render_state {
             let context = creation.egui_ctx.clone();
-            state.device.set_device_lost_callback(move |_, _| {
+            device.get_or_init(|| state.device.clone()).set_device_lost_callback(move |_, _| {
                 IS_LOST.store(true, Ordering::Relaxed);
                 context.request_repaint();
             });
@@ -105,8 +106,11 @@ pub fn run(file: Option<&Path>) -> Result<()> {
         Ok(Box::new(editor?) as Box<dyn eframe::App>)
     };
     let mut handler = Handler(eframe::create_native("Cuesta", options, Box::new(create), &event_loop));
-    // egui panics if the device is lost within a frame.
+    // egui panics if the device is lost within a frame, perhaps before a poll has reported that.
     let ended = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut handler)));
+    if let (Err(_), Some(device)) = (&ended, device.get()) {
+        let _ = gpu::finish(device);
+    }
     let is_lost = IS_LOST.load(Ordering::Relaxed);
     drop(handler);
     if is_lost {

@@ -58,11 +58,6 @@ impl Gpu {
         Ok(Self { device, queue, info, limits, pool, profile: None, modules: HashMap::new(), uniforms })
     }
 
-    /// Waits for all that has been submitted.
-    pub fn finish(&self) -> Result<()> {
-        poll(&self.device, wgpu::PollType::wait_indefinitely())
-    }
-
     /// The compiled form of `source` with the code that `more` gives, made once for each text and `variant` of that.
     pub fn module(&mut self, source: &Source, variant: &str, more: impl FnOnce() -> String) -> Result<Arc<Module>> {
         let hash = source.key(variant);
@@ -97,6 +92,11 @@ pub fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Re
         Some(error) => Err(failed(error)),
         None => result,
     }
+}
+
+/// Waits for all that has been submitted.
+pub fn finish(device: &wgpu::Device) -> Result<()> {
+    poll(device, wgpu::PollType::wait_indefinitely())
 }
 
 /// Waits for a submission, if there is one.

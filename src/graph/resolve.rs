@@ -275,7 +275,11 @@ impl<'a> Resolver<'a> {
         for param in &kind.params {
             let default = kind.default_of(&param.name, preset.as_deref());
             if default.is_none() && !given.contains_key(param.name.as_str()) {
-                self.fault(place(&param.name), "this parameter has no default, so it must be given");
+                let message = match param.param_type {
+                    ParamType::File => "a file to read must be given",
+                    _ => "this parameter has no default, so it must be given",
+                };
+                self.fault(place(&param.name), message);
             }
             values.push(given.remove(param.name.as_str()).unwrap_or_else(|| default.cloned()));
         }

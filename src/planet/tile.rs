@@ -81,7 +81,7 @@ impl Ordered {
 
     pub fn wait(&self, engine: &mut Engine, land: &Land) -> Result<Tile> {
         loop {
-            engine.gpu.finish()?;
+            crate::gpu::finish(&engine.gpu.device)?;
             if let Some(tile) = self.poll(engine, land)? {
                 return Ok(tile);
             }

@@ -17,6 +17,7 @@ mod levels;
 mod libraries;
 mod measure;
 mod multigrid;
+mod params;
 mod pass;
 mod placed;
 mod planet;

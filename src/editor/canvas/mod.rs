@@ -2,6 +2,7 @@
 
 mod actions;
 mod card;
+mod following;
 mod frames;
 mod placing;
 mod search;

@@ -7,10 +7,9 @@ use petgraph::unionfind::UnionFind;
 
 use super::card::{self, Card};
 use super::wiring::{self, End, Link};
-use super::{frames, widget};
+use super::{following, frames, widget};
 use crate::editor::model::Model;
 use crate::graph::{Edit, node_of};
-use crate::view::round_step;
 use crate::{Graph, Node};
 
 pub fn bounds<'a>(cards: impl IntoIterator<Item = &'a Card>) -> Rect {
@@ -107,14 +106,12 @@ pub fn clear_of(others: &[Rect], mut wanted: Rect) -> Pos2 {
 /// Adds `node` near `place`, or else beside the node that `wire` hangs from, and joins it to that wire if it can.
 /// Gives the area that it takes.
 pub fn add(model: &mut Model, wanted_name: &str, mut node: Node, place: Option<Pos2>, wire: Option<&End>) -> Rect {
-    let (graph, kind) = (model.graph(), model.kind(&node));
+    let graph = model.graph();
     let name = graph.free_name(wanted_name);
     let mut joins = None;
     let (neighbour, leftwards) = match wire {
         Some(End::Output(source)) => {
-            let given = graph.type_given(source).ok();
-            let input = kind.as_ref().zip(given).and_then(|(kind, given)| kind.input_for(given));
-            node.inputs.extend(input.map(|input| (input.name.clone(), source.clone())));
+            following::wire(model, &mut node, source);
             (Some(node_of(source)).filter(|_| !node.inputs.is_empty()), false)
         }
         Some(End::Input(taker, input)) => {
@@ -123,19 +120,7 @@ pub fn add(model: &mut Model, wanted_name: &str, mut node: Node, place: Option<P
         }
         None => (None, false),
     };
-    // These two do little until their range is that of their input.
-    let given = node.inputs.values().next().filter(|_| ["colorize", "curve"].contains(&node.kind.as_str()));
-    if let Some(&[low, high]) =
-        given.and_then(|source| model.results.extremes.get(source)).filter(|[low, high]| low < high)
-    {
-        let step = f64::from(round_step((high - low) / 10.0)).max(1.0);
-        node = node.param("range", ((f64::from(low) / step).floor() * step, (f64::from(high) / step).ceil() * step));
-    }
-    if let Some(kind) = kind.filter(|kind| kind.is_export()) {
-        let written = node.inputs.values().next().map(|source| graph.export_name(source));
-        let named = format!("{}.png", written.as_deref().unwrap_or("height"));
-        node = node.param("path", kind.default_of("path", None).cloned().unwrap_or(named.into()));
-    }
+    let node = following::settings(model, node);
     let cards = card::cards(&graph, |node| model.kind(node));
     let size = card::cards(Graph::new(*graph.world()).add("new", node.clone()), |node| model.kind(node))[0].rect.size();
     let beside = neighbour

@@ -154,6 +154,13 @@ pub fn guide(ui: &mut Ui, model: &mut Model, name: &str) {
     );
     model.toolbox.picture_opacity =
         number(ui, opacity, (f64::from(model.toolbox.picture_opacity) * 100.0).round() / 100.0) as f32;
+    let rings = guide.curves.iter().filter(|curve| curve.closed && curve.role == Role::Ridge).count();
+    if rings >= 3 && 2 * rings > guide.curves.len() && model.value(name, "mode") == Some("strokes".into()) {
+        help(ui, "⚠ These rings are read as ridges.");
+        if ui.button("Read them as contours").clicked() {
+            model.set(name, "mode", "contours".into());
+        }
+    }
     let offer = egui::Button::new(format!("Turn {} lines into curves", guide.curves.len()));
     if !guide.curves.is_empty()
         && ui

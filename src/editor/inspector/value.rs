@@ -52,6 +52,8 @@ pub fn number(ui: &mut Ui, param: &Param, name: &str, present: f64, width: f32) 
     let field = field.speed(if param.param_type == ParamType::Seed { 0.1 } else { (high - low) / 400.0 }).suffix(unit);
     let field = field.custom_formatter(|value, _| match value.abs() {
         1e6.. if !whole => format!("{value:e}"),
+        // More digits would not fit the field.
+        1e3.. => Value::from((value * 1e2).round() / 1e2).to_string(),
         _ => Value::from((value * 1e6).round() / 1e6).to_string(),
     });
     let field = field.custom_parser(|text| parse_number(text.trim().trim_end_matches(&param.unit).trim()));

@@ -3,6 +3,7 @@
 mod flight;
 mod guide;
 mod health;
+mod overview;
 mod playback;
 mod survey;
 mod thumbnail;

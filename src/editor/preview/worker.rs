@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 use super::flight::Flown;
 use super::guide::Guides;
 use super::playback::{self, Playback};
-use super::{Event, Health, Picture, Request, Running, Shared, thumbnail};
+use super::{Event, Health, Picture, Request, Running, Shared};
 use crate::catalog::ParamType;
 use crate::editor::transport::Moment;
 use crate::graph::{Program, Wire, node_of};
 use crate::solvers::{self, Site, stepped};
-use crate::view::{Plane, Sources, Subject};
+use crate::view::{Sources, Subject};
 use crate::{Control, Engine, Error, Fault, Field, Result, Status, gpu};
 
 /// A first picture that takes longer than this does not keep up with a slider.
@@ -32,7 +32,7 @@ pub struct Worker {
     pub flown: Option<Flown>,
     events: mpsc::Sender<(u64, Event)>,
     context: egui::Context,
-    software: bool,
+    pub software: bool,
     was_slow: bool,
     /// The output whose full picture last came so quickly that a coarse one would only flicker.
     quick: Option<String>,
@@ -41,7 +41,7 @@ pub struct Worker {
     /// The faults found in the last revision, some of them only by running it.
     known: Option<(u64, Health)>,
     /// The field in each node's thumbnail. While it is cached, the same result is the same field.
-    drawn: HashMap<String, Field>,
+    pub drawn: HashMap<String, Field>,
 }
 
 /// The work on one request.
@@ -50,7 +50,7 @@ pub(super) struct Job<'a> {
     number: u64,
     pub request: &'a Request,
     pub control: Control,
-    health: Health,
+    pub health: Health,
     milliseconds: HashMap<String, f64>,
     /// Where a build stops the node that is shown, if it runs in steps.
     built: Option<Moment>,
@@ -152,7 +152,7 @@ impl Job<'_> {
     }
 
     /// Passes on a cancellation. Any other error stops the nodes that it names, and gives nothing.
-    fn note<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
+    pub fn note<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
         match result {
             Ok(value) => return Ok(Some(value)),
             Err(Error::Cancelled) => return Err(Error::Cancelled),
@@ -221,23 +221,7 @@ impl Job<'_> {
         sources.and(shown).map_or(Ok(()), |shown| self.seeds(shown))
     }
 
-    fn seeds(&mut self, shown: &str) -> Result<()> {
-        let cells = self.coarse_cells();
-        for (seed, pick) in &self.request.seeds {
-            self.give_way()?;
-            let Ok(program) = self.request.graph.edited(pick.clone()).map(|graph| graph.resolve()) else { continue };
-            let program =
-                if self.worker.software || program.world.is_planet() { program.draft(cells) } else { program };
-            let Ok(sources) = Sources::named(&program, shown) else { continue };
-            // A seed that fails is left blank, and shows its fault if it is picked.
-            if let Ok(subject) = Subject::evaluate(&mut self.worker.engine, &program, sources, cells, &self.control) {
-                self.send(Event::Seed(*seed, thumbnail::of_subject(&subject)));
-            }
-        }
-        Ok(())
-    }
-
-    fn coarse_cells(&self) -> u32 {
+    pub fn coarse_cells(&self) -> u32 {
         self.request.cells.min(if self.worker.software { 64 } else { 256 })
     }
 
@@ -323,57 +307,5 @@ impl Job<'_> {
     pub fn ran(&self) -> Vec<(String, f64)> {
         let rows = self.worker.engine.report().nodes.iter().filter(|row| row.status == Status::Ran);
         rows.map(|row| (outermost(&row.name).to_owned(), row.gpu_ms)).collect()
-    }
-
-    fn thumbnails(&mut self, program: &Program, cells: u32) -> Result<()> {
-        // Each failure stops at least one more node, and what ran before it is cached.
-        let (targets, outputs) = loop {
-            let sound = program
-                .nodes
-                .iter()
-                .enumerate()
-                .filter(|(_, node)| node.is_outermost() && self.health.can_run(&node.name));
-            let wire = |(index, node): (usize, &crate::graph::Resolved)| {
-                Some((
-                    node.name.clone(),
-                    if node.kind.is_export() { node.written[0]? } else { Wire { node: index, output: 0 } },
-                ))
-            };
-            let targets: Vec<_> = sound.filter_map(wire).collect();
-            if targets.is_empty() {
-                return Ok(());
-            }
-            let grids: Vec<_> = targets.iter().map(|(_, wire)| (*wire, program.world.whole(cells))).collect();
-            let outputs = self.worker.engine.run(program, &grids, &self.control);
-            if let Some(outputs) = self.note(outputs)? {
-                break (targets, outputs);
-            }
-        };
-        // What feeds the view is timed at the view's size.
-        let graph = &self.request.graph;
-        let (timed, mut times) = (graph.upstream(self.request.shown.as_deref().map(node_of)), HashMap::new());
-        self.ran()
-            .into_iter()
-            .filter(|(name, _)| cells == self.request.cells || !timed.contains(name.as_str()))
-            .for_each(|(name, ms)| *times.entry(name).or_default() += ms);
-        self.send(Event::Times(times));
-        for ((name, wire), fields) in targets.into_iter().zip(outputs) {
-            if self.worker.drawn.get(&name).is_some_and(|drawn| drawn.is(&fields[0])) {
-                continue;
-            }
-            let planes = fields
-                .into_iter()
-                .take(3)
-                .map(|field| Plane::read(&mut self.worker.engine, field, &self.control))
-                .collect();
-            let Some::<Vec<_>>(planes) = self.note(planes)? else { break };
-            self.send(Event::Thumbnail(
-                name.clone(),
-                thumbnail::draw(&planes, program.port_type(wire), &program.world),
-                planes[0].extremes,
-            ));
-            self.worker.drawn.insert(name, planes[0].field.clone());
-        }
-        Ok(())
     }
 }

@@ -193,3 +193,43 @@ fn a_file_with_no_layout_opens_in_order_and_in_sight() {
     );
     assert!(!user.sees("not saved"));
 }
+
+#[test]
+fn a_biome_leads_to_weights_and_an_engine_with_no_wire_drawn() {
+    let folder = folder();
+    let nodes = r#""land": (kind: "noise"), "paint": (kind: "biome", inputs: {"height": "land", "wetness": "land"})"#;
+    let mut user = User::with_nodes(&folder, nodes);
+    user.click("Node paint");
+    for kind in ["weights", "export_unreal"] {
+        user.key(Key::Tab);
+        user.enter(kind);
+    }
+    let saved = user.saved();
+    assert_mentions(node(&saved, "weights"), &[r#""water": "paint.water""#, r#""forest": "paint.forest""#, "grass"]);
+    assert_mentions(node(&saved, "export_unreal"), &[r#""height": "land""#, r#""weights": "weights""#]);
+    cuesta::Graph::load(&user.file).unwrap().check().unwrap();
+}
+
+#[test]
+fn real_land_keeps_its_valleys_and_an_engines_terrain_goes_back_as_it_came() {
+    let folder = folder();
+    write(&folder, "real.asc", "ncols 2\nnrows 2\nxllcorner 500\nyllcorner 500\ncellsize 30\n1 2\n3 4\n");
+    write(&folder, "game_3x3.raw", [7u8; 18]);
+    let nodes = r#""real": (kind: "import", params: {"path": "real.asc"}),
+        "game": (kind: "import", params: {"path": "game_3x3.raw", "preset": "unity"}),
+        "soft": (kind: "blur", inputs: {"field": "game"})"#;
+    let mut user = User::with_nodes(&folder, nodes);
+    user.click("Node game");
+    user.settle();
+    assert!(!user.sees("Handle of"));
+    for (from, kind) in [("soft", "export"), ("real", "erode")] {
+        user.key(Key::Home);
+        user.click(&format!("Node {from}"));
+        user.settle();
+        user.key(Key::Tab);
+        user.enter(kind);
+    }
+    let saved = user.saved();
+    assert_mentions(node(&saved, "export"), &[r#""source": "game""#, r#""path": "game_3x3.raw""#]);
+    assert_mentions(node(&saved, "erode"), &["detail_only", r#""reshape": false"#]);
+}

@@ -112,3 +112,21 @@ fn a_sketch_becomes_curves_that_give_the_same_land() {
         &["curves", r#""reference": "art/island.svg""#, r#""role": "coast""#, r#"{"height": "#],
     );
 }
+
+#[test]
+fn nested_rings_are_offered_as_contours() {
+    let folder = folder();
+    let ring = |radius| format!(r#"<circle cx="50" cy="50" r="{radius}" fill="none" stroke="black"/>"#);
+    let rings = [10, 25, 40].map(ring).concat();
+    write(
+        &folder,
+        "hill.svg",
+        format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100">{rings}</svg>"#),
+    );
+    let mut user = User::with_nodes(&folder, "");
+    user.drop_file(&folder.path().join("hill.svg"));
+    user.settle();
+    user.click("Read them as contours");
+    assert_mentions(node(&user.saved(), "hill"), &[r#""mode": "contours""#]);
+    assert!(!user.sees("Read them as contours"));
+}

@@ -61,7 +61,10 @@ pub(super) fn run(ground: &Ground<'_>, ui: &Ui, model: &mut Model) {
             model.set(&node, &param.name, value);
         }
     };
-    for param in kind.params.iter().filter(|param| param.param_type == ParamType::Point && param.unit == "m") {
+    // A pair of metres that cannot be negative is a size.
+    let is_place =
+        |param: &&Param| param.param_type == ParamType::Point && param.unit == "m" && param.hard_range()[0] <= 0.0;
+    for param in kind.params.iter().filter(is_place) {
         let Some(place) = model.value(&node, &param.name).and_then(|value| value.pair()) else { continue };
         let centre = Knot { place, handle: None }.position();
         if let Some([east, north]) = handle(ground, ui, &param.name, centre).map(|place| Knot::at(place, span).place) {

@@ -1,0 +1,79 @@
+//! The worker's small pictures: one on each node, and one for each seed on offer.
+
+use std::collections::HashMap;
+
+use super::worker::Job;
+use super::{Event, thumbnail};
+use crate::Result;
+use crate::graph::{Program, Wire, node_of};
+use crate::view::{Plane, Sources, Subject};
+
+impl Job<'_> {
+    pub fn thumbnails(&mut self, program: &Program, cells: u32) -> Result<()> {
+        // Each failure stops at least one more node, and what ran before it is cached.
+        let (targets, outputs) = loop {
+            let sound = program
+                .nodes
+                .iter()
+                .enumerate()
+                .filter(|(_, node)| node.is_outermost() && self.health.can_run(&node.name));
+            let wire = |(index, node): (usize, &crate::graph::Resolved)| {
+                Some((
+                    node.name.clone(),
+                    if node.kind.is_export() { node.written[0]? } else { Wire { node: index, output: 0 } },
+                ))
+            };
+            let targets: Vec<_> = sound.filter_map(wire).collect();
+            if targets.is_empty() {
+                return Ok(());
+            }
+            let grids: Vec<_> = targets.iter().map(|(_, wire)| (*wire, program.world.whole(cells))).collect();
+            let outputs = self.worker.engine.run(program, &grids, &self.control);
+            if let Some(outputs) = self.note(outputs)? {
+                break (targets, outputs);
+            }
+        };
+        // What feeds the view is timed at the view's size.
+        let graph = &self.request.graph;
+        let (timed, mut times) = (graph.upstream(self.request.shown.as_deref().map(node_of)), HashMap::new());
+        self.ran()
+            .into_iter()
+            .filter(|(name, _)| cells == self.request.cells || !timed.contains(name.as_str()))
+            .for_each(|(name, ms)| *times.entry(name).or_default() += ms);
+        self.send(Event::Times(times));
+        for ((name, wire), fields) in targets.into_iter().zip(outputs) {
+            if self.worker.drawn.get(&name).is_some_and(|drawn| drawn.is(&fields[0])) {
+                continue;
+            }
+            let planes = fields
+                .into_iter()
+                .take(3)
+                .map(|field| Plane::read(&mut self.worker.engine, field, &self.control))
+                .collect();
+            let Some::<Vec<_>>(planes) = self.note(planes)? else { break };
+            self.send(Event::Thumbnail(
+                name.clone(),
+                thumbnail::draw(&planes, program.port_type(wire), &program.world),
+                planes[0].extremes,
+            ));
+            self.worker.drawn.insert(name, planes[0].field.clone());
+        }
+        Ok(())
+    }
+
+    pub fn seeds(&mut self, shown: &str) -> Result<()> {
+        let cells = self.coarse_cells();
+        for (seed, pick) in &self.request.seeds {
+            self.give_way()?;
+            let Ok(program) = self.request.graph.edited(pick.clone()).map(|graph| graph.resolve()) else { continue };
+            let program =
+                if self.worker.software || program.world.is_planet() { program.draft(cells) } else { program };
+            let Ok(sources) = Sources::named(&program, shown) else { continue };
+            // A seed that fails is left blank, and shows its fault if it is picked.
+            if let Ok(subject) = Subject::evaluate(&mut self.worker.engine, &program, sources, cells, &self.control) {
+                self.send(Event::Seed(*seed, thumbnail::of_subject(&subject)));
+            }
+        }
+        Ok(())
+    }
+}

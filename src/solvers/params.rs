@@ -1,0 +1,56 @@
+//! A node's parameters as the uniforms of a pass.
+
+use noise::permutationtable::{NoiseHasher, PermutationTable};
+
+use super::Site;
+use super::pass::Pass;
+use crate::Value;
+use crate::catalog::ParamType;
+use crate::color::{self, Gradient};
+use crate::gpu::Arg;
+
+impl Pass {
+    pub(super) fn set_params(&mut self, site: Site<'_>) {
+        let mut first_seed = None;
+        for (param, value) in site.node.kind.params.iter().zip(&site.node.values) {
+            let key = format!("params.{}", param.name);
+            match param.param_type {
+                ParamType::Seed => {
+                    self.args.set(&key, site.mixed_seed(value));
+                    first_seed = first_seed.or(Some(value));
+                }
+                ParamType::Point | ParamType::Range => self.args.set(&key, value.pair().unwrap_or_default()),
+                ParamType::Curve => {
+                    let points = value.list().unwrap_or_default().iter().filter_map(Value::pair);
+                    self.set_list(&key, points.map(|[x, y]| [x as f32, y as f32, 0.0, 0.0]));
+                }
+                ParamType::Color => {
+                    let [red, green, blue] =
+                        value.text().and_then(color::parse).unwrap_or_default().map(color::to_linear);
+                    self.args.set(&key, Arg::Numbers([red, green, blue, 0.0].map(f64::from)));
+                }
+                ParamType::Gradient => {
+                    Gradient::from_value(value).iter().for_each(|gradient| self.set_gradient(&key, gradient))
+                }
+                _ => self.args.set(&key, value.number().unwrap_or_default()),
+            }
+        }
+        if self.source.imports.iter().any(|name| name == "noise") {
+            let table = PermutationTable::new(site.mixed_seed(first_seed.unwrap_or(&Value::Number(0.0))));
+            let word =
+                |first: isize| u32::from_le_bytes([0, 1, 2, 3].map(|offset| table.hash(&[first + offset]) as u8));
+            self.args.set("cuesta_noise.permutation", Arg::Words((0..256).step_by(4).map(word).collect()));
+        }
+    }
+
+    pub fn set_gradient(&mut self, key: &str, gradient: &Gradient) {
+        let stops = gradient.0.iter().map(|(position, srgb)| (*position as f32, srgb.map(color::to_linear)));
+        self.set_list(key, stops.map(|(position, [red, green, blue])| [red, green, blue, position]));
+    }
+
+    fn set_list(&mut self, key: &str, items: impl Iterator<Item = [f32; 4]>) {
+        let words: Vec<_> = items.flatten().map(f32::to_bits).collect();
+        self.args.set(&format!("{key}_count"), words.len() as u32 / 4);
+        self.args.set(key, Arg::Words(words));
+    }
+}
