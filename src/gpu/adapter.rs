@@ -33,6 +33,9 @@ pub fn instance_descriptor() -> wgpu::InstanceDescriptor {
 /// Those of `found` that can run compute shaders, best first.
 pub fn best_first(mut found: Vec<wgpu::Adapter>) -> Vec<wgpu::Adapter> {
     found.retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
+    // wgpu asks for OpenGL 3.3, and NVIDIA gives just that. It then claims compute shaders, but cannot write them in GLSL 3.30.
+    let is_old_gl = |info: AdapterInfo| info.backend == wgpu::Backend::Gl && info.driver_info.starts_with("3.");
+    found.retain(|adapter| !is_old_gl(adapter.get_info()));
     let order = [
         DeviceType::DiscreteGpu,
         DeviceType::IntegratedGpu,

@@ -1,5 +1,7 @@
 //! Properties that every kind in the catalogue must have.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use cuesta::{Cache, EngineOptions, Graph, Node, Value};
 use serde_json::Value as Json;
 use tempfile::TempDir;
@@ -216,6 +218,7 @@ fn random_graphs_give_finite_results_and_the_same_from_the_cache() {
     let is_software = cold.adapter().device_type == cuesta::wgpu::DeviceType::Cpu;
     // A software driver takes a second to compile each new mix of choices.
     let (kinds, graphs) = (kinds(), if is_software { 4 } else { 150 });
+    let mut failed = Vec::new();
     for _ in 0..graphs {
         let mut graph = wired(&kinds[0], &folder, [500.0 + 5000.0 * dice.share(), 3000.0], *dice.pick(&[9, 17, 24]));
         let mut outputs = vec!["patches".to_owned(), "land".to_owned()];
@@ -232,9 +235,10 @@ fn random_graphs_give_finite_results_and_the_same_from_the_cache() {
                 }
             }
             graph.add(&name, node);
-            // How long a simulation runs is left as it is, and so is a crop, which is legal only within its file.
+            // How long a simulation runs is left as it is, and so are an import's crop and size, which must suit its file.
             let is_free = |param: &&Json| {
                 !["steps", "count", "feature_size", "crop_from", "crop_to"].contains(&param["name"].as_str().unwrap())
+                    && (kind["name"] != "import" || param["name"] != "size")
             };
             for param in kind["params"].as_array().unwrap().iter().filter(is_free) {
                 let mut changed = graph.clone();
@@ -248,11 +252,15 @@ fn random_graphs_give_finite_results_and_the_same_from_the_cache() {
             }
             outputs.push(format!("{name}.{}", dice.pick(&names(kind, "outputs").collect::<Vec<_>>())));
         }
-        // Each node is in the cache by the time that the next is asked for.
-        let cached: Vec<_> = outputs.iter().map(|output| evaluate(&graph, output)).collect();
-        assert!(cached.iter().flat_map(|map| &map.values).all(|value| value.is_finite()), "{graph:?}");
-        assert_eq!(read(&mut cold, &graph, &outputs[6]).bits(), cached[6].bits(), "{graph:?}");
+        let check = AssertUnwindSafe(|| {
+            // Each node is in the cache by the time that the next is asked for.
+            let cached: Vec<_> = outputs.iter().map(|output| evaluate(&graph, output)).collect();
+            assert!(cached.iter().flat_map(|map| &map.values).all(|value| value.is_finite()));
+            assert!(read(&mut cold, &graph, &outputs[6]).bits() == cached[6].bits());
+        });
+        failed.extend(catch_unwind(check).err().map(|_| format!("{graph:?}")));
     }
+    assert!(failed.is_empty(), "{}", failed.join("\n"));
 }
 
 #[test]
