@@ -9,6 +9,18 @@ use crate::catalog::ParamType;
 use crate::color::{self, Gradient};
 use crate::gpu::Arg;
 
+/// Each point of a curve, the slope of the chord after it, and a tangent. The harmonic mean of the chords on either side
+/// never overshoots the points (Fritsch and Butland's rule).
+fn with_slopes(points: &[[f64; 2]]) -> impl Iterator<Item = [f32; 4]> {
+    let chords: Vec<_> = points.array_windows().map(|[from, to]| (to[1] - from[1]) / (to[0] - from[0])).collect();
+    let chord = move |piece: usize| chords.get(piece).or(chords.last()).copied().unwrap_or_default();
+    points.iter().enumerate().map(move |(index, &[x, y])| {
+        let (before, after) = (chord(index.saturating_sub(1)), chord(index));
+        let tangent = if before * after > 0.0 { 2.0 * before * after / (before + after) } else { 0.0 };
+        [x, y, after, tangent].map(|number| number as f32)
+    })
+}
+
 impl Pass {
     pub(super) fn set_params(&mut self, site: Site<'_>) {
         let mut first_seed = None;
@@ -21,8 +33,8 @@ impl Pass {
                 }
                 ParamType::Point | ParamType::Range => self.args.set(&key, value.pair().unwrap_or_default()),
                 ParamType::Curve => {
-                    let points = value.list().unwrap_or_default().iter().filter_map(Value::pair);
-                    self.set_list(&key, points.map(|[x, y]| [x as f32, y as f32, 0.0, 0.0]));
+                    let points: Vec<_> = value.list().unwrap_or_default().iter().filter_map(Value::pair).collect();
+                    self.set_list(&key, with_slopes(&points));
                 }
                 ParamType::Color => {
                     let [red, green, blue] =
