@@ -75,8 +75,8 @@ fn place(@builtin(vertex_index) index: u32, square: Patch) -> Ground {
 }
 
 // The branch is the same all over a triangle, so the samples' derivatives hold.
-@fragment @diagnostic(off, derivative_uniformity)
-fn paint(ground: Ground) -> Bare {
+@diagnostic(off, derivative_uniformity)
+fn bare_at(ground: Ground) -> Bare {
     var color = textureSample(colors, blend, ground.texels.xy);
     var shape = textureSample(shapes, blend, ground.texels.xy);
     if ground.is_mixed != 0u {
@@ -84,4 +84,22 @@ fn paint(ground: Ground) -> Bare {
         shape = mix(textureSample(parent_shapes, blend, ground.texels.zw), shape, ground.weight);
     }
     return Bare(color, shape);
+}
+
+@fragment
+fn paint(ground: Ground) -> Bare {
+    return bare_at(ground);
+}
+
+struct BareWithDepth {
+    @location(0) color: vec4f,
+    @location(1) shape: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
+// OpenGL takes depth through a range from -1 to 1, which rounds that of far ground to 0.
+@fragment
+fn paint_with_depth(ground: Ground) -> BareWithDepth {
+    let bare = bare_at(ground);
+    return BareWithDepth(bare.color, bare.shape, NEAR * ground.pixel.w);
 }

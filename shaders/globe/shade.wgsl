@@ -3,7 +3,8 @@
 @group(0) @binding(8) var bare_colors: texture_2d<f32>;
 // The normal, and the metres above the sea.
 @group(0) @binding(9) var bare_shapes: texture_2d<f32>;
-@group(0) @binding(10) var depths: texture_depth_2d;
+// Not a texture_depth_2d, which GLSL cannot load from.
+@group(0) @binding(10) var depths: texture_2d<f32>;
 @group(0) @binding(11) var picture: texture_storage_2d<rgba8unorm, write>;
 
 // What covers the ground.
@@ -45,7 +46,7 @@ fn sunlit(position: vec3f, normal: vec3f) -> f32 {
             break;
         }
         // Ground that is far nearer to the eye than the ray only stands in front of it.
-        let behind = clip.w - NEAR / max(textureLoad(depths, vec2i(there), 0), 1e-20);
+        let behind = clip.w - NEAR / max(textureLoad(depths, vec2i(there), 0).r, 1e-20);
         light = min(light, 1.0 - smoothstep(0.0, 0.25, (behind - 0.5 * least) / reach) * (1.0 - smoothstep(1.0, 1.6, behind / reach)));
     }
     return light;
@@ -99,7 +100,7 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let pixel = vec2f(id.xy) + 0.5;
-    let depth = textureLoad(depths, id.xy, 0);
+    let depth = textureLoad(depths, id.xy, 0).r;
     let ray = ray_through(pixel);
     let in_air = ray / view.radii.xyz;
     var reach = 1e9;

@@ -43,6 +43,8 @@ impl Line {
 /// Sends batches in the order in which it gets them.
 pub struct Sender {
     line: Line,
+    /// OpenGL takes one thread at a time, and wgpu panics in one that has waited for six seconds.
+    has_one_context: bool,
     /// While this thread runs, it has the line.
     helper: Option<(SyncSender<Batch>, JoinHandle<Result<Line>>)>,
 }
@@ -50,11 +52,15 @@ pub struct Sender {
 impl Sender {
     pub fn new(gpu: &Gpu) -> Self {
         let (device, queue, uniforms) = (gpu.device.clone(), gpu.queue.clone(), gpu.uniforms.clone());
-        Self { line: Line { device, queue, uniforms, in_flight: None }, helper: None }
+        let has_one_context = gpu.info.backend == wgpu::Backend::Gl;
+        Self { line: Line { device, queue, uniforms, in_flight: None }, has_one_context, helper: None }
     }
 
     /// Has `batch` sent soon. A failure comes back from a later call.
     pub fn hand_over(&mut self, batch: Batch) -> Result<()> {
+        if self.has_one_context {
+            return self.send(batch);
+        }
         let (batches, _) = match &self.helper {
             Some(helper) => helper,
             None => {

@@ -75,7 +75,7 @@ impl Gpu {
     }
 }
 
-fn new_buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+pub fn new_buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
     device.create_buffer(&wgpu::BufferDescriptor { label: Some("cuesta"), size, usage, mapped_at_creation: false })
 }
 

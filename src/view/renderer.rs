@@ -2,14 +2,13 @@
 
 use std::sync::mpsc;
 
-use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages, TextureView};
 
 use super::bake::Baker;
 use super::shader::{Shader, texture};
 use super::uniforms::{self, RAMP_COLORS, Uniforms};
 use super::{Baked, Look, patches};
-use crate::gpu::{Gpu, guarded, is_software};
+use crate::gpu::{Gpu, guarded, is_software, new_buffer};
 use crate::{Error, Result};
 
 /// It holds sRGB values, which the shaders encode, as egui expects of a picture.
@@ -81,8 +80,11 @@ pub(super) fn reversed_depth() -> wgpu::DepthStencilState {
     }
 }
 
-pub(super) fn filled(device: &wgpu::Device, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
-    device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some("view"), contents, usage })
+/// wgpu's `create_buffer_init` would panic on a lost device.
+pub(super) fn filled(device: &wgpu::Device, queue: &wgpu::Queue, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+    let buffer = new_buffer(device, contents.len() as u64, usage | BufferUsages::COPY_DST);
+    queue.write_buffer(&buffer, 0, contents);
+    buffer
 }
 
 impl Renderer {
@@ -94,7 +96,7 @@ impl Renderer {
                 (Shader::new(device, &["shaders/view/"], &generated)?, is_software(&device.adapter_info()));
             Ok(Self {
                 pipelines: [LAND, BACKDROP, MAP].map(|entries| (entries, pipeline(device, &shader, entries))),
-                indices: filled(device, bytemuck::cast_slice(&patches::indices()), BufferUsages::INDEX),
+                indices: filled(device, queue, bytemuck::cast_slice(&patches::indices()), BufferUsages::INDEX),
                 baker: Baker::new(device.clone(), shader, if software { 1 } else { 8 }),
                 queue: queue.clone(),
                 target: None,
@@ -158,7 +160,10 @@ impl Renderer {
             if look.flat { Vec::new() } else { patches::choose(&baked.subject, &look.camera, size, self.quad_pixels) };
         if !patches.is_empty() {
             choose(pass, land);
-            pass.set_vertex_buffer(0, filled(device, bytemuck::cast_slice(&patches), BufferUsages::VERTEX).slice(..));
+            pass.set_vertex_buffer(
+                0,
+                filled(device, &self.queue, bytemuck::cast_slice(&patches), BufferUsages::VERTEX).slice(..),
+            );
             pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
             pass.draw_indexed(0..self.indices.size() as u32 / 2, 0, 0..patches.len() as u32);
         }

@@ -98,6 +98,8 @@ fn a_new_stroke_replays_no_old_one_and_gives_the_same_bits_as_a_cold_build() {
     let (mut warm, mut cold) =
         (new_engine(EngineOptions::default()), new_engine(EngineOptions::default().cache(Cache::Off)));
     let gpu_ms = |engine: &cuesta::Engine| engine.report().nodes.iter().map(|row| row.gpu_ms).sum::<f64>();
+    // Some drivers compile a shader within its first dispatch.
+    read(&mut warm, &with(0, GULLIES), "it");
     read(&mut warm, &with(600, &stroke(600)), "it");
     let replay_ms = gpu_ms(&warm);
     let growing =

@@ -106,7 +106,7 @@ impl Globe {
                 planet::FULL
             );
             let shader = Shader::new(device, &["shaders/globe/", "shaders/lib/cube.wgsl"], &generated)?;
-            let module = &shader.module;
+            let (module, is_gl) = (&shader.module, device.adapter_info().backend == wgpu::Backend::Gl);
             let buffers = [Some(wgpu::VertexBufferLayout {
                 array_stride: size_of::<[u32; 12]>() as u64,
                 step_mode: wgpu::VertexStepMode::Instance,
@@ -126,7 +126,7 @@ impl Globe {
                 multisample: Default::default(),
                 fragment: Some(wgpu::FragmentState {
                     module,
-                    entry_point: None,
+                    entry_point: Some(if is_gl { "paint_with_depth" } else { "paint" }),
                     compilation_options: Default::default(),
                     targets: &FORMATS.map(|format| Some(format.into())),
                 }),
@@ -148,7 +148,7 @@ impl Globe {
                 anisotropy_clamp: if is_software(&device.adapter_info()) { 1 } else { 8 },
                 ..Default::default()
             });
-            let uniforms = filled(device, &[0; size_of::<Uniforms>()], BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+            let uniforms = filled(device, queue, &[0; size_of::<Uniforms>()], BufferUsages::UNIFORM);
             let (device, queue, bound) = (device.clone(), queue.clone(), FxHashMap::default());
             Ok(Self { device, queue, shader, ground, shade, uniforms, blend, indices: None, bound, target: None })
         })
@@ -236,7 +236,14 @@ impl Globe {
         let mut earlier = std::mem::take(&mut self.bound);
         let Some(quads) = patches.first().map(|patch| patch.land.quads()) else { return };
         let indices = self.indices.take().filter(|(made_for, _)| *made_for == quads).map_or_else(
-            || filled(&self.device, bytemuck::cast_slice(&planet::triangles(quads as u32)), BufferUsages::INDEX),
+            || {
+                filled(
+                    &self.device,
+                    &self.queue,
+                    bytemuck::cast_slice(&planet::triangles(quads as u32)),
+                    BufferUsages::INDEX,
+                )
+            },
             |(_, indices)| indices,
         );
         let instances: Vec<_> = patches.iter().copied().map(instance).collect();
@@ -244,7 +251,7 @@ impl Globe {
         pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.set_vertex_buffer(
             0,
-            filled(&self.device, bytemuck::cast_slice(&instances), BufferUsages::VERTEX).slice(..),
+            filled(&self.device, &self.queue, bytemuck::cast_slice(&instances), BufferUsages::VERTEX).slice(..),
         );
         let mut first = 0;
         for of_tile in patches.chunk_by(|one, other| one.tile.id == other.tile.id) {
