@@ -131,7 +131,10 @@ fn more_button(ui: &mut Ui, name: &str) -> Response {
 }
 
 fn faults<'a>(ui: &mut Ui, faults: impl Iterator<Item = &'a Fault>) {
-    for fault in faults {
-        ui.label(RichText::new(format!("⚠ {}", fault.message)).color(theme::ERROR));
+    let mut faults = faults.peekable();
+    // Either way takes one id, so that a fault which arrives does not take the focus from a field below.
+    if faults.peek().is_none() {
+        return ui.skip_ahead_auto_ids(1);
     }
+    ui.scope(|ui| faults.for_each(|fault| drop(ui.colored_label(theme::ERROR, format!("⚠ {}", fault.message)))));
 }

@@ -152,12 +152,15 @@ fn work_is_offered_for_recovery_only_once_its_window_is_gone() {
 fn the_document_outlives_its_device_down_to_the_last_edit() {
     let folder = folder();
     let mut first = User::with_nodes(&folder, CHAIN);
-    first.fill("seed", "76");
     first.device.destroy();
+    first.fill("seed", "76");
+    first.wait_until(|user| user.sees("GPU failed or was lost"));
+    first.settle();
     first.fill("seed", "77");
-    first.wait_until(|user| user.sees("GPU"));
     assert_mentions(&first.saved(), &["seed: 77"]);
+    first.settle();
     first.fill("seed", "78");
+    first.settle();
     first.fill("seed", "79");
     drop(first);
     let mut second = User::start(&folder, None);
