@@ -41,6 +41,9 @@ mod embedded;
 mod engine;
 mod error;
 mod formats;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
 mod gpu;
 mod graph;
 mod planet;

@@ -17,6 +17,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::args::{AdapterArgs, CacheArgs, GraphArgs};
+#[cfg(any(test, fuzzing))]
+pub use self::batch::vars::read as read_vars;
 use crate::catalog::{self, reference};
 use crate::error::unknown;
 use crate::{Error, Fault, Result, embedded, formats, gpu};

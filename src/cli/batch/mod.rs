@@ -1,7 +1,7 @@
 //! Batches: one graph built for many seeds, files or rows of values.
 
 mod sheet;
-mod vars;
+pub mod vars;
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;

@@ -1,0 +1,107 @@
+//! What `scripts/fuzz` feeds to each parser, and a test of the cases that it found.
+//!
+//! A case is one or more files, each below a line `==> NAME <==`, as `tail -v` prints them. The first is
+//! the one that is read. Any error is a right answer; a panic, a hang or a broken promise is not.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use glam::Vec2;
+
+use crate::drawing::{Placement, Reading, Role, Sheet};
+use crate::formats::frozen;
+use crate::formats::read::SourceFile;
+use crate::{Graph, Node, Result, World, cli, syntax};
+
+/// Writes the files of `case` into `folder`, and gives the first.
+fn unpack(case: &[u8], folder: &Path) -> Option<PathBuf> {
+    let find = |bytes: &[u8], mark: &[u8]| bytes.windows(mark.len()).position(|window| window == mark);
+    let (mut rest, mut first) = (case, None);
+    while let Some(named) = rest.strip_prefix(b"==> ") {
+        let (name, body) = named.split_at(find(named, b" <==\n")?);
+        let is_plain = name.iter().all(|letter| letter.is_ascii_alphanumeric() || b"._-".contains(letter));
+        let (path, body) = (folder.join(str::from_utf8(name).ok().filter(|_| is_plain)?), &body[5..]);
+        let end = find(body, b"\n==> ").unwrap_or(body.len());
+        fs::write(&path, &body[..end]).ok()?;
+        (rest, first) = (body.get(end + 1..).unwrap_or_default(), first.or(Some(path)));
+    }
+    first
+}
+
+/// A sound graph is still sound once saved, and saving it again changes nothing.
+fn graph(file: &Path) -> Result<()> {
+    let graph = Graph::load(file)?;
+    let (checked, text) = (graph.check(), graph.to_text());
+    if checked.is_ok() {
+        fs::write(file, &text).expect("the folder is the case's own");
+        let again = Graph::load(file).expect("a saved graph opens");
+        again.check().expect("a saved graph stays sound");
+        assert_eq!(again.to_text(), text);
+    }
+    checked
+}
+
+fn check_of(node: Node) -> Result<()> {
+    Graph::new(World::new([1000.0; 2], 65)).add("it", node).check()
+}
+
+fn vars(file: &Path) -> Result<()> {
+    let graph = Graph::load(file.with_file_name("graph.ron"))?;
+    cli::read_vars(file, &graph)?.iter().take(4).try_for_each(|variant| variant.of(&graph)?.check())
+}
+
+fn heightmap(file: &Path) -> Result<()> {
+    let file = SourceFile::read(file)?;
+    if let Ok(levels) = frozen::read(&file) {
+        assert!(levels.iter().flat_map(|level| &level.planes).all(|plane| is_whole(plane.size, &plane.samples)));
+    }
+    let heights = file.decode(&Default::default())?;
+    assert!(is_whole(heights.raster.size, &heights.raster.samples));
+    let cell_m = heights.georef.map(|georef| georef.cell_m(heights.raster.size[1])).or(heights.cell_m);
+    assert!(cell_m.iter().flatten().all(|side| side.is_finite() && *side > 0.0), "cells of {cell_m:?}");
+    Ok(())
+}
+
+fn is_whole([width, height]: [u32; 2], samples: &[f32]) -> bool {
+    samples.len() == width as usize * height as usize && samples.iter().all(|sample| sample.is_finite())
+}
+
+fn sketch(file: &Path) -> Result<()> {
+    let file = SourceFile::read(file)?;
+    let corners = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
+    let legend = Role::NAMES.iter().zip(0..).map(|(&(_, role), n)| (role, [1, 2, 4].map(|bit| 200 * (n & bit) / bit)));
+    let (mode, legend) = ("strokes".to_owned(), legend.map(|(role, rgb)| (role, rgb.map(|part: u32| part as u8))));
+    let reading = Reading { mode, corners, legend: legend.collect(), gap: 0.02, sensitivity: 0.5, paper: None };
+    let placement = Placement { world: Vec2::splat(1e3), fit: "fit", centre: Vec2::ZERO, scale: 1.0, degrees: 0.0 };
+    let sheet = Sheet::of(file.hash, &file.bytes()?, reading).map_err(crate::Fault::new)?;
+    assert!(sheet.lines.iter().flat_map(|(_, line)| line).all(|point| point.is_finite()));
+    assert_eq!(sheet.curves(&placement).len(), sheet.lines.len());
+    Ok(())
+}
+
+/// Reads `case` with the `parser` of that name in `scripts/fuzz`. Gives nothing if it holds no files.
+pub fn run(parser: &str, case: &[u8]) -> Option<Result<()>> {
+    let folder = tempfile::tempdir().expect("there is a folder for temporary files");
+    let file = unpack(case, folder.path())?;
+    Some(match parser {
+        "graph" => graph(&file),
+        "kind" => check_of(Node::new(file.to_string_lossy())),
+        "formula" => syntax::read_text(&file).and_then(|text| check_of(Node::new("formula").param("expression", text))),
+        "vars" => vars(&file),
+        "ascii" | "raw" | "tiff" | "picture" => heightmap(&file),
+        "svg" => sketch(&file),
+        _ => panic!("there is no parser {parser}"),
+    })
+}
+
+#[test]
+fn every_case_that_once_failed_is_now_read_or_refused_in_good_time() {
+    let cases = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fuzz")).unwrap();
+    for path in cases.map(|case| case.unwrap().path()) {
+        let (name, started) = (path.file_name().unwrap().to_string_lossy(), std::time::Instant::now());
+        println!("{name}");
+        let outcome = run(name.split('-').next().unwrap(), &fs::read(&path).unwrap()).expect("it holds a file");
+        assert!(outcome.err().is_none_or(|error| !error.to_string().contains("gave up")), "{name}");
+        assert!(started.elapsed().as_secs() < 10, "{name}");
+    }
+}
