@@ -22,6 +22,11 @@ fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// An expression for the file `name`, which still holds when the project's folder has moved.
+fn found(name: &str) -> String {
+    format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {name:?})")
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let mut hasher = blake3::Hasher::new();
@@ -32,7 +37,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             let name = path.strip_prefix(&root)?.to_string_lossy().replace('\\', "/");
             hasher.update(name.as_bytes()).update(&fs::read(&path)?);
             if folder != "src" {
-                writeln!(table, "({name:?}, include_str!({path:?})),")?;
+                writeln!(table, "({name:?}, include_str!({})),", found(&name))?;
             }
         }
     }
@@ -40,7 +45,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=docs/gallery");
     let mut pictures = String::from("&[\n");
     for path in files_below(&root.join("docs/gallery"))? {
-        writeln!(pictures, "({:?}, include_bytes!({path:?})),", path.file_stem().unwrap_or_default())?;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        writeln!(pictures, "({name:?}, include_bytes!({})),", found(&format!("docs/gallery/{name}.jpg")))?;
     }
     fs::write(Path::new(&env::var("OUT_DIR")?).join("gallery.rs"), pictures + "]")?;
     println!("cargo::rustc-env=CUESTA_SOURCE_HASH={}", hasher.finalize());
