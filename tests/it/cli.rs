@@ -1,9 +1,6 @@
 //! The program, as a user runs it.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::Value as Json;
@@ -206,6 +203,10 @@ fn a_profile_counts_the_dispatches_and_bytes_of_a_graphs_own_kernels() {
 
 #[cfg(unix)]
 mod unix {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Child, Command, Stdio};
+    use std::time::{Duration, Instant};
+
     use super::*;
 
     /// Sends Ctrl-C, and gives the exit code and how long the program took to end.
