@@ -17,6 +17,8 @@ use crate::{Fault, Result};
 
 const VERSION: i32 = 1;
 const ATTRIBUTES: [&str; 3] = ["cuestaVersion", "cuestaType", "cuestaCells"];
+/// Well above what deflate reaches.
+const MOST_SAMPLES_A_BYTE: f64 = 1000.0;
 const FOREIGN: &str = "this is not a result that `cuesta freeze` wrote, or it is damaged";
 
 #[derive(Debug, Clone, Copy)]
@@ -35,6 +37,12 @@ impl Header {
     /// Reads no samples.
     pub fn read(path: &Path) -> Result<Self, Fault> {
         let meta = catch_unwind(|| MetaData::read_from_file(path, false).ok()).ok().flatten();
+        // Memory is set aside for every part before any is decoded.
+        let samples = |part: &exr::meta::header::Header| {
+            part.layer_size.0 as f64 * part.layer_size.1 as f64 * part.channels.list.len() as f64
+        };
+        let room = path.metadata().map_or(0.0, |file| file.len() as f64) * MOST_SAMPLES_A_BYTE;
+        let meta = meta.filter(|meta| meta.headers.iter().map(samples).sum::<f64>() <= room);
         let header =
             meta.as_ref().and_then(|meta| meta.headers.first()).ok_or_else(|| Fault::in_file(path, FOREIGN))?;
         let size = [header.layer_size.0, header.layer_size.1].map(|side| side.try_into().unwrap_or(u32::MAX));
