@@ -7,6 +7,7 @@ use wgpu::{BindingResource, BufferUsages, TextureUsages, TextureView};
 use super::shader::{Shader, texture};
 use super::uniforms::Uniforms;
 use super::{Subject, Sun};
+use crate::gpu::new_buffer;
 
 /// Shadows are soft, so a finer map of them would show nothing for its time.
 const LIGHT_SAMPLES: u32 = 2049;
@@ -99,12 +100,11 @@ impl Baker {
             subject.drape.iter().flat_map(|drape| &drape.planes).map(|plane| view_of(&plane.field)).collect();
         let shrink = size[0].max(size[1]).div_ceil(LIGHT_SAMPLES);
         let textures = Textures {
-            uniforms: self.device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("view"),
-                size: size_of::<Uniforms>().next_multiple_of(16) as u64,
-                usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
-                mapped_at_creation: false,
-            }),
+            uniforms: new_buffer(
+                &self.device,
+                size_of::<Uniforms>().next_multiple_of(16) as u64,
+                BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+            ),
             heights: view_of(heights),
             depths: covering.first().cloned().unwrap_or_else(|| view_of(heights)),
             cover: subject.cover.as_ref().map(|_| new(size)),

@@ -177,12 +177,8 @@ pub fn read_picture(Gpu { device, queue, .. }: &Gpu, texture: &wgpu::Texture) ->
     let row_bytes = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let failed = |cause: &dyn std::fmt::Display| Error::Gpu(format!("cannot read the picture back: {cause}"));
     let buffer = guarded(device, || {
-        let buffer = device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("view"),
-            size: u64::from(row_bytes) * u64::from(texture.height()),
-            usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
+        let bytes = u64::from(row_bytes) * u64::from(texture.height());
+        let buffer = new_buffer(device, bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
         let mut encoder = device.create_command_encoder(&Default::default());
         encoder.copy_texture_to_buffer(
