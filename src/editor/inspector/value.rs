@@ -50,13 +50,21 @@ pub fn number(ui: &mut Ui, param: &Param, name: &str, present: f64, width: f32) 
     let field =
         DragValue::new(&mut value).range(least..=most).clamp_existing_to_range(false).update_while_editing(false);
     let field = field.speed(if param.param_type == ParamType::Seed { 0.1 } else { (high - low) / 400.0 }).suffix(unit);
-    let field = field.custom_formatter(|value, _| match value.abs() {
+    let shown = |value: f64| match value.abs() {
         1e6.. if !whole => format!("{value:e}"),
         // More digits would not fit the field.
         1e3.. => Value::from((value * 1e2).round() / 1e2).to_string(),
         _ => Value::from((value * 1e6).round() / 1e6).to_string(),
-    });
-    let field = field.custom_parser(|text| parse_number(text.trim().trim_end_matches(&param.unit).trim()));
+    };
+    // egui reads the text back when the field is left, which must not round a value that was only looked at.
+    let read = |text: &str| {
+        if text == shown(present) {
+            Some(present)
+        } else {
+            parse_number(text.trim().trim_end_matches(&param.unit).trim())
+        }
+    };
+    let field = field.custom_formatter(|value, _| shown(value)).custom_parser(read);
     let changed = theme::named(ui.add_sized(vec2(width, ui.spacing().interact_size.y), field), name).changed();
     Some(if whole { value.round() } else { value }).filter(|value| changed && *value != present)
 }

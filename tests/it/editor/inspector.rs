@@ -164,3 +164,13 @@ fn an_import_is_cropped_by_dragging_and_gives_the_world_its_size() {
     let parts = [r#""crop_from": (1300, 5300)"#, r#""crop_to": (1900, 5000)"#, "size: (600, 300), resolution: 21"];
     assert_mentions(&user.saved().replace(".0", ""), &parts);
 }
+
+#[test]
+fn a_number_keeps_the_digits_that_its_field_does_not_show() {
+    let folder = folder();
+    let mut user = User::with_nodes(&folder, CHAIN);
+    user.fill("size x", "1234.56789");
+    user.click("size x");
+    user.key(Key::Enter);
+    assert_mentions(&user.saved(), &["size: (1234.56789,"]);
+}

@@ -61,7 +61,7 @@ pub(super) fn run(ground: &Ground<'_>, ui: &Ui, model: &mut Model) {
             model.set(&node, &param.name, value);
         }
     };
-    // A pair of metres that cannot be negative is a size.
+    // A pair of metres that must be above 0 is a size.
     let is_place =
         |param: &&Param| param.param_type == ParamType::Point && param.unit == "m" && param.hard_range()[0] <= 0.0;
     for param in kind.params.iter().filter(is_place) {
