@@ -38,12 +38,10 @@ pub fn write_art(text: &str, file: &Path) -> Result<()> {
     let named = below("graphs/art/")
         .map(|(path, picture)| (&path["graphs/".len()..], picture))
         .filter(|(name, _)| text.contains(name));
-    named.map(|(name, picture)| (file.with_file_name(name), picture)).filter(|(path, _)| !path.exists()).try_for_each(
-        |(path, picture)| {
-            formats::make_folder_of(&path)?;
-            formats::write_whole(&path, picture.as_bytes())
-        },
-    )
+    let (folder, _) = formats::Gate::default().beside(file)?;
+    let mut missing = named.filter(|(name, _)| !file.with_file_name(name).exists());
+    missing
+        .try_for_each(|(name, picture)| folder.write(name.as_ref(), |out| out.write_all(picture.as_bytes())).map(drop))
 }
 
 /// Stands for all the code that a result can depend on.

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::folder::Folder;
 use super::{mesh, raster};
-use crate::formats;
 use crate::formats::mesh::Ground;
 use crate::formats::write::{Format, Image};
+use crate::formats::{self, Gate};
 use crate::solvers::Land;
 use crate::{Control, Fault, Result};
 
@@ -14,12 +14,14 @@ use crate::{Control, Fault, Result};
 /// metres, and whole numbers keep the range that they had or else fit the data.
 pub fn write(
     land: &Land,
+    gate: &Gate,
     out: &Path,
     range: Option<[f64; 2]>,
     bits: Option<u32>,
 ) -> Result<(Vec<PathBuf>, Vec<String>, Vec<String>)> {
     let (control, plane) = (Control::default(), land.raster());
-    let mut folder = Folder::new(Path::new(""), &control);
+    let (output, name) = gate.beside(out)?;
+    let mut folder = Folder::new(&output, &control);
     if mesh::is_mesh(out) {
         let unknown = || {
             Fault::in_file(
@@ -28,26 +30,24 @@ pub fn write(
             )
         };
         let cell_m = land.cell_m.ok_or_else(unknown)?;
-        formats::make_folder_of(out)?;
         let simplified =
             mesh::simplify(&mut folder, Ground::whole(plane, cell_m), [None; 2], formats::extremes(&plane.samples))?;
-        mesh::write(&mut folder, out, &simplified, None)?;
+        mesh::write(&mut folder, name, &simplified, None)?;
     } else {
         let format = Format::of(out, bits).map_err(|reason| Fault::in_file(out, reason))?;
         let holds = |[low, high]: &[f64; 2]| {
             land.whole.bits < 32 && *low as f32 <= land.extremes[0] && land.extremes[1] <= *high as f32
         };
         let usual = if format.is_float() { Some([0.0, 1.0]) } else { land.whole.range.filter(holds) };
-        let range = range.or(usual).unwrap_or_else(|| raster::fitted(formats::extremes(&plane.samples), 0.0));
+        let range = range.or(usual).unwrap_or_else(|| raster::fitted(formats::extremes(&plane.samples)));
         let georef = land.georef.clone().or(land.cell_m.map(|cell_m| raster::local_georef(plane.size, cell_m)));
-        formats::make_folder_of(out)?;
         folder.raster(
-            out,
+            name,
             format,
             &Image { planes: &[plane], range, georef: georef.as_ref(), is_measured: true },
             land.cell_m,
             None,
         )?;
     }
-    Ok((folder.staged.into_iter().map(|file| file.commit()).collect::<Result<_>>()?, folder.notes, folder.warnings))
+    Ok((output.commit(folder.staged)?, folder.notes, folder.warnings))
 }

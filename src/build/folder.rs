@@ -3,12 +3,13 @@
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use crate::formats::contents::{self, Contents};
 use crate::formats::write::{Format, Image};
-use crate::formats::{self, Edge, Raster, Sidecar, Sink, Staged};
+use crate::formats::{self, Edge, OutputFolder, Raster, Sidecar, Sink, Staged};
 use crate::{Control, Result};
 
 pub struct Folder<'a> {
-    out: &'a Path,
+    out: &'a OutputFolder,
     pub control: &'a Control,
     pub staged: Vec<Staged>,
     pub warnings: Vec<String>,
@@ -18,12 +19,12 @@ pub struct Folder<'a> {
 }
 
 impl<'a> Folder<'a> {
-    pub fn new(out: &'a Path, control: &'a Control) -> Self {
+    pub fn new(out: &'a OutputFolder, control: &'a Control) -> Self {
         Self { out, control, staged: Vec::new(), warnings: Vec::new(), notes: Vec::new(), range: None }
     }
 
     pub fn file(&mut self, path: &Path, write: impl FnOnce(&mut dyn Sink) -> io::Result<()>) -> Result<()> {
-        let file = Staged::write(&self.out.join(path), |out| write(&mut Cancellable { out, control: self.control }));
+        let file = self.out.stage(path, |out| write(&mut Cancellable { out, control: self.control }));
         self.control.check()?;
         self.staged.push(file?.synced()?);
         Ok(())
@@ -35,7 +36,7 @@ impl<'a> Folder<'a> {
 
     /// For a file that users go on to edit. One that is there already is kept.
     pub fn first_text(&mut self, path: &Path, text: &str) -> Result<()> {
-        let file = self.out.join(path);
+        let file = self.out.path().join(path);
         if file.symlink_metadata().is_err() {
             return self.text(path, text);
         }
@@ -72,6 +73,10 @@ impl<'a> Folder<'a> {
             );
         }
         self.file(path, |out| image.write(out, format))?;
+        let probes = contents::probe(&image.planes[..image.planes.len().min(3)])
+            .map_err(|error| formats::unreadable(&self.out.path().join(path), error))?;
+        let probes = probes.into_iter().map(|probe| if format.is_float() { probe } else { probe.max(low).min(high) });
+        let hash = self.staged.last().map(Staged::hash).transpose()?;
         let is_raw = format.container == formats::write::Container::Raw;
         let sidecar = Sidecar {
             width: Some(size[0]),
@@ -84,6 +89,7 @@ impl<'a> Folder<'a> {
             bits: is_raw.then_some(format.bits),
             byte_order: is_raw.then_some(format.byte_order),
             first_row,
+            contents: hash.map(|hash| Contents::new(hash, probes, [min, max])),
         };
         self.file(&Sidecar::path_for(path), |out| writeln!(out, "{}", serde_json::to_string_pretty(&sidecar)?))?;
         if !format.is_float() && (min < low as f32 || max > high as f32) {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::catalog::PortType;
 use crate::formats::frozen::{self, Level};
-use crate::formats::{self, Raster, Staged};
+use crate::formats::{Gate, Raster};
 use crate::{Control, Engine, Fault, Graph, Result};
 
 impl Graph {
@@ -18,7 +18,7 @@ impl Graph {
 }
 
 impl Engine {
-    /// Writes the input of the `freeze` node, at the world's resolution, to `file`.
+    /// Writes the input of the `freeze` node, at the world's resolution, to `file` in the graph's folder.
     pub(crate) fn freeze(&mut self, graph: &Graph, node: &str, file: &Path, control: &Control) -> Result<()> {
         let fault = |message: &str| Fault {
             file: graph.file().map(Into::into),
@@ -39,6 +39,9 @@ impl Engine {
         if port_type == PortType::Weights {
             return Err(fault("weights cannot be frozen; freeze the masks that they are made from").into());
         }
+        let folder = Gate::reading(graph.inputs(&program)).folder(graph.folder());
+        let name = file.strip_prefix(graph.folder()).unwrap_or(file);
+        folder.check(name)?;
         // Erosion after it starts from coarser levels, and would cut other valleys if those changed at all.
         let own = world.resolution - 1;
         let others = (0..=world.build_level().ilog2()).map(|power| 1 << power).filter(|cells| *cells != own);
@@ -50,7 +53,6 @@ impl Engine {
             let plane = |field| Ok(Raster { size: grid.size, samples: recorder.download(field, grid)? });
             fields.iter().map(plane).collect::<Result<_>>().map(|planes| levels[target].planes = planes)
         })?;
-        formats::make_folder_of(file)?;
-        Staged::write(file, |out| frozen::write(out, port_type, levels))?.synced()?.commit().map(drop)
+        folder.write(name, |out| frozen::write(out, port_type, levels)).map(drop)
     }
 }

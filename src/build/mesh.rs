@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::chunks::Canvas;
 use super::folder::Folder;
-use super::records::Place;
-use super::tile::{self, Tile};
-use super::{Common, Export, paths, planes, raster};
+use super::tile::{self, Place, Tile};
+use super::{Common, Export, paths, planes};
 use crate::formats::mesh::{self, Goal, Ground, Mesh, Triangles};
 use crate::formats::write::{Container, Format, Image};
 use crate::formats::{self, Raster};
@@ -16,6 +15,8 @@ use crate::{Fault, Result};
 
 /// The error that is allowed if nothing is asked for, as a share of the relief.
 const USUAL_ERROR: f64 = 0.002;
+/// Tiles take the relief from this resolution at most. It only sets the usual error, so it need not be exact.
+const RELIEF_RESOLUTION: u32 = 4097;
 const PICTURE: Format = Format::new(Container::Png, 8);
 
 pub fn is_mesh(path: &Path) -> bool {
@@ -116,7 +117,7 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
         node,
         place: Place { origin: window.origin, size: window.size, cell: cell_m },
         wants: [(input, wide)].into_iter().chain(node.wired("color").map(|wire| (wire, window))).collect(),
-        survey: tile.is_named.then(|| (raster::surveyed(world, input, whole, raster::FITTED_UP_TO).0, common)),
+        survey: tile.is_named.then(|| (input, world.grid(world.resolution.min(RELIEF_RESOLUTION)))),
         convert: None,
         write: Box::new(write),
     })

@@ -13,28 +13,28 @@ mod pipeline;
 mod planes;
 mod planet;
 mod raster;
-mod records;
 mod scatter;
+mod survey;
 mod tile;
+mod tile_sets;
 mod tiled;
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use self::chunks::Canvas;
 use self::engines::Target;
 use self::folder::Folder;
-pub(crate) use self::paths::{Label, Spared};
+pub(crate) use self::paths::Label;
 use self::pipeline::Pipeline;
-use self::records::Place;
+use self::tile::Place;
 pub(crate) use self::tile::Tile;
 pub(crate) use self::tiled::{Share, check as check_tiles};
 use crate::engine::Sharing;
 use crate::error::unknown;
 use crate::formats::geo::Georef;
-use crate::formats::{self, Raster};
+use crate::formats::{Gate, OutputFolder, Raster};
 use crate::graph::{Program, Resolved, Wire};
 use crate::{Control, Engine, Fault, Graph, Grid, NodeReport, Report, Result};
 
@@ -47,7 +47,8 @@ pub struct BuildOptions {
     tiles: Option<[u32; 2]>,
     pub(crate) share: Share,
     pub(crate) label: Label,
-    pub(crate) spared: Arc<Spared>,
+    /// The gate of a command that writes more than this one build.
+    pub(crate) gate: Option<Gate>,
 }
 
 /// Writes an export's files from the planes of each field that it wants.
@@ -59,8 +60,8 @@ struct Export<'a> {
     node: &'a Resolved,
     place: Place,
     wants: Vec<(Wire, Grid)>,
-    /// A field whose extremes it must be told first.
-    survey: Option<((Wire, Grid), &'a Common)>,
+    /// A field whose extremes all its tiles must be told first.
+    survey: Option<(Wire, Grid)>,
     /// If it can be streamed: what makes the planes that are spooled from any chunk of what it wants.
     convert: Option<Convert<'a>>,
     write: Writer<'a>,
@@ -75,7 +76,7 @@ struct Common {
 }
 
 impl Export<'_> {
-    fn encode<'a>(self, given: Vec<Canvas>, out: &'a Path, control: &'a Control) -> Result<Folder<'a>> {
+    fn encode<'a>(self, given: Vec<Canvas>, out: &'a OutputFolder, control: &'a Control) -> Result<Folder<'a>> {
         let mut folder = Folder::new(out, control);
         (self.write)(given, &mut folder).map_err(|error| error.at(&self.node.place))?;
         Ok(folder)
@@ -113,7 +114,7 @@ impl BuildOptions {
             tiles: None,
             share: Share::All,
             label: Label::default(),
-            spared: Arc::default(),
+            gate: None,
         }
     }
 
@@ -128,24 +129,15 @@ impl BuildOptions {
         Self { overwrite_inputs: allowed, ..self }
     }
 
-    /// Writes each export as so many tiles, which share their edges, and a manifest.
+    /// Writes each export as so many tiles, and a manifest.
     ///
-    /// Each tile is put in place as soon as it is done, and a later build of the same graph keeps those that are.
+    /// A later build of the same graph keeps the tiles that are done. A finished set in the folder stays whole until the
+    /// new one is complete.
     pub fn tiles(self, columns: u32, rows: u32) -> Self {
         Self { tiles: Some([columns, rows]), ..self }
     }
 
-    /// The real paths of the files that no export may replace.
-    fn inputs(&self, program: &Program) -> HashSet<PathBuf> {
-        program.files.iter().filter(|_| !self.overwrite_inputs).filter_map(|file| file.canonicalize().ok()).collect()
-    }
-
-    fn spare(&self, node: &Resolved, files: &[PathBuf], inputs: &HashSet<PathBuf>) -> Result<()> {
-        self.spared.check(node, files)?;
-        paths::spare_inputs(node, files.iter().cloned(), inputs)
-    }
-
-    /// The exports to build, with their folders made.
+    /// The exports to build, in order of name.
     fn exports<'a>(&self, graph: &Graph, program: &'a Program) -> Result<Vec<&'a Resolved>> {
         let fault = |message| Fault { file: graph.file().map(Into::into), ..Fault::new(message) };
         let mut nodes: Vec<_> = program.nodes.iter().filter(|node| node.is_written()).collect();
@@ -159,19 +151,30 @@ impl BuildOptions {
             return Err(fault(unknown("export", name, nodes.iter().map(|node| &node.name))).into());
         }
         nodes.retain(|node| self.only.is_empty() || self.only.contains(&node.name));
-        let inputs = self.inputs(program);
-        for node in &nodes {
-            let files: Vec<_> = files_of(program, node)?.iter().map(|file| self.out.join(file)).collect();
-            files
-                .iter()
-                .filter_map(|file| file.parent())
-                .try_for_each(|folder| paths::stay_inside(node, &self.out, folder))?;
-            files.iter().try_for_each(|file| formats::make_folder_of(file))?;
-            if self.tiles.is_none() {
-                self.spare(node, &files, &inputs)?;
+        Ok(nodes)
+    }
+
+    /// Refuses, before any work is done, the files of `exports` that may not be written.
+    fn open_folder(&self, graph: &Graph, program: &Program, exports: &[&Resolved]) -> Result<OutputFolder> {
+        let gate = self.gate.clone().unwrap_or_default();
+        gate.protect_inputs(graph.inputs(program));
+        let (out, mut all) = (gate.overwrite_inputs(self.overwrite_inputs).folder(&self.out), Vec::new());
+        for node in exports {
+            for file in files_of(program, node)? {
+                // Tiles have other names, which are checked as they are written. A graph never replaces a file.
+                let checked = match self.tiles.is_some() || crate::formats::ending(&file) == "ron" {
+                    true => out.make_folder(file.parent().unwrap_or(&file)),
+                    false => out.prepare(&file),
+                };
+                checked.map_err(|fault| node.fault_in("path", fault.to_string()))?;
+                all.push(file);
             }
         }
-        Ok(nodes)
+        // A farm's workers leave this to the last of them.
+        if self.share == Share::All {
+            out.tidy(all.iter().filter_map(|file| file.parent()).chain(["".as_ref()]));
+        }
+        Ok(out)
     }
 }
 
@@ -186,10 +189,11 @@ impl Engine {
         let mut program = graph.checked()?;
         options.label.apply(graph, &mut program)?;
         let nodes = options.exports(graph, &program)?;
+        let out = options.open_folder(graph, &program, &nodes)?;
         self.start_report();
-        let pipeline = Pipeline { program: &program, sharing: Sharing::Off, control, out: &options.out };
+        let pipeline = Pipeline { program: &program, sharing: Sharing::Off, control, out: &out };
         match options.tiles {
-            Some(count) => self.build_tiles(pipeline, &nodes, options, count)?,
+            Some(count) => self.build_tiles(pipeline, &nodes, options.share, count)?,
             None => self.build_whole(pipeline, &nodes)?,
         }
         for node in nodes {
@@ -215,18 +219,17 @@ impl Engine {
         let exports =
             nodes.iter().zip(&commons).map(|(node, common)| plan(pipeline.program, node, Tile::WHOLE, common));
         let exports: Vec<_> = exports.collect::<Result<_>>()?;
-        pipeline.settle_ranges(self, exports.iter())?;
         let folders = pipeline
             .write(self, vec![exports], &|_, export, given| export.encode(given, pipeline.out, pipeline.control))?;
         pipeline.control.check()?;
+        let mut staged = Vec::new();
         for (node, folder) in nodes.iter().zip(folders) {
             let said = |message| node.place.saying(message).to_string();
             self.report.warnings.extend(folder.warnings.into_iter().map(said));
             self.report.notes.extend(folder.notes.into_iter().map(said));
-            for file in folder.staged {
-                self.report.files.push(file.commit()?);
-            }
+            staged.extend(folder.staged);
         }
+        self.report.files = pipeline.out.commit(staged)?;
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
-//! Where exports write: inside the output folder, never twice to one place, and not over what the graph reads.
+//! Where exports write: inside the output folder, and never twice to one place.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use crate::graph::{Program, Resolved};
@@ -31,25 +31,6 @@ impl Label {
             node.values[index] = path.replace("{seed}", &seed).replace("{name}", name).into();
         }
         Error::unless(check(program), ())
-    }
-}
-
-/// The real paths of the files that other builds of a batch read or have written.
-#[derive(Debug, Clone, Default)]
-pub struct Spared {
-    pub read: HashSet<PathBuf>,
-    pub written: HashSet<PathBuf>,
-}
-
-impl Spared {
-    pub(super) fn check(&self, node: &Resolved, files: &[PathBuf]) -> Result<()> {
-        if let Some(file) = files.iter().find(|file| file.canonicalize().is_ok_and(|file| self.written.contains(&file)))
-        {
-            return Err(node
-                .fault_in("path", format!("an earlier build of this batch wrote {} too", file.display()))
-                .into());
-        }
-        spare_inputs(node, files.iter().cloned(), &self.read)
     }
 }
 
@@ -106,24 +87,4 @@ pub fn check(program: &Program) -> Vec<Fault> {
         faults.extend(super::files_of(program, node).and_then(|files| files.iter().try_for_each(claim)).err());
     }
     faults
-}
-
-/// Refuses a folder below `out` that a link takes out of it. A link in a file's own place is replaced, not followed.
-pub fn stay_inside(node: &Resolved, out: &Path, folder: &Path) -> Result<()> {
-    let Ok(real) = Path::new(".").join(out).canonicalize() else { return Ok(()) };
-    let is_link = |folder: &&Path| folder.symlink_metadata().is_ok_and(|metadata| metadata.is_symlink());
-    let mut links = folder.ancestors().take_while(|folder| *folder != out).filter(is_link);
-    links.find(|link| !link.canonicalize().is_ok_and(|target| target.starts_with(&real))).map_or(Ok(()), |link| {
-        Err(node.fault_in("path", format!("{} is a link that leads out of the output folder", link.display())).into())
-    })
-}
-
-/// Refuses a file of `node` that is one of the `inputs`, under any name.
-pub fn spare_inputs(node: &Resolved, files: impl Iterator<Item = PathBuf>, inputs: &HashSet<PathBuf>) -> Result<()> {
-    let is_input = |file: &PathBuf| file.canonicalize().is_ok_and(|file| inputs.contains(&file));
-    files.into_iter().find(is_input).map_or(Ok(()), |file| {
-        let message =
-            format!("{} is an input of this graph; to write over it, pass --overwrite-inputs", file.display());
-        Err(node.fault_in("path", message).into())
-    })
 }

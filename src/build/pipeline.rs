@@ -1,17 +1,16 @@
 //! Feeds exports: the GPU makes their chunks in turn, and threads encode each export as soon as it has them all.
 
-use std::path::Path;
 use std::sync::{Mutex, PoisonError, mpsc};
 
 use rayon::prelude::*;
 
+use super::Export;
 use super::chunks::{self, Batches, Canvas};
-use super::{Common, Export};
 use crate::engine::Sharing;
 use crate::error::bytes;
-use crate::formats::{self, Raster};
+use crate::formats::{self, OutputFolder, Raster};
 use crate::graph::{Program, Wire};
-use crate::{Control, Engine, Error, Grid, Result};
+use crate::{Control, Engine, Error, Grid, Result, World};
 
 /// A plane of more samples than so many blocks have goes through a temporary file, where its export allows.
 const HELD_BLOCKS: u64 = 20;
@@ -28,8 +27,8 @@ pub struct Pipeline<'a> {
     pub program: &'a Program,
     pub sharing: Sharing,
     pub control: &'a Control,
-    /// Takes the temporary files of what is too large to hold.
-    pub out: &'a Path,
+    /// Also takes the temporary files of what is too large to hold.
+    pub out: &'a OutputFolder,
 }
 
 /// An export that lacks `missing` samples.
@@ -37,6 +36,21 @@ struct Waiting<'e> {
     export: Export<'e>,
     given: Vec<Canvas>,
     missing: u64,
+}
+
+impl Export<'_> {
+    /// Whether it goes through temporary files. Refuses one that cannot, and is too large to hold.
+    pub fn is_spooled(&self, world: &World) -> Result<bool> {
+        let largest = self.wants.iter().map(|(_, grid)| grid.samples()).max().unwrap_or(0);
+        let is_spooled = self.convert.is_some() && largest > HELD_BLOCKS * u64::from(world.block).pow(2);
+        if !is_spooled && largest > MOST_HELD_SAMPLES {
+            let message = format!(
+                "it would hold {largest} samples at once, past the limit of {MOST_HELD_SAMPLES}; build it in more --tiles"
+            );
+            return Err(self.node.place.saying(message).into());
+        }
+        Ok(is_spooled)
+    }
 }
 
 impl Pipeline<'_> {
@@ -90,34 +104,18 @@ impl Pipeline<'_> {
         }
     }
 
-    /// Finds the extremes that the exports' ranges are to come from, so that all tiles of each have the same.
-    pub fn settle_ranges<'a, 'e: 'a>(
-        &self,
-        engine: &mut Engine,
-        exports: impl Iterator<Item = &'a Export<'e>>,
-    ) -> Result<()> {
-        let mut surveys: Vec<((Wire, Grid), &Common)> = Vec::new();
-        for (want, common) in exports.filter_map(|export| export.survey) {
-            surveys.extend(surveys.iter().all(|(_, known)| !std::ptr::eq(*known, common)).then_some((want, common)));
-        }
-        let mut extremes = vec![formats::NO_EXTREMES; surveys.len()];
-        self.run(engine, &[surveys.iter().map(|(want, _)| *want).collect()], |want, _, planes| {
+    /// The least and greatest sample of each field.
+    pub fn extremes(&self, engine: &mut Engine, wants: Vec<(Wire, Grid)>) -> Result<Vec<[f32; 2]>> {
+        let mut extremes = vec![formats::NO_EXTREMES; wants.len()];
+        self.run(engine, &[wants], |want, _, planes| {
             extremes[want] = formats::widened(extremes[want], formats::extremes(&planes[0].samples));
             Ok(())
         })?;
-        surveys.iter().zip(extremes).for_each(|((_, common), found)| _ = common.extremes.set(found));
-        Ok(())
+        Ok(extremes)
     }
 
     fn waiting<'e>(&self, export: Export<'e>) -> Result<Waiting<'e>> {
-        let largest = export.wants.iter().map(|(_, grid)| grid.samples()).max().unwrap_or(0);
-        let is_spooled = export.convert.is_some() && largest > HELD_BLOCKS * u64::from(self.program.world.block).pow(2);
-        if !is_spooled && largest > MOST_HELD_SAMPLES {
-            let message = format!(
-                "it would hold {largest} samples at once, past the limit of {MOST_HELD_SAMPLES}; build it in more --tiles"
-            );
-            return Err(export.node.place.saying(message).into());
-        }
+        let is_spooled = export.is_spooled(&self.program.world)?;
         let canvas = |_| if is_spooled { Canvas::Spooled(Vec::new()) } else { Canvas::Held(Vec::new()) };
         let (given, missing) =
             (export.wants.iter().map(canvas).collect(), export.wants.iter().map(|(_, grid)| grid.samples()).sum());
@@ -159,7 +157,7 @@ impl Pipeline<'_> {
                 if let (Canvas::Spooled(_), Some(convert)) = (&one.given[slot], &one.export.convert) {
                     planes = convert(planes);
                 }
-                one.given[slot].paste(one.export.wants[slot].1, chunk, planes, self.out)?;
+                one.given[slot].paste(one.export.wants[slot].1, chunk, planes, self.out.path())?;
                 one.missing -= chunk.samples();
                 match waiting[index].take_if(|one| one.missing == 0) {
                     Some(whole) => sender.send((index, whole)).map_err(|_| Error::Cancelled),

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::chunks::Canvas;
 use super::folder::Folder;
-use super::records::Place;
-use super::tile::Tile;
+use super::tile::{Place, Tile};
 use super::{Common, Export, paths, planes};
 use crate::catalog::PortType;
 use crate::formats::geo::{Georef, Keys, Units};
@@ -15,13 +14,11 @@ use crate::formats::{self, Edge, Raster, Sidecar};
 use crate::graph::{Program, Resolved, Wire};
 use crate::solvers::{Imported, Land, Placement, Site};
 use crate::world::RESOLUTIONS;
-use crate::{Fault, Grid, Result, World};
+use crate::{Fault, Grid, Result};
 
-/// Above this resolution a fitted range comes from level 1025, which any tile can know.
-pub const FITTED_UP_TO: u32 = 4097;
-const RANGE_RESOLUTION: u32 = 1025;
-/// Room on each side of that level's range for the detail that finer levels add.
-const RANGE_MARGIN: f64 = 0.05;
+/// An export on an import's grid keeps that file's range while its land passes the range by no more than this share.
+/// Erosion often dips a little below the lowest sample, and that must not change the numbers typed into an engine.
+const KEPT_RANGE_SLACK: f64 = 0.01;
 
 pub fn format(program: &Program, node: &Resolved, path: &Path) -> Result<Format, Fault> {
     let port_type = node.inputs[0].map_or(PortType::Any, |input| program.port_type(input));
@@ -61,20 +58,24 @@ pub fn files(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> 
     Ok(pictures(program, node)?.into_iter().flat_map(|path| [path.clone(), Sidecar::path_for(&path)]).collect())
 }
 
-/// What the range of all tiles comes from, and the room to leave on each side of it.
-pub fn surveyed(world: &World, input: Wire, grid: Grid, exact_up_to: u32) -> ((Wire, Grid), f64) {
-    if grid.resolution() > exact_up_to {
-        ((input, world.grid(RANGE_RESOLUTION)), RANGE_MARGIN)
-    } else {
-        ((input, grid), 0.0)
-    }
+/// The range that spans some samples. Level ground is written as 0, with a range that can still be read back.
+pub fn fitted(extremes: [f32; 2]) -> [f64; 2] {
+    let [low, high] = extremes.map(f64::from);
+    [low, if high > low { high } else { low + low.abs().max(1.0) }]
 }
 
-/// The range that spans some samples. Level ground is written as 0, with a range that can still be read back.
-pub fn fitted(extremes: [f32; 2], margin: f64) -> [f64; 2] {
-    let [low, high] = extremes.map(f64::from);
-    let margin = (high - low) * margin;
-    [low - margin, if high > low { high + margin } else { low + low.abs().max(1.0) }]
+/// The range `kept` from a source file, widened if the land has outgrown it.
+fn widened_to_hold(kept: [f64; 2], extremes: [f32; 2], warnings: &mut Vec<String>) -> [f64; 2] {
+    let ([low, high], [min, max]) = (kept, extremes.map(f64::from));
+    if (low - min).max(max - high) <= KEPT_RANGE_SLACK * (high - low) {
+        return kept;
+    }
+    let wide = [low.min(min.floor()), high.max(max.ceil())];
+    warnings.push(format!(
+        "the land has outgrown its source's range of {low} to {high} m, so this file spans {} to {} m",
+        wide[0], wide[1]
+    ));
+    wide
 }
 
 /// A place for a raster that has none on the Earth: metres from its own centre.
@@ -182,9 +183,8 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
         land.map_or(world.grid(world.resolution), |land| world.whole(resolution(land).clamp(1, RESOLUTIONS.end() - 1)));
     let (window, cell_m) =
         (tile.of(grid).map_err(|fault| node.place.saying(fault.message))?, [world.cell_m(grid.cells); 2]);
-    let (survey, margin) = surveyed(world, input, grid, FITTED_UP_TO);
-    let survey =
-        Some((survey, common)).filter(|_| range.is_none() && land.is_none() && (tile.is_named || margin > 0.0));
+    let survey = (range.is_none() && tile.is_named).then_some((input, grid));
+    let may_widen = kept.is_some() && node.value("range").is_auto() && !format.is_float();
     let place = match land {
         Some((land, placement)) => Place { origin: [0; 2], size: land.raster().size, cell: placement.spacing_m },
         None => Place { origin: window.origin, size: window.size, cell: cell_m },
@@ -219,8 +219,12 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
             Canvas::Spooled(planes) => formats::rows_of(planes),
         };
         planes.chunks(planes.len() / paths.len()).zip(&paths).try_for_each(|(planes, path)| {
-            let surveyed = common.extremes.get().map(|extremes| fitted(*extremes, margin));
-            let range = range.or(surveyed).unwrap_or_else(|| fitted(planes[0].extremes(), 0.0));
+            let extremes = || common.extremes.get().copied().unwrap_or_else(|| planes[0].extremes());
+            let range = match range {
+                Some(kept) if may_widen => widened_to_hold(kept, extremes(), &mut folder.warnings),
+                Some(settled) => settled,
+                None => fitted(extremes()),
+            };
             let image = Image { planes, range, georef: georef.as_ref(), is_measured: !port_type.is_picture() };
             folder.raster(&tile.name(path), format, &image, Some(place.cell), first_row)
         })

@@ -8,8 +8,7 @@ use rayon::prelude::*;
 
 use super::chunks::Canvas;
 use super::folder::Folder;
-use super::records::Place;
-use super::tile::{self, Tile};
+use super::tile::{self, Place, Tile};
 use super::{Common, Export, paths};
 use crate::formats::{self, Raster, Sink};
 use crate::graph::{Program, Resolved};

@@ -6,6 +6,14 @@ use crate::{Fault, Grid, World};
 
 pub const MAX_TILES: u32 = 256;
 
+/// Where a tile lies among an export's samples.
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct Place {
+    pub origin: [u32; 2],
+    pub size: [u32; 2],
+    pub cell: [f64; 2],
+}
+
 /// Columns run east and rows south. A build that is not tiled is one tile, which has no name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Tile {

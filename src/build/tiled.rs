@@ -1,19 +1,19 @@
 //! A build in tiles, by one process or by many that share a cache folder.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::collections::BTreeMap;
+use std::path::{Component, PathBuf};
 
 use rayon::prelude::*;
 
 use super::engines::Target;
 use super::folder::Folder;
 use super::pipeline::Pipeline;
-use super::records::Records;
+use super::survey::Survey;
 use super::tile::{MAX_TILES, Tile};
-use super::{BuildOptions, Common, Export, paths, plan};
+use super::tile_sets::{TileSet, TileSets};
+use super::{Common, Export, paths, plan};
 use crate::engine::Sharing;
-use crate::formats::{self, Lock, Staged};
+use crate::formats::{self, Lock, OutputFolder, tile_manifest};
 use crate::graph::{Program, Resolved};
 use crate::{Engine, Fault, Result};
 
@@ -29,31 +29,45 @@ pub enum Share {
     Prepare,
 }
 
+impl Share {
+    fn sharing(self) -> Sharing {
+        match self {
+            Self::All => Sharing::Off,
+            Self::One(_) => Sharing::Work,
+            Self::Prepare => Sharing::Prepare,
+        }
+    }
+}
+
+/// The manifest lies in the deepest folder that holds all the export's files.
 fn manifest_of(node: &Resolved) -> Result<PathBuf> {
-    let path = PathBuf::from(paths::destination(node)?.to_string_lossy().replace("{layer}", "layers"));
-    Ok(if Target::of(&node.kind.name).is_some() {
-        path.join("tiles.json")
-    } else {
-        path.with_added_extension("tiles.json")
-    })
+    let path = paths::destination(node)?;
+    if Target::of(&node.kind.name).is_some() {
+        return Ok(path.join(tile_manifest::NAME_END));
+    }
+    let text = |part: Component<'_>| part.as_os_str().to_string_lossy().into_owned();
+    let folders = path.parent().into_iter().flat_map(|folder| folder.components());
+    let shared: PathBuf = folders.take_while(|part| !text(*part).contains("{layer}")).collect();
+    let rest: Vec<_> = path.components().skip(shared.components().count()).map(text).collect();
+    Ok(shared.join(rest.join("_").replace("{layer}", "layers")).with_added_extension(tile_manifest::NAME_END))
 }
 
 /// An export on an import's own grid is one file, which the first tile brings.
-fn is_tiled(node: &Resolved) -> bool {
+pub(super) fn is_tiled(node: &Resolved) -> bool {
     node.wired("source").is_none()
 }
 
-fn records_of(
+fn set_of<'a>(
     program: &Program,
     node: &Resolved,
     fingerprint: blake3::Hash,
-    out: &Path,
+    out: &'a OutputFolder,
     count: [u32; 2],
-) -> Result<Records> {
+) -> Result<TileSet<'a>> {
     let count = if is_tiled(node) { count } else { [1; 2] };
     let inputs: Vec<_> = node.inputs.iter().map(Option::is_some).collect();
     let facts = (fingerprint, node.kind.hash, &node.values, inputs, program.world, count);
-    Ok(Records::new(out.join(manifest_of(node)?), blake3::hash(format!("{facts:?}").as_bytes()), count))
+    Ok(TileSet::new(out, manifest_of(node)?, blake3::hash(format!("{facts:?}").as_bytes()), count))
 }
 
 pub fn check(count: [u32; 2], share: Share) -> Result<(), Fault> {
@@ -105,36 +119,22 @@ impl Engine {
         &mut self,
         pipeline: Pipeline<'_>,
         nodes: &[&Resolved],
-        options: &BuildOptions,
+        share: Share,
         count: [u32; 2],
     ) -> Result<()> {
-        let (program, share, started) = (pipeline.program, options.share, SystemTime::now());
+        let (program, out) = (pipeline.program, pipeline.out);
         check(count, share)?;
         program.world.check_can_be_tiled()?;
         if share != Share::All {
             self.join_farm(program, nodes, share)?;
         }
         let fingerprints = nodes.iter().zip(self.fingerprints(program, nodes, true)?);
-        let records =
-            fingerprints.map(|(node, fingerprint)| records_of(program, node, fingerprint, &options.out, count));
-        let records: Vec<_> = records.collect::<Result<_>>()?;
-        nodes
-            .iter()
-            .zip(&records)
-            .try_for_each(|(node, records)| super::paths::stay_inside(node, &options.out, &records.folder))?;
+        let sets = fingerprints.map(|(node, fingerprint)| set_of(program, node, fingerprint, out, count));
+        let sets = TileSets::open(out, sets.collect::<Result<_>>()?)?;
         let tiles = Tile::all(count).filter(|tile| !matches!(share, Share::One(index) if index != tile.index));
         let jobs = tiles.flat_map(|tile| (0..nodes.len()).map(move |export| (export, tile)));
         let jobs: Vec<_> = jobs.filter(|(export, tile)| is_tiled(nodes[*export]) || tile.is_first()).collect();
-        let finished: Vec<_> = jobs.par_iter().map(|(export, tile)| records[*export].finished(*tile)).collect();
-        let open: Vec<_> =
-            jobs.iter().zip(&finished).filter(|(_, files)| files.is_none()).map(|(job, _)| *job).collect();
-        if open.len() < jobs.len() {
-            self.report.notes.push(format!(
-                "{} of {} tiles of the exports were finished already",
-                jobs.len() - open.len(),
-                jobs.len()
-            ));
-        }
+        let open = self.open_jobs(&sets, &jobs);
 
         let commons: Vec<_> = nodes.iter().map(|_| Common::default()).collect();
         let export = |&(export, tile): &(usize, Tile)| {
@@ -143,30 +143,56 @@ impl Engine {
         };
         let groups = open.chunk_by(|(_, one), (_, other)| one == other).map(|group| group.iter().map(export).collect());
         let groups: Vec<Vec<Export<'_>>> = groups.collect::<Result<_>>()?;
-        let sharing = if share == Share::All { Sharing::Off } else { Sharing::Work };
-        Pipeline { sharing, ..pipeline }.settle_ranges(self, groups.iter().flatten())?;
-        let sharing = if share == Share::Prepare { Sharing::Prepare } else { sharing };
-        let inputs = options.inputs(program);
-        let spared = &inputs | &options.spared.read;
-        let written = Pipeline { sharing, ..pipeline }.write(self, groups, &|index, export, given| {
-            let ((number, tile), node, place) = (open[index], export.node, export.place);
-            let Folder { staged, notes, warnings, range, .. } = export.encode(given, &options.out, pipeline.control)?;
-            options.spare(node, &staged.iter().map(|file| file.path().to_owned()).collect::<Vec<_>>(), &inputs)?;
-            Ok((records[number].commit(tile, place, range, staged, &spared)?, notes, warnings))
+        let pipeline = Pipeline { sharing: share.sharing(), ..pipeline };
+        if share != Share::Prepare {
+            // Every tile of an export names the same field.
+            let wanted = open.iter().zip(groups.iter().flatten());
+            let wanted: BTreeMap<_, _> =
+                wanted.filter_map(|((export, _), tile)| Some((*export, tile.survey?))).collect();
+            let surveys: Vec<_> =
+                wanted.iter().map(|(export, want)| Survey { want: *want, set: &sets.sets[*export] }).collect();
+            let found = pipeline.survey(self, &surveys, (share != Share::All).then(|| jobs[0].1))?;
+            wanted.keys().zip(found).for_each(|(export, extremes)| _ = commons[*export].extremes.set(extremes));
+        }
+        let remarks = pipeline.write(self, groups, &|index, export, given| {
+            let place = export.place;
+            let Folder { staged, notes, mut warnings, range, .. } = export.encode(given, out, pipeline.control)?;
+            warnings.extend(sets.add(open[index], place, range, staged)?);
+            Ok([notes, warnings])
         })?;
+        if share == Share::Prepare {
+            return Ok(());
+        }
+        self.remark_on_tiles(nodes, open.into_iter().zip(remarks));
+        let outcome = sets.close(&jobs)?;
+        let waits = "the new tiles wait in .tiles until all are built; until then the finished set stays as it is";
+        self.report.remark(outcome.is_waiting.then(|| waits.to_owned()).into_iter().collect(), outcome.warnings);
+        self.report.files = outcome.files;
+        Ok(())
+    }
 
-        let (mut written, mut remarks) = (written.into_iter(), vec![[Vec::new(), Vec::new()]; nodes.len()]);
-        for ((export, tile), files) in jobs.into_iter().zip(finished).filter(|_| share != Share::Prepare) {
-            let (files, notes, warnings) =
-                files.map(|files| (files, Vec::new(), Vec::new())).or_else(|| written.next()).unwrap_or_default();
-            self.report.files.extend(files);
-            for (known, new) in remarks[export].iter_mut().zip([notes, warnings]) {
-                known.extend(
-                    new.into_iter().map(|remark| {
-                        nodes[export].place.saying(format!("tile {}: {remark}", tile.label())).to_string()
-                    }),
-                );
-            }
+    /// Those of the `jobs` that are still to be done. Each is an export's position and a tile.
+    fn open_jobs(&mut self, sets: &TileSets<'_>, jobs: &[(usize, Tile)]) -> Vec<(usize, Tile)> {
+        let lock = sets.lock();
+        let edits: Vec<_> = jobs.par_iter().map(|(export, tile)| sets.sets[*export].edits_if_done(*tile)).collect();
+        drop(lock);
+        let open: Vec<_> = jobs.iter().zip(&edits).filter(|(_, edits)| edits.is_none()).map(|(job, _)| *job).collect();
+        if open.len() < jobs.len() {
+            let done = jobs.len() - open.len();
+            self.report.notes.push(format!("{done} of {} tiles of the exports were finished already", jobs.len()));
+        }
+        let kept =
+            |file: &PathBuf| format!("{} has been edited, and is kept; remove it to build it again", file.display());
+        self.report.notes.extend(edits.iter().flatten().flatten().map(kept));
+        open
+    }
+
+    /// Reports the first few notes and warnings of each export's tiles.
+    fn remark_on_tiles(&mut self, nodes: &[&Resolved], tiles: impl Iterator<Item = ((usize, Tile), [Vec<String>; 2])>) {
+        let mut remarks = vec![[Vec::new(), Vec::new()]; nodes.len()];
+        for ((export, tile), new) in tiles {
+            let said = |remark| nodes[export].place.saying(format!("tile {}: {remark}", tile.label())).to_string();
+            remarks[export].iter_mut().zip(new).for_each(|(known, new)| known.extend(new.into_iter().map(said)));
         }
         for (node, remarks) in nodes.iter().zip(remarks) {
             let [notes, warnings] = remarks.map(|mut all: Vec<String>| {
@@ -178,11 +204,5 @@ impl Engine {
             });
             self.report.remark(notes, warnings);
         }
-        for records in &records {
-            self.report.files.extend(records.close()?);
-        }
-        let folders: BTreeSet<_> = self.report.files.iter().filter_map(|file| file.parent()).collect();
-        folders.into_iter().for_each(|folder| Staged::sweep(folder, started));
-        Ok(())
     }
 }

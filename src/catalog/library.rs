@@ -25,7 +25,7 @@ pub fn add(data_folder: &Path) {
 }
 
 /// In the order in which they are searched.
-fn folders() -> Vec<PathBuf> {
+pub fn folders() -> Vec<PathBuf> {
     let mut folders = ADDED.lock().unwrap_or_else(PoisonError::into_inner).clone();
     folders.extend(data_folder().as_deref().map(within));
     let team = std::env::var_os(TEAM_VARIABLE).unwrap_or_default();

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::reach::{self, Targets};
 use super::tell;
 use crate::{Cache, Engine, EngineOptions, Error, Graph, Result, gpu};
 
@@ -59,6 +60,26 @@ impl GraphArgs {
             .collect()
     }
 
+    /// Refuses a `--set` that a frozen node keeps from all the `targets` of `graph`, which [`Self::load`] gave.
+    pub fn check_reach(&self, graph: &Graph, targets: Targets<'_>) -> Result<()> {
+        if (self.set.is_empty() && self.seed.is_none()) || !graph.resolve().has_frozen_nodes() {
+            return Ok(());
+        }
+        let stored = Graph::load(&self.graph)?;
+        // The result may have been frozen with this very seed.
+        if self.seed.is_some_and(|seed| seed != stored.world().seed) {
+            reach::warn_of_seed(graph, targets);
+        }
+        // Each is tried on the graph with all the others made, since one of those may thaw the node.
+        self.set.iter().try_for_each(|(name, text)| {
+            let mut before = stored.clone();
+            for (other, text) in self.set.iter().filter(|(other, _)| other != name) {
+                before.set_from_text(other, text, Path::new(""))?;
+            }
+            reach::check_setting(&before, (name, text, Path::new("")), targets)
+        })
+    }
+
     pub fn load(&self) -> Result<Graph> {
         let mut graph = Graph::load(&self.graph)?;
         let world = graph.world_mut();
@@ -67,7 +88,7 @@ impl GraphArgs {
         let faults = self.set.iter().filter_map(|(name, text)| graph.set_from_text(name, text, Path::new("")).err());
         let mut faults: Vec<_> = faults.flat_map(Error::into_faults).collect();
         if !faults.is_empty() {
-            faults.extend(graph.check().err().into_iter().flat_map(Error::into_faults));
+            faults.extend(graph.checked().err().into_iter().flat_map(Error::into_faults));
         }
         Error::unless(faults, graph)
     }

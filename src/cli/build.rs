@@ -1,15 +1,17 @@
 //! `cuesta build`.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::two;
 use super::batch::{BatchArgs, Sheet, Variant};
-use super::{AdapterArgs, CacheArgs, GraphArgs, INTERRUPTED, json, print, tell, tell_error, tell_remarks, watch};
+use super::{
+    AdapterArgs, CacheArgs, GraphArgs, INTERRUPTED, json, print, reach, tell, tell_error, tell_remarks, watch,
+};
 use crate::build::{Share, check_tiles};
+use crate::formats::{Gate, OutputFolder};
 use crate::{BuildOptions, Control, Engine, Error, Fault, Graph, Report, Result, Status, formats};
 
 /// After Ctrl-C, work that cannot be interrupted, such as compiling a shader, gets this long.
@@ -74,8 +76,9 @@ struct Summary {
 }
 
 impl BuildArgs {
-    fn options(&self) -> BuildOptions {
+    fn options(&self, gate: &Gate) -> BuildOptions {
         let mut options = BuildOptions::new(&self.out).overwrite_inputs(self.overwrite_inputs);
+        options.gate = Some(gate.clone());
         options.share = self.tile.map_or(if self.prepare { Share::Prepare } else { Share::All }, Share::One);
         let options = self.tiles.iter().fold(options, |options, &[columns, rows]| options.tiles(columns, rows));
         self.only.iter().fold(options, BuildOptions::only)
@@ -89,7 +92,7 @@ impl BuildArgs {
         engine: &mut Option<Engine>,
         control: &Control,
     ) -> Result<Report> {
-        graph.check()?;
+        graph.checked()?;
         let engine = match engine {
             Some(engine) => engine,
             None => engine.insert(self.adapter.open(self.cache.options())?),
@@ -106,6 +109,7 @@ impl BuildArgs {
         let result = engine.build(graph, options, &control);
         bar.finish_and_clear();
         let report = result?;
+        options.gate.iter().for_each(|gate| gate.protect_results(&report.files));
         tell_remarks(&report.notes, &report.warnings);
         print(&report.files.iter().map(|file| format!("{}\n", file.display())).collect::<String>())?;
         let ran = report.nodes.iter().filter(|row| row.status == Status::Ran).count();
@@ -122,14 +126,13 @@ impl BuildArgs {
     fn build_batch(
         &self,
         graph: &Graph,
-        variants: &[Variant],
+        (variants, gate): (&[Variant], &Gate),
         engine: &mut Option<Engine>,
         control: &Control,
         summary: &mut Summary,
     ) -> Result<usize> {
-        let (mut sheet, mut failed, mut options) = (Sheet::default(), 0, self.options());
-        let inputs = variants.iter().flat_map(Variant::files).filter(|_| !self.overwrite_inputs);
-        Arc::make_mut(&mut options.spared).read = inputs.collect();
+        let (mut sheet, mut failed, mut options) = (Sheet::default(), 0, self.options(gate));
+        let out = gate.folder(&self.out);
         // Workers would write over each other's sheets.
         let has_sheet = variants.len() > 1 && options.share == Share::All;
         let warn = |error| tell(format!("warning: the contact sheet was not written: {error}"));
@@ -142,9 +145,6 @@ impl BuildArgs {
                 (Ok((report, graph)), Some(engine)) => {
                     (row["seed"], row["files"]) =
                         (graph.world().seed.into(), serde_json::to_value(&report.files).unwrap_or_default());
-                    Arc::make_mut(&mut options.spared)
-                        .written
-                        .extend(report.files.iter().flat_map(|file| file.canonicalize()));
                     summary.total.add(report);
                     if !has_sheet {
                         summary.builds.push(row);
@@ -164,33 +164,47 @@ impl BuildArgs {
             };
             summary.builds.push(row);
             if has_sheet {
-                sheet.add(&self.out, variant.title(), picture).unwrap_or_else(warn);
+                sheet.add(&out, variant.title(), picture).unwrap_or_else(warn);
             }
         }
-        summary.total.files.extend(sheet.finish(&self.out).map_err(warn).unwrap_or_default());
+        summary.total.files.extend(sheet.finish(&out).map_err(warn).unwrap_or_default());
         Ok(failed)
+    }
+
+    /// Where the report goes. A place that will not do is refused before any work is done.
+    fn report_file<'a>(&self, path: &'a Path, gate: &Gate) -> Result<(OutputFolder, &'a Path)> {
+        // The report may go in the output folder.
+        let _ = std::fs::create_dir_all(&self.out);
+        formats::check_folder_of(path)?;
+        if path.is_dir() || formats::write::Format::options(path).is_ok() {
+            let message = "the report is JSON, and cannot take the place of a folder or a heightmap";
+            return Err(Fault::in_file(path, message).into());
+        }
+        let (folder, name) = gate.beside(path)?;
+        folder.check(name)?;
+        Ok((folder, name))
     }
 
     /// Gives the files written.
     fn build_all(&self, graph: &Graph, engine: &mut Option<Engine>, control: &Control) -> Result<Vec<PathBuf>> {
         let (variants, mut summary, mut failed) = (self.batch.variants(graph)?, Summary::default(), 0);
-        if let Some(report) = &self.report {
-            // Found out before any work is done. The report may go in the output folder.
-            let _ = std::fs::create_dir_all(&self.out);
-            formats::check_folder_of(report)?;
-            if report.is_dir() || formats::write::Format::options(report).is_ok() {
-                let message = "the report is JSON, and cannot take the place of a folder or a heightmap";
-                return Err(Fault::in_file(report, message).into());
-            }
+        let targets = &|program: &_| reach::exports(program, &self.only);
+        self.graph.check_reach(graph, targets)?;
+        variants.iter().try_for_each(|variant| variant.check_reach(graph, targets))?;
+        if let Some(seeded) = variants.iter().find(|variant| variant.sets_seed()) {
+            reach::check_seeds(&seeded.of(graph).unwrap_or_else(|_| graph.clone()), targets)?;
         }
+        let gate = Gate::reading(graph.inputs(&graph.resolve()).into_iter().chain(self.batch.inputs(&variants)));
+        let report = self.report.as_deref().map(|path| self.report_file(path, &gate)).transpose()?;
         match &variants[..] {
             [only] if only.title().is_empty() => {
-                summary.total = self.build(&only.of(graph)?, &self.options(), engine, control)?
+                summary.total = self.build(&only.of(graph)?, &self.options(&gate), engine, control)?
             }
-            _ => failed = self.build_batch(graph, &variants, engine, control, &mut summary)?,
+            _ => failed = self.build_batch(graph, (&variants, &gate), engine, control, &mut summary)?,
         }
-        if let Some(path) = &self.report {
-            formats::write_whole(path, json(&summary)?.as_bytes())?;
+        if let Some((folder, name)) = report {
+            let text = json(&summary)?;
+            folder.write(name, |out| out.write_all(text.as_bytes()))?;
         }
         match failed {
             0 => Ok(summary.total.files),
@@ -205,6 +219,7 @@ pub fn run(args: &BuildArgs) -> Result<()> {
     let handled = ctrlc::set_handler(move || {
         interrupt.cancel();
         std::thread::sleep(GRACE);
+        let _no_more_commits = formats::output::wait_for_commits();
         tell("cancelled");
         std::process::exit(INTERRUPTED.into());
     });

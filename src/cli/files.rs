@@ -8,8 +8,9 @@ use serde_json::json;
 use super::args::assignment;
 use super::{json, print, tell_remarks};
 use crate::build::convert;
+use crate::formats::Gate;
 use crate::formats::geo::Units;
-use crate::formats::read::files_named;
+use crate::formats::read::{files_named, files_read_for, is_unit_range};
 use crate::formats::write::Format;
 use crate::solvers::{Imported, Land, Site};
 use crate::{Error, Fault, Graph, Node, Result, Value, World};
@@ -139,20 +140,16 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
 /// `--range` is that of an input that does not say its own metres, and that of the output unless it holds those as floats.
 pub fn convert(args: &ConvertArgs) -> Result<()> {
     let (input, out) = (&args.input, &args.out);
-    let is_out = |file: &PathBuf| file.canonicalize().is_ok_and(|file| out.canonicalize().is_ok_and(|out| out == file));
-    if !args.overwrite_inputs && files_named(&input.file)?.iter().any(is_out) {
-        return Err(
-            Fault::in_file(out, "this is the file that is read; to write over it, pass --overwrite-inputs").into()
-        );
-    }
+    let gate = Gate::reading(files_read_for(&input.file)).overwrite_inputs(args.overwrite_inputs);
+    let (folder, name) = gate.beside(out)?;
+    folder.check(name)?;
     let write = |land: &Land, range| {
-        let (files, notes, warnings) = convert::write(land, out, range, args.bits)?;
+        let (files, notes, warnings) = convert::write(land, &gate, out, range, args.bits)?;
         tell_remarks(&[land.whole.notes.clone(), notes].concat(), &[land.whole.warnings.clone(), warnings].concat());
         print(&files.iter().map(|file| format!("{}\n", file.display())).collect::<String>())
     };
     let is_done = with_land(input.graph(None), |land| {
-        let is_unscaled =
-            land.whole.bits == 32 && land.whole.range.is_none() && land.extremes[0] >= -0.1 && land.extremes[1] <= 1.5;
+        let is_unscaled = land.whole.bits == 32 && land.whole.range.is_none() && is_unit_range(land.extremes);
         let takes_range = input.range.is_some() && (land.whole.assumed_full.is_some() || is_unscaled);
         if takes_range { Ok(false) } else { write(land, input.range).map(|()| true) }
     })?;

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use super::batch::{self, MAX_BUILDS};
 use super::{GraphArgs, build, print};
-use crate::build::Tile;
 use crate::{Fault, Result};
 
 /// Slurm's usual `MaxArraySize`. Beyond it each task takes several jobs.
@@ -102,10 +101,12 @@ impl JobsArgs {
 
 pub fn run(args: &JobsArgs) -> Result<()> {
     let graph = args.graph.load()?;
-    graph.check()?;
-    if let Some(count) = args.tiles {
-        graph.world().check_can_be_tiled()?;
-        Tile { count, ..Tile::WHOLE }.of(graph.world().grid(graph.world().resolution))?;
+    graph.check_for(args.tiles)?;
+    let exports = &|program: &_| super::reach::exports(program, &[]);
+    args.graph.check_reach(&graph, exports)?;
+    args.seeds.iter().try_for_each(|_| super::reach::check_seeds(&graph, exports))?;
+    if args.cache.is_none() {
+        crate::formats::Gate::default().folder(&args.out).check_folder(".cache".as_ref())?;
     }
     let (command, jobs) = (args.command()?, args.jobs()?);
     print(&if args.slurm {

@@ -7,6 +7,7 @@ mod build;
 mod files;
 mod freeze;
 mod jobs;
+mod reach;
 mod render;
 mod watch;
 
@@ -66,7 +67,13 @@ enum Command {
         out: Option<PathBuf>,
     },
     /// List every fault in a graph; needs no GPU
-    Check(GraphArgs),
+    Check {
+        #[command(flatten)]
+        graph: GraphArgs,
+        /// Check it for a build in so many columns and rows of tiles
+        #[arg(long, value_name = "CxR", value_parser = build::tiles)]
+        tiles: Option<[u32; 2]>,
+    },
     /// Describe a heightmap as `import` reads it; needs no GPU
     Inspect(files::InspectArgs),
     /// Write a heightmap in another format, with every sample kept and voids filled; needs no GPU
@@ -179,10 +186,14 @@ fn run(command: Command) -> Result<()> {
         Command::Freeze(args) => freeze::run(&args),
         Command::Pack { graph, out } => {
             let usual = || format!("{}_pack", graph.graph.file_stem().unwrap_or_default().display()).into();
-            print(&format!("{}\n", graph.load()?.pack(&out.unwrap_or_else(usual))?.display()))
+            let packed = graph.load()?.pack(&out.unwrap_or_else(usual))?;
+            packed.lines().for_each(tell);
+            print(&format!("{}\n", packed.graph.display()))
         }
-        Command::Check(args) => {
-            args.load()?.check()?;
+        Command::Check { graph: args, tiles } => {
+            let graph = args.load()?;
+            graph.check_for(tiles)?;
+            args.check_reach(&graph, &|program| reach::exports(program, &[]))?;
             print(&format!("{}: ok\n", args.graph.display()))
         }
         Command::Inspect(args) => files::inspect(&args),

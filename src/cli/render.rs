@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{AdapterArgs, CacheArgs, GraphArgs, print, tell};
-use crate::formats::{self, Staged};
+use crate::formats::{self, Gate, OutputFolder};
 use crate::graph::{ALTITUDES_M, Program, Shot, Wire};
 use crate::planet::portrait;
 use crate::solvers::stepped;
@@ -12,6 +12,8 @@ use crate::view::{Baked, Look, Renderer, Sources, Subject, Surface, read_picture
 use crate::{Control, Engine, Fault, Result};
 
 const JPEG_QUALITY: u8 = 80;
+/// In the name of the output, stands for the number of a frame.
+const FRAME: &str = "{frame}";
 
 #[derive(clap::Args)]
 pub struct RenderArgs {
@@ -159,16 +161,21 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         return Err(Fault::in_file(&args.out, "a picture's name must end in .png, or without --frames in .jpg").into());
     }
     let sources = if args.frames.is_some() { simulation_behind(&program, sources).map_err(fault)? } else { sources };
-    if args.frames.is_none() {
-        formats::make_folder_of(&args.out)?;
-    }
+    args.graph.check_reach(&graph, &|program| {
+        program.wire(&name).into_iter().map(|wire| program.real(wire).node).collect()
+    })?;
+    let (folder, file) = output_of(&args.out, &Gate::reading(graph.inputs(&program)))?;
+    frame_names(&file, args.frames)
+        .unwrap_or(vec![file.clone()])
+        .iter()
+        .try_for_each(|name| folder.check(name).map(drop))?;
 
     let mut engine = args.adapter.open(args.cache.options())?;
     if program.world.is_planet() {
         let (shot, look) =
             (args.shot(&graph.shot), Look { surface: args.surface, water: !args.no_water, ..Look::default() });
         let rows = portrait(&mut engine, program, sources, (&shot, look), args.size, &Control::default())?;
-        return write_picture(&args.out, args.size, rows);
+        return write_picture(&folder, &file, args.size, rows);
     }
     let subject = Subject::evaluate(&mut engine, &program, sources, program.world.resolution - 1, &Control::default())?;
     let (look, mut renderer) =
@@ -178,7 +185,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         let picture = renderer.draw(&mut Baked::new(Arc::new(subject)), None, &look, args.size)?;
         read_picture(&engine.gpu, picture.texture())
     };
-    let Some(frames) = args.frames else { return write_picture(&args.out, args.size, draw(&engine, subject)?) };
+    let Some(frames) = args.frames else { return write_picture(&folder, &file, args.size, draw(&engine, subject)?) };
 
     let (node, grid) = (sources.shown.node, program.world.whole(program.world.resolution - 1));
     let mut simulation = engine.simulate_on(&program, node, grid, &Control::default())?;
@@ -194,7 +201,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
             .for_each(|land| land.extremes = formats::extremes(&[land.extremes, heights_m].concat()));
         draw(&engine, subject)
     });
-    write_frames(&args.out, args.size, frames, pictures)
+    write_frames(&folder, &file, args.size, frames, pictures)
 }
 
 /// The output shown if it is a time-stepped node's, and else the land of the last such node before it.
@@ -210,43 +217,51 @@ fn simulation_behind(program: &Program, sources: Sources) -> Result<Sources, Str
     Ok(Sources::of(program, Wire { node, output: 0 }))
 }
 
-fn commit(staged: Staged) -> Result<()> {
-    print(&format!("{}\n", staged.synced()?.commit()?.display()))
+/// The deepest folder of `path` that all frames share, and the rest of the path.
+fn output_of(path: &Path, gate: &Gate) -> Result<(OutputFolder, PathBuf)> {
+    let first_varying = path.ancestors().take_while(|path| path.to_string_lossy().contains(FRAME)).last();
+    let (folder, _) = gate.beside(first_varying.unwrap_or(path))?;
+    let name = path.strip_prefix(folder.path()).unwrap_or(path).to_owned();
+    Ok((folder, name))
+}
+
+/// The name of each frame, if they are to be separate files.
+fn frame_names(pattern: &Path, frames: Option<u32>) -> Option<Vec<PathBuf>> {
+    let pattern = pattern.to_str().filter(|name| name.contains(FRAME))?;
+    Some((1..=frames?).map(|number| pattern.replace(FRAME, &format!("{number:04}")).into()).collect())
 }
 
 fn is_jpeg(path: &Path) -> bool {
     ["jpg", "jpeg"].contains(&&*formats::ending(path))
 }
 
-pub fn write_picture(path: &Path, size: [u32; 2], rows: Vec<Vec<u8>>) -> Result<()> {
-    if is_jpeg(path) {
-        return commit(Staged::write(path, |out| {
+/// Writes rows of red, green and blue, and prints the file's path.
+pub fn write_picture(folder: &OutputFolder, name: &Path, size: [u32; 2], rows: Vec<Vec<u8>>) -> Result<()> {
+    let path = folder.write(name, |out| {
+        if is_jpeg(name) {
             let mut encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(out, JPEG_QUALITY);
-            encoder
-                .encode(&rows.concat(), size[0], size[1], image::ExtendedColorType::Rgb8)
-                .map_err(std::io::Error::other)
-        })?);
-    }
-    let band = |band: std::ops::Range<u32>| Ok(rows[band.start as usize..band.end as usize].concat());
-    commit(Staged::write(path, |out| formats::write::png::encode(out, size, 3, 8, band))?)
+            let encoded = encoder.encode(&rows.concat(), size[0], size[1], image::ExtendedColorType::Rgb8);
+            return encoded.map_err(std::io::Error::other);
+        }
+        let band = |band: std::ops::Range<u32>| Ok(rows[band.start as usize..band.end as usize].concat());
+        formats::write::png::encode(out, size, 3, 8, band)
+    })?;
+    print(&format!("{}\n", path.display()))
 }
 
 fn write_frames(
-    path: &Path,
+    folder: &OutputFolder,
+    name: &Path,
     size: [u32; 2],
     count: u32,
     pictures: impl Iterator<Item = Result<Vec<Vec<u8>>>>,
 ) -> Result<()> {
-    if let Some(pattern) = path.to_str().filter(|name| name.contains("{frame}")) {
-        return pictures.zip(1..).try_for_each(|(rows, number)| {
-            let path = PathBuf::from(pattern.replace("{frame}", &format!("{number:04}")));
-            formats::make_folder_of(&path)?;
-            write_picture(&path, size, rows?)
-        });
+    if let Some(names) = frame_names(name, Some(count)) {
+        return pictures.zip(names).try_for_each(|(rows, name)| write_picture(folder, &name, size, rows?));
     }
-    formats::make_folder_of(path)?;
     let mut failure = None;
     let drawn = pictures.map_while(|rows| rows.map_err(|error| failure = Some(error)).ok()).map(|rows| rows.concat());
-    let staged = Staged::write(path, |out| formats::write::png::encode_animation(out, size, count, drawn));
-    commit(failure.map_or(staged, Err)?)
+    let staged = folder.stage(name, |out| formats::write::png::encode_animation(out, size, count, drawn));
+    let paths = folder.commit(vec![failure.map_or(staged, Err)?.synced()?])?;
+    print(&format!("{}\n", paths[0].display()))
 }

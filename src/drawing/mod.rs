@@ -17,7 +17,7 @@ mod trace;
 use std::collections::BTreeMap;
 
 pub use curve::{Curve, Knot, Role};
-pub use picture::Picture;
+pub use picture::{Picture, decode};
 pub use plane::Plane;
 pub use sketch::{Placement, Reading, Sheet};
 pub use source::Source;

@@ -68,7 +68,6 @@ impl Editor {
 
     pub(super) fn pack(&mut self, folder: PathBuf) {
         let graph = self.model.graph();
-        self.model
-            .start_chore("Packing…", move |_| Ok((format!("Packed as {}", graph.pack(&folder)?.display()), None)));
+        self.model.start_chore("Packing…", move |_| Ok((graph.pack(&folder)?.summary(), None)));
     }
 }

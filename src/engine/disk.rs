@@ -6,19 +6,17 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use blake3::Hash;
 use rayon::prelude::*;
 
 use super::keys::ResultKey;
-use crate::formats::{Lock, Staged};
+use crate::formats::{Gate, Lock};
 use crate::solvers::journal::Ledgers;
-use crate::{Error, Fault, Grid, Ledger, Result};
+use crate::{Error, Grid, Ledger, Result};
 
 const EXTENSION: &str = "field";
-/// A temporary file this old was left by a process that was killed.
-const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 /// The number of fields, then each ledger's four sums and its unit, which is 0 if there is none.
 type Header = [i64; 11];
 
@@ -95,14 +93,13 @@ impl DiskCache {
     }
 
     pub fn store(&self, key: ResultKey, grid: Grid, ledgers: Ledgers, fields: &[Vec<f32>]) -> Result<()> {
-        fs::create_dir_all(&self.folder).map_err(|error| Fault::in_file(&self.folder, error))?;
         let name = name_of(key, grid);
         let words = |ledger: Ledger| {
             [ledger.before, ledger.added, ledger.after, ledger.left, ledger.unit_m3.to_bits().cast_signed()]
         };
         let mut header: Header = [fields.len() as i64; _];
         header[1..].copy_from_slice(ledgers.map(|ledger| ledger.map_or([0; 5], words)).as_flattened());
-        let staged = Staged::write(&self.path(name), |out| {
+        let staged = Gate::default().folder(&self.folder).stage(format!("{name}.{EXTENSION}").as_ref(), |out| {
             let samples = fields.iter().map(|samples| bytemuck::cast_slice(samples));
             let parts: Vec<&[u8]> = std::iter::once(bytemuck::cast_slice(&header)).chain(samples).collect();
             let sums: Vec<_> = parts.par_iter().map(|bytes| blake3::keyed_hash(name.as_bytes(), bytes)).collect();
@@ -111,11 +108,12 @@ impl DiskCache {
                 out.write_all(bytes)
             })
         });
-        staged?.commit().map(drop)
+        staged?.put_in_place()
     }
 
-    /// Removes the least recently used entries beyond the capacity. Other files are left alone.
+    /// Removes the least recently used entries beyond the capacity. Of other files, only a killed build's go.
     pub fn trim(&self) {
+        Gate::default().folder(&self.folder).tidy(["".as_ref()]);
         let mut entries = Vec::new();
         for file in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let Ok((used, bytes)) = file.metadata().and_then(|metadata| Ok((metadata.modified()?, metadata.len())))
@@ -125,8 +123,6 @@ impl DiskCache {
             let name = file.file_name().to_string_lossy().into_owned();
             if name.split_once('.').is_some_and(|(stem, end)| end == EXTENSION && Hash::from_hex(stem).is_ok()) {
                 entries.push((used, bytes, file.path()));
-            } else if name.starts_with(Staged::PREFIX) && used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER) {
-                let _ = fs::remove_file(file.path());
             }
         }
         entries.sort();
@@ -143,6 +139,8 @@ impl DiskCache {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
     use crate::World;
     use crate::solvers::Part;

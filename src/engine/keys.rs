@@ -76,6 +76,7 @@ pub fn of(
                     strokes.extend(Strokes::read(value).map(|list| list.hash_of(list.count())));
                     continue;
                 }
+                (_, Some(_)) if node.bypassed => continue,
                 (_, Some(path)) => {
                     let file =
                         SourceFile::read(Path::new(path)).map_err(|error| error.at(&node.fault_in(&param.name, "")))?;

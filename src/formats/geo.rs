@@ -12,13 +12,21 @@ pub(super) const GDAL_METADATA: tiff::tags::Tag = tiff::tags::Tag::Unknown(42112
 const MODEL: u16 = 1024;
 const RASTER_TYPE: u16 = 1025;
 const GEOGRAPHIC_CRS: u16 = 2048;
+const GEOGRAPHIC_CITATION: u16 = 2049;
+const DATUM: u16 = 2050;
+const ANGULAR_UNITS: u16 = 2054;
+const ELLIPSOID: u16 = 2056;
+const SEMI_MAJOR_AXIS: u16 = 2057;
+const SEMI_MINOR_AXIS: u16 = 2058;
 const PROJECTED_CRS: u16 = 3072;
 const PROJECTED_CITATION: u16 = 3073;
 const LINEAR_UNITS: u16 = 3076;
 const VERTICAL_CRS: u16 = 4096;
 const VERTICAL_UNITS: u16 = 4099;
+const DOUBLES_TAG: u16 = 34736;
 const ASCII_TAG: u16 = 34737;
 const USER_DEFINED: u16 = 32767;
+const DEGREE: u16 = 9102;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Units {
@@ -60,6 +68,22 @@ fn metres_in(unit: Option<u16>) -> f64 {
 impl Keys {
     pub fn wgs84() -> Self {
         Self { entries: vec![[MODEL, 0, 1, 2], [GEOGRAPHIC_CRS, 0, 1, 4326]], ..Self::default() }
+    }
+
+    /// Latitude and longitude on an ellipsoid of its own.
+    pub fn of_planet(equatorial_radius_m: f64, polar_radius_m: f64) -> Self {
+        let ascii = "GCS Name = Planet|Datum = Planet|Ellipsoid = Planet|Primem = Reference meridian|".to_owned();
+        let entries = vec![
+            [MODEL, 0, 1, 2],
+            [GEOGRAPHIC_CRS, 0, 1, USER_DEFINED],
+            [GEOGRAPHIC_CITATION, ASCII_TAG, ascii.len() as u16, 0],
+            [DATUM, 0, 1, USER_DEFINED],
+            [ANGULAR_UNITS, 0, 1, DEGREE],
+            [ELLIPSOID, 0, 1, USER_DEFINED],
+            [SEMI_MAJOR_AXIS, DOUBLES_TAG, 1, 0],
+            [SEMI_MINOR_AXIS, DOUBLES_TAG, 1, 1],
+        ];
+        Self { entries, doubles: vec![equatorial_radius_m, polar_radius_m], ascii }
     }
 
     /// The system and units of a `.prj` file. GDAL and ArcGIS read its text from the citation.

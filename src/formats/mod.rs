@@ -1,14 +1,17 @@
 //! Heightmap, picture and mesh files: reading, writing and resampling them on the host.
 
+pub mod contents;
 mod files;
 pub mod frozen;
 pub mod geo;
 pub mod mesh;
+pub mod output;
 pub mod read;
 pub mod resample;
 mod sidecar;
 mod spool;
 mod terraces;
+pub mod tile_manifest;
 mod voids;
 pub mod write;
 
@@ -17,10 +20,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-pub use files::{
-    Lock, Sink, Staged, check_folder_of, hash_of, make_folder_of, read_file, regular_file, unreadable, write_through,
-    write_whole,
-};
+pub use files::{check_folder_of, hash_of, make_folder_of, read_file, regular_file, unreadable};
+pub use output::{Gate, Lock, OutputFolder, Sink, Staged, write_through, write_whole};
 pub use sidecar::{ByteOrder, Edge, Sidecar};
 pub use spool::Spool;
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::LARGEST_HEIGHT;
+use super::contents::Contents;
 use crate::error::unknown;
 use crate::{Fault, Result, syntax};
 
@@ -25,7 +26,7 @@ pub enum Edge {
 }
 
 /// Every field is optional, so that a user can write one by hand with only what is needed.
-#[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub struct Sidecar {
     pub width: Option<u32>,
@@ -46,6 +47,8 @@ pub struct Sidecar {
     pub byte_order: Option<ByteOrder>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_row: Option<Edge>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contents: Option<Contents>,
 }
 
 impl Sidecar {
@@ -53,10 +56,15 @@ impl Sidecar {
         file.with_added_extension("json")
     }
 
-    pub(super) fn beside(file: &Path) -> Result<Option<Self>> {
+    /// The path of the sidecar that `file` has: its own, or else one for Unreal.
+    pub(super) fn find(file: &Path) -> Option<PathBuf> {
         let is_unreals = |path: &PathBuf| syntax::read_text(path).is_ok_and(|text| text.contains("\"bbp\""));
         let own = Some(Self::path_for(file)).filter(|path| path.exists());
-        let Some(path) = own.or_else(|| Some(file.with_extension("json")).filter(is_unreals)) else { return Ok(None) };
+        own.or_else(|| Some(file.with_extension("json")).filter(is_unreals))
+    }
+
+    pub(super) fn beside(file: &Path) -> Result<Option<Self>> {
+        let Some(path) = Self::find(file) else { return Ok(None) };
         let fault = |message| Fault::in_file(&path, format!("this sidecar is not valid: {message}"));
         let not_json = |error: serde_json::Error| fault(error.to_string());
         let mut fields: serde_json::Map<_, _> = serde_json::from_str(&syntax::read_text(&path)?).map_err(not_json)?;
@@ -81,6 +89,7 @@ impl Sidecar {
         fields.retain(|name, value| match name.as_str() {
             "byte_order" => value == "little" || value == "big",
             "first_row" => value == "north" || value == "south",
+            "contents" => value["hash"].is_string() && value["probes"].is_string(),
             _ => true,
         });
         let sidecar: Self = serde_json::from_value(fields.into()).map_err(not_json)?;

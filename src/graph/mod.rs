@@ -6,6 +6,7 @@ mod edit;
 mod expand;
 #[cfg(feature = "editor")]
 mod extract;
+mod frozen;
 mod parameters;
 mod paths;
 mod program;

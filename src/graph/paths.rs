@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::path::{Component, Path, PathBuf};
 
-use super::Graph;
+use super::{Graph, Program};
 use crate::Value;
 use crate::catalog::{ParamType, library};
 
@@ -21,6 +21,11 @@ fn absolute(path: &Path) -> PathBuf {
 }
 
 impl Graph {
+    /// Every file that running the graph reads: its own, and what `program` names, with sidecars and the like.
+    pub(crate) fn inputs(&self, program: &Program) -> Vec<PathBuf> {
+        self.file.iter().chain(&program.files).cloned().collect()
+    }
+
     /// How this graph should name `file`: from its own folder if the file is within it, and else in full.
     pub(crate) fn name_for(&self, file: &Path) -> String {
         let file = absolute(file);

@@ -14,7 +14,7 @@ pub fn graph(text: &str, file: Option<&Path>) -> Result<Graph> {
     let root = syntax::parse(text).map_err(|fault| Fault { file: file.map(Path::to_owned), ..fault })?;
     let graph = unchecked(text, &root, file)?;
     // What could be read is checked too, so that one run lists everything there is to mend.
-    if graph.read_faults.is_empty() { Ok(graph) } else { graph.check().map(|()| graph) }
+    if graph.read_faults.is_empty() { Ok(graph) } else { graph.checked().map(|_| graph) }
 }
 
 /// The graph, holding the faults in its entries.

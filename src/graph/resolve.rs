@@ -267,7 +267,7 @@ impl<'a> Resolver<'a> {
             let index = kind
                 .param(param)
                 .ok_or_else(|| unknown("parameter", param, kind.params.iter().map(|param| &param.name)));
-            let checked = index.and_then(|index| self.checked(kind, &kind.params[index], value));
+            let checked = index.and_then(|index| self.checked(node, kind, &kind.params[index], value));
             given.insert(param.as_str(), checked.map_err(|message| self.fault(place(param), message)).ok());
         }
         let preset = given.get("preset").and_then(|preset| Some(preset.as_ref()?.text()?.to_owned()));
@@ -286,7 +286,7 @@ impl<'a> Resolver<'a> {
         values.into_iter().collect()
     }
 
-    fn checked(&mut self, kind: &Kind, param: &Param, written: &Value) -> Result<Value, String> {
+    fn checked(&mut self, node: &Node, kind: &Kind, param: &Param, written: &Value) -> Result<Value, String> {
         let value = self.graph.bound(written)?;
         param.check(&value).map_err(|reason| match written.binding() {
             Some(name) => format!("{reason} (from ${name})"),
@@ -298,10 +298,12 @@ impl<'a> Resolver<'a> {
         let Some(path) = param.file(&value) else { return Ok(value) };
         let path = self.graph.folder().join(path);
         self.program.files.push(path.clone());
-        if kind.is_solved_by("import") {
-            let files = formats::read::files_named(&path).map_err(|fault| fault.to_string())?;
-            self.program.files.extend(files.into_iter().filter(|file| *file != path));
-        } else if kind.recipe().is_none() {
+        self.program.files.extend(formats::read::files_read_for(&path));
+        // A bypassed node reads nothing, and a recipe leaves its files to the nodes inside it.
+        let is_read = !node.bypassed && kind.recipe().is_none();
+        if is_read && kind.is_solved_by("import") {
+            formats::read::files_named(&path).map_err(|fault| fault.to_string())?;
+        } else if is_read {
             let cure = if kind.is_solved_by("freeze") { "; `cuesta freeze` writes it" } else { "" };
             formats::regular_file(&path).map_err(|fault| format!("{fault}{cure}"))?;
         }

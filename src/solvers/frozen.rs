@@ -1,6 +1,6 @@
 //! A `freeze` node with a file: its samples, resampled on the host so that no adapter rounds them its own way.
 
-use super::{Job, Need, Part, Site, Solver};
+use super::{Imported, Job, Need, Part, Site, Solver};
 use crate::formats::resample::{self, Axis};
 use crate::formats::{self, frozen};
 use crate::gpu::Field;
@@ -11,6 +11,10 @@ pub struct Frozen;
 impl Solver for Frozen {
     fn needs(&self, _: Site<'_>, _: Part, _: Grid) -> Vec<Need> {
         Vec::new()
+    }
+
+    fn check_file(&self, site: Site<'_>, _: &str, imported: &Imported) -> Result<()> {
+        frozen::read(&imported.file).map(drop).map_err(|error| error.at(&site.node.place))
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {

@@ -9,6 +9,7 @@ mod codegen;
 mod erode;
 mod extremes;
 mod faces;
+mod files;
 mod frozen;
 mod import;
 mod job;
@@ -34,6 +35,7 @@ mod water;
 mod weights;
 
 pub use blocks::Blocks;
+pub use files::check_files;
 pub use import::{Imported, Land, Placement};
 pub use job::{Job, Memo};
 pub use planet::fault as planet_fault;
@@ -100,6 +102,11 @@ pub trait Solver: Sync {
     /// one. This is the only way in which the build's resolution may shape a result.
     fn own_lattice(&self, _site: Site<'_>) -> Option<u32> {
         None
+    }
+
+    /// Decodes the file of the parameter `param` as `run` would, and fails as it would.
+    fn check_file(&self, _site: Site<'_>, _param: &str, _file: &Imported) -> Result<()> {
+        Ok(())
     }
 
     fn works_on_planets(&self) -> bool {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::codegen::{self, Reading};
-use super::{Job, Need, Part, Site, Solver, extremes, pass};
+use super::{Imported, Job, Need, Part, Site, Solver, extremes, pass};
 use crate::catalog::{Body, Input, Kind, Reach, formula};
 use crate::color::Gradient;
 use crate::gpu::{Field, Source, Surface};
@@ -54,6 +54,13 @@ pub fn check_shader(node: &Resolved) -> Result<()> {
     Ok(())
 }
 
+/// The gradient that a photo's colours make.
+fn palette_of(photo: &Imported) -> Result<&Gradient> {
+    let taken =
+        || Ok(Gradient::of_photo(&photo.file.bytes()?).map_err(|reason| Fault::in_file(&photo.file.path, reason))?);
+    photo.palette.get_or_init(taken).as_ref().map_err(Clone::clone)
+}
+
 impl Solver for Pointwise {
     fn works_on_planets(&self) -> bool {
         true
@@ -79,13 +86,14 @@ impl Solver for Pointwise {
         let mut pass = job.pass_on(source(job.site.node, output, job.site.surface(job.grid))?, job.grid);
         job.given("extremes").iter().for_each(|extremes| pass.args.set("extremes", extremes));
         if let Some(photo) = job.files.get("photo").filter(|_| job.site.node.kind.built_in) {
-            let taken = || {
-                Ok(Gradient::of_photo(&photo.file.bytes()?)
-                    .map_err(|reason| Fault::in_file(&photo.file.path, reason))?)
-            };
-            pass.set_gradient("params.gradient", photo.palette.get_or_init(taken).as_ref().map_err(Clone::clone)?);
+            pass.set_gradient("params.gradient", palette_of(photo)?);
         }
         pass.draw_planes(job.gpu, planes, COST)
+    }
+
+    fn check_file(&self, site: Site<'_>, _: &str, file: &Imported) -> Result<()> {
+        if site.node.kind.built_in { palette_of(file).map(drop) } else { Ok(()) }
+            .map_err(|error| error.at(&site.node.place))
     }
 
     fn own_lattice(&self, site: Site<'_>) -> Option<u32> {

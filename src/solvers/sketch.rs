@@ -91,6 +91,14 @@ impl Solver for Sketch {
         needs
     }
 
+    fn check_file(&self, site: Site<'_>, param: &str, super::Imported { file, .. }: &super::Imported) -> Result<()> {
+        // A `reference` is only shown, behind the curves.
+        let shown = || {
+            Ok(crate::drawing::decode(&file.bytes()?).map(drop).map_err(|reason| Fault::in_file(&file.path, reason))?)
+        };
+        if param == "path" { site.sheet(file).map(drop) } else { shown() }.map_err(|error| error.at(&site.node.place))
+    }
+
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Part::Output(output) = job.part else { return solve(job) };
         if output == 0 {

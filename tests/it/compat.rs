@@ -43,3 +43,28 @@ fn version_1_opens_whole_and_builds() {
     }
     assert!(used.len() == 85, "{}", used.len());
 }
+
+#[test]
+fn version_1_tiles_import_and_are_replaced_by_a_new_set() {
+    let folder = folder();
+    let tiles = ["h_x0_y0.r16", "h_x0_y0.r16.json", "h_x1_y0.r16", "h_x1_y0.r16.json"];
+    let others = ["h.r16.tiles.json", ".tiles/h.r16.tiles.json/x0_y0", ".tiles/h.r16.tiles.json/x1_y0"];
+    for name in tiles.iter().chain(&others) {
+        write(
+            &folder,
+            &format!("out/{name}"),
+            std::fs::read(project_file("tests/compat/v1/tiles").join(name)).unwrap(),
+        );
+    }
+    let found = evaluate(&graph([800.0, 400.0], 9, [("in", import(&folder.path().join("out/h_*.r16")))]), "in");
+    assert!(found.greatest_difference(&Map::from_fn(9, 5, |x, y| 500.0 + 25.0 * x as f32 - 50.0 * y as f32)) < 0.01);
+
+    let nodes =
+        r#""land": (kind: "gradient"), "h": (kind: "export", inputs: {"field": "land"}, params: {"path": "h.r16"}),"#;
+    write(&folder, "g.ron", graph_text(nodes));
+    let before = tiles.map(|name| contents(&folder, &format!("out/{name}")));
+    cuesta(&folder, "build g.ron --tiles 1x2 --tile 0,0", 0);
+    assert!(tiles.map(|name| contents(&folder, &format!("out/{name}"))) == before);
+    assert!(!cuesta(&folder, "build g.ron --tiles 1x2", 0).1.contains("warning"));
+    assert!(!folder.path().join("out/h_x1_y0.r16").exists());
+}

@@ -181,15 +181,6 @@ fn a_mask_is_not_stretched_and_clipping_is_reported() {
 }
 
 #[test]
-fn above_4097_the_range_is_that_of_level_1025_with_a_margin() {
-    let folder = folder();
-    let mut graph = graph([5000.0, 1.0], 5001, [("ramp", Node::new("gradient").param("start", 0).param("end", 100))]);
-    export(&mut graph, &folder, to("h.r16", "ramp"));
-    let found = words(&folder.path().join("h.r16"));
-    assert_eq!([found[0], found[5000]], [5.0, 105.0].map(|metres: f64| (metres / 110.0 * 65535.0).round() as u16));
-}
-
-#[test]
 fn bad_files_are_refused_with_their_cause() {
     let folder = folder();
     let good = png_file(

@@ -14,6 +14,7 @@ mod erode;
 mod files;
 mod formats;
 mod gallery;
+mod gate;
 mod graph_file;
 mod large;
 mod library;

@@ -1,15 +1,18 @@
 //! `export_unreal`, `export_unity` and `export_godot`: each engine's sizes, files and numbers. See `docs/engines.md`.
 
+mod godot;
+mod unreal;
 mod write;
+
+use std::path::{Path, PathBuf};
 
 pub(super) use write::{files, plan};
 
+use super::tile::Tile;
 use crate::World;
 use crate::formats::write::{Container, Format};
 
 const FLOATS: Format = Format::new(Container::Exr, 32);
-/// Terrain3D's usual region.
-const REGION: u32 = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Target {
@@ -20,13 +23,24 @@ pub enum Target {
 
 /// The samples that an engine gets, from the world's north-west corner.
 pub struct Layout {
+    /// The columns and rows of one tile.
     pub size: [u32; 2],
     pub cell_m: [f64; 2],
+    tiles: [u32; 2],
+    /// Whether a tile's last column and row are its neighbours' first.
+    shares_edges: bool,
 }
 
-/// The quads along a side of one of Unreal's components, each of 2 × 2 sections.
-fn component_quads(samples: u32) -> u32 {
-    if samples == 8129 { 254 } else { 126 }
+impl Layout {
+    fn origin(&self, tile: [u32; 2]) -> [u32; 2] {
+        [0, 1].map(|axis| tile[axis] * (self.size[axis] - u32::from(self.shares_edges)))
+    }
+
+    /// The columns and rows of all the tiles together.
+    fn total(&self) -> [u32; 2] {
+        let last = self.origin(self.tiles.map(|count| count - 1));
+        [0, 1].map(|axis| last[axis] + self.size[axis])
+    }
 }
 
 /// A number as it is typed, rounded by `round` to so many decimals.
@@ -44,16 +58,27 @@ impl Target {
             .map(|(_, target)| target)
     }
 
-    /// With `samples` along the longer side. Godot's cells must be square, so there the shorter side is padded.
-    pub fn layout(self, world: &World, samples: u32) -> Layout {
-        let (cell_m, quads) = (world.cell_m(samples - 1), component_quads(samples));
-        let size = world.size.map(|side| match self {
-            Self::Unreal => (side / cell_m / f64::from(quads)).round().max(1.0) as u32 * quads + 1,
-            Self::Unity => samples,
-            Self::Godot => ((side / cell_m - 1e-6).ceil() as u32 + 1).next_multiple_of(REGION),
-        });
-        let stretched = [0, 1].map(|axis| world.size[axis] / f64::from(size[axis] - 1));
-        Layout { size, cell_m: if self == Self::Godot { [cell_m; 2] } else { stretched } }
+    /// The nearest that the engine takes to `samples` along the longer side of each of the `tiles`.
+    pub fn layout(self, world: &World, samples: u32, tiles: [u32; 2]) -> Result<Layout, String> {
+        match self {
+            Self::Unreal => unreal::layout(world, samples, tiles)
+                .ok_or_else(|| "no Landscape has a size that so many tiles add up to".to_owned()),
+            Self::Unity => {
+                let cell_m = [0, 1].map(|axis| world.size[axis] / f64::from(tiles[axis] * (samples - 1)));
+                Ok(Layout { size: [samples; 2], cell_m, tiles, shares_edges: true })
+            }
+            Self::Godot => godot::layout(world, samples, tiles),
+        }
+    }
+
+    /// The name of a tile's file, where the whole would be `path`.
+    fn tile_name(self, tile: Tile, path: &Path) -> PathBuf {
+        if self != Self::Unity {
+            return tile.name(path);
+        }
+        // Unity counts from the south, and sorts names as text.
+        let digits = (tile.count[0].max(tile.count[1]) - 1).to_string().len();
+        tile.labelled(path, &format!("{:0digits$}_{:0digits$}", tile.index[0], tile.count[1] - 1 - tile.index[1]))
     }
 
     fn height_file(self) -> (&'static str, Format) {
@@ -73,76 +98,41 @@ impl Target {
 
     /// What 0 and full scale are to mean, and the lines for the dialog. The range follows from the numbers as they are
     /// typed, so that rounding them loses nothing.
-    fn settings(
-        self,
-        world: &World,
-        tiles: [u32; 2],
-        Layout { size, cell_m }: &Layout,
-        [low, high]: [f64; 2],
-    ) -> ([f64; 2], Vec<String>) {
-        let ([columns, rows], low) = (size, typed(low, 3, f64::floor));
-        let (span, sea) = ((high - low).max(1e-3), |name: &str, unit: f64| {
-            world.sea_level.map(|level| format!("Sea level: {name} = {}", typed(level * unit, 4, f64::round)))
-        });
-        let tile_m = [0, 1].map(|axis| world.size[axis] / f64::from(tiles[axis]));
-        let (range, lines, sea) = match self {
-            Self::Unreal => {
-                let (scale, quads) =
-                    (typed(span * 100.0 * 128.0 / 65535.0, 4, f64::ceil), component_quads(*columns.max(rows)));
-                let [x, y] = cell_m.map(|metres| typed(metres * 100.0, 5, f64::round));
-                let lines = vec![
-                    "Unreal: Landscape mode, Manage, New, Import from File".to_owned(),
-                    "Heightmap File: height.png, with Flip Y Axis off".to_owned(),
-                    format!("Location Z: {}", typed(100.0 * low + 256.0 * scale, 4, f64::round)),
-                    format!("Scale: X = {x}, Y = {y}, Z = {scale}"),
-                    format!("Section Size: {0} x {0} quads; Sections Per Component: 2 x 2", quads / 2),
-                    format!("Number of Components: {} x {}", (columns - 1) / quads, (rows - 1) / quads),
-                    format!("Overall Resolution: {columns} x {rows}"),
-                ];
-                ([low, low + scale * 65535.0 / 12_800.0], lines, sea("Z", 100.0))
-            }
-            Self::Unity => {
-                let height = typed(span * 65536.0 / 65535.0, 3, f64::ceil);
-                let lines = vec![
-                    "Unity: Terrain Settings, Import Raw, height.raw".to_owned(),
-                    format!("Depth: Bit 16; Resolution: {columns}; Byte Order: Windows; Flip Vertically: off"),
-                    format!("Terrain Size: X = {}, Y = {height}, Z = {}", tile_m[0], tile_m[1]),
-                    format!("Position: X = {}, Y = {low}, Z = {}", -world.size[0] / 2.0, -world.size[1] / 2.0),
-                    format!("Control Texture Resolution: {}", columns - 1),
-                ];
-                ([low, low + height * 65535.0 / 65536.0], lines, sea("Y", 1.0))
-            }
-            Self::Godot => {
-                let lines = vec![
-                    "Godot: Terrain3D's importer scene".to_owned(),
-                    format!("Height File Name: height.exr, of {columns} x {rows}"),
-                    "Import Position: 0, 0; Import Scale: 1; Height Offset: 0".to_owned(),
-                    format!("Vertex Spacing: {}", typed(cell_m[0], 7, f64::round)),
-                    format!("Region Size: {REGION}"),
-                ];
-                ([0.0, 1.0], lines, sea("Y", 1.0))
-            }
+    fn settings(self, world: &World, tile: Tile, layout: &Layout, [low, high]: [f64; 2]) -> ([f64; 2], Vec<String>) {
+        let low = typed(low, 3, f64::floor);
+        let span = (high - low).max(1e-3);
+        let name = |index| self.tile_name(Tile { index, ..tile }, self.height_file().0.as_ref()).display().to_string();
+        let (range, mut lines) = match self {
+            Self::Unreal => unreal::settings(layout, &name([0; 2]), low, span),
+            Self::Unity => unity_settings(world, layout, &name([0, tile.count[1] - 1]), low, span),
+            Self::Godot => ([0.0, 1.0], godot::settings(world, layout, name)),
         };
-        let tiling = match self {
-            Self::Unreal => "choose height_x0_y0.png, and let it take the whole set".to_owned(),
-            Self::Unity => "height_X_Z.raw lies X sizes east and Z sizes north of that position".to_owned(),
-            Self::Godot => format!("height_xX_yY.exr has the import position {columns} * X, {rows} * Y"),
-        };
-        let tiling = (tiles != [1; 2]).then(|| {
-            format!(
-                "Tiles: {} x {}, each as above, and with its place in every file's name; {tiling}",
-                tiles[0], tiles[1]
-            )
+        let (up, units_per_metre) = if self == Self::Unreal { ("Z", 100.0) } else { ("Y", 1.0) };
+        lines.push(match world.sea_level {
+            Some(level) => format!("Sea level: {up} = {}", typed(level * units_per_metre, 4, f64::round)),
+            None => "Sea level: the world has none".to_owned(),
         });
-        (
-            range,
-            lines
-                .into_iter()
-                .chain(tiling)
-                .chain([sea.unwrap_or_else(|| "Sea level: the world has none".to_owned())])
-                .collect(),
-        )
+        (range, lines)
     }
+}
+
+fn unity_settings(world: &World, layout: &Layout, first_file: &str, low: f64, span: f64) -> ([f64; 2], Vec<String>) {
+    let (height, samples, [across, down]) =
+        (typed(span * 65536.0 / 65535.0, 3, f64::ceil), layout.size[0], layout.tiles);
+    let [east_m, north_m] = [world.size[0] / f64::from(across), world.size[1] / f64::from(down)];
+    let mut lines = vec![
+        format!("Unity: Terrain Settings, Import Raw, {first_file}"),
+        format!("Depth: Bit 16; Resolution: {samples}; Byte Order: Windows; Flip Vertically: off"),
+        format!("Terrain Size: X = {east_m}, Y = {height}, Z = {north_m}"),
+        format!("Position: X = {}, Y = {low}, Z = {}", -world.size[0] / 2.0, -world.size[1] / 2.0),
+        format!("Control Texture Resolution: {}", samples - 1),
+    ];
+    if layout.tiles != [1; 2] {
+        lines.push(format!(
+            "Tiles: {across} x {down}, each as above; height_X_Z.raw lies X sizes east and Z sizes north of that position"
+        ));
+    }
+    ([low, low + height * 65535.0 / 65536.0], lines)
 }
 
 /// The node's `size`, or the one on offer that is nearest to the world's resolution.

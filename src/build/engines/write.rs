@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::{FLOATS, Layout, REGION, Target, samples};
+use super::{FLOATS, Layout, Target, samples};
 use crate::build::chunks::Canvas;
 use crate::build::folder::Folder;
-use crate::build::records::Place;
-use crate::build::tile::{self, Tile};
-use crate::build::{Common, Export, paths, planes, raster};
+use crate::build::tile::{self, Place, Tile};
+use crate::build::{Common, Export, paths, planes};
 use crate::formats::resample::Axis;
 use crate::formats::write::{Container, Format, Image};
 use crate::formats::{Edge, Raster, Rows, Sidecar};
@@ -19,8 +18,10 @@ use crate::{Fault, Grid, Result, World};
 const PNG_8: Format = Format::new(Container::Png, 8);
 /// The textures that Terrain3D's control map can name.
 const GODOT_TEXTURES: usize = 32;
-/// Up to the largest size that is not tiled, the range fits the land exactly.
-const FITTED_UP_TO: u32 = 8193;
+/// Terrain3D reads a colour's alpha as a change of roughness, and this as none.
+const NEUTRAL_ROUGHNESS: f32 = 128.0 / 255.0;
+/// The largest size that is not tiled.
+const BOUNDED_UP_TO: u32 = 8193;
 
 fn layers<'a>(program: &'a Program, node: &Resolved) -> Result<Vec<&'a str>, Fault> {
     node.wired("weights")
@@ -63,24 +64,16 @@ fn control_map(layers: &[Raster]) -> Raster {
     Raster { size: layers[0].size, samples: (0..layers[0].samples.len()).map(word).collect() }
 }
 
-/// The layout of each of so many tiles, which is one that the engine takes, and the cells of the lattice to make them from.
-fn tiled(world: &World, node: &Resolved, target: Target, count: [u32; 2]) -> (Layout, u32) {
+/// The layout of so many tiles, and the cells of the lattice to make them from.
+fn tiled(world: &World, node: &Resolved, target: Target, count: [u32; 2]) -> Result<(Layout, u32), Fault> {
     let size = [0, 1].map(|axis| world.size[axis] / f64::from(count[axis]));
     let across = world.longer_m() / size[0].max(size[1]);
     let part = World { size, resolution: (f64::from(world.resolution - 1) / across).round() as u32 + 1, ..*world };
     let offered = node.kind.param("size").map(|index| node.kind.params[index].whole_choices()).unwrap_or_default();
     let samples = samples(&part, node.value("size").number(), offered);
-    // Terrain3D's regions share no edge.
-    let shared = u32::from(target != Target::Godot);
-    let cells = ((f64::from(samples - shared) * across).round() as u32 + shared - 1).min(RESOLUTIONS.end() - 1);
-    if target != Target::Godot {
-        return (target.layout(&part, samples), cells);
-    }
-    let whole = target.layout(world, cells + 1);
-    (
-        Layout { size: [0, 1].map(|axis| whole.size[axis].div_ceil(count[axis]).next_multiple_of(REGION)), ..whole },
-        cells,
-    )
+    let layout = target.layout(world, samples, count).map_err(|reason| node.place.saying(reason))?;
+    let cells = (world.longer_m() / layout.cell_m[usize::from(size[1] > size[0])]).round() as u32;
+    Ok((layout, cells.clamp(1, RESOLUTIONS.end() - 1)))
 }
 
 pub(in crate::build) fn plan<'a>(
@@ -91,8 +84,8 @@ pub(in crate::build) fn plan<'a>(
     common: &'a Common,
 ) -> Result<Export<'a>> {
     let (world, path, names) = (&program.world, paths::destination(node)?, layers(program, node)?);
-    let (layout, cells) = tiled(world, node, target, tile.count);
-    let origin = [0, 1].map(|axis| tile.index[axis] * (layout.size[axis] - u32::from(target != Target::Godot)));
+    let (layout, cells) = tiled(world, node, target, tile.count)?;
+    let origin = layout.origin(tile.index);
     let (place, whole) = (Place { origin, size: layout.size, cell: layout.cell_m }, world.whole(cells));
     let steps = layout.cell_m.map(|cell_m| cell_m / world.cell_m(cells));
     // A sample around the tile for its normals, wherever there is land, and the filter's reach around that.
@@ -110,13 +103,10 @@ pub(in crate::build) fn plan<'a>(
     let (grid, margin) = tile::widened(world, under, (5.0 * steps[0].max(steps[1]).max(1.0)) as u32 + 2, whole);
     let corner = [0, 1].map(|axis| f64::from(under.origin[axis]) - f64::from(margin[axis]));
     let input = node.inputs[0].ok_or_else(|| node.place.saying("nothing is wired to it"))?;
-    let (survey, margin) = raster::surveyed(world, input, whole, FITTED_UP_TO);
-    let file = move |name: &str| match target {
-        Target::Unity => {
-            tile.labelled(&path.join(name), &format!("{}_{}", tile.index[0], tile.count[1] - 1 - tile.index[1]))
-        }
-        _ => tile.name(&path.join(name)),
-    };
+    let asked = node.kind.param("range").and_then(|_| node.value("range").pair());
+    // Resampled heights are held within the land's extremes, unless a very large build would find those only for this.
+    let is_bounded = (target != Target::Godot && asked.is_none()) || whole.resolution() <= BOUNDED_UP_TO;
+    let file = move |name: &str| target.tile_name(tile, &path.join(name));
     let settings = paths::destination(node)?.join("settings.txt");
     let write = move |given: Vec<Canvas>, folder: &mut Folder<'_>| {
         let along = |axis: usize, samples: Range<i64>| Axis {
@@ -139,13 +129,11 @@ pub(in crate::build) fn plan<'a>(
         let mut given = given.into_iter();
         let heights = given.next().map(Canvas::held).unwrap_or_default();
         let extremes = common.extremes.get().copied().unwrap_or_else(|| heights[0].extremes());
-        let bounds = if margin > 0.0 { [f32::MIN, f32::MAX] } else { extremes };
+        let bounds = if is_bounded { extremes } else { [f32::MIN, f32::MAX] };
         let around =
             planes::resampled_within(&heights[0], &[0, 1].map(|axis| along(axis, outer[axis].clone())), bounds);
         drop(heights);
-        let asked = node.kind.param("range").and_then(|_| node.value("range").pair());
-        let fitted = if margin > 0.0 { raster::fitted(extremes, margin) } else { extremes.map(f64::from) };
-        let (range, mut lines) = target.settings(world, tile.count, &layout, asked.unwrap_or(fitted));
+        let (range, mut lines) = target.settings(world, tile, &layout, asked.unwrap_or(extremes.map(f64::from)));
         let cropped = |plane: Raster| if plane.size == layout.size { plane } else { plane.window(inset, layout.size) };
         let normals: Vec<_> =
             planes::normals(&around, layout.cell_m, target != Target::Unreal).into_iter().map(cropped).collect();
@@ -182,10 +170,20 @@ pub(in crate::build) fn plan<'a>(
             lines.push(format!("Layers, in order: {}", names.join(", ")));
         }
         if let Some((wire, color)) = node.wired("color").zip(given.next()) {
-            folder.picture(&file("color.png"), PNG_8, &planes::stored(picture(color, 0), program.port_type(wire)))?;
+            let mut channels = planes::stored(picture(color, 0), program.port_type(wire));
+            if target == Target::Godot {
+                channels.truncate(3);
+                channels
+                    .push(Raster { size: layout.size, samples: vec![NEUTRAL_ROUGHNESS; channels[0].samples.len()] });
+            }
+            folder.picture(&file("color.png"), PNG_8, &channels)?;
         }
         if !tile.is_first() {
             return Ok(());
+        }
+        let side = layout.size[0].max(layout.size[1]);
+        if let Some(size) = node.value("size").number().filter(|size| !tile.is_named && *size != f64::from(side)) {
+            folder.warnings.push(format!("{size} samples would be spaced past Terrain3D's limits, so it has {side}"));
         }
         folder.notes.push(lines.join("\n  "));
         folder.text(&settings, &(lines.join("\n") + "\n"))
@@ -195,7 +193,7 @@ pub(in crate::build) fn plan<'a>(
         node,
         place,
         wants,
-        survey: tile.is_named.then_some((survey, common)),
+        survey: (tile.is_named && is_bounded).then_some((input, whole)),
         convert: None,
         write: Box::new(write),
     })

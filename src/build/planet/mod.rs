@@ -12,7 +12,7 @@ use self::atlas::Atlas;
 use self::region::Region;
 use super::chunks::Canvas;
 use super::folder::Folder;
-use super::records::Place;
+use super::tile::Place;
 use super::{Export, paths, planes, raster};
 use crate::catalog::PortType;
 use crate::formats::geo::{Georef, Keys, Units};
@@ -142,7 +142,8 @@ fn views(planet: Ellipsoid, form: Form, resolution: u32, atlas: &Atlas) -> Vec<V
             let direction = |column: u32, row: u32| {
                 planet.direction(origin[1] - f64::from(row) * step, origin[0] + f64::from(column) * step)
             };
-            let georef = Georef { origin, step: [step, -step], units: Units::Degrees, keys: Keys::wgs84() };
+            let keys = Keys::of_planet(planet.radius, planet.radii().z);
+            let georef = Georef { origin, step: [step, -step], units: Units::Degrees, keys };
             vec![View {
                 face: None,
                 planes: atlas.project([4, 2].map(|quarters| quarters * (resolution - 1)), direction),
@@ -161,7 +162,7 @@ fn write_rasters(folder: &mut Folder<'_>, program: &Program, node: &Resolved, vi
         .iter()
         .map(|view| formats::extremes(&view.planes[0].samples))
         .fold(formats::NO_EXTREMES, formats::widened);
-    let range = raster::settled_range(node, format, port_type, None).unwrap_or(raster::fitted(extremes, 0.0));
+    let range = raster::settled_range(node, format, port_type, None).unwrap_or(raster::fitted(extremes));
     for View { face, planes, cell_m, georef } in views {
         let planes = raster::stored(node, planes, port_type, format.container);
         for (planes, path) in formats::rows_of(&planes).chunks(planes.len() / paths.len()).zip(&paths) {

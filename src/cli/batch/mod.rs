@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 pub use sheet::Sheet;
 
 use super::args::assignment;
+use super::reach::{self, Targets};
 use crate::build::Label;
 use crate::graph::free_name;
 use crate::{Error, Fault, Graph, Result};
@@ -84,9 +85,14 @@ impl Variant {
         }
     }
 
-    /// The real paths of the files that its settings name.
-    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.settings.iter().flat_map(|(_, text, folder)| folder.join(text).canonicalize())
+    /// Refuses a setting that a frozen node keeps from all the `targets`.
+    pub fn check_reach(&self, graph: &Graph, targets: Targets<'_>) -> Result<()> {
+        let mut settings = self.settings.iter();
+        settings.try_for_each(|(name, text, folder)| reach::check_setting(graph, (name, text, folder), targets))
+    }
+
+    pub fn sets_seed(&self) -> bool {
+        self.seed.is_some()
     }
 
     /// Empty unless it is one of a batch.
@@ -106,6 +112,13 @@ impl Variant {
 }
 
 impl BatchArgs {
+    /// The table, and every file that a setting of the `variants` names.
+    pub fn inputs(&self, variants: &[Variant]) -> Vec<PathBuf> {
+        let settings = variants.iter().flat_map(|variant| &variant.settings);
+        let named: HashSet<_> = settings.map(|(_, text, folder)| folder.join(text)).collect();
+        named.iter().flat_map(|path| crate::formats::read::files_read_for(path)).chain(self.vars.clone()).collect()
+    }
+
     /// Every combination of rows, files and seeds; with none of them, the graph as it is.
     pub fn variants(&self, graph: &Graph) -> Result<Vec<Variant>> {
         let rows = self.vars.as_deref().map(|file| vars::read(file, graph));

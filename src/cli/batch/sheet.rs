@@ -1,12 +1,12 @@
 //! The contact sheet: a small, titled picture of each build of a batch.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use font8x8::{BASIC_FONTS, LATIN_FONTS, UnicodeFonts};
 
 use crate::cli::render::write_picture;
-use crate::formats;
+use crate::formats::OutputFolder;
 use crate::planet::portrait;
 use crate::view::{Baked, Look, Renderer, Sources, Subject, read_picture};
 use crate::{Control, Engine, Fault, Graph, Result};
@@ -63,20 +63,20 @@ impl Sheet {
         read_picture(&engine.gpu, picture.texture())
     }
 
-    pub fn add(&mut self, out: &Path, title: String, picture: Option<Rows>) -> Result<()> {
+    pub fn add(&mut self, out: &OutputFolder, title: String, picture: Option<Rows>) -> Result<()> {
         self.cards.push((title, picture));
         if self.cards.len() == MOST { self.write(out) } else { Ok(()) }
     }
 
     /// Gives the paths of all the sheets.
-    pub fn finish(mut self, out: &Path) -> Result<Vec<PathBuf>> {
+    pub fn finish(mut self, out: &OutputFolder) -> Result<Vec<PathBuf>> {
         if !self.cards.is_empty() {
             self.write(out)?;
         }
         Ok(self.written)
     }
 
-    fn write(&mut self, out: &Path) -> Result<()> {
+    fn write(&mut self, out: &OutputFolder) -> Result<()> {
         let columns = (self.cards.len() as f64).sqrt().ceil() as usize;
         let (step, counts) =
             ([PICTURE[0] + GAP, PICTURE[1] + CAPTION + GAP], [columns, self.cards.len().div_ceil(columns)]);
@@ -93,10 +93,9 @@ impl Sheet {
             write_text(&mut rows, [left, top + PICTURE[1] + 5], &title, [226, 229, 235]);
         }
         let number = if self.written.is_empty() { String::new() } else { format!("_{}", self.written.len() + 1) };
-        let path = out.join(format!("contact_sheet{number}.png"));
-        formats::make_folder_of(&path)?;
-        write_picture(&path, size.map(|side| side as u32), rows)?;
-        self.written.push(path);
+        let name = format!("contact_sheet{number}.png");
+        write_picture(out, name.as_ref(), size.map(|side| side as u32), rows)?;
+        self.written.push(out.path().join(name));
         Ok(())
     }
 }

@@ -43,7 +43,7 @@ fn remove(copy: &Path) {
 }
 
 fn lock(copy: &Path) -> Option<File> {
-    File::create(copy.with_extension("lock")).ok().filter(|file| file.try_lock().is_ok())
+    formats::output::open_lock_file(&copy.with_extension("lock")).ok().filter(|file| file.try_lock().is_ok())
 }
 
 /// This window's copy.

@@ -127,7 +127,10 @@ impl Setting<'_> {
             size.filter(|size| self.param.whole_choices().contains(size)),
             self.param.whole_choices(),
         );
-        let cell_m = target.layout(&world, samples).cell_m;
+        let Ok(engines::Layout { size: sides, cell_m, .. }) = target.layout(&world, samples, [1; 2]) else {
+            return name;
+        };
+        let samples = sides[0].max(sides[1]);
         format!(
             "{}{samples}, {} m a sample",
             if size.is_none() { "auto: " } else { "" },

@@ -7,13 +7,16 @@ mod hgt;
 mod photo;
 mod pixels;
 mod png;
+mod ranges;
 mod raw;
 mod source;
 mod tiff;
+mod tile_files;
 mod tiles;
 
 pub use pixels::Channel;
-pub use source::{SourceFile, companions_of, files_named};
+pub use source::{SourceFile, companions_of, is_self_describing};
+pub use tile_files::{files_named, files_read_for};
 
 use self::source::Part;
 use super::geo::Georef;
@@ -115,8 +118,9 @@ impl SourceFile {
         let fault = |message| Fault::in_file(&self.path, message);
         let mut heights = match &self.parts[..] {
             [only] => only.heights(reading)?,
-            parts => tiles::join(&self.path, parts, reading)?,
+            _ => tiles::join(self, reading)?,
         };
+        heights.notes.extend(self.notes.iter().cloned());
         heights.raster.flip(reading.flip);
         heights.flip = [0, 1].map(|axis| heights.flip[axis] != reading.flip[axis]);
         if reading.flip != [false; 2] {
@@ -132,11 +136,11 @@ impl SourceFile {
 impl Part {
     /// With its voids still NaN, and not yet flipped as `reading` asks.
     fn heights(&self, reading: &Reading) -> Result<Heights> {
-        let Stored { mut raster, scale, format, range: own, georef, byte_order, mut notes, mut warnings } =
-            self.stored(reading)?;
-        let told = reading.range.or(self.sidecar.as_ref().and_then(|sidecar| sidecar.range));
+        let (mut stored, sidecar) = self.with_sidecar(reading)?;
+        let told = reading.range.or_else(|| ranges::of_sidecar(sidecar?, &mut stored));
+        let Stored { mut raster, scale, format, range: own, georef, byte_order, mut notes, mut warnings } = stored;
         let stated = told.or(own);
-        if self.sidecar.as_ref().is_some_and(|sidecar| !sidecar.fits(raster.size)) {
+        if sidecar.is_some_and(|sidecar| !sidecar.fits(raster.size)) {
             warnings.push("its sidecar is of a file of another size, and may be out of date".to_owned());
         }
         let is_void = |sample: f32| {
@@ -144,7 +148,7 @@ impl Part {
         };
         raster.samples.iter_mut().filter(|sample| is_void(**sample)).for_each(|sample| *sample = f32::NAN);
         let is_picture = matches!(scale, Scale::Integer(_)) && own != Some([0.0, 65535.0]);
-        if !is_picture && self.sidecar.as_ref().is_none_or(|sidecar| sidecar.min.is_none()) {
+        if !is_picture && sidecar.is_none_or(|sidecar| sidecar.min.is_none()) {
             let marks = voids::find_undeclared(&mut raster.samples);
             notes.extend(marks.iter().map(|mark| format!("samples of {mark} are taken as voids")));
         }
@@ -171,7 +175,7 @@ impl Part {
             warnings.push(format!(
                 "it has only 8 bits, so its heights come in steps of {step_m:.2} m; set `deterrace` to smooth them"
             ));
-        } else if scale == Scale::Float && range.is_none() && least >= -0.1 && most > least && most <= 1.5 {
+        } else if scale == Scale::Float && range.is_none() && most > least && is_unit_range([least, most]) {
             warnings.push(format!("its values span only {least} to {most}; unless those are metres, set `range`"));
         }
         let range = range.filter(|range| full != 1.0 || *range != [0.0, 1.0]);
@@ -181,11 +185,10 @@ impl Part {
                 .iter_mut()
                 .for_each(|sample| *sample = (low + f64::from(*sample) * (high - low) / full) as f32);
         }
-        let is_south_first =
-            self.sidecar.as_ref().is_some_and(|sidecar| sidecar.first_row == Some(Edge::South)) && !reading.flip[1];
+        let is_south_first = sidecar.is_some_and(|sidecar| sidecar.first_row == Some(Edge::South)) && !reading.flip[1];
         raster.flip([false, is_south_first]);
         Ok(Heights {
-            cell_m: self.sidecar.as_ref().and_then(|sidecar| sidecar.cell_m(raster.size)),
+            cell_m: sidecar.and_then(|sidecar| sidecar.cell_m(raster.size)),
             raster,
             voids: None,
             format,
@@ -200,6 +203,11 @@ impl Part {
             warnings,
         })
     }
+}
+
+/// Whether floats with these extremes look like shares from 0 to 1 rather than metres.
+pub fn is_unit_range([least, most]: [f32; 2]) -> bool {
+    least >= -0.1 && most <= 1.5
 }
 
 /// The message for a file that its decoder gave up on.

@@ -6,18 +6,16 @@ use std::io::{BufReader, Read, Seek};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
+use super::tile_files::{Listed, TileFiles};
 use super::{Reading, Stored, asc, damaged, dds, exr, hgt, photo, png, raw, tiff};
 use crate::error::bytes;
-use crate::formats::{
-    MAX_SIDE, Sidecar, check_folder_of, check_size, ending, hash_of, read_file, regular_file, unreadable,
-};
+use crate::formats::{MAX_SIDE, Sidecar, check_size, ending, hash_of, read_file, regular_file, unreadable};
 use crate::{Fault, Result, syntax};
 
-const MAX_TILES: usize = 65_536;
 /// Four floats for each sample of the largest raster, and room for headers.
 const MAX_BYTES: u64 = 17 * MAX_SIDE as u64 * MAX_SIDE as u64;
 /// The endings of small files that say more of the one with their stem.
-const COMPANIONS: [&str; 3] = ["prj", "tfw", "aux.xml"];
+pub(super) const COMPANIONS: [&str; 3] = ["prj", "tfw", "aux.xml"];
 
 pub type Input = BufReader<File>;
 type Decoder = fn(Input, &Part, &Reading) -> Result<Stored, String>;
@@ -26,50 +24,20 @@ type Decoder = fn(Input, &Part, &Reading) -> Result<Stored, String>;
 pub struct SourceFile {
     pub path: PathBuf,
     pub(super) parts: Vec<Part>,
+    /// Where each part lies, if a tile manifest lists them all.
+    pub(super) listed: Option<Vec<Listed>>,
+    pub(super) notes: Vec<String>,
     pub hash: blake3::Hash,
 }
 
+#[derive(Clone)]
 pub(super) struct Part {
     pub path: PathBuf,
     pub length: u64,
     pub sidecar: Option<Sidecar>,
     /// Their text, by ending.
     pub companions: BTreeMap<&'static str, String>,
-    hash: blake3::Hash,
-}
-
-fn matches(pattern: &str, name: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };
-    let (middles, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = name.strip_prefix(start).and_then(|name| name.strip_suffix(end));
-    between
-        .and_then(|between| middles.split('*').try_fold(between, |left, piece| Some(left.split_once(piece)?.1)))
-        .is_some()
-}
-
-/// The file at `path`, or if its name holds a `*`, all that match it.
-pub fn files_named(path: &Path) -> Result<Vec<PathBuf>, Fault> {
-    let pattern = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    if !pattern.contains('*') || path.exists() {
-        return regular_file(path).map(|_| vec![path.to_owned()]);
-    }
-    check_folder_of(path)?;
-    let listing = std::fs::read_dir(path.with_file_name("."))
-        .map_err(|error| Fault::in_file(path, format!("cannot list its folder: {error}")))?;
-    let is_tile = |name: &str| {
-        let is_companion = COMPANIONS.iter().chain(&["json"]).any(|ending| name.ends_with(&format!(".{ending}")));
-        matches(&pattern, name) && !is_companion && !name.starts_with('.')
-    };
-    let names =
-        listing.flatten().map(|entry| entry.file_name()).filter(|name| is_tile(&name.to_string_lossy().to_lowercase()));
-    let mut files: Vec<_> =
-        names.map(|name| path.with_file_name(name)).filter(|file| file.is_file()).take(MAX_TILES + 1).collect();
-    files.sort();
-    match files.len() {
-        0 => Err(Fault::in_file(path, "no file matches this name")),
-        1..=MAX_TILES => Ok(files),
-        _ => Err(Fault::in_file(path, format!("more files match this name than the limit of {MAX_TILES}"))),
-    }
+    pub hash: blake3::Hash,
 }
 
 fn companion_names(path: &Path, ending: &str) -> [PathBuf; 3] {
@@ -79,13 +47,21 @@ fn companion_names(path: &Path, ending: &str) -> [PathBuf; 3] {
 /// The files beside the one at `path` that say more of it.
 pub fn companions_of(path: &Path) -> impl Iterator<Item = PathBuf> {
     let names = COMPANIONS.iter().flat_map(|ending| companion_names(path, ending));
-    names.chain([Sidecar::path_for(path), path.with_extension("json")]).filter(|file| file.is_file())
+    names.chain(Sidecar::find(path)).filter(|file| file.is_file())
+}
+
+/// Whether the file's own first bytes say that it is a heightmap or a picture, whatever its name.
+pub fn is_self_describing(path: &Path) -> bool {
+    let told = |part: Part| part.by_content(&mut BufReader::new(File::open(path).ok()?)).ok()?;
+    Part::read(path.to_owned()).ok().and_then(told).is_some()
 }
 
 impl SourceFile {
     pub fn read(path: &Path) -> Result<Self> {
-        let parts = files_named(path)?.into_iter().map(Part::read).collect::<Result<Vec<_>>>()?;
+        let TileFiles { files, listed, notes, .. } = TileFiles::find(path)?;
+        let parts = files.into_iter().map(Part::read).collect::<Result<Vec<_>>>()?;
         let mut hasher = blake3::Hasher::new();
+        hasher.update(format!("{listed:?} {notes:?}").as_bytes());
         for part in &parts {
             // A name matters only as far as it gives a format, a size or a place.
             let name = (ending(&part.path), raw::size_in_name(&part.path), hgt::corner(&part.path));
@@ -93,7 +69,7 @@ impl SourceFile {
             hasher
                 .update(format!("{name:?} {tile:?} {:?} {:?} {}", part.sidecar, part.companions, part.hash).as_bytes());
         }
-        Ok(Self { path: path.to_owned(), parts, hash: hasher.finalize() })
+        Ok(Self { path: path.to_owned(), parts, listed, notes, hash: hasher.finalize() })
     }
 
     /// All of a single file.

@@ -1,9 +1,10 @@
-//! A set of tiles as one terrain: placed by their coordinates if they have any, and else by their names.
+//! A set of tiles as one terrain: placed by their manifest, else by their coordinates, else by their names.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::source::Part;
+use super::source::{Part, SourceFile};
+use super::tile_files::Listed;
 use super::{Heights, Reading};
 use crate::formats::geo::Georef;
 use crate::formats::{ByteOrder, Raster, check_size};
@@ -52,22 +53,41 @@ fn by_name(parts: &[Part], tiles: &[Heights], reading: &Reading, notes: &mut Vec
     let is_shared = reading.shared_edges.unwrap_or_else(|| share_edges(&placed));
     let edges = if is_shared { "which share their edges" } else { "side by side" };
     notes.push(format!("{} tiles are placed by their names, {edges}", tiles.len()));
-    let size = [0, 1].map(|axis| tiles.iter().map(|tile| tile.raster.size[axis]).max().unwrap_or(1));
-    let last = [0, 1].map(|axis| indices.iter().map(|index| index[axis]).max().unwrap_or(0));
-    let is_short = |(_, (index, tile)): &(&Part, (&[i64; 2], &Heights))| {
-        (0..2).any(|axis| tile.raster.size[axis] != size[axis] && index[axis] != last[axis])
+    let starts = [0, 1].map(|axis| starts_along(axis, &indices, tiles, is_shared));
+    let misfit = |tile: usize| {
+        let message = "this tile's size differs from that of another in its row or column";
+        Fault::in_file(&parts[tile].path, message)
     };
-    if let Some((part, _)) = parts.iter().zip(indices.iter().zip(tiles)).find(is_short) {
-        return Err(Fault::in_file(
-            &part.path,
-            format!("this tile is smaller than the others, of {} x {}", size[0], size[1]),
-        )
-        .into());
+    let [lefts, tops] = starts.map(|starts| starts.map_err(misfit));
+    Ok(lefts?.into_iter().zip(tops?).map(Into::into).collect())
+}
+
+/// Where each tile starts along one axis. Columns may differ in width, and rows in height, but the tiles within one may
+/// not. The error is the position of a tile that does.
+fn starts_along(axis: usize, indices: &[[i64; 2]], tiles: &[Heights], is_shared: bool) -> Result<Vec<i64>, usize> {
+    let mut steps = BTreeMap::new();
+    for (position, (index, tile)) in indices.iter().zip(tiles).enumerate() {
+        let step = i64::from(tile.raster.size[axis]) - i64::from(is_shared);
+        if *steps.entry(index[axis]).or_insert(step) != step {
+            return Err(position);
+        }
     }
-    Ok(indices
-        .iter()
-        .map(|index| [0, 1].map(|axis| index[axis] * (i64::from(size[axis]) - i64::from(is_shared))))
-        .collect())
+    // A column or row that is missing is taken to be as wide as the widest.
+    let (widest, mut starts, mut next) = (steps.values().copied().max().unwrap_or(0), BTreeMap::new(), None);
+    for (index, step) in steps {
+        let start = next.map_or(0, |(expected, start)| start + (index - expected) * widest);
+        starts.insert(index, start);
+        next = Some((index + 1, start + step));
+    }
+    Ok(indices.iter().map(|index| starts[&index[axis]]).collect())
+}
+
+/// Their places by their manifest, unless the user has said how they lie or they have been resized.
+fn by_manifest(file: &SourceFile, tiles: &[Heights], reading: &Reading) -> Option<Vec<[i64; 2]>> {
+    let listed = file.listed.as_ref().filter(|_| reading.shared_edges.is_none() && reading.flip == [false; 2])?;
+    let place =
+        |(listed, tile): (&Listed, &Heights)| (listed.size == tile.raster.size).then(|| listed.origin.map(i64::from));
+    listed.iter().zip(tiles).map(place).collect()
 }
 
 fn by_coordinates(parts: &[Part], tiles: &[Heights]) -> Option<Result<Vec<[i64; 2]>>> {
@@ -89,7 +109,8 @@ fn by_coordinates(parts: &[Part], tiles: &[Heights]) -> Option<Result<Vec<[i64; 
 }
 
 /// Where there is no tile, there are voids.
-pub(super) fn join(path: &Path, parts: &[Part], reading: &Reading) -> Result<Heights> {
+pub(super) fn join(file: &SourceFile, reading: &Reading) -> Result<Heights> {
+    let (path, parts) = (&file.path, &file.parts);
     let (mut tiles, mut samples) = (Vec::new(), 0);
     for part in parts {
         tiles.push(part.heights(reading)?);
@@ -100,10 +121,11 @@ pub(super) fn join(path: &Path, parts: &[Part], reading: &Reading) -> Result<Hei
     let is_big = |tile: &Heights| tile.byte_order == Some(ByteOrder::Big);
     if reading.byte_order.is_none() && tiles.iter().any(is_big) && !tiles.iter().all(is_big) {
         drop(tiles);
-        return join(path, parts, &Reading { byte_order: Some(ByteOrder::Big), ..reading.clone() });
+        return join(file, &Reading { byte_order: Some(ByteOrder::Big), ..reading.clone() });
     }
     let mut notes = Vec::new();
-    let corners = by_coordinates(parts, &tiles).unwrap_or_else(|| by_name(parts, &tiles, reading, &mut notes))?;
+    let placed = by_manifest(file, &tiles, reading).map(Ok).or_else(|| by_coordinates(parts, &tiles));
+    let corners = placed.unwrap_or_else(|| by_name(parts, &tiles, reading, &mut notes))?;
     let low = [0, 1].map(|axis| corners.iter().map(|corner| corner[axis]).min().unwrap_or(0));
     let end = |axis: usize| {
         corners
@@ -130,7 +152,15 @@ pub(super) fn join(path: &Path, parts: &[Part], reading: &Reading) -> Result<Hei
         }
     }
     let is_one_range = tiles.iter().all(|tile| tile.range == tiles[0].range);
+    // The first tile speaks for all, but for what is wrong with another alone.
+    let mut warnings = Vec::new();
+    for (part, tile) in parts.iter().zip(&tiles) {
+        let own = tile.warnings.iter().filter(|warning| !tiles[0].warnings.contains(warning));
+        warnings
+            .extend(own.map(|warning| format!("{}: {warning}", part.path.file_name().unwrap_or_default().display())));
+    }
     let mut whole = tiles.swap_remove(0);
+    whole.warnings.extend(warnings);
     whole.georef =
         whole.georef.map(|georef| georef.resampled([0, 1].map(|axis| (low[axis] - corners[0][axis]) as f64), [1.0; 2]));
     whole.notes.extend(notes);

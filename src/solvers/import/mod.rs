@@ -117,6 +117,10 @@ impl Solver for Import {
         Vec::new()
     }
 
+    fn check_file(&self, site: Site<'_>, _: &str, file: &Imported) -> Result<()> {
+        file.land(site)?.placement(site).map(drop)
+    }
+
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let (site, grid, imported) = (job.site, job.grid, &job.files["path"]);
         let land = imported.land(site)?;

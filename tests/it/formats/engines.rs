@@ -126,4 +126,88 @@ fn godot_gets_metres_in_whole_regions_and_a_control_map() {
         );
     }
     assert_normals(&folder, "godot", true);
+    let roughness = gdal_read(&folder, "out/godot/color.png").remove(3);
+    assert_eq!([roughness.min(), roughness.max()], [128.0; 2]);
+}
+
+/// Builds a plane that rises by a quarter to the east and an eighth to the north, in `tiles` unless that is one.
+fn plane_for(folder: &TempDir, engine: &str, size_m: [f64; 2], tiles: [u32; 2], samples: u32) {
+    let _ = fs::remove_dir_all(folder.path().join("out"));
+    let land = Node::new("formula").param("expression", "x / 4.0 + y / 8.0");
+    let node = Node::new(format!("export_{engine}")).input("height", "land").param("size", samples);
+    let options = BuildOptions::new(folder.path().join("out"));
+    let options = if tiles == [1; 2] { options } else { options.tiles(tiles[0], tiles[1]) };
+    let graph = graph(size_m, 33, [("land", land), ("it", node)]);
+    with_engine(|engine| engine.build(&graph, &options, &Default::default())).unwrap();
+}
+
+#[test]
+fn unreal_tiles_side_by_side_make_a_legal_landscape_with_no_doubled_row() {
+    let folder = folder();
+    for tiles in [[2, 2], [3, 2], [5, 1]] {
+        plane_for(&folder, "unreal", [3000.0, 2000.0], tiles, 127);
+        let get = |line, label| setting(&folder, "unreal", line, label);
+        let read = |x, y| gdal_read(&folder, &format!("out/unreal/height_x{x}_y{y}.png")).remove(0);
+        let set: Vec<Vec<_>> = (0..tiles[1]).map(|y| (0..tiles[0]).map(|x| read(x, y)).collect()).collect();
+        let (width, height) = (set[0][0].width, set[0][0].height);
+        assert!(set.iter().flatten().all(|tile| (tile.width, tile.height) == (width, height)));
+        let total = [width * tiles[0] as usize, height * tiles[1] as usize];
+        let (quads, sections) = (get("Section Size", ": "), get("Section Size", "Component: "));
+        assert!([7.0, 15.0, 31.0, 63.0, 127.0, 255.0].contains(&quads) && [1.0, 2.0].contains(&sections));
+        for (label, total) in [": ", " x "].into_iter().zip(total) {
+            assert_eq!(get("Number of Components", label) * quads * sections + 1.0, total as f32);
+            assert_eq!(get("Overall Resolution", label), total as f32);
+        }
+        let (z, scale) = (get("Location Z", ": "), ["X = ", "Y = ", "Z = "].map(|label| get("Scale", label)));
+        let level = |x: usize, y: usize| set[y / height][x / width].at(x % width, y % height);
+        let found = Map::from_fn(total[0], total[1], |x, y| (z + (level(x, y) - 32768.0) / 128.0 * scale[2]) / 100.0);
+        let plane = |x: usize, y: usize| {
+            (x as f32 * scale[0] / 100.0 - 1500.0) / 4.0 + (1000.0 - y as f32 * scale[1] / 100.0) / 8.0
+        };
+        // A doubled row or column would be off by more than 0.9 m.
+        assert_within(&found, &Map::from_fn(total[0], total[1], plane), 0.4, &format!("{tiles:?}"));
+    }
+}
+
+/// Terrain3D 1.0.2 takes whole metres within 8192, and puts an image in the region that holds that position.
+#[test]
+fn terrain3d_puts_each_tile_in_its_own_regions_around_the_origin() {
+    let folder = folder();
+    for (size_m, tiles, samples) in [
+        ([1000.0, 1000.0], [1, 1], 256),
+        ([3000.0, 2000.0], [3, 2], 256),
+        ([40_000.0, 40_000.0], [1, 1], 256),
+        ([40_000.0, 20_000.0], [2, 1], 256),
+        ([30.0, 30.0], [1, 1], 512),
+        ([9000.0, 40.0], [1, 1], 8192),
+    ] {
+        plane_for(&folder, "godot", size_m, tiles, samples);
+        let text = fs::read_to_string(folder.path().join("out/godot/settings.txt")).unwrap();
+        let get = |line, label| setting(&folder, "godot", line, label);
+        let (region, spacing) = (get("Region Size", ": "), get("Vertex Spacing", ": "));
+        let at_import = if text.contains("for the import") { get("Vertex Spacing", "but ") } else { spacing };
+        assert!([spacing, at_import].iter().all(|metres| (0.25..=100.0).contains(metres)), "{text}");
+        let (size, centre) = (
+            ["of ", " x "].map(|label| get("Height File", label)),
+            ["X = ", "Z = "].map(|label| get("The world", label)),
+        );
+        assert!(
+            centre[0].abs() <= spacing * region / 2.0 && (size_m[0] < 64.0 || centre[0].abs() <= spacing),
+            "{text}"
+        );
+        for (x, y) in (0..tiles[0]).flat_map(|x| (0..tiles[1]).map(move |y| (x, y))) {
+            let name = if tiles == [1; 2] { "height.exr".to_owned() } else { format!("height_x{x}_y{y}.exr") };
+            let line = if tiles == [1; 2] { "Import Position".to_owned() } else { format!("  {name}") };
+            let position = [": ", ", "].map(|label| setting(&folder, "godot", &line, label));
+            let corner = [0, 1].map(|axis| {
+                let (metres, reach) = (position[axis], 16.0 * region);
+                assert!(metres.fract() == 0.0 && metres.abs() <= 8192.0 && size[axis] % region == 0.0, "{text}");
+                assert!(metres / at_import >= -reach && metres / at_import + size[axis] <= reach, "{text}");
+                (metres / at_import / region).floor() * region * spacing - centre[axis]
+            });
+            let heights = exr_read(&folder, &format!("out/godot/{name}"), size.map(|side| side as usize)).remove(2);
+            let expected = (corner[0] + 9.0 * spacing) / 4.0 - (corner[1] + 9.0 * spacing) / 8.0;
+            assert!((heights.at(9, 9) - expected).abs() < spacing / 50.0, "{name} in {text}");
+        }
+    }
 }

@@ -6,6 +6,7 @@ mod import;
 pub mod mesh;
 mod raw;
 mod samples;
+mod sidecars;
 
 use std::fs;
 use std::path::Path;

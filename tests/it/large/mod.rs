@@ -2,11 +2,13 @@
 
 mod blocks;
 mod farm;
+mod sets;
 mod tiles;
 mod wrap;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::process::Command;
 
 use cuesta::Graph;
 use serde_json::Value as Json;
@@ -46,6 +48,13 @@ fn visible(folder: &Path) -> BTreeMap<String, Vec<u8>> {
         .filter(|path| path.is_file());
     let named = files.map(|path| (path.file_name().unwrap().to_str().unwrap().to_owned(), path));
     named.filter(|(name, _)| !name.starts_with('.')).map(|(name, path)| (name, std::fs::read(path).unwrap())).collect()
+}
+
+fn shell(folder: &TempDir, line: &str) -> Command {
+    let (ours, mut command) = (program(folder), Command::new("sh"));
+    command.current_dir(folder).envs(ours.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    command.env("CUESTA", ours.get_program()).env("HOME", folder.path()).args(["-c", line]);
+    command
 }
 
 fn json(folder: &TempDir, name: &str) -> Json {

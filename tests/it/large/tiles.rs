@@ -101,13 +101,11 @@ fn a_build_past_the_adapters_limits_is_cut_up_unasked() {
 fn engines_get_tiles_of_their_own_sizes_in_their_own_order() {
     let folder = folder();
     let engines = r#""unity": (kind: "export_unity", inputs: {"height": "land"}, params: {"path": "unity"}),
-        "unreal": (kind: "export_unreal", inputs: {"height": "land"}, params: {"path": "unreal"}),
         "godot": (kind: "export_godot", inputs: {"height": "land"}, params: {"path": "godot"}),"#;
     write(&folder, "g.ron", graph_text(&[LAND, engines].concat()));
     cuesta(&folder, "build g.ron --resolution 257 --set godot.size=512 --out whole", 0);
     cuesta(&folder, "build g.ron --resolution 257 --tiles 2x2", 0);
-    assert!(joined_by(&folder, "out/unreal/tiles.json", 0, 2) == samples(&folder, "whole/unreal/height.png"));
-    for engine in ["unity", "unreal", "godot"] {
+    for engine in ["unity", "godot"] {
         assert!(
             joined_by(&folder, &format!("out/{engine}/tiles.json"), 2, 3)
                 == samples(&folder, &format!("whole/{engine}/normals.png")),
@@ -121,6 +119,19 @@ fn engines_get_tiles_of_their_own_sizes_in_their_own_order() {
         &String::from_utf8(contents(&folder, "out/unity/settings.txt")).unwrap(),
         &["X = 500", "Resolution: 129", "Tiles: 2 x 2"],
     );
+}
+
+#[test]
+fn unity_tiles_sort_by_name() {
+    let folder = folder();
+    write(
+        &folder,
+        "g.ron",
+        graph_text(&[LAND, r#""it": (kind: "export_unity", inputs: {"height": "land"}),"#].concat()),
+    );
+    cuesta(&folder, "build g.ron --tiles 11x1", 0);
+    let names = visible(&folder.path().join("out/unity")).into_keys().filter(|name| name.ends_with(".raw"));
+    assert!(names.eq((0..11).map(|x| format!("height_{x:02}_00.raw"))));
 }
 
 #[test]

@@ -32,6 +32,8 @@ fn the_map_is_equirectangular_and_gdal_places_it() {
     let (map, info) = (gdal_read(&folder, "map.tif").remove(0), gdal_info(&folder, "map.tif"));
     assert_eq!((map.width, map.height), (128, 64));
     assert_eq!(info["geoTransform"], serde_json::json!([-180.0, 2.8125, 0.0, 90.0, 0.0, -2.8125]));
+    let system = info["coordinateSystem"]["wkt"].as_str().unwrap();
+    assert!(system.contains("ELLIPSOID[\"Planet\",10000,0") && !system.contains("WGS"), "{system}");
     for (x, y) in map.points() {
         let at = direction(90.0 - (y as f64 + 0.5) * 2.8125, (x as f64 + 0.5) * 2.8125 - 180.0);
         assert!((f64::from(map.at(x, y)) - height(at)).abs() < 2.5, "{x},{y}");

@@ -62,3 +62,32 @@ fn a_graph_cannot_make_freeze_write_outside_its_folder() {
     cuesta(&folder, "freeze work/g.ron", 0);
     assert!(folder.path().join("work/g.frozen/kept.exr").exists() && !folder.path().join("outside.exr").exists());
 }
+
+#[test]
+fn a_setting_that_cannot_reach_past_a_frozen_node_is_refused() {
+    let folder = folder();
+    let nodes = r#""kept": (kind: "freeze", inputs: {"field": "land"}),
+        "soft": (kind: "blur", inputs: {"field": "kept"}),
+        "out": (kind: "export", inputs: {"field": "soft"}, params: {"path": "h.r32"}),"#;
+    let text = graph_text(&[&NOISE.replace("300", "\"$peak\""), nodes].concat());
+    write(&folder, "g.ron", text.replace("nodes:", r#"parameters: {"peak": (default: 300)}, nodes:"#));
+    write(&folder, "rows.csv", "peak\n400\n500\n");
+    cuesta(&folder, "freeze g.ron", 0);
+    for line in [
+        "build g.ron --seeds 1..3",
+        "build g.ron --set land.octaves=1",
+        "build g.ron --set peak=900 --set soft.radius=40",
+        "build g.ron --vars rows.csv",
+        "render g.ron --out a.png --set peak=900",
+        "check g.ron --set peak=900",
+        "jobs g.ron --seeds 1..3",
+    ] {
+        assert_mentions(&cuesta(&folder, line, 1).1, &["\"kept\"", "frozen", "would change nothing"]);
+    }
+    assert!(!folder.path().join("out").exists());
+    let built =
+        |options: &str| (cuesta(&folder, &format!("build g.ron {options}"), 0).1, contents(&folder, "out/h.r32"));
+    let ((told, frozen), (_, thawed)) = (built("--seed 5"), built("--set peak=900 --set kept.path=auto"));
+    assert_mentions(&told, &["warning", "frozen"]);
+    assert!(frozen != thawed && frozen != built("--set soft.radius=40").1);
+}

@@ -47,3 +47,53 @@ fn a_pack_is_made_whole_or_not_at_all_and_over_nothing() {
     assert_mentions(&cuesta(&folder, "pack g.ron --out pack", 1).1, &["exists already"]);
     assert_eq!(contents(&folder, "pack/g.ron"), b"mine");
 }
+
+/// Every file below `folder`, by name.
+fn names_below(folder: &std::path::Path) -> Vec<String> {
+    let names = |path: std::path::PathBuf| match path.is_dir() {
+        true => names_below(&path),
+        false => vec![path.file_name().unwrap().to_str().unwrap().to_owned()],
+    };
+    let mut names: Vec<_> = fs::read_dir(folder).unwrap().flat_map(|entry| names(entry.unwrap().path())).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn a_pack_lists_its_files_and_takes_from_elsewhere_only_what_the_graph_uses() {
+    let folder = folder();
+    for name in ["mine/used", "mine/unused", "work/spare"] {
+        Map::from_fn(4, 4, |x, y| (x * y) as f32).import(&folder, name);
+    }
+    let secret = write(&folder, "mine/diary.txt", "private");
+    write(&folder, "mine/used.json", "private");
+    #[cfg(unix)]
+    for link in ["work/spare.prj", "mine/used.prj"] {
+        std::os::unix::fs::symlink(&secret, folder.path().join(link)).unwrap();
+    }
+    let nodes = r#""land": (kind: "import", params: {"path": "../mine/used.r32"}),
+        "all": (kind: "import", bypass: true, params: {"path": "../mine/*"}),
+        "loose": (kind: "import", params: {"path": "../mine/unused.r32"}),
+        "spare": (kind: "import", params: {"path": "spare.r32"}),
+        "sum": (kind: "combine", inputs: {"a": "land", "b": "all"}),
+        "out": (kind: "export", inputs: {"field": "sum"}, params: {"path": "h.r32"}),"#;
+    write(&folder, "work/g.ron", graph_text(nodes));
+    let told = cuesta(&folder, "pack work/g.ron --out pack", 0).1;
+    assert_mentions(&told, &["mine/used.r32 as files/used.r32", "left out work/../mine/*", "bypassed \"loose\""]);
+    assert_eq!(names_below(&folder.path().join("pack")), ["g.ron", "spare.r32", "used.r32"]);
+    cuesta(&folder, "build pack/g.ron", 0);
+    cuesta(&folder, "build work/g.ron --out unpacked", 0);
+    assert!(contents(&folder, "out/h.r32") == contents(&folder, "unpacked/h.r32"));
+
+    // Wiring a file in does not make it a heightmap, nor does naming it make it a shader.
+    write(&folder, "work/g.ron", graph_text(&nodes.replace("used.r32", "diary.txt")));
+    assert_mentions(&cuesta(&folder, "pack work/g.ron --out wired", 1).1, &["diary.txt", "unknown format"]);
+    let manifest = fs::read_to_string(project_file("examples/custom_node/steps.ron")).unwrap();
+    write(&folder, "work/steps.ron", manifest.replace("\"steps.wgsl\"", &format!("{secret:?}")));
+    let unused = r#""it": (kind: "steps.ron", bypass: true, inputs: {"height": "land"}),"#;
+    write(&folder, "work/g.ron", graph_text(&[nodes, unused].concat()));
+    assert_mentions(
+        &cuesta(&folder, "pack work/g.ron --out shader", 1).1,
+        &["diary.txt", "outside the graph's folder"],
+    );
+}

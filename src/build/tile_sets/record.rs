@@ -1,0 +1,67 @@
+//! What is known of one finished tile: the build that made it, its place, and the hash of each of its files.
+
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::build::tile::Place;
+use crate::formats::read::{Reading, SourceFile};
+use crate::formats::tile_manifest::without_tile_numbers;
+use crate::formats::write::Format;
+use crate::formats::{self};
+
+const MAX_BYTES: u64 = 1 << 20;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Record {
+    /// The hash of all that the set was built from.
+    pub fingerprint: String,
+    pub index: [u32; 2],
+    pub place: Place,
+    pub range: Option<[f64; 2]>,
+    /// Relative to the manifest's folder, each with its hash.
+    pub files: Vec<(PathBuf, String)>,
+}
+
+impl Record {
+    /// A record that came with someone else's folder cannot name a file outside it.
+    pub fn read(path: &Path) -> Option<Self> {
+        let record: Self = serde_json::from_slice(&formats::read_file(path, MAX_BYTES).ok()?).ok()?;
+        let mut parts = record.files.iter().flat_map(|(name, _)| name.components());
+        parts.all(|part| matches!(part, Component::Normal(_))).then_some(record)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().map(|(name, _)| name)
+    }
+}
+
+/// What has become of a file since it was written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Condition {
+    Intact,
+    Edited,
+    /// It has changed, and is of no use as it is.
+    Spoilt,
+    Missing,
+}
+
+impl Condition {
+    pub fn of(file: &Path, hash: &str) -> Self {
+        let Ok(length) = formats::regular_file(file) else { return Self::Missing };
+        if formats::hash_of(file).is_ok_and(|found| found.to_hex().as_str() == hash) {
+            return Self::Intact;
+        }
+        // A range is given so that only the file's form is judged.
+        let reading = Reading { range: Some([0.0, 1.0]), ..Reading::default() };
+        let decodes = |reading: &Reading| SourceFile::read(file).and_then(|source| source.decode(reading)).is_ok();
+        let is_readable = || Format::options(file).is_err() || decodes(&reading) || decodes(&Reading::default());
+        // A file with no tile numbers, such as `settings.txt`, may have been replaced by a build without tiles.
+        let is_tile = without_tile_numbers(file).is_some();
+        if length > 0 && is_tile && is_readable() { Self::Edited } else { Self::Spoilt }
+    }
+
+    pub fn is_changed(self) -> bool {
+        matches!(self, Self::Edited | Self::Spoilt)
+    }
+}

@@ -1,0 +1,84 @@
+//! Renames that happen together: if one fails, as when another program holds a file on Windows, all are undone.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use super::staged::temporary_names;
+use super::{FolderLock, OutputFolder, Staged, cannot_write};
+use crate::Result;
+use crate::formats::files::folder_of;
+
+enum Source {
+    Staged(Staged),
+    Existing(PathBuf),
+}
+
+/// A list of renames within one output folder, in the order in which they are to happen.
+pub struct Moves<'a> {
+    folder: &'a OutputFolder,
+    list: Vec<(Source, PathBuf)>,
+}
+
+/// A second name for the file at `path`, from which it can be put back. Some file systems have no hard links.
+fn backup_of(path: &Path) -> Option<TempPath> {
+    let link = temporary_names().make_in(folder_of(path), |backup| fs::hard_link(path, backup));
+    link.ok().map(tempfile::NamedTempFile::into_temp_path)
+}
+
+impl<'a> Moves<'a> {
+    pub fn within(folder: &'a OutputFolder) -> Self {
+        Self { folder, list: Vec::new() }
+    }
+
+    /// Adds the move of a staged file to its destination.
+    pub fn put(&mut self, file: Staged) {
+        let name = file.name().to_owned();
+        self.put_as(file, name);
+    }
+
+    pub fn put_as(&mut self, file: Staged, name: PathBuf) {
+        self.list.push((Source::Staged(file), name));
+    }
+
+    pub fn rename(&mut self, from: PathBuf, to: PathBuf) {
+        self.list.push((Source::Existing(from), to));
+    }
+
+    /// Everything that can be slow or fail is done first, so that the renames follow each other closely.
+    pub fn apply(self, _: &FolderLock) -> Result<()> {
+        let mut steps = Vec::new();
+        for (source, name) in &self.list {
+            let from = match source {
+                Source::Staged(file) => file.temporary_path().to_owned(),
+                Source::Existing(name) => self.folder.check(name)?,
+            };
+            let to = self.folder.prepare(name)?;
+            steps.push((from, backup_of(&to), to));
+        }
+        let failure = steps
+            .iter()
+            .enumerate()
+            .find_map(|(done, (from, _, to))| fs::rename(from, to).err().map(|error| (done, cannot_write(to, error))));
+        let Some((done, fault)) = failure else { return Ok(()) };
+        for (from, backup, to) in steps[..done].iter().rev() {
+            let _ = fs::rename(to, from);
+            let _ = backup.as_ref().map(|backup| fs::rename(backup, to));
+        }
+        Err(fault.into())
+    }
+}
+
+#[test]
+fn a_rename_that_fails_undoes_those_before_it() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = super::Gate::default().folder(temporary.path());
+    fs::write(temporary.path().join("old"), "before").unwrap();
+    let mut moves = Moves::within(&folder);
+    ["old", "new"].iter().for_each(|name| moves.put(folder.stage_bytes(name.as_ref(), b"after").unwrap()));
+    moves.rename("missing".into(), "anywhere".into());
+    assert!(moves.apply(&FolderLock::on([temporary.path()])).is_err());
+    assert_eq!(fs::read(temporary.path().join("old")).unwrap(), b"before");
+    assert_eq!(fs::read_dir(temporary.path()).unwrap().count(), 1);
+}
