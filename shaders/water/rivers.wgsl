@@ -3,12 +3,17 @@
 // The water's level is first cut until it descends. Each sample then takes the lowest ground that
 // any reach of river asks of it: a parabola within the banks, and a slope beyond. A last cut makes
 // the carved beds descend too, also where they join.
+//
+// A bank at a fixed angle would never meet a hillside that is steeper. So the depth that a bank may cut
+// is limited: it starts at that of the river's own cut, and falls to 0 with the distance from the river.
 
 #import water/catchment, material, nearest
 #input wide_height, wide_depth
 #output height, depth, mask, direction
 
 const UNCUT = 0x7fffffff;
+// How fast that limit falls, as a share of the bank's slope. At a half, a bank is at most twice as wide as on level ground.
+const CUT_FALLOFF = 0.5;
 
 var<storage, read_write> surface: array<i32>;
 var<storage> water_level: array<i32>;
@@ -32,8 +37,15 @@ fn cost_of(seed: vec2i, at: vec2i) -> f32 {
     let away = length(vec2f(seed - at)) * cell_size();
     let share = min(away / half_width(seed), 1.0);
     let bed = params.depth * pow(1e-6 * area_at(seed), 0.4) * (1.0 - share * share);
-    let bank = max(away - half_width(seed), 0.0) * tan(radians(params.bank_angle));
-    return to_metres(water_level[index_of(seed)]) - bed + bank;
+    let level = to_metres(water_level[index_of(seed)]);
+    if share < 1.0 {
+        return level - bed;
+    }
+    let slope = tan(radians(params.bank_angle));
+    let bank = (away - half_width(seed)) * slope;
+    // The river's cut at its edge, in a valley whose sides are as steep as the bank.
+    let edge_cut = in_height(seed) - level + half_width(seed) * slope;
+    return max(level + bank, in_height(at) - edge_cut + CUT_FALLOFF * bank);
 }
 
 // The reach of river that shapes a sample; the sample itself where there is none.

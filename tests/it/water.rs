@@ -193,6 +193,57 @@ fn rivers_always_descend_and_grow_downstream() {
 }
 
 #[test]
+fn river_banks_end_near_their_river_and_leave_the_summit() {
+    // A cone with gullies, whose sides are steeper than the banks.
+    let cone = |side: usize| {
+        Map::from_fn(side, side, move |x, y| {
+            let [east, south] = [x, y].map(|along| 2.0 * along as f32 / (side - 1) as f32 - 1.0);
+            let away = east.hypot(south);
+            (1.0 - 1.2 * away * (1.0 + 0.15 * (7.0 * south.atan2(east)).sin())).max(0.0) + 0.1 * (1.5 - away)
+        })
+    };
+    for (side, world_m) in [(65, 400.0), (129, 4000.0), (257, 4000.0), (129, 40_000.0)] {
+        let (folder, mut land) = (folder(), cone(side));
+        land.values.iter_mut().for_each(|height| *height *= 0.7 * world_m);
+        let nodes = [("land", land.import(&folder, "land")), ("it", Node::new("rivers").input("height", "land"))];
+        let graph = graph([world_m.into(); 2], side as u32, nodes);
+        let [bed, mask] = ["it", "it.mask"].map(|output| evaluate(&graph, output));
+        let wet: Vec<_> = mask.points().filter(|&(x, y)| mask.at(x, y) > 0.0).collect();
+        assert!(wet.len() > side && bed.max() == land.max(), "{side}, {world_m}: {} of {}", bed.max(), land.max());
+        for (x, y) in land.points().filter(|&(x, y)| bed.at(x, y) < land.at(x, y)) {
+            let cells = wet.iter().map(|(column, row)| column.abs_diff(x).max(row.abs_diff(y))).min().unwrap();
+            assert!(cells <= 3, "{side}, {world_m}: ground is cut {cells} cells from a river");
+        }
+        assert!(ponded(&bed) <= ponded(&land), "{side}, {world_m}");
+    }
+}
+
+#[test]
+fn a_mountain_keeps_its_height_under_rivers() {
+    let peak = Node::new("mountain").param("height", 900).param("radius", 1000).param("valley_size", 4000);
+    let graph = graph([4000.0; 2], 65, [("peak", peak), ("it", Node::new("rivers").input("height", "peak"))]);
+    let [before, after] = ["peak", "it"].map(|output| evaluate(&graph, output).max());
+    assert!(before > 850.0 && after == before, "{before} {after}");
+}
+
+#[test]
+fn a_river_that_cuts_through_a_dam_has_banks_at_their_angle() {
+    // A valley runs east between high walls, and a level dam 60 m high crosses it.
+    let ground = |x: usize, y: usize| match (x, y) {
+        (0, _) | (_, 0 | 60) => 300.0,
+        (70..90, _) => 160.0 + 0.01 * y.abs_diff(30) as f32 - 0.001 * x as f32,
+        _ => 100.0 - 0.02 * x as f32 + 0.5 * y.abs_diff(30) as f32,
+    };
+    let (folder, land) = (folder(), Map::from_fn(121, 61, ground));
+    let bed = evaluate(&with_water(&land, &folder, Node::new("rivers").param("source_area", 0.1)), "it");
+    for y in 31..35 {
+        let degrees = ((bed.at(80, y + 1) - bed.at(80, y)) / CELL_M).atan().to_degrees();
+        assert!((degrees - 50.0).abs() < 1.0, "{degrees} at {y}");
+    }
+    assert_eq!(bed.at(80, 38), land.at(80, 38));
+}
+
+#[test]
 fn the_sea_knows_its_depth_and_the_distance_to_its_shore() {
     let inland = |x: usize, y: usize| (30.3 - (x as f32 - 50.0).hypot(y as f32 - 44.0)) * CELL_M;
     let (folder, land) = (folder(), Map::from_fn(101, 91, |x, y| 5.0 + 0.04 * inland(x, y)));
