@@ -4,9 +4,10 @@
 //     y  the relief above it, which is 0 on them     w  how near anything is drawn
 //
 // height = floor + relief. Diffusion makes no hollow or peak of its own, so water lies lowest and ridges
-// highest. It does leave a crease along each line, which a second solve rounds off.
+// highest. For the same reason the land stays within the limits if every pull does. Diffusion leaves a crease
+// along each line, which a second solve rounds off. Cliffs are added last.
 
-#import segments, multigrid, plane, noise
+#import segments, multigrid, plane, noise, sketch/limits
 #input grey, opacity
 #output floor, relief, roughness, drawn, ridges, rivers, hardness, guide, protected
 
@@ -19,13 +20,15 @@ const CLIFF = 5;
 const PROTECTED = 6;
 const OUTLINE = 7;
 
-// Lengths as shares of the world's longer side: half the width of a line, and the fade of protection.
+// Lengths as shares of the world's longer side: half the width of a line, and the fade of protection, or of a cliff at a river.
 const LINE = 0.003;
 const FEATHER = 0.015;
 // How far from a line erosion is guided by it.
 const GUIDE = 0.05;
+// The face of a cliff with no slope still ends.
+const LEAST_FACE_SLOPE = 0.05;
 
-struct Curve { role: f32, closed: f32, width: f32, is_absolute: f32, slopes: vec2f, dome: f32, spare: f32 }
+struct Curve { role: f32, closed: f32, width: f32, is_absolute: f32, slopes: vec2f, dome: f32, summit: f32 }
 struct Drawing { low: f32, has_coast: f32, reach: f32, rounding: f32 }
 var<uniform> drawing: Drawing;
 var<storage> curves: array<Curve>;
@@ -37,8 +40,9 @@ struct Notes {
     load: f32,
     // The weight of the water's pull to no relief.
     water: f32,
-    // What cliffs add.
+    // The whole step of the cliffs nearby, and the part of it that this sample stands on.
     step: f32,
+    lift: f32,
     guide: f32,
 }
 var<storage, read_write> notes: array<Notes>;
@@ -54,6 +58,10 @@ struct Wishes {
     masks: vec4f,
     // How near a ridge is, and a valley.
     guide: vec2f,
+    // The height at which the flanks of high ground end.
+    foot: f32,
+    // 1 on a river, a valley or a coast, falling to 0 nearby.
+    wet: f32,
     coasts: i32,
     enclosed: bool,
 }
@@ -76,7 +84,7 @@ fn wish(wishes: ptr<function, Wishes>, weight: vec4f, value: vec4f) {
 }
 
 fn wish_height(wishes: ptr<function, Wishes>, weight: f32, height: f32) {
-    wish(wishes, vec4f(0.0, weight, 0.0, 0.0), vec4f(height));
+    wish(wishes, vec4f(0.0, weight, 0.0, 0.0), vec4f(clamp(height, min(limits.bottom, (*wishes).foot), limits.top)));
     (*wishes).notes.absolute += weight;
 }
 
@@ -87,21 +95,24 @@ fn heed(wishes: ptr<function, Wishes>, curve: Curve, near: Nearest) {
     let fade = 1.0 - smoothstep(0.0, max(curve.width, 1e-6), far);
     let band = pull(max(0.08 * curve.width, thin)) * fade * fade;
     let left = select(near.left, select(-1.0, 1.0, near.inside), curve.closed > 0.0);
-    let fall = far * mix(curve.slopes.y, curve.slopes.x, 0.5 + 0.5 * left);
+    let slope = mix(curve.slopes.y, curve.slopes.x, 0.5 + 0.5 * left);
+    let fall = far * slope;
+    let flank = max(near.height - fall, min(near.height, (*wishes).foot));
+    let rise = min(fall, headroom(near.height));
     let mark = 1.0 - smoothstep(thin, 3.0 * thin, far);
     let guide = saturate(1.0 - far / (GUIDE * span()));
     var roughness = 0.0;
     var high = vec2f(0.0);
     switch i32(curve.role) {
         case RIDGE: {
-            high = vec2f(near.height - fall, line + band);
+            high = vec2f(flank, line + band);
             (*wishes).guide.x = max((*wishes).guide.x, guide);
             roughness = 0.2;
             wish(wishes, vec4f(0.0, 0.0, 0.05 * band, 0.0), vec4f(0.4));
             (*wishes).masks.x = max((*wishes).masks.x, mark);
         }
         case PLATEAU: {
-            high = select(vec2f(near.height - fall, line + band), vec2f(near.height + min(fall, curve.width * curve.slopes.x), pull(4.0 * thin) + line), near.inside);
+            high = select(vec2f(flank, line + band), vec2f(near.height + min(fall, curve.width * curve.slopes.x), pull(4.0 * thin) + line), near.inside);
             wish(wishes, vec4f(0.0, 0.0, f32(near.inside) * pull(4.0 * thin), 0.0), vec4f(0.06));
             roughness = 0.1;
             (*wishes).masks.w = max((*wishes).masks.w, select(fade, 1.0, near.inside));
@@ -109,20 +120,24 @@ fn heed(wishes: ptr<function, Wishes>, curve: Curve, near: Nearest) {
         case VALLEY, RIVER: {
             (*wishes).guide.y = max((*wishes).guide.y, guide);
             let is_river = i32(curve.role) == RIVER;
-            wish(wishes, vec4f(line * curve.is_absolute, band, 0.0, 0.0), vec4f(near.height, fall, 0.0, 0.0));
+            wish(wishes, vec4f(line * curve.is_absolute, band, 0.0, 0.0), vec4f(near.height, rise, 0.0, 0.0));
+            (*wishes).wet = max((*wishes).wet, 1.0 - smoothstep(thin, FEATHER * span(), far));
             (*wishes).notes.water += select(0.3, 4.0, is_river) * line;
             (*wishes).masks.y = max((*wishes).masks.y, mark * f32(is_river));
             roughness = 1.0;
         }
         case COAST: {
-            wish(wishes, vec4f(4.0 * line, 0.3 * band, 0.0, 0.0), vec4f(near.height, left * fall, 0.0, 0.0));
+            wish(wishes, vec4f(4.0 * line, 0.3 * band, 0.0, 0.0), vec4f(near.height, select(-min(fall, params.sea_depth), rise, near.inside), 0.0, 0.0));
+            (*wishes).wet = max((*wishes).wet, mark);
             (*wishes).notes.water += 4.0 * line;
             (*wishes).coasts += i32(near.inside);
             roughness = 1.0;
         }
         case CLIFF: {
-            let face = max(abs(near.height) / max(2.0 * fall / max(far, 1e-9), 0.05), thin);
-            (*wishes).notes.step += 0.5 * near.height * fade * left * smoothstep(0.0, face, far);
+            let face = max(abs(near.height) / max(2.0 * slope, LEAST_FACE_SLOPE), thin);
+            let step = abs(near.height) * (1.0 - smoothstep(0.0, max(curve.width, 1e-6), far - face));
+            (*wishes).notes.step += step;
+            (*wishes).notes.lift += step * (0.5 + sign(near.height) * left * (smoothstep(-face, face, far) - 0.5));
             roughness = 0.6;
             (*wishes).masks.w = max((*wishes).masks.w, 1.0 - smoothstep(face, 3.0 * face, far));
         }
@@ -133,14 +148,14 @@ fn heed(wishes: ptr<function, Wishes>, curve: Curve, near: Nearest) {
         default: {
             wish_height(wishes, line, near.height);
             wish_height(wishes, band, near.height + left * fall);
-            (*wishes).load.y += f32(near.inside) * curve.dome * cell_size() * cell_size();
+            wish_height(wishes, f32(near.inside) * curve.dome * cell_size() * cell_size(), curve.summit);
             (*wishes).enclosed |= near.inside;
             roughness = 0.3;
         }
     }
     // Weighted by a power of the weights, two curves' heights blend where one gives way to the other.
     let before = (*wishes).high;
-    let higher = smoothstep(-1.0, 1.0, (high.x - before.x) / (0.01 * span()));
+    let higher = smoothstep(-1.0, 1.0, (high.x - before.x) / (0.01 * limits.height_span));
     let shares = vec2f(before.y * (1.02 - higher), high.y * (0.02 + higher));
     if high.y > 0.0 {
         (*wishes).high = vec2f(dot(shares, vec2f(before.x, high.x)) / max(shares.x + shares.y, 1e-30), max(before.y, high.y));
@@ -148,8 +163,9 @@ fn heed(wishes: ptr<function, Wishes>, curve: Curve, near: Nearest) {
     wish(wishes, vec4f(0.0, 0.0, 0.3 * line, line + band + high.y), vec4f(0.0, 0.0, roughness, 1.0));
 }
 
-fn wishes_at(place: vec2f) -> Wishes {
+fn wishes_at(place: vec2f, foot: f32) -> Wishes {
     var wishes: Wishes;
+    wishes.foot = foot;
     var near = Nearest(3e38, 0.0, 0.0, false);
     let bin = bin_of(place);
     for (var slot = bin.x; slot < bin.y; slot++) {
@@ -181,13 +197,14 @@ fn constrain(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation
     if cuesta_outside(at) {
         return;
     }
-    var wishes = wishes_at(position(at).xy);
+    var wishes = wishes_at(position(at).xy, select(drawing.low, min(drawing.low, in_base(at)), HAS_BASE));
     let painted = pull(0.3 * LINE * span()) * in_opacity(at) * in_opacity(at);
     wish_height(&wishes, painted, drawing.low + params.height * in_grey(at));
     wish(&wishes, vec4f(0.0, 0.0, painted, painted), vec4f(0.0, 0.0, 0.25, 1.0));
     let unset = pull(drawing.reach);
     if drawing.has_coast > 0.0 && wishes.coasts % 2 == 0 {
         wish(&wishes, vec4f(30.0, 6.0, 1.0, 30.0) * unset, vec4f(drawing.low, -params.sea_depth, 1.0, 1.0));
+        wishes.wet = 1.0;
     } else {
         wish_height(&wishes, wishes.high.y, wishes.high.x);
         // Left to itself, land sinks to low hills, or to the base.
@@ -201,7 +218,9 @@ fn constrain(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation
     let here = index_of(at);
     weight[here] = wishes.weight + vec4f(0.0, wishes.notes.water, 0.0, 0.0);
     load[here] = wishes.load;
-    notes[here] = Notes(wishes.notes.absolute, wishes.load.y, wishes.notes.water, wishes.notes.step, wishes.guide.x - wishes.guide.y);
+    // A cliff dies away at water, so it dams no river and moves no coast.
+    let cliff = vec2f(wishes.notes.step, wishes.notes.lift) * (1.0 - wishes.wet);
+    notes[here] = Notes(wishes.notes.absolute, wishes.load.y, wishes.notes.water, cliff.x, cliff.y, wishes.guide.x - wishes.guide.y);
     solution[here] = vec4f(drawing.low, 0.0, 1.0, 0.0);
     put_ridges(at, wishes.masks.x);
     put_rivers(at, wishes.masks.y);
@@ -240,11 +259,13 @@ fn finish(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let found = solution[index_of(at)];
-    let step = notes[index_of(at)].step;
-    // A cliff dies away where the land has no height to give it, so it dams no river and moves no coast.
-    let room = max(found.y, 0.0);
-    put_floor(at, found.x);
-    put_relief(at, found.y + step * room / (room + abs(step) + 1e-9));
+    let note = notes[index_of(at)];
+    // A cliff lifts the floor of its high side, so noise does not scale its step. The relief on both sides
+    // shrinks to make room: low ground is raised on one side, and the highest is lowered on the other.
+    let room = max(headroom(found.x), select(0.0, note.step, HAS_BASE));
+    let taken = note.step / max(room, 1e-9);
+    put_floor(at, found.x + note.lift / max(taken, 1.0));
+    put_relief(at, found.y - max(found.y, 0.0) * min(taken, 1.0));
     put_roughness(at, found.z);
     put_drawn(at, smoothstep(0.03, 0.6, found.w));
 }

@@ -81,6 +81,12 @@ impl Curve {
         Self { role, knots, closed, height: None, width: None, slopes: None }
     }
 
+    /// The same line in another role. Its height, width and slopes suited the old role, so the new role's defaults replace them.
+    #[cfg(feature = "editor")]
+    pub fn with_role(&self, role: Role) -> Self {
+        Self::new(role, self.knots.clone(), self.closed)
+    }
+
     /// The curve that follows a line to within a 700th of `span`.
     pub fn along(role: Role, line: &[Vec2], span: f32) -> Self {
         let mut points = geometry::simplified(line, span / 700.0);

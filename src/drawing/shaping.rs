@@ -15,6 +15,8 @@ pub struct Setting {
     pub low: f32,
     /// How far the highest ridge rises above that.
     pub relief: f32,
+    /// The lowest and highest that the land may be.
+    pub bounds: [f32; 2],
     pub seed: u32,
 }
 
@@ -28,16 +30,49 @@ pub struct Shaped {
     /// The height that was given or chosen for the whole curve. A valley may have none, and lies on the lowland.
     pub height: Option<f32>,
     pub width: f32,
+    /// Rise over run.
     pub slopes: [f32; 2],
-    /// How strongly the ground inside bulges: the Laplacian that rounds a summit.
+    /// The height that the ground inside an innermost outline rises towards.
+    pub summit: f32,
+    /// How strongly that ground is pulled to `summit`, per square metre.
     pub dome: f32,
 }
 
 /// A crest keeps under this slope from the nearest water, and one whose height is chosen under the gentler.
 const STEEPEST: f32 = 1.0;
 const USUAL_SLOPE: f32 = 0.55;
+/// The default slopes suit land whose relief is at least this share of the world's longer side.
+const MOUNTAINOUS: f32 = 0.1;
+/// A summit rises above its outline by at most this share of the step up to that outline.
+const SUMMIT_RISE: f32 = 0.5;
+
+/// The lowest and highest land: from the sea floor to `relief` above `low`, and further where a curve's own height asks for it.
+pub fn bounds(curves: &[Curve], span: f32, low: f32, relief: f32, sea_depth: f32) -> [f32; 2] {
+    let given = || curves.iter().filter_map(|curve| Some((curve, curve.height? as f32)));
+    let heights_of = |roles: &'static [Role]| {
+        given().filter(move |(curve, _)| roles.contains(&curve.role)).map(|(_, height)| height)
+    };
+    let highest_water = heights_of(&[Role::River, Role::Valley, Role::Coast]).fold(low, f32::max);
+    let peak = |(curve, height): (&Curve, f32)| match curve.role {
+        Role::Cliff => highest_water + height.abs(),
+        Role::Outline => {
+            let below = heights_of(&[Role::Outline]).filter(|other| *other < height).fold(low, f32::max);
+            height + SUMMIT_RISE * (height - below)
+        }
+        Role::Plateau => height + width_of(curve, span) * slopes_of(curve, 1.0)[0],
+        _ => height,
+    };
+    let levels = given().filter(|(curve, _)| curve.role != Role::Cliff).map(|(_, height)| height);
+    [levels.fold(low, f32::min) - sea_depth, given().map(peak).fold(low + relief, f32::max)]
+}
 
 impl Setting {
+    /// Scales the default slopes. It is below 1 in a world that is wide for its relief, where a drawing
+    /// then gives the same land as in a smaller world, stretched sideways.
+    pub fn steepness(&self) -> f32 {
+        ((self.bounds[1] - self.low) / (MOUNTAINOUS * self.span())).clamp(1e-9, 1.0)
+    }
+
     pub fn span(&self) -> f32 {
         self.half.max_element() * 2.0
     }
@@ -91,24 +126,42 @@ pub fn shape(curves: &[Curve], setting: &Setting) -> Vec<Shaped> {
     shaped
 }
 
-fn start(curve: &Curve, setting: &Setting) -> Shaped {
-    let (share, slopes) = match curve.role {
-        Role::Ridge => (0.0, [33.0, 33.0]),
-        Role::Valley => (0.035, [7.0, 7.0]),
-        Role::River => (0.025, [9.0, 9.0]),
-        Role::Coast => (0.02, [5.0, 4.0]),
-        Role::Plateau => (0.02, [0.0, 45.0]),
-        Role::Cliff => (0.1, [60.0, 60.0]),
-        Role::Protected | Role::Outline => (0.0, [15.0, 15.0]),
+fn width_of(curve: &Curve, span: f32) -> f32 {
+    let share = match curve.role {
+        Role::Valley => 0.035,
+        Role::River => 0.025,
+        Role::Coast | Role::Plateau => 0.02,
+        Role::Cliff => 0.1,
+        Role::Ridge | Role::Protected | Role::Outline => 0.0,
     };
+    curve.width.map_or(share * span, |width| width as f32)
+}
+
+/// As rise over run. `steepness` scales only the defaults.
+fn slopes_of(curve: &Curve, steepness: f32) -> [f32; 2] {
+    let (degrees, scale) = match (curve.slopes, curve.role) {
+        (Some(given), _) => (given, 1.0),
+        (None, Role::Ridge) => ([33.0, 33.0], steepness),
+        (None, Role::Valley) => ([7.0, 7.0], steepness),
+        (None, Role::River) => ([9.0, 9.0], steepness),
+        (None, Role::Coast) => ([5.0, 4.0], steepness),
+        (None, Role::Plateau) => ([0.0, 45.0], steepness),
+        (None, Role::Cliff) => ([60.0, 60.0], 1.0),
+        (None, Role::Protected | Role::Outline) => ([15.0, 15.0], steepness),
+    };
+    degrees.map(|degrees| degrees.to_radians().tan() as f32 * scale)
+}
+
+fn start(curve: &Curve, setting: &Setting) -> Shaped {
     Shaped {
         role: curve.role,
         closed: curve.closed,
         line: curve.line(setting.span() / 150.0),
         heights: Vec::new(),
         height: curve.height.map(|height| height as f32),
-        width: curve.width.map_or(share * setting.span(), |width| width as f32),
-        slopes: curve.slopes.unwrap_or(slopes).map(|degrees| degrees as f32),
+        width: width_of(curve, setting.span()),
+        slopes: slopes_of(curve, setting.steepness()),
+        summit: 0.0,
         dome: 0.0,
     }
 }
@@ -171,8 +224,11 @@ fn rivers(shaped: &mut [Shaped], setting: &Setting) {
         }
         let along = geometry::distances(&river.line);
         let total = along[along.len() - 1].max(1e-9);
-        let source =
-            river.height.unwrap_or(mouth + (0.035 * total).min(0.25 * setting.relief)).max(mouth + 1e-3 * total);
+        let (run, headroom) = (total * setting.steepness(), (setting.bounds[1] - mouth).max(0.0));
+        let source = river
+            .height
+            .unwrap_or(mouth + (0.035 * run).min(0.25 * headroom))
+            .max(mouth + (1e-3 * run).min(0.25 * headroom));
         // Steep near the source and gentle near the mouth, as real rivers are, but nowhere level.
         river.heights = along
             .iter()
@@ -208,7 +264,7 @@ fn outlines(shaped: &mut [Shaped], setting: &Setting) {
         around
     };
     let nests: Vec<_> = all.iter().map(|index| around(*index)).collect();
-    let step = setting.relief / (nests.iter().map(Vec::len).max().unwrap_or(0) as f32 + 1.5);
+    let step = setting.relief / (nests.iter().map(Vec::len).max().unwrap_or(0) as f32 + 1.0 + SUMMIT_RISE);
     for (index, around) in all.iter().zip(&nests) {
         shaped[*index].height.get_or_insert(setting.low + step * (around.len() + 1) as f32);
     }
@@ -219,11 +275,12 @@ fn outlines(shaped: &mut [Shaped], setting: &Setting) {
             2.0 * sizes[index] / geometry::length(&shaped[index].line).max(1e-9),
             around.first().map(|parent| &shaped[*parent]),
         );
-        let rise =
-            shaped[index].height.unwrap_or_default() - parent.and_then(|parent| parent.height).unwrap_or(setting.low);
-        // The summit leaves its outline at the slope that led up to it, and stops short of the next contour.
+        let height = shaped[index].height.unwrap_or_default();
+        let rise = height - parent.and_then(|parent| parent.height).unwrap_or(setting.low);
+        // The summit leaves its outline at about the slope that led up to it, and stops short of the next contour.
         let gap = parent.map_or(radius, |parent| nearest(&parent.line, on_map(&shaped[index])).1);
-        shaped[index].dome = 4.0 * rise * (0.5 * radius / gap.max(1e-9)).min(0.7) / (radius * radius).max(1e-12);
+        shaped[index].dome = (7.0 * radius / gap.max(1e-9)).min(7.5) / (radius * radius).max(1e-12);
+        shaped[index].summit = height + SUMMIT_RISE * rise;
     }
 }
 
@@ -254,9 +311,8 @@ fn ridge(one: &mut Shaped, setting: &Setting, water: &[Vec<Vec2>], longest: f32,
         .map(|point| water.iter().map(|line| nearest(line, *point).1).fold(f32::MAX, f32::min))
         .collect();
     let usual = setting.relief * (0.55 + 0.45 * geometry::length(&one.line) / longest);
-    let top =
-        *one.height.get_or_insert(setting.low + usual.min(USUAL_SLOPE * room.iter().copied().fold(0.0, f32::max)))
-            - setting.low;
+    let allowed = USUAL_SLOPE * setting.steepness() * room.iter().copied().fold(0.0, f32::max);
+    let top = *one.height.get_or_insert(setting.low + usual.min(allowed)) - setting.low;
     let wave = |point: Vec2, length: f32| noise.get((point / (length * span) + 0.37).to_array().map(f64::from)) as f32;
     let shares = one.line.iter().zip(tapers(one, setting, 0.2 * span));
     let shares: Vec<_> = shares
@@ -269,7 +325,7 @@ fn ridge(one: &mut Shaped, setting: &Setting, water: &[Vec<Vec2>], longest: f32,
         .map(|(share, room)| setting.low + (top * share / greatest).min(STEEPEST * room))
         .collect();
     if chooses_width {
-        one.width = (0.4 * top.abs() / one.slopes[0].max(one.slopes[1]).max(1.0).to_radians().tan()).min(0.15 * span);
+        one.width = (0.4 * top.abs() / one.slopes[0].max(one.slopes[1]).max(1e-9)).min(0.15 * span);
     }
 }
 

@@ -21,7 +21,7 @@ const LEVELS: [u32; 2] = [256, 1024];
 const CYCLES: u32 = 6;
 const ROUNDING_CYCLES: u32 = 2;
 /// The size of the shader's `Notes`.
-const NOTE_WORDS: u64 = 5;
+const NOTE_WORDS: u64 = 6;
 const STATE: [&str; 9] =
     ["floor", "relief", "roughness", "drawn", "ridges", "rivers", "hardness", "guide", "protected"];
 const PROTECTED: usize = 8;
@@ -29,6 +29,8 @@ const PROTECTED: usize = 8;
 const LEAST_REACH: f32 = 0.016;
 /// And how far it feels one that guides erosion.
 const GUIDE_REACH: f32 = 0.05;
+/// As in the shader: the face of a cliff with no slope still ends.
+const LEAST_FACE_SLOPE: f32 = 0.05;
 
 pub struct Sketch;
 
@@ -74,10 +76,14 @@ impl Site<'_> {
 
     pub fn setting(&self) -> Setting {
         let low = self.optional("low").or(self.world.sea_level).unwrap_or(0.0) as f32;
+        let [relief, sea_depth] = ["height", "sea_depth"].map(|name| self.number(name) as f32);
+        // The lines of a picture have no heights of their own, so they never widen the bounds.
+        let curves = self.node.kind.param("curves").and_then(|_| self.curves().ok()).unwrap_or_default();
         Setting {
             half: self.size_m() / 2.0,
             low,
-            relief: self.number("height") as f32,
+            relief,
+            bounds: shaping::bounds(&curves, self.size_m().max_element(), low, relief, sea_depth),
             seed: self.mixed_seed(self.node.value("seed")),
         }
     }
@@ -95,6 +101,7 @@ impl Solver for Sketch {
         let Part::Output(output) = job.part else { return solve(job) };
         if output == 0 {
             let mut pass = job.pointwise("sketch/height.wgsl", job.grid, false)?;
+            bind_limits(&mut pass, &job.site.setting());
             for (index, name) in
                 STATE.iter().enumerate().filter(|(_, name)| !["ridges", "hardness", "guide"].contains(name))
             {
@@ -108,6 +115,13 @@ impl Solver for Sketch {
         pass.args.set("choice.inverted", u32::from(output + 2 > PROTECTED));
         Ok(vec![pass.draw(job.gpu, 8.0)?])
     }
+}
+
+/// Sets the uniform of `sketch/limits.wgsl`.
+fn bind_limits(pass: &mut Pass, setting: &Setting) {
+    pass.args.set("limits.bottom", f64::from(setting.bounds[0]));
+    pass.args.set("limits.top", f64::from(setting.bounds[1]));
+    pass.args.set("limits.height_span", f64::from(setting.span() * setting.steepness()));
 }
 
 /// Binds a sheet's greys and their opacity, on the job's grid.
@@ -135,12 +149,15 @@ fn bind_curves(job: &mut Job<'_, '_>, pass: &mut Pass, shaped: &[Shaped], span: 
     for one in shaped {
         let least =
             if matches!(one.role, Role::Ridge | Role::Valley | Role::River) { GUIDE_REACH } else { LEAST_REACH };
-        segments.add(&one.line, &one.heights, one.width.max(least * span), one.closed)?;
+        // A cliff's width begins where its face ends.
+        let run = |step: f32| step.abs() / (2.0 * one.slopes[0].min(one.slopes[1])).max(LEAST_FACE_SLOPE);
+        let face = one.height.filter(|_| one.role == Role::Cliff).map_or(0.0, |step| run(step).max(least * span));
+        segments.add(&one.line, &one.heights, (face + one.width).max(least * span), one.closed)?;
     }
     segments.bind(job.gpu, pass)?;
     let curve = |one: &Shaped| {
-        let ([left, right], is_absolute) = (one.slopes.map(|degrees| degrees.to_radians().tan()), one.height.is_some());
-        [f32::from(one.role as u8), one.closed.into(), one.width, is_absolute.into(), left, right, one.dome, 0.0]
+        let ([left, right], is_absolute) = (one.slopes, one.height.is_some());
+        [f32::from(one.role as u8), one.closed.into(), one.width, is_absolute.into(), left, right, one.dome, one.summit]
     };
     pass.args
         .set("curves", &job.gpu.upload_words(bytemuck::cast_slice(&shaped.iter().map(curve).collect::<Vec<_>>()))?);
@@ -159,6 +176,7 @@ fn solve(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
     }
     let (setting, span_m) = (site.setting(), site.world.longer_m());
     bind_curves(job, &mut pass, &shaping::shape(&curves, &setting), setting.span())?;
+    bind_limits(&mut pass, &setting);
     pass.args.set("drawing.low", f64::from(setting.low));
     pass.args.set("drawing.has_coast", u32::from(curves.iter().any(|curve| curve.role == Role::Coast)));
     pass.args.set("drawing.reach", site.optional("spread").unwrap_or(span_m / 8.0).clamp(span_m * 1e-4, span_m * 10.0));

@@ -294,6 +294,117 @@ fn each_curve_has_its_own_height_width_and_slopes() {
     assert!(at(&land, vec2(0.78, 0.74)) - at(&land, vec2(0.78, 0.76)) > 60.0);
 }
 
+/// The share of the samples that lie within a millimetre of the lowest or the highest.
+fn share_at_extremes(land: &Map) -> f32 {
+    let (low, high) = (land.min(), land.max());
+    land.values.iter().filter(|height| **height < low + 1e-3 || **height > high - 1e-3).count() as f32
+        / land.values.len() as f32
+}
+
+#[test]
+fn a_sketch_stays_within_its_height_and_sea_depth_in_any_world() {
+    let (folder, island) = (folder(), project_file("graphs/art/island.svg"));
+    let (rings, greys) = (clean(&folder, &hill(), 400), folder.path().join("greys.png"));
+    image::GrayImage::from_fn(64, 64, |x, _| image::Luma([(x * 6).min(255) as u8])).save(&greys).unwrap();
+    for (path, mode) in [(&island, "strokes"), (&rings, "contours"), (&greys, "brightness")] {
+        let lands = [500.0, 1e4, 1e6, 1e7].map(|world_m| {
+            let node = Node::new("sketch").param("path", path.to_str().unwrap()).param("mode", mode);
+            let land = evaluate(&graph([world_m; 2], 129, [("it", node)]), "it");
+            let (low, high) = (land.min(), land.max());
+            assert!(low >= -100.0 && high <= 1500.0, "{mode} in {world_m} m: {low} to {high}");
+            // In a small world the coast is too near for the ridges to rise so far.
+            assert!(high > 1200.0 || world_m < 1e6, "{mode} in {world_m} m: {high}");
+            assert!(low < -90.0 || mode != "strokes", "in {world_m} m: {low}");
+            assert!(share_at_extremes(&land) < 0.002, "{mode} in {world_m} m is cut level");
+            land
+        });
+        assert!(difference(&lands[2], &lands[3]) < 0.002, "{mode}: {}", difference(&lands[2], &lands[3]));
+    }
+}
+
+#[test]
+fn curves_of_every_role_stay_within_the_limits_unless_given_a_greater_height() {
+    for world_m in [1e3, 1e6] {
+        let curve = |role: &str, more: &str, points: &[(f64, f64)]| {
+            let points: Vec<_> = points.iter().map(|(x, y)| format!("({}, {})", x * world_m, y * world_m)).collect();
+            format!(r#"{{"role": "{role}", {more} "points": [{}]}}"#, points.join(","))
+        };
+        let square = |x: f64, half: f64| [(x - half, -half), (x + half, -half), (x + half, half), (x - half, half)];
+        let land = |ridge: &str| {
+            let curves = [
+                curve("coast", r#""closed": true,"#, &square(0.0, 0.33)),
+                curve("ridge", ridge, &[(-0.2, -0.2), (-0.2, 0.2)]),
+                curve("cliff", "", &[(-0.18, -0.2), (-0.18, 0.2)]),
+                curve("river", r#""slopes": (80, 80),"#, &[(0.0, 0.2), (0.0, -0.4)]),
+                curve("valley", "", &[(0.1, 0.3), (0.3, 0.2)]),
+                curve("plateau", r#""closed": true, "slopes": (0, 85),"#, &square(0.15, 0.05)),
+                curve("outline", r#""closed": true,"#, &square(0.3, 0.03)),
+            ];
+            let node = Node::new("curves").param("curves", list(&format!("[{}]", curves.join(","))));
+            evaluate(&graph([world_m; 2], 129, [("it", node.param("height", 120).param("sea_depth", 30))]), "it")
+        };
+        for (ridge, top) in [("", 120.0), (r#""height": 150,"#, 150.0)] {
+            let land = land(ridge);
+            assert!(land.min() >= -30.0 && land.max() <= top, "in {world_m} m: {} to {}", land.min(), land.max());
+            assert!(land.max() > 0.82 * top && share_at_extremes(&land) < 0.002, "in {world_m} m: {}", land.max());
+        }
+    }
+}
+
+#[test]
+fn a_cliff_has_a_step_of_its_height() {
+    let cases = [
+        (1e4, 100.0, 0.06, false),
+        (1e4, -100.0, 0.0, false),
+        (1e4, 100.0, 0.06, true),
+        (1e6, 100.0, 0.06, false),
+        (2e4, 300.0, 0.15, false),
+    ];
+    for (world_m, step, lowland, has_base) in cases {
+        let end = 0.4 * world_m;
+        let curves = list(&format!(r#"[{{"role": "cliff", "points": [(-{end}, 0), ({end}, 0)], "height": {step}}}]"#));
+        let mut node = Node::new("curves").param("curves", curves).param("lowland", lowland);
+        if has_base {
+            node = node.input("base", "plain");
+        }
+        let plain = Node::new("constant").param("value", 2000);
+        let land = evaluate(&graph([world_m; 2], 257, [("it", node), ("plain", plain)]), "it");
+        // It runs east, so its left is the north. The bumps of the land on both sides even out along it.
+        let steps = Map::from_fn(129, 1, |x, _| land.at(x + 64, 126) - land.at(x + 64, 130));
+        assert!((steps.mean() / step - 1.0).abs() < 0.03, "{} for {step} in {world_m} m", steps.mean());
+        assert!(steps.values.iter().all(|found| (f64::from(*found) / step - 1.0).abs() < 0.2), "{step} in {world_m} m");
+    }
+}
+
+#[test]
+fn the_face_of_a_cliff_is_one_slope_with_no_ledge() {
+    let curves = list(r#"[{"role": "cliff", "points": [(-400, 0), (400, 0)], "height": 100}]"#);
+    let land = evaluate(
+        &graph([1000.0; 2], 257, [("it", Node::new("curves").param("curves", curves).param("roughness", 0))]),
+        "it",
+    );
+    // At 60°, the face is 58 m wide, or 15 cells.
+    let rises: Vec<_> = (120..136).map(|y| land.at(128, y) - land.at(128, y + 1)).collect();
+    assert!((rises.iter().sum::<f32>() - 100.0).abs() < 1.0, "{rises:?}");
+    assert!(rises[..8].is_sorted() && rises[8..].iter().rev().is_sorted(), "{rises:?}");
+}
+
+#[test]
+fn a_cliff_dams_no_river_and_moves_no_coast() {
+    let water = r#"{"role": "river", "points": [(0, 2500), (0, -3400)]},
+        {"role": "coast", "closed": true, "points": [(-3500, 0), (0, -3500), (3500, 0), (0, 3500)]}"#;
+    let cliff = r#", {"role": "cliff", "points": [(5000, 0), (-5000, 0)], "height": 200}"#;
+    let [plain, stepped] = ["", cliff].map(|more| {
+        evaluate(
+            &world(Node::new("curves").param("curves", list(&format!("[{water}{more}]"))).param("roughness", 0)),
+            "it",
+        )
+    });
+    assert!(stepped.minus(&plain).max() > 150.0);
+    assert!((100..160).all(|y| stepped.at(128, y + 1) < stepped.at(128, y)));
+    assert!(plain.points().all(|(x, y)| plain.at(x, y) > -1.0 || stepped.at(x, y) < 0.0));
+}
+
 #[test]
 fn painted_greys_have_no_terraces_and_the_base_shows_where_they_are_transparent() {
     let folder = folder();

@@ -110,7 +110,13 @@ pub fn curves(ui: &mut Ui, model: &mut Model, mut curves: Vec<Curve>, has_roles:
 /// Says whether the curve is to be removed.
 fn curve(ui: &mut Ui, curve: &mut Curve, span_m: f64, has_roles: bool) -> bool {
     if has_roles {
-        row(ui, "role".into(), "", |ui| role_list(ui, "Role", &mut curve.role));
+        let mut role = curve.role;
+        row(ui, "role".into(), "A new role resets the height, width and slopes.", |ui| {
+            role_list(ui, "Role", &mut role)
+        });
+        if role != curve.role {
+            *curve = curve.with_role(role);
+        }
         let help = "A ridge's summit, a river's source, a cliff's step, or the level of anything else.";
         let height = setting("curve height", ParamType::Number, "m", [-500.0, 4000.0], [-1e7, 1e7], help);
         curve.height = field(ui, height, curve.height.map(Value::from), true).and_then(|value| value.number());

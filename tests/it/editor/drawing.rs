@@ -77,6 +77,24 @@ fn curves_are_drawn_by_clicks_or_freehand_and_edited_by_their_points() {
 }
 
 #[test]
+fn a_curve_given_another_role_takes_that_roles_defaults() {
+    let folder = folder();
+    let curve = r#"{"role": "ridge", "closed": true, "height": 1500, "width": 90, "slopes": (40, 40),
+        "points": [(-300, -300), (300, -300), (0, 300)]}"#;
+    let mut user =
+        User::with_nodes(&folder, &format!(r#""lines": (kind: "curves", params: {{"curves": [{curve}]}}),"#));
+    user.click("ridge 1");
+    user.click("Role");
+    user.click("coast");
+    assert_mentions(
+        &user.saved(),
+        &[r#"{"closed": true, "points": [(-300, -300), (300, -300), (0, 300)], "role": "coast"}"#],
+    );
+    user.control(Key::Z);
+    assert_mentions(&user.saved(), &[r#""height": 1500"#, r#""role": "ridge""#]);
+}
+
+#[test]
 fn handles_move_scale_and_turn() {
     let folder = folder();
     let mut user = User::with_nodes(
