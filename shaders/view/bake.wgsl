@@ -71,7 +71,8 @@ fn bake_drape(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let planes = vec3f(textureLoad(red, id.xy, 0).r, textureLoad(green, id.xy, 0).r, textureLoad(blue, id.xy, 0).r);
-    let step = ramp_step((planes.r - view.drape_scale.x) / (view.drape_scale.y - view.drape_scale.x));
+    let share = (planes.r - view.drape_scale.x) / (view.drape_scale.y - view.drape_scale.x);
+    let step = ramp_step(pow(max(share, 1e-20), view.drape_exponent));
     let scaled = mix(view.drape_ramp[i32(step.x)].rgb, view.drape_ramp[i32(step.y)].rgb, step.z);
     textureStore(baked, id.xy, vec4f(select(scaled, saturate(planes), view.drape_is_color != 0u), 1.0));
 }

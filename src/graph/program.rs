@@ -200,11 +200,13 @@ impl Program {
         }
     }
 
-    /// A height if any `any` input is one, a mask if all are, and otherwise data.
-    pub(super) fn meaning_of(&self, kind: &Kind, inputs: &[Option<Wire>]) -> PortType {
+    /// A height if any `any` input is one, a mask if all are, and otherwise data. A kind that rescales goes by its ranges too.
+    pub(super) fn meaning_of(&self, kind: &Kind, inputs: &[Option<Wire>], values: &[Value]) -> PortType {
         let open = kind.inputs.iter().zip(inputs).filter(|(input, _)| input.port_type == PortType::Any);
         let types: Vec<_> = open.filter_map(|(_, wire)| Some(self.port_type((*wire)?))).collect();
-        if types.contains(&PortType::Height) {
+        if let Some(rescaled) = rescaled_type(kind, values, types.contains(&PortType::Height)) {
+            rescaled
+        } else if types.contains(&PortType::Height) {
             PortType::Height
         } else if !types.is_empty() && types.iter().all(|port| *port == PortType::Mask) {
             PortType::Mask
@@ -212,6 +214,22 @@ impl Program {
             PortType::Data
         }
     }
+}
+
+/// What the result of `auto_level` or `remap` means; nothing for other kinds.
+fn rescaled_type(kind: &Kind, values: &[Value], takes_height: bool) -> Option<PortType> {
+    /// Masks, guides and rain have ranges no wider than this.
+    const WIDEST_SHARE: f64 = 2.0;
+    /// A range wider than this is in metres of height, whatever the input was.
+    const LEAST_RELIEF_M: f64 = 20.0;
+    let width = |param: &str| values[kind.param(param)?].pair().map(|[first, last]| (last - first).abs());
+    let (from, to) = match kind.name.as_str() {
+        "auto_level" if kind.built_in => (f64::INFINITY, width("range")?),
+        "remap" if kind.built_in => (width("from_range")?, width("to_range")?),
+        _ => return None,
+    };
+    let makes_a_share = to <= WIDEST_SHARE && from > WIDEST_SHARE;
+    Some(if to > LEAST_RELIEF_M || (takes_height && !makes_a_share) { PortType::Height } else { PortType::Data })
 }
 
 pub fn node_of(source: &str) -> &str {

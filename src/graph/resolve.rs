@@ -205,7 +205,7 @@ impl<'a> Resolver<'a> {
         let mut resolved = Resolved {
             name: format!("{}{name}", self.scope.prefix),
             takes_light: matches!(first, Some(PortType::Color | PortType::Weights)),
-            any_means: self.program.meaning_of(&kind, &inputs),
+            any_means: self.program.meaning_of(&kind, &inputs, &values),
             kind,
             values,
             inputs,

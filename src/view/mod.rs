@@ -9,6 +9,7 @@ mod globe;
 mod patches;
 pub mod ramps;
 mod renderer;
+mod scale;
 mod shader;
 mod subject;
 mod uniforms;
@@ -22,6 +23,7 @@ pub use bake::Baked;
 pub use camera::{Camera, MapCamera};
 pub use globe::{Globe, PlanetFrame, Sky};
 pub use renderer::{Renderer, read_picture};
+pub use scale::Scale;
 pub use subject::{Plane, Sources, Subject};
 pub use uniforms::{RAMP_COLORS, ramp_colors};
 

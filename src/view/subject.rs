@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use glam::{Vec2, Vec3};
 
+use super::Scale;
 use crate::catalog::PortType;
 use crate::graph::{Program, Wire};
 use crate::solvers::Site;
@@ -40,18 +41,6 @@ impl Plane {
     pub fn sampled(&self) -> impl Iterator<Item = f32> {
         self.values.iter().copied().step_by((self.values.len() / 60_000) | 1)
     }
-
-    /// The values that the ends of a colour scale stand for. A few peaks may lie above it.
-    pub fn scale(&self, port_type: PortType) -> [f32; 2] {
-        let [low, high] = self.extremes;
-        if port_type == PortType::Mask || (low == 0.0 && high == 0.0) {
-            return [0.0, 1.0];
-        }
-        let mut values: Vec<_> = self.sampled().collect();
-        let rank = (values.len() - 1) * 995 / 1000;
-        let top = *values.select_nth_unstable_by(rank, f32::total_cmp).1;
-        [low, [top, high].into_iter().find(|end| *end > low).unwrap_or(low + low.abs().max(1.0))]
-    }
 }
 
 /// A mask, data or a colour, to lay over the land.
@@ -59,7 +48,7 @@ pub struct Drape {
     pub planes: Vec<Plane>,
     pub port_type: PortType,
     pub unit: String,
-    pub scale: [f32; 2],
+    pub scale: Scale,
 }
 
 /// The outputs that a subject is made from.
@@ -203,7 +192,7 @@ impl Subject {
         Ok(Self {
             world,
             land,
-            drape: Some(Drape { scale: planes[0].scale(port_type), planes, port_type, unit }),
+            drape: Some(Drape { scale: Scale::of(&planes[0], port_type), planes, port_type, unit }),
             cover,
             region: None,
         })

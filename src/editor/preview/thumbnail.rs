@@ -4,7 +4,7 @@ use egui::{Color32, ColorImage};
 use glam::{Vec2, Vec3};
 
 use crate::catalog::PortType;
-use crate::view::{Plane, Subject, ramps};
+use crate::view::{Plane, Scale, Subject, ramps};
 use crate::{World, color};
 
 /// `color` on a sample of `land`, or the sea over it.
@@ -36,12 +36,11 @@ pub fn of_subject(subject: &Subject) -> ColorImage {
 pub fn draw(planes: &[Plane], port_type: PortType, world: &World) -> ColorImage {
     let plane = &planes[0];
     let size = plane.field.grid().size.map(|side| side as usize);
-    let [low, high] = plane.scale(port_type);
+    let scale = Scale::of(plane, port_type);
     let ramp = if port_type == PortType::Height { &ramps::HEIGHTS } else { ramps::of(port_type) };
     let colors: Vec<_> = (0..=255).map(|step| ramp.at(f64::from(step) / 255.0)).collect();
     let pixel = |index: usize| {
-        let value = plane.values[index];
-        let step = ((value - low) / (high - low) * 255.0) as u8;
+        let step = (scale.share(plane.values[index]) * 255.0) as u8;
         let [red, green, blue] = match port_type {
             _ if port_type.is_picture() => [0, 1, 2].map(|channel| color::from_linear(planes[channel].values[index])),
             PortType::Mask => [step; 3],

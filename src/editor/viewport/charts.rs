@@ -1,30 +1,28 @@
 //! The histogram with its legend, and the cross-section.
 
-use egui::{Align2, FontId, Painter, Pos2, Rect, Stroke, pos2, vec2};
+use egui::{Align2, FontId, Painter, Pos2, Rect, Stroke, Ui, pos2, vec2};
 use glam::Vec2;
 
 use crate::catalog::PortType;
 use crate::editor::inspector::paint_gradient;
 use crate::editor::theme::{self, ACCENT, FAINT, SHADE, TEXT, figure};
-use crate::view::{Look, Plane, Subject, Surface, ramps};
+use crate::view::{Look, Plane, Scale, Subject, Surface, ramps};
 
 const BINS: usize = 56;
 
-/// The plane that the histogram counts, the values at its ends, and their unit.
-fn counted(subject: &Subject) -> Option<(&Plane, [f32; 2], &str)> {
+/// The plane that the histogram counts, its scale, and the unit.
+fn counted(subject: &Subject) -> Option<(&Plane, Scale, &str)> {
     match &subject.drape {
         Some(drape) if drape.port_type != PortType::Color => Some((&drape.planes[0], drape.scale, &drape.unit)),
-        _ => subject.land.as_ref().map(|land| (land, land.extremes, "m")),
+        _ => subject.land.as_ref().map(|land| (land, Scale::linear(land.extremes), "m")),
     }
 }
 
 /// The height of each bar, from 0 to 1.
 pub fn histogram(subject: &Subject) -> Vec<f32> {
-    let Some((plane, [low, high], _)) = counted(subject) else { return Vec::new() };
+    let Some((plane, scale, _)) = counted(subject) else { return Vec::new() };
     let mut counts = vec![0.0; BINS];
-    plane
-        .sampled()
-        .for_each(|value| counts[(((value - low) / (high - low) * BINS as f32) as usize).min(BINS - 1)] += 1.0);
+    plane.sampled().for_each(|value| counts[((scale.share(value) * BINS as f32) as usize).min(BINS - 1)] += 1.0);
     // A sea floor or a mask's zeros would flatten all the other bars, so the tallest may be cut off.
     let mut sorted = counts.clone();
     sorted.sort_by(f32::total_cmp);
@@ -33,9 +31,14 @@ pub fn histogram(subject: &Subject) -> Vec<f32> {
 }
 
 /// The histogram over the scale of colours in use, with its bottom right corner at `corner`.
-pub fn legend(painter: &Painter, corner: Pos2, subject: &Subject, look: &Look, bars: &[f32]) {
-    let Some((_, [low, high], unit)) = counted(subject) else { return };
+pub fn legend(ui: &Ui, painter: &Painter, corner: Pos2, subject: &Subject, look: &Look, bars: &[f32]) {
+    let Some((_, scale, unit)) = counted(subject) else { return };
+    let [low, high] = scale.range;
     let area = Align2::RIGHT_BOTTOM.anchor_size(corner, vec2(BINS as f32 * 3.0 + 16.0, 68.0));
+    ui.interact(area, ui.id().with("legend"), egui::Sense::hover()).widget_info(|| {
+        let summary = format!("Legend from {} to {} {unit}", figure(low), figure(high));
+        egui::WidgetInfo::labeled(egui::WidgetType::Label, true, summary.trim_end())
+    });
     let plot = area.shrink(8.0).with_max_y(area.bottom() - 29.0);
     painter.rect_filled(area, 5, SHADE);
     for (index, bar) in bars.iter().enumerate() {
@@ -61,7 +64,7 @@ pub fn legend(painter: &Painter, corner: Pos2, subject: &Subject, look: &Look, b
     }
     for (at, align, text) in [
         (strip.left_bottom(), Align2::LEFT_TOP, figure(low)),
-        (strip.center_bottom(), Align2::CENTER_TOP, figure((low + high) / 2.0)),
+        (strip.center_bottom(), Align2::CENTER_TOP, figure(scale.value(0.5))),
         (strip.right_bottom(), Align2::RIGHT_TOP, format!("{} {unit}", figure(high))),
     ] {
         painter.text(at + vec2(0.0, 2.0), align, text.trim_end(), FontId::proportional(11.5), TEXT);

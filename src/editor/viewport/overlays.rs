@@ -70,7 +70,7 @@ impl Viewport {
         if self.look.flat {
             self.scale(&painter, area.left_top() - vec2(0.0, 6.0), subject);
         }
-        charts::legend(&painter, inside.right_bottom(), subject, &self.look, &self.histogram);
+        charts::legend(ui, &painter, inside.right_bottom(), subject, &self.look, &self.histogram);
         self.sun_dial(ui, inside.right_top() + vec2(-28.0, 28.0));
         if self.before.is_some() {
             self.wipe_handle(ui, wipe_x);

@@ -18,7 +18,7 @@ const RAMP: &str = r#"
 
 /// The number after `name` in the readout for `at`.
 #[track_caller]
-fn read_out(user: &mut User, at: Pos2, name: &str) -> f32 {
+pub fn read_out(user: &mut User, at: Pos2, name: &str) -> f32 {
     user.hover(at);
     let readout = user.texts().into_iter().find(|text| text.starts_with("east ")).expect("the pointer is over land");
     readout.split_whitespace().skip_while(|word| *word != name).nth(1).unwrap().trim_end_matches('°').parse().unwrap()
@@ -50,6 +50,32 @@ fn the_readout_and_the_section_agree_with_the_land() {
     let (view, points_a_metre) = (user.rect("Land view"), user.rect("Land view").height() / 1060.0);
     user.drag(view.center(), view.center() + vec2(400.0 * points_a_metre, 0.0));
     user.expect("A to B: 400 m, from 250 to 450 m");
+}
+
+#[test]
+fn rescaled_land_shows_as_land_and_a_legend_spans_all_values() {
+    let folder = folder();
+    let nodes = r#""land": (kind: "noise", params: {"wavelength": 500}),
+        "level": (kind: "auto_level", inputs: {"field": "land"}, params: {"range": (-210, 900)}),
+        "share": (kind: "auto_level", inputs: {"field": "land"}),
+        "again": (kind: "remap", inputs: {"field": "share"}, params: {"to_range": (50, 400)}),
+        "peak": (kind: "formula", inputs: {"a": "land"}, params: {"type": "data", "expression": "700.0 / (1.0 + length(here))"}),"#;
+    let mut user = User::with_nodes(&folder, nodes);
+    user.key(Key::V);
+    for (node, legend, is_land) in [
+        ("level", "-210 to 900 m", true),
+        ("again", "50 to 400 m", true),
+        ("share", "0 to 1", false),
+        ("peak", " to 700", false),
+    ] {
+        user.click(&format!("Node {node}"));
+        user.settle();
+        user.hover(user.at("Land view") + vec2(60.0, 0.0));
+        let texts = user.texts();
+        assert!(texts.iter().any(|text| text.starts_with("Legend") && text.ends_with(legend)), "{node}: {texts:?}");
+        let readout = texts.iter().find(|text| text.starts_with("east ")).unwrap();
+        assert_eq!(!readout.contains("value"), is_land, "{node}: {readout}");
+    }
 }
 
 #[test]
