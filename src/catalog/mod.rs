@@ -183,11 +183,21 @@ impl Kind {
         self.params.iter().position(|param| param.name == name)
     }
 
-    /// The input that an output is a changed form of: the one of its name, or for the first output the first.
+    /// The input that an output is a changed form of: the one of its name, or else the first input
+    /// for the first output and for the land.
     pub fn input_behind(&self, output: usize) -> Option<usize> {
         let limits = |input: usize| self.masked && input + 1 == self.inputs.len();
         let named = self.input(&self.outputs[output].name).filter(|&input| !limits(input));
-        named.or((output == 0 && !self.inputs.is_empty()).then_some(0))
+        let continues = |first: &Input| {
+            output == 0 || (first.port_type == PortType::Height && output == self.output_for(first.port_type))
+        };
+        named.or(self.inputs.first().is_some_and(continues).then_some(0))
+    }
+
+    /// The output to wire to a port of type `wanted`: the first, or for land the first that can be land.
+    pub fn output_for(&self, wanted: PortType) -> usize {
+        let can_be_land = |output: &Output| matches!(output.port_type, PortType::Height | PortType::Any);
+        self.outputs.iter().position(can_be_land).filter(|_| wanted == PortType::Height).unwrap_or(0)
     }
 
     /// Says why an input cannot take a field of type `given`, if it cannot.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::clipboard::{free_name, with_node};
 use super::{Frame, Graph, Node, Parameter, Shot, node_of};
+use crate::catalog::PortType;
 use crate::syntax::{MAX_NODES, check_name};
 use crate::{Value, World};
 
@@ -219,8 +220,11 @@ impl Graph {
         let node = self.node_mut(&name)?.clone();
         let kind = self.kind_of(&node);
         let first = node.main_input(kind.as_deref()).ok_or_else(|| format!("\"{name}\" has no input"))?.to_owned();
-        self.apply(Edit::Wire { node: name.clone(), input: first, source: Some(source) })?;
-        self.apply(Edit::Wire { node: before, input, source: Some(name) })
+        let program = self.resolve();
+        let carried = program.wire(&source).map_or(PortType::Any, |wire| program.port_type(wire));
+        let output = self.source_for(&name, &node, carried);
+        self.apply(Edit::Wire { node: name, input: first, source: Some(source) })?;
+        self.apply(Edit::Wire { node: before, input, source: Some(output) })
     }
 
     fn expose(&mut self, name: &str, param: String) -> Result<(), String> {

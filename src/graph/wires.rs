@@ -63,6 +63,14 @@ impl Graph {
         Ok(program.wire(source).map_or(declared, |wire| program.port_type(wire)))
     }
 
+    /// The output of `node`, which is called `name`, to wire to a port of type `wanted`.
+    pub(crate) fn source_for(&self, name: &str, node: &Node, wanted: PortType) -> String {
+        match self.kind_of(node).map(|kind| (kind.output_for(wanted), kind)) {
+            Some((output @ 1.., kind)) => format!("{name}.{}", kind.outputs[output].name),
+            _ => name.to_owned(),
+        }
+    }
+
     /// A name for a file that holds the output `source`.
     pub(crate) fn export_name(&self, source: &str) -> String {
         let program = self.resolve();

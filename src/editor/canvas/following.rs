@@ -3,7 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 use std::path::Path;
 
-use crate::catalog::PortType;
+use crate::catalog::{Kind, PortType};
 use crate::editor::model::Model;
 use crate::graph::{Program, node_of};
 use crate::view::round_step;
@@ -27,25 +27,35 @@ fn is_land(program: &Program, source: &str) -> bool {
     program.wire(source).is_ok_and(|wire| program.port_type(wire) == PortType::Height)
 }
 
-/// Wires `source` to the first input that takes it. If it is a colour or weights, the land under it is wired too.
+/// Wires `source` to the first input that takes it. An input for land gets the land that `source` belongs to,
+/// and a mask or data then goes to the input that is meant for it, if there is one.
 pub fn wire(model: &Model, node: &mut Node, source: &str) {
     let graph = model.graph();
     let Some((kind, given)) = model.kind(node).zip(graph.type_given(source).ok()) else { return };
-    let giver = node_of(source);
-    if let Some(input) = kind.input_for(given) {
-        node.inputs.insert(input.name.clone(), source.to_owned());
-    } else if node.kind == "weights" && graph.nodes[giver].kind == "biome" {
+    let (giver, program) = (node_of(source), graph.resolve());
+    let land = wires_behind(&graph, source).flat_map(|wire| [wire, node_of(wire)]).find(|wire| is_land(&program, wire));
+    if let Some((first, land)) = kind.inputs.first().filter(|first| first.port_type == PortType::Height).zip(land) {
+        node.inputs.insert(first.name.clone(), land.to_owned());
+    }
+    if node.kind == "weights" && graph.nodes[giver].kind == "biome" && kind.input_for(given).is_none() {
         node.params.insert("layers".to_owned(), BIOME_LAYERS.to_vec().into());
         let masked = BIOME_LAYERS.iter().take(BIOME_LAYERS.len() - 1);
         node.inputs.extend(masked.map(|&layer| (layer.to_owned(), format!("{giver}.{layer}"))));
+    } else if node.kind == "biome" && matches!(graph.nodes[giver].kind.as_str(), "lakes" | "rivers") {
+        node.inputs.insert("water".to_owned(), format!("{giver}.mask"));
+    } else if let Some(input) = kind.input_for(given).filter(|input| !node.inputs.contains_key(&input.name)) {
+        node.inputs.insert(input.name.clone(), source.to_owned());
+    } else if let Some(input) = input_meant_for(&kind, &program, source) {
+        node.inputs.insert(input.to_owned(), source.to_owned());
     }
-    if let Some(first) = kind.inputs.first().filter(|first| first.port_type == PortType::Height) {
-        let program = graph.resolve();
-        let mut wires = wires_behind(&graph, source).flat_map(|wire| [wire, node_of(wire)]);
-        if let Some(land) = wires.find(|wire| is_land(&program, wire)) {
-            node.inputs.entry(first.name.clone()).or_insert_with(|| land.to_owned());
-        }
-    }
+}
+
+/// The input of `kind` that is named like the output `source` and has its type; or for a mask, the node's own mask.
+fn input_meant_for<'a>(kind: &'a Kind, program: &Program, source: &str) -> Option<&'a str> {
+    let wire = program.wire(source).ok()?;
+    let (name, given) = (&program.nodes[wire.node].kind.outputs[wire.output].name, program.port_type(wire));
+    let fitting = |name: &str| kind.inputs.iter().skip(1).find(|input| input.name == name && input.port_type == given);
+    fitting(name).or_else(|| fitting("mask")).map(|input| input.name.as_str())
 }
 
 /// The import of an engine's terrain behind the land `source`, with the name of its file.
@@ -64,7 +74,9 @@ fn terrain_behind(model: &Model, source: &str) -> Option<(String, String)> {
 }
 
 pub fn settings(model: &Model, node: Node) -> Node {
-    let source = node.inputs.values().next().cloned();
+    let kind = model.kind(&node);
+    let main = node.main_input(kind.as_deref()).and_then(|input| node.inputs.get(input));
+    let source = main.or(node.inputs.values().next()).cloned();
     let extremes = source.as_ref().and_then(|source| model.results.extremes.get(source));
     let is_real = |source: &str| {
         model.results.survey.as_ref().is_some_and(|(survey, _)| survey.node == source && survey.georef.is_some())
@@ -80,7 +92,7 @@ pub fn settings(model: &Model, node: Node) -> Node {
         ("export", Some(source)) if let Some((import, file)) = terrain_behind(model, source) => {
             node.input("source", import).param("path", Value::from(file).escaped())
         }
-        _ if let Some(kind) = model.kind(&node).filter(|kind| kind.is_export()) => {
+        _ if let Some(kind) = kind.filter(|kind| kind.is_export()) => {
             let name = source.map_or("height".to_owned(), |source| model.graph().export_name(&source));
             node.param("path", kind.default_of("path", None).cloned().unwrap_or(format!("{name}.png").into()))
         }

@@ -8,6 +8,7 @@ use petgraph::unionfind::UnionFind;
 use super::card::{self, Card};
 use super::wiring::{self, End, Link};
 use super::{following, frames, widget};
+use crate::catalog::PortType;
 use crate::editor::model::Model;
 use crate::graph::{Edit, node_of};
 use crate::{Graph, Node};
@@ -115,7 +116,9 @@ pub fn add(model: &mut Model, wanted_name: &str, mut node: Node, place: Option<P
             (Some(node_of(source)).filter(|_| !node.inputs.is_empty()), false)
         }
         Some(End::Input(taker, input)) => {
-            joins = Some(Edit::Wire { node: taker.clone(), input: input.clone(), source: Some(name.clone()) });
+            let wanted = model.kind_named(taker).and_then(|kind| Some(kind.inputs[kind.input(input)?].port_type));
+            let source = graph.source_for(&name, &node, wanted.unwrap_or(PortType::Any));
+            joins = Some(Edit::Wire { node: taker.clone(), input: input.clone(), source: Some(source) });
             (Some(taker.as_str()), true)
         }
         None => (None, false),

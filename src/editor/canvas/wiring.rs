@@ -5,6 +5,7 @@ use egui::{Color32, Pos2, Rect, Shape, Stroke};
 use super::card::{self, Card, Pen, Side};
 use super::widget;
 use crate::Graph;
+use crate::catalog::PortType;
 use crate::editor::model::Model;
 use crate::editor::theme;
 use crate::graph::Edit;
@@ -150,7 +151,14 @@ impl Drag {
     }
 
     /// The port that the wire would join: the nearest within `reach`, else the likeliest of the card under the pointer.
-    fn target(cards: &[Card], graph: &Graph, wanted: Side, pointer: Pos2, reach: f32) -> Option<(usize, Found)> {
+    /// `wanted` is that port's side, and the type of the wire's fixed end.
+    fn target(
+        cards: &[Card],
+        graph: &Graph,
+        (wanted, carried): (Side, PortType),
+        pointer: Pos2,
+        reach: f32,
+    ) -> Option<(usize, Found)> {
         let ports = cards
             .iter()
             .enumerate()
@@ -165,9 +173,12 @@ impl Drag {
         let (card, inputs) = (&cards[index], &graph.nodes.get(&cards[index].name)?.inputs);
         // A port's name stands for the port.
         let beside = |port: &usize| card.grip(wanted, *port).expand2(egui::vec2(40.0, 0.0)).contains(pointer);
-        let free = |port: &usize| wanted == Side::Output || !inputs.contains_key(&card.inputs[*port].name);
+        let suits = |port: &usize| match wanted {
+            Side::Input => !inputs.contains_key(&card.inputs[*port].name),
+            Side::Output => card.kind.as_ref().is_some_and(|kind| kind.output_for(carried) == *port),
+        };
         let ports = || 0..card.ports(wanted).len();
-        let port = ports().find(beside).or_else(|| ports().find(free)).or_else(|| ports().next());
+        let port = ports().find(beside).or_else(|| ports().find(suits)).or_else(|| ports().next());
         let missing = || format!("\"{}\" has no {}", card.name, if wanted == Side::Input { "input" } else { "output" });
         Some((index, port.map(|port| (wanted, port)).ok_or_else(missing)))
     }
@@ -176,22 +187,25 @@ impl Drag {
     pub fn follow(&self, pen: &Pen, model: &Model, cards: &[Card], pointer: Pos2) -> Landing {
         let Some((card, side, port)) = self.fixed.find(cards) else { return Landing::Nowhere };
         let (graph, wanted) = (model.graph(), if side == Side::Input { Side::Output } else { Side::Input });
-        let mut loose = pointer;
-        let landing = match Self::target(cards, &graph, wanted, pointer, (12.0 / pen.to_screen.scaling).max(14.0)) {
-            None => Landing::Nowhere,
-            Some((index, Ok(found))) if (index, found) == (card, (side, port)) => Landing::Joins(Edit::All(Vec::new())),
-            Some((index, found)) => {
-                let joined = found.and_then(|(side, port)| {
-                    loose = cards[index].socket(side, port);
-                    self.fixed.join(&End::at(&cards[index], side, port), &graph)
-                });
-                joined.map_or_else(Landing::Refused, |edit| {
-                    Landing::Joins(Edit::All(self.unwire().into_iter().chain([edit]).collect()))
-                })
-            }
-        };
+        let (mut loose, carried) = (pointer, cards[card].port_type(model, side, port));
+        let landing =
+            match Self::target(cards, &graph, (wanted, carried), pointer, (12.0 / pen.to_screen.scaling).max(14.0)) {
+                None => Landing::Nowhere,
+                Some((index, Ok(found))) if (index, found) == (card, (side, port)) => {
+                    Landing::Joins(Edit::All(Vec::new()))
+                }
+                Some((index, found)) => {
+                    let joined = found.and_then(|(side, port)| {
+                        loose = cards[index].socket(side, port);
+                        self.fixed.join(&End::at(&cards[index], side, port), &graph)
+                    });
+                    joined.map_or_else(Landing::Refused, |edit| {
+                        Landing::Joins(Edit::All(self.unwire().into_iter().chain([edit]).collect()))
+                    })
+                }
+            };
         let refused = matches!(landing, Landing::Refused(_));
-        let color = if refused { theme::ERROR } else { theme::port_color(cards[card].port_type(model, side, port)) };
+        let color = if refused { theme::ERROR } else { theme::port_color(carried) };
         let fixed = cards[card].socket(side, port);
         paint(
             pen,

@@ -211,6 +211,50 @@ fn a_biome_leads_to_weights_and_an_engine_with_no_wire_drawn() {
 }
 
 #[test]
+fn a_new_node_takes_the_land_under_an_output_that_is_not_land() {
+    for (selected, added, inputs) in [
+        ("lakes", "biome", r#"{"height": "land", "water": "it.mask"}"#),
+        ("sea", "hillshade", r#"{"height": "land"}"#),
+        ("flow", "normals", r#"{"height": "land"}"#),
+        ("wetness", "biome", r#"{"height": "land", "wetness": "it"}"#),
+        ("slope_mask", "terrace", r#"{"height": "land", "mask": "it"}"#),
+        ("lakes", "blur", r#"{"field": "it"}"#),
+    ] {
+        let folder = folder();
+        let nodes = format!(r#""land": (kind: "noise"), "it": (kind: "{selected}", inputs: {{"height": "land"}})"#);
+        let mut user = User::with_nodes(&folder, &nodes);
+        user.click("Node it");
+        user.key(Key::Tab);
+        user.enter(added);
+        assert_mentions(node(&user.saved(), added), &[inputs]);
+    }
+}
+
+#[test]
+fn lakes_put_into_a_wire_of_land_pass_on_their_surface() {
+    let folder = folder();
+    let mut user = User::with_nodes(&folder, &CHAIN.replace("\"clamp\"", "\"lakes\""));
+    user.drag(user.at("Node spare"), user.at("Output land.height").lerp(user.at("Input soft.field"), 0.5));
+    assert_mentions(node(&user.saved(), "soft"), &[r#"{"field": "spare.surface"}"#]);
+    user.key(Key::B);
+    user.saved();
+    let bypassed = cuesta::Graph::load(&user.file).unwrap();
+    assert_eq!(evaluate(&bypassed, "spare.surface"), evaluate(&bypassed, "land"));
+    user.key(Key::Delete);
+    assert_mentions(node(&user.saved(), "soft"), &[r#"{"field": "land"}"#]);
+}
+
+#[test]
+fn a_wire_from_an_input_for_land_finds_the_land_of_the_node_that_it_is_dropped_on() {
+    let folder = folder();
+    let nodes =
+        r#""land": (kind: "noise"), "it": (kind: "lakes", inputs: {"height": "land"}), "shade": (kind: "hillshade")"#;
+    let mut user = User::with_nodes(&folder, nodes);
+    user.drag(user.at("Input shade.height"), user.rect("Node it").center_top() + egui::vec2(0.0, 6.0));
+    assert_mentions(node(&user.saved(), "shade"), &[r#"{"height": "it.surface"}"#]);
+}
+
+#[test]
 fn real_land_keeps_its_valleys_and_an_engines_terrain_goes_back_as_it_came() {
     let folder = folder();
     write(&folder, "real.asc", "ncols 2\nnrows 2\nxllcorner 500\nyllcorner 500\ncellsize 30\n1 2\n3 4\n");
