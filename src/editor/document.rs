@@ -17,6 +17,8 @@ pub struct Document {
     gesture: Option<(String, Arc<Graph>)>,
     /// The graph as it was opened or last saved; none for recovered work.
     saved: Option<Arc<Graph>>,
+    /// Whether its file has since been removed or changed, so that it no longer holds the saved graph.
+    pub is_file_stale: bool,
 }
 
 /// Edits that follow each other are one gesture only while they change the same thing.
@@ -33,7 +35,8 @@ fn subject(edit: &Edit) -> String {
 impl Document {
     pub fn new(graph: Graph, is_saved: bool) -> Self {
         let graph = Arc::new(graph);
-        Self { saved: is_saved.then(|| graph.clone()), graph, undo: Vec::new(), redo: Vec::new(), gesture: None }
+        let saved = is_saved.then(|| graph.clone());
+        Self { saved, graph, undo: Vec::new(), redo: Vec::new(), gesture: None, is_file_stale: false }
     }
 
     pub fn graph(&self) -> &Arc<Graph> {
@@ -83,8 +86,26 @@ impl Document {
         self.undo.extend(self.redo.pop().map(|later| std::mem::replace(&mut self.graph, later)));
     }
 
-    pub fn has_changes(&self) -> bool {
+    pub fn saved(&self) -> Option<&Graph> {
+        self.saved.as_deref()
+    }
+
+    /// Whether the graph differs from how it was opened or last saved.
+    pub fn has_edits(&self) -> bool {
         !self.saved.as_ref().is_some_and(|saved| Arc::ptr_eq(saved, &self.graph) || saved.same_as(&self.graph))
+    }
+
+    /// Whether closing it would lose anything.
+    pub fn has_changes(&self) -> bool {
+        self.is_file_stale || self.has_edits()
+    }
+
+    /// Takes the graph that its file now holds, as a step that can be undone.
+    pub fn reload(&mut self, graph: Graph) {
+        self.end_gesture();
+        self.gesture = Some((String::new(), std::mem::replace(&mut self.graph, Arc::new(graph))));
+        self.end_gesture();
+        (self.saved, self.is_file_stale) = (Some(self.graph.clone()), false);
     }
 
     /// The text that the graph has as the file `file`.
@@ -103,7 +124,7 @@ impl Document {
                 Arc::make_mut(graph).move_to(Some(file));
             }
         }
-        self.saved = Some(self.graph.clone());
+        (self.saved, self.is_file_stale) = (Some(self.graph.clone()), false);
     }
 
     pub fn name(&self) -> String {

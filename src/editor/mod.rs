@@ -3,6 +3,7 @@
 mod bench;
 mod build;
 mod canvas;
+mod changes;
 mod chores;
 mod chrome;
 mod commands;

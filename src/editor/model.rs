@@ -120,10 +120,23 @@ impl Model {
         self.follow(&before, before.nodes.len() == self.graph().nodes.len());
     }
 
+    /// Takes the graph that the file now holds. What is selected and in view stays so, if it is still there.
+    pub fn reload(&mut self, graph: Graph) {
+        let before = self.graph();
+        self.document.reload(graph);
+        self.forget_kinds();
+        self.follow_added(&before, BTreeSet::new(), false);
+    }
+
     /// Keeps all that names a node true of the graph that has replaced `before`.
     fn follow(&mut self, before: &Graph, renames: bool) {
+        let added = self.graph().nodes.keys().filter(|name| !before.nodes.contains_key(*name)).cloned().collect();
+        self.follow_added(before, added, renames);
+    }
+
+    /// The same, where the nodes in `added` become the selection, or if the edit `renames` are the new name.
+    fn follow_added(&mut self, before: &Graph, added: BTreeSet<String>, renames: bool) {
         let graph = self.graph();
-        let added: BTreeSet<_> = graph.nodes.keys().filter(|name| !before.nodes.contains_key(*name)).cloned().collect();
         let renamed = added.first().filter(|_| renames);
         let kept = |source: String| match renamed {
             _ if graph.nodes.contains_key(node_of(&source)) => Some(source),

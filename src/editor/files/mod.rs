@@ -1,6 +1,8 @@
 //! Opening, saving and leaving a graph, with the questions that keep work from being lost.
 
+mod disk;
 mod picker;
+mod question;
 mod start;
 mod store;
 
@@ -9,12 +11,13 @@ use std::path::{Path, PathBuf};
 pub use picker::Purpose;
 pub use start::example;
 
+use self::disk::{Contents, Disk, name_for_copy};
 use self::picker::{Answer, Picker};
+use self::question::{Reply, ask};
 use self::store::{Orphan, Store};
 use super::canvas::place_all;
 use super::document::Document;
 use super::model::Model;
-use super::theme;
 use crate::formats;
 use crate::graph::Edit;
 use crate::{Graph, Result, embedded};
@@ -37,8 +40,13 @@ enum Dialog {
     Start,
     Pick(Picker),
     Unsaved,
-    /// Whether to write over a file, and why that is in doubt.
-    Replace(PathBuf, &'static str),
+    /// The graph's own file was changed by another program. It cannot be loaded if it no longer holds a graph.
+    Conflict {
+        file: PathBuf,
+        can_load: bool,
+    },
+    /// Whether to write over another file.
+    Replace(PathBuf),
     /// The same for a recipe's text, with the edit that is to follow.
     Put(PathBuf, String, Option<Edit>),
     Recover(Box<Orphan>),
@@ -51,19 +59,19 @@ pub struct Files {
     /// What waits for the open graph to be saved or given up.
     next: Option<Next>,
     outcome: Option<Outcome>,
-    /// The contents of the graph's file when it was opened or saved.
-    on_disk: Option<(PathBuf, blake3::Hash)>,
+    disk: Disk,
     use_system_dialogs: bool,
 }
 
-fn contents_of(file: &Path) -> Option<(PathBuf, blake3::Hash)> {
-    Some((file.to_owned(), blake3::hash(&formats::read_file(file, crate::syntax::MAX_FILE_BYTES).ok()?)))
-}
-
-pub fn document(mut graph: Graph, is_saved: bool) -> Document {
+/// A graph in the form in which the editor holds it.
+fn prepared(mut graph: Graph) -> Graph {
     place_all(&mut graph);
     graph.pack_strokes();
-    Document::new(graph, is_saved)
+    graph
+}
+
+pub fn document(graph: Graph, is_saved: bool) -> Document {
+    Document::new(prepared(graph), is_saved)
 }
 
 /// A graph file, with the faults of `cuesta check` if it cannot be read.
@@ -74,25 +82,30 @@ pub fn load(file: &Path) -> Result<Graph> {
     Ok(graph)
 }
 
-/// A question with a row of buttons, the first of them the usual answer. Gives the one pressed;
-/// Enter is the first, and Escape the last.
-fn ask(context: &egui::Context, title: &str, text: &str, answers: &[&str]) -> Option<usize> {
-    let shown = theme::dialog(context, title, 480.0, |ui| {
-        egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| ui.add(egui::Label::new(text).selectable(true)));
-        let button = |ui: &mut egui::Ui, index: usize| {
-            if index == 0 { theme::main_button(ui, answers[0]) } else { ui.button(answers[index]) }
-        };
-        ui.horizontal(|ui| (0..answers.len()).filter(|index| button(ui, *index).clicked()).min()).inner
-    });
-    let entered = context.input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Enter));
-    shown.inner.or(entered.then_some(0)).or(shown.should_close().then_some(answers.len() - 1))
+const CANCEL_OR_REPLACE: &[(&str, Reply)] = &[("Cancel", Reply::Cancel), ("Replace", Reply::Replace)];
+
+fn ask_about_conflict(context: &egui::Context, file: &Path, can_load: bool) -> Option<Reply> {
+    let copy = name_for_copy(file);
+    let text = format!(
+        "{} has been changed by something else, and {}.\n\n\"Keep both\" leaves that file as it is. It saves your graph beside it as {}, and you go on editing that.",
+        file.display(),
+        if can_load { "you have unsaved changes" } else { "cannot be read as a graph" },
+        copy.file_name().unwrap_or_default().display(),
+    );
+    let replies = [
+        Some(("Keep both", Reply::SaveCopy)),
+        can_load.then_some(("Load the file", Reply::Load)),
+        Some(("Replace the file", Reply::Replace)),
+        Some(("Not now", Reply::Cancel)),
+    ];
+    ask(context, "The file changed on disk", &text, &replies.into_iter().flatten().collect::<Vec<_>>())
 }
 
 impl Files {
     pub fn new(folder: PathBuf, use_system_dialogs: bool, opened: Option<&Path>) -> Self {
         let store = Store::new(folder);
         let dialog = store.orphan().map(Box::new).map(Dialog::Recover).or(opened.is_none().then_some(Dialog::Start));
-        let mut files = Self { store, dialog, next: None, outcome: None, on_disk: None, use_system_dialogs };
+        let mut files = Self { store, dialog, next: None, outcome: None, disk: Disk::default(), use_system_dialogs };
         files.note_open(opened);
         files
     }
@@ -129,7 +142,7 @@ impl Files {
     }
 
     pub fn note_open(&mut self, file: Option<&Path>) {
-        self.on_disk = file.and_then(contents_of);
+        self.disk = Disk::default();
         file.inspect(|file| self.store.remember(file));
     }
 
@@ -192,13 +205,55 @@ impl Files {
     }
 
     pub fn save(&mut self, context: &egui::Context, model: &mut Model) {
-        match model.graph().file() {
-            Some(file) if contents_of(file).is_some_and(|now| Some(now) != self.on_disk) => {
-                self.dialog =
-                    Some(Dialog::Replace(file.to_owned(), "has been changed by something else since it was opened"));
+        let Some(file) = model.graph().file().map(Path::to_owned) else {
+            return self.pick(context, model, Purpose::SaveAs);
+        };
+        match self.disk.look(&file, &model.document) {
+            Contents::Same | Contents::Missing => self.write(model, &file),
+            Contents::Unreadable(_) => self.dialog = Some(Dialog::Conflict { file, can_load: false }),
+            Contents::Changed(graph) => self.reload_or_ask(model, file, *graph),
+        }
+    }
+
+    /// Deals with any change that another program has made to the graph's file.
+    fn follow_file(&mut self, context: &egui::Context, model: &mut Model) {
+        let graph = model.graph();
+        let Some(file) = graph.file().filter(|file| self.disk.has_news(context, file)) else { return };
+        let (contents, name) = (self.disk.look(file, &model.document), model.document.name());
+        model.document.is_file_stale = !matches!(contents, Contents::Same);
+        context.request_repaint();
+        match contents {
+            Contents::Same => {}
+            Contents::Missing => model.complain(format!("{name} is no longer on disk. Save to write it again.")),
+            Contents::Unreadable(reason) => {
+                model.complain(format!("{name} changed on disk and cannot be read, so it was not reloaded: {reason}"))
             }
-            Some(file) => self.write(model, file),
-            None => self.pick(context, model, Purpose::SaveAs),
+            Contents::Changed(graph) => self.reload_or_ask(model, file.to_owned(), *graph),
+        }
+    }
+
+    fn reload_or_ask(&mut self, model: &mut Model, file: PathBuf, graph: Graph) {
+        if model.document.has_edits() && !graph.same_as(&model.graph()) {
+            model.document.is_file_stale = true;
+            self.dialog = Some(Dialog::Conflict { file, can_load: true });
+        } else {
+            self.reload(model, graph);
+            self.go_on();
+        }
+    }
+
+    fn reload(&mut self, model: &mut Model, graph: Graph) {
+        self.disk.accept();
+        model.reload(graph);
+        model
+            .say(format!("Reloaded {}, which changed on disk. Undo brings back what was here.", model.document.name()));
+    }
+
+    /// Reads the file afresh, since it may have changed again while the question was open.
+    fn load_over_edits(&mut self, model: &mut Model, file: &Path) {
+        match self.disk.look(file, &model.document) {
+            Contents::Changed(graph) => self.reload(model, *graph),
+            _ => model.complain("Nothing was loaded: the file has changed again"),
         }
     }
 
@@ -212,6 +267,7 @@ impl Files {
         model.forget_kinds();
         model.say(format!("Saved {}", file.display()));
         self.note_open(Some(file));
+        self.disk = Disk::written(&text);
         self.go_on();
     }
 
@@ -222,7 +278,7 @@ impl Files {
                 let has_ending = path.extension().is_some();
                 let file = if has_ending { path } else { path.with_added_extension("ron") };
                 if file.exists() && !(confirmed && has_ending) {
-                    self.dialog = Some(Dialog::Replace(file, "exists already"))
+                    self.dialog = Some(Dialog::Replace(file))
                 } else {
                     self.write(model, &file)
                 }
@@ -231,13 +287,16 @@ impl Files {
         }
     }
 
-    /// Shows the dialog that is open, if one is, and keeps the copy of unsaved work.
+    /// Shows the dialog that is open, if one is, follows the graph's file, and keeps the copy of unsaved work.
     pub fn show(&mut self, context: &egui::Context, model: &mut Model) -> Option<Outcome> {
         if let Some(dialog) = self.dialog.take() {
             let still_open = self.run(context, model, dialog);
             self.dialog = self.dialog.take().or(still_open);
             // Any answer but one that leads on calls off what was waiting.
             self.next.take_if(|_| self.dialog.is_none());
+        }
+        if self.dialog.is_none() && self.outcome.is_none() {
+            self.follow_file(context, model);
         }
         if self.outcome.is_none()
             && let Some(error) = self.store.keep(context, model.document.has_changes().then(|| model.graph()))
@@ -249,30 +308,31 @@ impl Files {
 
     /// Gives the dialog back unless it was answered.
     fn run(&mut self, context: &egui::Context, model: &mut Model, mut dialog: Dialog) -> Option<Dialog> {
-        let answer = match &mut dialog {
+        let reply = match &mut dialog {
             Dialog::Start => return self.start_screen(context, model).then_some(dialog),
             Dialog::Pick(picker) => match picker.show(context) {
                 Answer::Waiting => None,
-                Answer::Cancelled => Some(0),
+                Answer::Cancelled => Some(Reply::Cancel),
                 Answer::Path { path, confirmed } => {
                     self.picked(model, picker.purpose.clone(), path, confirmed);
-                    Some(0)
+                    Some(Reply::Cancel)
                 }
             },
             Dialog::Unsaved => ask(
                 context,
                 "Save the changes?",
                 &format!("{} has changes that are not saved.", model.document.name()),
-                &["Save", "Discard", "Cancel"],
+                &[("Save", Reply::Save), ("Discard", Reply::Discard), ("Cancel", Reply::Cancel)],
             ),
-            Dialog::Replace(file, why) => {
-                ask(context, "Replace the file?", &format!("{} {why}.", file.display()), &["Replace", "Cancel"])
+            Dialog::Conflict { file, can_load } => ask_about_conflict(context, file, *can_load),
+            Dialog::Replace(file) => {
+                ask(context, "Replace the file?", &format!("{} exists already.", file.display()), CANCEL_OR_REPLACE)
             }
             Dialog::Put(file, ..) => ask(
                 context,
                 "Replace the recipe?",
                 &format!("{} exists already, and graphs may use it.", file.display()),
-                &["Replace", "Cancel"],
+                CANCEL_OR_REPLACE,
             ),
             Dialog::Recover(orphan) => {
                 let name = orphan.graph.file().map_or("an untitled graph".into(), Path::to_string_lossy);
@@ -280,23 +340,25 @@ impl Files {
                     context,
                     "Recover unsaved work?",
                     &format!("Cuesta ended with changes to {name} that were not saved."),
-                    &["Recover", "Discard", "Not now"],
+                    &[("Recover", Reply::Recover), ("Discard", Reply::Discard), ("Not now", Reply::Cancel)],
                 )
             }
-            Dialog::Failure(title, text) => ask(context, title, text, &["OK"]),
+            Dialog::Failure(title, text) => ask(context, title, text, &[("OK", Reply::Cancel)]),
         };
-        match (dialog, answer) {
+        match (dialog, reply) {
             (dialog, None) => return Some(dialog),
-            (Dialog::Unsaved, Some(0)) => self.save(context, model),
-            (Dialog::Unsaved, Some(1)) => self.go_on(),
-            (Dialog::Replace(file, _), Some(0)) => self.write(model, &file),
-            (Dialog::Put(file, text, then), Some(0)) => self.put_now(model, &file, &text, then),
-            (Dialog::Recover(orphan), Some(0)) => {
+            (Dialog::Unsaved, Some(Reply::Save)) => self.save(context, model),
+            (Dialog::Unsaved, Some(Reply::Discard)) => self.go_on(),
+            (Dialog::Conflict { file, .. }, Some(Reply::SaveCopy)) => self.write(model, &name_for_copy(&file)),
+            (Dialog::Conflict { file, .. }, Some(Reply::Load)) => self.load_over_edits(model, &file),
+            (Dialog::Conflict { file, .. } | Dialog::Replace(file), Some(Reply::Replace)) => self.write(model, &file),
+            (Dialog::Put(file, text, then), Some(Reply::Replace)) => self.put_now(model, &file, &text, then),
+            (Dialog::Recover(orphan), Some(Reply::Recover)) => {
                 let recovered = document(orphan.graph.clone(), false);
                 self.store.keep_now(Some(recovered.graph().clone()), Some(*orphan));
                 self.outcome = Some(Outcome::Leave(Next::Document(recovered)));
             }
-            (Dialog::Recover(orphan), Some(1)) => orphan.discard(),
+            (Dialog::Recover(orphan), Some(Reply::Discard)) => orphan.discard(),
             _ => {}
         }
         context.request_repaint();

@@ -18,13 +18,13 @@ pub use guide::Guide;
 pub use health::Health;
 pub use survey::Survey;
 
+use super::changes::Changes;
 use super::model::Model;
 use super::seeds::Seeds;
 use super::transport::{Moment, Watch};
 use crate::graph::Edit;
 use crate::planet::Scene;
 use crate::view::Subject;
-use crate::watcher::{QUIET, Watcher};
 use crate::{Control, Engine, Graph, Grid, Viewpoint};
 
 #[derive(Clone)]
@@ -161,33 +161,15 @@ pub struct Preview {
     number: u64,
     /// Events of requests before this one belong to an earlier document.
     first_number: u64,
-    watcher: Option<Watcher>,
-    changes: mpsc::Receiver<Instant>,
-    changed_at: Option<Instant>,
+    changes: Changes,
 }
 
 impl Preview {
     pub fn new(engine: Engine, context: &egui::Context) -> Self {
-        let (shared, (sender, events), (changed, changes)) =
-            (Arc::new(Shared::default()), mpsc::channel(), mpsc::channel());
+        let (shared, (sender, events)) = (Arc::new(Shared::default()), mpsc::channel());
         let worker = worker::Worker::new(engine, shared.clone(), sender, context.clone());
-        let context = context.clone();
-        let watcher = Watcher::new(move |_| {
-            let _ = changed.send(Instant::now());
-            context.request_repaint();
-        });
         let worker = Some(std::thread::spawn(move || worker.run()));
-        Self {
-            shared,
-            events,
-            worker,
-            asked: None,
-            number: 0,
-            first_number: 0,
-            watcher: watcher.ok(),
-            changes,
-            changed_at: None,
-        }
+        Self { shared, events, worker, asked: None, number: 0, first_number: 0, changes: Changes::new(context) }
     }
 
     /// Starts afresh, for another document.
@@ -197,14 +179,9 @@ impl Preview {
 
     /// Takes in what the worker has done, and gives the newest picture if there is a new one.
     pub fn receive(&mut self, context: &egui::Context, model: &mut Model) -> Option<Picture> {
-        self.changed_at = self.changes.try_iter().last().or(self.changed_at);
-        match self.changed_at.map(|at| QUIET.checked_sub(at.elapsed())) {
-            Some(Some(left)) => context.request_repaint_after(left),
-            Some(None) => {
-                model.forget_kinds();
-                (self.asked, self.changed_at) = (None, None);
-            }
-            None => {}
+        if self.changes.have_settled(context) {
+            model.forget_kinds();
+            self.asked = None;
         }
         let (results, transport, mut picture) = (&mut model.results, &mut model.transport, None);
         if std::mem::take(&mut self.shared.mailbox().has_unseen_picture) {
@@ -215,7 +192,7 @@ impl Preview {
                 Event::Checked(health) => {
                     let new = health.files.iter().filter(|file| !results.health.files.contains(*file));
                     // A file that cannot be watched is still read afresh at the next change to the graph.
-                    new.for_each(|file| drop(self.watcher.as_mut().map(|watcher| watcher.watch(file))));
+                    new.for_each(|file| self.changes.watch(file));
                     results.thumbnails.retain(|name, _| health.can_run(name));
                     results.health = health;
                 }

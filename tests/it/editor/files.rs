@@ -126,7 +126,7 @@ fn nothing_unsaved_is_left_or_written_over_without_asking() {
     user.drop_file(&other);
     user.click("Save");
     user.expect("changed by something else");
-    user.click("Replace");
+    user.click("Replace the file");
     user.expect("Node alone");
     assert_mentions(&fs::read_to_string(&user.file).unwrap(), &["seed: 77"]);
     assert!(fs::read_to_string(other).unwrap().contains("alone"));

@@ -5,6 +5,7 @@ mod drawing;
 mod driver;
 mod files;
 mod inspector;
+mod outside_edits;
 mod planet;
 mod recipes;
 mod transport;

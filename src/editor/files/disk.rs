@@ -1,0 +1,94 @@
+//! Notices when another program changes the open graph's file.
+
+use std::path::{Path, PathBuf};
+
+use super::{load, prepared};
+use crate::editor::changes::Changes;
+use crate::editor::document::Document;
+use crate::{Graph, formats, syntax};
+
+/// What the file holds, compared with the graph as it was opened or last saved.
+pub enum Contents {
+    Same,
+    Missing,
+    /// Half written, or not a graph, and why.
+    Unreadable(String),
+    Changed(Box<Graph>),
+}
+
+/// The state of one document's file.
+#[derive(Default)]
+pub struct Disk {
+    changes: Option<Changes>,
+    /// The hash of the bytes that the saved graph is known to match.
+    matching: Option<blake3::Hash>,
+    /// The hash at the last look, so that the user hears of each change once.
+    seen: Option<blake3::Hash>,
+    has_looked: bool,
+}
+
+fn hash_of(file: &Path) -> Option<blake3::Hash> {
+    formats::read_file(file, syntax::MAX_FILE_BYTES).ok().map(|bytes| blake3::hash(&bytes))
+}
+
+impl Disk {
+    /// For a file to which `text` has just been written.
+    pub fn written(text: &str) -> Self {
+        Self { matching: Some(blake3::hash(text.as_bytes())), ..Self::default() }
+    }
+
+    /// Whether the file's bytes differ from those at the last look. The first call starts to watch it.
+    pub fn has_news(&mut self, context: &egui::Context, file: &Path) -> bool {
+        let is_first = self.changes.is_none();
+        let changes = self.changes.get_or_insert_with(|| {
+            let mut changes = Changes::new(context);
+            changes.watch(file);
+            changes
+        });
+        // A network drive may report no changes, so the file is also read when the user comes back to the window.
+        let is_back = context.input(|input| input.events.contains(&egui::Event::WindowFocused(true)));
+        is_first || ((changes.have_settled(context) || is_back) && hash_of(file) != self.seen)
+    }
+
+    pub fn look(&mut self, file: &Path, document: &Document) -> Contents {
+        let is_first = !std::mem::replace(&mut self.has_looked, true);
+        self.seen = hash_of(file);
+        // Recovered work has no saved graph to compare with, so it goes by the file as it first finds it.
+        if is_first && document.saved().is_none() {
+            self.matching = self.seen;
+        }
+        if !file.exists() {
+            return Contents::Missing;
+        }
+        if self.seen.is_some() && self.seen == self.matching {
+            return Contents::Same;
+        }
+        let mut graph = match load(file) {
+            Ok(graph) => graph,
+            Err(error) => return Contents::Unreadable(error.to_string()),
+        };
+        // A recipe that was entered runs in its caller's world.
+        if let Some(caller) = &document.graph().caller {
+            *graph.world_mut() = *caller.graph.world();
+            graph.caller = Some(caller.clone());
+        }
+        let graph = prepared(graph);
+        if document.saved().is_some_and(|saved| saved.same_as(&graph)) {
+            self.matching = self.seen;
+            return Contents::Same;
+        }
+        Contents::Changed(Box::new(graph))
+    }
+
+    /// Notes that the document has taken the graph of the last look.
+    pub fn accept(&mut self) {
+        self.matching = self.seen;
+    }
+}
+
+/// A name beside `file` that nothing has, such as `land_2.ron`.
+pub fn name_for_copy(file: &Path) -> PathBuf {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let beside = |name: &str| file.with_file_name(format!("{name}.ron"));
+    beside(&crate::graph::free_name(&stem, |name| beside(name) == file || beside(name).symlink_metadata().is_ok()))
+}
