@@ -40,7 +40,8 @@ pub fn layout(world: &World, samples: u32, tiles: [u32; 2]) -> Result<Layout, St
             SPACINGS_M.end()
         ));
     }
-    let land = world.size.map(|side| (side / cell_m - 1e-6).ceil() as u32 + 1);
+    // A part of a cell is not worth another row of regions.
+    let land = world.size.map(|side| (side / cell_m + 1e-6) as u32 + 1);
     let padded = |region: u32| [0, 1].map(|axis| land[axis].div_ceil(tiles[axis]).next_multiple_of(region));
     let longer = |size: [u32; 2]| (size[0] * tiles[0]).max(size[1] * tiles[1]);
     // Padding to a larger region may call for a larger one still.

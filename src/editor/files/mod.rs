@@ -336,10 +336,12 @@ impl Files {
             ),
             Dialog::Recover(orphan) => {
                 let name = orphan.graph.file().map_or("an untitled graph".into(), Path::to_string_lossy);
+                let since = " That file has changed since, so they are recovered under a new name.";
+                let since = if orphan.is_older_than_its_file() { since } else { "" };
                 ask(
                     context,
                     "Recover unsaved work?",
-                    &format!("Cuesta ended with changes to {name} that were not saved."),
+                    &format!("Cuesta ended with changes to {name} that were not saved.{since}"),
                     &[("Recover", Reply::Recover), ("Discard", Reply::Discard), ("Not now", Reply::Cancel)],
                 )
             }
@@ -354,7 +356,11 @@ impl Files {
             (Dialog::Conflict { file, .. } | Dialog::Replace(file), Some(Reply::Replace)) => self.write(model, &file),
             (Dialog::Put(file, text, then), Some(Reply::Replace)) => self.put_now(model, &file, &text, then),
             (Dialog::Recover(orphan), Some(Reply::Recover)) => {
-                let recovered = document(orphan.graph.clone(), false);
+                let mut graph = orphan.graph.clone();
+                if orphan.is_older_than_its_file() {
+                    graph.assume_file(graph.file().map(disk::name_for_copy));
+                }
+                let recovered = document(graph, false);
                 self.store.keep_now(Some(recovered.graph().clone()), Some(*orphan));
                 self.outcome = Some(Outcome::Leave(Next::Document(recovered)));
             }

@@ -30,6 +30,12 @@ pub struct Orphan {
 }
 
 impl Orphan {
+    /// Whether the graph's file was changed after this copy was made, so that saving over it would lose that change.
+    pub fn is_older_than_its_file(&self) -> bool {
+        let modified = |file: &Path| file.metadata().and_then(|metadata| metadata.modified()).ok();
+        self.graph.file().and_then(modified) > modified(&self.path)
+    }
+
     pub fn discard(self) {
         let path = self.path.clone();
         drop(self);

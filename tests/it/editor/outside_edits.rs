@@ -137,3 +137,19 @@ fn enter_replaces_no_other_graph_or_recipe() {
         assert_eq!(text_of(&folder, "other.ron"), "precious");
     }
 }
+
+#[test]
+fn recovered_work_is_not_saved_over_an_edit_made_after_the_crash() {
+    let folder = folder();
+    let mut first = User::with_nodes(&folder, CHAIN);
+    first.fill("seed", "77");
+    drop(first);
+    let edited = fs::File::options().write(true).open(write(&folder, "g.ron", with_extra_node())).unwrap();
+    edited.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(1)).unwrap();
+    let mut second = User::start(&folder, None);
+    second.click("Recover");
+    second.expect("g_2.ron  (not saved)");
+    second.control(Key::S);
+    assert_mentions(&text_of(&folder, "g_2.ron"), &["seed: 77"]);
+    assert_eq!(text_of(&folder, "g.ron"), with_extra_node());
+}

@@ -86,7 +86,7 @@ fn a_pack_lists_its_files_and_takes_from_elsewhere_only_what_the_graph_uses() {
     assert!(contents(&folder, "out/h.r32") == contents(&folder, "unpacked/h.r32"));
 
     // Wiring a file in does not make it a heightmap, nor does naming it make it a shader.
-    write(&folder, "work/g.ron", graph_text(&nodes.replace("used.r32", "diary.txt")));
+    write(&folder, "work/g.ron", graph_text(&nodes.replace("/used.r32", "/diary.txt")));
     assert_mentions(&cuesta(&folder, "pack work/g.ron --out wired", 1).1, &["diary.txt", "unknown format"]);
     let manifest = fs::read_to_string(project_file("examples/custom_node/steps.ron")).unwrap();
     write(&folder, "work/steps.ron", manifest.replace("\"steps.wgsl\"", &format!("{secret:?}")));
