@@ -57,7 +57,7 @@ fn heightmap(file: &Path) -> Result<()> {
     }
     let heights = file.decode(&Default::default())?;
     assert!(is_whole(heights.raster.size, &heights.raster.samples));
-    let cell_m = heights.georef.map(|georef| georef.cell_m(heights.raster.size[1])).or(heights.cell_m);
+    let cell_m = heights.georef.map(|georef| georef.cell_m(heights.raster.size)).or(heights.cell_m);
     assert!(cell_m.iter().flatten().all(|side| side.is_finite() && *side > 0.0), "cells of {cell_m:?}");
     Ok(())
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::folder::Folder;
 use super::{mesh, raster};
+use crate::formats::geo::Georef;
 use crate::formats::mesh::Ground;
 use crate::formats::write::{Format, Image};
 use crate::formats::{self, Gate};
@@ -40,7 +41,7 @@ pub fn write(
         };
         let usual = if format.is_float() { Some([0.0, 1.0]) } else { land.whole.range.filter(holds) };
         let range = range.or(usual).unwrap_or_else(|| raster::fitted(formats::extremes(&plane.samples)));
-        let georef = land.georef.clone().or(land.cell_m.map(|cell_m| raster::local_georef(plane.size, cell_m)));
+        let georef = land.georef.clone().or(land.cell_m.map(|cell_m| Georef::local(plane.size, cell_m)));
         folder.raster(
             name,
             format,

@@ -7,7 +7,7 @@ use super::folder::Folder;
 use super::tile::{Place, Tile};
 use super::{Common, Export, paths, planes};
 use crate::catalog::PortType;
-use crate::formats::geo::{Georef, Keys, Units};
+use crate::formats::geo::Georef;
 use crate::formats::resample::Axis;
 use crate::formats::write::{Container, Format, Image};
 use crate::formats::{self, Edge, Raster, Sidecar};
@@ -78,17 +78,6 @@ fn widened_to_hold(kept: [f64; 2], extremes: [f32; 2], warnings: &mut Vec<String
     wide
 }
 
-/// A place for a raster that has none on the Earth: metres from its own centre.
-pub fn local_georef(size: [u32; 2], cell_m: [f64; 2]) -> Georef {
-    let (step, keys) = ([cell_m[0], -cell_m[1]], Keys::default());
-    Georef {
-        origin: [0, 1].map(|axis| -step[axis] * f64::from(size[axis] - 1) / 2.0),
-        step,
-        units: Units::Length(1.0),
-        keys,
-    }
-}
-
 /// That of the world's `grid`, by the first import behind `input` that has one.
 fn georef_behind(program: &Program, input: Wire, grid: Grid) -> Result<Option<Georef>> {
     for (node, _) in program
@@ -110,32 +99,40 @@ fn georef_behind(program: &Program, input: Wire, grid: Grid) -> Result<Option<Ge
     Ok(None)
 }
 
-/// `planes` at the samples of `land`. With the import's own field, only the change from it is resampled, so what is
-/// unchanged, or lies outside the world, is exactly the file's.
+/// `planes` at the samples of the import's file. With the import's own field, only the change from it is resampled, so what
+/// is unchanged, or lies outside the world, is exactly the file's.
 fn on_grid_of(
     land: &Land,
     placement: Placement,
     cell_m: f64,
     planes: Vec<Raster>,
     imported: Option<Raster>,
-) -> Vec<Raster> {
+) -> Result<Vec<Raster>> {
     let axes = [0, 1].map(|axis| {
         let step = placement.spacing_m[axis] / cell_m;
         Axis::new(-placement.first[axis] * step, step, 0..land.raster().size[axis])
     });
-    let Some(imported) = imported else { return planes.iter().map(|plane| planes::resampled(plane, &axes)).collect() };
-    let (before, mut after) = (planes::resampled(&imported, &axes), planes::resampled(&planes[0], &axes));
-    let inside =
+    let resampled = |plane: &Raster| land.on_files_grid(planes::resampled(plane, &axes));
+    let Some(imported) = imported else { return planes.iter().map(resampled).collect() };
+    let is_inside =
         |axis: usize, index: usize| (-0.5..f64::from(imported.size[axis]) - 0.5).contains(&axes[axis].positions[index]);
-    for (index, (sample, own)) in after.samples.iter_mut().zip(&land.raster().samples).enumerate() {
-        let is_inside = inside(0, index % before.width()) && inside(1, index / before.width());
-        *sample = if is_inside {
-            (f64::from(*own) - f64::from(before.samples[index]) + f64::from(*sample)) as f32
-        } else {
-            *own
-        };
+    let [before, after] = [&imported, &planes[0]].map(|plane| {
+        let mut plane = planes::resampled(plane, &axes);
+        let width = plane.width();
+        let outside = plane
+            .samples
+            .iter_mut()
+            .enumerate()
+            .filter(|(at, _)| !(is_inside(0, at % width) && is_inside(1, at / width)));
+        outside.for_each(|(_, sample)| *sample = 0.0);
+        land.on_files_grid(plane)
+    });
+    let (before, mut after) = (before?, after?);
+    for ((sample, before), own) in after.samples.iter_mut().zip(before.samples).zip(&land.as_in_file().raster().samples)
+    {
+        *sample = (f64::from(*own) - f64::from(before) + f64::from(*sample)) as f32;
     }
-    vec![after]
+    Ok(vec![after])
 }
 
 /// The channels that the node's files store.
@@ -186,7 +183,11 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
     let survey = (range.is_none() && tile.is_named).then_some((input, grid));
     let may_widen = kept.is_some() && node.value("range").is_auto() && !format.is_float();
     let place = match land {
-        Some((land, placement)) => Place { origin: [0; 2], size: land.raster().size, cell: placement.spacing_m },
+        Some((land, placement)) => {
+            let own = land.as_in_file();
+            let cell = own.cell_m.filter(|_| !std::ptr::eq(own, land)).unwrap_or(placement.spacing_m);
+            Place { origin: [0; 2], size: own.raster().size, cell }
+        }
         None => Place { origin: window.origin, size: window.size, cell: cell_m },
     };
     let second = node.wired("source").filter(|_| is_height).map(|wire| (wire, window));
@@ -199,7 +200,8 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
         let (mut canvas, mut georef, mut first_row) = (given.swap_remove(0), None, None);
         if let Some((site, imported)) = &source {
             let land = imported.land(*site)?;
-            let mut planes = on_grid_of(land, land.placement(*site)?, cell_m[0], canvas.held(), second);
+            let mut planes = on_grid_of(land, land.placement(*site)?, cell_m[0], canvas.held(), second)?;
+            let land = land.as_in_file();
             planes.iter_mut().for_each(|plane| plane.flip(land.whole.flip));
             (canvas, georef) = (Canvas::Held(planes), land.georef.clone());
             format.byte_order =
@@ -211,7 +213,7 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
         // Mirrored rows have no place.
         let is_mirrored = source.as_ref().is_some_and(|(site, _)| site.flag("flip_x")) || first_row.is_some();
         let georef =
-            georef.unwrap_or_else(|| local_georef(if tile.is_named { grid.size } else { place.size }, place.cell));
+            georef.unwrap_or_else(|| Georef::local(if tile.is_named { grid.size } else { place.size }, place.cell));
         let georef = Some(georef.resampled(place.origin.map(f64::from), [1.0; 2])).filter(|_| !is_mirrored);
         let canvas = if let Canvas::Held(planes) = canvas { Canvas::Held(stored(planes)) } else { canvas };
         let planes = match &canvas {

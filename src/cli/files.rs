@@ -9,7 +9,6 @@ use super::args::assignment;
 use super::{json, print, tell_remarks};
 use crate::build::convert;
 use crate::formats::Gate;
-use crate::formats::geo::Units;
 use crate::formats::read::{files_named, files_read_for, is_unit_range};
 use crate::formats::write::Format;
 use crate::solvers::{Imported, Land, Site};
@@ -89,7 +88,8 @@ impl FileArgs {
 }
 
 pub fn inspect(args: &InspectArgs) -> Result<()> {
-    with_land(args.input.graph(args.input.range), |land| {
+    with_land(args.input.graph(args.input.range), |in_world| {
+        let (land, notes) = (in_world.as_in_file(), &in_world.whole.notes);
         let (whole, [width, height]) = (&land.whole, land.raster().size);
         let voids = whole.voids.as_ref().map(|voids| land.cropped(voids).samples);
         let known = || {
@@ -105,8 +105,8 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
         let (mean, voids, unit) =
             (sum / f64::from(count.max(1u32)), width * height - count, if stored.is_some() { "stored" } else { "m" });
         let corners = land.georef.as_ref().map(|georef| {
-            let units = if georef.units == Units::Degrees { "degrees" } else { "projected" };
-            (units, georef.origin, georef.place([width, height].map(|side| f64::from(side - 1))))
+            let units = if georef.system.is_in_degrees() { "degrees" } else { "projected" };
+            (units, georef.place([0.0; 2]), georef.place([width, height].map(|side| f64::from(side - 1))))
         });
         let range = whole.range.filter(|_| stored.is_none());
         if args.json {
@@ -115,7 +115,7 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
             return print(&json(&json!({
                 "format": whole.format, "width": width, "height": height, "min": min, "max": max, "mean": mean, "unit": unit,
                 "voids": voids, "range": range, "cell": land.cell_m, "extent": land.extent_m(), "georeference": place,
-                "notes": whole.notes, "warnings": whole.warnings,
+                "notes": notes, "warnings": land.file_warnings(),
             }))?);
         }
         let lines = [
@@ -132,7 +132,7 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
                 format!("corners   ({west:.6}, {north:.6}) to ({east:.6}, {south:.6}), {units}")
             }),
         ];
-        tell_remarks(&whole.notes, &whole.warnings);
+        tell_remarks(notes, &land.file_warnings());
         print(&lines.into_iter().flatten().map(|line| line + "\n").collect::<String>())
     })
 }
@@ -144,8 +144,9 @@ pub fn convert(args: &ConvertArgs) -> Result<()> {
     let (folder, name) = gate.beside(out)?;
     folder.check(name)?;
     let write = |land: &Land, range| {
+        let land = land.as_in_file();
         let (files, notes, warnings) = convert::write(land, &gate, out, range, args.bits)?;
-        tell_remarks(&[land.whole.notes.clone(), notes].concat(), &[land.whole.warnings.clone(), warnings].concat());
+        tell_remarks(&[land.whole.notes.clone(), notes].concat(), &[land.file_warnings(), warnings].concat());
         print(&files.iter().map(|file| format!("{}\n", file.display())).collect::<String>())
     };
     let is_done = with_land(input.graph(None), |land| {

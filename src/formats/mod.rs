@@ -12,7 +12,7 @@ mod sidecar;
 mod spool;
 mod terraces;
 pub mod tile_manifest;
-mod voids;
+pub mod voids;
 pub mod write;
 
 use std::borrow::Cow;
@@ -115,7 +115,7 @@ impl Raster {
     }
 }
 
-fn check_size(size: [u32; 2]) -> Result<(), String> {
+pub fn check_size(size: [u32; 2]) -> Result<(), String> {
     if size.iter().all(|side| (1..=MAX_SIDE).contains(side)) {
         Ok(())
     } else {

@@ -215,7 +215,7 @@ fn bad_files_are_refused_with_their_cause() {
         ("vast.r32", vec![0; 4], "1e12"),
         ("long.r16", vec![0; 32], "32769"),
         ("cut.hgt.zip", b"PK\x03\x04 and no more".to_vec(), "zip"),
-        ("other.xyz", vec![1; 8], "unknown format"),
+        ("other.abc", vec![1; 8], "unknown format"),
     ];
     for (name, bytes, cause) in cases {
         let graph = graph([10.0; 2], 5, [("in", import(&write(&folder, name, bytes)))]);

@@ -15,7 +15,7 @@ use super::folder::Folder;
 use super::tile::Place;
 use super::{Export, paths, planes, raster};
 use crate::catalog::PortType;
-use crate::formats::geo::{Georef, Keys, Units};
+use crate::formats::geo::{self, Georef, Keys, System};
 use crate::formats::write::Image;
 use crate::formats::{self, Raster, Sidecar};
 use crate::graph::{Program, Resolved};
@@ -134,7 +134,7 @@ fn views(planet: Ellipsoid, form: Form, resolution: u32, atlas: &Atlas) -> Vec<V
         Form::Region(region) | Form::RegionMesh(region) => {
             let (size, cell_m) = (region.size(), [region.cell_m(); 2]);
             let planes = atlas.project(size, |column, row| region.direction(DVec2::new(column.into(), row.into())));
-            vec![View { face: None, planes, cell_m: Some(cell_m), georef: Some(raster::local_georef(size, cell_m)) }]
+            vec![View { face: None, planes, cell_m: Some(cell_m), georef: Some(Georef::local(size, cell_m)) }]
         }
         Form::Map | Form::Globe => {
             let step = 90.0 / cells;
@@ -142,8 +142,8 @@ fn views(planet: Ellipsoid, form: Form, resolution: u32, atlas: &Atlas) -> Vec<V
             let direction = |column: u32, row: u32| {
                 planet.direction(origin[1] - f64::from(row) * step, origin[0] + f64::from(column) * step)
             };
-            let keys = Keys::of_planet(planet.radius, planet.radii().z);
-            let georef = Georef { origin, step: [step, -step], units: Units::Degrees, keys };
+            let system = System::new(Keys::of_planet([planet.radius, planet.radii().z]));
+            let georef = Georef { transform: geo::facing_north(origin, [step; 2]), system };
             vec![View {
                 face: None,
                 planes: atlas.project([4, 2].map(|quarters| quarters * (resolution - 1)), direction),

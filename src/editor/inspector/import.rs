@@ -10,6 +10,9 @@ use crate::graph::Edit;
 use crate::{Value, World};
 
 const TALLEST: f32 = 190.0;
+const CORNERS: [&str; 2] = ["crop_from", "crop_to"];
+/// The parameters that give a crop by its centre and size.
+const BOX: [&str; 3] = ["crop_size", "latitude", "longitude"];
 
 /// The file's coordinates at a point of its picture, with no more digits than tell its samples apart.
 fn coordinates(survey: &Survey, area: Rect, at: Pos2) -> Value {
@@ -18,9 +21,29 @@ fn coordinates(survey: &Survey, area: Rect, at: Pos2) -> Value {
     let (place, step) = survey
         .georef
         .as_ref()
-        .map_or((sample, 1.0), |georef| (georef.place(sample), georef.step[0].min(-georef.step[1])));
+        .map_or((sample, 1.0), |georef| (georef.place(sample), georef.cell()[0].min(georef.cell()[1])));
     let digits = 10f64.powf(1.0 - step.log10().floor());
     ((place[0] * digits).round() / digits, (place[1] * digits).round() / digits).into()
+}
+
+/// The crop's width and length, which can be typed.
+fn size_fields(ui: &mut Ui, model: &mut Model, name: &str, extent_m: [f64; 2]) {
+    let mut size_m = model
+        .value(name, "crop_size")
+        .and_then(|value| value.pair())
+        .unwrap_or(extent_m.map(|side| (side * 100.0).round() / 100.0));
+    let before = size_m;
+    ui.horizontal(|ui| {
+        ui.label("Keep");
+        for (side, label) in size_m.iter_mut().zip(["Width to keep", "Length to keep"]) {
+            let field =
+                egui::DragValue::new(side).range(0.01..=1e9).speed(10.0).suffix(" m").update_while_editing(false);
+            theme::named(ui.add(field), label).on_hover_text(format!("{label}, around the middle of the crop."));
+        }
+    });
+    if size_m != before {
+        model.set(name, "crop_size", (size_m[0], size_m[1]).into());
+    }
 }
 
 pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
@@ -51,8 +74,11 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
         ui.painter().rect_stroke(kept, 0, Stroke::new(1.0, theme::ACCENT), StrokeKind::Inside);
     }
     if let Some(crop) = dragged.filter(|crop| response.drag_stopped() && crop.size().min_elem() > 3.0) {
-        let corners = [("crop_from", crop.min), ("crop_to", crop.max)];
-        model.set_all(name, corners.into_iter().map(|(param, at)| (param, coordinates(&survey, area, at))));
+        let corners = CORNERS.into_iter().zip([crop.min, crop.max].map(|at| coordinates(&survey, area, at)));
+        model.set_all(name, corners.chain(BOX.map(|param| (param, "auto".into()))));
+    }
+    if let Some(extent_m) = survey.extent_m {
+        size_fields(ui, model, name, extent_m);
     }
 
     theme::hint(ui, &survey.summary);
@@ -66,9 +92,9 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
             model.edit(Edit::World(world));
         }
         let is_cropped =
-            ["crop_from", "crop_to"].iter().any(|param| model.value(name, param).is_some_and(|value| !value.is_auto()));
+            CORNERS.iter().chain(&BOX).any(|param| model.value(name, param).is_some_and(|value| !value.is_auto()));
         if ui.add_enabled(is_cropped, egui::Button::new("Uncrop")).clicked() {
-            model.set_all(name, ["crop_from", "crop_to"].into_iter().map(|param| (param, "auto".into())));
+            model.set_all(name, CORNERS.into_iter().chain(BOX).map(|param| (param, "auto".into())));
         }
     });
     ui.separator();

@@ -22,6 +22,8 @@ pub struct Survey {
     /// The whole file's last column and row.
     pub last: [f64; 2],
     pub georef: Option<Georef>,
+    /// The width and length of what is kept, if anything says.
+    pub extent_m: Option<[f64; 2]>,
     /// The first and last sample that are kept, and the world that would hold them, unless the crop is empty.
     pub kept: Option<([[f64; 2]; 2], World)>,
 }
@@ -52,7 +54,7 @@ pub fn of(site: Site<'_>) -> Option<Survey> {
     let [width, height] = land.map_or(whole.raster.size, |land| land.raster().size);
     let heights = land.map(|land| format!("\n{:.0} to {:.0} m high", land.extremes[0], land.extremes[1]));
     let extent = land.and_then(|land| land.extent_m()).map(|[east, north]| format!(", {east:.0} × {north:.0} m"));
-    let cell_m = whole.georef.as_ref().map(|georef| georef.cell_m(whole.raster.size[1])).or(whole.cell_m);
+    let cell_m = whole.georef.as_ref().map(|georef| georef.cell_m(whole.raster.size)).or(whole.cell_m);
     Some(Survey {
         node: site.node.name.clone(),
         summary: format!(
@@ -61,12 +63,17 @@ pub fn of(site: Site<'_>) -> Option<Survey> {
             heights.unwrap_or_default(),
             extent.unwrap_or_default()
         ),
-        remarks: [whole.notes.clone(), land.map(|land| land.warnings(site)).unwrap_or_default()].concat(),
+        remarks: [
+            land.map_or(&whole, |land| &land.whole).notes.clone(),
+            land.map(|land| land.warnings(site)).unwrap_or_default(),
+        ]
+        .concat(),
         picture: Arc::new(picture(&whole.raster, cell_m.unwrap_or([1.0; 2]))),
         last: whole.raster.size.map(|side| f64::from(side - 1)),
         georef: whole.georef.clone(),
+        extent_m: land.and_then(|land| land.extent_m()),
         kept: land.map(|land| {
-            let [left, top] = land.first();
+            let ([left, top], [width, height]) = (land.in_file().first(), land.in_file().raster().size);
             (
                 [[left, top], [left + width - 1, top + height - 1]].map(|corner| corner.map(f64::from)),
                 land.world(site.world),

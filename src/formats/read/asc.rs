@@ -1,13 +1,14 @@
 //! ESRI ASCII grids: a header of keywords, and then numbers whose lines need not be the rows.
 
 use std::collections::HashMap;
-use std::io::{BufRead, Cursor, Read};
+use std::io::BufRead;
 
+use glam::DAffine2;
+
+use super::facts::Facts;
 use super::source::{Input, Part};
 use super::{Reading, Scale, Stored, damaged, too_short};
-use crate::formats::geo::{Georef, Keys, Units};
-use crate::formats::{Raster, check_size};
-use crate::syntax;
+use crate::formats::{Raster, check_size, geo};
 
 const KEYWORDS: [&str; 11] = [
     "ncols",
@@ -74,36 +75,17 @@ impl Words {
     }
 }
 
-fn georef(header: &HashMap<&str, f64>, rows: u32, prj: Option<&String>, notes: &mut Vec<String>) -> Option<Georef> {
+fn transform(header: &HashMap<&str, f64>, rows: u32) -> Option<DAffine2> {
     let step = [header.get("dx").or(header.get("cellsize"))?, header.get("dy").or(header.get("cellsize"))?];
     let lowest =
         |corner, centre, step: &f64| header.get(centre).copied().or(header.get(corner).map(|edge| edge + step / 2.0));
     let west = lowest("xllcorner", "xllcenter", step[0]).unwrap_or(0.0);
     let north = lowest("yllcorner", "yllcenter", step[1]).unwrap_or(0.0) + step[1] * f64::from(rows - 1);
-    let (keys, units) = match prj {
-        Some(text) => Keys::of_prj(text),
-        None if *step[1] < 0.02
-            && (west, north - step[1] * f64::from(rows)) != (0.0, 0.0)
-            && west.abs() <= 360.0
-            && north.abs() <= 90.0 =>
-        {
-            notes.push("it has no .prj file, and its cell size is taken to be in degrees".to_owned());
-            (Keys::wgs84(), Units::Degrees)
-        }
-        None => (Keys::default(), Units::Length(1.0)),
-    };
-    Some(Georef { origin: [west, north], step: [step[0].max(0.0), -step[1].max(0.0)], units, keys })
+    Some(geo::facing_north([west, north], step.map(|side| side.max(0.0))))
 }
 
-pub fn decode(mut input: Input, part: &Part, _: &Reading) -> Result<Stored, String> {
-    let head = input.fill_buf().map_err(|error| damaged("grid", error))?;
-    let input: Box<dyn BufRead> = if head.starts_with(&[0xff, 0xfe]) || head.starts_with(&[0xfe, 0xff]) {
-        let mut bytes = Vec::new();
-        input.read_to_end(&mut bytes).map_err(|error| damaged("grid", error))?;
-        Box::new(Cursor::new(syntax::decode(bytes).ok_or("this is not text")?))
-    } else {
-        Box::new(input)
-    };
+pub fn decode(input: Input, part: &Part, _: &Reading) -> Result<Stored, String> {
+    let input = super::source::as_text(input);
     let (mut words, mut header) = (Words { input, word: Vec::new(), line: 1 }, HashMap::new());
     while let Some(word) = words.next()?.map(|word| word.replace("centre", "center")) {
         let Some(keyword) = KEYWORDS.into_iter().find(|keyword| *keyword == word.trim_end_matches([':', '='])) else {
@@ -146,8 +128,6 @@ pub fn decode(mut input: Input, part: &Part, _: &Reading) -> Result<Stored, Stri
         ));
     }
     let is_whole = samples.iter().all(|height| height.is_nan() || height.fract() == 0.0);
-    let mut stored = Stored::new(Raster { size, samples }, Scale::Length { metres: 1.0, is_whole }, "ESRI ASCII grid");
-    stored.georef =
-        georef(&header, size[1], part.companions.get("prj"), &mut stored.notes).map(Georef::checked).transpose()?;
-    Ok(stored)
+    let facts = Facts { transform: transform(&header, size[1]), ..Facts::default() };
+    Ok(Stored { facts, ..Stored::new(Raster { size, samples }, Scale::Length { is_whole }, "ESRI ASCII grid") })
 }

@@ -58,5 +58,5 @@ pub fn decode(mut input: Input, part: &Part, reading: &Reading) -> Result<Stored
             canvas.put(index % width as usize, top as usize + index / width as usize, pixel);
         }
     }
-    Ok(canvas.finish(&format!("DDS, {:?}", decoder.format())))
+    canvas.finish(&format!("DDS, {:?}", decoder.format()))
 }

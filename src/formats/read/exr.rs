@@ -66,5 +66,5 @@ pub fn decode(input: Input, part: &Part, reading: &Reading) -> Result<Stored, St
         return Err(damaged("EXR", "rows are missing"));
     }
     let names: Vec<_> = used.iter().map(|index| list[*index].name.to_string()).collect();
-    Ok(canvas.finish(&format!("EXR, {} {:?}", names.join(" "), list[used[0]].sample_type)))
+    canvas.finish(&format!("EXR, {} {:?}", names.join(" "), list[used[0]].sample_type))
 }

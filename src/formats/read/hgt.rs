@@ -1,18 +1,17 @@
-//! SRTM tiles: big-endian 16-bit metres over one degree, plain, zipped or gzipped.
+//! SRTM tiles: big-endian 16-bit metres over one degree.
 
-use std::io::{BufRead, Read};
+use std::io::Read;
 use std::path::Path;
 
+use super::facts::Facts;
 use super::source::{Input, Part};
 use super::{Reading, Scale, Stored, damaged};
-use crate::formats::geo::{Georef, Keys, Units};
+use crate::formats::geo::{self, Keys, System};
 use crate::formats::{Raster, check_size};
 
 const VOID: i16 = i16::MIN;
 /// Tiles far from the equator have half as many columns as rows.
 const NARROW: [u32; 2] = [1801, 3601];
-/// Well above the largest published tile, and a bound on what an archive may unpack to.
-const MAX_UNPACKED_BYTES: u64 = 256 << 20;
 
 /// The longitude and latitude of a tile's south-west sample, from a name such as `N44W072.hgt`.
 pub fn corner(path: &Path) -> Option<[f64; 2]> {
@@ -25,26 +24,11 @@ pub fn corner(path: &Path) -> Option<[f64; 2]> {
 }
 
 pub fn decode(mut input: Input, part: &Part, _: &Reading) -> Result<Stored, String> {
-    let (mut bytes, mut corner) = (Vec::new(), self::corner(&part.path));
-    let head = input.fill_buf().map_err(|error| damaged("tile", error))?;
-    if head.starts_with(b"PK") {
-        let mut archive = zip::ZipArchive::new(input).map_err(|error| damaged("zip", error))?;
-        let is_tile = |index: &usize| {
-            let name =
-                archive.by_index_raw(*index).map(|entry| entry.name_raw().to_ascii_lowercase()).unwrap_or_default();
-            name.ends_with(b".hgt") && !name.starts_with(b"__macosx")
-        };
-        let index = (0..u16::MAX.into()).find(is_tile).ok_or("this zip holds no .hgt file")?;
-        let entry = archive.by_index(index).map_err(|error| damaged("zip", error))?;
-        corner = corner.or_else(|| self::corner(Path::new(&*String::from_utf8_lossy(entry.name_raw()))));
-        entry.take(MAX_UNPACKED_BYTES).read_to_end(&mut bytes).map_err(|error| damaged("zip", error))?;
-    } else if head.starts_with(&[0x1f, 0x8b, 8]) {
-        let unpacked = flate2::bufread::GzDecoder::new(input);
-        unpacked.take(MAX_UNPACKED_BYTES).read_to_end(&mut bytes).map_err(|error| damaged("gzip file", error))?;
-    } else {
-        check_size([u32::try_from((part.length / 2).isqrt()).unwrap_or(u32::MAX).max(1); 2])?;
-        input.read_to_end(&mut bytes).map_err(|error| damaged("tile", error))?;
-    }
+    check_size([u32::try_from((part.length / 2).isqrt()).unwrap_or(u32::MAX).max(1); 2])?;
+    // Either the file or the archive that it came in may be named after its place.
+    let archive = part.path.parent().filter(|_| part.path != part.file);
+    let (mut bytes, corner) = (Vec::new(), corner(&part.path).or_else(|| corner(archive?)));
+    input.read_to_end(&mut bytes).map_err(|error| damaged("tile", error))?;
     let count = bytes.len() / 2;
     let size = if count == (NARROW[0] * NARROW[1]) as usize { NARROW } else { [count.isqrt() as u32; 2] };
     // A download that broke off at a round number of bytes makes a square too.
@@ -57,11 +41,7 @@ pub fn decode(mut input: Input, part: &Part, _: &Reading) -> Result<Stored, Stri
     };
     let raster = Raster { size, samples: bytes.as_chunks().0.iter().map(metres).collect() };
     let cells = size.map(|side| f64::from(side.max(2) - 1));
-    let georef = corner.map(|[west, south]| Georef {
-        origin: [west, south + 1.0],
-        step: [1.0 / cells[0], -1.0 / cells[1]],
-        units: Units::Degrees,
-        keys: Keys::wgs84(),
-    });
-    Ok(Stored { georef, ..Stored::new(raster, Scale::Length { metres: 1.0, is_whole: true }, "SRTM tile") })
+    let transform = corner.map(|[west, south]| geo::facing_north([west, south + 1.0], cells.map(f64::recip)));
+    let facts = Facts { transform, system: Some(System::new(Keys::wgs84())), ..Facts::default() };
+    Ok(Stored { facts, ..Stored::new(raster, Scale::Length { is_whole: true }, "SRTM tile") })
 }

@@ -1,23 +1,31 @@
 //! Reading heightmaps. A decoder streams a file into its stored numbers; this module makes metres of them.
 
+mod archive;
 mod asc;
 mod dds;
 mod exr;
+mod facts;
+mod hdr;
 mod hgt;
+mod packed;
 mod photo;
 mod pixels;
 mod png;
 mod ranges;
 mod raw;
+mod samples;
 mod source;
+mod terrains;
 mod tiff;
 mod tile_files;
 mod tiles;
+mod xyz;
 
 pub use pixels::Channel;
 pub use source::{SourceFile, companions_of, is_self_describing};
 pub use tile_files::{files_named, files_read_for};
 
+use self::facts::Facts;
 use self::source::Part;
 use super::geo::Georef;
 use super::{ByteOrder, Edge, LARGEST_HEIGHT, Raster, extremes, terraces, voids};
@@ -43,6 +51,8 @@ pub struct Reading {
     pub deterrace: bool,
     /// A stored number that marks voids.
     pub void: Option<f64>,
+    /// The metres in a unit of the file's heights.
+    pub height_unit: Option<f64>,
     /// Whether neighbouring tiles hold the same edge.
     pub shared_edges: Option<bool>,
 }
@@ -50,9 +60,8 @@ pub struct Reading {
 /// What a decoder's numbers are.
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Scale {
-    /// Heights, in units of so many metres.
+    /// Heights.
     Length {
-        metres: f64,
         is_whole: bool,
     },
     Float,
@@ -65,7 +74,17 @@ struct Stored {
     raster: Raster,
     scale: Scale,
     format: String,
-    /// What 0 and full scale mean by the file's own unit and offset.
+    /// What the file itself states, of the band that was read. Bands count from 0.
+    facts: Facts,
+    band: usize,
+    /// Whether a georeference makes its numbers metres. A picture's stay shares of a range.
+    is_elevation_if_placed: bool,
+    is_picture_of_colours: bool,
+    /// The packing that its colours were recognised as.
+    packing: Option<Channel>,
+    /// Metres between columns and between rows, if it gives those but no place.
+    cell_m: Option<[f64; 2]>,
+    /// What 0 and full scale mean by the file's own unit and offset. These two follow from the facts.
     range: Option<[f64; 2]>,
     georef: Option<Georef>,
     byte_order: Option<ByteOrder>,
@@ -80,6 +99,12 @@ impl Stored {
             raster,
             scale,
             format,
+            facts: Facts::default(),
+            band: 0,
+            is_elevation_if_placed: matches!(scale, Scale::Length { .. }),
+            is_picture_of_colours: false,
+            packing: None,
+            cell_m: None,
             range: None,
             georef: None,
             byte_order: None,
@@ -102,11 +127,14 @@ pub struct Heights {
     /// 8 or 16 for whole numbers, and 32 for floats.
     pub bits: u32,
     pub georef: Option<Georef>,
-    /// Metres between columns and between rows, if a sidecar says.
+    /// Metres between columns and between rows, if the file or its sidecar says so with no georeference.
     pub cell_m: Option<[f64; 2]>,
     /// How the file is mirrored, and its byte order if it is raw.
     pub flip: [bool; 2],
     pub byte_order: Option<ByteOrder>,
+    pub packing: Option<Channel>,
+    /// Whether it is several tiles.
+    pub is_joined: bool,
     /// What was guessed.
     pub notes: Vec<String>,
     /// What makes it poor as land.
@@ -116,17 +144,22 @@ pub struct Heights {
 impl SourceFile {
     pub fn decode(&self, reading: &Reading) -> Result<Heights> {
         let fault = |message| Fault::in_file(&self.path, message);
-        let mut heights = match &self.parts[..] {
+        let unpacked = self.parts.iter().map(Part::unpacked).collect::<Result<Vec<_>>>()?;
+        let parts: Vec<_> = (self.parts.iter().zip(&unpacked))
+            .flat_map(|(part, unpacked)| {
+                unpacked.as_ref().map_or(std::slice::from_ref(part), |unpacked| &unpacked.parts)
+            })
+            .collect();
+        let mut heights = match &parts[..] {
             [only] => only.heights(reading)?,
-            _ => tiles::join(self, reading)?,
+            _ => tiles::join(self, &parts, reading)?,
         };
         heights.notes.extend(self.notes.iter().cloned());
         heights.raster.flip(reading.flip);
         heights.flip = [0, 1].map(|axis| heights.flip[axis] != reading.flip[axis]);
         if reading.flip != [false; 2] {
             // Mirrored land is nowhere on the Earth, but keeps its size.
-            heights.cell_m =
-                heights.georef.take().map(|georef| georef.cell_m(heights.raster.size[1])).or(heights.cell_m);
+            heights.cell_m = heights.georef.take().map(|georef| georef.cell_m(heights.raster.size)).or(heights.cell_m);
         }
         heights.voids = voids::fill(&mut heights.raster).map_err(fault)?;
         Ok(heights)
@@ -138,7 +171,7 @@ impl Part {
     fn heights(&self, reading: &Reading) -> Result<Heights> {
         let (mut stored, sidecar) = self.with_sidecar(reading)?;
         let told = reading.range.or_else(|| ranges::of_sidecar(sidecar?, &mut stored));
-        let Stored { mut raster, scale, format, range: own, georef, byte_order, mut notes, mut warnings } = stored;
+        let Stored { mut raster, scale, format, range: own, georef, byte_order, mut notes, mut warnings, .. } = stored;
         let stated = told.or(own);
         if sidecar.is_some_and(|sidecar| !sidecar.fits(raster.size)) {
             warnings.push("its sidecar is of a file of another size, and may be out of date".to_owned());
@@ -158,7 +191,7 @@ impl Part {
                 let message = "the file holds metres, so `range` does not apply; use a `remap` node";
                 return Err(Fault::in_file(&self.path, message).into());
             }
-            Scale::Length { metres, .. } => (1.0, Some([0.0, metres])),
+            Scale::Length { .. } => (1.0, own),
             Scale::Float => (1.0, stated),
             Scale::Integer(full) => {
                 let [low, high] = stated.unwrap_or(DEFAULT_RANGE_M);
@@ -188,7 +221,7 @@ impl Part {
         let is_south_first = sidecar.is_some_and(|sidecar| sidecar.first_row == Some(Edge::South)) && !reading.flip[1];
         raster.flip([false, is_south_first]);
         Ok(Heights {
-            cell_m: sidecar.and_then(|sidecar| sidecar.cell_m(raster.size)),
+            cell_m: sidecar.and_then(|sidecar| sidecar.cell_m(raster.size)).or(stored.cell_m),
             raster,
             voids: None,
             format,
@@ -199,6 +232,8 @@ impl Part {
             georef,
             flip: [false, is_south_first],
             byte_order,
+            packing: stored.packing,
+            is_joined: false,
             notes,
             warnings,
         })

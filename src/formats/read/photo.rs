@@ -1,9 +1,11 @@
-//! JPEG and TGA, which hold 8 bits a channel.
+//! JPEG, TGA, BMP and WebP, which hold 8 bits a channel.
 
 use std::io::{Cursor, Read};
 
+use image::codecs::bmp::BmpDecoder;
 use image::codecs::jpeg::JpegDecoder;
 use image::codecs::tga::TgaDecoder;
+use image::codecs::webp::WebPDecoder;
 use image::{DynamicImage, ImageDecoder};
 
 use super::pixels::Canvas;
@@ -11,9 +13,12 @@ use super::source::{Input, Part};
 use super::{Channel, Reading, Scale, Stored, damaged, too_short};
 use crate::formats::check_size;
 
-/// The most pixels that a byte can stand for: a bit for each block of a JPEG, and a run of a TGA.
+/// The most pixels that a byte can stand for: a bit for each block of a JPEG, and a run of a TGA or a BMP.
 const JPEG_PIXELS: u64 = 512;
 const TGA_PIXELS: u64 = 64;
+const BMP_PIXELS: u64 = 256;
+/// A level WebP of any size takes a few bytes, so only the format's own limit holds.
+const WEBP_PIXELS: u64 = 1 << 28;
 
 fn decode(mut decoder: impl ImageDecoder, format: &str, most_pixels: u64, channel: Channel) -> Result<Stored, String> {
     let size: [u32; 2] = decoder.dimensions().into();
@@ -30,7 +35,7 @@ fn decode(mut decoder: impl ImageDecoder, format: &str, most_pixels: u64, channe
         let values: [f32; 4] = std::array::from_fn(|channel| pixel[channel.min(channels - 1)].into());
         canvas.put(index % width, index / width, &values[..channels]);
     }
-    Ok(canvas.finish(format))
+    canvas.finish(format)
 }
 
 pub fn decode_jpeg(mut input: Input, part: &Part, reading: &Reading) -> Result<Stored, String> {
@@ -54,4 +59,21 @@ pub fn decode_tga(input: Input, part: &Part, reading: &Reading) -> Result<Stored
         part.length * TGA_PIXELS,
         reading.channel,
     )
+}
+
+pub fn decode_bmp(input: Input, part: &Part, reading: &Reading) -> Result<Stored, String> {
+    decode(
+        BmpDecoder::new(input).map_err(|error| damaged("BMP", error))?,
+        "BMP",
+        part.length * BMP_PIXELS,
+        reading.channel,
+    )
+}
+
+pub fn decode_webp(mut input: Input, _: &Part, reading: &Reading) -> Result<Stored, String> {
+    let mut bytes = Vec::new();
+    input.read_to_end(&mut bytes).map_err(|error| damaged("WebP", error))?;
+    let is_lossless = bytes.windows(4).any(|name| name == b"VP8L");
+    let channel = if reading.channel == Channel::Auto && !is_lossless { Channel::Grey } else { reading.channel };
+    decode(WebPDecoder::new(Cursor::new(bytes)).map_err(|error| damaged("WebP", error))?, "WebP", WEBP_PIXELS, channel)
 }

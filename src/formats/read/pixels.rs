@@ -1,6 +1,6 @@
 //! From the channels of a picture to one number for each pixel.
 
-use super::{Scale, Stored};
+use super::{Scale, Stored, packed};
 use crate::formats::Raster;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -17,10 +17,12 @@ pub enum Channel {
     RedGreen,
     TerrainRgb,
     Terrarium,
+    /// The tiles of Japan's Geospatial Information Authority.
+    Gsi,
 }
 
 impl Channel {
-    pub const NAMES: [(&str, Self); 9] = [
+    pub const NAMES: [(&str, Self); 10] = [
         ("auto", Self::Auto),
         ("grey", Self::Grey),
         ("red", Self::Red),
@@ -30,7 +32,28 @@ impl Channel {
         ("red_green", Self::RedGreen),
         ("terrain_rgb", Self::TerrainRgb),
         ("terrarium", Self::Terrarium),
+        ("gsi", Self::Gsi),
     ];
+
+    pub(super) fn is_packed(self) -> bool {
+        self == Self::RedGreen || self.packing_name().is_some()
+    }
+
+    /// The name of a packing that holds metres.
+    fn packing_name(self) -> Option<&'static str> {
+        match self {
+            Self::TerrainRgb => Some("Terrain-RGB"),
+            Self::Terrarium => Some("Terrarium"),
+            Self::Gsi => Some("Japan's GSI tiles"),
+            _ => None,
+        }
+    }
+
+    /// Which of a file's `bands` it picks, counted from 0.
+    pub(super) fn band(self, bands: usize) -> usize {
+        let wanted = [Self::Red, Self::Green, Self::Blue, Self::Alpha].iter().position(|channel| *channel == self);
+        wanted.filter(|band| *band < bands).unwrap_or(0)
+    }
 }
 
 /// Gathers a picture's pixels into a raster, in any order.
@@ -38,21 +61,30 @@ pub struct Canvas {
     raster: Raster,
     channel: Channel,
     scale: Scale,
-    /// Whether 8-bit colours are kept whole, as a number that a float holds exactly, until all are seen.
+    /// Whether 8-bit colours are kept whole until all are seen.
     keeps_colours: bool,
+    has_colour_channels: bool,
     is_coloured: bool,
+    /// A packed pixel with this in all of red, green and blue is void.
+    pub void_colour: Option<f32>,
 }
 
 impl Canvas {
     /// Pixels have `channels` values: grey, grey and alpha, RGB or RGBA.
     pub fn new(size: [u32; 2], channels: usize, scale: Scale, channel: Channel) -> Result<Self, String> {
         let is_rgb8 = channels >= 3 && scale == Scale::Integer(255.0);
-        let is_packed = matches!(channel, Channel::RedGreen | Channel::TerrainRgb | Channel::Terrarium);
-        if is_packed && !is_rgb8 {
+        if channel.is_packed() && !is_rgb8 {
             return Err("this `channel` unpacks heights from 8-bit RGB, which the file is not".to_owned());
         }
-        let keeps_colours = is_packed || (is_rgb8 && channel == Channel::Auto);
-        Ok(Self { raster: Raster::blank(size)?, channel, scale, keeps_colours, is_coloured: false })
+        Ok(Self {
+            raster: Raster::blank(size)?,
+            channel,
+            scale,
+            keeps_colours: channel.is_packed() || (is_rgb8 && channel == Channel::Auto),
+            has_colour_channels: channels >= 3 && matches!(scale, Scale::Integer(_)),
+            is_coloured: false,
+            void_colour: None,
+        })
     }
 
     pub fn put(&mut self, column: usize, row: usize, pixel: &[f32]) {
@@ -61,7 +93,9 @@ impl Canvas {
         self.is_coloured |= !is_grey;
         let index = row * self.raster.width() + column;
         self.raster.samples[index] = match (self.channel, self.scale) {
-            _ if self.keeps_colours => colour[0] * 65536.0 + colour[1] * 256.0 + colour[2],
+            _ if self.keeps_colours => {
+                packed::stored(colour, pixel.get(3) == Some(&0.0) || (is_grey && self.void_colour == Some(colour[0])))
+            }
             (Channel::Green, _) => colour[1],
             (Channel::Blue, _) => colour[2],
             (Channel::Alpha, _) if matches!(pixel.len(), 2 | 4..) => pixel[pixel.len().min(4) - 1],
@@ -73,46 +107,27 @@ impl Canvas {
         };
     }
 
-    /// Land keeps red within a few values in both packed kinds, and where red changes, green wraps round.
-    fn packing(&self) -> Option<Channel> {
-        let split = |colour: f32| (colour as i32 >> 16, (colour as i32 >> 8) & 255);
-        let reds = || self.raster.samples.iter().map(|colour| split(*colour).0);
-        let (least, most) = (reds().min()?, reds().max()?);
-        let pairs = self.raster.samples.chunks(self.raster.width()).flat_map(|row| row.windows(2));
-        let changes = pairs.map(|pair| (split(pair[0]), split(pair[1]))).filter(|(a, b)| a.0 != b.0);
-        let votes: i64 = changes.map(|(a, b)| if (b.0 - a.0) * (b.1 - a.1) < -64 { 1 } else { -2 }).sum();
-        let found = match (least, most) {
-            (0..=2, 1..=2) => Channel::TerrainRgb,
-            (85..=162, 127..=162) => Channel::Terrarium,
-            _ => return None,
-        };
-        (self.is_coloured && votes >= 0).then_some(found)
-    }
-
-    pub fn finish(self, format: &str) -> Stored {
-        let guessed = (self.keeps_colours && self.channel == Channel::Auto).then(|| self.packing()).flatten();
+    /// Fails if the picture holds packed heights of a kind that cannot be told.
+    pub fn finish(self, format: &str) -> Result<Stored, String> {
+        let may_be_packed = self.keeps_colours && self.is_coloured && self.channel == Channel::Auto;
+        let guessed = if may_be_packed { packed::recognise(&self.raster)? } else { None };
         let channel = guessed.unwrap_or(self.channel);
         let mut stored = Stored::new(self.raster, self.scale, format);
+        (stored.is_picture_of_colours, stored.packing) = (self.has_colour_channels, guessed);
         if self.keeps_colours {
-            let unpack = |colour: f32| match (channel, (colour as u32).to_be_bytes()) {
-                (Channel::TerrainRgb, _) => (f64::from(colour) / 10.0 - 10_000.0) as f32,
-                (Channel::Terrarium, _) => colour / 256.0 - 32_768.0,
-                (Channel::RedGreen, _) => (colour / 256.0).floor(),
-                (_, bytes) => bytes.map(f32::from).iter().sum::<f32>() / 3.0,
-            };
-            stored.raster.samples.iter_mut().for_each(|sample| *sample = unpack(*sample));
+            stored.raster.samples.iter_mut().for_each(|sample| *sample = packed::unpack(*sample, channel));
         }
         match channel {
-            Channel::TerrainRgb | Channel::Terrarium => stored.scale = Scale::Length { metres: 1.0, is_whole: false },
             Channel::RedGreen => stored.scale = Scale::Integer(65535.0),
+            _ if channel.is_packed() => stored.scale = Scale::Length { is_whole: false },
             Channel::Auto if self.is_coloured => {
                 let taken = if matches!(self.scale, Scale::Integer(_)) { "their mean" } else { "the first" };
                 stored.notes.push(format!("its channels differ, and {taken} is taken; `channel` chooses one"));
             }
             _ => {}
         }
-        let name = |guessed| if guessed == Channel::Terrarium { "Terrarium" } else { "Terrain-RGB" };
-        stored.notes.extend(guessed.map(|kind| format!("it is read as {}; `channel` overrides that", name(kind))));
-        stored
+        let name = guessed.and_then(Channel::packing_name);
+        stored.notes.extend(name.map(|name| format!("it is read as {name}; `channel` overrides that")));
+        Ok(stored)
     }
 }

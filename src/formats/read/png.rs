@@ -43,8 +43,13 @@ pub fn decode(input: Input, part: &Part, reading: &Reading) -> Result<Stored, St
                 .for_each(|(pixel, column)| canvas.put(column, row, pixel));
         }
     }
-    Ok(canvas.finish(
-        &format!("PNG, {}-bit {:?}", reader.info().bit_depth as u8, reader.info().color_type)
-            .replace("Grayscale", "grey"),
-    ))
+    let info = reader.info();
+    let mut stored = canvas
+        .finish(&format!("PNG, {}-bit {:?}", info.bit_depth as u8, info.color_type).replace("Grayscale", "grey"))?;
+    // GDAL marks a void as the one transparent grey. In a picture that it did not write, that is ground like the rest.
+    let is_gdals = info.color_type == png::ColorType::Grayscale && part.companions.contains_key("aux.xml");
+    let transparent = info.trns.as_ref().filter(|_| is_gdals);
+    stored.facts.band.void =
+        transparent.map(|bytes| bytes.iter().fold(0.0, |grey, byte| grey * 256.0 + f64::from(*byte)));
+    Ok(stored)
 }

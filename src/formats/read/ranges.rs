@@ -14,7 +14,7 @@ const REACH_WITH_GEOREFERENCE: f64 = 0.5;
 
 impl Stored {
     /// The stored number that the top of a range stands for.
-    fn full_scale(&self) -> f64 {
+    pub(super) fn full_scale(&self) -> f64 {
         if let Scale::Integer(full) = self.scale { full } else { 1.0 }
     }
 

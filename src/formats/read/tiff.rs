@@ -1,187 +1,278 @@
-//! TIFF and GeoTIFF: the first image, a strip or a tile at a time.
+//! TIFF and GeoTIFF: the first image, a row of strips or tiles at a time, with its mask.
 
-use tiff::decoder::{Decoder, DecodingResult, Limits};
-use tiff::tags::Tag;
-use tiff::{ColorType, TiffError};
+use std::path::Path;
 
+use glam::{DAffine2, DVec2};
+use tiff_reader::{Ifd, OpenOptions, TiffError, TiffFile};
+
+use super::facts::{Band, Facts};
 use super::pixels::Canvas;
+use super::samples::{Number, SampleType};
 use super::source::{Input, Part};
 use super::{Channel, Reading, Scale, Stored, damaged, too_short};
-use crate::formats::check_size;
-use crate::formats::geo::{FOOT_M, GDAL_METADATA, Georef, Keys};
+use crate::formats::geo::{self, GDAL_METADATA, Keys, System};
+use crate::formats::{ByteOrder, Raster, check_size};
 
+// Tags.
+const SUBFILE_TYPE: u16 = 254;
+const EXTRA_SAMPLES: u16 = 338;
+const PIXEL_SCALE: u16 = 33550;
+const TIE_POINTS: u16 = 33922;
+const MATRIX: u16 = 34264;
+const KEYS: u16 = 34735;
+const KEY_DOUBLES: u16 = 34736;
+const KEY_TEXT: u16 = 34737;
+const GDAL_VOID: u16 = 42113;
+/// The subfile type of a mask at full size.
+const MASK: u32 = 4;
+// Photometric interpretations.
+const WHITE_IS_ZERO: u16 = 0;
+const GREY: u16 = 1;
+const RGB: u16 = 2;
+const PALETTE: u16 = 3;
+const Y_CB_CR: u16 = 6;
 /// A tile may be larger than its image, but not by more than this many samples.
 const LARGEST_SPARE_TILE: u64 = 1 << 24;
+/// Rows are decoded about this many samples at a time.
+const BATCH_SAMPLES: u32 = 1 << 22;
 
 fn broken(error: TiffError) -> String {
     match error {
-        TiffError::UnsupportedError(what) => {
-            format!("this TIFF uses what cannot be read ({what}); `gdal_translate -co COMPRESS=DEFLATE` rewrites it")
+        TiffError::UnsupportedCompression(_)
+        | TiffError::UnsupportedPredictor(_)
+        | TiffError::UnsupportedBitsPerSample(_)
+        | TiffError::UnsupportedSampleFormat(_) => {
+            format!("this TIFF cannot be read ({error}); `gdal_translate -ot Float32 -co COMPRESS=DEFLATE` rewrites it")
         }
         other => damaged("TIFF", other),
     }
 }
 
-fn floats(chunk: &DecodingResult) -> Box<dyn Iterator<Item = f32> + '_> {
-    match chunk {
-        DecodingResult::U8(values) => Box::new(values.iter().map(|value| f32::from(*value))),
-        DecodingResult::U16(values) => Box::new(values.iter().map(|value| f32::from(*value))),
-        DecodingResult::U32(values) => Box::new(values.iter().map(|value| *value as f32)),
-        DecodingResult::U64(values) => Box::new(values.iter().map(|value| *value as f32)),
-        DecodingResult::I8(values) => Box::new(values.iter().map(|value| f32::from(*value))),
-        DecodingResult::I16(values) => Box::new(values.iter().map(|value| f32::from(*value))),
-        DecodingResult::I32(values) => Box::new(values.iter().map(|value| *value as f32)),
-        DecodingResult::I64(values) => Box::new(values.iter().map(|value| *value as f32)),
-        DecodingResult::F16(values) => Box::new(values.iter().map(|value| value.to_f32())),
-        DecodingResult::F32(values) => Box::new(values.iter().copied()),
-        DecodingResult::F64(values) => Box::new(values.iter().map(|value| *value as f32)),
-    }
+fn open(path: &Path) -> Result<TiffFile, String> {
+    // `Image::new` checks the sizes, and each strip or tile is read once.
+    let options = OpenOptions { decode_output_bytes: usize::MAX, block_cache_bytes: 0, ..OpenOptions::default() };
+    TiffFile::open_with_options(path, options).map_err(broken)
 }
 
-/// The number in the first XML element whose opening tag holds `marker`.
-fn number_in(xml: &str, marker: &str) -> Option<f64> {
-    xml.split_once(marker)?.1.split_once('>')?.1.split('<').next()?.trim().parse().ok()
+fn doubles(ifd: &Ifd, tag: u16) -> Vec<f64> {
+    ifd.tag(tag).and_then(|tag| tag.value.as_f64_vec()).unwrap_or_default()
 }
 
-/// From the tags or a world file. It may run from south to north.
-fn georef(decoder: &mut Decoder<Input>, part: &Part) -> Result<Option<Georef>, String> {
-    let entries = decoder.get_tag_u16_vec(Tag::GeoKeyDirectoryTag).unwrap_or_default();
+fn text(ifd: &Ifd, tag: u16) -> &str {
+    ifd.tag(tag).and_then(|tag| tag.value.as_str()).unwrap_or_default()
+}
+
+/// What the tags state of `band`, which counts from 0.
+fn facts(ifd: &Ifd, band: usize) -> Facts {
+    let entries = ifd.tag(KEYS).and_then(|tag| tag.value.as_u16_slice()).unwrap_or_default();
     let keys = Keys {
         entries: entries.as_chunks().0.iter().skip(1).take(1000).copied().collect(),
-        doubles: decoder.get_tag_f64_vec(Tag::GeoDoubleParamsTag).unwrap_or_default(),
-        ascii: decoder.get_tag_ascii_string(Tag::GeoAsciiParamsTag).unwrap_or_default(),
+        doubles: doubles(ifd, KEY_DOUBLES),
+        ascii: text(ifd, KEY_TEXT).to_owned(),
     };
-    let [scale, tie, matrix] = [Tag::ModelPixelScaleTag, Tag::ModelTiepointTag, Tag::ModelTransformationTag]
-        .map(|tag| decoder.get_tag_f64_vec(tag).unwrap_or_default());
-    let words = part.companions.get("tfw").into_iter().flat_map(|text| text.split_whitespace());
-    let world: Vec<f64> = words.map_while(|word| word.replace(',', ".").parse().ok()).collect();
-    let centre = if keys.is_by_point() { 0.0 } else { 0.5 };
-    // A turned grid keeps its cell size, and is read as if it faced north.
-    let along = |main: f64, other: f64| main.hypot(other).copysign(main);
-    let (step, place, sample) = match (&scale[..], &tie[..], &matrix[..], &world[..]) {
-        (&[dx, dy, ..], &[column, row, _, x, y, ..], ..) => ([dx, -dy], [x, y], [centre - column, centre - row]),
-        (_, _, &[a, b, _, x, c, d, _, y, ..], _) => ([along(a, c), along(d, b)], [x, y], [centre; 2]),
-        (.., &[a, c, b, d, x, y]) => ([along(a, c), along(d, b)], [x, y], [0.0; 2]),
-        _ => return Ok(None),
+    let [scale, tie, matrix] = [PIXEL_SCALE, TIE_POINTS, MATRIX].map(|tag| doubles(ifd, tag));
+    let transform = match (&scale[..], &tie[..], &matrix[..]) {
+        (&[dx, dy, ..], &[column, row, _, x, y, ..], _) => Some([x - column * dx, dx, 0.0, y + row * dy, 0.0, -dy]),
+        (_, _, &[a, b, _, x, c, d, _, y, ..]) => Some([x, a, b, y, c, d]),
+        _ => None,
     };
-    let prj = part.companions.get("prj").filter(|_| keys.entries.is_empty());
-    let (keys, units) = prj.map_or_else(|| (keys.clone(), keys.units()), |text| Keys::of_prj(text));
-    Georef { origin: place, step, units, keys }.resampled(sample, [1.0; 2]).checked().map(Some)
+    let shift = DAffine2::from_translation(DVec2::splat(if keys.is_by_point() { -0.5 } else { 0.0 }));
+    // A file may hold a key or two that say nothing of its system.
+    let names_a_system = keys.entries.iter().any(|entry| entry[0] >= 2048 || (entry[0], entry[3]) == (1024, 2));
+    let system = names_a_system.then(|| System::new(keys));
+    let mut stated = Band {
+        void: text(ifd, GDAL_VOID).trim().parse().ok(),
+        ..Band::of_tiff_metadata(text(ifd, GDAL_METADATA), band)
+    };
+    // With a vertical system, the tie point and the pixel scale have a third axis.
+    let has_heights =
+        system.as_ref().is_some_and(|system| system.height_unit.is_some()) && ifd.samples_per_pixel() == 1;
+    if let (&[_, _, dz], &[_, _, level, _, _, z, ..], None, None) = (&scale[..], &tie[..], stated.scale, stated.offset)
+        && has_heights
+        && dz != 0.0
+    {
+        (stated.scale, stated.offset) = (Some(dz), Some(z - level * dz));
+    }
+    Facts { transform: transform.map(|numbers| geo::from_corner(numbers) * shift), system, band: stated }
 }
 
-/// The strips or tiles of each plane, as the bytes that each takes. One that takes none is void.
-fn chunk_lengths(decoder: &mut Decoder<Input>, part: &Part, bytes: u64, size: [u32; 2]) -> Result<Vec<u64>, String> {
-    let mut list =
-        |tags: [Tag; 2]| decoder.get_tag_u64_vec(tags[0]).or_else(|_| decoder.get_tag_u64_vec(tags[1])).map_err(broken);
-    let (offsets, lengths) =
-        (list([Tag::TileOffsets, Tag::StripOffsets])?, list([Tag::TileByteCounts, Tag::StripByteCounts])?);
-    if offsets.iter().zip(&lengths).any(|(offset, length)| offset.saturating_add(*length) > part.length) {
-        return Err(damaged("TIFF", "its data runs past its end"));
+/// One image of a file, whose strips or tiles have been checked against the file's length.
+struct Image<'a> {
+    file: &'a TiffFile,
+    ifd: &'a Ifd,
+    size: [u32; 2],
+    channels: usize,
+    sample: SampleType,
+    /// The columns and rows of a strip or tile.
+    block: [u32; 2],
+    /// The bytes that each block takes, plane after plane. One that takes none is void.
+    lengths: Vec<u64>,
+}
+
+impl<'a> Image<'a> {
+    fn new(file: &'a TiffFile, ifd: &'a Ifd) -> Result<Self, String> {
+        let size = [ifd.width(), ifd.height()];
+        check_size(size)?;
+        let layout = ifd.raster_layout().map_err(broken)?;
+        let number =
+            [Number::Unsigned, Number::Signed, Number::Float][usize::from(layout.sample_format.clamp(1, 3)) - 1];
+        let order = if cfg!(target_endian = "big") { ByteOrder::Big } else { ByteOrder::Little };
+        let (sample, channels) =
+            (SampleType::new(number, layout.bits_per_sample.into(), order)?, layout.samples_per_pixel);
+        let block =
+            ifd.tile_width().zip(ifd.tile_height()).map_or([size[0], ifd.rows_per_strip().min(size[1])], Into::into);
+        let area = |[width, height]: [u32; 2]| u64::from(width) * u64::from(height);
+        if area(block) == 0 || area(block).saturating_mul(channels as u64) > (area(size) + LARGEST_SPARE_TILE) * 4 {
+            return Err(damaged("TIFF", "its tiles have an impossible size"));
+        }
+        let offsets = ifd.tile_offsets().or(ifd.strip_offsets()).unwrap_or_default();
+        let lengths = ifd.tile_byte_counts().or(ifd.strip_byte_counts()).unwrap_or_default();
+        let planes = if layout.planar_configuration == 2 { channels } else { 1 };
+        if (lengths.len() as u64) < area([0, 1].map(|axis| size[axis].div_ceil(block[axis]))) * planes as u64 {
+            return Err(damaged("TIFF", "strips or tiles are missing"));
+        }
+        let file_length = file.source().len();
+        if offsets.iter().zip(&lengths).any(|(offset, length)| offset.saturating_add(*length) > file_length) {
+            return Err(damaged("TIFF", "its data runs past its end"));
+        }
+        let greatest_compression = match ifd.compression() {
+            1 => 1,
+            8 | 32773 | 32946 => 1032,
+            _ => 40_000,
+        };
+        let filled = lengths.iter().filter(|length| **length > 0).count() as u64;
+        // The last strips or tiles may be mostly empty.
+        let bytes = area(size) * channels as u64 * u64::from(sample.bits) / 8;
+        if bytes / lengths.len() as u64 * filled / 4 / greatest_compression > file_length {
+            return Err(too_short("TIFF", size));
+        }
+        Ok(Self { file, ifd, size, channels, sample, block, lengths })
     }
-    let greatest_compression = match decoder.get_tag_u32(Tag::Compression).unwrap_or(1) {
-        1 => 1,
-        8 | 32773 | 32946 => 1032,
-        _ => 40_000,
+
+    /// Calls `take` with each row's number and its pixels. Those of a block that is not stored are NaN.
+    fn each_row(&self, mut take: impl FnMut(usize, &mut [f32])) -> Result<(), String> {
+        let ([width, height], is_y_cb_cr) = (self.size, self.ifd.photometric_interpretation() == Some(Y_CB_CR));
+        let batch = (BATCH_SAMPLES / width / self.channels as u32).max(1).next_multiple_of(self.block[1]);
+        let (row_samples, blocks_across) = (width as usize * self.channels, width.div_ceil(self.block[0]) as usize);
+        for top in (0..height).step_by(batch as usize).map(|top| top as usize) {
+            let read = if is_y_cb_cr {
+                TiffFile::read_decoded_window_bytes_from_ifd
+            } else {
+                TiffFile::read_window_bytes_from_ifd
+            };
+            let rows = (batch as usize).min(height as usize - top);
+            let bytes = read(self.file, self.ifd, top, 0, rows, width as usize).map_err(broken)?;
+            for (bytes, row) in bytes.chunks_exact(row_samples * self.sample.bytes()).zip(top..top + rows) {
+                let (mut pixels, lengths) =
+                    (self.sample.read(bytes), &self.lengths[row / self.block[1] as usize * blocks_across..]);
+                let blocks = pixels.chunks_mut(self.block[0] as usize * self.channels).zip(lengths);
+                blocks.filter(|(_, length)| **length == 0).for_each(|(pixels, _)| pixels.fill(f32::NAN));
+                take(row, &mut pixels);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a void of each sample of `raster` where this image is 0.
+    fn mask(&self, raster: &mut Raster) -> Result<(), String> {
+        if self.size != raster.size {
+            return Err("its mask is of another size".to_owned());
+        }
+        let width = raster.width();
+        self.each_row(|row, pixels| {
+            let samples = raster.samples[row * width..].iter_mut().zip(pixels.iter().step_by(self.channels));
+            samples.filter(|(_, shown)| **shown == 0.0 || shown.is_nan()).for_each(|(sample, _)| *sample = f32::NAN);
+        })
+    }
+}
+
+/// Applies GDAL's `.msk` file, which is a TIFF whatever the format that it belongs to.
+pub fn apply_mask_file(path: &Path, raster: &mut Raster) -> Result<(), String> {
+    let file = open(path)?;
+    Image::new(&file, file.ifd(0).map_err(broken)?)?.mask(raster)
+}
+
+/// The grey of each entry, from 0 to 255, if the palette holds only greys.
+fn grey_palette(ifd: &Ifd) -> Option<Vec<f32>> {
+    let colours = ifd.color_map().ok().flatten().filter(|map| map.red() == map.green() && map.red() == map.blue())?;
+    Some(colours.red().iter().map(|level| f32::from(level >> 8)).collect())
+}
+
+/// The first band of half floats. `tiff-reader` takes those only with a version of `half` that wgpu does not.
+fn decode_halves(input: Input, ifd: &Ifd) -> Result<Stored, String> {
+    let size = [ifd.width(), ifd.height()];
+    check_size(size)?;
+    let decoded = tiff::decoder::Decoder::new(input).and_then(|mut decoder| decoder.read_image());
+    let tiff::decoder::DecodingResult::F16(halves) = decoded.map_err(|error| damaged("TIFF", error))? else {
+        return Err(damaged("TIFF", "its samples are of mixed types"));
     };
-    let filled = lengths.iter().filter(|length| **length > 0).count() as u64;
-    // The last strips or tiles may be mostly empty.
-    if bytes / lengths.len().max(1) as u64 * filled / 4 / greatest_compression > part.length {
-        return Err(too_short("TIFF", size));
-    }
-    if filled == 0 { Err("the file holds no heights: every sample is void".to_owned()) } else { Ok(lengths) }
+    let bands = (halves.len() / (size[0] as usize * size[1] as usize)).max(1);
+    let raster = Raster { size, samples: halves.iter().step_by(bands).map(|half| half.to_f32()).collect() };
+    Ok(Stored {
+        facts: facts(ifd, 0),
+        is_elevation_if_placed: true,
+        ..Stored::new(raster, Scale::Float, "TIFF, 16-bit float")
+    })
 }
 
 pub fn decode(input: Input, part: &Part, reading: &Reading) -> Result<Stored, String> {
-    let mut limits = Limits::default();
-    (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (usize::MAX, usize::MAX);
-    // The header is read within the usual limits.
-    let mut decoder = Decoder::new(input).map_err(broken)?;
-    let size: [u32; 2] = decoder.dimensions().map_err(broken)?.into();
-    check_size(size)?;
-    let colour = decoder.colortype().map_err(broken)?;
-    let (channels, bits) = (usize::from(colour.num_samples()), colour.bit_depth());
-    let is_readable =
-        matches!(colour, ColorType::Gray(_) | ColorType::RGB(_) | ColorType::RGBA(_) | ColorType::Multiband { .. });
-    if !is_readable || ![8, 16, 32, 64].contains(&bits) {
-        return Err(format!("this TIFF holds {colour:?}; only grey and RGB of 8 to 64 bits can be read"));
+    let file = open(&part.file)?;
+    if let Ok(ifd) = file.ifd(0)
+        && matches!(ifd.raster_layout(), Err(TiffError::UnsupportedBitsPerSample(16)))
+    {
+        return decode_halves(input, ifd);
     }
-    let area = u64::from(size[0]) * u64::from(size[1]);
-    let lengths = chunk_lengths(&mut decoder, part, area * channels as u64 * u64::from(bits / 8), size)?;
-    let georef = georef(&mut decoder, part)?;
-    let metadata = decoder.get_tag_ascii_string(GDAL_METADATA).unwrap_or_default();
-    let stated_void = decoder.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse().ok());
-    let void =
-        stated_void.or_else(|| number_in(part.companions.get("aux.xml")?, "<NoDataValue")).map(|void| void as f32);
-    let kind = decoder.get_tag_u16_vec(Tag::SampleFormat).ok().and_then(|kinds| kinds.first().copied()).unwrap_or(1);
-    let planes = if decoder.get_tag_u32(Tag::PlanarConfiguration).ok() == Some(2) { channels } else { 1 };
-    let [across, down]: [u32; 2] = decoder.chunk_dimensions().into();
-    if across == 0 || down == 0 || u64::from(across) * u64::from(down.min(size[1])) > area + LARGEST_SPARE_TILE {
-        return Err(damaged("TIFF", "its tiles have an impossible size"));
+    let image = Image::new(&file, file.ifd(0).map_err(broken)?)?;
+    let (ifd, channels, photometric) =
+        (image.ifd, image.channels, image.ifd.photometric_interpretation().unwrap_or(GREY));
+    if ![WHITE_IS_ZERO, GREY, RGB, PALETTE, Y_CB_CR].contains(&photometric) {
+        return Err("this TIFF is in CMYK, Lab or the like; save it as grey or RGB".to_owned());
     }
-
-    let is_feet = metadata.contains("unittype\">ft") || metadata.contains("unittype\">foot");
-    let unit = if is_feet { FOOT_M } else { georef.as_ref().map_or(1.0, |georef| georef.keys.metres_in_a_height()) };
-    let (factor, offset) = (
-        number_in(&metadata, "role=\"scale\"").unwrap_or(1.0) * unit,
-        number_in(&metadata, "role=\"offset\"").unwrap_or(0.0) * unit,
-    );
-    let (scale, full) = match (kind, bits) {
-        (1, 8 | 16) => (Scale::Integer(2f64.powi(bits.into()) - 1.0), 2f64.powi(bits.into()) - 1.0),
-        (3, _) => (Scale::Float, 1.0),
-        _ if offset != 0.0 => (Scale::Float, 1.0),
-        _ => (Scale::Length { metres: factor, is_whole: true }, 1.0),
-    };
+    if image.lengths.iter().all(|length| *length == 0) {
+        return Err("the file holds no heights: every sample is void".to_owned());
+    }
     // Bands are separate measurements, and only colours are averaged.
-    let is_colour = matches!(colour, ColorType::RGB(_) | ColorType::RGBA(_));
-    let channel = if !is_colour && reading.channel == Channel::Auto { Channel::Red } else { reading.channel };
-    let mut canvas = Canvas::new(size, channels, scale, channel)?;
-    let is_elevation = georef.is_some() && !is_colour;
-    let has_alpha = is_elevation && channels == 2 && decoder.get_tag_u32(Tag::ExtraSamples).is_ok_and(|kind| kind > 0);
-    // The decoder turns such a picture's values over, to make them brightness.
-    let is_inverted = is_elevation && decoder.get_tag_u32(Tag::PhotometricInterpretation).ok() == Some(0);
-    let (mut decoder, columns) = (decoder.with_limits(limits), size[0].div_ceil(across));
-    let count = columns * size[1].div_ceil(down);
-    if lengths.len() < count as usize * planes {
-        return Err(damaged("TIFF", "strips or tiles are missing"));
-    }
-    let is_filled = |index: &u32| lengths[*index as usize] > 0;
-    let mut pixel = vec![f32::NAN; channels];
-    for index in (0..count).filter(is_filled).chain((0..count).filter(|index| !is_filled(index))) {
-        let indices = (0..planes as u32).map(|plane| plane * count + index).filter(is_filled);
-        let chunks = indices.map(|index| decoder.read_chunk(index)).collect::<Result<Vec<_>, _>>().map_err(broken)?;
-        let mut values: Vec<_> = chunks.iter().map(floats).collect();
-        let (left, top) = (index % columns * across, index / columns * down);
-        for row in top..top.saturating_add(down).min(size[1]) {
-            for column in left..left.saturating_add(across).min(size[0]) {
-                for (channel, value) in pixel.iter_mut().enumerate() {
-                    let next = values.get_mut(channel % planes).and_then(Iterator::next);
-                    let next = next.map(|value| if is_inverted { full as f32 - value } else { value });
-                    *value = next.filter(|value| is_colour || Some(*value) != void).unwrap_or(f32::NAN);
+    let is_colour = [RGB, Y_CB_CR].contains(&photometric) && channels >= 3;
+    let channel = match reading.channel {
+        Channel::Auto if photometric == Y_CB_CR => Channel::Grey,
+        Channel::Auto if !is_colour => Channel::Red,
+        chosen => chosen,
+    };
+    let has_alpha =
+        ifd.tag(EXTRA_SAMPLES).and_then(|tag| tag.value.as_u16_slice()).is_some_and(|kinds| kinds.last() > Some(&0));
+    // The second of two bands is green, unless it is alpha.
+    let band = if is_colour { 0 } else { channel.band(channels) };
+    let facts = facts(ifd, band);
+    let stated = facts.clone().with_companions(part, band)?;
+    let is_elevation = stated.transform.is_some() && !is_colour;
+    // In a map, as in GDAL, the index is the number. In a picture it only names a grey.
+    let greys = grey_palette(ifd).filter(|_| photometric == PALETTE && !is_elevation);
+    let scale = if greys.is_some() { Scale::Integer(255.0) } else { image.sample.scale() };
+    let white = if let Scale::Integer(full) = scale { full as f32 } else { 1.0 };
+    let is_whole_pixel = is_colour || matches!(channel, Channel::Grey | Channel::Alpha) || channel.is_packed();
+    let mut canvas = Canvas::new(image.size, if is_whole_pixel { channels } else { 1 }, scale, channel)?;
+    canvas.void_colour = stated.band.void.map(|void| void as f32);
+    image.each_row(|row, pixels| {
+        for (column, pixel) in pixels.chunks_mut(channels).enumerate() {
+            match &greys {
+                _ if is_elevation && has_alpha && pixel[channels - 1] == 0.0 && channel != Channel::Alpha => {
+                    pixel.fill(f32::NAN)
                 }
-                if has_alpha && pixel[1] == 0.0 {
-                    pixel[0] = f32::NAN;
-                }
-                canvas.put(column as usize, row as usize, &pixel);
+                Some(greys) => pixel[0] = greys.get(pixel[0] as usize).copied().unwrap_or(f32::NAN),
+                None if photometric == WHITE_IS_ZERO && !is_elevation => pixel[0] = white - pixel[0],
+                None => {}
             }
+            canvas.put(column, row, if is_whole_pixel { pixel } else { &pixel[band..=band] });
         }
-    }
+    })?;
 
-    let name = ["unsigned", "signed", "float"][usize::from(kind.clamp(1, 3)) - 1];
-    let mut stored =
-        canvas.finish(&format!("{}, {bits}-bit {name}", if georef.is_some() { "GeoTIFF" } else { "TIFF" }));
-    let holds_heights = is_elevation || (factor, offset) != (1.0, 0.0);
-    stored.range =
-        Some([offset, offset + full * factor]).filter(|[low, high]| holds_heights && low < high && high.is_finite());
-    let unknown = georef.as_ref().and_then(|georef| georef.keys.unknown_system());
-    stored.notes.extend(
-        unknown
-            .map(|crs| format!("the coordinates of EPSG:{crs} are taken to be metres; if they are feet, set `cell`")),
-    );
-    stored.georef = georef.map(|georef| {
-        let flip = [georef.step[0] < 0.0, georef.step[1] > 0.0];
-        stored.raster.flip(flip);
-        let first = [0, 1].map(|axis| f64::from(flip[axis]) * f64::from(size[axis] - 1));
-        georef.resampled(first, flip.map(|flipped| if flipped { -1.0 } else { 1.0 }))
-    });
-    Ok(stored)
+    let container = if stated.transform.is_some() { "GeoTIFF" } else { "TIFF" };
+    let mut stored = canvas.finish(&format!("{container}, {}", image.sample.name()))?;
+    let is_mask = |ifd: &&Ifd| ifd.tag(SUBFILE_TYPE).and_then(|tag| tag.value.as_u32()) == Some(MASK);
+    if let Some(mask) = file.ifds().iter().skip(1).find(is_mask) {
+        Image::new(&file, mask)?.mask(&mut stored.raster)?;
+    }
+    let by_index = "it has a palette, and each pixel's index is taken as its level";
+    stored.notes.extend((photometric == PALETTE && greys.is_none()).then(|| by_index.to_owned()));
+    Ok(Stored { facts, band, is_elevation_if_placed: !is_colour, ..stored })
 }

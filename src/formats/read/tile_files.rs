@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::source::{COMPANIONS, companions_of};
+use super::source::{companions_of, is_companion};
 use crate::Fault;
 use crate::formats::tile_manifest::{self, TileManifest, without_tile_numbers};
 use crate::formats::{check_folder_of, regular_file};
@@ -48,10 +48,9 @@ impl TileFiles {
         let (mut found, mut manifests) = (Self::default(), Vec::new());
         for name in listing.flatten().map(|entry| entry.file_name()) {
             let (file, name) = (path.with_file_name(&name), name.to_string_lossy().to_lowercase());
-            let is_companion = COMPANIONS.iter().chain(&["json"]).any(|ending| name.ends_with(&format!(".{ending}")));
             if name.ends_with(tile_manifest::NAME_END) {
                 manifests.push(file);
-            } else if matches(&pattern, &name) && !is_companion && !name.starts_with('.') && file.is_file() {
+            } else if matches(&pattern, &name) && !is_companion(&file) && !name.starts_with('.') && file.is_file() {
                 found.files.push(file);
             }
             if found.files.len() > MAX_TILES {

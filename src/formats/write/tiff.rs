@@ -73,9 +73,16 @@ fn write<K: TiffKind>(out: &mut dyn Sink, image: &Image<'_>, bits: u32) -> TiffR
         directory.write_tag(Tag::ExtraSamples, 2u16)?;
     }
     if let Some(georef) = image.georef {
-        let ([west, north], keys) = (georef.place([-0.5; 2]), &georef.keys);
-        directory.write_tag(Tag::ModelPixelScaleTag, &[georef.step[0], -georef.step[1], 0.0][..])?;
-        directory.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, west, north, 0.0][..])?;
+        let ([west, north], keys) = (georef.place([-0.5; 2]), &georef.system.keys);
+        let (across, down) = (georef.transform.x_axis, georef.transform.y_axis);
+        if georef.is_rotated() {
+            let matrix =
+                [[across.x, down.x, 0.0, west], [across.y, down.y, 0.0, north], [0.0; 4], [0.0, 0.0, 0.0, 1.0]];
+            directory.write_tag(Tag::ModelTransformationTag, matrix.as_flattened())?;
+        } else {
+            directory.write_tag(Tag::ModelPixelScaleTag, &[across.x, -down.y, 0.0][..])?;
+            directory.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, west, north, 0.0][..])?;
+        }
         if !keys.entries.is_empty() {
             directory.write_tag(Tag::GeoKeyDirectoryTag, &keys.directory()[..])?;
         }
@@ -90,12 +97,19 @@ fn write<K: TiffKind>(out: &mut dyn Sink, image: &Image<'_>, bits: u32) -> TiffR
         }
     }
     let ([low, high], full) = (image.range, if bits == 32 { 1.0 } else { 2f64.powi(bits as i32) - 1.0 });
+    let item = |role: &str, value: String| {
+        format!("<Item name=\"{}\" sample=\"0\" role=\"{role}\">{value}</Item>", role.to_uppercase())
+    };
+    let mut items = String::new();
     if image.is_measured && (low, high) != (0.0, full) {
-        let item = |role: &str, value: f64| {
-            format!("<Item name=\"{}\" sample=\"0\" role=\"{role}\">{value:e}</Item>", role.to_uppercase())
-        };
-        let items = item("offset", low) + &item("scale", (high - low) / full);
-        directory.write_tag(GDAL_METADATA, &*format!("<GDALMetadata>{items}</GDALMetadata>"))?;
+        items += &(item("offset", format!("{low:e}")) + &item("scale", format!("{:e}", (high - low) / full)));
+    }
+    // In a system of feet, heights with no unit would be taken for feet.
+    if image.is_measured && image.georef.is_some_and(|georef| !georef.system.keys.entries.is_empty()) {
+        items += &item("unittype", "metre".to_owned());
+    }
+    if !items.is_empty() {
+        directory.write_tag(Tag::Unknown(GDAL_METADATA), &*format!("<GDALMetadata>{items}</GDALMetadata>"))?;
     }
     directory.finish()
 }

@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
-use crate::formats::geo::Georef;
+use glam::DVec2;
+
+use super::crop::{self, Window};
+use super::reproject::Grid;
+use crate::formats::geo::{self, Georef, Warp};
 use crate::formats::read::Heights;
 use crate::formats::{self, Raster};
 use crate::solvers::Site;
 use crate::world::SIZES_M;
-use crate::{Result, World};
+use crate::{Fault, Result, World};
 
-/// A file as its node reads and crops it.
+/// A file as its node reads, crops and reprojects it.
 pub struct Land {
     pub whole: Arc<Heights>,
     /// The first sample of the part that is kept, and that part, unless it is the whole.
@@ -18,6 +22,7 @@ pub struct Land {
     pub georef: Option<Georef>,
     /// Metres between columns and between rows, if anything says.
     pub cell_m: Option<[f64; 2]>,
+    reprojected: Option<Box<Reprojected>>,
 }
 
 /// Where a raster lies in the world.
@@ -28,43 +33,99 @@ pub struct Placement {
     pub spacing_m: [f64; 2],
 }
 
-/// The first sample and the size of the part between `crop_from` and `crop_to`, if either is set.
-fn window(site: Site<'_>, whole: &Heights) -> Result<Option<([u32; 2], [u32; 2])>> {
-    let (last, georef) = (whole.raster.size.map(|side| f64::from(side - 1)), whole.georef.as_ref());
-    let corners = ["crop_from", "crop_to"]
-        .map(|name| site.node.value(name).pair().map(|place| georef.map_or(place, |georef| georef.sample(place))));
-    if corners == [None; 2] {
-        return Ok(None);
-    }
-    let [from, to] = [corners[0].unwrap_or([0.0; 2]), corners[1].unwrap_or(last)];
-    let ends =
-        |end: fn(f64, f64) -> f64| [0, 1].map(|axis| end(from[axis], to[axis]).round().clamp(0.0, last[axis]) as u32);
-    let (low, high) = (ends(f64::min), ends(f64::max));
-    if low[0] == high[0] || low[1] == high[1] {
-        let [[west, north], [east, south]] =
-            [[0.0; 2], last].map(|sample| georef.map_or(sample, |georef| georef.place(sample)));
-        let message =
-            format!("the crop holds nothing of the file, which reaches from ({west}, {north}) to ({east}, {south})");
-        return Err(site.node.fault_in("crop_from", message).into());
-    }
-    Ok(Some((low, [0, 1].map(|axis| high[axis] - low[axis] + 1))))
+/// How a land was reprojected from its file.
+struct Reprojected {
+    grid: Grid,
+    /// The file as it is cropped.
+    from: Land,
+    /// Whether the user asked for it.
+    is_asked: bool,
+}
+
+/// Metres between columns and between rows in `window`, if anything says.
+fn cell_m(site: Site<'_>, whole: &Heights, window: Window) -> Option<[f64; 2]> {
+    let cells = whole.raster.size.map(|side| f64::from(side.max(2) - 1));
+    let by_georef = |georef: &Georef| georef.resampled(window.first.map(f64::from), [1.0; 2]).cell_m(window.size);
+    site.node.value("cell").pair().or_else(|| match site.choice("preset") {
+        "unity" => site.node.value("unity_size").pair().map(|size| [0, 1].map(|axis| size[axis] / cells[axis])),
+        "unreal" => site.node.value("unreal_scale").pair().map(|scale| scale.map(|centimetres| centimetres / 100.0)),
+        _ => whole.georef.as_ref().map(by_georef).or(whole.cell_m),
+    })
 }
 
 impl Land {
     pub(super) fn new(site: Site<'_>, whole: Arc<Heights>) -> Result<Self> {
-        let crop = window(site, &whole)?.map(|(first, size)| (first, whole.raster.window(first, size)));
-        let (first, raster) = crop.as_ref().map_or(([0; 2], &whole.raster), |(first, raster)| (*first, raster));
-        let georef = whole.georef.as_ref().map(|georef| georef.resampled(first.map(f64::from), [1.0; 2]));
-        let cells = whole.raster.size.map(|side| f64::from(side.max(2) - 1));
-        let cell_m = match site.choice("preset") {
-            "unity" => site.node.value("unity_size").pair().map(|size| [0, 1].map(|axis| size[axis] / cells[axis])),
-            "unreal" => {
-                site.node.value("unreal_scale").pair().map(|scale| scale.map(|centimetres| centimetres / 100.0))
-            }
-            _ => georef.as_ref().map(|georef| georef.cell_m(raster.size[1])).or(whole.cell_m),
+        let mut window = crop::by_corners(site, &whole)?;
+        let asked = Grid::asked_for(site, &whole, window)?;
+        if let Some(size_m) = site.node.value("crop_size").pair().filter(|_| asked.is_none()) {
+            window = crop::by_size(site, whole.raster.size, window, size_m, cell_m(site, &whole, window))?;
+        }
+        let is_asked = asked.is_some();
+        let Some(grid) = asked.or_else(|| Grid::usual(site, &whole, window)) else {
+            return Ok(Self::of(site, whole, window));
         };
-        let (cell_m, extremes) = (site.node.value("cell").pair().or(cell_m), formats::extremes(&raster.samples));
-        Ok(Self { whole, crop, extremes, georef, cell_m })
+        let heights = grid.heights(&whole).map_err(|error| error.at(&site.node.place))?;
+        let land = Self::of(site, Arc::new(heights), Window { first: [0; 2], size: grid.size });
+        // What the user asked for is drawn on the file by the samples that it covers.
+        let covered = whole
+            .georef
+            .as_ref()
+            .and_then(|georef| georef.bounds_of(whole.raster.size, (&grid.georef, grid.size), 0.0).ok());
+        let covered =
+            covered.filter(|_| is_asked).and_then(|[low, high]| Window::between(whole.raster.size, low, high));
+        let from = Self::of(site, whole, covered.unwrap_or(window));
+        Ok(Self { reprojected: Some(Box::new(Reprojected { grid, from, is_asked })), ..land })
+    }
+
+    fn of(site: Site<'_>, whole: Arc<Heights>, window: Window) -> Self {
+        let Window { first, size } = window;
+        let crop = (size != whole.raster.size).then(|| (first, whole.raster.window(first, size)));
+        let georef = whole.georef.as_ref().map(|georef| georef.resampled(first.map(f64::from), [1.0; 2]));
+        let extremes = formats::extremes(&crop.as_ref().map_or(&whole.raster, |(_, raster)| raster).samples);
+        Self { cell_m: cell_m(site, &whole, window), whole, crop, extremes, georef, reprojected: None }
+    }
+
+    /// The part of the file that it is made from.
+    pub fn in_file(&self) -> &Self {
+        self.reprojected.as_ref().map_or(self, |reprojected| &reprojected.from)
+    }
+
+    /// The land as commands describe it and exports write it back: on the file's own grid, unless the user asked for another.
+    pub fn as_in_file(&self) -> &Self {
+        if self.reprojected.as_ref().is_some_and(|reprojected| reprojected.is_asked) { self } else { self.in_file() }
+    }
+
+    /// A raster with the land's samples, on the grid of [`Self::as_in_file`].
+    pub fn on_files_grid(&self, raster: Raster) -> Result<Raster> {
+        let file = self.as_in_file();
+        let Some((target, own)) = file.georef.as_ref().zip(self.georef.as_ref()).filter(|_| !std::ptr::eq(file, self))
+        else {
+            return Ok(raster);
+        };
+        let warp = Warp::new((target, file.raster().size), (own, raster.size)).map_err(Fault::new)?;
+        Ok(warp.map(|at| geo::interpolate(&raster, at)))
+    }
+
+    /// Another reading of the whole file, at the land's samples.
+    pub fn alike(&self, other: &Heights) -> Result<Raster> {
+        let Some(reprojected) = &self.reprojected else { return Ok(self.cropped(&other.raster)) };
+        Ok(reprojected.grid.warp(&reprojected.from.whole)?.map(|at| geo::interpolate(&other.raster, at)))
+    }
+
+    /// What is wrong with the file or its crop, in any world.
+    pub fn file_warnings(&self) -> Vec<String> {
+        let is_past = |Reprojected { grid, from, .. }: &Reprojected| {
+            let (size, last) = (from.whole.raster.size, DVec2::from(from.whole.raster.size.map(f64::from)));
+            let bounds = from
+                .whole
+                .georef
+                .as_ref()
+                .and_then(|georef| georef.bounds_of(size, (&grid.georef, grid.size), 0.0).ok());
+            bounds.is_some_and(|[low, high]| low.min_element() < -1.0 || high.cmpgt(last).any())
+        };
+        let past = self.reprojected.as_deref().filter(|reprojected| reprojected.is_asked && is_past(reprojected));
+        let warning = "it reaches past the edge of the file, and is filled in smoothly there";
+        self.whole.warnings.iter().cloned().chain(past.map(|_| warning.to_owned())).collect()
     }
 
     /// What makes it poor as land.
@@ -78,7 +139,7 @@ impl Land {
         let stretched = stretched.filter(is_stretched).map(|[east, north]| {
             format!("it spans {east:.0} x {north:.0} m, and is stretched over the world; give the world that size, or set `fit` to \"true_scale\"")
         });
-        self.whole.warnings.iter().cloned().chain(stretched).collect()
+        self.file_warnings().into_iter().chain(stretched).collect()
     }
 
     pub fn raster(&self) -> &Raster {

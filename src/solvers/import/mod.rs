@@ -1,6 +1,8 @@
 //! `import`: the file stays on the host, and only the filtered window that is asked for is uploaded.
 
+mod crop;
 mod land;
+mod reproject;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
@@ -59,6 +61,7 @@ fn reading(site: Site<'_>) -> Result<Reading> {
         flip: [site.flag("flip_x"), site.flag("flip_y")],
         deterrace: site.flag("deterrace"),
         void: site.optional("void"),
+        height_unit: Some(site.choice("height_unit")).and_then(formats::geo::units::named),
         shared_edges: Some(site.choice("tile_edges")).filter(|edges| *edges != "auto").map(|edges| edges == "shared"),
     })
 }
@@ -148,7 +151,7 @@ impl Solver for Import {
         };
         let channel = |channel| -> Result<_> {
             let heights = imported.file.decode(&Reading { channel, deterrace: false, ..reading(site)? })?;
-            Ok(shares(&land.cropped(&heights.raster), full_scale(&heights, formats::extremes(&heights.raster.samples))))
+            Ok(shares(&land.alike(&heights)?, full_scale(&heights, formats::extremes(&heights.raster.samples))))
         };
         let planes = match (job.part, &land.whole.voids) {
             (Part::Output(1), None) => vec![vec![0.0; grid.samples() as usize]],

@@ -163,6 +163,11 @@ fn an_import_is_cropped_by_dragging_and_gives_the_world_its_size() {
     user.click("Give the world its size");
     let parts = [r#""crop_from": (1300, 5300)"#, r#""crop_to": (1900, 5000)"#, "size: (600, 300), resolution: 21"];
     assert_mentions(&user.saved().replace(".0", ""), &parts);
+
+    user.fill("Width to keep", "900");
+    user.settle();
+    user.expect("900 × 300 m");
+    assert_mentions(&user.saved().replace(".0", ""), &[r#""crop_size": (900, 300)"#]);
 }
 
 #[test]

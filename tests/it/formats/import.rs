@@ -187,11 +187,11 @@ fn real_elevation_keeps_its_size_in_degrees_feet_and_web_mercator_and_is_cropped
     let (folder, land) = (folder(), marked(41, 21));
     // At 60° a degree of longitude is half as long as at the equator, and so is a metre of Web Mercator.
     let cases = [
-        ("a.tif", "-a_srs EPSG:4326 -a_ullr 9.9995 60.0105 10.0405 59.9895", [55.66, 111.132]),
-        ("b.asc", "-a_srs EPSG:4326 -a_ullr 9.9995 60.0105 10.0405 59.9895", [55.66, 111.132]),
+        ("a.tif", "-a_srs EPSG:4326 -a_ullr 9.9995 60.0105 10.0405 59.9895", [55.8, 111.412]),
+        ("b.asc", "-a_srs EPSG:4326 -a_ullr 9.9995 60.0105 10.0405 59.9895", [55.8, 111.412]),
         ("c.tif", "-a_srs EPSG:2263 -a_ullr 0 210 410 0", [3.048, 3.048]),
         ("newer.tif", "-a_srs EPSG:2263+6360 -a_ullr 0 210 410 0", [3.048, 3.048]),
-        ("d.tif", "-a_srs EPSG:3857 -a_ullr 0 8399843 410 8399633", [5.0, 5.0]),
+        ("d.tif", "-a_srs EPSG:3857 -a_ullr 0 8399843 410 8399633", [5.0126, 5.0042]),
         ("e.tif", "-co PROFILE=BASELINE -co TFW=YES -a_ullr 0 42 123 0", [3.0, 2.0]),
     ];
     for (name, options, cell_m) in cases {
@@ -207,10 +207,10 @@ fn real_elevation_keeps_its_size_in_degrees_feet_and_web_mercator_and_is_cropped
     );
 
     evaluate(&graph([500.0; 2], 9, [("in", path(&folder, "a.tif"))]), "in");
-    assert_mentions(&with_engine(|engine| engine.report().warnings.concat()), &["2226 x 2223 m", "stretched"]);
+    assert_mentions(&with_engine(|engine| engine.report().warnings.concat()), &["2232 x 2228 m", "stretched"]);
     cuesta(&folder, "new graphs/g.ron --from a.tif", 0);
     let graph = Graph::load(folder.path().join("graphs/g.ron")).unwrap();
-    assert!((graph.world().size[0] - 2226.4).abs() < 0.1 && graph.check().is_ok());
+    assert!((graph.world().size[0] - 2232.0).abs() < 0.1 && graph.check().is_ok());
 }
 
 #[test]

@@ -1,10 +1,13 @@
 //! Files in and out, against other people's programs: GDAL, OpenEXR's own tools and the Khronos validator.
 
+mod brought;
 mod engines;
 mod export;
 mod import;
 pub mod mesh;
+mod oracle;
 mod raw;
+mod real_land;
 mod samples;
 mod sidecars;
 

@@ -1,0 +1,129 @@
+//! Zip and gzip files. Their heightmaps are unpacked into a temporary folder with their companions, and read from there.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::damaged;
+use super::source::{Part, is_companion};
+use crate::formats::ending;
+use crate::{Fault, Result};
+
+/// What the files that are read from one archive may unpack to.
+const MAX_UNPACKED_BYTES: u64 = 4 << 30;
+/// The endings of heightmaps, likeliest first. Downloads hold previews and notes too.
+const RANKS: [&[&str]; 4] = [
+    &[
+        "hgt", "tif", "tiff", "asc", "bil", "bip", "bsq", "flt", "bt", "ter", "xyz", "raw", "r8", "r16", "r32", "exr",
+        "dds",
+    ],
+    &["png", "bmp", "tga", "webp"],
+    &["dem", "dat", "bin", "img", "csv", "txt"],
+    &["jpg", "jpeg"],
+];
+/// Among several files, these words mark the heights.
+const HEIGHT_WORDS: [&str; 5] = ["dem", "dsm", "dtm", "height", "heightmap"];
+
+/// The heightmaps of an archive. Their files last as long as this does.
+pub(super) struct Unpacked {
+    pub parts: Vec<Part>,
+    _folder: TempDir,
+}
+
+fn too_large() -> String {
+    format!("it unpacks to more than the limit of {} GiB; unpack it yourself", MAX_UNPACKED_BYTES >> 30)
+}
+
+/// Copies `from` into a new file, and counts that against the bytes that are `left`.
+fn unpack(from: impl Read, to: &Path, left: &mut u64) -> Result<(), String> {
+    let file = to.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(to));
+    let mut file = file.map_err(|error| format!("cannot unpack it to a temporary file: {error}"))?;
+    let copied = io::copy(&mut from.take(*left + 1), &mut file).map_err(|error| damaged("archive", error))?;
+    left.checked_sub(copied).map(|rest| *left = rest).ok_or_else(too_large)
+}
+
+fn heightmaps_among(names: &[(usize, PathBuf)]) -> Vec<&PathBuf> {
+    let of_rank = |endings: &&[&str]| -> Vec<_> {
+        names.iter().map(|(_, name)| name).filter(|name| endings.contains(&ending(name).as_str())).collect()
+    };
+    let found = RANKS.iter().map(of_rank).find(|found| !found.is_empty()).unwrap_or_default();
+    let is_marked = |name: &&PathBuf| {
+        let stem = name.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        stem.split(|letter: char| !letter.is_alphabetic()).any(|word| HEIGHT_WORDS.contains(&word))
+    };
+    Some(found.iter().copied().filter(is_marked).collect::<Vec<_>>())
+        .filter(|marked| !marked.is_empty())
+        .unwrap_or(found)
+}
+
+/// Gives the names of the heightmaps.
+fn unpack_zip(file: File, folder: &Path) -> Result<Vec<PathBuf>, String> {
+    let broken = |error| damaged("zip", error);
+    let mut zip = zip::ZipArchive::new(BufReader::new(file)).map_err(broken)?;
+    let (mut names, mut sizes) = (Vec::new(), Vec::new());
+    for index in 0..zip.len() {
+        let entry = zip.by_index_raw(index).map_err(broken)?;
+        let is_shown =
+            |name: &PathBuf| !name.iter().any(|part| part == "__MACOSX" || part.as_encoded_bytes().starts_with(b"._"));
+        names.extend(entry.enclosed_name().filter(|name| entry.is_file() && is_shown(name)).map(|name| (index, name)));
+        sizes.push(entry.size());
+    }
+    let heightmaps: HashSet<_> = heightmaps_among(&names).into_iter().collect();
+    let stems: HashSet<_> = heightmaps.iter().flat_map(|name| [name.with_extension(""), name.to_path_buf()]).collect();
+    let belongs = |name: &Path| {
+        stems.contains(&name.with_extension("")) || stems.contains(&name.with_extension("").with_extension(""))
+    };
+    let wanted: Vec<_> =
+        names.iter().filter(|(_, name)| heightmaps.contains(name) || (is_companion(name) && belongs(name))).collect();
+    if wanted.iter().fold(0u64, |sum, (index, _)| sum.saturating_add(sizes[*index])) > MAX_UNPACKED_BYTES {
+        return Err(too_large());
+    }
+    let mut left = MAX_UNPACKED_BYTES;
+    wanted
+        .into_iter()
+        .try_for_each(|(index, name)| unpack(zip.by_index(*index).map_err(broken)?, &folder.join(name), &mut left))?;
+    let mut heightmaps: Vec<_> = heightmaps.into_iter().cloned().collect();
+    heightmaps.sort();
+    if heightmaps.is_empty() { Err("this zip holds no heightmap".to_owned()) } else { Ok(heightmaps) }
+}
+
+impl Part {
+    /// The heightmaps inside it, if it is an archive.
+    pub(super) fn unpacked(&self) -> Result<Option<Unpacked>> {
+        let fault = |message| Fault::in_file(&self.path, message);
+        let open = || File::open(&self.file).map_err(|error| crate::formats::unreadable(&self.path, error));
+        let mut magic = [0; 4];
+        // A raw file may begin with any bytes.
+        let could_be_chance =
+            self.is_raw() || self.companions.contains_key("hdr") && !["zip", "gz"].contains(&&*ending(&self.path));
+        let is_read = !could_be_chance && open()?.read_exact(&mut magic).is_ok();
+        let is_zip = match magic {
+            [b'P', b'K', 3, 4] | [b'P', b'K', 5, 6] if is_read => true,
+            [0x1f, 0x8b, 8, _] if is_read => false,
+            _ => return Ok(None),
+        };
+        let folder =
+            tempfile::tempdir().map_err(|error| fault(format!("cannot make a temporary folder for it: {error}")))?;
+        let names = if is_zip {
+            unpack_zip(open()?, folder.path()).map_err(fault)?
+        } else {
+            let name = if ending(&self.path) == "gz" { self.path.file_stem() } else { self.path.file_name() };
+            let (name, contents) =
+                (PathBuf::from(name.unwrap_or_default()), flate2::read::MultiGzDecoder::new(open()?));
+            unpack(contents, &folder.path().join(&name), &mut { MAX_UNPACKED_BYTES }).map_err(fault)?;
+            vec![name]
+        };
+        self.check_unchanged(crate::formats::hash_of(&self.file)?)?;
+        let inner = |name: PathBuf| {
+            let mut part = Self::read(self.path.join(&name), folder.path().join(name))?;
+            // What lies beside the archive speaks for a file that brings nothing of its own.
+            part.sidecar = part.sidecar.or_else(|| self.sidecar.clone());
+            part.companions = self.companions.clone().into_iter().chain(part.companions).collect();
+            Ok(part)
+        };
+        Ok(Some(Unpacked { parts: names.into_iter().map(inner).collect::<Result<_>>()?, _folder: folder }))
+    }
+}

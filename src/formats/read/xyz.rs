@@ -1,0 +1,119 @@
+//! XYZ grids: a line for each sample, with its two coordinates and its height, in any order.
+
+use std::io::BufRead;
+
+use super::facts::Facts;
+use super::source::{Input, Part, as_text};
+use super::{Reading, Scale, Stored, damaged};
+use crate::formats::{Raster, geo};
+
+/// How far from its column or row a point may lie, in cells. Coordinates are often rounded.
+const OFF_GRID: f64 = 0.1;
+/// Points that fill less than one in so many cells are scattered.
+const SPARSEST: u64 = 20;
+/// Lines of text that may come before the first point.
+const MOST_HEADER_LINES: usize = 30;
+/// What a header may call the columns for east, north and up.
+const COLUMN_NAMES: [&[&str]; 3] = [
+    &["x", "e", "east", "easting", "lon", "long", "lng", "longitude"],
+    &["y", "n", "north", "northing", "lat", "latitude"],
+    &["z", "h", "height", "elev", "elevation", "alt", "altitude", "value", "val"],
+];
+
+/// Commas part the cells, unless something else does: then they are decimal marks.
+fn cells(line: &str) -> Vec<&str> {
+    let is_gap = |letter: char| letter <= ' ' || letter == ';' || letter == '"';
+    let words: Vec<_> = line.split(is_gap).map(|word| word.trim_matches(',')).filter(|word| !word.is_empty()).collect();
+    if words.len() >= 3 {
+        words
+    } else {
+        line.split(|letter| letter == ',' || is_gap(letter)).filter(|word| !word.is_empty()).collect()
+    }
+}
+
+/// The cells that hold x, y and z, if a header names all three.
+fn named_columns(header: &str) -> Option<[usize; 3]> {
+    let parts = if header.contains([',', ';', '\t']) { &[',', ';', '\t'][..] } else { &[' '] };
+    let first_word = |cell: &str| {
+        cell.split(|letter: char| !letter.is_alphabetic()).find(|word| !word.is_empty()).map(str::to_lowercase)
+    };
+    let names: Vec<_> = header.trim().split(parts).filter_map(first_word).collect();
+    let [x, y, z] = COLUMN_NAMES.map(|known| names.iter().position(|name| known.contains(&name.as_str())));
+    Some([x?, y?, z?])
+}
+
+fn point(line: &str, columns: [usize; 3]) -> Option<[f64; 3]> {
+    let cells = cells(line);
+    let [x, y, z] = columns.map(|column| cells.get(column)?.replace(',', ".").parse::<f64>().ok());
+    Some([x?, y?, z?]).filter(|[x, y, _]| x.is_finite() && y.is_finite())
+}
+
+/// Whether a file that opens with `head` has points of just three numbers.
+pub fn begins(head: &str) -> bool {
+    let lines: Vec<_> = head.lines().skip(1).take(2).collect();
+    lines.len() == 2 && lines.iter().all(|line| cells(line).len() == 3 && point(line, [0, 1, 2]).is_some())
+}
+
+fn points(input: Input) -> Result<Vec<[f64; 3]>, String> {
+    let (mut points, mut columns, mut number) = (Vec::new(), [0, 1, 2], 0);
+    for lines in as_text(input).lines() {
+        for line in lines.map_err(|error| damaged("grid", error))?.split('\r') {
+            number += 1;
+            match point(line, columns) {
+                Some(point) => points.push(point),
+                None if cells(line).is_empty() => {}
+                None if points.is_empty() && number <= MOST_HEADER_LINES => {
+                    columns = named_columns(line).unwrap_or(columns)
+                }
+                None => return Err(format!("line {number}: expected the three numbers x, y and z")),
+            }
+        }
+    }
+    Ok(points)
+}
+
+/// The least coordinate along an axis, the step, and the count of samples.
+fn lattice(points: &[[f64; 3]], axis: usize) -> Option<(f64, f64, u32)> {
+    let mut places: Vec<_> = points.iter().map(|point| point[axis]).collect();
+    places.sort_unstable_by(f64::total_cmp);
+    places.dedup();
+    let mut gaps: Vec<_> = places.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let middle = gaps.len().checked_sub(1)? / 2;
+    let usual = *gaps.select_nth_unstable_by(middle, f64::total_cmp).1;
+    // Each gap is counted alone, so that rounded coordinates do not add up to a cell too many.
+    let cells: f64 = gaps.iter().map(|gap| (gap / usual).round()).sum();
+    Some((places[0], (places[places.len() - 1] - places[0]) / cells, (cells + 1.0) as u32))
+}
+
+pub fn decode(input: Input, _: &Part, _: &Reading) -> Result<Stored, String> {
+    let scattered = || {
+        "its points do not lie on a regular grid of at least 2 x 2; `gdal_grid` makes one of scattered points"
+            .to_owned()
+    };
+    let points = points(input)?;
+    let ((west, dx, width), (south, dy, height)) =
+        lattice(&points, 0).zip(lattice(&points, 1)).ok_or_else(scattered)?;
+    if u64::from(width) * u64::from(height) > SPARSEST * points.len() as u64 {
+        return Err(scattered());
+    }
+    let mut raster = Raster::blank([width, height])?;
+    raster.samples.fill(f32::NAN);
+    for [x, y, z] in points {
+        let [column, row] = [(x - west) / dx, (y - south) / dy];
+        if ![column, row].iter().all(|along| (along - along.round()).abs() <= OFF_GRID) {
+            return Err(scattered());
+        }
+        let sample =
+            &mut raster.samples[(height - 1 - row.round() as u32) as usize * width as usize + column.round() as usize];
+        if !sample.is_nan() && *sample != z as f32 {
+            return Err(format!("it has two heights for the point {x}, {y}"));
+        }
+        *sample = z as f32;
+    }
+    let is_whole = raster.samples.iter().all(|height| height.is_nan() || height.fract() == 0.0);
+    let transform = Some(geo::facing_north([west, south + dy * f64::from(height - 1)], [dx, dy]));
+    Ok(Stored {
+        facts: Facts { transform, ..Facts::default() },
+        ..Stored::new(raster, Scale::Length { is_whole }, "XYZ grid")
+    })
+}
