@@ -51,10 +51,15 @@ impl Engine {
     pub(super) fn chunk_side(&self, program: &Program, wants: &[(Wire, Grid)]) -> u32 {
         let (block, least) = (program.world.block, least_side(wants));
         let widest = if wants.iter().any(|(_, grid)| grid.cells > 2 * block) { block } else { 2 * block };
-        let fits = |side: &u32| targets(&batches(wants, 0, *side)).iter().all(|batch| self.can_hold(program, batch));
-        let mut sides =
-            std::iter::successors(Some(widest.max(least)), |side| Some(side / 2)).take_while(|side| *side > least);
-        sides.find(fits).unwrap_or(least)
+        let sides =
+            std::iter::successors(Some(widest.max(least)), |side| (*side > least).then_some((side / 2).max(least)));
+        let widest_within = |bytes: u64| {
+            let fits = |batch: &Vec<_>| self.can_hold(program, batch, bytes);
+            sides.clone().find(|side| targets(&batches(wants, 0, *side)).iter().all(fits))
+        };
+        // If no chunk fits a default budget, the budget will be passed anyway, and narrow chunks would only be slow.
+        let past_default = || self.gpu.share.strict_limit().is_none().then(|| widest_within(u64::MAX)).flatten();
+        widest_within(self.gpu.share.bytes()).or_else(past_default).unwrap_or(least)
     }
 }
 

@@ -59,7 +59,7 @@ impl Pipeline<'_> {
         mut take: impl FnMut(usize, Grid, Vec<Raster>) -> Result<()>,
     ) -> Result<()> {
         let batches = self.batches(engine, groups, false);
-        engine.gpu.pool.fell_short = false;
+        engine.gpu.fell_short = false;
         let ran = engine.run_batches(
             self.program,
             &chunks::targets(&batches),
@@ -71,9 +71,10 @@ impl Pipeline<'_> {
                 take(want, grid, fields.iter().map(plane).collect::<Result<_>>()?)
             },
         );
-        match (ran, engine.gpu.pool.budget.filter(|_| engine.gpu.pool.fell_short)) {
+        match (ran, engine.gpu.share.strict_limit().filter(|_| engine.gpu.fell_short)) {
             (Err(error @ (Error::Faults(_) | Error::Gpu(_))), Some(budget)) => {
                 let needed = Engine::bytes_for(self.program, &chunks::targets(&self.batches(engine, groups, true)));
+                let needed = needed + engine.gpu.share.others_bytes();
                 let needed = if needed > budget { needed } else { 2 * budget };
                 let enough = if needed < 8 << 20 {
                     format!("{}K", needed.div_ceil(1 << 10))

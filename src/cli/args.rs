@@ -31,6 +31,9 @@ pub struct AdapterArgs {
     /// Fail rather than use a software adapter
     #[arg(long)]
     require_gpu: bool,
+    /// Use the card that CUDA_VISIBLE_DEVICES names, and a software adapter only if --adapter names it
+    #[arg(long)]
+    farm_job: bool,
 }
 
 /// Two values with one of the marks `between` them.
@@ -78,7 +81,14 @@ impl AdapterArgs {
         if let Some(name) = &self.adapter {
             options = options.adapter(name);
         }
+        if self.farm_job {
+            let assigned_cards = std::env::var_os("CUDA_VISIBLE_DEVICES");
+            options = options.farm_job(assigned_cards.map(|list| list.to_string_lossy().into_owned()));
+        }
         let engine = Engine::new(options.require_gpu(self.require_gpu))?;
+        for failure in &engine.adapter_failures {
+            tell(format!("warning: {failure}; using {} instead", gpu::describe(engine.adapter())));
+        }
         if gpu::is_software(engine.adapter()) {
             tell(format!("note: using the software adapter {}, which is far slower than a GPU", engine.adapter().name));
         }
@@ -94,12 +104,12 @@ pub struct CacheArgs {
     /// Keep no results, in GPU memory or on disk
     #[arg(long, conflicts_with = "cache")]
     no_cache: bool,
-    /// The most GPU memory to use, such as 512M or 6G
+    /// The most GPU memory to use, such as 512M or 6G [default: by the adapter; see `cuesta devices`]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory: Option<u64>,
 }
 
-fn size(text: &str) -> Result<u64, String> {
+pub fn size(text: &str) -> Result<u64, String> {
     let upper = text.trim().to_uppercase();
     let digits = upper.trim_end_matches(char::is_alphabetic);
     let unit = upper[digits.len()..].trim_end_matches('B').trim_end_matches('I');

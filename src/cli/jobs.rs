@@ -31,7 +31,7 @@ pub struct JobsArgs {
     /// Print a script that submits a Slurm job array, after a job that prepares it. Its arguments go to sbatch
     #[arg(long)]
     slurm: bool,
-    /// More options for each `cuesta build`, after --
+    /// More options for each `cuesta build`, after --. Jobs need a GPU, unless these include --adapter software
     #[arg(last = true, value_name = "OPTIONS")]
     more: Vec<String>,
 }
@@ -54,6 +54,8 @@ impl JobsArgs {
         words.extend(self.graph.words());
         words.extend(["--out".to_owned(), absolute(&self.out)?, "--cache".to_owned(), absolute(&cache)?]);
         words.extend(self.tiles.map(|[columns, rows]| format!("--tiles={columns}x{rows}")));
+        // An option that is given twice is an error.
+        words.extend(Some("--farm-job".to_owned()).filter(|option| !self.more.contains(option)));
         words.extend(self.more.iter().cloned());
         // Files that the options name are found from here.
         Ok(format!("cd {} && {}", quoted([&*absolute(Path::new("."))?])?, quoted(words.iter().map(String::as_str))?))

@@ -20,7 +20,7 @@ use self::args::{AdapterArgs, CacheArgs, GraphArgs};
 #[cfg(any(test, fuzzing))]
 pub use self::batch::vars::read as read_vars;
 use crate::catalog::{self, reference};
-use crate::error::unknown;
+use crate::error::{bytes, unknown};
 use crate::{Error, Fault, Result, embedded, formats, gpu};
 
 /// What shells report for a program ended by Ctrl-C.
@@ -32,17 +32,26 @@ const INTERRUPTED: u8 = 130;
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    edit: EditArgs,
+}
+
+#[derive(clap::Args)]
+struct EditArgs {
     /// A graph file to open in the editor
     graph: Option<PathBuf>,
+    /// The most GPU memory for the editor's preview and builds together, such as 512M or 6G [default: its setting]
+    #[arg(long, value_name = "SIZE", value_parser = args::size)]
+    memory: Option<u64>,
+    /// Open the editor on the adapter whose description holds this text [default: its setting]
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Open the editor; the same as giving no command
-    Edit {
-        /// The graph file
-        graph: Option<PathBuf>,
-    },
+    Edit(EditArgs),
     /// Write a new graph file from an example
     New {
         /// The file to write; it must not exist
@@ -86,7 +95,7 @@ enum Command {
     Jobs(jobs::JobsArgs),
     /// Time the main kernels, beside the adapter's copy rate
     Bench(bench::BenchArgs),
-    /// List the adapters, best first
+    /// List the adapters, best first, with their memory and default budget
     Devices,
     /// Print a completion script for a shell
     Completions {
@@ -139,11 +148,13 @@ fn devices() -> Result<()> {
     if adapters.is_empty() {
         return Err(Error::Gpu(gpu::NO_ADAPTER.to_owned()));
     }
-    let line = |adapter: &wgpu::Adapter| {
+    let line = |found: &gpu::Candidate| {
         format!(
-            "{}, up to {} samples a side\n",
-            gpu::describe(&adapter.get_info()),
-            adapter.limits().max_texture_dimension_2d
+            "{}, up to {} samples a side, memory {}, default budget {}\n",
+            gpu::describe(&found.info),
+            found.adapter.limits().max_texture_dimension_2d,
+            found.card.memory_bytes.map_or("unknown".to_owned(), bytes),
+            bytes(found.default_budget())
         )
     };
     print(&adapters.iter().map(line).collect::<String>())
@@ -168,9 +179,11 @@ fn new(file: &Path, example: &str) -> Result<()> {
 fn run(command: Command) -> Result<()> {
     match command {
         #[cfg(feature = "editor")]
-        Command::Edit { graph } => crate::editor::run(graph.as_deref()),
+        Command::Edit(EditArgs { graph, memory, adapter }) => {
+            crate::editor::run(graph.as_deref(), crate::editor::GpuSettings { memory_bytes: memory, adapter })
+        }
         #[cfg(not(feature = "editor"))]
-        Command::Edit { .. } => {
+        Command::Edit(_) => {
             Err(Fault::new("this program was built without the feature `editor`; see `cuesta --help`").into())
         }
         Command::New { file, from } => new(&file, &from),
@@ -212,11 +225,11 @@ fn misspelt_command() -> Option<clap::Error> {
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
-    let Cli { command, graph } = Cli::try_parse().unwrap_or_else(|error| misspelt_command().unwrap_or(error).exit());
-    if let Some(error) = graph.as_ref().and_then(|_| misspelt_command()) {
+    let Cli { command, edit } = Cli::try_parse().unwrap_or_else(|error| misspelt_command().unwrap_or(error).exit());
+    if let Some(error) = edit.graph.as_ref().and_then(|_| misspelt_command()) {
         error.exit();
     }
-    match run(command.unwrap_or(Command::Edit { graph })) {
+    match run(command.unwrap_or(Command::Edit(edit))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Cancelled) => {
             tell("cancelled");

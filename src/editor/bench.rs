@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use eframe::egui_wgpu::{self, ScreenDescriptor};
 
+use super::settings::SettingsPanel;
 use super::{Editor, Graphics, files};
 use crate::drawing::{Stroke, Strokes, Tool};
 use crate::{Error, Fault, Graph, Node, Result, Value, World, gpu};
@@ -154,10 +155,12 @@ pub fn bench(device: &wgpu::Device, queue: &wgpu::Queue, runs: usize) -> Result<
         device: device.clone(),
         queue: queue.clone(),
         renderer: Arc::new(egui::mutex::RwLock::new(renderer)),
+        budget: gpu::Budget::new(gpu::Limit::new(None, || gpu::default_budget(device))),
     };
     let (context, (wake, woken)) = (egui::Context::default(), mpsc::channel());
     context.set_request_repaint_callback(move |_| wake.send(()).unwrap_or_default());
-    let editor = Editor::new(&context, graphics.clone(), None, folder.path().to_owned(), false)?;
+    let editor =
+        Editor::new(&context, graphics.clone(), SettingsPanel::default(), None, folder.path().to_owned(), false)?;
     let mut bench = Bench { context, graphics, editor, woken };
     let mut island = files::example(Some("island"));
     if gpu::is_software(&device.adapter_info()) {

@@ -11,7 +11,7 @@ use super::commands::Command;
 use super::files::Purpose;
 use super::model::Model;
 use super::{Graphics, theme};
-use crate::{BuildOptions, Control, Engine, EngineOptions, Error, Fault, Graph, Report, Result};
+use crate::{BuildOptions, Control, Error, Fault, Graph, Report, Result};
 
 struct Running {
     control: Control,
@@ -72,14 +72,13 @@ impl Builder {
             };
             *shared.lock().unwrap_or_else(PoisonError::into_inner) = (doing, progress.fraction);
         });
-        let (Graphics { device, queue, .. }, options, watched) = (
+        let (graphics, options, watched) = (
             self.graphics.clone(),
             BuildOptions::new(folder.join(&self.out)).overwrite_inputs(std::mem::take(&mut self.overwrite_inputs)),
             control.clone(),
         );
-        let thread = std::thread::spawn(move || {
-            Engine::with_device(device, queue, EngineOptions::default())?.build(&graph, &options, &watched)
-        });
+        let thread =
+            std::thread::spawn(move || graphics.engine(Graphics::BUILD_WEIGHT)?.build(&graph, &options, &watched));
         (self.running, self.result) = (Some(Running { control, progress, thread }), None);
         context.request_repaint();
     }

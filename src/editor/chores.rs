@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 
 use super::model::Model;
 use super::{Editor, Graphics};
-use crate::{Control, Engine, EngineOptions, Fault, Result};
+use crate::{Control, Fault, Result};
 
 /// What is to be said, and the node and file of a result that was frozen.
 type Done = (String, Option<(String, PathBuf)>);
@@ -52,13 +52,13 @@ impl Model {
 
 impl Editor {
     pub(super) fn freeze(&mut self, node: String) {
-        let (graph, Graphics { device, queue, .. }) = (self.model.graph(), self.graphics.clone());
+        let (graph, graphics) = (self.model.graph(), self.graphics.clone());
         if graph.file().is_none() {
             return self.model.complain("Save the graph first: a frozen result is kept beside it");
         }
         self.model.start_chore("Freezing…", move |control| {
             let file = graph.folder().join(graph.new_frozen_name(&node));
-            Engine::with_device(device, queue, EngineOptions::default())?.freeze(&graph, &node, &file, control)?;
+            graphics.engine(Graphics::BUILD_WEIGHT)?.freeze(&graph, &node, &file, control)?;
             Ok((
                 format!("Frozen at resolution {}, in {}", graph.world().resolution, file.display()),
                 Some((node, file)),

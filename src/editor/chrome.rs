@@ -150,7 +150,7 @@ impl Editor {
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let slow =
-                    if self.viewport.is_software { ": no GPU was found, so previews are small and slow" } else { "" };
+                    if self.viewport.is_software { ": a software adapter, so previews are small and slow" } else { "" };
                 ui.label(small(format!("{}{slow}", self.adapter)));
             });
         });

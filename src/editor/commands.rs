@@ -45,6 +45,7 @@ pub enum Command {
     AsBuilt,
     StopHere,
     Keys,
+    Settings,
     Enter,
     Leave,
     KeepInLibrary,
@@ -58,7 +59,7 @@ use Command::*;
 
 pub const FILE_MENU: &[Command] =
     &[Start, Pick(Purpose::Open), Save, Pick(Purpose::SaveAs), Pick(Purpose::Import), Pick(Purpose::Pack), Build, Quit];
-pub const EDIT_MENU: &[Command] = &[Undo, Redo, Cut, Copy, Paste, Duplicate, Delete, SelectAll];
+pub const EDIT_MENU: &[Command] = &[Undo, Redo, Cut, Copy, Paste, Duplicate, Delete, SelectAll, Settings];
 pub const GRAPH_MENU: &[Command] =
     &[Add, Pick(Purpose::Manifest), Rename, Bypass, AddFrame, Arrange, FrameAll, World, Seeds(None)];
 pub const RECIPE_MENU: &[Command] = &[Pick(Purpose::Recipe), Enter, Leave, KeepInLibrary];
@@ -131,6 +132,7 @@ impl Command {
             Restart => ("Go back to the start", plain(Key::Comma)),
             AsBuilt => ("Show it as built", plain(Key::End)),
             StopHere => ("Make builds stop here", with(Modifiers::SHIFT, Key::Space)),
+            Settings => ("GPU settings…", control(Key::Comma)),
             Keys => ("Keys", plain(Key::F1)),
             Example(_) | Open(_) | Pick(_) | AddExport | Freeze(_) => ("", None),
         }

@@ -109,6 +109,7 @@ impl Editor {
                 model.control_run(&command)
             }
             Command::Keys => self.shows_keys = true,
+            Command::Settings => self.settings.is_open = true,
             Command::Enter => self.enter_recipe(),
             Command::Leave => files.leave(model, Next::Outer),
             Command::KeepInLibrary => self.keep_in_library(),

@@ -14,6 +14,7 @@ mod model;
 mod preview;
 mod recipes;
 mod seeds;
+mod settings;
 mod theme;
 mod toolbox;
 mod transport;
@@ -26,6 +27,7 @@ use std::sync::Arc;
 use egui::{Frame, Margin, Panel, Ui, ViewportCommand};
 
 pub use bench::bench;
+pub use settings::GpuSettings;
 pub use window::{run, wgpu_setup};
 
 use self::build::Builder;
@@ -34,9 +36,10 @@ use self::document::Document;
 use self::files::{Files, Next, Outcome};
 use self::model::Model;
 use self::preview::Preview;
+use self::settings::SettingsPanel;
 use self::viewport::Viewport;
 use crate::catalog::library;
-use crate::{Engine, EngineOptions, Error, Graph, Result, gpu};
+use crate::{Cache, Engine, Error, Graph, Result, gpu};
 
 /// The device that the window draws with, which the engine and the view share.
 #[derive(Clone)]
@@ -44,14 +47,29 @@ struct Graphics {
     device: wgpu::Device,
     queue: wgpu::Queue,
     renderer: Arc<egui::mutex::RwLock<eframe::egui_wgpu::Renderer>>,
+    /// The memory budget of all the engines on the device together.
+    budget: gpu::Budget,
 }
 
 impl Graphics {
-    fn of(creation: &eframe::CreationContext<'_>) -> Result<Self> {
+    /// While a build or a freeze runs, it gets three quarters of the budget.
+    const PREVIEW_WEIGHT: u64 = 1;
+    const BUILD_WEIGHT: u64 = 3;
+
+    fn engine(&self, weight: u64) -> Result<Engine> {
+        Engine::sharing(self.device.clone(), self.queue.clone(), Cache::Memory, &self.budget, weight)
+    }
+
+    fn of(creation: &eframe::CreationContext<'_>, settings: &SettingsPanel) -> Result<Self> {
         let state = creation.wgpu_render_state.as_ref().ok_or_else(|| Error::Gpu(gpu::NO_ADAPTER.to_owned()))?;
         // Left alone, wgpu panics. A frame that fails is only a frame.
         state.device.on_uncaptured_error(Arc::new(|error| eprintln!("warning: a frame was not drawn: {error}")));
-        Ok(Self { device: state.device.clone(), queue: state.queue.clone(), renderer: state.renderer.clone() })
+        Ok(Self {
+            device: state.device.clone(),
+            queue: state.queue.clone(),
+            renderer: state.renderer.clone(),
+            budget: gpu::Budget::new(settings.limit()),
+        })
     }
 }
 
@@ -62,6 +80,7 @@ struct Editor {
     viewport: Viewport,
     files: Files,
     builder: Builder,
+    settings: SettingsPanel,
     graphics: Graphics,
     outer: Vec<recipes::Outer>,
     adapter: String,
@@ -79,9 +98,11 @@ pub fn for_tests(
     file: Option<&Path>,
     folder: &Path,
 ) -> Result<impl eframe::App + use<>> {
+    let settings = SettingsPanel::new(creation, folder, GpuSettings::default());
     Editor::new(
         &creation.egui_ctx,
-        Graphics::of(creation)?,
+        Graphics::of(creation, &settings)?,
+        settings,
         file.map(files::load).transpose()?,
         folder.to_owned(),
         false,
@@ -98,6 +119,7 @@ impl Editor {
     fn new(
         context: &egui::Context,
         graphics: Graphics,
+        settings: SettingsPanel,
         graph: Option<Graph>,
         folder: PathBuf,
         use_system_dialogs: bool,
@@ -105,7 +127,7 @@ impl Editor {
         theme::apply(context);
         library::add(&folder);
         let model = Self::model_of(files::document(graph.clone().unwrap_or_else(|| files::example(None)), true));
-        let engine = Engine::with_device(graphics.device.clone(), graphics.queue.clone(), EngineOptions::default())?;
+        let engine = graphics.engine(Graphics::PREVIEW_WEIGHT)?;
         Ok(Self {
             adapter: engine.adapter().name.clone(),
             viewport: Viewport::new(graphics.clone(), &model.graph().shot)?,
@@ -114,6 +136,7 @@ impl Editor {
             preview: Preview::new(engine, context),
             canvas: Canvas::default(),
             builder: Builder::new(graphics.clone()),
+            settings,
             graphics,
             outer: Vec::new(),
             title: String::new(),
@@ -169,6 +192,10 @@ impl Editor {
 
         let folder = self.files.folder(&self.model);
         self.builder.show(context, &mut self.model, folder, area);
+        if self.settings.show(context, &mut self.model, &self.graphics.budget, area) {
+            // What the last budget refused may fit now.
+            self.preview.restart();
+        }
         seeds::show(context, &mut self.model, area);
         self.model.finish_chore(context);
         self.shows_keys = self.shows_keys && chrome::keys(context);

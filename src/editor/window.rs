@@ -3,8 +3,8 @@
 use std::cell::{OnceCell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 use eframe::{EframeWinitApplication, UserEvent};
@@ -13,19 +13,41 @@ use winit::event::{DeviceEvent, DeviceId, StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
+use super::settings::{GpuSettings, SettingsPanel};
 use super::{Editor, Graphics, files};
 use crate::{Error, Result, gpu};
 
 /// Whether the window's device is gone, as after a driver's reset. Nothing can be drawn then.
 static IS_LOST: AtomicBool = AtomicBool::new(false);
 
+/// What to tell the user about the adapters that were passed over, or why none will do. eframe keeps its errors to itself.
+type Selection = Arc<OnceLock<Result<Vec<String>>>>;
+
 /// How eframe is to choose an adapter and open its device.
 pub fn wgpu_setup() -> WgpuSetup {
-    let choose = |adapters: &[wgpu::Adapter], surface: Option<&wgpu::Surface<'_>>| {
-        let can_draw = |adapter: &wgpu::Adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface));
-        let (others, gl): (Vec<_>, Vec<_>) =
-            adapters.iter().cloned().partition(|adapter| adapter.get_info().backend != wgpu::Backend::Gl);
-        [others, gl].into_iter().flat_map(gpu::best_first).find(can_draw).ok_or_else(|| gpu::NO_ADAPTER.to_owned())
+    setup_for(None, None, Selection::default())
+}
+
+/// The adapter that is `required` must start. One that is only `preferred` may have been removed since it was chosen.
+fn setup_for(required: Option<String>, preferred: Option<String>, selection: Selection) -> WgpuSetup {
+    let choose = move |adapters: &[wgpu::Adapter], surface: Option<&wgpu::Surface<'_>>| {
+        let mut candidates = gpu::candidates(adapters);
+        candidates.retain(|found| surface.is_none_or(|surface| found.adapter.is_surface_supported(surface)));
+        // eframe gives up if its one attempt fails, so each adapter is tried here first.
+        let start = |name: Option<String>| {
+            let choice = gpu::Choice { name, ..gpu::Choice::default() };
+            let started = choice.start_first([candidates.clone()], |found| gpu::open_device(found).map(drop))?;
+            Ok::<_, Error>((started.candidate.adapter, started.failures))
+        };
+        let started = match (&required, &preferred) {
+            (None, Some(name)) => start(Some(name.clone())).or_else(|_| {
+                let (adapter, failures) = start(None)?;
+                Ok((adapter, [vec![format!("{name} from the GPU settings is not available")], failures].concat()))
+            }),
+            _ => start(required.clone()),
+        };
+        selection.get_or_init(|| started.clone().map(|(_, failures)| failures));
+        started.map(|(adapter, _)| adapter).map_err(|error| error.to_string())
     };
     WgpuSetup::CreateNew(WgpuSetupCreateNew {
         instance_descriptor: gpu::instance_descriptor(),
@@ -67,8 +89,8 @@ impl ApplicationHandler<UserEvent> for Handler<'_> {
     }
 }
 
-/// Runs the editor until its window is closed.
-pub fn run(file: Option<&Path>) -> Result<()> {
+/// Runs the editor until its window is closed. What `overrides` sets replaces the saved settings, for this run only.
+pub fn run(file: Option<&Path>, overrides: GpuSettings) -> Result<()> {
     let graph = file.map(files::load).transpose()?;
     let no_window = |cause: &str| {
         Error::Gpu(format!("cannot open a window: {cause}. `cuesta build` and `cuesta render` need none"))
@@ -88,8 +110,10 @@ pub fn run(file: Option<&Path>) -> Result<()> {
         .with_min_inner_size([960.0, 560.0]);
     let mut options =
         eframe::NativeOptions { viewport: viewport.with_icon(egui::IconData::default()), ..Default::default() };
-    options.wgpu_options.wgpu_setup = wgpu_setup();
     let folder = crate::catalog::library::data_folder().unwrap_or_else(|| std::env::temp_dir().join("cuesta"));
+    let selection = Selection::default();
+    options.wgpu_options.wgpu_setup =
+        setup_for(overrides.adapter.clone(), GpuSettings::load(&folder).adapter, selection.clone());
     let outcome = RefCell::new(Err(no_window(&format!("nothing can draw to it: {}", gpu::NO_ADAPTER))));
     let device = OnceCell::new();
     let create = |creation: &eframe::CreationContext<'_>| {
@@ -100,8 +124,14 @@ pub fn run(file: Option<&Path>) -> Result<()> {
                 context.request_repaint();
             });
         }
-        let editor =
-            Graphics::of(creation).and_then(|graphics| Editor::new(&creation.egui_ctx, graphics, graph, folder, true));
+        let settings = SettingsPanel::new(creation, &folder, overrides);
+        let mut editor = Graphics::of(creation, &settings)
+            .and_then(|graphics| Editor::new(&creation.egui_ctx, graphics, settings, graph, folder, true));
+        if let (Ok(editor), Some(Ok(failures))) = (&mut editor, selection.get())
+            && !failures.is_empty()
+        {
+            editor.model.complain(format!("Using {} instead: {}", editor.adapter, failures.join("; ")));
+        }
         outcome.replace(editor.as_ref().map(drop).map_err(Error::clone)).ok();
         Ok(Box::new(editor?) as Box<dyn eframe::App>)
     };
@@ -117,5 +147,8 @@ pub fn run(file: Option<&Path>) -> Result<()> {
         return Err(Error::Gpu("the GPU was lost; start Cuesta again, and it offers any unsaved work".to_owned()));
     }
     ended.unwrap_or_else(|panic| resume_unwind(panic)).map_err(failed)?;
+    if let Some(Err(error)) = selection.get() {
+        return Err(error.clone());
+    }
     outcome.into_inner()
 }

@@ -1,6 +1,7 @@
 //! Runs batches of targets in turn, and says beforehand what memory they take.
 
 use super::Engine;
+use super::caches::Caches;
 use super::evaluation::{self, Evaluation};
 use super::keys;
 use super::plan::{Plan, Step};
@@ -53,15 +54,16 @@ impl Engine {
             .filter(|keyed| !keyed.files.is_empty())
             .map(|keyed| (keyed.key, keyed.files.clone()))
             .collect();
-        let is_tight = self.gpu.pool.budget.is_some_and(|budget| whole.peak_bytes(program) > budget);
+        let is_tight = whole.peak_bytes(program) > self.gpu.share.bytes();
         let is_long = batches.len() > 1 || sharing != Sharing::Off || is_tight;
         let in_pieces = is_long || whole.shelved().next().is_some();
-        self.gpu.pool.repeats_itself = is_long;
+        self.gpu.repeats_itself = is_long;
+        let caches = Caches::lock(&self.caches, &self.gpu.share);
         let mut evaluation = Evaluation {
             gpu: &mut self.gpu,
-            memory: &self.memory,
+            memory: &caches.memory,
             disk: self.disk.as_ref(),
-            shelf: &self.shelf,
+            shelf: &caches.shelf,
             program,
             keys: &keys,
             control,
@@ -87,14 +89,14 @@ impl Engine {
                 evaluation.run(&plan, 1.0 / batches.len() as f32, &mut |recorder, target, fields| {
                     deliver(recorder, batch, target, fields)
                 })?;
-                self.shelf.borrow_mut().finish_batch(batch);
+                caches.shelf.borrow_mut().finish_batch(batch);
                 Ok(())
             })
         };
         let Evaluation { rows, warnings, .. } = evaluation;
         self.report.add_rows(rows.into_values());
         self.report.remark(Vec::new(), warnings);
-        self.shelf.get_mut().tidy(self.memory.get_mut().capacity / 2);
+        caches.shelf.borrow_mut().tidy(caches.memory.borrow().capacity / 2);
         result
     }
 
@@ -105,11 +107,11 @@ impl Engine {
         pieces.chain(batches).map(|targets| Plan::new(program, &targets, true).peak_bytes(program)).max().unwrap_or(0)
     }
 
-    /// Whether one plan for `targets` is sure to fit the budget and the adapter, beside any pieces that it needs.
-    pub(crate) fn can_hold(&self, program: &Program, targets: &[(Wire, Grid)]) -> bool {
+    /// Whether one plan for `targets` is sure to fit `bytes` and the adapter, beside any pieces that it needs.
+    pub(crate) fn can_hold(&self, program: &Program, targets: &[(Wire, Grid)], bytes: u64) -> bool {
         let plan = Plan::new(program, &steps_for(program, &[targets.to_vec()])[0], true);
         let (limits, mut grids) = (&self.gpu.limits, plan.steps.node_weights().map(|step| step.grid));
-        plan.peak_bytes(program) <= self.gpu.pool.budget.unwrap_or(u64::MAX)
+        plan.peak_bytes(program) <= bytes
             && grids.all(|grid| {
                 grid.size[0].max(grid.size[1]) <= limits.max_texture_dimension_2d
                     && 4 * grid.samples() <= limits.max_storage_buffer_binding_size

@@ -13,10 +13,7 @@ use crate::gpu::Gpu;
 use crate::graph::Program;
 use crate::solvers::Part;
 use crate::solvers::journal::Ledgers;
-use crate::{Control, NodeReport, Result};
-
-/// wgpu cannot say how much memory is free, so without a budget the shelf stops here.
-const DEFAULT_SHELF_BYTES: u64 = 3 << 30;
+use crate::{Control, Error, NodeReport, Result};
 
 pub struct Evaluation<'a> {
     pub gpu: &'a mut Gpu,
@@ -105,12 +102,16 @@ impl Evaluation<'_> {
                 pinned.push(key);
             }
         };
-        let room =
-            self.gpu.pool.budget.map_or(DEFAULT_SHELF_BYTES, |budget| budget.saturating_sub(plan.peak_bytes(program)));
+        let room = self.gpu.share.bytes().saturating_sub(plan.peak_bytes(program));
+        let is_strict = self.gpu.share.strict_limit().is_some();
 
         let (mut rows, warnings) = (BTreeMap::new(), &mut self.warnings);
         let result = record(self.gpu, memory, control, |recorder| {
-            shelf.borrow_mut().make_room(recorder, room)?;
+            match shelf.borrow_mut().make_room(recorder, room) {
+                // A temporary file could not be written. The card may still hold more than the default budget.
+                Err(Error::Faults(_)) if !is_strict => {}
+                result => result?,
+            }
             run.execute(schedule, recorder, &mut rows, warnings, deliver)
         });
         pinned.into_iter().for_each(|key| shelf.borrow_mut().pin(key, -1));

@@ -37,10 +37,6 @@ pub struct MemoryCache {
 }
 
 impl MemoryCache {
-    pub fn new(capacity: u64) -> Self {
-        Self { capacity, ..Self::default() }
-    }
-
     /// A result that holds `grid`, and perhaps more.
     pub fn get(&mut self, key: ResultKey, grid: Grid) -> Option<&mut Product> {
         let (used, product) =

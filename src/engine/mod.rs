@@ -1,6 +1,7 @@
 //! Evaluation: planning, scheduling and caching.
 
 mod batches;
+mod caches;
 mod disk;
 mod evaluation;
 mod keys;
@@ -13,10 +14,12 @@ mod run;
 mod shelf;
 mod simulation;
 mod stream;
+#[cfg(test)]
+mod tests;
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fmt;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 pub(crate) use batches::Sharing;
@@ -25,53 +28,63 @@ pub use report::{Ledger, NodeReport, Report, Status};
 pub use simulation::Simulation;
 pub(crate) use stream::Stream;
 
+use self::caches::Caches;
 use self::disk::DiskCache;
 use self::keys::{Files, ResultKey};
-use self::memory::MemoryCache;
-use self::shelf::Shelf;
-use crate::gpu::{self, Field, Gpu, Readback, Recorder};
+use crate::gpu::{self, Budget, Evict, Field, Gpu, Limit, Readback, Recorder, Started};
 use crate::graph::{Program, Resolved, Wire};
 use crate::solvers::Part;
 use crate::world::RESOLUTIONS;
 use crate::{Control, Error, Fault, Graph, Grid, Result};
 
-/// wgpu cannot say how much memory is free, so without a budget the cache stops here.
-const DEFAULT_CACHE_BYTES: u64 = 2 << 30;
 const DISK_CACHE_BYTES: u64 = 8 << 30;
 
 /// Evaluates graphs on one GPU, and keeps results for the evaluations that follow.
 pub struct Engine {
     pub(crate) gpu: Gpu,
-    memory: RefCell<MemoryCache>,
+    caches: Arc<Mutex<Caches>>,
     disk: Option<DiskCache>,
-    shelf: RefCell<Shelf>,
     /// The last evaluation's imported files, which are slow to decode, by node key.
     files: HashMap<blake3::Hash, Files>,
     pub(crate) report: Report,
+    /// Why each better adapter than this one did not start.
+    pub(crate) adapter_failures: Vec<String>,
 }
 
 impl Engine {
-    /// Opens a device on the best adapter: a real GPU if there is one, else a software adapter.
+    /// Opens a device on the best adapter that starts: a real GPU if there is one, else a software adapter.
     pub fn new(options: EngineOptions) -> Result<Self> {
-        let (device, queue) = gpu::open(options.adapter.as_deref(), options.require_gpu)?;
-        Self::with_device(device, queue, options)
+        let Started { candidate, value: (device, queue), failures } = options.choice.open()?;
+        let budget = Budget::new(Limit::new(options.memory, || candidate.default_budget()));
+        Ok(Self { adapter_failures: failures, ..Self::sharing(device, queue, options.cache, &budget, 1)? })
     }
 
     /// Works on the caller's device, which needs only wgpu's default features and limits.
     /// The options that choose an adapter are ignored.
     pub fn with_device(device: wgpu::Device, queue: wgpu::Queue, options: EngineOptions) -> Result<Self> {
-        let capacity = if options.cache == Cache::Off { 0 } else { options.memory.unwrap_or(DEFAULT_CACHE_BYTES) };
-        let mut shelf = Shelf::default();
-        if let Cache::Disk(folder) = options.cache {
-            shelf.folder = Some(folder);
-        }
+        let budget = Budget::new(Limit::new(options.memory, || gpu::default_budget(&device)));
+        Self::sharing(device, queue, options.cache, &budget, 1)
+    }
+
+    /// An engine that shares `budget` with others, in proportion to their weights.
+    pub(crate) fn sharing(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        cache: Cache,
+        budget: &Budget,
+        weight: u64,
+    ) -> Result<Self> {
+        let mut caches = Caches { keeps_results: cache != Cache::Off, ..Caches::default() };
+        let folder = if let Cache::Disk(folder) = cache { Some(folder) } else { None };
+        caches.shelf.get_mut().folder = folder.clone();
+        let caches = Arc::new(Mutex::new(caches));
         Ok(Self {
-            gpu: Gpu::new(device, queue, options.memory)?,
-            memory: RefCell::new(MemoryCache::new(capacity)),
-            disk: shelf.folder.clone().map(|folder| DiskCache { folder, capacity: DISK_CACHE_BYTES }),
-            shelf: RefCell::new(shelf),
+            gpu: Gpu::new(device, queue, budget.join(weight, caches.clone()))?,
+            caches,
+            disk: folder.map(|folder| DiskCache { folder, capacity: DISK_CACHE_BYTES }),
             files: HashMap::new(),
             report: Report::default(),
+            adapter_failures: Vec::new(),
         })
     }
 
@@ -152,13 +165,14 @@ impl Engine {
         control: &Control,
         work: impl FnOnce(&mut Recorder<'_>) -> Result<T>,
     ) -> Result<T> {
-        memory::record(&mut self.gpu, &self.memory, control, work)
+        let caches = Caches::lock(&self.caches, &self.gpu.share);
+        memory::record(&mut self.gpu, &caches.memory, control, work)
     }
 
     /// Empties the cache in GPU memory, keeping compiled shaders.
     pub(crate) fn forget_results(&mut self) {
-        while self.memory.get_mut().evict() {}
-        self.shelf.get_mut().tidy(0);
+        let mut caches = Caches::lock(&self.caches, &self.gpu.share);
+        while caches.evict() {}
     }
 
     pub(crate) fn close_report(&mut self, started: Instant) {
@@ -226,7 +240,7 @@ impl Engine {
         let wire = program.real(wire);
         self.key_of(program, wire.node).is_some_and(|node| {
             let key = ResultKey { node, part: Part::Output(wire.output), cells };
-            self.memory.get_mut().get(key, program.world.whole(cells)).is_some()
+            Caches::lock(&self.caches, &self.gpu.share).memory.get_mut().get(key, program.world.whole(cells)).is_some()
         })
     }
 

@@ -117,6 +117,11 @@ impl Shelf {
         }
     }
 
+    /// Drops every piece, and says whether there was one.
+    pub fn clear(&mut self) -> bool {
+        !std::mem::take(&mut self.pieces).is_empty()
+    }
+
     /// Keeps only whole pieces on the GPU, and of those the last used that fit `bytes`.
     pub fn tidy(&mut self, bytes: u64) {
         self.futures.clear();

@@ -2,6 +2,7 @@
 
 use super::Engine;
 use super::batches::steps_for;
+use super::caches::Caches;
 use super::keys::{self, Keyed};
 use super::memory::record;
 use super::plan::Plan;
@@ -29,8 +30,9 @@ impl Engine {
         control: &Control,
         deliver: &mut Deliver<'_>,
     ) -> Result<()> {
+        let caches = Caches::lock(&self.caches, &self.gpu.share);
         let (memory, shelf, steps) =
-            (&self.memory, &self.shelf, steps_for(program, &[targets.to_vec()]).swap_remove(0));
+            (&caches.memory, &caches.shelf, steps_for(program, &[targets.to_vec()]).swap_remove(0));
         let plan = &Plan::pruned(program, &steps, false, |step| {
             memory.borrow_mut().get(keys::of_step(keys, step), step.grid).is_some()
         });

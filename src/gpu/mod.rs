@@ -3,7 +3,10 @@
 
 mod adapter;
 mod args;
+mod assignment;
 mod batch;
+mod budget;
+mod card;
 mod kernel;
 mod pool;
 mod readback;
@@ -16,10 +19,12 @@ mod transfer;
 use std::collections::HashMap;
 use std::sync::{Arc, RwLock};
 
-pub use adapter::{NO_ADAPTER, adapters, describe, is_software, open};
+pub use adapter::{Candidate, Choice, NO_ADAPTER, Started, adapters, describe, is_software};
 #[cfg(feature = "editor")]
-pub use adapter::{best_first, device_descriptor, instance_descriptor};
+pub use adapter::{candidates, device_descriptor, instance_descriptor, open_device};
 pub use args::{Arg, Args};
+pub use budget::{Budget, Evict, Limit, Share};
+pub use card::memory_of_device;
 pub use kernel::Module;
 pub use pool::{Buffer, Field, Lease};
 pub use readback::Readback;
@@ -42,6 +47,12 @@ pub struct Gpu {
     pub info: wgpu::AdapterInfo,
     pub limits: wgpu::Limits,
     pub pool: pool::Pool,
+    /// The pool's part of the memory budget.
+    pub share: Share,
+    /// Whether the same work is done over and over, so that much of what is idle will soon be wanted again.
+    pub repeats_itself: bool,
+    /// Whether something has failed for want of budget.
+    pub fell_short: bool,
     /// While this is there, each timed dispatch is added to it, with its milliseconds.
     pub profile: Option<Vec<(timer::Dispatch, f64)>>,
     modules: HashMap<blake3::Hash, Arc<Module>>,
@@ -49,13 +60,23 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Fields and working buffers together never take more than `budget` bytes.
-    pub fn new(device: wgpu::Device, queue: wgpu::Queue, budget: Option<u64>) -> Result<Self> {
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue, share: Share) -> Result<Self> {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let uniforms = guarded(&device, || Ok(new_buffer(&device, UNIFORM_BYTES, usage)))?;
         let (info, limits) = (device.adapter_info(), device.limits());
-        let pool = pool::Pool::new(budget);
-        Ok(Self { device, queue, info, limits, pool, profile: None, modules: HashMap::new(), uniforms })
+        Ok(Self {
+            device,
+            queue,
+            info,
+            limits,
+            pool: share.pool(),
+            share,
+            repeats_itself: false,
+            fell_short: false,
+            profile: None,
+            modules: HashMap::new(),
+            uniforms,
+        })
     }
 
     /// The compiled form of `source` with the code that `more` gives, made once for each text and `variant` of that.
@@ -73,6 +94,11 @@ impl Gpu {
         self.modules.insert(hash, module.clone());
         Ok(module)
     }
+}
+
+/// The memory budget on a device, if the user sets none.
+pub fn default_budget(device: &wgpu::Device) -> u64 {
+    budget::default_bytes(device.adapter_info().device_type, memory_of_device(device))
 }
 
 pub fn new_buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {

@@ -52,13 +52,10 @@ struct Stock {
     made: u64,
 }
 
+/// Clones are the same pool.
+#[derive(Clone, Default)]
 pub struct Pool {
     stock: Arc<Mutex<Stock>>,
-    pub budget: Option<u64>,
-    /// Whether the same work is done over and over, so that much of what is idle will soon be wanted again.
-    pub repeats_itself: bool,
-    /// Whether something has failed for want of budget.
-    pub fell_short: bool,
 }
 
 /// A resource on loan. It holds whatever its last user left in it.
@@ -106,10 +103,6 @@ impl Lease {
 }
 
 impl Pool {
-    pub fn new(budget: Option<u64>) -> Self {
-        Self { stock: Arc::default(), budget, repeats_itself: false, fell_short: false }
-    }
-
     pub fn bytes(&self) -> u64 {
         lock(&self.stock).bytes
     }

@@ -9,6 +9,7 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 
 use super::batch::{Batch, Sender};
+use super::budget::NoRoom;
 use super::kernel::{Kernel, missing};
 use super::pool::{Lease, Shape};
 use super::timer::{Dispatch, Timer};
@@ -39,7 +40,7 @@ pub struct Recorder<'a> {
     sender: Sender,
     /// By pipeline and the resources bound.
     bind_groups: FxHashMap<Vec<u64>, wgpu::BindGroup>,
-    /// Absent on a device without timestamps, where each step is waited for and timed by the host.
+    /// Made at the first step. Where none is to be had, each step is waited for and timed by the host.
     timer: Option<Timer>,
     step: Option<(usize, Instant)>,
     milliseconds: Vec<f64>,
@@ -48,7 +49,7 @@ pub struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     pub fn new(gpu: &'a mut Gpu, control: &Control, evict: &'a dyn Fn() -> bool) -> Self {
         Self {
-            timer: gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(Timer::default),
+            timer: None,
             sender: Sender::new(gpu),
             gpu,
             control: control.clone(),
@@ -66,6 +67,7 @@ impl<'a> Recorder<'a> {
     pub fn begin_step(&mut self) -> Result<()> {
         if !self.is_streaming {
             self.end_step()?;
+            self.timer = self.timer.take().or_else(|| Timer::new(&self.gpu.device));
             self.step = Some((self.milliseconds.len(), Instant::now()));
         }
         self.milliseconds.push(0.0);
@@ -84,20 +86,28 @@ impl<'a> Recorder<'a> {
     /// Waits for all work, and gives the milliseconds that each step took.
     pub fn take_times(&mut self) -> Result<Vec<f64>> {
         self.end_step()?;
-        let mut milliseconds = std::mem::take(&mut self.milliseconds);
-        if let Some(timer) = self.timer.as_mut().map(std::mem::take) {
-            let device = self.gpu.device.clone();
-            if let Some(resolved) = timer.resolve(&device, self.encoder()) {
-                let (words, period) = (self.read_small(&resolved)?, self.gpu.queue.get_timestamp_period());
-                for ((step, dispatch), time) in timer.read(&words, period) {
-                    milliseconds[step] += time;
-                    if let (Some(profile), Some(dispatch)) = (&mut self.gpu.profile, dispatch) {
-                        profile.push((dispatch, time));
-                    }
+        self.read_timer()?;
+        self.timer = None;
+        Ok(std::mem::take(&mut self.milliseconds))
+    }
+
+    /// Waits for the passes so far, and adds their times to their steps.
+    fn read_timer(&mut self) -> Result<()> {
+        let Some(mut timer) = self.timer.take() else { return Ok(()) };
+        // Once the passes have ended, the copy does not rely on the back end to order it after their timestamps.
+        self.wait()?;
+        let device = self.gpu.device.clone();
+        if let Some(resolved) = timer.resolve(&device, self.encoder()) {
+            let (words, period) = (self.read_small(&resolved)?, self.gpu.queue.get_timestamp_period());
+            for ((step, dispatch), time) in timer.read(&words, period) {
+                self.milliseconds[step] += time;
+                if let (Some(profile), Some(dispatch)) = (&mut self.gpu.profile, dispatch) {
+                    profile.push((dispatch, time));
                 }
             }
         }
-        Ok(milliseconds)
+        self.timer = Some(timer);
+        Ok(())
     }
 
     /// A field with unknown contents.
@@ -139,30 +149,39 @@ impl<'a> Recorder<'a> {
     }
 
     pub(super) fn allocate(&mut self, shape: Shape) -> Result<Arc<Lease>> {
-        let budget = self.gpu.pool.budget.unwrap_or(u64::MAX);
+        let most_idle = if self.gpu.repeats_itself { REPEATING_IDLE_BYTES } else { IDLE_BYTES };
         loop {
-            if let Some(lease) = self.gpu.pool.reuse(shape) {
+            let Gpu { pool, share, device, .. } = &*self.gpu;
+            if let Some(lease) = pool.reuse(shape) {
                 return Ok(lease);
             }
-            let (needed, idle) = (self.gpu.pool.bytes() + shape.bytes(), self.gpu.pool.idle_bytes());
-            if idle > if self.gpu.pool.repeats_itself { REPEATING_IDLE_BYTES } else { IDLE_BYTES }
-                || (needed > budget && idle > 0)
-            {
+            let (idle, is_past_share) = (pool.idle_bytes(), pool.bytes() + shape.bytes() > share.bytes());
+            if idle > most_idle || (is_past_share && idle > 0) {
                 self.release_idle()?;
-            } else if needed <= budget {
-                match self.gpu.pool.create(&self.gpu.device, shape) {
-                    // The card may have less memory free than the budget allows.
-                    Err(_) if idle > 0 || (self.evict)() => self.release_idle()?,
-                    result => return result,
+                continue;
+            }
+            if is_past_share && (self.evict)() {
+                continue;
+            }
+            match share.with_room(shape.bytes(), || pool.create(device, shape)) {
+                Ok(Ok(lease)) => return Ok(lease),
+                // The card may have less memory free than the budget allows, or other engines may hold the rest.
+                _ if idle > 0 || (self.evict)() => self.release_idle()?,
+                Ok(Err(error)) => return Err(error),
+                Err(NoRoom::Yet) => {
+                    self.control.check()?;
+                    share.wait();
                 }
-            } else if !(self.evict)() {
-                self.gpu.pool.fell_short = true;
-                let message = format!(
-                    "it needs at least {} of GPU memory, but the budget (--memory) is {}",
-                    bytes(needed),
-                    bytes(budget)
-                );
-                return Err(Error::Gpu(message));
+                Err(NoRoom::For(needed)) => {
+                    let Some(limit) = share.strict_limit() else { return pool.create(device, shape) };
+                    self.gpu.fell_short = true;
+                    let message = format!(
+                        "it needs at least {} of GPU memory, but the budget (--memory) is {}",
+                        bytes(needed),
+                        bytes(limit)
+                    );
+                    return Err(Error::Gpu(message));
+                }
             }
         }
     }
@@ -241,6 +260,9 @@ impl<'a> Recorder<'a> {
 
     /// The pass, ready to dispatch `kernel` with at least `threads` threads.
     fn bind(&mut self, kernel: &Kernel, args: &Args, threads: u64) -> Result<&mut wgpu::ComputePass<'static>> {
+        if self.timer.as_ref().is_some_and(Timer::is_full) {
+            self.read_timer()?;
+        }
         let alignment = self.gpu.limits.min_uniform_buffer_offset_alignment as usize / 4;
         let (mut key, mut offsets, mut bytes) = (vec![kernel.id], Vec::new(), 0);
         let mut entries = Vec::with_capacity(kernel.slots.len());
@@ -268,7 +290,7 @@ impl<'a> Recorder<'a> {
         let dispatch = self.gpu.profile.is_some().then(|| Dispatch { kernel: kernel.name.clone(), bytes });
         let pass = self.pass.take().filter(|_| dispatch.is_none()).unwrap_or_else(|| {
             let timestamp_writes =
-                self.timer.as_mut().zip(self.step).map(|(timer, (step, _))| timer.next_pass(device, (step, dispatch)));
+                self.timer.as_mut().zip(self.step).map(|(timer, (step, _))| timer.next_pass((step, dispatch)));
             let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
             let encoder = self.batch.encoder.get_or_insert_with(|| device.create_command_encoder(&Default::default()));
             encoder.begin_compute_pass(&descriptor).forget_lifetime()

@@ -71,7 +71,7 @@ impl Recorder<'_> {
     pub fn download(&mut self, field: &Field, grid: Grid) -> Result<Vec<f32>> {
         let [width, height] = grid.size;
         let row_bytes = row_bytes(width);
-        let band_bytes = BAND_BYTES.min(self.gpu.pool.budget.unwrap_or(u64::MAX) / 8);
+        let band_bytes = BAND_BYTES.min(self.gpu.share.bytes() / 8);
         let band = ((band_bytes / u64::from(row_bytes)) as u32).clamp(1, height);
         let staging = Buffer(self.allocate(Shape::Staging(u64::from(band * row_bytes)))?);
         let mut samples = vec![0.0; grid.samples() as usize];

@@ -21,7 +21,7 @@ pub fn portrait(
     let is_doubled = size.iter().all(|side| *side <= DOUBLED_UP_TO) && !gpu::is_software(engine.adapter());
     let error = Some(if gpu::is_software(engine.adapter()) { 4.0 } else { 2.0 });
     let options = PlanetOptions { error, water: look.water, ..PlanetOptions::default() };
-    let options = options.memory(engine.gpu.pool.budget.map_or(TILE_BYTES, |budget| budget / 2));
+    let options = options.memory(engine.gpu.share.strict_limit().map_or(TILE_BYTES, |budget| budget / 2));
     let mut planet = Planet::of(engine, program, sources, options, control)?;
     let (land, scale) = (planet.scene.land.clone(), 1 + usize::from(is_doubled));
     let pose = Pose::of(shot, &land.planet, |latitude, longitude| {

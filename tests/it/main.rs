@@ -1,5 +1,6 @@
 //! The integration tests, in one binary because linking is slow. Those that need a GPU fail without one.
 
+mod adapters;
 mod brushes;
 mod cache;
 mod catalogue;

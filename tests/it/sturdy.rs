@@ -122,7 +122,10 @@ fn a_strangers_names_stay_text_in_job_lists_and_json_and_tables_hold_only_number
     let nodes = r#""land": (kind: "noise"), "a": (kind: "export", inputs: {"field": "land"}, params: {"path": "{name}.r32"}),
         "b": (kind: "scatter", inputs: {"height": "land"}, params: {"path": "{name}.csv", "spacing": 200}),"#;
     write(&folder, &file, graph_text(nodes));
-    let jobs = program(&folder).args(["jobs", &file, "--seeds=1..1", "--", "--report=r.json"]).output().unwrap();
+    let jobs = program(&folder)
+        .args(["jobs", &file, "--seeds=1..1", "--", "--report=r.json", crate::adapters::any_adapter()])
+        .output()
+        .unwrap();
     write(&folder, "jobs.sh", jobs.stdout);
     let ran = std::process::Command::new("sh").arg("jobs.sh").current_dir(&folder).output().unwrap();
     assert!(ran.status.success() && !folder.path().join("run").exists(), "{ran:?}");

@@ -7,6 +7,7 @@ mod files;
 mod inspector;
 mod planet;
 mod recipes;
+mod settings;
 mod transport;
 mod view;
 #[cfg(target_os = "linux")]

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use assert_cmd::prelude::*;
 
 use super::*;
+use crate::adapters::any_adapter;
 
 /// The files of `g.ron` in 3 × 2 tiles, as one process builds them.
 fn expected(folder: &TempDir) -> BTreeMap<String, Vec<u8>> {
@@ -25,7 +26,7 @@ fn shell(folder: &TempDir, line: &str) -> Command {
 fn gnu_parallel_builds_the_same_tiles_and_no_level_twice() {
     let folder = folder();
     let expected = expected(&folder);
-    let jobs = cuesta(&folder, "jobs g.ron --tiles 3x2", 0).0;
+    let jobs = cuesta(&folder, &format!("jobs g.ron --tiles 3x2 -- {}", any_adapter()), 0).0;
     let reported = jobs.lines().rev().zip(0..).map(|(job, number)| format!("{job} --report r{number}.json\n"));
     write(&folder, "jobs.txt", reported.collect::<String>());
     shell(&folder, "parallel --jobs 3 < jobs.txt").assert().success();
@@ -34,7 +35,8 @@ fn gnu_parallel_builds_the_same_tiles_and_no_level_twice() {
     let coarse = rows.filter(|row| row["name"] == "slid" && row["resolution"] == 65 && row["status"] == "ran");
     assert_eq!(coarse.count(), 1);
 
-    shell(&folder, "$CUESTA jobs g.ron --seeds 4..5 --out seeds -- --only h | parallel").assert().success();
+    let seeds = format!("$CUESTA jobs g.ron --seeds 4..5 --out seeds -- --only h {} | parallel", any_adapter());
+    shell(&folder, &seeds).assert().success();
     cuesta(&folder, "build g.ron --seed 5 --only h --out five", 0);
     assert!(visible(&folder.path().join("seeds/seed_5")) == visible(&folder.path().join("five")));
 }
@@ -48,7 +50,8 @@ fn the_slurm_script_prepares_and_then_submits_a_task_for_each_tile() {
         echo "$*" >> submitted; cat > script; last=$(echo "$*" | sed -n 's/.*--array=0-\([0-9]*\).*/\1/p')
         for task in $(seq 0 "${last:-0}"); do SLURM_ARRAY_TASK_ID=$task sh script >&2; done; echo '17;cluster'
     }"#;
-    write(&folder, "submit.sh", [sbatch, &cuesta(&folder, "jobs g.ron --tiles 3x2 --slurm", 0).0].join("\n"));
+    let script = cuesta(&folder, &format!("jobs g.ron --tiles 3x2 --slurm -- {}", any_adapter()), 0).0;
+    write(&folder, "submit.sh", [sbatch, &script].join("\n"));
     shell(&folder, "sh submit.sh --gres=gpu:1").assert().success();
     assert!(visible(&folder.path().join("out")) == expected);
     let submitted = String::from_utf8(contents(&folder, "submitted")).unwrap();
