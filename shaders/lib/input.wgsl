@@ -28,7 +28,9 @@ fn cuesta_cubic_NAME(at: vec2f, bounded: bool) -> f32 {
             cuesta_own_NAME(base + vec2i(1, y - 1)),
             cuesta_own_NAME(base + vec2i(2, y - 1)),
         ) - nearest;
-        rows[y] = cuesta_spline(row, t.x, base.x == low.x, base.x + 2 > high.x);
+        let across = cuesta_spline(row, t.x, base.x == low.x, base.x + 2 > high.x);
+        // FXC, a compiler for DX12, rejects a store to `rows[y]`.
+        rows = select(rows, vec4f(across), vec4i(0, 1, 2, 3) == vec4i(y));
         if y == 1 || y == 2 {
             bounds = vec2f(min(bounds.x, min(row.y, row.z)), max(bounds.y, max(row.y, row.z)));
         }

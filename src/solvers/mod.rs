@@ -22,6 +22,8 @@ mod pass;
 mod placed;
 mod planet;
 mod pointwise;
+#[cfg(test)]
+pub mod portability;
 mod routing;
 mod seams;
 mod segments;
