@@ -8,6 +8,7 @@ mod inspector;
 mod outside_edits;
 mod planet;
 mod recipes;
+mod settings;
 mod transport;
 mod view;
 #[cfg(target_os = "linux")]
