@@ -16,9 +16,9 @@ use crate::solvers::{Imported, Land, Placement, Site};
 use crate::world::RESOLUTIONS;
 use crate::{Fault, Grid, Result};
 
-/// An export on an import's grid keeps that file's range while its land passes the range by no more than this share.
-/// Erosion often dips a little below the lowest sample, and that must not change the numbers typed into an engine.
-const KEPT_RANGE_SLACK: f64 = 0.01;
+/// An export on an import's grid keeps that file's range while its land passes the bottom and the top by no more than these
+/// shares of it. Erosion often cuts a little below the lowest sample, and that must not change the numbers typed into an engine.
+const KEPT_RANGE_SLACK: [f64; 2] = [0.01, 1e-4];
 
 pub fn format(program: &Program, node: &Resolved, path: &Path) -> Result<Format, Fault> {
     let port_type = node.inputs[0].map_or(PortType::Any, |input| program.port_type(input));
@@ -67,7 +67,7 @@ pub fn fitted(extremes: [f32; 2]) -> [f64; 2] {
 /// The range `kept` from a source file, widened if the land has outgrown it.
 fn widened_to_hold(kept: [f64; 2], extremes: [f32; 2], warnings: &mut Vec<String>) -> [f64; 2] {
     let ([low, high], [min, max]) = (kept, extremes.map(f64::from));
-    if (low - min).max(max - high) <= KEPT_RANGE_SLACK * (high - low) {
+    if low - min <= KEPT_RANGE_SLACK[0] * (high - low) && max - high <= KEPT_RANGE_SLACK[1] * (high - low) {
         return kept;
     }
     let wide = [low.min(min.floor()), high.max(max.ceil())];

@@ -151,7 +151,8 @@ impl Engine {
                 wanted.filter_map(|((export, _), tile)| Some((*export, tile.survey?))).collect();
             let surveys: Vec<_> =
                 wanted.iter().map(|(export, want)| Survey { want: *want, set: &sets.sets[*export] }).collect();
-            let found = pipeline.survey(self, &surveys, (share != Share::All).then(|| jobs[0].1))?;
+            let found =
+                pipeline.survey(self, &surveys, jobs.first().map(|(_, tile)| *tile).filter(|_| share != Share::All))?;
             wanted.keys().zip(found).for_each(|(export, extremes)| _ = commons[*export].extremes.set(extremes));
         }
         let remarks = pipeline.write(self, groups, &|index, export, given| {

@@ -73,14 +73,9 @@ impl GraphArgs {
         if self.seed.is_some_and(|seed| seed != stored.world().seed) {
             reach::warn_of_seed(graph, targets);
         }
-        // Each is tried on the graph with all the others made, since one of those may thaw the node.
-        self.set.iter().try_for_each(|(name, text)| {
-            let mut before = stored.clone();
-            for (other, text) in self.set.iter().filter(|(other, _)| other != name) {
-                before.set_from_text(other, text, Path::new(""))?;
-            }
-            reach::check_setting(&before, (name, text, Path::new("")), targets)
-        })
+        let settings: Vec<_> =
+            self.set.iter().map(|(name, text)| (name.clone(), text.clone(), PathBuf::new())).collect();
+        reach::check_settings(&stored, &settings, targets)
     }
 
     pub fn load(&self) -> Result<Graph> {

@@ -190,10 +190,7 @@ impl BuildArgs {
         let (variants, mut summary, mut failed) = (self.batch.variants(graph)?, Summary::default(), 0);
         let targets = &|program: &_| reach::exports(program, &self.only);
         self.graph.check_reach(graph, targets)?;
-        variants.iter().try_for_each(|variant| variant.check_reach(graph, targets))?;
-        if let Some(seeded) = variants.iter().find(|variant| variant.sets_seed()) {
-            reach::check_seeds(&seeded.of(graph).unwrap_or_else(|_| graph.clone()), targets)?;
-        }
+        super::batch::check_reach(&variants, graph, targets)?;
         let gate = Gate::reading(graph.inputs(&graph.resolve()).into_iter().chain(self.batch.inputs(&variants)));
         let report = self.report.as_deref().map(|path| self.report_file(path, &gate)).transpose()?;
         match &variants[..] {

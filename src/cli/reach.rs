@@ -1,6 +1,6 @@
 //! Tells the user when a frozen node keeps an option from having any effect.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::tell;
 use crate::graph::Program;
@@ -17,11 +17,16 @@ pub fn exports(program: &Program, only: &[String]) -> Vec<usize> {
     (0..program.nodes.len()).filter(is_built).collect()
 }
 
+/// A quick first test, since most graphs have nothing frozen and a batch asks for each of its rows.
+fn may_freeze(graph: &Graph) -> bool {
+    graph.nodes.values().any(|node| node.kind == "freeze" || node.kind.ends_with(".ron"))
+}
+
 /// Fails if `change` reaches no target because of a frozen node. Warns if only a part of it does.
 fn check(graph: &Graph, option: &str, change: impl FnOnce(&mut Graph), targets: Targets<'_>) -> Result<()> {
-    // Most graphs have nothing frozen, and a batch asks for each of its rows.
-    let may_freeze = graph.nodes.values().any(|node| node.kind == "freeze" || node.kind.ends_with(".ron"));
-    let Some(before) = may_freeze.then(|| graph.resolve()).filter(Program::has_frozen_nodes) else { return Ok(()) };
+    let Some(before) = may_freeze(graph).then(|| graph.resolve()).filter(Program::has_frozen_nodes) else {
+        return Ok(());
+    };
     let mut changed = graph.clone();
     change(&mut changed);
     let after = changed.resolve();
@@ -35,10 +40,18 @@ fn check(graph: &Graph, option: &str, change: impl FnOnce(&mut Graph), targets: 
     Err(place.saying(format!("it is frozen, so {option} would change nothing; thaw it{cure}")).into())
 }
 
-/// For a name, its value as text, and the folder that a file is named from.
-pub fn check_setting(graph: &Graph, (name, text, folder): (&str, &str, &Path), targets: Targets<'_>) -> Result<()> {
+/// Checks each setting on the graph with all the others made, since one of those may thaw the node. A setting is a name,
+/// its value as text, and the folder that a file is named from.
+pub fn check_settings(graph: &Graph, settings: &[(String, String, PathBuf)], targets: Targets<'_>) -> Result<()> {
     // A setting that cannot be made is reported when the graph is built.
-    check(graph, &format!("setting {name}"), |graph| drop(graph.set_from_text(name, text, folder)), targets)
+    let make = |graph: &mut Graph, (name, text, folder): &(String, String, PathBuf)| {
+        drop(graph.set_from_text(name, text, folder))
+    };
+    settings.iter().filter(|_| may_freeze(graph)).try_for_each(|setting| {
+        let mut before = graph.clone();
+        settings.iter().filter(|other| other.0 != setting.0).for_each(|other| make(&mut before, other));
+        check(&before, &format!("setting {}", setting.0), |graph| make(graph, setting), targets)
+    })
 }
 
 pub fn check_seeds(graph: &Graph, targets: Targets<'_>) -> Result<()> {

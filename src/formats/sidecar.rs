@@ -104,6 +104,12 @@ impl Sidecar {
         Ok(Some(sidecar))
     }
 
+    /// Whether `file` is, to the byte, what its sidecar was written for.
+    pub fn matches(file: &Path) -> bool {
+        let contents = Self::beside(file).ok().flatten().and_then(|sidecar| sidecar.contents);
+        contents.is_some_and(|contents| super::hash_of(file).is_ok_and(|hash| hash.to_string() == contents.hash))
+    }
+
     pub(super) fn fits(&self, size: [u32; 2]) -> bool {
         [self.width.unwrap_or(size[0]), self.height.unwrap_or(size[1])] == size
     }

@@ -44,14 +44,16 @@ pub fn layout(world: &World, samples: u32, tiles: [u32; 2]) -> Result<Layout, St
     let land = world.size.map(|side| (side / cell_m + 1e-6) as u32 + 1);
     let padded = |region: u32| [0, 1].map(|axis| land[axis].div_ceil(tiles[axis]).next_multiple_of(region));
     let longer = |size: [u32; 2]| (size[0] * tiles[0]).max(size[1] * tiles[1]);
-    // Padding to a larger region may call for a larger one still.
-    let regions = std::iter::successors(Some(USUAL_REGION), |region| Some(region * 2));
-    let size =
-        regions.map(|region| (region, padded(region))).find(|(region, size)| region_for(longer(*size)) <= *region);
-    match size.map(|(_, size)| size).filter(|size| longer(*size) <= 2 * REACH * LARGEST_REGION) {
-        Some(size) => Ok(Layout { size, cell_m: [cell_m; 2], tiles, shares_edges: false }),
-        None => Err(format!("Terrain3D holds at most {} samples a side", 2 * REACH * LARGEST_REGION)),
+    let least = padded(USUAL_REGION);
+    // A region larger than a tile would be mostly padding.
+    let region = region_for(longer(least)).min(1 << least[0].max(least[1]).ilog2());
+    if longer(padded(region)) > 2 * REACH * region {
+        let most = 2 * REACH;
+        return Err(format!(
+            "Terrain3D holds {most} regions a side, each of one tile and {LARGEST_REGION} samples at most; use fewer tiles or samples"
+        ));
     }
+    Ok(Layout { size: padded(region), cell_m: [cell_m; 2], tiles, shares_edges: false })
 }
 
 /// A position that the importer puts in the region whose first sample is `sample`. It rounds down, in 32-bit floats.
@@ -68,6 +70,7 @@ pub fn settings(world: &World, layout: &Layout, name: impl Fn([u32; 2]) -> Strin
     // Land starts at a region's corner, so an odd number of regions can only be centred as twice as many smaller ones.
     let is_odd = (2.0 * half[0].max(half[1]) / f64::from(USUAL_REGION)).round() % 2.0 == 1.0;
     let region = if is_odd && longer <= REACH * USUAL_REGION / 2 { USUAL_REGION / 2 } else { region_for(longer) };
+    let region = region.min(1 << (layout.size[0] | layout.size[1]).trailing_zeros());
     let first = [0, 1].map(|axis| {
         let regions = (half[axis] / f64::from(region)).round() as u32;
         -i64::from(regions.max((total[axis] / region).saturating_sub(REACH)).min(REACH) * region)

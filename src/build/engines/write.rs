@@ -186,7 +186,10 @@ pub(in crate::build) fn plan<'a>(
             folder.warnings.push(format!("{size} samples would be spaced past Terrain3D's limits, so it has {side}"));
         }
         folder.notes.push(lines.join("\n  "));
-        folder.text(&settings, &(lines.join("\n") + "\n"))
+        let text = lines.join("\n") + "\n";
+        folder.text(&settings, &text)?;
+        // A later build without tiles replaces `settings.txt`, and the set would be of no use without its numbers.
+        if tile.is_named { folder.text(&settings.with_file_name("settings_tiles.txt"), &text) } else { Ok(()) }
     };
     let wants = node.inputs.iter().flatten().map(|wire| (*wire, grid)).collect();
     Ok(Export {

@@ -1,5 +1,6 @@
 //! What is known of one finished tile: the build that made it, its place, and the hash of each of its files.
 
+use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,13 @@ pub enum Condition {
     Missing,
 }
 
+/// The third word of a GLB file is its length.
+fn stated_glb_length(file: &Path) -> Option<u64> {
+    let mut words = [[0; 4]; 3];
+    std::fs::File::open(file).and_then(|mut file| file.read_exact(words.as_flattened_mut())).ok()?;
+    Some(u32::from_le_bytes(words[2]).into())
+}
+
 impl Condition {
     pub fn of(file: &Path, hash: &str) -> Self {
         let Ok(length) = formats::regular_file(file) else { return Self::Missing };
@@ -55,7 +63,10 @@ impl Condition {
         // A range is given so that only the file's form is judged.
         let reading = Reading { range: Some([0.0, 1.0]), ..Reading::default() };
         let decodes = |reading: &Reading| SourceFile::read(file).and_then(|source| source.decode(reading)).is_ok();
-        let is_readable = || Format::options(file).is_err() || decodes(&reading) || decodes(&Reading::default());
+        let is_readable = || match Format::options(file) {
+            Ok(_) => decodes(&reading) || decodes(&Reading::default()),
+            Err(_) => formats::ending(file) != "glb" || stated_glb_length(file) == Some(length),
+        };
         // A file with no tile numbers, such as `settings.txt`, may have been replaced by a build without tiles.
         let is_tile = without_tile_numbers(file).is_some();
         if length > 0 && is_tile && is_readable() { Self::Edited } else { Self::Spoilt }

@@ -109,7 +109,16 @@ impl<'a> Swap<'a> {
         let conditions: Vec<_> = earlier.iter().map(|file| (&file.0, set.condition(&set.in_place, file))).collect();
         let named =
             |wanted| conditions.iter().filter(move |(_, found)| *found == wanted).map(|(name, _)| (*name).clone());
-        self.set_aside(set, named(Condition::Spoilt).collect());
+        // A file that no record knows is the user's, unless it equals the new one or is an unchanged export.
+        let is_users = |file: &&(PathBuf, String)| {
+            let (place, is_sidecar) =
+                (set.in_place.files.join(&file.0), record.names().any(|name| Sidecar::path_for(name) == file.0));
+            let is_known =
+                is_sidecar || self.leaving.contains(&place) || earlier.iter().any(|(name, _)| *name == file.0);
+            !is_known && set.condition(&set.in_place, file).is_changed() && !Sidecar::matches(&set.full(&place))
+        };
+        let users: Vec<_> = record.files.iter().filter(is_users).map(|(name, _)| name.clone()).collect();
+        self.set_aside(set, named(Condition::Spoilt).chain(users).collect());
         for name in record.names() {
             let place = set.in_place.files.join(name);
             if self.leaving.contains(&place) || !named(Condition::Edited).any(|edited| edited == *name) {

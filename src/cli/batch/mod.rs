@@ -85,16 +85,6 @@ impl Variant {
         }
     }
 
-    /// Refuses a setting that a frozen node keeps from all the `targets`.
-    pub fn check_reach(&self, graph: &Graph, targets: Targets<'_>) -> Result<()> {
-        let mut settings = self.settings.iter();
-        settings.try_for_each(|(name, text, folder)| reach::check_setting(graph, (name, text, folder), targets))
-    }
-
-    pub fn sets_seed(&self) -> bool {
-        self.seed.is_some()
-    }
-
     /// Empty unless it is one of a batch.
     pub fn title(&self) -> String {
         let parts = self.label.name.clone().into_iter().chain(self.label.seed.map(|seed| format!("seed {seed}")));
@@ -109,6 +99,17 @@ impl Variant {
         let faults = faults.flat_map(Error::into_faults).collect();
         Error::unless(faults, graph)
     }
+}
+
+/// Refuses a setting or seed of the `variants` that a frozen node keeps from all the `targets`.
+pub fn check_reach(variants: &[Variant], graph: &Graph, targets: Targets<'_>) -> Result<()> {
+    // Variants that differ only in their seeds follow each other.
+    let is_alike = |a: &Variant, b: &Variant| a.settings == b.settings && a.seed.is_some() == b.seed.is_some();
+    variants.chunk_by(is_alike).map(|alike| &alike[0]).try_for_each(|variant| {
+        reach::check_settings(graph, &variant.settings, targets)?;
+        let seeded = variant.seed.and_then(|_| variant.of(graph).ok());
+        seeded.map_or(Ok(()), |seeded| reach::check_seeds(&seeded, targets))
+    })
 }
 
 impl BatchArgs {

@@ -81,8 +81,13 @@ impl System {
             None => Units::Length(unit_m().unwrap_or(1.0)),
         };
         let height_unit = keys.height_unit().or(wkt.as_ref().and_then(Wkt::height_unit));
+        // Web Mercator does its sums on a sphere, but its latitudes are WGS 84's.
+        let radii_of = |(proj, text): &(Proj, String)| match text.contains("+nadgrids=@null") {
+            true => EARTH_RADII_M,
+            false => proj.ellipse_parameters().into(),
+        };
         Self {
-            radii_m: parsed.as_ref().map_or([major, minor], |(proj, _)| proj.ellipse_parameters().into()),
+            radii_m: parsed.as_ref().map_or([major, minor], radii_of),
             // Coordinates are turned into metres before they are unprojected.
             definition: parsed.map(|(_, text)| without(&text, &["units", "to_meter"])),
             // An export's heights are metres, so its keys must not cite a vertical system in feet.

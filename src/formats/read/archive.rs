@@ -15,13 +15,14 @@ use crate::{Fault, Result};
 /// What the files that are read from one archive may unpack to.
 const MAX_UNPACKED_BYTES: u64 = 4 << 30;
 /// The endings of heightmaps, likeliest first. Downloads hold previews and notes too.
-const RANKS: [&[&str]; 4] = [
+const RANKS: [&[&str]; 5] = [
     &[
         "hgt", "tif", "tiff", "asc", "bil", "bip", "bsq", "flt", "bt", "ter", "xyz", "raw", "r8", "r16", "r32", "exr",
         "dds",
     ],
     &["png", "bmp", "tga", "webp"],
-    &["dem", "dat", "bin", "img", "csv", "txt"],
+    &["dem", "dat", "bin", "img", "csv"],
+    &["txt"],
     &["jpg", "jpeg"],
 ];
 /// Among several files, these words mark the heights.

@@ -70,7 +70,8 @@ impl Part {
                 return is_changed.and_then(|_| alone().ok()).filter(is_new).ok_or(error);
             }
         };
-        match stored.likeness(sidecar) {
+        let is_vouched_for = self.is_listed && stored.range.is_none() && sidecar.fits(stored.raster.size);
+        match if is_vouched_for { Some(Likeness::Edited) } else { stored.likeness(sidecar) } {
             None if stored.has_float_metres() && sidecar.range.is_some_and(|range| range != [0.0, 1.0]) => alone(),
             // A raw file that shows no size of its own has kept the one that its length fits.
             Some(Likeness::Unrelated) => alone().or_else(|_| {

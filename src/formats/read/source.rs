@@ -47,6 +47,8 @@ pub(super) struct Part {
     pub sidecar: Option<Sidecar>,
     /// Their text, by ending.
     pub companions: BTreeMap<&'static str, String>,
+    /// Whether a tile manifest lists it, and so vouches for its range however it has been edited.
+    pub is_listed: bool,
     /// GDAL's mask file, and its hash.
     pub mask: Option<(PathBuf, blake3::Hash)>,
     pub hash: blake3::Hash,
@@ -82,7 +84,8 @@ pub fn is_self_describing(path: &Path) -> bool {
 impl SourceFile {
     pub fn read(path: &Path) -> Result<Self> {
         let TileFiles { files, listed, notes, .. } = TileFiles::find(path)?;
-        let parts = files.into_iter().map(|file| Part::read(file.clone(), file)).collect::<Result<Vec<_>>>()?;
+        let read = |file: PathBuf| Ok(Part { is_listed: listed.is_some(), ..Part::read(file.clone(), file)? });
+        let parts = files.into_iter().map(read).collect::<Result<Vec<_>>>()?;
         let mut hasher = blake3::Hasher::new();
         hasher.update(format!("{listed:?} {notes:?}").as_bytes());
         for part in &parts {
@@ -128,6 +131,7 @@ impl Part {
             companions: WORLD_FILES.into_iter().chain(TEXTS).filter_map(companion).collect(),
             mask: mask.map(|mask| hash_of(&mask).map(|hash| (mask, hash))).transpose()?,
             hash: hash_of(&file)?,
+            is_listed: false,
             length,
             sidecar,
             path,

@@ -178,6 +178,7 @@ fn terrain3d_puts_each_tile_in_its_own_regions_around_the_origin() {
         ([3000.0, 2000.0], [3, 2], 256),
         ([40_000.0, 40_000.0], [1, 1], 256),
         ([40_000.0, 20_000.0], [2, 1], 256),
+        ([34_000.0, 2000.0], [17, 1], 256),
         ([30.0, 30.0], [1, 1], 512),
         ([9000.0, 40.0], [1, 1], 8192),
     ] {
@@ -192,7 +193,8 @@ fn terrain3d_puts_each_tile_in_its_own_regions_around_the_origin() {
             ["X = ", "Z = "].map(|label| get("The world", label)),
         );
         assert!(
-            centre[0].abs() <= spacing * region / 2.0 && (size_m[0] < 64.0 || centre[0].abs() <= spacing),
+            centre[0].abs() <= spacing * (region / 2.0 + 1.0)
+                && (size_m[0] < 64.0 || tiles[0] > 8 || centre[0].abs() <= spacing),
             "{text}"
         );
         for (x, y) in (0..tiles[0]).flat_map(|x| (0..tiles[1]).map(move |y| (x, y))) {

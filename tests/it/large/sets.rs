@@ -173,3 +173,48 @@ fn weights_in_a_folder_each_get_their_manifest() {
     cuesta(&folder, "build g.ron --tiles 2x1", 0);
     assert_eq!(json(&folder, "out/maps/layers_w.png.tiles.json")["tiles"][1]["files"][2], "grass/w_x1_y0.png");
 }
+
+#[test]
+fn an_edited_tile_imports_at_the_height_of_its_set_and_outlasts_a_lost_record() {
+    let (folder, []) = project([]);
+    cuesta(&folder, TILED, 0);
+    let levelled = [0, 128].repeat(contents(&folder, "out/h_x1_y0.r16").len() / 2);
+    write(&folder, "out/h_x1_y0.r16", &levelled);
+    cuesta(&folder, "convert out/h_*.r16 joined.r32", 0);
+    let range = json(&folder, "out/h.r16.tiles.json")["range"].clone();
+    let middle = (range[0].as_f64().unwrap() + range[1].as_f64().unwrap()) / 2.0;
+    assert!((f64::from(floats(&contents(&folder, "joined.r32"))[10 * 97 + 48]) - middle).abs() < 0.01);
+
+    fs::remove_dir_all(folder.path().join("out/.tiles")).unwrap();
+    cuesta(&folder, &format!("{TILED} --seed 4"), 0);
+    let aside = visible(&folder.path().join("out/replaced_tiles"));
+    assert!(aside.keys().eq(["h_x1_y0.r16", "h_x1_y0.r16.json"]) && aside["h_x1_y0.r16"] == levelled);
+}
+
+#[test]
+fn a_worker_with_nothing_to_build_ends_well_and_jobs_need_no_unused_file() {
+    let (folder, []) = project([]);
+    Map::from_fn(9, 9, |x, y| (x * y) as f32).import(&folder, "a");
+    write(&folder, "cut.png", "no picture");
+    let nodes = r#""in": (kind: "import", params: {"path": "a.r32"}), "unused": (kind: "import", params: {"path": "cut.png"}),
+        "out": (kind: "export", inputs: {"field": "in", "source": "in"}, params: {"path": "h.r32"}),"#;
+    write(&folder, "g.ron", graph_text(nodes));
+    assert_eq!(cuesta(&folder, "build g.ron --tiles 2x2 --tile 1,1", 0).0, "");
+    assert_eq!(cuesta(&folder, "jobs g.ron --tiles 2x2", 0).0.lines().count(), 4);
+}
+
+#[test]
+fn an_engines_tiles_and_its_whole_land_in_one_folder_both_keep_their_numbers() {
+    let folder = folder();
+    write(
+        &folder,
+        "g.ron",
+        graph_text(&[LAND, r#""it": (kind: "export_unity", inputs: {"height": "land"}),"#].concat()),
+    );
+    let [whole, tiles, _] = ["", " --tiles 2x2", " --seed 2"].map(|options| {
+        cuesta(&folder, &format!("build g.ron{options}"), 0);
+        contents(&folder, "out/unity/settings.txt")
+    });
+    assert!(contents(&folder, "out/unity/replaced_tiles/settings.txt") == whole);
+    assert!(contents(&folder, "out/unity/settings_tiles.txt") == tiles);
+}

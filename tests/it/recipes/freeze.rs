@@ -72,8 +72,12 @@ fn a_setting_that_cannot_reach_past_a_frozen_node_is_refused() {
     let text = graph_text(&[&NOISE.replace("300", "\"$peak\""), nodes].concat());
     write(&folder, "g.ron", text.replace("nodes:", r#"parameters: {"peak": (default: 300)}, nodes:"#));
     write(&folder, "rows.csv", "peak\n400\n500\n");
+    write(&folder, "seeds.csv", "kept.path,seed\nauto,1\n,2\n");
+    write(&folder, "thawed.csv", "kept.path,peak\nauto,400\n");
     cuesta(&folder, "freeze g.ron", 0);
+    cuesta(&folder, "build g.ron --vars thawed.csv --out thawed", 0);
     for line in [
+        "build g.ron --vars seeds.csv",
         "build g.ron --seeds 1..3",
         "build g.ron --set land.octaves=1",
         "build g.ron --set peak=900 --set soft.radius=40",
