@@ -21,15 +21,8 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 /// Text as editors save it: UTF-8, or UTF-16 with a byte-order mark.
 pub fn decode(bytes: Vec<u8>) -> Option<String> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
-    };
-    let text = match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => String::from_utf8(bytes).ok(),
-    };
-    text.as_deref().map(plain)
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    (!is_malformed).then(|| plain(&text))
 }
 
 /// The text without a byte-order mark, and with every line ending in a line feed.

@@ -1,5 +1,6 @@
 //! Batches: one graph built for many seeds, files or rows of values.
 
+mod columns;
 mod sheet;
 pub mod vars;
 

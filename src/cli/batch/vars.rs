@@ -1,50 +1,97 @@
 //! The file of `--vars`: a table as CSV, or objects as JSON or RON.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
 use super::Variant;
+use super::columns::Columns;
 use crate::build::Label;
-use crate::error::unknown;
 use crate::{Error, Fault, Graph, Result, Value, syntax};
 
-/// Each name with its value as `--set` takes it, and the line that they are on.
+/// The header is looked for in this many rows, since titles may come before it.
+const HEADER_ROWS: usize = 50;
+
+/// Each column's header with its value as `--set` takes it, and the line that they are on.
 type Row = (Vec<(String, String)>, u32);
 
-fn table(text: &str) -> Result<Vec<Row>, Fault> {
-    // Excel may name the separator in a line of its own.
-    let (skipped, text) = match text.split_once('\n') {
-        Some((first, rest)) if first.trim_matches('"').starts_with("sep=") => (1, rest),
-        _ => (0, text),
+/// The rows that are not empty.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = csv::StringRecord> {
+    let mut builder = csv::ReaderBuilder::new();
+    let reader = builder.delimiter(separator).trim(csv::Trim::All).has_headers(false).flexible(true);
+    reader
+        .from_reader(text.as_bytes())
+        .into_records()
+        .flatten()
+        .filter(|row| row.iter().any(|cell| !cell.trim_matches([',', ';']).is_empty()))
+}
+
+/// The separator, and the number of rows above the header: the first row with the most known names, or failing that
+/// the most cells.
+fn find_header(text: &str, columns: &Columns<'_>) -> (u8, usize) {
+    let rows = [b',', b';', b'\t'].into_iter().flat_map(|separator| {
+        records(text, separator).take(HEADER_ROWS).enumerate().map(move |(index, row)| (separator, index, row))
+    });
+    let best = rows.min_by_key(|(_, index, row)| {
+        let known = row.iter().filter(|cell| columns.is_known(cell)).count();
+        let cells = if known == 0 { row.iter().filter(|cell| !cell.is_empty()).count() } else { 0 };
+        (Reverse((known, cells)), *index)
+    });
+    best.map_or((b',', 0), |(separator, index, _)| (separator, index))
+}
+
+fn table(text: &str, columns: &mut Columns<'_>) -> Result<Vec<Row>, Fault> {
+    let (separator, titles) = find_header(text, columns);
+    // A record's position lies before the empty lines that lead up to it.
+    let line_of = |record: &csv::StringRecord| {
+        let position = record.position()?;
+        let empty = text.as_bytes().get(position.byte() as usize..)?.iter().take_while(|byte| **byte == b'\n');
+        Some(position.line() as u32 + empty.count() as u32)
     };
-    let header = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-    let separator = [b'\t', b';'].into_iter().find(|mark| header.as_bytes().contains(mark)).unwrap_or(b',');
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .trim(csv::Trim::All)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes());
-    let mut records = reader.records().flatten().filter(|record| record.iter().any(|cell| !cell.is_empty()));
-    let names = records.next().unwrap_or_default();
-    if let Some((_, name)) = names
-        .iter()
-        .enumerate()
-        .find(|(index, name)| !name.is_empty() && names.iter().take(*index).any(|other| other == *name))
-    {
-        return Err(Fault::new(format!("the column \"{name}\" is there twice")));
+    let mut records = records(text, separator).skip(titles);
+    let Some(headers) = records.next() else { return Ok(Vec::new()) };
+    let fault = |record: &csv::StringRecord, message| Fault { line: line_of(record), ..Fault::new(message) };
+    let mut names = Vec::new();
+    for header in &headers {
+        let name =
+            if header.is_empty() { None } else { columns.resolve(header).map_err(|why| fault(&headers, why))? };
+        if name.is_some() && names.contains(&name) {
+            return Err(fault(&headers, format!("the column \"{header}\" is there twice")));
+        }
+        names.push(name);
     }
-    let row = |record: csv::StringRecord| {
-        let line = record.position().map_or(0, |position| position.line() as u32) + skipped;
-        let cell = |(index, cell): (usize, &str)| match names.get(index).filter(|name| !name.is_empty()) {
-            Some(name) => Ok((name.to_owned(), cell.to_owned())),
-            None => Err(Fault {
-                line: Some(line),
-                ..Fault::new(format!("the value {cell} is in a column with no name; a value with a comma needs quotes"))
-            }),
-        };
-        Ok((record.iter().enumerate().filter(|(_, cell)| !cell.is_empty()).map(cell).collect::<Result<_, _>>()?, line))
-    };
-    records.map(row).collect()
+    if names.iter().all(Option::is_none) {
+        return Err(fault(
+            &headers,
+            "no column is named `name`, `seed`, NODE.PARAM or as a graph parameter".to_owned(),
+        ));
+    }
+    let mut rows = Vec::new();
+    for record in records.filter(|record| *record != headers) {
+        let mut cells = Vec::new();
+        for (index, cell) in record.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+            let Some(header) = headers.get(index).filter(|header| !header.is_empty()) else {
+                let message =
+                    format!("the value {cell} is in a column with no name; a value with a comma needs quotes");
+                return Err(fault(&record, message));
+            };
+            cells.extend(names[index].as_ref().map(|_| (header.to_owned(), cell.to_owned())));
+        }
+        // A row with nothing but remarks is no build.
+        rows.extend((!cells.is_empty()).then(|| (cells, line_of(&record).unwrap_or(0))));
+    }
+    Ok(rows)
+}
+
+/// A spreadsheet may write 3 as `3.0` or `3,00`. Three zeros may be thousands, and are refused.
+fn seed(text: &str) -> Result<u64, String> {
+    let (whole, decimals) = text.split_once(['.', ',']).unwrap_or((text, ""));
+    match whole.parse().ok().filter(|_| decimals.bytes().all(|digit| digit == b'0')) {
+        Some(_) if decimals.len() == 3 => {
+            Err(format!("the seed {text} may hold thousands or decimals; write only its digits"))
+        }
+        Some(seed) => Ok(seed),
+        None => Err(format!("the seed {text} is not a whole number")),
+    }
 }
 
 /// Also says whether they stand in a list.
@@ -74,32 +121,29 @@ fn objects(text: &str) -> Result<(Vec<Row>, bool), Vec<Fault>> {
 }
 
 /// `name` and `seed` are the build's own, and also set graph parameters that are so named.
-fn variant((cells, line): Row, number: Option<usize>, file: &Path, graph: &Graph) -> Result<Variant, Fault> {
+fn variant(
+    (cells, line): Row,
+    number: Option<usize>,
+    file: &Path,
+    graph: &Graph,
+    columns: &mut Columns<'_>,
+) -> Result<Variant, Fault> {
     let fault = |message| Fault { line: Some(line), ..Fault::new(message) };
     let mut variant =
         Variant { label: Label { name: number.map(|number| number.to_string()), seed: None }, ..Variant::default() };
-    for (name, text) in cells {
-        let (is_parameter, node) = (graph.parameters.contains_key(&name), name.split_once('.').map(|(node, _)| node));
-        match name.to_lowercase().as_str() {
-            "name" => variant.label.name = Some(text.clone()),
-            _ if is_parameter || node.is_some_and(|node| graph.nodes.contains_key(node)) => {}
-            "seed" => {
-                variant.seed = Some(text.parse().map_err(|_| fault(format!("the seed {text} is not a whole number")))?)
-            }
-            _ if let Some(node) = node => return Err(fault(unknown("node", node, graph.nodes.keys()))),
-            _ => {
-                return Err(fault(unknown(
-                    "graph parameter",
-                    &name,
-                    graph.parameters.keys().map(String::as_str).chain(["name", "seed"]),
-                )));
-            }
+    for (header, text) in cells {
+        let Some(name) = columns.resolve(&header).map_err(fault)? else { continue };
+        let is_parameter = graph.parameters.contains_key(&name) || name.contains('.');
+        if name.eq_ignore_ascii_case("name") {
+            variant.label.name = Some(text.clone());
+        } else if !is_parameter {
+            variant.seed = Some(seed(&text).map_err(fault)?);
         }
-        if is_parameter || node.is_some() {
-            // A spreadsheet writes its truths in capitals, and in many lands a comma for the point.
+        if is_parameter {
+            // A spreadsheet writes booleans in capitals, and in many countries a decimal comma.
             let number = Some(text.replacen(',', ".", 1))
                 .filter(|number| graph.takes_number(&name) && number.parse::<f64>().is_ok());
-            let truth = ["TRUE", "FALSE"].contains(&text.as_str()).then(|| text.to_lowercase());
+            let truth = ["TRUE", "FALSE", "True", "False"].contains(&text.as_str()).then(|| text.to_lowercase());
             if number.is_some()
                 && text
                     .split_once(',')
@@ -114,23 +158,29 @@ fn variant((cells, line): Row, number: Option<usize>, file: &Path, graph: &Graph
 }
 
 pub fn read(file: &Path, graph: &Graph) -> Result<Vec<Variant>> {
-    let text = syntax::read_text(file)?;
+    let (text, mut columns) = (syntax::read_text(file)?, Columns::new(graph));
     let in_file = |faults: Vec<Fault>| {
         Error::Faults(faults.into_iter().map(|fault| Fault { file: Some(file.to_owned()), ..fault }).collect())
     };
     let read = if text.trim_start().starts_with(['[', '{', '(']) {
         objects(&text)
     } else {
-        table(&text).map(|rows| (rows, true)).map_err(|fault| vec![fault])
+        table(&text, &mut columns).map(|rows| (rows, true)).map_err(|fault| vec![fault])
     };
     let (rows, is_list) = read.map_err(in_file)?;
     if rows.is_empty() {
         return Err(Fault::in_file(
             file,
-            "it has no rows; a table's first line names the parameters, and each other is a build",
+            "it has no rows; a table's header names the parameters, and each row below it is a build",
         )
         .into());
     }
-    let variants = rows.into_iter().zip(1..).map(|(row, number)| variant(row, is_list.then_some(number), file, graph));
-    variants.collect::<Result<_, _>>().map_err(|fault| in_file(vec![fault]))
+    let variants = rows
+        .into_iter()
+        .zip(1..)
+        .map(|(row, number)| variant(row, is_list.then_some(number), file, graph, &mut columns));
+    let variants = variants.collect::<Result<_, _>>().map_err(|fault| in_file(vec![fault]))?;
+    let ignored = |header| format!("{}: the column \"{header}\" names no parameter, and is ignored", file.display());
+    crate::cli::tell_remarks(&[], &columns.ignored().map(ignored).collect::<Vec<_>>());
+    Ok(variants)
 }

@@ -76,7 +76,7 @@ fn rows_come_from_a_spreadsheet_or_from_json_and_their_names_stay_in_the_output_
         assert_eq!([level("low"), level("_high")], [1.5, 2.0], "{name}");
     }
     let faults: [(&str, &[&str]); 4] = [
-        ("name,levle.value\na,1\n", &["v.csv:2", "levle", "level"]),
+        ("name,levle.value\na,1\n", &["v.csv:1", "levle", "level"]),
         ("name,level.value\na,1\nb,1,2\n", &["v.csv:3", "no name"]),
         ("level.value;name\n1,500;a\n", &["1,500", "thousands"]),
         ("name,level.value\n", &["no rows"]),
@@ -87,4 +87,43 @@ fn rows_come_from_a_spreadsheet_or_from_json_and_their_names_stay_in_the_output_
     }
     assert_mentions(&cuesta(&folder, "build g.ron --seeds 5..1", 2).1, &["lower first"]);
     assert_mentions(&cuesta(&folder, "build g.ron --seeds 0..18446744073709551615", 1).1, &["limit"]);
+}
+
+#[test]
+fn a_table_is_read_as_spreadsheets_save_it() {
+    let folder = folder();
+    stored(&folder, &[NOISE, &export("land", "h.r32")].concat());
+    cuesta(&folder, "build g.ron --seed 3 --set land.height=900.5 --out alone", 0);
+    let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let tables: [(Vec<u8>, &str); 6] = [
+        ("NAME,Seed,LAND.HEIGHT\na,3.0,900.5\n".into(), ""),
+        ("Hills; second try,,\n,,\nSeed\n\nname,seed,land.height\n,,\na,3,900.5\n\n".into(), ""),
+        ("Hills, v2.0\r\n;name;seed;land.height\r\n;a;3,00;900,5\r\n".into(), ""),
+        (utf16("name\tseed\tland.height\r\na\t3\t900.5\r\n"), ""),
+        ("name,Remarks,seed,land.height\na,\"steep, é\",3,900.5\n,check it,,\n".into(), "\"Remarks\""),
+        (r#"[{"Name": "a", "SEED": 3.0, "Land.Height": 900.5, "date": "May"}]"#.into(), "\"date\""),
+    ];
+    for (index, (bytes, ignored)) in tables.into_iter().enumerate() {
+        write(&folder, "v.csv", bytes);
+        let said = cuesta(&folder, &format!("build g.ron --vars v.csv --out {index}"), 0).1;
+        assert!(said.contains(ignored) && said.contains("ignored") != ignored.is_empty(), "{said}");
+        assert_mentions(&said, &["1 of 1"]);
+        assert!(contents(&folder, &format!("{index}/a/h.r32")) == contents(&folder, "alone/h.r32"), "{index}");
+    }
+    let faults: [(&[u8], &[&str]); 10] = [
+        (b"name,sead\na,3\n", &["v.csv:1", "did you mean \"seed\""]),
+        (b"Title\n\nname,LAND.HIEGHT\na,3\n", &["v.csv:3", "did you mean \"height\""]),
+        (b"name,Height (m)\na,3\n", &["did you mean \"land.height\""]),
+        (b"name,land height\na,3\n", &["did you mean \"land.height\""]),
+        (b"name,seed,SEED\na,3,4\n", &["twice"]),
+        (b"name,seed\n\n\na,3.5\n", &["v.csv:4", "not a whole number"]),
+        (b"name;seed\na;3.000\n", &["thousands"]),
+        (b"north,3\nsouth,4\n", &["v.csv:1", "no column"]),
+        (b"name,seed\ncaf\xe9,3\n", &["save it as UTF-8"]),
+        (b"\n,,\n", &["no rows"]),
+    ];
+    for (bytes, parts) in faults {
+        write(&folder, "v.csv", bytes);
+        assert_mentions(&cuesta(&folder, "build g.ron --vars v.csv", 1).1, parts);
+    }
 }
