@@ -15,6 +15,7 @@ mod tile_files;
 mod tiles;
 
 pub use pixels::Channel;
+pub use raw::Layout as RawLayout;
 pub use source::{SourceFile, companions_of, is_self_describing};
 pub use tile_files::{files_named, files_read_for};
 
@@ -34,10 +35,14 @@ pub struct Reading {
     /// Whether the top of `range` is one step past full scale, as Unity and Unreal have it.
     pub is_open_ended: bool,
     pub channel: Channel,
-    /// These three are of a raw file.
+    /// These six are of a raw file.
     pub size: Option<[u32; 2]>,
     pub bits: Option<u32>,
     pub byte_order: Option<ByteOrder>,
+    pub signed: Option<bool>,
+    pub channel_count: Option<usize>,
+    /// The layout that the tiles of its set show.
+    pub tile_layout: Option<RawLayout>,
     /// From west to east, and from north to south.
     pub flip: [bool; 2],
     pub deterrace: bool,
@@ -118,7 +123,7 @@ impl SourceFile {
         let fault = |message| Fault::in_file(&self.path, message);
         let mut heights = match &self.parts[..] {
             [only] => only.heights(reading)?,
-            _ => tiles::join(self, reading)?,
+            _ => tiles::join(self, &raw::for_tiles(&self.parts, reading))?,
         };
         heights.notes.extend(self.notes.iter().cloned());
         heights.raster.flip(reading.flip);

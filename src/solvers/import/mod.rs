@@ -56,6 +56,9 @@ fn reading(site: Site<'_>) -> Result<Reading> {
             .into_iter()
             .find(|(name, _)| *name == site.choice("byte_order"))
             .map(|(_, order)| order),
+        signed: Some(site.choice("sign")).filter(|sign| *sign != "auto").map(|sign| sign == "signed"),
+        channel_count: site.optional("channel_count").map(|count| count as usize),
+        tile_layout: None,
         flip: [site.flag("flip_x"), site.flag("flip_y")],
         deterrace: site.flag("deterrace"),
         void: site.optional("void"),
@@ -90,6 +93,11 @@ impl Imported {
 
     pub fn whole(&self, site: Site<'_>) -> Result<Arc<Heights>> {
         reading(site).and_then(|reading| decoded(&self.file, reading)).map_err(|error| error.at(&site.node.place))
+    }
+
+    /// The layouts that a raw file may have, if it is unclear, with pictures of up to `side` samples a side.
+    pub fn raw_candidates(&self, site: Site<'_>, side: u32) -> Result<Vec<(formats::read::RawLayout, Raster)>> {
+        Ok(self.file.raw_candidates(&reading(site)?, side))
     }
 
     pub fn land(&self, site: Site<'_>) -> Result<&Land> {

@@ -52,6 +52,68 @@ fn an_ambiguous_file_says_what_to_set_and_overrides_win() {
 }
 
 #[test]
+fn a_smooth_oblong_with_as_many_samples_as_a_square_keeps_its_shape() {
+    let folder = folder();
+    for (width, height) in [(256, 1024), (1024, 256), (512, 512)] {
+        let wave = |x: usize, y: usize| (x as f32 / 90.0).sin() + (y as f32 / 170.0).cos();
+        let land = Map::from_fn(width, height, |x, y| (30_000.0 + 12_000.0 * wave(x, y)).round());
+        write(&folder, "a.r16", words(&land, u16::to_le_bytes));
+        assert!(converted(&folder, "a.r16 --range 0,65535") == land, "{width} x {height}");
+    }
+}
+
+#[test]
+fn interleaved_channels_and_signed_samples_from_gdal_are_read_without_their_header() {
+    let (folder, land) = (folder(), marked(72, 48));
+    let grey = mapped(&land, |metres| ((metres + 200.0) / 4.0).round());
+    let opaque = "-b mask";
+    let cases = [
+        (&grey, format!("-ot Byte -b 1 {opaque}"), "8-bit grey and alpha", " --range 0,255"),
+        (&grey, "-ot Byte -b 1 -b 1 -b 1".to_owned(), "8-bit RGB;", " --range 0,255"),
+        (&grey, format!("-ot Byte -b 1 -b 1 -b 1 {opaque}"), "8-bit RGBA", " --range 0,255"),
+        (&hill(72, 48), "-ot UInt16 -b 1 -b 1 -b 1".to_owned(), "16-bit little-endian RGB", " --range 0,65535"),
+        (&land, "-ot Int16".to_owned(), "signed 16-bit little-endian", ""),
+        (&land, "-ot Int16".to_owned(), "signed 16-bit little-endian", " --set range=-32768,32767"),
+    ];
+    for (expected, options, pixels, range) in cases {
+        gdal_write(&folder, expected, "gdal.bip", &format!("-of ENVI -co INTERLEAVE=BIP {options}"));
+        fs::rename(folder.path().join("gdal.bip"), folder.path().join("a.raw")).unwrap();
+        assert_mentions(&cuesta(&folder, "inspect a.raw", 0).1, &[&format!("72 x 48, {pixels}")]);
+        assert_eq!(&converted(&folder, &format!("a.raw{range}")), expected, "{pixels}");
+    }
+    assert_mentions(&cuesta(&folder, "inspect a.raw --set sign=signed --set bits=8", 1).1, &["only 16 bits"]);
+    assert!(converted(&folder, "a.raw --set sign=unsigned --range 0,65535").max() > 65_000.0);
+}
+
+#[test]
+fn each_listed_candidate_is_chosen_by_its_settings() {
+    let folder = folder();
+    // A ramp from north to south has the same bytes as a narrower one with steps.
+    let ramp = Map::from_fn(80, 30, |_, y| (7 * y) as f32);
+    write(&folder, "a.raw", words(&ramp, u16::to_be_bytes));
+    let message = cuesta(&folder, "inspect a.raw", 1).1;
+    let read =
+        |line: &str| converted(&folder, &format!("a.raw --range 0,65535 --set {}", line.replace(' ', " --set ")));
+    let readings: Vec<_> = message.lines().skip(1).map(str::trim).map(read).collect();
+    assert!(readings.len() > 2 && readings.contains(&ramp), "{message}");
+    assert!((1..readings.len()).all(|index| !readings[..index].contains(&readings[index])), "{message}");
+}
+
+#[test]
+fn a_tile_that_shows_no_layout_or_no_sign_takes_those_of_its_set() {
+    let (folder, coast) = (folder(), marked(60, 40));
+    let high = mapped(&coast, |metres| metres + 500.0);
+    let land = Map::from_fn(180, 40, |x, y| [coast.at(x % 60, y), high.at(x % 60, y), 7.0][x / 60]);
+    for column in 0..3 {
+        let tile = land.window([60 * column, 0], [60, 40]);
+        let bytes: Vec<_> = tile.values.iter().flat_map(|metres| (*metres as i16).to_be_bytes()).collect();
+        write(&folder, &format!("t_x{column}_y0.raw"), bytes);
+    }
+    assert_mentions(&cuesta(&folder, "inspect t_x2_y0.raw", 1).1, &["`size`"]);
+    assert_eq!(converted(&folder, "t_*.raw"), land);
+}
+
+#[test]
 fn the_engines_numbers_give_true_metres() {
     let (folder, land) = (folder(), hill(33, 33));
     write(&folder, "a.raw", words(&land, u16::to_le_bytes));
