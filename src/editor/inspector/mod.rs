@@ -6,6 +6,7 @@ mod formula;
 mod gradient;
 mod import;
 mod layers;
+mod layouts;
 mod node;
 mod sources;
 mod value;

@@ -43,6 +43,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
         ui,
         kind.as_ref().map_or("This node is kept as it is, with its wires and settings.", |kind| &kind.help),
     );
+    super::layouts::show(ui, model, name);
     let health = &model.results.health;
     faults(ui, health.faults_of(name).filter(|fault| fault.parameter.is_none()));
     if let Some(cause) = health.cause(&graph, name).filter(|_| health.faults_of(name).next().is_none()) {

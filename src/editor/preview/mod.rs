@@ -3,6 +3,7 @@
 mod flight;
 mod guide;
 mod health;
+mod layouts;
 mod overview;
 mod playback;
 mod survey;
@@ -101,6 +102,7 @@ enum Event {
     Planet(Arc<Scene>),
     Guide(Option<Guide>),
     Survey(Option<Box<Survey>>),
+    Layouts(Option<layouts::Layouts<egui::ColorImage>>),
     Thumbnail(String, egui::ColorImage, [f32; 2]),
     Seed(u64, egui::ColorImage),
     Times(HashMap<String, f64>),
@@ -121,6 +123,7 @@ pub struct Results {
     pub guide: Option<Guide>,
     pub guide_texture: Option<egui::TextureHandle>,
     pub survey: Option<(Survey, egui::TextureHandle)>,
+    pub layouts: Option<layouts::Layouts>,
     pub moment: Option<Moment>,
     /// The surface of a planet, as far as it is made.
     pub planet: Option<Arc<Scene>>,
@@ -250,6 +253,7 @@ impl Preview {
                     };
                     results.survey = survey.map(|survey| (Survey::clone(&survey), texture(&survey)));
                 }
+                Event::Layouts(layouts) => results.layouts = layouts.map(|layouts| layouts.upload(context)),
                 Event::Seed(seed, image) if number == self.number => {
                     results.seeds.insert(seed, context.load_texture("seed", image, egui::TextureOptions::LINEAR));
                 }

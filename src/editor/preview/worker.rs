@@ -201,9 +201,10 @@ impl Job<'_> {
         self.send(Event::Guide(guide));
         let import =
             program.nodes.iter().find(|node| Some(&node.name) == self.request.selected.as_ref() && node.is_import());
-        self.send(Event::Survey(
-            import.and_then(|node| super::survey::of(Site { world: &program.world, node })).map(Box::new),
-        ));
+        let import = import.map(|node| Site { world: &program.world, node });
+        let survey = import.and_then(super::survey::of).map(Box::new);
+        self.send(Event::Layouts(import.filter(|_| survey.is_none()).and_then(super::layouts::Layouts::of)));
+        self.send(Event::Survey(survey));
         // A real GPU refines at once. A software one takes seconds, so its thumbnails are drafts and come first.
         if self.worker.software {
             self.thumbnails(&program.draft(self.coarse_cells()), self.coarse_cells())?;

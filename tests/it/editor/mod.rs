@@ -6,6 +6,7 @@ mod driver;
 mod files;
 mod inspector;
 mod planet;
+mod raw;
 mod recipes;
 mod transport;
 mod view;
