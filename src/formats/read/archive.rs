@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::damaged;
-use super::source::{Part, is_companion};
+use super::source::{Part, SourceFile, is_companion};
 use crate::formats::ending;
 use crate::{Fault, Result};
 
@@ -30,7 +30,7 @@ const HEIGHT_WORDS: [&str; 5] = ["dem", "dsm", "dtm", "height", "heightmap"];
 
 /// The heightmaps of an archive. Their files last as long as this does.
 pub(super) struct Unpacked {
-    pub parts: Vec<Part>,
+    parts: Vec<Part>,
     _folder: TempDir,
 }
 
@@ -93,7 +93,7 @@ fn unpack_zip(file: File, folder: &Path) -> Result<Vec<PathBuf>, String> {
 
 impl Part {
     /// The heightmaps inside it, if it is an archive.
-    pub(super) fn unpacked(&self) -> Result<Option<Unpacked>> {
+    fn unpacked(&self) -> Result<Option<Unpacked>> {
         let fault = |message| Fault::in_file(&self.path, message);
         let open = || File::open(&self.file).map_err(|error| crate::formats::unreadable(&self.path, error));
         let mut magic = [0; 4];
@@ -126,5 +126,20 @@ impl Part {
             Ok(part)
         };
         Ok(Some(Unpacked { parts: names.into_iter().map(inner).collect::<Result<_>>()?, _folder: folder }))
+    }
+}
+
+impl SourceFile {
+    /// What each part holds, if it is an archive.
+    pub(super) fn unpacked(&self) -> Result<Vec<Option<Unpacked>>> {
+        self.parts.iter().map(Part::unpacked).collect()
+    }
+
+    /// The parts, with each archive replaced by its heightmaps.
+    pub(super) fn heightmaps<'a>(&'a self, unpacked: &'a [Option<Unpacked>]) -> Vec<&'a Part> {
+        let contents = |(part, unpacked): (&'a Part, &'a Option<Unpacked>)| {
+            unpacked.as_ref().map_or(std::slice::from_ref(part), |unpacked| &unpacked.parts)
+        };
+        self.parts.iter().zip(unpacked).flat_map(contents).collect()
     }
 }

@@ -22,6 +22,7 @@ mod tiles;
 mod xyz;
 
 pub use pixels::Channel;
+pub use raw::Layout as RawLayout;
 pub use source::{SourceFile, companions_of, is_self_describing};
 pub use tile_files::{files_named, files_read_for};
 
@@ -42,10 +43,14 @@ pub struct Reading {
     /// Whether the top of `range` is one step past full scale, as Unity and Unreal have it.
     pub is_open_ended: bool,
     pub channel: Channel,
-    /// These three are of a raw file.
+    /// These six are of a raw file.
     pub size: Option<[u32; 2]>,
     pub bits: Option<u32>,
     pub byte_order: Option<ByteOrder>,
+    pub signed: Option<bool>,
+    pub channel_count: Option<usize>,
+    /// The layout that the tiles of its set show.
+    pub tile_layout: Option<RawLayout>,
     /// From west to east, and from north to south.
     pub flip: [bool; 2],
     pub deterrace: bool,
@@ -144,15 +149,11 @@ pub struct Heights {
 impl SourceFile {
     pub fn decode(&self, reading: &Reading) -> Result<Heights> {
         let fault = |message| Fault::in_file(&self.path, message);
-        let unpacked = self.parts.iter().map(Part::unpacked).collect::<Result<Vec<_>>>()?;
-        let parts: Vec<_> = (self.parts.iter().zip(&unpacked))
-            .flat_map(|(part, unpacked)| {
-                unpacked.as_ref().map_or(std::slice::from_ref(part), |unpacked| &unpacked.parts)
-            })
-            .collect();
+        let unpacked = self.unpacked()?;
+        let parts = self.heightmaps(&unpacked);
         let mut heights = match &parts[..] {
             [only] => only.heights(reading)?,
-            _ => tiles::join(self, &parts, reading)?,
+            _ => tiles::join(self, &parts, &raw::for_tiles(&parts, reading))?,
         };
         heights.notes.extend(self.notes.iter().cloned());
         heights.raster.flip(reading.flip);

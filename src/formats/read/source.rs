@@ -144,7 +144,7 @@ impl Part {
     }
 
     /// Whether a `.hdr` beside it gives its layout. That of an export is in its sidecar, and the user may give another.
-    fn has_header(&self, reading: &Reading) -> bool {
+    pub fn has_header(&self, reading: &Reading) -> bool {
         let is_told = self.is_raw() && (self.sidecar.is_some() || reading.size.is_some());
         !is_told && self.companions.get("hdr").is_some_and(|text| hdr::is_header(text))
     }

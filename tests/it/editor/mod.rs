@@ -7,6 +7,7 @@ mod files;
 mod inspector;
 mod outside_edits;
 mod planet;
+mod raw;
 mod recipes;
 mod settings;
 mod transport;
