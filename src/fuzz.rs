@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec2;
 
-use crate::drawing::{Placement, Reading, Role, Sheet};
+use crate::drawing::{Mode, Placement, Reading, Role, Sheet};
 use crate::formats::frozen;
 use crate::formats::read::SourceFile;
 use crate::{Graph, Node, Result, World, cli, syntax};
@@ -68,14 +68,14 @@ fn is_whole([width, height]: [u32; 2], samples: &[f32]) -> bool {
 
 fn sketch(file: &Path) -> Result<()> {
     let file = SourceFile::read(file)?;
-    let corners = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
+    let corners = [None; 4];
     let legend = Role::NAMES.iter().zip(0..).map(|(&(_, role), n)| (role, [1, 2, 4].map(|bit| 200 * (n & bit) / bit)));
-    let (mode, legend) = ("strokes".to_owned(), legend.map(|(role, rgb)| (role, rgb.map(|part: u32| part as u8))));
+    let (mode, legend) = (Mode::Strokes, legend.map(|(role, rgb)| (role, rgb.map(|part: u32| part as u8))));
     let reading = Reading { mode, corners, legend: legend.collect(), gap: 0.02, sensitivity: 0.5, paper: None };
     let placement = Placement { world: Vec2::splat(1e3), fit: "fit", centre: Vec2::ZERO, scale: 1.0, degrees: 0.0 };
-    let sheet = Sheet::of(file.hash, &file.bytes()?, reading).map_err(crate::Fault::new)?;
-    assert!(sheet.lines.iter().flat_map(|(_, line)| line).all(|point| point.is_finite()));
-    assert_eq!(sheet.curves(&placement).len(), sheet.lines.len());
+    let sheet = Sheet::of(file.hash, &file.bytes()?, &reading, &[]).map_err(crate::Fault::new)?;
+    assert!(sheet.lines.iter().flat_map(|line| &line.points).all(|point| point.is_finite()));
+    assert_eq!(sheet.curves(&placement).len(), sheet.lines.iter().filter(|line| line.role.is_some()).count());
     Ok(())
 }
 

@@ -23,13 +23,25 @@ const OUTLINE = 7;
 // Lengths as shares of the world's longer side: half the width of a line, and the fade of protection, or of a cliff at a river.
 const LINE = 0.003;
 const FEATHER = 0.015;
-// How far from a line erosion is guided by it.
-const GUIDE = 0.05;
 // The face of a cliff with no slope still ends.
 const LEAST_FACE_SLOPE = 0.05;
 
-struct Curve { role: f32, closed: f32, width: f32, is_absolute: f32, slopes: vec2f, dome: f32, summit: f32 }
-struct Drawing { low: f32, has_coast: f32, reach: f32, rounding: f32 }
+// `inside` is 0 for an open curve, 1 for one that encloses its high side, and -1 for a lake or a hollow.
+struct Curve { role: f32, inside: f32, width: f32, is_absolute: f32, slopes: vec2f, dome: f32, summit: f32 }
+struct Drawing {
+    low: f32,
+    reach: f32,
+    rounding: f32,
+    // How far from a line erosion is guided by it.
+    guide_reach: f32,
+    // Whether the ground outside every coast is land.
+    outside_is_land: f32,
+    // Whether all the ground lies above the lowest outline or in a hollow, so that none sinks to the lowland.
+    is_enclosed: f32,
+    outline_roughness: f32,
+    // The most that the lowland rises above `low`.
+    lowland_limit: f32,
+}
 var<uniform> drawing: Drawing;
 var<storage> curves: array<Curve>;
 
@@ -94,13 +106,13 @@ fn heed(wishes: ptr<function, Wishes>, curve: Curve, near: Nearest) {
     let line = 1.5 * pull(thin) * exp(-min(far * far / (thin * thin), 30.0)) * f32(far < 4.0 * thin);
     let fade = 1.0 - smoothstep(0.0, max(curve.width, 1e-6), far);
     let band = pull(max(0.08 * curve.width, thin)) * fade * fade;
-    let left = select(near.left, select(-1.0, 1.0, near.inside), curve.closed > 0.0);
+    let left = select(near.left, select(-1.0, 1.0, near.inside) * curve.inside, curve.inside != 0.0);
     let slope = mix(curve.slopes.y, curve.slopes.x, 0.5 + 0.5 * left);
     let fall = far * slope;
     let flank = max(near.height - fall, min(near.height, (*wishes).foot));
     let rise = min(fall, headroom(near.height));
     let mark = 1.0 - smoothstep(thin, 3.0 * thin, far);
-    let guide = saturate(1.0 - far / (GUIDE * span()));
+    let guide = saturate(1.0 - far / drawing.guide_reach);
     var roughness = 0.0;
     var high = vec2f(0.0);
     switch i32(curve.role) {
@@ -127,7 +139,7 @@ fn heed(wishes: ptr<function, Wishes>, curve: Curve, near: Nearest) {
             roughness = 1.0;
         }
         case COAST: {
-            wish(wishes, vec4f(4.0 * line, 0.3 * band, 0.0, 0.0), vec4f(near.height, select(-min(fall, params.sea_depth), rise, near.inside), 0.0, 0.0));
+            wish(wishes, vec4f(4.0 * line, 0.3 * band, 0.0, 0.0), vec4f(near.height, select(-min(fall, params.sea_depth), rise, left > 0.0), 0.0, 0.0));
             (*wishes).wet = max((*wishes).wet, mark);
             (*wishes).notes.water += 4.0 * line;
             (*wishes).coasts += i32(near.inside);
@@ -148,9 +160,10 @@ fn heed(wishes: ptr<function, Wishes>, curve: Curve, near: Nearest) {
         default: {
             wish_height(wishes, line, near.height);
             wish_height(wishes, band, near.height + left * fall);
-            wish_height(wishes, f32(near.inside) * curve.dome * cell_size() * cell_size(), curve.summit);
-            (*wishes).enclosed |= near.inside;
-            roughness = 0.3;
+            let inside = near.inside && curve.inside != 0.0;
+            wish_height(wishes, f32(inside) * curve.dome * cell_size() * cell_size(), curve.summit);
+            (*wishes).enclosed |= inside;
+            roughness = 0.3 * drawing.outline_roughness;
         }
     }
     // Weighted by a power of the weights, two curves' heights blend where one gives way to the other.
@@ -166,6 +179,7 @@ fn heed(wishes: ptr<function, Wishes>, curve: Curve, near: Nearest) {
 fn wishes_at(place: vec2f, foot: f32) -> Wishes {
     var wishes: Wishes;
     wishes.foot = foot;
+    wishes.enclosed = drawing.is_enclosed > 0.0;
     var near = Nearest(3e38, 0.0, 0.0, false);
     let bin = bin_of(place);
     for (var slot = bin.x; slot < bin.y; slot++) {
@@ -202,15 +216,16 @@ fn constrain(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation
     wish_height(&wishes, painted, drawing.low + params.height * in_grey(at));
     wish(&wishes, vec4f(0.0, 0.0, painted, painted), vec4f(0.0, 0.0, 0.25, 1.0));
     let unset = pull(drawing.reach);
-    if drawing.has_coast > 0.0 && wishes.coasts % 2 == 0 {
+    if (wishes.coasts + i32(drawing.outside_is_land)) % 2 == 0 {
         wish(&wishes, vec4f(30.0, 6.0, 1.0, 30.0) * unset, vec4f(drawing.low, -params.sea_depth, 1.0, 1.0));
         wishes.wet = 1.0;
     } else {
         wish_height(&wishes, wishes.high.y, wishes.high.x);
         // Left to itself, land sinks to low hills, or to the base.
+        let lowland = min(params.lowland * params.height, drawing.lowland_limit);
         let free = unset * f32(!wishes.enclosed);
         let weights = vec4f(select(0.03, 4.0, HAS_BASE) * unset, free, 3.0 * unset, select(4.0 * unset, 0.0, wishes.enclosed));
-        wish(&wishes, weights, vec4f(select(drawing.low, in_base(at), HAS_BASE), select(params.lowland * params.height, 0.0, HAS_BASE), select(1.0, 0.25, wishes.enclosed), 0.0));
+        wish(&wishes, weights, vec4f(select(drawing.low, in_base(at), HAS_BASE), select(lowland, 0.0, HAS_BASE), select(1.0, 0.25 * drawing.outline_roughness, wishes.enclosed), 0.0));
     }
     // A ridge's hold on erosion reaches out in buttresses and draws back between them, or it would stand as an even wall.
     let swell = cuesta_plain_octave(position(at), 0.055 * span(), params.seed + 2u).w;

@@ -2,7 +2,7 @@
 
 use crate::Value;
 use crate::color::{self, Gradient};
-use crate::drawing::{Curve, Source, Strokes};
+use crate::drawing::{Correction, Curve, Source, Strokes};
 use crate::error::unknown;
 
 /// A curve or a gradient travels to the GPU in an array of this length.
@@ -35,6 +35,8 @@ pub enum ParamType {
     Strokes,
     /// Springs or vents.
     Sources,
+    /// What a user says of a sketch where it was misread.
+    Corrections,
     /// Names that each add ports to the node.
     Layers,
     /// A file to read, relative to the graph.
@@ -78,6 +80,7 @@ impl ParamType {
         ("curves", Self::Curves),
         ("strokes", Self::Strokes),
         ("sources", Self::Sources),
+        ("corrections", Self::Corrections),
         ("layers", Self::Layers),
         ("file", Self::File),
         ("output_file", Self::OutputFile),
@@ -100,7 +103,7 @@ impl ParamType {
             Self::Curve => "a list of points, as in [(0, 0), (1, 1)]",
             Self::Gradient => "a list of stops, as in [(0, \"#203018\"), (1, \"#ffffff\")]",
             Self::Color => "a colour, as in \"#d02020\"",
-            Self::Curves | Self::Strokes | Self::Sources | Self::Layers => "a list in [ ]",
+            Self::Curves | Self::Strokes | Self::Sources | Self::Corrections | Self::Layers => "a list in [ ]",
             Self::File | Self::OutputFile => "a path in quotes",
             Self::Text | Self::Formula => "text in quotes",
         }
@@ -155,6 +158,7 @@ impl Param {
             (ParamType::Color, Value::Text(text)) if color::parse(text).is_some() => vec![],
             (ParamType::Curves, _) => return Curve::list(value).map(drop),
             (ParamType::Sources, _) => return Source::list(value).map(drop),
+            (ParamType::Corrections, _) => return Correction::list(value).map(drop),
             (ParamType::Layers, _) => return super::layer_names(value).map(drop),
             (ParamType::Strokes, _) => {
                 let strokes = Strokes::read(value)?;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 
-use super::{Entries, FARTHEST_M, each, geometry, name_of, tidy};
+use super::geometry::{self, Side};
+use super::{Entries, FARTHEST_M, each, name_of, tidy};
 use crate::Value;
 
-const MAX_CURVES: usize = 1000;
 const MAX_POINTS: usize = 4096;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -74,11 +74,16 @@ pub struct Curve {
     pub width: Option<f64>,
     /// Degrees, on its left and its right; for a closed curve, inside and outside.
     pub slopes: Option<[f64; 2]>,
+    /// The uphill side of an outline, or the land side of a coast.
+    pub high_side: Option<Side>,
 }
 
 impl Curve {
+    /// The most that one parameter holds.
+    pub const MAX_COUNT: usize = 1000;
+
     pub fn new(role: Role, knots: Vec<Knot>, closed: bool) -> Self {
-        Self { role, knots, closed, height: None, width: None, slopes: None }
+        Self { role, knots, closed, height: None, width: None, slopes: None, high_side: None }
     }
 
     /// The same line in another role. Its height, width and slopes suited the old role, so the new role's defaults replace them.
@@ -96,11 +101,11 @@ impl Curve {
     }
 
     pub fn list(value: &Value) -> Result<Vec<Self>, String> {
-        if value.list().is_some_and(|curves| curves.len() > MAX_CURVES) {
-            return Err(format!("a node has at most {MAX_CURVES} curves"));
+        if value.list().is_some_and(|curves| curves.len() > Self::MAX_COUNT) {
+            return Err(format!("a node has at most {} curves", Self::MAX_COUNT));
         }
         each(value, "curve", |value| {
-            let entries = Entries::of(value, &["role", "points", "closed", "height", "width", "slopes"])?;
+            let entries = Entries::of(value, &["role", "points", "closed", "height", "width", "slopes", "high_side"])?;
             let knot = |numbers: Vec<f64>| Knot {
                 place: [numbers[0], numbers[1]],
                 handle: numbers.get(2..4).map(|way| [way[0], way[1]]),
@@ -118,6 +123,7 @@ impl Curve {
                 height: entries.number("height", -1e7, 1e7)?,
                 width: entries.number("width", 0.0, FARTHEST_M)?,
                 slopes: entries.get("slopes", "two angles from 0 to 89", angles)?,
+                high_side: entries.choice("high_side", Side::NAMES)?,
             })
         })
     }
@@ -137,6 +143,7 @@ impl Curve {
             ("height", self.height.map(Value::from)),
             ("width", self.width.map(Value::from)),
             ("slopes", self.slopes.map(|[left, right]| (left, right).into())),
+            ("high_side", self.high_side.map(|side| name_of(Side::NAMES, &side).into())),
         ];
         Value::Map(
             entries.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect::<BTreeMap<_, _>>(),

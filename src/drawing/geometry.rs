@@ -1,6 +1,79 @@
 //! Lines made of straight pieces. A closed one ends with its first point again.
 
+use std::f32::consts::TAU;
+
 use glam::Vec2;
+
+/// A side of a line, as seen along it with y up.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Side {
+    Left,
+    Right,
+}
+
+impl Side {
+    pub const NAMES: &[(&str, Self)] = &[("left", Self::Left), ("right", Self::Right)];
+
+    /// Left for a positive cross product or area.
+    pub fn of(sign: f32) -> Self {
+        if sign >= 0.0 { Self::Left } else { Self::Right }
+    }
+
+    pub fn sign(self) -> f32 {
+        if self == Self::Left { 1.0 } else { -1.0 }
+    }
+
+    pub fn opposite(self) -> Self {
+        Self::of(-self.sign())
+    }
+}
+
+/// A box whose sides follow the axes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Rect {
+    pub min: Vec2,
+    pub max: Vec2,
+}
+
+impl Rect {
+    /// The bounding box of some points.
+    pub fn around(points: impl IntoIterator<Item = Vec2>) -> Self {
+        let mut points = points.into_iter();
+        let first = points.next().unwrap_or_default();
+        points.fold(Self { min: first, max: first }, |all, at| Self { min: all.min.min(at), max: all.max.max(at) })
+    }
+
+    pub fn size(self) -> Vec2 {
+        self.max - self.min
+    }
+
+    pub fn centre(self) -> Vec2 {
+        self.min.midpoint(self.max)
+    }
+
+    pub fn grown(self, by: f32) -> Self {
+        Self { min: self.min - by, max: self.max + by }
+    }
+
+    /// How far inside a point is. It is negative outside.
+    pub fn margin(self, point: Vec2) -> f32 {
+        (point - self.min).min(self.max - point).min_element()
+    }
+
+    /// The direction out through the side that is nearest to `point`.
+    pub fn way_out(self, point: Vec2) -> Vec2 {
+        let (room, sign) = ((point - self.min).min(self.max - point), (point - self.centre()).signum());
+        if room.x < room.y { Vec2::X * sign } else { Vec2::Y * sign }
+    }
+}
+
+pub fn ends(line: &[Vec2]) -> [Vec2; 2] {
+    [line[0], line[line.len() - 1]]
+}
+
+pub fn is_ring(line: &[Vec2]) -> bool {
+    line.first() == line.last()
+}
 
 pub fn pieces(line: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> + Clone {
     line.windows(2).map(|ends| (ends[0], ends[1]))
@@ -19,7 +92,7 @@ pub fn distances(line: &[Vec2]) -> Vec<f32> {
     std::iter::once(0.0).chain(running).collect()
 }
 
-fn distance_to_piece((from, to): (Vec2, Vec2), point: Vec2) -> f32 {
+pub fn distance_to_piece((from, to): (Vec2, Vec2), point: Vec2) -> f32 {
     let along = to - from;
     point.distance(from + along * ((point - from).dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0))
 }
@@ -76,16 +149,57 @@ pub fn simplified(line: &[Vec2], tolerance: f32) -> Vec<Vec2> {
     line.iter().zip(kept).filter(|(_, kept)| *kept).map(|(point, _)| *point).collect()
 }
 
-/// Closes an open line by going round the outside of the box from `-half` to `half`, one way or the other.
-pub fn closed_outside(line: &[Vec2], half: Vec2, anticlockwise: bool) -> Vec<Vec2> {
-    let far = half.length() * 1.6 + line.iter().map(|point| point.length()).fold(0.0, f32::max);
-    // Each end goes straight out through the nearest side.
-    let [start, end] = [line[0], line[line.len() - 1]].map(|point| {
-        let room = half - point.abs();
-        point + if room.x < room.y { Vec2::X * point.x.signum() } else { Vec2::Y * point.y.signum() } * far
-    });
-    let turn = (start.to_angle() - end.to_angle()).rem_euclid(std::f32::consts::TAU)
-        - if anticlockwise { 0.0 } else { std::f32::consts::TAU };
-    let around = (0..=8).map(|step| Vec2::from_angle(end.to_angle() + turn * step as f32 / 8.0) * far);
+/// Where the straight lines through two pieces meet, as a share of the way along each. Parallel ones give infinities.
+pub fn meeting((from, to): (Vec2, Vec2), (start, end): (Vec2, Vec2)) -> Vec2 {
+    let (one, other, apart) = (to - from, end - start, start - from);
+    Vec2::new(apart.perp_dot(other), apart.perp_dot(one)) / one.perp_dot(other)
+}
+
+pub fn cross(one: (Vec2, Vec2), other: (Vec2, Vec2)) -> bool {
+    meeting(one, other).to_array().iter().all(|share| (0.0..=1.0).contains(share))
+}
+
+/// Reverses the loops of a ring that crosses itself, as a figure of eight does, so that their areas do not cancel.
+pub fn uncross(ring: &mut [Vec2]) {
+    let headings = || pieces(ring).map(|(from, to)| to - from).filter(|heading| *heading != Vec2::ZERO);
+    let turning: f32 = headings().zip(headings().cycle().skip(1)).map(|(one, next)| one.angle_to(next)).sum();
+    // A ring that turns round exactly once is nearly always simple, and the search is slow.
+    if (turning.abs() - TAU).abs() < 1.0 {
+        return;
+    }
+    for one in 0..ring.len() - 1 {
+        for other in one + 2..ring.len() - 1 - usize::from(one == 0) {
+            if cross((ring[one], ring[one + 1]), (ring[other], ring[other + 1])) {
+                ring[one + 1..=other].reverse();
+            }
+        }
+    }
+}
+
+/// Whether an open line is meant to leave `area` at both ends, and not to close on itself.
+pub fn runs_off(line: &[Vec2], area: Rect) -> bool {
+    let [first, last] = ends(line);
+    first != last && area.margin(first).max(area.margin(last)) < 0.5 * first.distance(last)
+}
+
+/// Closes an open line by going round the outside of `within`, so that it encloses the ground on one `side`.
+pub fn closed_outside(line: &[Vec2], within: Rect, side: Side) -> Vec<Vec2> {
+    let centre = within.centre();
+    let far = within.size().length() * 0.8 + line.iter().map(|point| point.distance(centre)).fold(0.0, f32::max);
+    let [start, end] = ends(line).map(|point| point + within.way_out(point) * far);
+    let [to, from] = [start, end].map(|point| (point - centre).to_angle());
+    let turn = (to - from).rem_euclid(TAU) - if side == Side::Left { 0.0 } else { TAU };
+    let around = (0..=16).map(|step| centre + Vec2::from_angle(from + turn * step as f32 / 16.0) * far);
     line.iter().copied().chain([end]).chain(around).chain([start, line[0]]).collect()
+}
+
+/// The area of the part of an outline that is `within` a box.
+pub fn area_within(outline: &[Vec2], within: Rect) -> f32 {
+    area(&outline.iter().map(|point| point.clamp(within.min, within.max)).collect::<Vec<_>>()).abs()
+}
+
+/// The side of a line across `within` that has less of it.
+pub fn smaller_side(line: &[Vec2], within: Rect) -> Side {
+    let left = area_within(&closed_outside(line, within, Side::Left), within);
+    Side::of(within.size().element_product() / 2.0 - left)
 }

@@ -2,28 +2,37 @@
 
 use glam::{Mat3, Vec2, Vec3};
 
+use super::mask::Mask;
 use super::picture::{Picture, SIDE};
 use super::{Plane, Role};
 use crate::color::Srgb;
 
-/// Dark shapes wider than twice this are taken for shadows.
-const WIDEST_PEN: usize = SIDE / 45;
+/// Dark shapes wider than twice this, in sheet units, are taken for shadows.
+pub const WIDEST_PEN: f32 = SIDE as f32 / 45.0;
+/// The faintest ink that can continue a line, as a share of the faintest that can start one.
+const FAINTEST: f32 = 0.6;
 /// Ink with less colour than this, for its darkness, is pencil.
 const LEAST_SATURATION: f32 = 0.3;
 
 /// The colour that stands for each role.
 pub type Legend = Vec<(Role, Srgb)>;
 
-/// How much of the red, green and blue light the ink takes, from 0 to 1.
-fn absorbed(picture: &Picture) -> [Plane; 3] {
-    let colors = picture.on_white().map(|plane| plane.blurred(1));
+/// Whether the lines are light on a dark board. Such a picture is read as its negative.
+pub fn is_chalk(brightest: &Plane) -> bool {
+    let board = brightest.quantile(0.5);
+    board < 0.3 && brightest.quantile(0.995) > 2.0 * board + 0.1
+}
+
+/// How much of each channel's light the ink takes, from 0 to 1.
+fn absorbed<const N: usize>(colors: [Plane; N], zoom: f32) -> [Plane; N] {
+    let colors = colors.map(|plane| plane.blurred(1));
     let brightest = colors[0].like(|at| colors.iter().map(|plane| plane.values[at]).fold(0.0, f32::max));
-    // White chalk on a dark board is read as its negative.
-    let is_dark = brightest.quantile(0.5) < 0.3 && brightest.quantile(0.995) > 2.0 * brightest.quantile(0.5) + 0.1;
-    let colors = if is_dark { colors.map(|plane| plane.like(|at| 1.0 - plane.values[at])) } else { colors };
+    let colors =
+        if is_chalk(&brightest) { colors.map(|plane| plane.like(|at| 1.0 - plane.values[at])) } else { colors };
     let brightest = colors[0].like(|at| colors.iter().map(|plane| plane.values[at]).fold(0.0, f32::max));
     // Closing wipes out the pen but keeps the edge of a shadow where it is.
-    let light = brightest.greatest_within(WIDEST_PEN).least_within(WIDEST_PEN).blurred(2);
+    let widest = (WIDEST_PEN * zoom) as usize;
+    let light = brightest.greatest_within(widest).least_within(widest).blurred(2);
     colors.map(|plane| {
         let share = plane.like(|at| plane.values[at] / light.values[at].max(0.02));
         let paper = share.quantile(0.7).max(0.05);
@@ -47,19 +56,48 @@ pub fn role_of(taken: [f32; 3], legend: &Legend) -> Role {
     alike.max_by(|a, b| likeness(a.1).total_cmp(&likeness(b.1))).map_or(Role::Ridge, |(role, _)| role)
 }
 
-/// The role of each pixel that is drawn on. Without a legend, all are outlines.
-pub fn classify(picture: &Picture, legend: Option<&Legend>, sensitivity: f32) -> Vec<Option<Role>> {
-    let taken = absorbed(picture);
-    let ink = taken[0].like(|at| taken.iter().map(|plane| plane.values[at]).fold(0.0, f32::max));
+/// The pixels that are drawn on, given how much light the ink takes at each.
+fn drawn(strength: &Plane, sensitivity: f32) -> Mask {
     // A line is as wide as where it is half as dark as at its middle, however hard the pen was pressed.
-    let (darkest, grain) = (ink.greatest_within(4), ink.quantile(0.55));
+    let (darkest, grain) = (strength.greatest_within(4), strength.quantile(0.55));
     let least = (0.07 + 3.0 * grain.min(0.05)) * 4f32.powf(0.5 - sensitivity);
-    // JPEG smears colour, and the pale edge of a line has little, so it is averaged by the ink around.
-    let tints = taken.map(|plane| plane.like(|at| plane.values[at] * ink.values[at]).blurred(2));
-    let role = |at: usize| {
-        legend.map_or(Role::Outline, |legend| role_of([0, 1, 2].map(|channel| tints[channel].values[at]), legend))
+    // A fine line is kept where it meets a bolder one, as long as it is darker than the paper on both its sides.
+    let is_crest = |at: usize| {
+        let (place, limit) = (strength.centre(at), 0.5 * strength.values[at]);
+        let ways = [Vec2::X, Vec2::Y, Vec2::ONE, Vec2::new(1.0, -1.0)];
+        ways.into_iter().any(|way| strength.under(place + 2.0 * way).max(strength.under(place - 2.0 * way)) < limit)
     };
-    (0..ink.values.len()).map(|at| (ink.values[at] > least.max(0.6 * darkest.values[at])).then(|| role(at))).collect()
+    let faint = strength.like(|at| {
+        let (own, darkest) = (strength.values[at], darkest.values[at]);
+        own > FAINTEST * least && (own > 0.6 * darkest || (own > 0.3 * darkest && is_crest(at)))
+    });
+    // Faint ink counts where it continues a line that is clear for a good part of its length.
+    let mut drawn = faint.like(|at| faint.values[at] && strength.values[at] > least);
+    for blot in faint.components(true) {
+        if blot.iter().filter(|at| drawn.values[**at]).count() * 4 > blot.len() {
+            blot.into_iter().for_each(|at| drawn.values[at] = true);
+        }
+    }
+    drawn
+}
+
+/// The pixels that are drawn on in any colour. Working in grey ignores the colour of the light and a camera's colour noise.
+pub fn any_color(picture: &Picture, sensitivity: f32) -> Mask {
+    let [red, green, blue, opacity] = &picture.planes;
+    let grey =
+        red.like(|at| 1.0 - opacity.values[at] * (1.0 - (red.values[at] + green.values[at] + blue.values[at]) / 3.0));
+    let [strength] = absorbed([grey], picture.zoom());
+    drawn(&strength, sensitivity)
+}
+
+/// The role of each pixel that is drawn on.
+pub fn roles(picture: &Picture, legend: &Legend, sensitivity: f32) -> Plane<Option<Role>> {
+    let taken = absorbed(picture.on_white(), picture.zoom());
+    let strength = taken[0].like(|at| taken.iter().map(|plane| plane.values[at]).fold(0.0, f32::max));
+    // JPEG smears colour, and the pale edge of a line has little, so it is averaged by the ink around.
+    let tints = taken.map(|plane| plane.like(|at| plane.values[at] * strength.values[at]).blurred(2));
+    let drawn = drawn(&strength, sensitivity);
+    drawn.like(|at| drawn.values[at].then(|| role_of(tints.each_ref().map(|tint| tint.values[at]), legend)))
 }
 
 /// The light on a sheet of paper that is shaded in places: the bowl-shaped surface that its brightest parts lie on.
@@ -106,8 +144,9 @@ pub fn greys(picture: &Picture, paper: Option<bool>) -> Plane {
     }
     // Blurring within the bounds of that doubt takes out terraces and blocks, and leaves real edges.
     let mut smooth = grey.clone();
-    for radius in [24.0, 24.0, 12.0, 12.0, 6.0, 3.0, 1.0 / picture.density] {
-        let radius = (radius as usize).min(24);
+    let radii = [24.0, 24.0, 12.0, 12.0, 6.0, 3.0].map(|radius| radius * picture.zoom());
+    for radius in radii.into_iter().chain([(1.0 / picture.density).min(24.0)]) {
+        let radius = radius as usize;
         let (sum, weight) =
             (smooth.like(|at| smooth.values[at] * opacity.values[at]).blurred(radius), opacity.blurred(radius));
         smooth = grey.like(|at| {

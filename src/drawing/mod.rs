@@ -1,12 +1,21 @@
 //! What users draw: curves, brush strokes, springs and vents, and sketches read from pictures. All of it is on the host,
 //! and in metres east and north of the world's centre unless it says otherwise.
 
+mod bins;
+mod contours;
+mod correction;
 mod curve;
+mod frame;
 pub mod geometry;
 mod ink;
+mod lines;
+mod map;
+mod mask;
 mod palette;
-mod picture;
+mod paper;
+pub mod picture;
 mod plane;
+mod resolution;
 pub mod shaping;
 mod sketch;
 mod source;
@@ -16,10 +25,11 @@ mod trace;
 
 use std::collections::BTreeMap;
 
+pub use correction::{Correction, Meaning};
 pub use curve::{Curve, Knot, Role};
-pub use picture::{Picture, decode};
+pub use picture::Scan;
 pub use plane::Plane;
-pub use sketch::{Placement, Reading, Sheet};
+pub use sketch::{Mode, Placement, Reading, Sheet};
 pub use source::Source;
 pub use strokes::{Stroke, Strokes, Tool};
 

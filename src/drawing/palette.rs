@@ -1,6 +1,6 @@
 //! A gradient from the colours of a photo.
 
-use super::picture;
+use super::Scan;
 use crate::color::{self, Gradient};
 
 const STOPS: usize = 12;
@@ -13,7 +13,7 @@ impl Gradient {
         if image::guess_format(bytes).is_err() {
             return Err("a photo must be a PNG or a JPEG".to_owned());
         }
-        let (photo, _) = picture::decode(bytes)?;
+        let photo = Scan::decode(bytes, SIDE as usize)?.into_image();
         let photo = photo.thumbnail_exact(photo.width().min(SIDE), photo.height().min(SIDE)).into_rgba8();
         let opaque = photo.pixels().filter(|pixel| pixel[3] > 127);
         let mut lights: Vec<_> =

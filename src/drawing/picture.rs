@@ -1,18 +1,28 @@
-//! A picture as it is worked on: upright, straightened, and of one size whatever the file's.
+//! A picture as it is worked on: upright, straightened, and resampled.
 
 use std::io::Cursor;
 
-use glam::{Mat3, Vec2, Vec3};
+use glam::{Mat3, Vec2, Vec3, Vec4};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::{Plane, svg};
 
-/// Pixels along the longer side. Every length in the tracing is in these, so the file's size does not matter.
+/// A sheet's longer side in sheet units, and the fewest pixels along it that a picture is read at.
 pub const SIDE: usize = 900;
 const MAX_DECODED_BYTES: u64 = 1 << 30;
+/// The most samples, each way, that are averaged into one pixel.
+const MAX_TAPS: f32 = 10.0;
 
 /// Top left, top right, bottom right and bottom left, as shares of the file's width and height.
 pub type Corners = [Vec2; 4];
+pub const CORNER_NAMES: [&str; 4] = ["top_left", "top_right", "bottom_right", "bottom_left"];
+pub const WHOLE: Corners = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
+
+/// A picture file's own pixels.
+pub struct Scan {
+    image: DynamicImage,
+    coarseness: f32,
+}
 
 pub struct Picture {
     /// Red, green and blue as stored, and opacity, from 0 to 1.
@@ -47,63 +57,101 @@ pub fn straightened_size(corners: Corners, file: Vec2) -> Vec2 {
     Vec2::new(a.distance(b) + d.distance(c), a.distance(d) + b.distance(c)) / 2.0
 }
 
-pub fn decode(bytes: &[u8]) -> Result<(DynamicImage, f32), String> {
-    let format =
-        image::guess_format(bytes).ok().filter(|format| [ImageFormat::Png, ImageFormat::Jpeg].contains(format));
-    let Some(format) = format else { return Ok((svg::render(&svg::parse(bytes)?)?, 0.6 / 255.0)) };
-    let damaged = |error: image::ImageError| format!("this picture cannot be read: {error}");
-    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?;
-    if decoder.total_bytes() > MAX_DECODED_BYTES {
-        return Err(format!("this picture is past the limit of {} MiB, once decoded", MAX_DECODED_BYTES >> 20));
+impl Scan {
+    /// An SVG is drawn with `svg_side` pixels along its longer side.
+    pub fn decode(bytes: &[u8], svg_side: usize) -> Result<Self, String> {
+        let known = [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::Bmp, ImageFormat::WebP];
+        let Some(format) = image::guess_format(bytes).ok().filter(|format| known.contains(format)) else {
+            return Ok(Self { image: svg::render(&svg::parse(bytes)?, svg_side)?, coarseness: 0.6 / 255.0 });
+        };
+        let damaged = |error: image::ImageError| format!("this picture cannot be read: {error}");
+        let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?;
+        if decoder.total_bytes() > MAX_DECODED_BYTES {
+            return Err(format!("this picture is past the limit of {} MiB, once decoded", MAX_DECODED_BYTES >> 20));
+        }
+        if decoder.total_bytes() == 0 {
+            return Err("this picture has no pixels".to_owned());
+        }
+        let orientation = decoder.orientation().map_err(damaged)?;
+        let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
+        image.apply_orientation(orientation);
+        let levels = match format {
+            ImageFormat::Jpeg | ImageFormat::WebP => 2.5,
+            _ if image.color().bytes_per_pixel() > image.color().channel_count() => 0.0,
+            _ => 0.6,
+        };
+        Ok(Self { image, coarseness: levels / 255.0 })
     }
-    let orientation = decoder.orientation().map_err(damaged)?;
-    let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
-    image.apply_orientation(orientation);
-    let is_deep = image.color().bytes_per_pixel() > image.color().channel_count();
-    Ok((
-        image,
-        if format == ImageFormat::Jpeg {
-            2.5
-        } else if is_deep {
-            0.0
-        } else {
-            0.6
-        } / 255.0,
-    ))
+
+    pub fn into_image(self) -> DynamicImage {
+        self.image
+    }
+
+    pub fn size(&self) -> Vec2 {
+        Vec2::new(self.image.width() as f32, self.image.height() as f32)
+    }
+
+    /// A function from a place, in pixels, to the colour of the pixel there, premultiplied by its opacity.
+    pub fn pixels(&self) -> impl Fn(Vec2) -> Vec4 + Sync {
+        let (bytes, color) = (self.image.as_bytes(), self.image.color());
+        let (width, height) = (self.image.width() as usize, self.image.height() as usize);
+        let (channels, stride) = (usize::from(color.channel_count()), usize::from(color.bytes_per_pixel()));
+        move |place| {
+            let first = ((place.y as usize).min(height - 1) * width + (place.x as usize).min(width - 1)) * stride;
+            let value = |channel: usize| match stride > channels {
+                true => f32::from(u16::from_ne_bytes([0, 1].map(|byte| bytes[first + 2 * channel + byte]))) / 65535.0,
+                false => f32::from(bytes[first + channel]) / 255.0,
+            };
+            let color = if channels < 3 { Vec3::splat(value(0)) } else { Vec3::new(value(0), value(1), value(2)) };
+            color.extend(1.0) * if channels.is_multiple_of(2) { value(channels - 1) } else { 1.0 }
+        }
+    }
+
+    /// What lies between the corners, with `side` pixels along its longer side.
+    pub fn straightened(&self, corners: Corners, side: usize) -> Result<Picture, String> {
+        let (projection, file, pixel) = (projection(corners)?, self.size(), self.pixels());
+        let density = straightened_size(corners, file).max_element() / side as f32;
+        let size = (straightened_size(corners, file) / density).round().max(Vec2::splat(8.0));
+        let in_file = |place: Vec2| project(projection, place / size) * file;
+        let bilinear = |place: Vec2| {
+            let (corner, share) = ((place - 0.5).floor(), (place - 0.5).fract_gl());
+            let row = |start: Vec2| pixel(start).lerp(pixel(start + Vec2::X), share.x);
+            row(corner).lerp(row(corner + Vec2::Y), share.y)
+        };
+        // A large file is averaged over each pixel, so that no thin line falls between the samples.
+        let taps = (density - 0.2).ceil().clamp(1.0, MAX_TAPS) as usize;
+        let colors = Plane::from_fn(size.x as usize, size.y as usize, |x, y| {
+            let place = Vec2::new(x as f32, y as f32);
+            if taps == 1 {
+                return bilinear(in_file(place + 0.5));
+            }
+            let (corner, mut sum) = (in_file(place), Vec4::ZERO);
+            let [right, down] = [Vec2::X, Vec2::Y].map(|step| (in_file(place + step) - corner) / taps as f32);
+            for row in 0..taps {
+                for column in 0..taps {
+                    let tap = corner + right * (column as f32 + 0.5) + down * (row as f32 + 0.5);
+                    sum += if taps == 2 { bilinear(tap) } else { pixel(tap) };
+                }
+            }
+            sum / (taps * taps) as f32
+        });
+        let planes = [0, 1, 2, 3].map(|channel| {
+            colors
+                .like(|at| colors.values[at][channel] / if channel == 3 { 1.0 } else { colors.values[at].w.max(1e-4) })
+        });
+        Ok(Picture { planes, coarseness: self.coarseness, density })
+    }
 }
 
 impl Picture {
-    pub fn read(bytes: &[u8], corners: Corners) -> Result<Self, String> {
-        let (projection, (image, coarseness)) = (projection(corners)?, decode(bytes)?);
-        let size = straightened_size(corners, Vec2::new(image.width() as f32, image.height() as f32));
-        let density = size.max_element() / SIDE as f32;
-        let [width, height] = (size / density).round().max(Vec2::splat(8.0)).to_array().map(|side| side as usize);
-        // A large file is first averaged down, so that no thin line falls between the samples.
-        let shrunk =
-            [image.width(), image.height()].map(|side| ((side as f32 / (density / 1.5).max(1.0)) as u32).max(1));
-        let image = if density > 1.5 { image.thumbnail_exact(shrunk[0], shrunk[1]) } else { image }.into_rgba32f();
-        let (file, pixels) = (Vec2::new(image.width() as f32, image.height() as f32), image.as_raw());
-        let planes = [0, 1, 2, 3].map(|channel| {
-            // Colour counts as far as it is opaque.
-            let weighted = |pixel: &[f32]| if channel == 3 { pixel[3] } else { pixel[channel] * pixel[3] };
-            let whole = Plane { width: image.width() as usize, values: pixels.chunks(4).map(weighted).collect() };
-            Plane::from_fn(width, height, |x, y| {
-                whole.at(project(
-                    projection,
-                    Vec2::new((x as f32 + 0.5) / width as f32, (y as f32 + 0.5) / height as f32),
-                ) * file
-                    - 0.5)
-            })
-        });
-        let [red, green, blue, opacity] = planes;
-        let [red, green, blue] =
-            [red, green, blue].map(|plane| plane.like(|at| plane.values[at] / opacity.values[at].max(1e-4)));
-        Ok(Self { planes: [red, green, blue, opacity], coarseness, density })
+    /// Pixels to one sheet unit.
+    pub fn zoom(&self) -> f32 {
+        self.size().max_element() / SIDE as f32
     }
 
     /// The straightened size in pixels.
     pub fn size(&self) -> Vec2 {
-        Vec2::new(self.planes[0].width as f32, self.planes[0].height() as f32)
+        self.planes[0].size()
     }
 
     /// Red, green and blue, laid on white.

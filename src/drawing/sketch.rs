@@ -4,19 +4,65 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{Affine2, Vec2};
 
+use super::geometry::{self, Rect, Side};
 use super::ink::{self, Legend};
-use super::picture::{self, Corners, Picture, SIDE};
-use super::{Curve, Plane, Role, geometry, svg, trace};
+use super::lines::{Line, Lines};
+use super::map::InkMap;
+use super::picture::{self, Corners, SIDE, Scan, WHOLE};
+use super::{Correction, Curve, Plane, Role, paper, resolution, svg};
 
-/// Tracing takes far longer than a solve, so the last few sheets are kept while their other settings are tuned.
-const KEPT_SHEETS: usize = 4;
-const MAX_CURVES: usize = 400;
+/// Tracing takes far longer than a solve, so the last few results are kept while other settings are tuned.
+const KEPT: usize = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Mode {
+    Strokes,
+    Contours,
+    Brightness,
+    Map,
+}
+
+impl Mode {
+    pub const NAMES: &[(&str, Self)] = &[
+        ("strokes", Self::Strokes),
+        ("contours", Self::Contours),
+        ("brightness", Self::Brightness),
+        ("map", Self::Map),
+    ];
+
+    /// The most pixels along the longer side that a picture is read at.
+    fn largest_side(self) -> usize {
+        match self {
+            Self::Strokes | Self::Contours => 4 * SIDE,
+            Self::Brightness | Self::Map => 2 * SIDE,
+        }
+    }
+
+    /// The error for a picture in which nothing is found.
+    fn blank(self) -> &'static str {
+        match self {
+            Self::Strokes => {
+                "no strokes were found: it was searched for pencil lines and for the legend's colours on lighter paper; raise `sensitivity`, or choose another `mode`"
+            }
+            Self::Contours => {
+                "no outlines were found: it was searched for dark or coloured lines that close or run off the sheet; raise `sensitivity` or `gap`, or choose another `mode`"
+            }
+            Self::Brightness => {
+                "the picture is blank: it was read for painted greys, and is all of one grey or all transparent"
+            }
+            Self::Map => {
+                "no map was found: it was searched for a coast, peaks and rivers; raise `sensitivity` or `gap`, or choose another `mode`"
+            }
+        }
+    }
+}
 
 /// How a file is to be read.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Reading {
-    pub mode: String,
-    pub corners: Corners,
+    pub mode: Mode,
+    /// Those that are not given are found in the picture.
+    pub corners: [Option<Vec2>; 4],
     pub legend: Legend,
     /// The widest gap in a line, as a share of the sheet's longer side.
     pub gap: f32,
@@ -24,12 +70,37 @@ pub struct Reading {
     pub paper: Option<bool>,
 }
 
-/// A sketch that has been read. Lengths are in its pixels, from the top left corner.
+impl Reading {
+    /// The corners that are given, and for the rest those of the paper in `scan`, or else of the whole picture.
+    /// A vector drawing has no `scan`.
+    pub fn corners_in(&self, scan: Option<&Scan>) -> Corners {
+        let is_painted = |paper: Option<bool>| self.mode == Mode::Brightness && self.paper == paper;
+        let searched = scan.filter(|_| self.corners.contains(&None) && !is_painted(Some(false)));
+        let found = searched.and_then(|scan| paper::find(scan, is_painted(None))).unwrap_or(WHOLE);
+        [0, 1, 2, 3].map(|index| self.corners[index].unwrap_or(found[index]))
+    }
+}
+
+/// What a file holds, before any correction.
+enum Content {
+    Lines(Lines),
+    Map(InkMap),
+    Greys(Arc<[Plane; 2]>),
+}
+
+struct Traced {
+    size: Vec2,
+    corners: Corners,
+    content: Content,
+}
+
+/// A sketch that has been read. Lengths are in sheet units from the top left corner, or for greys in their pixels.
 pub struct Sheet {
     pub size: Vec2,
-    pub lines: Vec<(Role, Vec<Vec2>)>,
+    pub corners: Corners,
+    pub lines: Vec<Line>,
     /// The greys and their opacity, in place of lines.
-    pub greys: Option<[Plane; 2]>,
+    pub greys: Option<Arc<[Plane; 2]>>,
 }
 
 /// Where a sheet lies on the world.
@@ -42,7 +113,7 @@ pub struct Placement<'a> {
 }
 
 impl Placement<'_> {
-    /// From the pixels of a sheet of `size` to metres.
+    /// From the units of a sheet of `size` to metres.
     pub fn of(&self, size: Vec2) -> Affine2 {
         let stretched = self.world / size;
         let pixel = match self.fit {
@@ -59,121 +130,116 @@ impl Placement<'_> {
     }
 }
 
-type Lines = Vec<(Role, Vec<Vec2>)>;
+/// The most recent results of a slow function.
+struct Recent<K, V>(Mutex<Vec<(K, Arc<V>)>>);
 
-fn traced(picture: &Picture, reading: &Reading) -> Lines {
-    let roles = ink::classify(picture, (reading.mode == "strokes").then_some(&reading.legend), reading.sensitivity);
-    let of_role = |&(_, role): &(&str, Role)| {
-        if !roles.contains(&Some(role)) {
-            return Vec::new();
+impl<K: PartialEq, V> Recent<K, V> {
+    fn get(&self, key: K, make: impl FnOnce() -> Result<V, String>) -> Result<Arc<V>, String> {
+        let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, value)) = kept().iter().find(|(known, _)| *known == key) {
+            return Ok(value.clone());
         }
-        let mut drawn = picture.planes[0].like(|at| f32::from(roles[at] == Some(role)));
-        if role != Role::Outline {
-            // Hatching and doubled strokes run together, and specks of another colour are filled.
-            drawn = drawn.greatest_within(3).least_within(3);
-        }
-        if matches!(role, Role::Plateau | Role::Protected | Role::Coast) {
-            // An area that is coloured in counts by its edge.
-            let core = drawn.least_within(10).greatest_within(6);
-            drawn = drawn.like(|at| drawn.values[at] - core.values[at]);
-        }
-        let drawn: Vec<_> = drawn.values.iter().map(|value| *value > 0.5).collect();
-        trace::pieces(&drawn, picture.planes[0].width).into_iter().map(|line| (role, line)).collect()
-    };
-    Role::NAMES.iter().flat_map(of_role).collect()
-}
-
-fn vectors(bytes: &[u8], reading: &Reading) -> Result<(Vec2, Lines), String> {
-    let tree = svg::parse(bytes)?;
-    let (size, straighten) = (
-        picture::straightened_size(reading.corners, svg::size(&tree)),
-        picture::projection(reading.corners)?.inverse(),
-    );
-    let size = size / size.max_element() * SIDE as f32;
-    let line = |(color, points): (crate::color::Srgb, Vec<Vec2>)| {
-        let role = ink::role_of(color.map(|channel| 1.0 - f32::from(channel) / 255.0), &reading.legend);
-        let points: Vec<_> = points
-            .into_iter()
-            .map(|point| (picture::project(straighten, point) * size).max(-size).min(2.0 * size))
-            .collect();
-        (if reading.mode == "strokes" { role } else { Role::Outline }, geometry::resampled(&points, 1.0))
-    };
-    Ok((size, svg::paths(&tree).into_iter().map(line).collect()))
-}
-
-impl Sheet {
-    /// The sheet for the file whose `bytes` have this `hash`.
-    pub fn of(hash: blake3::Hash, bytes: &[u8], reading: Reading) -> Result<Arc<Self>, String> {
-        static KEPT: Mutex<Vec<(blake3::Hash, Reading, Arc<Sheet>)>> = Mutex::new(Vec::new());
-        let kept = || KEPT.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((.., sheet)) = kept().iter().find(|(known, how, _)| (known, how) == (&hash, &reading)) {
-            return Ok(sheet.clone());
-        }
-        let (sheet, mut kept) = (Arc::new(Self::read(bytes, &reading)?), kept());
-        kept.insert(0, (hash, reading, sheet.clone()));
-        kept.truncate(KEPT_SHEETS);
-        Ok(sheet)
+        let (value, mut kept) = (Arc::new(make()?), kept());
+        kept.insert(0, (key, value.clone()));
+        kept.truncate(KEPT);
+        Ok(value)
     }
+}
 
+impl Traced {
     fn read(bytes: &[u8], reading: &Reading) -> Result<Self, String> {
-        if reading.mode == "brightness" {
-            let picture = Picture::read(bytes, reading.corners)?;
+        let (mode, is_svg) = (reading.mode, svg::is_svg(bytes));
+        if is_svg && matches!(mode, Mode::Strokes | Mode::Contours) {
+            let corners = reading.corners_in(None);
+            let (lines, size) = Lines::of_svg(bytes, corners, reading)?;
+            return Ok(Self { size, corners, content: Content::Lines(lines) });
+        }
+        let scan = Scan::decode(bytes, if mode == Mode::Map { mode.largest_side() } else { SIDE })?;
+        let corners = reading.corners_in((!is_svg).then_some(&scan));
+        if mode == Mode::Brightness {
+            let side = picture::straightened_size(corners, scan.size()).max_element() as usize;
+            let picture = scan.straightened(corners, side.clamp(SIDE, mode.largest_side()))?;
             let (greys, opacity) = (ink::greys(&picture, reading.paper), picture.planes[3].clone());
             let [least, most] = crate::formats::extremes(&opacity.values);
             let [darkest, lightest] = crate::formats::extremes(&greys.values);
             if most < 0.02 || (least > 0.98 && lightest - darkest < 0.002) {
-                return Err(
-                    "the picture is blank: it was read for painted greys, and is all of one grey or all transparent"
-                        .to_owned(),
-                );
+                return Err(mode.blank().to_owned());
             }
-            return Ok(Self { size: picture.size(), lines: Vec::new(), greys: Some([greys, opacity]) });
+            return Ok(Self { size: picture.size(), corners, content: Content::Greys(Arc::new([greys, opacity])) });
         }
-        let (size, pieces) = if svg::is_svg(bytes) {
-            vectors(bytes, reading)?
-        } else {
-            Picture::read(bytes, reading.corners).map(|picture| (picture.size(), traced(&picture, reading)))?
+        let picture = scan.straightened(corners, resolution::needed_side(&scan, corners, mode.largest_side())?)?;
+        drop(scan);
+        let content = match mode {
+            Mode::Map => Content::Map(InkMap::of(&ink::any_color(&picture, reading.sensitivity), reading.gap)),
+            _ => Content::Lines(Lines::traced(&picture, reading)?),
         };
-        let too_many = || {
-            "it holds too many lines to be a drawing; lower `sensitivity`, or for painted heights set `mode` to \"brightness\"".to_owned()
-        };
-        if pieces.len() > trace::MAX_LINES {
-            return Err(too_many());
-        }
-        let mut lines = Vec::new();
-        for &(_, role) in Role::NAMES {
-            let own = pieces.iter().filter(|(known, _)| *known == role).map(|(_, line)| line.clone()).collect();
-            let joined =
-                trace::joined(own, reading.gap * SIDE as f32).into_iter().filter(|line| is_meant(role, line, size));
-            lines.extend(joined.map(|line| (role, if svg::is_svg(bytes) { line } else { trace::steadied(&line) })));
-        }
-        match lines.len() {
-            0 if reading.mode == "contours" => Err("no outlines were found: it was searched for dark or coloured lines that close or run off the sheet; raise `sensitivity` or `gap`, or choose another `mode`".to_owned()),
-            0 => Err("no strokes were found: it was searched for pencil lines and for the legend's colours on lighter paper; raise `sensitivity`, or choose another `mode`".to_owned()),
-            1..=MAX_CURVES => Ok(Self { size, lines, greys: None }),
-            _ => Err(too_many()),
-        }
+        Ok(Self { size: picture.size() / picture.zoom(), corners, content })
     }
 
-    pub fn curves(&self, placement: &Placement<'_>) -> Vec<Curve> {
-        let to_world = placement.of(self.size);
-        let curve = |(role, line): &(Role, Vec<Vec2>)| {
-            Curve::along(
-                *role,
-                &line.iter().map(|point| to_world.transform_point2(*point)).collect::<Vec<_>>(),
-                placement.world.max_element(),
-            )
+    fn corrected(&self, mode: Mode, corrections: &[Correction]) -> Result<Sheet, String> {
+        let (size, corners) = (self.size, self.corners);
+        let straighten = picture::projection(corners)?.inverse();
+        let on_sheet = corrections.iter().map(|one| one.moved(|point| picture::project(straighten, point) * size));
+        let area = Rect::around([Vec2::ZERO, size]).grown(0.1 * SIDE as f32);
+        let corrections: Vec<_> = on_sheet.filter(|one| area.margin(one.from) > 0.0 && one.to.is_finite()).collect();
+        let mut lines = match &self.content {
+            Content::Greys(greys) => return Ok(Sheet { size, corners, lines: Vec::new(), greys: Some(greys.clone()) }),
+            Content::Map(map) => map.lines(&corrections),
+            Content::Lines(lines) => {
+                let mut lines = lines.clone();
+                lines.correct_roles(&corrections, |_| false);
+                lines.correct_land(&corrections);
+                lines
+            }
         };
-        self.lines.iter().map(curve).collect()
+        lines.order_contours(&corrections);
+        if lines.all.iter().all(|line| line.role.is_none()) {
+            let advice = if corrections.is_empty() { "" } else { ", or remove some `corrections`" };
+            return Err(format!("{}{advice}", mode.blank()));
+        }
+        Ok(Sheet { size, corners, lines: lines.all, greys: None })
     }
 }
 
-/// Whether a line is long enough to be meant, and if it is to enclose something, nearly does.
-fn is_meant(role: Role, line: &[Vec2], size: Vec2) -> bool {
-    let (length, [first, last]) = (geometry::length(line), [line[0], line[line.len() - 1]]);
-    let margin = |point: Vec2| point.min(size - point).min_element();
-    // The edge of the paper itself, in a photograph.
-    let hugs_edge = line.iter().all(|point| margin(*point) < 10.0);
-    let encloses = first.distance(last) < 0.3 * length || margin(first).max(margin(last)) < 0.1 * SIDE as f32;
-    length > 24.0 && !hugs_edge && (encloses || !role.encloses())
+impl Sheet {
+    /// The sheet for the file whose `bytes` have this `hash`.
+    pub fn of(
+        hash: blake3::Hash,
+        bytes: &[u8],
+        reading: &Reading,
+        corrections: &[Correction],
+    ) -> Result<Arc<Self>, String> {
+        static TRACED: Recent<(blake3::Hash, Reading), Traced> = Recent(Mutex::new(Vec::new()));
+        static SHEETS: Recent<(blake3::Hash, Reading, Vec<Correction>), Sheet> = Recent(Mutex::new(Vec::new()));
+        SHEETS.get((hash, reading.clone(), corrections.to_vec()), || {
+            TRACED.get((hash, reading.clone()), || Traced::read(bytes, reading))?.corrected(reading.mode, corrections)
+        })
+    }
+
+    /// The lines that have a role, in metres.
+    pub fn curves(&self, placement: &Placement<'_>) -> Vec<Curve> {
+        let (to_world, half) = (placement.of(self.size), placement.world / 2.0);
+        let sheet = Rect::around([Vec2::ZERO, self.size]);
+        // A line that leaves the sheet goes straight on to the edge of the world.
+        let beyond = |end: Vec2| {
+            let (start, way) = (to_world.transform_point2(end), to_world.transform_vector2(sheet.way_out(end)));
+            let far = ((half * way.signum() - start) / way).abs().min_element();
+            start.abs().cmplt(half).all().then(|| start + way * far)
+        };
+        let curve = |line: &Line| {
+            let is_coast_leaving = line.role == Some(Role::Coast) && geometry::runs_off(&line.points, sheet);
+            let leaves = |end: Vec2| {
+                line.high_side.is_some()
+                    && !geometry::is_ring(&line.points)
+                    && (is_coast_leaving || sheet.margin(end) < 1.0)
+            };
+            let [before, after] = geometry::ends(&line.points).map(|end| beyond(end).filter(|_| leaves(end)));
+            let placed = line.points.iter().map(|point| to_world.transform_point2(*point));
+            let points: Vec<_> = before.into_iter().chain(placed).chain(after).collect();
+            // A sheet's y runs down and the world's runs up, which swaps the sides.
+            let high_side = line.high_side.map(Side::opposite);
+            Some(Curve { high_side, ..Curve::along(line.role?, &points, placement.world.max_element()) })
+        };
+        self.lines.iter().filter_map(curve).collect()
+    }
 }

@@ -5,7 +5,6 @@ use image::DynamicImage;
 use resvg::tiny_skia::{PathSegment, Pixmap, Point, Transform};
 use resvg::usvg::{self, Node, Paint, Tree};
 
-use super::picture::SIDE;
 use crate::color::Srgb;
 
 pub fn is_svg(bytes: &[u8]) -> bool {
@@ -13,7 +12,8 @@ pub fn is_svg(bytes: &[u8]) -> bool {
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Tree, String> {
-    let unknown = |cause: &dyn std::fmt::Display| format!("this is not a PNG, JPEG or SVG that can be read: {cause}");
+    let unknown =
+        |cause: &dyn std::fmt::Display| format!("this is not a PNG, JPEG, BMP, WebP or SVG that can be read: {cause}");
     let text = crate::syntax::decode(bytes.to_vec()).ok_or_else(|| unknown(&"it is none of them"))?;
     // A drawing must not lead to other files, which no cache key would cover.
     let mut resolvers = usvg::Resolvers::default();
@@ -25,8 +25,8 @@ pub fn size(tree: &Tree) -> Vec2 {
     Vec2::new(tree.size().width(), tree.size().height())
 }
 
-pub fn render(tree: &Tree) -> Result<DynamicImage, String> {
-    let scale = SIDE as f32 / size(tree).max_element();
+pub fn render(tree: &Tree, side: usize) -> Result<DynamicImage, String> {
+    let scale = side as f32 / size(tree).max_element();
     let [width, height] = (size(tree) * scale).ceil().to_array().map(|side| (side as u32).max(1));
     let mut pixmap = Pixmap::new(width, height).ok_or("this SVG has no size")?;
     resvg::render(tree, Transform::from_scale(scale, scale), &mut pixmap.as_mut());
@@ -81,10 +81,13 @@ fn lines(path: &usvg::Path) -> Vec<Vec<Vec2>> {
             PathSegment::CubicTo(first, second, end) => vec![place(first), place(second), place(end)],
         };
         let start = line[line.len() - 1];
-        line.extend((1..16).map(|step| {
-            let mut points: Vec<_> = [start].into_iter().chain(controls.iter().copied()).collect();
-            while points.len() > 1 {
-                points = points.windows(2).map(|pair| pair[0].lerp(pair[1], step as f32 / 16.0)).collect();
+        let steps = if controls.len() == 1 { 1 } else { 16 };
+        line.extend((1..steps).map(|step| {
+            // De Casteljau's algorithm.
+            let mut points = [start; 4];
+            points[1..=controls.len()].copy_from_slice(&controls);
+            for index in (1..=controls.len()).rev().flat_map(|count| 0..count) {
+                points[index] = points[index].lerp(points[index + 1], step as f32 / steps as f32);
             }
             points[0]
         }));

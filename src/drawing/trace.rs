@@ -3,14 +3,17 @@
 
 use glam::Vec2;
 
-use super::geometry;
+use super::bins::Bins;
+use super::geometry::{self, Rect};
+use super::mask::Mask;
 
-/// Lengths are in a [`super::Picture`]'s pixels. A branch shorter than this is a bulge of the pen, or a speck.
+/// Lengths are in a picture's pixels. A branch shorter than this is a bulge of the pen, or a speck.
 const SPUR: f32 = 12.0;
 /// How far back from an end its direction is taken.
 const HEADING: usize = 14;
-/// More pieces than this are a texture or a photograph, not a drawing.
-pub const MAX_LINES: usize = 3000;
+/// An end is compared with at most this many others, and keeps the best few as candidates.
+const MAX_COMPARED: usize = 2000;
+const MAX_CANDIDATES: usize = 8;
 
 /// Pixels with a clear border around them.
 struct Bitmap {
@@ -88,18 +91,29 @@ impl Bitmap {
     }
 }
 
-/// The lines along the pixels that are `drawn`, in a picture `width` wide.
-pub fn pieces(drawn: &[bool], width: usize) -> Vec<Vec<Vec2>> {
-    let mut bitmap = Bitmap { width: width + 2, set: vec![false; (width + 2) * (drawn.len() / width + 2)] };
-    for (row, pixels) in drawn.chunks(width).enumerate() {
+fn thinned(drawn: &Mask) -> Bitmap {
+    let width = drawn.width;
+    let mut bitmap = Bitmap { width: width + 2, set: vec![false; (width + 2) * (drawn.height() + 2)] };
+    for (row, pixels) in drawn.values.chunks(width).enumerate() {
         bitmap.set[(row + 1) * (width + 2) + 1..][..width].copy_from_slice(pixels);
     }
     bitmap.thin();
-    bitmap.chains().into_iter().filter(|chain| geometry::length(chain) >= SPUR).collect()
+    bitmap
+}
+
+/// The middles of what is drawn, one pixel wide.
+pub fn skeleton(drawn: &Mask) -> Mask {
+    let bitmap = thinned(drawn);
+    Mask::from_fn(drawn.width, drawn.height(), |x, y| bitmap.set[(y + 1) * bitmap.width + x + 1])
+}
+
+/// The lines along what is drawn, cut at junctions.
+pub fn pieces(drawn: &Mask) -> Vec<Vec<Vec2>> {
+    thinned(drawn).chains().into_iter().filter(|chain| geometry::length(chain) >= SPUR).collect()
 }
 
 /// An end of a line, and the way that it points.
-fn end(line: &[Vec2], last: bool) -> (Vec2, Vec2) {
+pub fn end(line: &[Vec2], last: bool) -> (Vec2, Vec2) {
     let from_end =
         |count: usize| line[if last { line.len() - 1 - count.min(line.len() - 1) } else { count.min(line.len() - 1) }];
     // The very tip bends into a junction.
@@ -107,19 +121,27 @@ fn end(line: &[Vec2], last: bool) -> (Vec2, Vec2) {
 }
 
 /// Joins ends up to `gap` apart, the straightest first. The lines' points must be about a pixel apart.
-pub fn joined(lines: Vec<Vec<Vec2>>, gap: f32) -> Vec<Vec<Vec2>> {
-    let (mut whole, lines): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| line.first() == line.last());
+/// Ends for which `is_final` holds are left alone.
+pub fn joined(lines: Vec<Vec<Vec2>>, gap: f32, is_final: impl Fn(Vec2) -> bool) -> Vec<Vec<Vec2>> {
+    let (mut whole, lines): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| geometry::is_ring(line));
     let ends: Vec<_> = lines.iter().flat_map(|line| [end(line, false), end(line, true)]).collect();
+    let free = || ends.iter().copied().enumerate().filter(|(_, (place, _))| !is_final(*place));
+    let (mut bins, gap) = (Bins::new(Rect::around(ends.iter().map(|(place, _)| *place)), 96), gap.max(SPUR));
+    free().for_each(|(index, (place, _))| bins.insert(Rect::around([place]), index));
     let mut pairs = Vec::new();
-    for (one, &(from, heading)) in ends.iter().enumerate() {
-        for (other, &(to, facing)) in ends.iter().enumerate().skip(one + 1) {
+    for (one, (from, heading)) in free() {
+        let pair = |other: usize| {
+            let (to, facing) = ends[other];
             let (far, way) = (from.distance(to), (to - from).normalize_or_zero());
             let is_ahead = far < SPUR || (heading.dot(way) > 0.3 && facing.dot(way) < -0.3);
-            let is_ring = one / 2 != other / 2 || geometry::length(&lines[one / 2]) > 3.0 * far;
-            if far <= gap.max(SPUR) && is_ahead && is_ring && heading.dot(facing) < 0.6 {
-                pairs.push((far + 25.0 * (1.0 + heading.dot(facing)), one, other));
-            }
-        }
+            let is_ring = || one / 2 != other / 2 || geometry::length(&lines[one / 2]) > 3.0 * far;
+            let fits = far <= gap && is_ahead && heading.dot(facing) < 0.6 && is_ring();
+            fits.then(|| (far + 25.0 * (1.0 + heading.dot(facing)), one, other))
+        };
+        let others = bins.near(Rect::around([from]).grown(gap)).filter(|other| *other > one);
+        let mut candidates: Vec<_> = others.take(MAX_COMPARED).filter_map(pair).collect();
+        candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
+        pairs.extend(candidates.into_iter().take(MAX_CANDIDATES));
     }
     pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut partner = vec![None; ends.len()];
@@ -147,9 +169,9 @@ pub fn joined(lines: Vec<Vec<Vec2>>, gap: f32) -> Vec<Vec<Vec2>> {
     whole
 }
 
-/// The line without the steps of pixels and the tremor of a hand.
-pub fn steadied(line: &[Vec2]) -> Vec<Vec2> {
-    let (mut points, closed) = (geometry::resampled(line, 2.0), line.first() == line.last());
+/// The line without the steps of pixels and the tremor of a hand. It is smoothed over about three times `spacing`.
+pub fn steadied(line: &[Vec2], spacing: f32) -> Vec<Vec2> {
+    let (mut points, closed) = (geometry::resampled(line, spacing), geometry::is_ring(line));
     let last = points.len() - 1;
     for _ in 0..14 {
         let eased = |index: usize| match index {

@@ -157,7 +157,9 @@ impl Model {
     }
 
     pub fn select(&mut self, names: BTreeSet<String>) {
-        self.toolbox.curve.take_if(|_| self.selection != Selection::Nodes(names.clone()));
+        if self.selection != Selection::Nodes(names.clone()) {
+            (self.toolbox.curve, self.toolbox.sketch_tool) = (None, None);
+        }
         if let Some(only) =
             names.first().filter(|name| names.len() == 1 && self.chosen.as_deref().map(node_of) != Some(name))
         {

@@ -1,11 +1,22 @@
 //! The state of the drawing tools, which the inspector and the view share. None of it is saved.
 
+use std::sync::Arc;
+
 use super::model::Model;
+use super::preview::Guide;
 use super::theme;
 use crate::catalog::{Param, ParamType};
-use crate::drawing::{Curve, Role, Strokes, Tool};
+use crate::drawing::picture::WHOLE;
+use crate::drawing::{Curve, Meaning, Role, Strokes, Tool, tidy};
 use crate::graph::Edit;
 use crate::{Node, Value};
+
+/// What the pointer does in the view of a `sketch`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SketchTool {
+    Corners,
+    Correct(Meaning),
+}
 
 pub struct Toolbox {
     pub tool: Tool,
@@ -20,6 +31,7 @@ pub struct Toolbox {
     /// Whether a click adds a point to the end of that curve.
     pub extending: bool,
     pub picture_opacity: f32,
+    pub sketch_tool: Option<SketchTool>,
 }
 
 impl Default for Toolbox {
@@ -33,6 +45,7 @@ impl Default for Toolbox {
             curve: None,
             extending: false,
             picture_opacity: 0.35,
+            sketch_tool: None,
         }
     }
 }
@@ -66,7 +79,17 @@ pub fn role_color(role: Role) -> egui::Color32 {
     })
 }
 
+/// A corner of a sketch's paper, as its parameter holds it.
+pub fn corner_value(corner: glam::Vec2) -> Value {
+    (tidy(corner.x, 10.0), tidy(corner.y, 10.0)).into()
+}
+
 impl Model {
+    /// The picture and lines of the one selected node, once they are known.
+    pub fn selected_guide(&self) -> Option<Arc<Guide>> {
+        self.results.guide.clone().filter(|guide| Some(&*guide.node) == self.only_selected())
+    }
+
     /// A node's value for a parameter: its own, a graph parameter's, or the default.
     pub fn value(&self, node: &str, param: &str) -> Option<Value> {
         let graph = self.document.graph();
@@ -110,7 +133,8 @@ impl Model {
     }
 
     /// Puts a `curves` node, of the lines that a sketch was read as, in the sketch's place.
-    pub fn turn_into_curves(&mut self, name: &str, curves: &[Curve]) {
+    pub fn turn_into_curves(&mut self, guide: &Guide) {
+        let (name, curves) = (&*guide.node, &guide.curves);
         let (graph, mut new) = (self.graph(), Node::new("curves"));
         let (Some(old), Some(kind)) = (graph.nodes.get(name), self.kind(&new)) else { return };
         new.inputs = old.inputs.clone();
@@ -121,10 +145,12 @@ impl Model {
             .map(|(param, value)| (param.clone(), value.clone()))
             .collect();
         // A reference is not placed or straightened, so it would mislead if the sketch was.
-        let placing = ["fit", "centre", "scale", "angle", "top_left", "top_right", "bottom_right", "bottom_left"];
-        let is_plain = placing.iter().all(|param| {
-            self.value(name, param).as_ref() == self.kind(old).as_ref().and_then(|kind| kind.default_of(param, None))
-        });
+        let placing = ["fit", "centre", "scale", "angle"];
+        let is_plain = guide.corners == WHOLE
+            && placing.iter().all(|param| {
+                self.value(name, param).as_ref()
+                    == self.kind(old).as_ref().and_then(|kind| kind.default_of(param, None))
+            });
         new.params
             .extend(old.params.get("path").filter(|_| is_plain).map(|path| ("reference".to_owned(), path.clone())));
         self.edit(Edit::Replace { name: name.to_owned(), node: new.param("curves", Curve::list_value(curves)) });

@@ -59,6 +59,7 @@ pub fn params(kind: &Kind, values: &[Value]) -> String {
             | ParamType::Curves
             | ParamType::Strokes
             | ParamType::Sources
+            | ParamType::Corrections
             | ParamType::Layers
             | ParamType::Text
             | ParamType::Formula => Ok(()),

@@ -10,8 +10,9 @@ use super::multigrid::Multigrid;
 use super::pass::Pass;
 use super::segments::Segments;
 use super::{Job, Need, Part, Site, Solver};
-use crate::drawing::shaping::{self, Setting, Shaped};
-use crate::drawing::{Placement, Plane, Reading, Role, Sheet};
+use crate::drawing::picture::{CORNER_NAMES, SIDE};
+use crate::drawing::shaping::{self, Layout, Setting, Shaped};
+use crate::drawing::{Correction, Mode, Placement, Plane, Reading, Role, Scan, Sheet};
 use crate::formats::read::SourceFile;
 use crate::gpu::Field;
 use crate::{Fault, Grid, Result, color};
@@ -27,7 +28,7 @@ const STATE: [&str; 9] =
 const PROTECTED: usize = 8;
 /// As a share of the world's longer side, how far the shader feels a curve of no width.
 const LEAST_REACH: f32 = 0.016;
-/// And how far it feels one that guides erosion.
+/// And how far it feels one that guides erosion, unless the lines are crowded.
 const GUIDE_REACH: f32 = 0.05;
 /// As in the shader: the face of a cliff with no slope still ends.
 const LEAST_FACE_SLOPE: f32 = 0.05;
@@ -48,9 +49,10 @@ impl Site<'_> {
             let name = if role == Role::Protected { "protect" } else { name };
             self.node.kind.param(name).and_then(|_| Some((role, color::parse(self.node.value(name).text()?)?)))
         };
+        let mode = Mode::NAMES.iter().find(|(name, _)| self.node.value("mode").text() == Some(name));
         Reading {
-            mode: self.node.value("mode").text().unwrap_or_default().to_owned(),
-            corners: ["top_left", "top_right", "bottom_right", "bottom_left"].map(|name| self.point(name)),
+            mode: mode.map_or(Mode::Strokes, |(_, mode)| *mode),
+            corners: CORNER_NAMES.map(|name| (!self.node.value(name).is_auto()).then(|| self.point(name))),
             legend: Role::NAMES.iter().filter_map(entry).collect(),
             gap: self.number("gap") as f32,
             sensitivity: self.number("sensitivity") as f32,
@@ -71,7 +73,9 @@ impl Site<'_> {
 
     /// The file of a `sketch` node, read as its parameters say.
     pub fn sheet(&self, file: &SourceFile) -> Result<Arc<Sheet>> {
-        Ok(Sheet::of(file.hash, &file.bytes()?, self.reading()).map_err(|reason| Fault::in_file(&file.path, reason))?)
+        let corrections = Correction::list(self.node.value("corrections")).map_err(Fault::new)?;
+        Ok(Sheet::of(file.hash, &file.bytes()?, &self.reading(), &corrections)
+            .map_err(|reason| Fault::in_file(&file.path, reason))?)
     }
 
     pub fn setting(&self) -> Setting {
@@ -99,9 +103,8 @@ impl Solver for Sketch {
 
     fn check_file(&self, site: Site<'_>, param: &str, super::Imported { file, .. }: &super::Imported) -> Result<()> {
         // A `reference` is only shown, behind the curves.
-        let shown = || {
-            Ok(crate::drawing::decode(&file.bytes()?).map(drop).map_err(|reason| Fault::in_file(&file.path, reason))?)
-        };
+        let shown =
+            || Ok(Scan::decode(&file.bytes()?, SIDE).map(drop).map_err(|reason| Fault::in_file(&file.path, reason))?);
         if param == "path" { site.sheet(file).map(drop) } else { shown() }.map_err(|error| error.at(&site.node.place))
     }
 
@@ -152,11 +155,12 @@ fn bind_greys(job: &mut Job<'_, '_>, pass: &mut Pass, sheet: &Sheet, [greys, opa
     Ok(())
 }
 
-fn bind_curves(job: &mut Job<'_, '_>, pass: &mut Pass, shaped: &[Shaped], span: f32) -> Result<()> {
+fn bind_curves(job: &mut Job<'_, '_>, pass: &mut Pass, layout: &Layout, span: f32) -> Result<()> {
+    let (shaped, guide) = (&layout.curves, (layout.widest / span).clamp(LEAST_REACH, GUIDE_REACH));
+    pass.args.set("drawing.guide_reach", f64::from(guide * span));
     let mut segments = Segments::new(job.site.world);
     for one in shaped {
-        let least =
-            if matches!(one.role, Role::Ridge | Role::Valley | Role::River) { GUIDE_REACH } else { LEAST_REACH };
+        let least = if matches!(one.role, Role::Ridge | Role::Valley | Role::River) { guide } else { LEAST_REACH };
         // A cliff's width begins where its face ends.
         let run = |step: f32| step.abs() / (2.0 * one.slopes[0].min(one.slopes[1])).max(LEAST_FACE_SLOPE);
         let face = one.height.filter(|_| one.role == Role::Cliff).map_or(0.0, |step| run(step).max(least * span));
@@ -165,7 +169,8 @@ fn bind_curves(job: &mut Job<'_, '_>, pass: &mut Pass, shaped: &[Shaped], span: 
     segments.bind(job.gpu, pass)?;
     let curve = |one: &Shaped| {
         let ([left, right], is_absolute) = (one.slopes, one.height.is_some());
-        [f32::from(one.role as u8), one.closed.into(), one.width, is_absolute.into(), left, right, one.dome, one.summit]
+        let inside = f32::from(one.closed) * if one.is_hollow { -1.0 } else { 1.0 };
+        [f32::from(one.role as u8), inside, one.width, is_absolute.into(), left, right, one.dome, one.summit]
     };
     pass.args
         .set("curves", &job.gpu.upload_words(bytemuck::cast_slice(&shaped.iter().map(curve).collect::<Vec<_>>()))?);
@@ -183,10 +188,14 @@ fn solve(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         bind_greys(job, &mut pass, sheet, greys)?;
     }
     let (setting, span_m) = (site.setting(), site.world.longer_m());
-    bind_curves(job, &mut pass, &shaping::shape(&curves, &setting), setting.span())?;
+    let layout = shaping::shape(&curves, &setting);
+    bind_curves(job, &mut pass, &layout, setting.span())?;
     bind_limits(&mut pass, &setting);
     pass.args.set("drawing.low", f64::from(setting.low));
-    pass.args.set("drawing.has_coast", u32::from(curves.iter().any(|curve| curve.role == Role::Coast)));
+    pass.args.set("drawing.outside_is_land", u32::from(layout.outside_is_land));
+    pass.args.set("drawing.is_enclosed", u32::from(layout.contours.cover_all));
+    pass.args.set("drawing.outline_roughness", f64::from(layout.contours.roughness));
+    pass.args.set("drawing.lowland_limit", f64::from(layout.contours.lowland_limit));
     pass.args.set("drawing.reach", site.optional("spread").unwrap_or(span_m / 8.0).clamp(span_m * 1e-4, span_m * 10.0));
     pass.args.set("drawing.rounding", site.optional("rounding").unwrap_or(span_m * 0.007).min(span_m));
 

@@ -1,4 +1,4 @@
-//! The settings of the brush, the list of curves, and what a sketch offers.
+//! The settings of the brush, and the list of curves.
 
 use egui::{RichText, Ui};
 
@@ -32,7 +32,7 @@ pub fn field(ui: &mut Ui, mut param: Param, present: Option<Value>, may_be_auto:
     }
 }
 
-fn number(ui: &mut Ui, param: Param, present: f64) -> f64 {
+pub fn number(ui: &mut Ui, param: Param, present: f64) -> f64 {
     field(ui, param, Some(present.into()), false).and_then(|value| value.number()).unwrap_or(present)
 }
 
@@ -139,42 +139,15 @@ fn curve(ui: &mut Ui, curve: &mut Curve, span_m: f64, has_roles: bool) -> bool {
         );
         curve.slopes = field(ui, slopes, curve.slopes.map(|[left, right]| (left, right).into()), true)
             .and_then(|value| value.pair());
+        if let Some(side) = curve.high_side
+            && ui.button("Swap its high and low sides").clicked()
+        {
+            curve.high_side = Some(side.opposite());
+        }
     }
     let buttons = |ui: &mut Ui| {
         ui.checkbox(&mut curve.closed, "Closed");
         ui.button("Remove the curve").clicked()
     };
     ui.horizontal(buttons).inner
-}
-
-/// For a node with a picture: how strongly it shows, and the offer to turn its lines into curves.
-pub fn guide(ui: &mut Ui, model: &mut Model, name: &str) {
-    let Some(guide) = model.results.guide.clone().filter(|guide| guide.node == name) else { return };
-    let opacity = setting(
-        "show picture",
-        ParamType::Number,
-        "",
-        [0.0, 1.0],
-        [0.0, 1.0],
-        "How strongly the picture shows over the land.",
-    );
-    model.toolbox.picture_opacity =
-        number(ui, opacity, (f64::from(model.toolbox.picture_opacity) * 100.0).round() / 100.0) as f32;
-    let rings = guide.curves.iter().filter(|curve| curve.closed && curve.role == Role::Ridge).count();
-    if rings >= 3 && 2 * rings > guide.curves.len() && model.value(name, "mode") == Some("strokes".into()) {
-        help(ui, "⚠ These rings are read as ridges.");
-        if ui.button("Read them as contours").clicked() {
-            model.set(name, "mode", "contours".into());
-        }
-    }
-    let offer = egui::Button::new(format!("Turn {} lines into curves", guide.curves.len()));
-    if !guide.curves.is_empty()
-        && ui
-            .add_enabled(!model.results.is_busy, offer)
-            .on_hover_text("Each then has its own points, height, width and slopes.")
-            .clicked()
-    {
-        model.turn_into_curves(name, &guide.curves);
-    }
-    ui.separator();
 }

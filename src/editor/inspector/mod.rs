@@ -7,6 +7,7 @@ mod gradient;
 mod import;
 mod layers;
 mod node;
+mod sketch;
 mod sources;
 mod value;
 mod world;

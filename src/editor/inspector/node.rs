@@ -3,14 +3,16 @@
 use egui::{RichText, Ui};
 
 use super::value::{self, Change};
-use super::{BUTTON_WIDTH, drawing, faults, import, layers, more_button, name_field, row, sources, typed};
+use super::{BUTTON_WIDTH, drawing, faults, import, layers, more_button, name_field, row, sketch, sources, typed};
 use crate::build::engines;
 use crate::catalog::{Kind, Param, ParamType};
-use crate::drawing::{Curve, Strokes};
+use crate::drawing::picture::CORNER_NAMES;
+use crate::drawing::{Correction, Curve, Strokes};
 use crate::editor::commands::Command;
 use crate::editor::files::Purpose;
 use crate::editor::model::Model;
 use crate::editor::theme;
+use crate::editor::toolbox::corner_value;
 use crate::graph::Edit;
 use crate::world::SIZES_M;
 use crate::{Node, Source, Value};
@@ -50,7 +52,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
     }
     ui.separator();
     actions(ui, model, name, node);
-    drawing::guide(ui, model, name);
+    sketch::guide(ui, model, name);
     import::show(ui, model, name);
 
     // A parameter that is named after a preset belongs to that one alone.
@@ -193,9 +195,20 @@ impl Setting<'_> {
             (ParamType::Sources, Some(value)) => {
                 Source::list(value).ok().and_then(|list| sources::show(ui, param, list, graph.world()))
             }
+            (ParamType::Corrections, Some(value)) => {
+                Correction::list(value).ok().and_then(|list| sketch::corrections(ui, self.model, self.name, &list))
+            }
             _ => None,
         };
         change = change.or(drawn.map(Change::To));
+        // A corner of a sketch's paper that is taken off auto starts where it was found.
+        if matches!(change, Some(Change::To(_)))
+            && current.as_ref().is_some_and(Value::is_auto)
+            && let Some(corner) = CORNER_NAMES.iter().position(|name| *name == param.name)
+            && let Some(guide) = self.model.selected_guide()
+        {
+            change = Some(Change::To(corner_value(guide.corners[corner])));
+        }
         if let (ParamType::Layers, Some(value)) = (param.param_type, &current) {
             layers::show(ui, self.model, self.name, param, value);
         }

@@ -220,6 +220,7 @@ fn set_value(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> O
             | ParamType::Curves
             | ParamType::Strokes
             | ParamType::Sources
+            | ParamType::Corrections
             | ParamType::Layers,
             Some(value),
         ) if param.check(value).is_ok() => None,

@@ -14,7 +14,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
-pub use guide::Guide;
+pub use guide::{FoundLine, Guide};
 pub use health::Health;
 pub use survey::Survey;
 
@@ -99,7 +99,7 @@ enum Event {
     Running(Running),
     Picture(Picture),
     Planet(Arc<Scene>),
-    Guide(Option<Guide>),
+    Guide(Option<Arc<Guide>>),
     Survey(Option<Box<Survey>>),
     Thumbnail(String, egui::ColorImage, [f32; 2]),
     Seed(u64, egui::ColorImage),
@@ -118,7 +118,9 @@ pub struct Results {
     pub extremes: HashMap<String, [f32; 2]>,
     /// GPU time when each node last ran.
     pub milliseconds: HashMap<String, f64>,
-    pub guide: Option<Guide>,
+    pub guide: Option<Arc<Guide>>,
+    /// Its whole picture, and its straightened one.
+    pub photo_texture: Option<egui::TextureHandle>,
     pub guide_texture: Option<egui::TextureHandle>,
     pub survey: Option<(Survey, egui::TextureHandle)>,
     pub moment: Option<Moment>,
@@ -214,10 +216,16 @@ impl Preview {
                         .insert(name.clone(), context.load_texture(name, image, egui::TextureOptions::LINEAR));
                 }
                 Event::Guide(guide) => {
-                    let image = |guide: &Option<Guide>| Some(guide.as_ref()?.picture.as_ref()?.0.clone());
-                    if image(&guide).as_ref().map(Arc::as_ptr) != image(&results.guide).as_ref().map(Arc::as_ptr) {
-                        results.guide_texture = image(&guide)
-                            .map(|image| context.load_texture("guide", image, egui::TextureOptions::LINEAR));
+                    let images = |guide: &Option<Arc<Guide>>| match guide {
+                        Some(guide) => [guide.photo.clone(), guide.picture.as_ref().map(|(image, _)| image.clone())],
+                        None => [None, None],
+                    };
+                    let textures = [&mut results.photo_texture, &mut results.guide_texture];
+                    for ((new, old), texture) in images(&guide).into_iter().zip(images(&results.guide)).zip(textures) {
+                        if new.as_ref().map(Arc::as_ptr) != old.as_ref().map(Arc::as_ptr) {
+                            *texture =
+                                new.map(|image| context.load_texture("guide", image, egui::TextureOptions::LINEAR));
+                        }
                     }
                     results.guide = guide;
                 }

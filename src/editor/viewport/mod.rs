@@ -1,6 +1,7 @@
 //! The panel that shows the land. It draws again only when something in the picture has changed.
 
 mod charts;
+mod corners;
 mod navigate;
 mod overlays;
 mod planet;
@@ -189,6 +190,9 @@ impl Viewport {
             ui.allocate_exact_size(ui.available_size().max(egui::Vec2::splat(1.0)), Sense::click_and_drag());
         let response = super::theme::named(response, "Land view");
         (self.area, self.pixels_per_point) = (area, ui.pixels_per_point());
+        if corners::show(ui, area, model) {
+            return;
+        }
         let (graph, painter) = (model.graph(), ui.painter_at(area));
         let trouble = model.shown().and_then(|shown| model.results.health.cause(&graph, node_of(shown)));
         let idle = if model.shown().is_some() { "Working…" } else { "Add a node, such as noise, to see land here." };

@@ -148,3 +148,97 @@ fn nested_rings_are_offered_as_contours() {
     assert_mentions(node(&user.saved(), "hill"), &[r#""mode": "contours""#]);
     assert!(!user.sees("Read them as contours"));
 }
+
+/// Starts the editor on a sketch, named `d`, of these SVG elements on a sheet 100 wide.
+fn with_sketch(folder: &tempfile::TempDir, mode: &str, elements: &str) -> User {
+    let group = format!(r#"<g fill="none" stroke="black" stroke-width="0.4">{elements}</g>"#);
+    write(folder, "d.svg", format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100">{group}</svg>"#));
+    let params = format!(r#"{{"path": "d.svg", "mode": "{mode}", "height": 150, "roughness": 0}}"#);
+    let mut user = User::with_nodes(folder, &format!(r#""d": (kind: "sketch", params: {params}),"#));
+    user.click("Node d");
+    user.settle();
+    user
+}
+
+/// A function from shares of the world's side to an output of the saved graph there.
+fn saved_output(user: &mut User, output: &str) -> impl Fn(f32, f32) -> f32 + use<> {
+    user.settle();
+    user.saved();
+    let map = evaluate(&cuesta::Graph::load(&user.file).unwrap(), output);
+    move |x, y| map.at((x * (map.width - 1) as f32).round() as usize, (y * (map.height - 1) as f32).round() as usize)
+}
+
+#[test]
+fn a_click_reverses_one_contour_and_a_drag_sets_several() {
+    let folder = folder();
+    let rings = [12, 25, 40].map(|radius| format!(r#"<circle cx="50" cy="50" r="{radius}"/>"#)).concat();
+    let mut user = with_sketch(&folder, "contours", &rings);
+    let place = on_map(&mut user);
+    // Whether the ground rises inwards across the inner ring, and across the outer one.
+    let rises = |user: &mut User| {
+        let land = saved_output(user, "d");
+        [land(0.5, 0.5) > land(0.62, 0.5), land(0.78, 0.5) > land(0.9, 0.5)]
+    };
+    user.click("Reverse");
+    for expected in [[false, true], [true, true]] {
+        user.click_with(place(0.0, 123.0), PointerButton::Primary);
+        assert_eq!(rises(&mut user), expected);
+    }
+    user.drag(place(0.0, -20.0), place(0.0, -470.0));
+    assert_eq!(rises(&mut user), [false, false]);
+    user.control(Key::Z);
+    assert_eq!(rises(&mut user), [true, true]);
+    user.click("Remove correction 2");
+    assert_eq!(rises(&mut user), [false, true]);
+}
+
+#[test]
+fn clicks_say_which_side_is_land_and_what_a_line_is() {
+    let folder = folder();
+    let mut user = with_sketch(&folder, "map", r#"<path d="M40 0 Q50 50 40 100 M10 50 Q25 45 45 50"/>"#);
+    let place = on_map(&mut user);
+    let land = saved_output(&mut user, "d");
+    assert!(land(0.2, 0.2) > 0.0 && land(0.8, 0.5) < 0.0);
+    user.click("Ridge");
+    user.click_with(place(-250.0, 25.0), PointerButton::Primary);
+    assert!(saved_output(&mut user, "d.ridges")(0.25, 0.475) > 0.5);
+    user.click("Land");
+    user.click_with(place(300.0, 0.0), PointerButton::Primary);
+    assert_mentions(&user.saved(), &[r#"{"at": (0.8, 0.5), "is": "land"}"#]);
+    // The correction stays on its part of the picture when that is turned.
+    user.fill("angle", "180");
+    let land = saved_output(&mut user, "d");
+    assert!(land(0.2, 0.5) > 0.0 && land(0.8, 0.8) < 0.0);
+    user.control(Key::Z);
+    user.control(Key::Z);
+    let saved = user.saved();
+    assert!(saved.contains(r#""is": "ridge""#) && !saved.contains(r#""is": "land""#), "{saved}");
+}
+
+#[test]
+fn the_corners_of_the_paper_are_found_and_can_be_dragged() {
+    let folder = folder();
+    let photo = image::GrayImage::from_fn(300, 300, |x, y| {
+        let is_paper = (60..240).contains(&x) && (60..240).contains(&y);
+        image::Luma([if is_paper && !((100..200).contains(&x) && (149..151).contains(&y)) { 235 } else { 50 }])
+    });
+    photo.save(folder.path().join("p.png")).unwrap();
+    let mut user = User::with_nodes(&folder, r#""d": (kind: "sketch", params: {"path": "p.png"}),"#);
+    user.click("Node d");
+    user.settle();
+    user.click("Set the corners");
+    let [first, opposite] = ["Handle of top_left", "Handle of bottom_right"].map(|name| user.at(name));
+    user.drag(first, first.lerp(opposite, -1.0 / 6.0));
+    let corner = |user: &mut User, name: &str| {
+        let saved = user.saved();
+        let pair = saved.split_once(&format!(r#""{name}": ("#))?.1.split_once(')')?.0.split_once(", ")?;
+        Some([pair.0, pair.1].map(|share| (share.parse::<f32>().unwrap() * 20.0).round() / 20.0))
+    };
+    assert_eq!([corner(&mut user, "top_left"), corner(&mut user, "top_right")], [Some([0.1, 0.1]), Some([0.8, 0.2])]);
+    user.drag(user.at("Handle of top_left"), opposite + vec2(10.0, 10.0));
+    user.expect("convex");
+    user.control(Key::Z);
+    assert_eq!(corner(&mut user, "top_left"), None);
+    user.click("Use the whole picture");
+    assert_eq!(corner(&mut user, "bottom_right"), Some([1.0, 1.0]));
+}

@@ -3,14 +3,15 @@
 mod brush;
 mod curves;
 mod handles;
+mod sketch;
 
-use egui::{Color32, Mesh, Painter, Pos2, Response, Shape, Stroke, Ui};
+use egui::{Color32, Painter, Pos2, Response, Shape, Stroke, Ui};
 use glam::Vec2;
 
 use super::Viewport;
 use crate::catalog::ParamType;
 use crate::editor::model::Model;
-use crate::editor::toolbox::role_color;
+use crate::editor::toolbox::SketchTool;
 use crate::view::Subject;
 
 /// How near, in points, a press must be to take hold of something.
@@ -27,6 +28,8 @@ pub enum Gesture {
     Knot,
     /// The handle before (0) or after (1) the chosen point.
     Handle(usize),
+    /// A correction to a sketch, and where it began.
+    Correction(Vec2),
 }
 
 /// The way between the screen and metres on the land.
@@ -90,40 +93,14 @@ impl Ground<'_> {
             })
         }));
     }
-
-    /// The selected node's picture, and the lines that were found in it.
-    fn guide(&self, model: &Model) {
-        const STEPS: u32 = 48;
-        let Some(guide) = model.results.guide.as_ref().filter(|guide| Some(&*guide.node) == model.only_selected())
-        else {
-            return;
-        };
-        if let Some(((image, to_world), texture)) = guide.picture.as_ref().zip(model.results.guide_texture.as_ref()) {
-            let (mut mesh, size) = (Mesh::with_texture(texture.id()), Vec2::from(image.size.map(|side| side as f32)));
-            for index in 0..(STEPS + 1).pow(2) {
-                let share = Vec2::new((index % (STEPS + 1)) as f32, (index / (STEPS + 1)) as f32) / STEPS as f32;
-                let pos = self.on_screen(to_world.transform_point2(share * size)).unwrap_or(Pos2::new(f32::NAN, 0.0));
-                let color = Color32::WHITE.gamma_multiply(model.toolbox.picture_opacity);
-                mesh.vertices.push(egui::epaint::Vertex { pos, uv: share.to_array().into(), color });
-            }
-            let cells = (0..STEPS * (STEPS + 1)).filter(|first| first % (STEPS + 1) < STEPS);
-            let triangles = cells.flat_map(|first| {
-                [[0, 1, STEPS + 1], [1, STEPS + 2, STEPS + 1]].map(|corners| corners.map(|corner| first + corner))
-            });
-            mesh.indices = triangles
-                .filter(|corners| corners.iter().all(|corner| mesh.vertices[*corner as usize].pos.is_finite()))
-                .flatten()
-                .collect();
-            self.painter.add(mesh);
-        }
-        guide.curves.iter().for_each(|curve| self.line(curve.line(self.span() / 150.0), 1.6, role_color(curve.role)));
-    }
 }
 
 impl Viewport {
     /// Whether the pointer's first button draws, and so does not move the camera.
     pub(super) fn draws(&self, context: &egui::Context, model: &Model) -> bool {
         let has_tool = [ParamType::Strokes, ParamType::Curves].into_iter().any(|drawn| model.drawn_on(drawn).is_some());
+        let has_tool = has_tool
+            || (model.only_selected().is_some() && matches!(model.toolbox.sketch_tool, Some(SketchTool::Correct(_))));
         let is_free = context.input(|input| !input.modifiers.alt && !input.modifiers.shift);
         !matches!(self.gesture, Gesture::None) || (has_tool && is_free && !self.cutting)
     }
@@ -135,12 +112,15 @@ impl Viewport {
         let pressed = draws
             && ui.input(|input| input.pointer.primary_pressed())
             && (response.is_pointer_button_down_on() || response.clicked());
-        ground.guide(model);
+        sketch::run(&ground, response, model, pressed, &mut gesture);
         if draws {
             brush::run(&ground, response, model, pressed.then(|| subject.clone()), &mut gesture);
         }
         curves::run(&ground, response, model, pressed, &mut gesture);
-        handles::run(&ground, ui, model);
+        // A handle would take the click that is meant for a line under it.
+        if model.toolbox.sketch_tool.is_none() {
+            handles::run(&ground, ui, model);
+        }
         self.gesture = if ui.input(|input| input.pointer.primary_down()) { gesture } else { Gesture::None };
     }
 }

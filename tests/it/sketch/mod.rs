@@ -1,5 +1,9 @@
 //! Land from drawings. The drawings are made here from formulas, which are then the oracle.
 
+mod contours;
+mod map;
+mod pictures;
+
 use std::f32::consts::TAU;
 use std::path::PathBuf;
 
@@ -25,6 +29,12 @@ fn at(map: &Map, place: Vec2) -> f32 {
 
 fn ring(centre: Vec2, radius: f32) -> Vec<Vec2> {
     (0..=90).map(|step| centre + Vec2::from_angle((step % 90) as f32 / 90.0 * TAU) * radius).collect()
+}
+
+/// A repeatable number from 0 to 1.
+fn random(seed: u32, index: u32) -> f32 {
+    let mixed = (seed.wrapping_mul(0x9e37_79b9) ^ index).wrapping_mul(0x85eb_ca6b);
+    ((mixed ^ (mixed >> 15)).wrapping_mul(0xc2b2_ae35) >> 8) as f32 / (1 << 24) as f32
 }
 
 /// The x of a line that winds from north to south.
@@ -83,6 +93,53 @@ fn clean(folder: &TempDir, lines: &[Line], side: u32) -> PathBuf {
     let path = folder.path().join(format!("{side}.png"));
     drawn(lines, side, |place| place, |_| 1.0, |_| [255.0; 3]).save(&path).unwrap();
     path
+}
+
+/// The lines as an SVG 100 units wide, in a pen whose width is a share of that.
+fn svg(lines: &[Line], pen: f32) -> String {
+    let path = |([r, g, b], points): &Line| {
+        let points: Vec<_> = points.iter().map(|point| format!("{},{}", point.x * 100.0, point.y * 100.0)).collect();
+        format!(r#"<polyline stroke="rgb({r},{g},{b})" points="{}"/>"#, points.join(" "))
+    };
+    let (paths, pen) = (lines.iter().map(path).collect::<String>(), pen * 100.0);
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100"><g fill="none" stroke-width="{pen}">{paths}</g></svg>"#
+    )
+}
+
+/// The lines on white, in a pen that is `pen` pixels wide.
+fn inked(lines: &[Line], side: u32, pen: f32) -> RgbImage {
+    let mut picture = RgbImage::from_raw(side, side, vec![255; (3 * side * side) as usize]).unwrap();
+    for (color, ends) in lines.iter().flat_map(|(color, points)| points.windows(2).map(move |ends| (color, ends))) {
+        let [from, to] = [ends[0], ends[1]].map(|end| end * side as f32);
+        let steps = (2.0 * from.distance(to)) as usize + 1;
+        for centre in (0..=steps).map(|step| from.lerp(to, step as f32 / steps as f32)) {
+            let span = |middle: f32| (middle - pen) as u32..((middle + pen + 1.0) as u32).min(side);
+            for (x, y) in span(centre.y).flat_map(|y| span(centre.x).map(move |x| (x, y))) {
+                let cover = (pen / 2.0 + 0.5 - centre.distance(vec2(x as f32, y as f32) + 0.5)).clamp(0.0, 1.0);
+                for (shown, ink) in picture[(x, y)].0.iter_mut().zip(color) {
+                    *shown = (*shown).min(255 - (cover * f32::from(255 - ink)) as u8);
+                }
+            }
+        }
+    }
+    picture
+}
+
+fn saved(folder: &TempDir, name: &str, picture: &RgbImage) -> PathBuf {
+    let path = folder.path().join(name);
+    picture.save(&path).unwrap();
+    path
+}
+
+fn black(points: impl IntoIterator<Item = Vec2>) -> Line {
+    ([30; 3], points.into_iter().collect())
+}
+
+/// A square that is `margin` inside the sheet.
+fn frame(margin: f32) -> Line {
+    let corners = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y, Vec2::ZERO];
+    black(corners.map(|corner| margin + corner * (1.0 - 2.0 * margin)))
 }
 
 fn sketch(path: &std::path::Path, mode: &str) -> Node {
@@ -441,8 +498,9 @@ fn a_blank_or_unreadable_sketch_says_what_was_looked_for() {
         (sketch(&blank, "strokes"), "pencil lines and for the legend's colours"),
         (sketch(&blank, "contours"), "lines that close"),
         (sketch(&blank, "brightness"), "painted greys"),
+        (sketch(&blank, "map"), "a coast, peaks and rivers"),
         (photo(&folder, &[], "strokes"), "no strokes were found"),
-        (sketch(&text, "strokes"), "not a PNG, JPEG or SVG"),
+        (sketch(&text, "strokes"), "not a PNG, JPEG, BMP, WebP or SVG"),
         (sketch(&cut, "strokes"), "cannot be read"),
         (sketch(&blank, "strokes").param("top_left", (1, 1)), "convex"),
         (

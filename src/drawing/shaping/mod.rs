@@ -1,11 +1,17 @@
 //! Gives curves their heights: crests that taper and undulate, rivers that descend to their mouths,
 //! and outlines that rise as they nest.
 
+mod coasts;
+mod outlines;
+
 use glam::Vec2;
 use noise::{NoiseFn, Perlin};
 
-use super::geometry::{self, contains, nearest};
+use super::bins::Bins;
+use super::geometry::{self, Rect, Side, ends, nearest};
 use super::{Curve, Role};
+use coasts::Coasts;
+use outlines::Contours;
 
 /// What the curves are drawn on.
 pub struct Setting {
@@ -24,6 +30,8 @@ pub struct Setting {
 pub struct Shaped {
     pub role: Role,
     pub closed: bool,
+    /// A closed coast or outline has its low side inside, as a lake or a crater does.
+    pub is_hollow: bool,
     pub line: Vec<Vec2>,
     /// At each point; for a cliff, its step.
     pub heights: Vec<f32>,
@@ -38,6 +46,21 @@ pub struct Shaped {
     pub dome: f32,
 }
 
+/// The curves, shaped, and what they mean for the ground between them.
+pub struct Layout {
+    pub curves: Vec<Shaped>,
+    pub outside_is_land: bool,
+    pub contours: Contours,
+    /// The greatest default width. It is small in a drawing that is crowded with lines.
+    pub widest: f32,
+}
+
+/// A default width is at most this many times the mean distance between lines.
+const WIDEST_IN_SPACINGS: f32 = 3.0;
+/// The fewest pieces of a closed curve.
+const RING_PIECES: f32 = 12.0;
+/// With a coast, a river prefers it to the map's edge by this share of the world's longer side.
+const SEA_PREFERENCE: f32 = 0.02;
 /// A crest keeps under this slope from the nearest water, and one whose height is chosen under the gentler.
 const STEEPEST: f32 = 1.0;
 const USUAL_SLOPE: f32 = 0.55;
@@ -77,40 +100,87 @@ impl Setting {
         self.half.max_element() * 2.0
     }
 
+    fn world(&self) -> Rect {
+        Rect { min: -self.half, max: self.half }
+    }
+
     fn margin(&self, point: Vec2) -> f32 {
-        (self.half - point.abs()).min_element()
+        self.world().margin(point)
+    }
+
+    /// The point of a line that is farthest from the world's edge.
+    fn most_central(&self, line: &[Vec2]) -> Vec2 {
+        line.iter().copied().max_by(|a, b| self.margin(*a).total_cmp(&self.margin(*b))).unwrap_or_default()
     }
 }
 
-fn ends(line: &[Vec2]) -> [Vec2; 2] {
-    [line[0], line[line.len() - 1]]
+impl Shaped {
+    fn middle(&self) -> Vec2 {
+        self.line[self.line.len() / 2]
+    }
+
+    fn close_straight(&mut self) {
+        self.line.extend((!geometry::is_ring(&self.line)).then_some(self.line[0]));
+        geometry::uncross(&mut self.line);
+    }
+
+    /// Makes it run anticlockwise round the ground on one side. An open line is closed round the outside of the world.
+    fn enclose(&mut self, side: Side, world: Rect) {
+        if !geometry::is_ring(&self.line) {
+            self.line = geometry::closed_outside(&self.line, world, side);
+        }
+        if side == Side::Right {
+            self.line.reverse();
+        }
+        self.closed = true;
+    }
 }
 
-fn middle(line: &[Vec2]) -> Vec2 {
-    line[line.len() / 2]
+/// A function from a point to its distance from the nearest river or coast.
+fn distance_to_water(shaped: &[Shaped], setting: &Setting) -> impl Fn(Vec2) -> f32 + use<> {
+    let water = || shaped.iter().filter(|one| matches!(one.role, Role::River | Role::Coast));
+    let mut bins = Bins::new(setting.world(), water().count().isqrt().clamp(1, 128));
+    for line in water().map(|one| geometry::simplified(&one.line, setting.span() / 300.0)) {
+        geometry::pieces(&line).for_each(|(from, to)| bins.insert(Rect::around([from, to]), (from, to)));
+    }
+    let span = setting.span();
+    move |point| {
+        let mut reach = bins.side;
+        loop {
+            let near = bins.near(Rect::around([point]).grown(reach));
+            let far = near.map(|piece| geometry::distance_to_piece(piece, point)).fold(f32::MAX, f32::min);
+            if far <= reach || reach > span + point.length() || !reach.is_finite() {
+                return far;
+            }
+            reach *= 2.0;
+        }
+    }
 }
 
 /// The curves in the same order, shaped.
-pub fn shape(curves: &[Curve], setting: &Setting) -> Vec<Shaped> {
+pub fn shape(curves: &[Curve], setting: &Setting) -> Layout {
     let mut shaped: Vec<_> = curves.iter().map(|curve| start(curve, setting)).collect();
-    let high: Vec<_> = shaped
-        .iter()
-        .filter(|one| matches!(one.role, Role::Ridge | Role::Plateau))
-        .map(|one| middle(&one.line))
-        .collect();
-    let land: Vec<_> = shaped.iter().filter(|one| one.role != Role::Coast).map(|one| middle(&one.line)).collect();
-    shaped.iter_mut().filter(|one| one.role.encloses()).for_each(|one| close(one, setting, &land));
-    rivers(&mut shaped, setting);
-    outlines(&mut shaped, setting);
-    let is_water = |one: &&Shaped| matches!(one.role, Role::River | Role::Coast);
-    let water: Vec<_> =
-        shaped.iter().filter(is_water).map(|one| geometry::simplified(&one.line, setting.span() / 300.0)).collect();
+    let is_high = |one: &&Shaped| matches!(one.role, Role::Ridge | Role::Plateau);
+    let high: Vec<_> = shaped.iter().filter(is_high).map(Shaped::middle).collect();
+    let on_map =
+        shaped.iter().flat_map(|one| geometry::pieces(&one.line)).filter(|(from, _)| setting.margin(*from) > 0.0);
+    let inked: f32 = on_map.map(|(from, to)| from.distance(to)).sum();
+    let widest = WIDEST_IN_SPACINGS * setting.world().size().element_product() / inked.max(1e-9);
+    for (one, curve) in
+        shaped.iter_mut().zip(curves).filter(|(one, _)| matches!(one.role, Role::Plateau | Role::Protected))
+    {
+        close(one, curve.high_side, setting);
+    }
+    let coasts = Coasts::shape(&mut shaped, curves, setting);
+    rivers(&mut shaped, &coasts, setting);
+    let contours = outlines::shape(&mut shaped, curves, setting);
+    let (to_water, noise) = (distance_to_water(&shaped, setting), Perlin::new(setting.seed));
     let longest =
         shaped.iter().filter(|one| one.role == Role::Ridge).map(|one| geometry::length(&one.line)).fold(1e-9, f32::max);
     for (one, curve) in shaped.iter_mut().zip(curves) {
         let level = match one.role {
             Role::Ridge => {
-                ridge(one, setting, &water, longest, curve.width.is_none());
+                ridge(one, setting, &noise, &to_water, longest, curve.width.is_none());
                 continue;
             }
             Role::Cliff => {
@@ -123,7 +193,10 @@ pub fn shape(curves: &[Curve], setting: &Setting) -> Vec<Shaped> {
         };
         one.heights = vec![level; one.line.len()];
     }
-    shaped
+    for (one, _) in shaped.iter_mut().zip(curves).filter(|(_, curve)| curve.width.is_none()) {
+        one.width = one.width.min(widest);
+    }
+    Layout { curves: shaped, outside_is_land: coasts.outside_is_land, contours, widest }
 }
 
 fn width_of(curve: &Curve, span: f32) -> f32 {
@@ -153,10 +226,13 @@ fn slopes_of(curve: &Curve, steepness: f32) -> [f32; 2] {
 }
 
 fn start(curve: &Curve, setting: &Setting) -> Shaped {
+    let corners: Vec<_> = curve.knots.iter().chain(curve.knots.first()).map(|knot| knot.position()).collect();
+    let ring_piece = if curve.closed { geometry::length(&corners) / RING_PIECES } else { f32::MAX };
     Shaped {
         role: curve.role,
         closed: curve.closed,
-        line: curve.line(setting.span() / 150.0),
+        is_hollow: false,
+        line: curve.line(ring_piece.clamp(setting.span() / 5000.0, setting.span() / 150.0)),
         heights: Vec::new(),
         height: curve.height.map(|height| height as f32),
         width: width_of(curve, setting.span()),
@@ -166,45 +242,27 @@ fn start(curve: &Curve, setting: &Setting) -> Shaped {
     }
 }
 
-/// An open line that runs off the map is closed around the outside: a coast on the side where `land` is
-/// drawn, and anything else on its smaller side. One that stays within the map is closed straight.
-fn close(one: &mut Shaped, setting: &Setting, land: &[Vec2]) {
-    let [first, last] = ends(&one.line);
-    let runs_off = setting.margin(first).max(setting.margin(last)) < 0.5 * first.distance(last);
-    if !one.closed && runs_off {
-        let spots = (0..256)
-            .map(|index| (Vec2::new((index % 16) as f32, (index / 16) as f32) / 7.5 - 1.0) * setting.half * 0.97);
-        let merit = |outline: &Vec<Vec2>| {
-            let held = land.iter().filter(|point| one.role == Role::Coast && contains(outline, **point)).count();
-            (held, std::cmp::Reverse(spots.clone().filter(|spot| contains(outline, *spot)).count()))
-        };
-        let ways = [true, false].map(|way| geometry::closed_outside(&one.line, setting.half, way));
-        one.line = ways.into_iter().max_by_key(merit).unwrap_or_default();
-    } else if !one.closed {
-        one.line.push(first);
-    }
-    one.closed = true;
-    if geometry::area(&one.line) < 0.0 {
-        one.line.reverse();
-    }
+/// An open line that runs off the map encloses its `high_side`, or else its smaller side. One that stays within the map
+/// is closed straight.
+fn close(one: &mut Shaped, high_side: Option<Side>, setting: &Setting) {
+    let inside = if geometry::runs_off(&one.line, setting.world()) {
+        high_side.unwrap_or_else(|| geometry::smaller_side(&one.line, setting.world()))
+    } else {
+        one.close_straight();
+        Side::of(geometry::area(&one.line))
+    };
+    one.enclose(inside, setting.world());
 }
 
 /// Turns each river to run towards its outlet: the sea, the map's edge, or a river that has one already.
-fn rivers(shaped: &mut [Shaped], setting: &Setting) {
+fn rivers(shaped: &mut [Shaped], coasts: &Coasts, setting: &Setting) {
     let mut waiting: Vec<_> = (0..shaped.len()).filter(|index| shaped[*index].role == Role::River).collect();
-    let coasts: Vec<_> =
-        shaped.iter().filter(|one| one.role == Role::Coast).map(|one| (one.line.clone(), one.height)).collect();
+    let handicap = if coasts.is_empty() { 0.0 } else { SEA_PREFERENCE * setting.span() };
     // How far the nearest outlet is from a point, where it is, and its height.
     let to_sea = |point: Vec2| {
-        let shores = coasts.iter().map(|(line, height)| (nearest(line, point), line, height.unwrap_or(setting.low)));
-        let at_sea = !coasts.is_empty() && coasts.iter().filter(|(line, _)| contains(line, point)).count() % 2 == 0;
-        let shores = shores
-            .map(|((piece, far), line, height)| if at_sea { (0.0, point, height) } else { (far, line[piece], height) });
-        let room = setting.half - point.abs();
-        let edge =
-            point + point.signum() * if room.x < room.y { Vec2::X * room.x } else { Vec2::Y * room.y }.max(Vec2::ZERO);
-        shores
-            .fold((point.distance(edge), edge, setting.low), |best, other| if other.0 < best.0 { other } else { best })
+        let far = setting.margin(point).max(0.0);
+        let edge = (far + handicap, point + setting.world().way_out(point) * far, setting.low);
+        coasts.nearest_water(point).filter(|shore| shore.0 < edge.0).unwrap_or(edge)
     };
     let mut outlets: Vec<_> = shaped
         .iter()
@@ -236,51 +294,18 @@ fn rivers(shaped: &mut [Shaped], setting: &Setting) {
             .map(|left| mouth + (source - mouth) * left * (0.35 + 0.65 * left))
             .collect();
         (river.height, river.closed) = (Some(source), false);
+        let bounds = Rect::around(river.line.iter().copied());
         for &other in &waiting {
             for (outlet, end) in outlets[other].iter_mut().zip(ends(&shaped[other].line)) {
+                if -bounds.margin(end) > outlet.0 {
+                    continue;
+                }
                 let (piece, far) = nearest(&shaped[index].line, end);
                 if far < outlet.0 {
                     *outlet = (far, shaped[index].line[piece + 1], shaped[index].heights[piece + 1]);
                 }
             }
         }
-    }
-}
-
-fn outlines(shaped: &mut [Shaped], setting: &Setting) {
-    let all: Vec<_> = (0..shaped.len()).filter(|index| shaped[*index].role == Role::Outline).collect();
-    let sizes: Vec<_> = shaped.iter().map(|one| geometry::area(&one.line)).collect();
-    let on_map = |one: &Shaped| {
-        one.line.iter().copied().max_by(|a, b| setting.margin(*a).total_cmp(&setting.margin(*b))).unwrap_or_default()
-    };
-    let around = |index: usize| {
-        let point = on_map(&shaped[index]);
-        let mut around: Vec<_> = all
-            .iter()
-            .copied()
-            .filter(|other| sizes[*other] > sizes[index] && contains(&shaped[*other].line, point))
-            .collect();
-        around.sort_by(|a, b| sizes[*a].total_cmp(&sizes[*b]));
-        around
-    };
-    let nests: Vec<_> = all.iter().map(|index| around(*index)).collect();
-    let step = setting.relief / (nests.iter().map(Vec::len).max().unwrap_or(0) as f32 + 1.0 + SUMMIT_RISE);
-    for (index, around) in all.iter().zip(&nests) {
-        shaped[*index].height.get_or_insert(setting.low + step * (around.len() + 1) as f32);
-    }
-    for (&index, around) in
-        all.iter().zip(&nests).filter(|(index, _)| !nests.iter().any(|around| around.contains(index)))
-    {
-        let (radius, parent) = (
-            2.0 * sizes[index] / geometry::length(&shaped[index].line).max(1e-9),
-            around.first().map(|parent| &shaped[*parent]),
-        );
-        let height = shaped[index].height.unwrap_or_default();
-        let rise = height - parent.and_then(|parent| parent.height).unwrap_or(setting.low);
-        // The summit leaves its outline at about the slope that led up to it, and stops short of the next contour.
-        let gap = parent.map_or(radius, |parent| nearest(&parent.line, on_map(&shaped[index])).1);
-        shaped[index].dome = (7.0 * radius / gap.max(1e-9)).min(7.5) / (radius * radius).max(1e-12);
-        shaped[index].summit = height + SUMMIT_RISE * rise;
     }
 }
 
@@ -303,13 +328,16 @@ fn tapers(one: &Shaped, setting: &Setting, reach: f32) -> Vec<f32> {
         .collect()
 }
 
-fn ridge(one: &mut Shaped, setting: &Setting, water: &[Vec<Vec2>], longest: f32, chooses_width: bool) {
-    let (noise, span) = (Perlin::new(setting.seed), setting.span());
-    let room: Vec<_> = one
-        .line
-        .iter()
-        .map(|point| water.iter().map(|line| nearest(line, *point).1).fold(f32::MAX, f32::min))
-        .collect();
+fn ridge(
+    one: &mut Shaped,
+    setting: &Setting,
+    noise: &Perlin,
+    to_water: &impl Fn(Vec2) -> f32,
+    longest: f32,
+    chooses_width: bool,
+) {
+    let span = setting.span();
+    let room: Vec<_> = one.line.iter().map(|point| to_water(*point)).collect();
     let usual = setting.relief * (0.55 + 0.45 * geometry::length(&one.line) / longest);
     let allowed = USUAL_SLOPE * setting.steepness() * room.iter().copied().fold(0.0, f32::max);
     let top = *one.height.get_or_insert(setting.low + usual.min(allowed)) - setting.low;

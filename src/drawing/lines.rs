@@ -1,0 +1,259 @@
+//! The lines of a sketch: read from strokes, contours or an SVG's paths, and then corrected.
+
+use glam::{IVec2, Vec2};
+use rustc_hash::FxHashSet;
+
+use super::bins::Bins;
+use super::geometry::{self, Rect, Side};
+use super::mask::Mask;
+use super::picture::{self, Corners, Picture, SIDE};
+use super::plane::quantile;
+use super::{Correction, Meaning, Mode, Reading, Role, contours, frame, ink, svg, trace};
+
+/// More pieces than this in a picture are a texture or a photograph, not a drawing.
+const MAX_TRACED: usize = 10_000;
+const MAX_PATHS: usize = 50_000;
+/// In pixels: a shorter line is a speck.
+const SHORTEST: f32 = 24.0;
+/// In sheet units: a line that ends this near the edge may be meant to leave the sheet.
+const NEAR_EDGE: f32 = 0.1 * SIDE as f32;
+/// A broken contour runs beside others for at least this many widths of the gap between them.
+const LEAST_CLOSENESS: f32 = 4.0;
+/// In sheet units: a shorter piece is where the pen overshot.
+const SHORTEST_PIECE: f32 = 0.07 * SIDE as f32;
+/// In sheet units: a correction applies to the nearest line within this distance.
+const REACH: f32 = 0.015 * SIDE as f32;
+
+/// In sheet units, from the top left corner.
+#[derive(Clone)]
+pub struct Line {
+    /// A line with no role is ignored, until a correction gives it one.
+    pub role: Option<Role>,
+    pub points: Vec<Vec2>,
+    /// The uphill side of a contour or the land side of a coast, where that is known.
+    pub high_side: Option<Side>,
+}
+
+impl Line {
+    pub fn new(role: Option<Role>, points: Vec<Vec2>) -> Self {
+        Self { role, points, high_side: None }
+    }
+
+    /// The side of its nearest piece that `direction` points to.
+    fn side_towards(&self, near: Vec2, direction: impl Fn(Vec2) -> Vec2) -> Side {
+        let (piece, _) = geometry::nearest(&self.points, near);
+        let (from, to) = (self.points[piece], self.points[piece + 1]);
+        Side::of((to - from).perp_dot(direction(from.midpoint(to))))
+    }
+}
+
+/// Lines before any correction, and the part of the sheet that they are drawn in.
+#[derive(Clone)]
+pub struct Lines {
+    pub all: Vec<Line>,
+    pub area: Rect,
+    pub sheet: Rect,
+}
+
+/// The pixels at which pieces meet side by side. Two contours have run together there, and which is which beyond it
+/// cannot be told from their directions.
+fn forks(pieces: &[Vec<Vec2>]) -> FxHashSet<IVec2> {
+    let ends: Vec<_> = pieces.iter().flat_map(|piece| [trace::end(piece, false), trace::end(piece, true)]).collect();
+    let mut bins = Bins::new(Rect::around(ends.iter().map(|(place, _)| *place)), 256);
+    ends.iter().enumerate().for_each(|(index, (place, _))| bins.insert(Rect::around([*place]), index));
+    let near = |place: Vec2| {
+        let binned = bins.near(Rect::around([place]).grown(3.0)).take(64);
+        binned.filter(|other| ends[*other].0.distance(place) < 3.0).collect::<Vec<_>>()
+    };
+    let is_fork = |index: &usize| {
+        near(ends[*index].0).into_iter().any(|other| other != *index && ends[other].1.dot(ends[*index].1) > 0.7)
+    };
+    (0..ends.len())
+        .filter(is_fork)
+        .flat_map(|index| near(ends[index].0))
+        .map(|index| ends[index].0.as_ivec2())
+        .collect()
+}
+
+/// Joins pieces of one role. Lengths are in pixels, of which `zoom` make a sheet unit.
+fn joined(role: Role, pieces: Vec<Vec<Vec2>>, area: Rect, zoom: f32, gap: f32) -> Vec<Vec<Vec2>> {
+    // Contours that leave the sheet side by side are different lines, even if a border connects them.
+    let forks = if role == Role::Outline { forks(&pieces) } else { FxHashSet::default() };
+    let is_final =
+        |end: Vec2| role == Role::Outline && (area.margin(end) < 4.0 * zoom || forks.contains(&end.as_ivec2()));
+    trace::joined(pieces, gap * SIDE as f32 * zoom, is_final)
+}
+
+/// Whether a line is more than the paper's own edge, and if it is to enclose something, nearly does.
+fn is_meant(role: Role, line: &[Vec2], area: Rect) -> bool {
+    let [first, last] = geometry::ends(line);
+    let hugs_edge = line.iter().all(|point| area.margin(*point) < 10.0);
+    let encloses =
+        first.distance(last) < 0.3 * geometry::length(line) || area.margin(first).max(area.margin(last)) < NEAR_EDGE;
+    // Broken contours are judged by their neighbours, in `complete_contours`.
+    !hugs_edge && (encloses || !role.encloses() || role == Role::Outline)
+}
+
+/// The pieces of a contour map, and the part of the picture that it fills.
+fn contour_pieces(drawn: &Mask) -> (Vec<Vec<Vec2>>, Rect) {
+    // A frame that no line ends at may be the lowest contour.
+    let framed = frame::inside(drawn).map(|inside| (trace::pieces(&frame::cropped(drawn, inside)), inside));
+    let is_frame = |(pieces, inside): &(Vec<Vec<Vec2>>, Rect)| {
+        let ends_at_it = |piece: &Vec<Vec2>| {
+            geometry::ends(piece).iter().any(|end| inside.margin(*end) < 4.0)
+                && piece.iter().any(|point| inside.margin(*point) > SHORTEST)
+        };
+        pieces.iter().any(ends_at_it)
+    };
+    framed.filter(is_frame).unwrap_or_else(|| (trace::pieces(drawn), Rect::around([Vec2::ZERO, drawn.size()])))
+}
+
+fn stroke_pieces(role: Role, drawn: &Mask, zoom: f32) -> Vec<Vec<Vec2>> {
+    let pixels = |units: f32| (units * zoom) as usize;
+    // Hatching and doubled strokes run together, and specks of another colour are filled.
+    let drawn = drawn.grown(pixels(3.0)).shrunk(pixels(3.0));
+    if !role.encloses() {
+        return trace::pieces(&drawn);
+    }
+    // An area that is coloured in counts by its edge.
+    let core = drawn.shrunk(pixels(10.0)).grown(pixels(6.0));
+    trace::pieces(&drawn.like(|at| drawn.values[at] && !core.values[at]))
+}
+
+impl Lines {
+    pub fn traced(picture: &Picture, reading: &Reading) -> Result<Self, String> {
+        let zoom = picture.zoom();
+        let (mut pieces, mut area) = (Vec::new(), Rect::around([Vec2::ZERO, picture.size()]));
+        if reading.mode == Mode::Contours {
+            let (outlines, inside) = contour_pieces(&ink::any_color(picture, reading.sensitivity));
+            (pieces, area) = (vec![(Role::Outline, outlines)], inside);
+        } else {
+            let roles = ink::roles(picture, &reading.legend, reading.sensitivity);
+            for &(_, role) in Role::NAMES.iter().filter(|(_, role)| roles.values.contains(&Some(*role))) {
+                pieces.push((role, stroke_pieces(role, &roles.like(|at| roles.values[at] == Some(role)), zoom)));
+            }
+        }
+        if pieces.iter().map(|(_, own)| own.len()).sum::<usize>() > MAX_TRACED {
+            return Err("it holds too many lines to be a drawing; lower `sensitivity`, or for painted heights set `mode` to \"brightness\"".to_owned());
+        }
+        let mut lines = Self {
+            all: Vec::new(),
+            area: Rect::around([area.min / zoom, area.max / zoom]),
+            sheet: Rect::around([Vec2::ZERO, picture.size() / zoom]),
+        };
+        for (role, own) in pieces {
+            for line in joined(role, own, area, zoom, reading.gap) {
+                if geometry::length(&line) > SHORTEST {
+                    lines.add(role, trace::steadied(&line, 2.0).into_iter().map(|point| point / zoom).collect());
+                }
+            }
+        }
+        lines.complete_contours();
+        Ok(lines)
+    }
+
+    /// The paths of an SVG, and the size of its sheet.
+    pub fn of_svg(bytes: &[u8], corners: Corners, reading: &Reading) -> Result<(Self, Vec2), String> {
+        let (tree, straighten) = (svg::parse(bytes)?, picture::projection(corners)?.inverse());
+        let size = picture::straightened_size(corners, svg::size(&tree));
+        let (size, paths) = (size / size.max_element() * SIDE as f32, svg::paths(&tree));
+        if paths.len() > MAX_PATHS {
+            return Err(format!("it has {} paths, and at most {MAX_PATHS} can be read", paths.len()));
+        }
+        let mut pieces = vec![Vec::new(); Role::NAMES.len()];
+        for (color, points) in paths {
+            let role = match reading.mode {
+                Mode::Contours => Role::Outline,
+                _ => ink::role_of(color.map(|channel| 1.0 - f32::from(channel) / 255.0), &reading.legend),
+            };
+            let place = |point: Vec2| (picture::project(straighten, point) * size).max(-size).min(2.0 * size);
+            pieces[role as usize].push(geometry::resampled(&points.into_iter().map(place).collect::<Vec<_>>(), 1.0));
+        }
+        // In a drawing of many small paths, the small ones are meant.
+        let usual = quantile(pieces.iter().flatten().map(|piece| geometry::length(piece)), 0.5).unwrap_or_default();
+        let sheet = Rect::around([Vec2::ZERO, size]);
+        let mut lines = Self { all: Vec::new(), area: sheet, sheet };
+        for (&(_, role), own) in Role::NAMES.iter().zip(pieces) {
+            for line in joined(role, own, lines.area, 1.0, reading.gap) {
+                if geometry::length(&line) > SHORTEST.min(0.25 * usual) {
+                    lines.add(role, line);
+                }
+            }
+        }
+        lines.complete_contours();
+        Ok((lines, size))
+    }
+
+    fn add(&mut self, role: Role, points: Vec<Vec2>) {
+        self.all.push(Line::new(is_meant(role, &points, self.area).then_some(role), points));
+    }
+
+    /// Closes contours or takes them to the edge. One that stays broken is ignored, unless it runs beside others.
+    fn complete_contours(&mut self) {
+        let outlines: Vec<_> = self.all.iter_mut().filter(|line| line.role == Some(Role::Outline)).collect();
+        let traced: Vec<_> = outlines.iter().map(|line| &line.points[..]).collect();
+        let completed = contours::completed(&traced, self.sheet, |end| self.area.margin(end) < NEAR_EDGE);
+        let neighbours = contours::neighbours(&traced);
+        for ((line, points), neighbours) in outlines.into_iter().zip(completed).zip(neighbours) {
+            let is_whole =
+                geometry::is_ring(&points) || geometry::ends(&points).iter().all(|end| self.sheet.margin(*end) < 1.0);
+            let closeness: f32 = neighbours.iter().map(|other| other.closeness).sum();
+            let is_piece = closeness > LEAST_CLOSENESS && geometry::length(&points) > SHORTEST_PIECE;
+            *line = Line::new(line.role.filter(|_| is_whole || is_piece), points);
+        }
+    }
+
+    fn nearest(&self, point: Vec2, reach: f32, is_eligible: impl Fn(&Line) -> bool) -> Option<usize> {
+        let eligible = self.all.iter().enumerate().filter(|(_, line)| is_eligible(line));
+        let distances = eligible.map(|(index, line)| (index, geometry::nearest(&line.points, point).1));
+        distances.filter(|(_, far)| *far < reach).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
+    }
+
+    /// Gives lines the roles that the corrections say. Lines whose role `is_settled` stay as they are.
+    pub fn correct_roles(&mut self, corrections: &[Correction], is_settled: impl Fn(Option<Role>) -> bool) {
+        for correction in corrections {
+            if let Meaning::Line(role) = correction.meaning
+                && let Some(index) = self.nearest(correction.from, REACH, |_| true)
+                && !is_settled(role)
+                && !is_settled(self.all[index].role)
+            {
+                self.all[index].role = role;
+            }
+        }
+    }
+
+    /// Tells the nearest coast which side is land. Land and sea alternate across coasts, so the last correction decides all.
+    pub fn correct_land(&mut self, corrections: &[Correction]) {
+        let last = corrections.iter().rfind(|correction| matches!(correction.meaning, Meaning::Land | Meaning::Sea));
+        if let Some(&Correction { meaning, from, .. }) = last
+            && let Some(index) = self.nearest(from, f32::MAX, |line| line.role == Some(Role::Coast))
+        {
+            let side = self.all[index].side_towards(from, |coast| from - coast);
+            self.all[index].high_side = Some(if meaning == Meaning::Land { side } else { side.opposite() });
+        }
+    }
+
+    /// Finds the uphill side of each contour, and then applies the corrections to the lines that they cross.
+    pub fn order_contours(&mut self, corrections: &[Correction]) {
+        let is_contour = |line: &Line| line.role == Some(Role::Outline);
+        let mut outlines: Vec<_> = self.all.iter_mut().filter(|line| is_contour(line)).collect();
+        let points: Vec<_> = outlines.iter().map(|line| &line.points[..]).collect();
+        let sides = contours::high_sides(&points, &contours::neighbours(&points), self.area, |_| None);
+        outlines.iter_mut().zip(sides).for_each(|(line, side)| line.high_side = Some(side));
+
+        for &Correction { from, to, .. } in corrections.iter().filter(|one| one.meaning == Meaning::Uphill) {
+            let mut crossed_any = false;
+            for line in self.all.iter_mut().filter(|line| is_contour(line)) {
+                if let Some((start, end)) =
+                    geometry::pieces(&line.points).find(|piece| geometry::cross(*piece, (from, to)))
+                {
+                    (line.high_side, crossed_any) = (Some(Side::of((end - start).perp_dot(to - from))), true);
+                }
+            }
+            // Another setting may have moved the traced line a little.
+            if !crossed_any && let Some(index) = self.nearest(from, REACH, is_contour) {
+                self.all[index].high_side = Some(self.all[index].side_towards(from, |_| to - from));
+            }
+        }
+    }
+}
