@@ -1,8 +1,8 @@
 //! A uniform grid that finds the items near a place.
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 
-use super::geometry::Rect;
+use super::geometry::{self, Rect};
 
 pub struct Bins<T> {
     pub area: Rect,
@@ -34,5 +34,41 @@ impl<T: Copy> Bins<T> {
     /// Every item that overlaps `area`, and some that are near it. An item in several bins comes several times.
     pub fn near(&self, area: Rect) -> impl Iterator<Item = T> {
         self.covering(area).flat_map(|bin| self.items[bin].iter().copied())
+    }
+}
+
+/// A straight piece of one of several lines.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub line: usize,
+    pub ends: (Vec2, Vec2),
+}
+
+impl Bins<Piece> {
+    pub fn of_lines(lines: &[&[Vec2]]) -> Self {
+        let area = Rect::around(lines.iter().flat_map(|line| line.iter().copied()));
+        let mut bins = Self::new(area, lines.iter().map(|line| line.len()).sum::<usize>().isqrt().clamp(2, 1024) / 2);
+        for (line, points) in lines.iter().enumerate() {
+            geometry::pieces(points).for_each(|ends| bins.insert(Rect::around([ends.0, ends.1]), Piece { line, ends }));
+        }
+        bins
+    }
+
+    /// The nearest piece of the lines that are eligible, and its distance.
+    pub fn nearest(&self, point: Vec2, is_eligible: impl Fn(usize) -> bool) -> Option<(f32, Piece)> {
+        let mut reach = self.side;
+        loop {
+            let searched = Rect::around([point]).grown(reach);
+            let near = self.near(searched).filter(|piece| is_eligible(piece.line));
+            let found = near
+                .map(|piece| (geometry::distance_to_piece(piece.ends, point), piece))
+                .min_by(|a, b| a.0.total_cmp(&b.0));
+            let is_all =
+                searched.margin(self.area.min).min(searched.margin(self.area.max)) >= 0.0 || !reach.is_finite();
+            if is_all || found.is_some_and(|(far, _)| far <= reach) {
+                return found;
+            }
+            reach *= 2.0;
+        }
     }
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use glam::Vec2;
 
-use super::bins::Bins;
+use super::bins::{Bins, Piece};
 use super::geometry::{self, Rect, Side};
 
 /// About the most rays that are cast to find neighbours.
@@ -31,29 +31,15 @@ pub struct Neighbour {
     pub closeness: f32,
 }
 
-/// The straight pieces of some lines, each as the index of its line and its own index in that.
-fn binned(lines: &[&[Vec2]]) -> Bins<(u32, u32)> {
-    let area = Rect::around(lines.iter().flat_map(|line| line.iter().copied()));
-    let mut bins = Bins::new(area, lines.iter().map(|line| line.len()).sum::<usize>().isqrt().clamp(4, 512));
-    for (index, line) in lines.iter().enumerate() {
-        for (number, (from, to)) in geometry::pieces(line).enumerate() {
-            bins.insert(Rect::around([from, to]), (index as u32, number as u32));
-        }
-    }
-    bins
-}
-
 /// Each line, closed if it nearly closes, or else extended to the edge of `sheet` at the ends that may leave.
 /// Contours do not cross, so a line stays broken where that would take it across another.
 pub fn completed(lines: &[&[Vec2]], sheet: Rect, may_leave: impl Fn(Vec2) -> bool) -> Vec<Vec<Vec2>> {
-    let bins = binned(lines);
+    let bins = Bins::of_lines(lines);
     let complete = |(index, line): (usize, &&[Vec2])| {
         let is_clear = |from: Vec2, to: Vec2| {
-            let piece =
-                |(other, number): (u32, u32)| geometry::ends(&lines[other as usize][number as usize..][..2]).into();
             !bins
                 .near(Rect::around([from, to]))
-                .any(|other| other.0 as usize != index && geometry::cross((from, to), piece(other)))
+                .any(|other| other.line != index && geometry::cross((from, to), other.ends))
         };
         let [first, last] = geometry::ends(line);
         let exit = |end: Vec2| {
@@ -76,18 +62,16 @@ pub fn completed(lines: &[&[Vec2]], sheet: Rect, may_leave: impl Fn(Vec2) -> boo
 
 /// The neighbours of each line, found by casting rays at right angles from it.
 pub fn neighbours(lines: &[&[Vec2]]) -> Vec<Vec<Neighbour>> {
-    let (bins, count) = (binned(lines), lines.iter().map(|line| line.len()).sum::<usize>());
+    let (bins, count) = (Bins::of_lines(lines), lines.iter().map(|line| line.len()).sum::<usize>());
     let (area, span) = (bins.area, bins.area.size().max_element());
-    let piece =
-        |(line, number): (u32, u32)| (lines[line as usize][number as usize], lines[line as usize][number as usize + 1]);
     // The distance to the first piece that a ray meets, and that piece.
-    let cast = |own: (u32, u32), start: Vec2, way: Vec2| {
+    let cast = |own: (Vec2, Vec2), start: Vec2, way: Vec2| {
         let reaches = (0..1024).map(|step| [step, step + 1].map(|end| end as f32 * bins.side));
         reaches.take_while(|[from, _]| area.margin(start + way * *from) > -bins.side).find_map(|[from, to]| {
-            let hit = |other: (u32, u32)| {
-                let shares = geometry::meeting((start, start + way * span), piece(other));
+            let hit = |other: Piece| {
+                let shares = geometry::meeting((start, start + way * span), other.ends);
                 let far = shares.x * span;
-                (other != own && far > 0.0 && far <= to && (0.0..=1.0).contains(&shares.y)).then_some((far, other))
+                (other.ends != own && far > 0.0 && far <= to && (0.0..=1.0).contains(&shares.y)).then_some((far, other))
             };
             let near = bins.near(Rect::around([start + way * from, start + way * to]));
             near.filter_map(hit).min_by(|a, b| a.0.total_cmp(&b.0))
@@ -95,15 +79,15 @@ pub fn neighbours(lines: &[&[Vec2]]) -> Vec<Vec<Neighbour>> {
     };
     let (stride, mut found) = (2 * count / MAX_RAYS + 1, BTreeMap::<_, Vec2>::new());
     for (index, line) in lines.iter().enumerate() {
-        for (number, (from, to)) in geometry::pieces(line).enumerate().step_by(stride) {
+        for (from, to) in geometry::pieces(line).step_by(stride) {
             let (Some(heading), length) = ((to - from).try_normalize(), from.distance(to)) else { continue };
             for side in [Side::Left, Side::Right] {
                 let way = heading.perp() * side.sign();
-                let hit = cast((index as u32, number as u32), from.midpoint(to), way);
-                let Some((far, other)) = hit.filter(|(_, other)| other.0 as usize != index) else { continue };
-                let across = (piece(other).1 - piece(other).0).normalize_or_zero().perp_dot(-way);
+                let hit = cast((from, to), from.midpoint(to), way);
+                let Some((far, other)) = hit.filter(|(_, other)| other.line != index) else { continue };
+                let across = (other.ends.1 - other.ends.0).normalize_or_zero().perp_dot(-way);
                 let closeness = stride as f32 * across.powi(8) / far.max(1e-3 * span);
-                let (other, facing) = (other.0 as usize, Side::of(across));
+                let (other, facing) = (other.line, Side::of(across));
                 for key in [(index, other, [side, facing]), (other, index, [facing, side])] {
                     *found.entry(key).or_default() += Vec2::new(1.0, closeness) * length / 2.0;
                 }

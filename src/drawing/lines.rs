@@ -10,8 +10,10 @@ use super::picture::{self, Corners, Picture, SIDE};
 use super::plane::quantile;
 use super::{Correction, Meaning, Mode, Reading, Role, contours, frame, ink, svg, trace};
 
-/// More pieces than this in a picture are a texture or a photograph, not a drawing.
-const MAX_TRACED: usize = 10_000;
+/// A texture or a photograph gives more pieces than any drawing, or very many whose mean length in pixels is short.
+const MAX_TRACED: usize = 20_000;
+const MANY_TRACED: usize = 800;
+const SHORT_PIECE: f32 = 32.0;
 const MAX_PATHS: usize = 50_000;
 /// In pixels: a shorter line is a speck.
 const SHORTEST: f32 = 24.0;
@@ -133,7 +135,10 @@ impl Lines {
                 pieces.push((role, stroke_pieces(role, &roles.like(|at| roles.values[at] == Some(role)), zoom)));
             }
         }
-        if pieces.iter().map(|(_, own)| own.len()).sum::<usize>() > MAX_TRACED {
+        let lengths: Vec<_> = pieces.iter().flat_map(|(_, own)| own).map(|piece| geometry::length(piece)).collect();
+        if lengths.len() > MAX_TRACED
+            || (lengths.len() > MANY_TRACED && lengths.iter().sum::<f32>() < SHORT_PIECE * lengths.len() as f32)
+        {
             return Err("it holds too many lines to be a drawing; lower `sensitivity`, or for painted heights set `mode` to \"brightness\"".to_owned());
         }
         let mut lines = Self {

@@ -139,15 +139,36 @@ impl Blot {
             .then(|| tents.iter().map(peak).collect())
     }
 
-    /// The area of the largest patch of paper that it surrounds.
-    fn hole(&self, ink: &Mask) -> f32 {
+    /// Its own pixels, with a clear border of one.
+    fn cut_out(&self, ink: &Mask) -> Mask {
         let mut own = Mask::empty(self.bounds.size() + 2.0);
         for at in &self.pixels {
             let index = own.index(ink.centre(*at) - self.bounds.min + 1.0);
             own.values[index] = true;
         }
+        own
+    }
+
+    /// The area of the largest patch of paper that it surrounds.
+    fn hole(&self, ink: &Mask) -> f32 {
         // The first patch is the outside.
-        own.inverted().components(false).iter().skip(1).map(Vec::len).max().unwrap_or_default() as f32
+        self.cut_out(ink).inverted().components(false).iter().skip(1).map(Vec::len).max().unwrap_or_default() as f32
+    }
+
+    /// A compass rose has ink at its centre, and looks the same after a quarter turn.
+    fn is_compass(&self, ink: &Mask) -> bool {
+        let own = self.cut_out(ink).grown((0.03 * self.extent()) as usize);
+        let offsets = || self.pixels.iter().map(|at| ink.centre(*at) - self.bounds.centre());
+        let matching = offsets().filter(|offset| own.under(own.size() / 2.0 + offset.perp())).count();
+        self.bounds.size().min_element() > 0.85 * self.extent()
+            && matching * 10 > self.pixels.len() * 9
+            && offsets().any(|offset| offset.length() < 0.1 * self.extent())
+    }
+
+    /// A ship or a word in joined letters packs its strokes into a small space.
+    fn is_packed(&self, ink: &Mask) -> bool {
+        let (room, turns) = (self.bounds.size().element_product(), self.length / self.bounds.size().length());
+        (turns > 6.0 || (turns > 2.5 && self.pixels.len() as f32 > 0.18 * room)) && self.hole(ink) < 0.12 * room
     }
 
     fn kind(&self, ink: &Mask, side: f32) -> Kind {
@@ -156,13 +177,10 @@ impl Blot {
         } else if let Some(peaks) = self.peaks(ink, side) {
             Kind::Peaks(peaks)
         } else if self.extent() > LARGEST_SYMBOL * side {
-            // A ship, a compass rose or a word in joined letters packs its strokes into a small space.
-            let (room, turns) = (self.bounds.size().element_product(), self.length / self.bounds.size().length());
-            let is_packed = turns > 6.0 || (turns > 2.5 && self.pixels.len() as f32 > 0.18 * room);
-            let is_ornament = self.extent() < LARGEST_ORNAMENT * side && is_packed && self.hole(ink) < 0.12 * room;
+            let is_ornament = self.extent() < LARGEST_ORNAMENT * side && (self.is_packed(ink) || self.is_compass(ink));
             if is_ornament { Kind::Other } else { Kind::Line }
         } else if self.extent() > SMALLEST_RING * side && self.hole(ink) > 0.7 * self.pixels.len() as f32 {
-            Kind::Ring
+            if self.is_compass(ink) { Kind::Other } else { Kind::Ring }
         } else if self.extent() > SHORTEST_DASH * side && self.length < 1.5 * self.bounds.size().length() {
             Kind::Dash
         } else {

@@ -115,6 +115,12 @@ impl Setting {
 }
 
 impl Shaped {
+    /// An open line with no height and no width.
+    fn open(role: Role, line: Vec<Vec2>) -> Self {
+        let (closed, is_hollow, heights, height) = (false, false, Vec::new(), None);
+        Self { role, closed, is_hollow, line, heights, height, width: 0.0, slopes: [0.0; 2], summit: 0.0, dome: 0.0 }
+    }
+
     fn middle(&self) -> Vec2 {
         self.line[self.line.len() / 2]
     }
@@ -138,26 +144,13 @@ impl Shaped {
 
 /// A function from a point to its distance from the nearest river or coast.
 fn distance_to_water(shaped: &[Shaped], setting: &Setting) -> impl Fn(Vec2) -> f32 + use<> {
-    let water = || shaped.iter().filter(|one| matches!(one.role, Role::River | Role::Coast));
-    let mut bins = Bins::new(setting.world(), water().count().isqrt().clamp(1, 128));
-    for line in water().map(|one| geometry::simplified(&one.line, setting.span() / 300.0)) {
-        geometry::pieces(&line).for_each(|(from, to)| bins.insert(Rect::around([from, to]), (from, to)));
-    }
-    let span = setting.span();
-    move |point| {
-        let mut reach = bins.side;
-        loop {
-            let near = bins.near(Rect::around([point]).grown(reach));
-            let far = near.map(|piece| geometry::distance_to_piece(piece, point)).fold(f32::MAX, f32::min);
-            if far <= reach || reach > span + point.length() || !reach.is_finite() {
-                return far;
-            }
-            reach *= 2.0;
-        }
-    }
+    let water = shaped.iter().filter(|one| matches!(one.role, Role::River | Role::Coast));
+    let water: Vec<_> = water.map(|one| geometry::simplified(&one.line, setting.span() / 300.0)).collect();
+    let bins = Bins::of_lines(&water.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    move |point| bins.nearest(point, |_| true).map_or(f32::MAX, |(far, _)| far)
 }
 
-/// The curves in the same order, shaped.
+/// The curves in the same order, shaped. Lines that continue contours to the edge of the world follow them.
 pub fn shape(curves: &[Curve], setting: &Setting) -> Layout {
     let mut shaped: Vec<_> = curves.iter().map(|curve| start(curve, setting)).collect();
     let is_high = |one: &&Shaped| matches!(one.role, Role::Ridge | Role::Plateau);
@@ -173,7 +166,7 @@ pub fn shape(curves: &[Curve], setting: &Setting) -> Layout {
     }
     let coasts = Coasts::shape(&mut shaped, curves, setting);
     rivers(&mut shaped, &coasts, setting);
-    let contours = outlines::shape(&mut shaped, curves, setting);
+    let (contours, edges) = outlines::shape(&mut shaped, curves, setting);
     let (to_water, noise) = (distance_to_water(&shaped, setting), Perlin::new(setting.seed));
     let longest =
         shaped.iter().filter(|one| one.role == Role::Ridge).map(|one| geometry::length(&one.line)).fold(1e-9, f32::max);
@@ -196,6 +189,7 @@ pub fn shape(curves: &[Curve], setting: &Setting) -> Layout {
     for (one, _) in shaped.iter_mut().zip(curves).filter(|(_, curve)| curve.width.is_none()) {
         one.width = one.width.min(widest);
     }
+    shaped.extend(edges);
     Layout { curves: shaped, outside_is_land: coasts.outside_is_land, contours, widest }
 }
 
@@ -229,16 +223,11 @@ fn start(curve: &Curve, setting: &Setting) -> Shaped {
     let corners: Vec<_> = curve.knots.iter().chain(curve.knots.first()).map(|knot| knot.position()).collect();
     let ring_piece = if curve.closed { geometry::length(&corners) / RING_PIECES } else { f32::MAX };
     Shaped {
-        role: curve.role,
         closed: curve.closed,
-        is_hollow: false,
-        line: curve.line(ring_piece.clamp(setting.span() / 5000.0, setting.span() / 150.0)),
-        heights: Vec::new(),
         height: curve.height.map(|height| height as f32),
         width: width_of(curve, setting.span()),
         slopes: slopes_of(curve, setting.steepness()),
-        summit: 0.0,
-        dome: 0.0,
+        ..Shaped::open(curve.role, curve.line(ring_piece.clamp(setting.span() / 5000.0, setting.span() / 150.0)))
     }
 }
 

@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use super::{SUMMIT_RISE, Setting, Shaped};
+use crate::drawing::bins::{Bins, Piece};
 use crate::drawing::contours::{self, Neighbour};
 use crate::drawing::geometry::{self, Side};
 use crate::drawing::{Curve, Role};
@@ -32,7 +33,32 @@ fn side_from_heights(own: Option<f32>, neighbours: &[Neighbour], heights: &[Opti
     neighbours.iter().filter_map(vote).reduce(|sum, vote| sum + vote).map(Side::of)
 }
 
-pub fn shape(shaped: &mut [Shaped], curves: &[Curve], setting: &Setting) -> Contours {
+/// Lines along the edge of the world, at heights that continue the slope from the nearest two contours. Without them,
+/// the land would level out beyond the last contour that shows.
+fn edges(lines: &[&[Vec2]], sides: &[Side], levels: &[i32], heights: &[f32], setting: &Setting) -> Vec<Shaped> {
+    let bins = Bins::of_lines(lines);
+    let continued = |point: Vec2| {
+        let (far, Piece { line, ends: (from, to) }) = bins.nearest(point, |_| true)?;
+        let is_above = Side::of((to - from).perp_dot(point - from)) == sides[line];
+        let level_before = (is_above || levels[line] > 1).then_some(levels[line] + if is_above { -1 } else { 1 })?;
+        let (gap, before) = bins.nearest(from.midpoint(to), |other| levels[other] == level_before)?;
+        let steps = SUMMIT_RISE * (far / gap.max(1e-9) / SUMMIT_RISE).tanh();
+        Some((point, heights[line] + steps * (heights[line] - heights[before.line])))
+    };
+    let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)]
+        .map(|corner| Vec2::from(corner) * setting.half);
+    let points =
+        geometry::pieces(&corners).flat_map(|(from, to)| geometry::resampled(&[from, to], setting.span() / 250.0));
+    let found: Vec<_> = points.map(continued).collect();
+    let edge = |run: &[Option<(Vec2, f32)>]| {
+        let (line, heights) = run.iter().flatten().copied().unzip();
+        Shaped { heights, ..Shaped::open(Role::Outline, line) }
+    };
+    found.split(Option::is_none).filter(|run| run.len() > 1).map(edge).collect()
+}
+
+/// Also gives the [`edges`], if the curves are a crop of a contour map.
+pub fn shape(shaped: &mut [Shaped], curves: &[Curve], setting: &Setting) -> (Contours, Vec<Shaped>) {
     let (world, is_alone) = (setting.world(), curves.iter().all(|curve| curve.role == Role::Outline));
     let (mut all, curves): (Vec<_>, Vec<_>) =
         shaped.iter_mut().zip(curves).filter(|(one, _)| one.role == Role::Outline).unzip();
@@ -88,6 +114,8 @@ pub fn shape(shaped: &mut [Shaped], curves: &[Curve], setting: &Setting) -> Cont
         (!pieces[index] && (is_lowest || is_last(inside))).then(|| (inside, is_last(inside).then(|| (gap(), rise))))
     };
     let plans: Vec<_> = (0..lines.len()).map(plan).collect();
+    let is_crop = is_alone && lines.iter().any(|line| !geometry::is_ring(line));
+    let edges = if is_crop { edges(&lines, &sides, &levels, &heights, setting) } else { Vec::new() };
 
     for (index, (one, plan)) in all.iter_mut().zip(plans).enumerate() {
         (one.height, one.closed) = (Some(heights[index]), false);
@@ -116,9 +144,10 @@ pub fn shape(shaped: &mut [Shaped], curves: &[Curve], setting: &Setting) -> Cont
     let cover_all = (feet.is_empty() && !all.is_empty())
         || all.iter().zip(&pieces).any(|(one, is_piece)| *is_piece && !is_enclosed(one.middle()));
     let lowest = heights.iter().copied().reduce(f32::min).filter(|_| is_alone);
-    Contours {
+    let contours = Contours {
         cover_all,
         roughness: (ROUGH_LEVELS / top_level).min(1.0),
         lowland_limit: lowest.map_or(setting.relief, |lowest| ((1.0 - SUMMIT_RISE) * (lowest - setting.low)).max(0.0)),
-    }
+    };
+    (contours, edges)
 }

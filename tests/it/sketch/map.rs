@@ -39,7 +39,7 @@ fn word(text: &str, start: Vec2, height: f32) -> Vec<Line> {
         .collect()
 }
 
-/// A mainland in the east with a forked river, a range of separate peaks and one drawn as a zigzag; names; and a frame.
+/// A mainland in the east with a forked river, a range of separate peaks and one drawn as a zigzag; names; a compass; and a frame.
 fn fantasy(seed: u32) -> Vec<Line> {
     let mut lines = coasts(0.04);
     lines.extend([frame(0.02), frame(0.04), river(vec2(shore(0.5), 0.5), FORK)]);
@@ -51,6 +51,9 @@ fn fantasy(seed: u32) -> Vec<Line> {
         lines.push(black([vec2(-1.0, 0.6), vec2(0.0, -0.7), vec2(1.0, 0.6)].map(|corner| centre + corner * size)));
     }
     lines.push(black((0..13).map(|index| vec2(0.54 + 0.016 * index as f32, 0.19 - 0.025 * (index % 2) as f32))));
+    let compass = vec2(0.2, 0.1);
+    lines.extend([Vec2::X, Vec2::Y].map(|way| black([compass - 0.04 * way, compass + 0.04 * way])));
+    lines.push(black(ring(compass, 0.03)));
     lines.extend(word("ONEMA", vec2(0.07, 0.2), 0.04));
     lines.extend(word("AMAON", vec2(0.52, 0.83), 0.035));
     lines

@@ -493,6 +493,8 @@ fn a_sketch_is_placed_and_its_legend_can_be_changed() {
 fn a_blank_or_unreadable_sketch_says_what_was_looked_for() {
     let folder = folder();
     let (blank, text) = (clean(&folder, &[], 300), write(&folder, "t.png", "no picture"));
+    let speckles = RgbImage::from_fn(300, 300, |x, y| Rgb([(255.0 * random(1, y * 300 + x)) as u8; 3]));
+    let speckles = saved(&folder, "speckles.png", &speckles);
     let cut = write(&folder, "cut.png", &std::fs::read(&blank).unwrap()[..90]);
     for (node, message) in [
         (sketch(&blank, "strokes"), "pencil lines and for the legend's colours"),
@@ -501,6 +503,7 @@ fn a_blank_or_unreadable_sketch_says_what_was_looked_for() {
         (sketch(&blank, "map"), "a coast, peaks and rivers"),
         (photo(&folder, &[], "strokes"), "no strokes were found"),
         (sketch(&text, "strokes"), "not a PNG, JPEG, BMP, WebP or SVG"),
+        (sketch(&speckles, "contours"), "too many lines to be a drawing"),
         (sketch(&cut, "strokes"), "cannot be read"),
         (sketch(&blank, "strokes").param("top_left", (1, 1)), "convex"),
         (

@@ -130,6 +130,13 @@ pub(super) fn run(ground: &Ground<'_>, response: &Response, model: &mut Model, p
         *gesture = Gesture::Correction(start);
     }
     if let Some(correction) = made(ground, &guide, response, meaning, gesture) {
+        let has_coast = guide.lines.iter().any(|line| line.role == Some(Role::Coast));
+        if matches!(meaning, Meaning::Land | Meaning::Sea)
+            && !has_coast
+            && model.value(&node, "mode") != Some("map".into())
+        {
+            return model.complain("There is no coast yet. Choose Coast, and click its line.");
+        }
         all.push(correction.moved(|metres| project(from_file.inverse(), metres)));
         let value = Correction::list_value(&all);
         match param.check(&value) {
