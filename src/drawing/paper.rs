@@ -130,7 +130,11 @@ impl Photo {
     /// Nothing if there is paper beyond the edge too.
     fn beyond(&self, edge: Edge) -> Option<Beyond> {
         let way = inward(edge);
-        let color = |station: Vec2, depth: i32| self.colors.under(station + way * depth as f32);
+        // Averaged along the edge, so that a pale table with dark specks is darker everywhere.
+        let color = |station: Vec2, depth: i32| {
+            let place = station + way * depth as f32;
+            (-3..=3).map(|along| self.colors.under(place + way.perp() * 1.5 * along as f32)).sum::<Vec3>() / 7.0
+        };
         let paper = |station: Vec2| (1..6).map(|depth| color(station, depth)).fold(Vec3::splat(0.02), Vec3::max);
         let shade =
             |station: Vec2, depth: i32| 1.0 - color(station, depth).min_element() / paper(station).min_element();
@@ -151,7 +155,7 @@ impl Photo {
         let darkest = |at: Vec2| (-5..2).map(|depth| color(at, depth).element_sum()).fold(3.0, f32::min);
         let line = quantile(stations(edge).map(darkest), 0.7)?;
         Some(Beyond {
-            is_table: dark > 0.75 || grain > 0.04 || (colored > 0.15 && grain > 0.002),
+            is_table: dark > 0.75 || grain > 0.02 || (colored > 0.15 && grain > 0.001),
             is_outlined: line < 0.6 * median(&|at, depth| color(at, depth).element_sum())? - 0.05,
         })
     }

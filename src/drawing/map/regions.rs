@@ -117,7 +117,8 @@ impl Regions {
         };
         let could_be = |index: &usize| {
             let region = &self.all[*index];
-            let is_sparse = region.density() < 0.4 * (signs - region.signs) / (area - region.area).max(1.0);
+            let elsewhere = (signs - region.signs) / (area - region.area).max(1.0);
+            let is_sparse = region.density() < elsewhere * if region.peaks == 0 { 0.7 } else { 0.4 };
             is_land[*index].is_none()
                 && region.touches_edge
                 && region.area > SMALLEST_SEA * area

@@ -195,13 +195,13 @@ fn a_click_reverses_one_contour_and_a_drag_sets_several() {
 #[test]
 fn clicks_say_which_side_is_land_and_what_a_line_is() {
     let folder = folder();
-    let mut user = with_sketch(&folder, "map", r#"<path d="M40 0 Q50 50 40 100 M10 50 Q25 45 45 50"/>"#);
+    let mut user = with_sketch(&folder, "map", r#"<path d="M40 0 Q50 50 40 100 M5 55 Q25 45 45 55"/>"#);
     let place = on_map(&mut user);
     let land = saved_output(&mut user, "d");
     assert!(land(0.2, 0.2) > 0.0 && land(0.8, 0.5) < 0.0);
     user.click("Ridge");
-    user.click_with(place(-250.0, 25.0), PointerButton::Primary);
-    assert!(saved_output(&mut user, "d.ridges")(0.25, 0.475) > 0.5);
+    user.click_with(place(-250.0, 0.0), PointerButton::Primary);
+    assert!(saved_output(&mut user, "d.ridges")(0.25, 0.5) > 0.5);
     user.click("Land");
     user.click_with(place(300.0, 0.0), PointerButton::Primary);
     assert_mentions(&user.saved(), &[r#"{"at": (0.8, 0.5), "is": "land"}"#]);

@@ -42,9 +42,11 @@ fn a_crop_of_a_contour_map_gives_the_land_that_it_was_drawn_from() {
             lines.retain(|(_, points)| (points[0] - 0.5).abs().max_element() < 0.475);
             lines.push(frame(0.025));
         }
-        let land = evaluate(&world(sketch(&saved(&folder, "c.png", &inked(&lines, 800, 2.5)), "contours")), "it");
+        let node = sketch(&saved(&folder, "c.png", &inked(&lines, 800, 2.5)), "contours");
+        let land = evaluate(&world(node.clone()), "it");
         assert!(misfit(&land, &hills(seed)) < 0.2, "seed {seed}: {}", misfit(&land, &hills(seed)));
-        // A moat would be a hollow within the map.
+        // A moat would be a hollow within the map, where there are no bumps to make one.
+        let land = evaluate(&world(node.param("roughness", 0)), "it");
         let is_pit = |&(x, y): &(usize, usize)| {
             let around = ring(vec2(x as f32, y as f32) / 256.0, 0.04);
             (11..246).contains(&x)

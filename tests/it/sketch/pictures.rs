@@ -104,7 +104,8 @@ fn an_svg_of_ten_thousand_paths_is_read() {
         let mask = if color[0] > 100 { &ridges } else { &rivers };
         assert!(at(mask, points[0].midpoint(points[1])) > 0.5, "{}", points[0]);
     }
-    assert!(at(&ridges, vec2(0.65, 0.5)) == 0.0 && at(&land, vec2(0.25, 0.5)) > 2.0 * at(&land, vec2(0.75, 0.5)));
+    assert!((0..=256).all(|y| ridges.at(166, y) == 0.0 && rivers.at(166, y) == 0.0));
+    assert!((20..236).all(|y| land.at(64, y) > 400.0) && land.max() <= 1200.0);
 }
 
 #[test]
