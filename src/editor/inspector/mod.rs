@@ -8,6 +8,7 @@ mod import;
 mod layers;
 mod layouts;
 mod node;
+mod sketch;
 mod sources;
 mod value;
 mod world;
