@@ -261,6 +261,17 @@ impl<'a> Search<'a> {
         one.has_seams && one.seam_share > 0.75 && all.iter().all(agrees)
     }
 
+    /// The mean second difference along the rows and down the columns. It reads every pixel.
+    fn curvature(&self, width: usize) -> f64 {
+        let bend = |index: usize, lag: usize| {
+            (self.height(index - lag) - 2.0 * self.height(index) + self.height(index + lag)).abs()
+        };
+        let along =
+            (0..self.count).filter(|index| (1..width - 1).contains(&(index % width))).map(|index| bend(index, 1));
+        let bends: Vec<_> = along.chain((width..self.count - width).map(|index| bend(index, width))).collect();
+        bends.iter().sum::<f64>() / bends.len().max(1) as f64
+    }
+
     /// Whether a pixel is more like its neighbour than like those beyond. If not, the encoding is none that we know.
     fn has_close_neighbours(&self) -> bool {
         (2..=4).all(|lag| self.gap(lag, &self.probes) >= 0.8 * self.column_gap)
@@ -296,7 +307,14 @@ pub fn find(pixels: Pixels<'_>, probes: &Probes) -> Widths {
         let only = winners.next().filter(|_| winners.next().is_none());
         only.or(square.filter(|square| search.is_period_of_seams(square, &all)))
     };
-    let winner = standard.or_else(|| search.has_close_neighbours().then(by_evidence).flatten()).map(|one| one.width);
+    // A tiny square has too few rows to show a dip or seams, and must be far smoother than every other shape.
+    let tiny = square.filter(|square| {
+        let mut others = all.iter().filter(|other| divides(&other.width) && other.width != square.width).peekable();
+        let is_smoother = |other: &Evidence| 10.0 * search.curvature(square.width) < search.curvature(other.width);
+        square.width <= 8 && pixels.encoding.channels == 1 && others.peek().is_some() && others.all(is_smoother)
+    });
+    let winner =
+        standard.or(tiny).or_else(|| search.has_close_neighbours().then(by_evidence).flatten()).map(|one| one.width);
     let others = all.iter().map(|one| one.width).filter(|width| divides(width) && Some(*width) != winner);
     Widths {
         winner,
