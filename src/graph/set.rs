@@ -37,7 +37,9 @@ impl Graph {
     pub(super) fn unpin_preset(&mut self, name: &str) {
         let Some(kind) = self.nodes.get(name).and_then(|node| self.kind_of(node)) else { return };
         let Some(node) = self.nodes.get_mut(name) else { return };
-        if kind.params.iter().all(|param| node.params.contains_key(&param.name)) {
+        // One that an earlier release saved lacks the few parameters that have been added since.
+        let missing: Vec<_> = kind.params.iter().filter(|param| !node.params.contains_key(&param.name)).collect();
+        if 3 * missing.len() < kind.params.len() && !missing.iter().any(|param| kind.presets_set(&param.name)) {
             let preset = node.params.get("preset").and_then(Value::text).map(str::to_owned);
             node.params.retain(|name, value| {
                 !kind.presets_set(name) || kind.default_of(name, preset.as_deref()) != Some(value)

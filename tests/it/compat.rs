@@ -68,3 +68,18 @@ fn version_1_tiles_import_and_are_replaced_by_a_new_set() {
     assert!(!cuesta(&folder, "build g.ron --tiles 1x2", 0).1.contains("warning"));
     assert!(!folder.path().join("out/h_x1_y0.r16").exists());
 }
+
+#[test]
+fn a_node_that_version_1_saved_in_full_still_heeds_a_new_preset() {
+    let folder = folder();
+    Map::from_fn(3, 3, |_, y| y as f32 / 2.0).import(&folder, "a");
+    let params = r#""bits": "auto", "byte_order": "auto", "cell": "auto", "channel": "auto", "crop_from": "auto",
+        "crop_to": "auto", "deterrace": false, "fit": "stretch", "flip_x": false, "flip_y": false, "path": "a.r32",
+        "preset": "plain", "range": "auto", "size": (3, 3), "tile_edges": "auto", "unity_height": 600,
+        "unity_size": (1000, 1000), "unity_y": 0, "unreal_scale": (100, 100), "unreal_scale_z": 100, "unreal_z": 0,
+        "void": "auto""#;
+    let text = graph_text(&format!(r#""in": (kind: "import", params: {{{params}}}),"#));
+    let mut graph = Graph::load(write(&folder, "g.ron", text)).unwrap();
+    graph.set("in.preset", "unity").unwrap();
+    assert_eq!(evaluate(&graph, "in").at(0, 0), 600.0);
+}

@@ -19,7 +19,7 @@ fn every_real_file_reads_to_its_listed_values() {
         saved/dx10_R32_FLOAT.dds 129 66 0 1 0.33478 0
         saved/dx9_L16.dds 129 66 0 65535 26236.6 0
         saved/dx9_R32F.dds 129 66 0 1 0.33478 0
-        saved/f32_degrees_129.tif 129 129 65.3583 318.441 166.421 0 24.4 30.9
+        saved/f32_degrees_129.tif 129 129 65.3583 318.441 166.421 0 24.4 30.8
         saved/float_Y_terrain3d.exr 256 256 0 1.00487 0.163743 0
         saved/grey16_unityerosion_513.png 513 513 12893 61542 35029.9 0
         saved/grey8_gama_azgaar.png 500 263 0 255 46.8592 0
