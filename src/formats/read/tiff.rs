@@ -34,7 +34,7 @@ const Y_CB_CR: u16 = 6;
 /// A tile may be larger than its image, but not by more than this many samples.
 const LARGEST_SPARE_TILE: u64 = 1 << 24;
 /// Rows are decoded about this many samples at a time.
-const BATCH_SAMPLES: u32 = 1 << 22;
+const BATCH_SAMPLES: u32 = 1 << 20;
 
 fn broken(error: TiffError) -> String {
     match error {

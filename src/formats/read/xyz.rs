@@ -48,6 +48,13 @@ fn point(line: &str, columns: [usize; 3]) -> Option<[f64; 3]> {
     Some([x?, y?, z?]).filter(|[x, y, _]| x.is_finite() && y.is_finite())
 }
 
+/// Such a line is a damaged point rather than a title.
+fn is_mostly_numbers(line: &str) -> bool {
+    let cells = cells(line);
+    cells.len() >= 2
+        && 2 * cells.iter().filter(|cell| cell.replace(',', ".").parse::<f64>().is_ok()).count() > cells.len()
+}
+
 /// Whether a file that opens with `head` has points of just three numbers.
 pub fn begins(head: &str) -> bool {
     let lines: Vec<_> = head.lines().skip(1).take(2).collect();
@@ -62,7 +69,7 @@ fn points(input: Input) -> Result<Vec<[f64; 3]>, String> {
             match point(line, columns) {
                 Some(point) => points.push(point),
                 None if cells(line).is_empty() => {}
-                None if points.is_empty() && number <= MOST_HEADER_LINES => {
+                None if points.is_empty() && number <= MOST_HEADER_LINES && !is_mostly_numbers(line) => {
                     columns = named_columns(line).unwrap_or(columns)
                 }
                 None => return Err(format!("line {number}: expected the three numbers x, y and z")),

@@ -80,6 +80,8 @@ fn xyz_points_come_in_any_order_and_spelling_but_must_make_a_grid() {
     }
     write(&folder, "a.xyz", "0 0 1\n1 0 2\n2 0 3\n0 1 4\n2 1 6\n");
     assert_eq!(inspect(&folder, "a.xyz")["voids"], 1);
+    write(&folder, "a.xyz", "x y z\nn/a 0 1\n1 0 2\n0 1 4\n1 1 6\n");
+    assert_mentions(&cuesta(&folder, "inspect a.xyz", 1).1, &["line 2"]);
     write(
         &folder,
         "a.xyz",
