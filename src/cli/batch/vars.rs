@@ -69,6 +69,31 @@ fn table(text: &str, columns: &mut Columns<'_>) -> Result<Vec<Row>, Fault> {
     for record in records.filter(|record| *record != headers) {
         let mut cells = Vec::new();
         for (index, cell) in record.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+            // An unclosed quote takes in the rest of the file.
+            if cell.contains('\n') && text.matches('"').count() % 2 == 1 {
+                return Err(fault(&record, "a quote is opened here and never closed".to_owned()));
+            }
+            // Where semicolons part the cells, a point may mark thousands.
+            let is_grouped = |(whole, rest): (&str, &str)| {
+                rest.len() == 3
+                    && rest.parse::<u16>().is_ok()
+                    && whole.parse::<i16>().is_ok_and(|whole| (1..1000).contains(&whole.saturating_abs()))
+            };
+            if separator == b';'
+                && names.get(index).is_some_and(|name| name.as_ref().is_some_and(|name| name != "name"))
+                && cell.split_once('.').is_some_and(is_grouped)
+            {
+                return Err(fault(
+                    &record,
+                    format!(
+                        "{cell} may hold thousands or decimals; write it without a point, or with a fourth decimal"
+                    ),
+                ));
+            }
+            // A first column with no name holds row numbers.
+            if index == 0 && headers[0].is_empty() {
+                continue;
+            }
             let Some(header) = headers.get(index).filter(|header| !header.is_empty()) else {
                 let message =
                     format!("the value {cell} is in a column with no name; a value with a comma needs quotes");
@@ -84,6 +109,17 @@ fn table(text: &str, columns: &mut Columns<'_>) -> Result<Vec<Row>, Fault> {
 
 /// A spreadsheet may write 3 as `3.0` or `3,00`. Three zeros may be thousands, and are refused.
 fn seed(text: &str) -> Result<u64, String> {
+    if text.contains(['e', 'E']) {
+        // Spreadsheets show few digits in this form, so a large seed would be rounded.
+        let number = text
+            .replace(',', ".")
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.fract() == 0.0 && (0.0..1000.0).contains(number));
+        return number
+            .map(|number| number as u64)
+            .ok_or_else(|| format!("write the seed {text} as a whole number, with all its digits"));
+    }
     let (whole, decimals) = text.split_once(['.', ',']).unwrap_or((text, ""));
     match whole.parse().ok().filter(|_| decimals.bytes().all(|digit| digit == b'0')) {
         Some(_) if decimals.len() == 3 => {
@@ -162,7 +198,7 @@ pub fn read(file: &Path, graph: &Graph) -> Result<Vec<Variant>> {
     let in_file = |faults: Vec<Fault>| {
         Error::Faults(faults.into_iter().map(|fault| Fault { file: Some(file.to_owned()), ..fault }).collect())
     };
-    let read = if text.trim_start().starts_with(['[', '{', '(']) {
+    let read = if text.trim_start().starts_with(['[', '{', '(']) && crate::formats::ending(file) != "csv" {
         objects(&text)
     } else {
         table(&text, &mut columns).map(|rows| (rows, true)).map_err(|fault| vec![fault])

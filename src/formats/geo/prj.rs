@@ -205,7 +205,7 @@ fn of_keywords(text: &str) -> Option<System> {
         }
         _ => Keys::utm(0, datum, unit_m.unwrap_or(1.0)),
     };
-    Some(System { height_unit: unit("zunits"), ..System::new(keys) })
+    Some(System { height_unit: unit("zunits"), ..System::named(keys, datum) })
 }
 
 fn of_code(text: &str) -> Option<System> {

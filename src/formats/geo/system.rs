@@ -27,6 +27,8 @@ pub struct System {
     pub units: Units,
     /// The metres in a unit of height, which are negative for depth, if the system says.
     pub height_unit: Option<f64>,
+    /// What could not be kept of the file's own system.
+    pub doubt: Option<String>,
     /// At the equator and at the poles.
     pub(super) radii_m: [f64; 2],
     /// In PROJ's words, unless the projection is unknown.
@@ -94,7 +96,25 @@ impl System {
             keys: wkt.filter(|wkt| wkt.height_unit().is_some()).and_then(|wkt| wkt.keys()).unwrap_or(keys),
             units,
             height_unit,
+            doubt: None,
         }
+    }
+
+    /// For a header that gives its projection and its `datum` by name alone, of which few are known.
+    pub fn named(keys: Keys, datum: &str) -> Self {
+        let system = Self::new(keys);
+        let is_known = datum.is_empty() || ["84", "83", "27", "89", "94"].iter().any(|year| datum.ends_with(year));
+        let doubt = match system.definition {
+            None => Some(
+                "its projection is not known by name, so it cannot be reprojected, and exports keep only its unit"
+                    .to_owned(),
+            ),
+            Some(_) if !is_known => {
+                Some(format!("its datum \"{datum}\" is taken for WGS 84, which may move it by a few hundred metres"))
+            }
+            Some(_) => None,
+        };
+        Self { doubt: doubt.map(|doubt| doubt + "; a .prj file in WKT mends that"), ..system }
     }
 
     /// Metres east and north of a longitude and latitude on the same body.

@@ -23,6 +23,10 @@ fn of_proj_name(name: &str) -> Option<f64> {
 /// The unit that a text such as `Foot_US`, `US survey feet` or `metres above sea level` names.
 pub fn named(text: &str) -> Option<f64> {
     let lower = text.trim().to_lowercase();
+    // A text such as `0.1 m` is not that unit.
+    if lower.starts_with(|letter: char| letter.is_ascii_digit() || letter == '.') {
+        return None;
+    }
     let words: Vec<_> = lower.split(|letter: char| !letter.is_alphabetic()).collect();
     let is_among = |word: &str, known: &[&str]| known.contains(&word) || known.contains(&word.trim_end_matches('s'));
     let found = words.iter().find_map(|word| WORDS.iter().find(|(_, known)| is_among(word, known)));

@@ -7,26 +7,26 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::damaged;
 use super::source::{Part, SourceFile, is_companion};
+use super::{asc, damaged, xyz};
 use crate::formats::ending;
 use crate::{Fault, Result};
 
 /// What the files that are read from one archive may unpack to.
 const MAX_UNPACKED_BYTES: u64 = 4 << 30;
 /// The endings of heightmaps, likeliest first. Downloads hold previews and notes too.
-const RANKS: [&[&str]; 5] = [
+const RANKS: [&[&str]; 3] = [
     &[
         "hgt", "tif", "tiff", "asc", "bil", "bip", "bsq", "flt", "bt", "ter", "xyz", "raw", "r8", "r16", "r32", "exr",
         "dds",
     ],
     &["png", "bmp", "tga", "webp"],
-    &["dem", "dat", "bin", "img", "csv"],
-    &["txt"],
     &["jpg", "jpeg"],
 ];
+/// A file with one of these endings ranks first if it opens as a grid does.
+const TEXTS: [&str; 5] = ["txt", "csv", "dat", "dem", "grd"];
 /// Among several files, these words mark the heights.
-const HEIGHT_WORDS: [&str; 5] = ["dem", "dsm", "dtm", "height", "heightmap"];
+const HEIGHT_WORDS: [&str; 7] = ["dem", "dsm", "dtm", "elev", "elevation", "height", "heightmap"];
 
 /// The heightmaps of an archive. Their files last as long as this does.
 pub(super) struct Unpacked {
@@ -46,11 +46,14 @@ fn unpack(from: impl Read, to: &Path, left: &mut u64) -> Result<(), String> {
     left.checked_sub(copied).map(|rest| *left = rest).ok_or_else(too_large)
 }
 
-fn heightmaps_among(names: &[(usize, PathBuf)]) -> Vec<&PathBuf> {
-    let of_rank = |endings: &&[&str]| -> Vec<_> {
-        names.iter().map(|(_, name)| name).filter(|name| endings.contains(&ending(name).as_str())).collect()
+/// `grids` are the members that are heightmaps whatever their ending.
+fn heightmaps_among<'a>(names: &'a [(usize, PathBuf)], grids: &HashSet<usize>) -> Vec<&'a PathBuf> {
+    let of_rank = |rank: usize| -> Vec<_> {
+        let is_of_rank =
+            |(index, name): &&(usize, PathBuf)| RANKS[rank].contains(&ending(name).as_str()) || grids.contains(index);
+        names.iter().filter(is_of_rank).map(|(_, name)| name).collect()
     };
-    let found = RANKS.iter().map(of_rank).find(|found| !found.is_empty()).unwrap_or_default();
+    let found = (0..RANKS.len()).map(of_rank).find(|found| !found.is_empty()).unwrap_or_default();
     let is_marked = |name: &&PathBuf| {
         let stem = name.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
         stem.split(|letter: char| !letter.is_alphabetic()).any(|word| HEIGHT_WORDS.contains(&word))
@@ -72,7 +75,18 @@ fn unpack_zip(file: File, folder: &Path) -> Result<Vec<PathBuf>, String> {
         names.extend(entry.enclosed_name().filter(|name| entry.is_file() && is_shown(name)).map(|name| (index, name)));
         sizes.push(entry.size());
     }
-    let heightmaps: HashSet<_> = heightmaps_among(&names).into_iter().collect();
+    let headed: HashSet<_> =
+        names.iter().filter(|(_, name)| ending(name) == "hdr").map(|(_, name)| name.with_extension("")).collect();
+    let is_grid = |(index, name): &&(usize, PathBuf)| {
+        let has_header = headed.contains(name)
+            || (headed.contains(&name.with_extension("")) && ["dat", "bin", "img", "dem"].contains(&&*ending(name)));
+        let mut head = Vec::new();
+        let is_text = TEXTS.contains(&&*ending(name))
+            && zip.by_index(*index).is_ok_and(|entry| entry.take(256).read_to_end(&mut head).is_ok());
+        has_header || (is_text && (asc::begins(&head) || xyz::begins(&String::from_utf8_lossy(&head))))
+    };
+    let grids = names.iter().filter(is_grid).map(|(index, _)| *index).collect();
+    let heightmaps: HashSet<_> = heightmaps_among(&names, &grids).into_iter().collect();
     let stems: HashSet<_> = heightmaps.iter().flat_map(|name| [name.with_extension(""), name.to_path_buf()]).collect();
     let belongs = |name: &Path| {
         stems.contains(&name.with_extension("")) || stems.contains(&name.with_extension("").with_extension(""))

@@ -9,7 +9,8 @@ use crate::formats::geo::{self, Georef, Keys, System, Units, units};
 /// Without a coordinate system, cells this small at a possible longitude and latitude are degrees.
 const FINEST_CELL_M: f64 = 0.02;
 /// What files give as the unit of numbers that have none.
-const NO_UNITS: [&str; 8] = ["", "1", "unknown", "unspecified", "undefined", "none", "unitless", "dn"];
+const NO_UNITS: [&str; 11] =
+    ["", "1", "unknown", "unspecified", "undefined", "none", "unitless", "dn", "elevation", "height", "altitude"];
 
 /// What is stated of one band's numbers. Its height is `offset + scale × number`, in its `unit`.
 #[derive(Debug, Clone, Default)]
@@ -93,12 +94,13 @@ impl Facts {
         let world_file = WORLD_FILES.iter().find_map(|ending| part.companions.get(ending)).and_then(of_world_file);
         let transform = aux.transform.or(self.transform).or(world_file);
         // A .prj may be that of another file with the same stem, so it counts only for a file that has a place.
-        let prj =
-            part.companions.get("prj").filter(|_| transform.is_some() && aux.system.is_none() && self.system.is_none());
+        let prj = part.companions.get("prj").filter(|_| {
+            transform.is_some() && aux.system.is_none() && self.system.as_ref().is_none_or(|own| own.doubt.is_some())
+        });
         let prj =
             prj.map(|text| geo::read_prj(text).map_err(|reason| format!("in its .prj file, {reason}"))).transpose()?;
         let band = Band { void: aux.band.void.or(self.band.void), ..self.band.or(aux.band) };
-        Ok(Self { transform, system: aux.system.or(self.system).or(prj.flatten()), band })
+        Ok(Self { transform, system: aux.system.or(prj.flatten()).or(self.system), band })
     }
 }
 
@@ -154,6 +156,7 @@ impl Stored {
         let assumed =
             |code| format!("the coordinates of EPSG:{code} are taken to be metres; if they are feet, set `cell`");
         self.notes.extend(system.unknown_code().map(assumed));
+        self.warnings.extend(system.doubt.clone());
         // Columns are to run eastwards, and rows so that the land is not mirrored.
         let is_westward = transform.x_axis.x < 0.0;
         let flip = [is_westward, (transform.matrix2.determinant() > 0.0) != is_westward];

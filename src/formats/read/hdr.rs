@@ -101,14 +101,16 @@ impl Header {
             if is_south_first { [x, dx, 0.0, y, 0.0, dy] } else { [x, cos * dx, sin * dx, y, sin * dy, -cos * dy] };
         let (unit_m, item) =
             (named("units").and_then(units::named), |index: usize| items.get(index).copied().unwrap_or_default());
+        let datum =
+            Some(item(if items[0] == "utm" { 9 } else { 7 })).filter(|item| !item.contains('=')).unwrap_or_default();
         let keys = match items[0] {
             "utm" => item(7).parse::<u8>().ok().map(|zone| {
-                Keys::utm(i32::from(zone) * if item(8) == "south" { -1 } else { 1 }, item(9), unit_m.unwrap_or(1.0))
+                Keys::utm(i32::from(zone) * if item(8) == "south" { -1 } else { 1 }, datum, unit_m.unwrap_or(1.0))
             }),
-            name if name.starts_with("geographic") => Some(Keys::on_datum(item(7))),
+            name if name.starts_with("geographic") => Some(Keys::on_datum(datum)),
             _ => unit_m.map(|metres| Keys::utm(0, "", metres)),
         };
-        Some((geo::from_corner(numbers), keys.map(System::new)))
+        Some((geo::from_corner(numbers), keys.map(|keys| System::named(keys, datum))))
     }
 
     fn envi_facts(&self, band: usize) -> Result<Facts, String> {

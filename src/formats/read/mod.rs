@@ -156,6 +156,15 @@ impl SourceFile {
             _ => tiles::join(self, &parts, &raw::for_tiles(&parts, reading))?,
         };
         heights.notes.extend(self.notes.iter().cloned());
+        if let [only] = parts[..]
+            && super::ending(&self.path) == "zip"
+            && super::ending(&only.path) != "hgt"
+        {
+            heights.notes.push(format!(
+                "{} is read from the zip",
+                only.path.strip_prefix(&self.path).unwrap_or(&only.path).display()
+            ));
+        }
         heights.raster.flip(reading.flip);
         heights.flip = [0, 1].map(|axis| heights.flip[axis] != reading.flip[axis]);
         if reading.flip != [false; 2] {
@@ -187,6 +196,11 @@ impl Part {
             notes.extend(marks.iter().map(|mark| format!("samples of {mark} are taken as voids")));
         }
 
+        if let (Scale::Integer(full), None, Some(_)) = (scale, stated, &georef)
+            && !stored.is_picture_of_colours
+        {
+            warnings.push(format!("it has a place but no scale, so it is taken to span 0 to 1000 m; if its numbers are metres, set `range` to 0, {full}"));
+        }
         let (full, range) = match scale {
             Scale::Length { .. } if reading.range.is_some() => {
                 let message = "the file holds metres, so `range` does not apply; use a `remap` node";

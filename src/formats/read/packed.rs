@@ -62,7 +62,9 @@ pub fn recognise(colours: &Colours) -> Result<Option<Channel>, String> {
     let mut reds = [false; 256];
     all().for_each(|colour| reds[colour as usize >> 16] = true);
     let used = || (0..=255u8).filter(|red| reds[usize::from(*red)]);
-    let (Some(least), Some(most)) = (used().next(), used().next_back()) else { return Ok(None) };
+    let (Some(least), Some(most)) = (used().next(), used().next_back()) else {
+        return Ok(colours.samples.iter().all(|pixel| *pixel == GSI_VOID as f32).then_some(Channel::Terrarium));
+    };
     let is_terrarium = least >= 85 && most <= 162;
     // In Japan's tiles, red reaches 5 on Mount Fuji and is 255 just below sea level.
     let is_gsi = used().all(|red| red.cast_signed().unsigned_abs() <= 14);

@@ -3,8 +3,8 @@
 use png::{BitDepth, Transformations};
 
 use super::pixels::Canvas;
-use super::source::{Input, Part};
-use super::{Reading, Scale, Stored, damaged, too_short};
+use super::source::{Input, Part, WORLD_FILES};
+use super::{Channel, Reading, Scale, Stored, damaged, too_short};
 use crate::formats::check_size;
 
 /// Deflate cannot shrink data by more than this factor.
@@ -27,6 +27,9 @@ pub fn decode(input: Input, part: &Part, reading: &Reading) -> Result<Stored, St
     let (colour, depth) = reader.output_color_type();
     let (width, full) = if depth == BitDepth::Sixteen { (2, 65535.0) } else { (1, 255.0) };
     let mut canvas = Canvas::new(size, colour.samples(), Scale::Integer(full), reading.channel)?;
+    // In a map, what is transparent is void. In a picture it is ground like the rest.
+    let is_map = part.companions.keys().any(|ending| *ending == "aux.xml" || WORLD_FILES.contains(ending));
+    let hides_voids = is_map && colour == png::ColorType::GrayscaleAlpha && reading.channel != Channel::Alpha;
     let mut values = Vec::new();
     for &[left, top, across, down] in passes.iter().filter(|pass| pass[0] < size[0] as usize) {
         for row in (top..size[1] as usize).step_by(down) {
@@ -37,6 +40,9 @@ pub fn decode(input: Input, part: &Part, reading: &Reading) -> Result<Stored, St
                     .chunks(width)
                     .map(|bytes| bytes.iter().fold(0.0, |value, &byte| value * 256.0 + f32::from(byte))),
             );
+            if hides_voids {
+                values.chunks_mut(2).filter(|pixel| pixel[1] == 0.0).for_each(|pixel| pixel[0] = f32::NAN);
+            }
             values
                 .chunks(colour.samples())
                 .zip((left..).step_by(across))
@@ -44,12 +50,5 @@ pub fn decode(input: Input, part: &Part, reading: &Reading) -> Result<Stored, St
         }
     }
     let info = reader.info();
-    let mut stored = canvas
-        .finish(&format!("PNG, {}-bit {:?}", info.bit_depth as u8, info.color_type).replace("Grayscale", "grey"))?;
-    // GDAL marks a void as the one transparent grey. In a picture that it did not write, that is ground like the rest.
-    let is_gdals = info.color_type == png::ColorType::Grayscale && part.companions.contains_key("aux.xml");
-    let transparent = info.trns.as_ref().filter(|_| is_gdals);
-    stored.facts.band.void =
-        transparent.map(|bytes| bytes.iter().fold(0.0, |grey, byte| grey * 256.0 + f64::from(*byte)));
-    Ok(stored)
+    canvas.finish(&format!("PNG, {}-bit {:?}", info.bit_depth as u8, info.color_type).replace("Grayscale", "grey"))
 }

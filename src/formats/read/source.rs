@@ -18,7 +18,8 @@ use crate::{Fault, Result, syntax};
 /// Four floats for each sample of the largest raster, and room for headers.
 const MAX_BYTES: u64 = 17 * MAX_SIDE as u64 * MAX_SIDE as u64;
 /// The endings of world files, which give a raster's place.
-pub(super) const WORLD_FILES: [&str; 9] = ["tfw", "tifw", "tiffw", "pgw", "pngw", "jgw", "bpw", "blw", "wld"];
+pub(super) const WORLD_FILES: [&str; 13] =
+    ["tfw", "tifw", "tiffw", "pgw", "pngw", "jgw", "jpgw", "jpegw", "bpw", "bmpw", "blw", "bilw", "wld"];
 /// The endings of other small texts that say more of the file with their stem.
 const TEXTS: [&str; 3] = ["prj", "aux.xml", "hdr"];
 /// The ending of GDAL's mask file.
@@ -123,12 +124,14 @@ impl Part {
         let sidecar = Sidecar::beside(&file)?;
         let sides = sidecar.iter().flat_map(|sidecar| [sidecar.width, sidecar.height]).flatten();
         sides.into_iter().try_for_each(|side| check_size([side, 1])).map_err(|reason| Fault::in_file(&path, reason))?;
+        // Only keywords and numbers matter in these, so a name in another encoding does no harm.
         let companion = |ending: &'static str| {
-            Some((ending, companion_names(&file, ending).iter().find_map(|name| syntax::read_text(name).ok())?))
+            let name = companion_names(&file, ending).into_iter().find(|name| name.is_file())?;
+            Some(read_file(&name, syntax::MAX_FILE_BYTES).map(|bytes| (ending, syntax::plain(&UTF_8.decode(&bytes).0))))
         };
         let mask = Some(file.with_added_extension(MASK)).filter(|mask| mask.is_file());
         Ok(Self {
-            companions: WORLD_FILES.into_iter().chain(TEXTS).filter_map(companion).collect(),
+            companions: WORLD_FILES.into_iter().chain(TEXTS).filter_map(companion).collect::<Result<_, _>>()?,
             mask: mask.map(|mask| hash_of(&mask).map(|hash| (mask, hash))).transpose()?,
             hash: hash_of(&file)?,
             is_listed: false,

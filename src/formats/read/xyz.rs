@@ -2,7 +2,7 @@
 
 use std::io::BufRead;
 
-use super::facts::Facts;
+use super::facts::{Band, Facts};
 use super::source::{Input, Part, as_text};
 use super::{Reading, Scale, Stored, damaged};
 use crate::formats::{Raster, geo};
@@ -31,15 +31,25 @@ fn cells(line: &str) -> Vec<&str> {
     }
 }
 
-/// The cells that hold x, y and z, if a header names all three.
-fn named_columns(header: &str) -> Option<[usize; 3]> {
-    let parts = if header.contains([',', ';', '\t']) { &[',', ';', '\t'][..] } else { &[' '] };
-    let first_word = |cell: &str| {
-        cell.split(|letter: char| !letter.is_alphabetic()).find(|word| !word.is_empty()).map(str::to_lowercase)
+/// The cells that hold x, y and z if a header names x and y, and the unit of length that it gives z.
+fn named_columns(header: &str) -> Option<([usize; 3], Option<String>)> {
+    let header = header.trim_start_matches(['#', ' ']).to_lowercase();
+    let mut names: Vec<_> = match header.contains([',', ';', '\t']) {
+        true => header.split([',', ';', '\t']).collect(),
+        false => header.split_whitespace().collect(),
     };
-    let names: Vec<_> = header.trim().split(parts).filter_map(first_word).collect();
-    let [x, y, z] = COLUMN_NAMES.map(|known| names.iter().position(|name| known.contains(&name.as_str())));
-    Some([x?, y?, z?])
+    // In a header that spaces part, a unit in brackets is a word of its own.
+    let in_brackets = names.extract_if(.., |name| name.starts_with(['(', '['])).last();
+    let has_word = |name: &str, known: &[&str]| {
+        name.split(|letter: char| !letter.is_alphabetic()).any(|word| known.contains(&word))
+    };
+    let [x, y, z] = COLUMN_NAMES.map(|known| names.iter().position(|name| has_word(name, known)));
+    let (x, y) = x.zip(y).filter(|(x, y)| x != y)?;
+    let is_other = |column: &usize| ![x, y].contains(column) && !names[*column].trim_matches(['"', ' ']).is_empty();
+    let z = z.filter(is_other).or_else(|| (0..names.len()).rfind(is_other))?;
+    let unit =
+        names[z].split_once(['(', '[', '_']).map(|(_, unit)| unit).or(in_brackets.filter(|_| z + 1 == names.len()));
+    Some(([x, y, z], unit.filter(|unit| geo::units::named(unit).is_some()).map(str::to_owned)))
 }
 
 fn point(line: &str, columns: [usize; 3]) -> Option<[f64; 3]> {
@@ -61,8 +71,9 @@ pub fn begins(head: &str) -> bool {
     lines.len() == 2 && lines.iter().all(|line| cells(line).len() == 3 && point(line, [0, 1, 2]).is_some())
 }
 
-fn points(input: Input) -> Result<Vec<[f64; 3]>, String> {
-    let (mut points, mut columns, mut number) = (Vec::new(), [0, 1, 2], 0);
+/// Also gives the unit of height, if the header does.
+fn points(input: Input) -> Result<(Vec<[f64; 3]>, Option<String>), String> {
+    let (mut points, mut columns, mut unit, mut number) = (Vec::new(), [0, 1, 2], None, 0);
     for lines in as_text(input).lines() {
         for line in lines.map_err(|error| damaged("grid", error))?.split('\r') {
             number += 1;
@@ -70,13 +81,13 @@ fn points(input: Input) -> Result<Vec<[f64; 3]>, String> {
                 Some(point) => points.push(point),
                 None if cells(line).is_empty() => {}
                 None if points.is_empty() && number <= MOST_HEADER_LINES && !is_mostly_numbers(line) => {
-                    columns = named_columns(line).unwrap_or(columns)
+                    (columns, unit) = named_columns(line).unwrap_or((columns, unit))
                 }
                 None => return Err(format!("line {number}: expected the three numbers x, y and z")),
             }
         }
     }
-    Ok(points)
+    Ok((points, unit))
 }
 
 /// The least coordinate along an axis, the step, and the count of samples.
@@ -97,7 +108,7 @@ pub fn decode(input: Input, _: &Part, _: &Reading) -> Result<Stored, String> {
         "its points do not lie on a regular grid of at least 2 x 2; `gdal_grid` makes one of scattered points"
             .to_owned()
     };
-    let points = points(input)?;
+    let (points, unit) = points(input)?;
     let ((west, dx, width), (south, dy, height)) =
         lattice(&points, 0).zip(lattice(&points, 1)).ok_or_else(scattered)?;
     if u64::from(width) * u64::from(height) > SPARSEST * points.len() as u64 {
@@ -120,7 +131,7 @@ pub fn decode(input: Input, _: &Part, _: &Reading) -> Result<Stored, String> {
     let is_whole = raster.samples.iter().all(|height| height.is_nan() || height.fract() == 0.0);
     let transform = Some(geo::facing_north([west, south + dy * f64::from(height - 1)], [dx, dy]));
     Ok(Stored {
-        facts: Facts { transform, ..Facts::default() },
+        facts: Facts { transform, system: None, band: Band { unit, ..Band::default() } },
         ..Stored::new(raster, Scale::Length { is_whole }, "XYZ grid")
     })
 }

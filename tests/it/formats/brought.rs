@@ -24,13 +24,14 @@ fn grids_and_terrains_read_as_gdal_wrote_them_loose_or_in_a_zip() {
         ("b.csv", &[], "-of XYZ -co COLUMN_SEPARATOR=, -co ADD_HEADER_LINE=YES"),
         ("c.flt", &["c.hdr", "c.prj"], "-of EHdr"),
         ("d.raw", &["d.hdr"], "-of ENVI -ot Int16"),
+        ("h.dat", &["h.hdr"], "-of ENVI"),
         ("e.bt", &["e.prj"], "-of BT"),
         ("f.asc", &["f.prj"], "-of AAIGrid"),
         ("g.tif", &[], "-co NBITS=16 -co COMPRESS=DEFLATE"),
     ] {
         gdal_write(&folder, &land, name, &format!("{UTM} {options}"));
         let inner: Vec<_> = companions.iter().chain([&name]).map(|file| (format!("data/{file}"), *file)).collect();
-        let others = [("readme.txt", "notes.txt"), ("preview.jpg", "notes.txt"), ("__MACOSX/._a.tif", "notes.txt")];
+        let others = [("readme.txt", "notes.txt"), ("preview.png", "notes.txt"), ("__MACOSX/._a.tif", "notes.txt")];
         zip_of(
             &folder,
             "all.zip",
@@ -73,6 +74,8 @@ fn xyz_points_come_in_any_order_and_spelling_but_must_make_a_grid() {
     for text in [
         "10 20 1.5\n12 20 2\n14 20 3\n10 18 4\n12 18 5\n14 18 6\n",
         "\u{feff}Survey of the hill\r\nNorthing;Easting;Height (m)\r\n18;10;4\r\n20;10;1,5\r\n18;12;5\r\n20;12;2\r\n\r\n18;14;6\r\n20;14;3\r\n",
+        ",POINT_Y,POINT_X,grid_code\n0,20,10,1.5\n1,20,12,2\n2,20,14,3\n3,18,10,4\n4,18,12,5\n5,18,14,6\n",
+        "x y z (cm)\n10 20 150\n12 20 200\n14 20 300\n10 18 400\n12 18 500\n14 18 600\n",
         "14, 18, 6\r10, 20, 1.5\r12, 18, 5\r14, 20, 3\r10, 18, 4\r12, 20, 2",
     ] {
         write(&folder, "a.xyz", text);
@@ -138,6 +141,14 @@ fn packed_colours_with_voids_deep_sea_or_japans_packing_are_read_or_questioned()
         assert!(known.all(|(x, y)| (found.at(x, y) - land.at(x, y)).abs() < 0.01), "{base} {void:?}");
         assert_eq!(inspect(&folder, &format!("a.png{settings}"))["voids"], 24 * u32::from(void.is_some()));
     }
+    // A high tile of Japan's looks like Terrain-RGB, and must not decide for a low one.
+    for (base, name) in [(800.0, "t_x0_y0.png"), (1200.0, "t_x1_y0.png")] {
+        save(&mapped(&marked(40, 30), |metres| metres + base), gsi, None);
+        fs::rename(folder.path().join("a.png"), folder.path().join(name)).unwrap();
+    }
+    assert_mentions(&cuesta(&folder, "inspect t_*.png", 1).1, &["\"gsi\""]);
+    save(&Map::from_fn(40, 30, |_, _| 0.0), terrarium, None);
+    assert_eq!(inspect(&folder, "a.png")["max"], 0.0);
 }
 
 #[test]

@@ -172,3 +172,11 @@ fn a_unity_terrain_goes_back_in_place_and_unchanged_byte_for_byte() {
     assert!(fs::read(folder.path().join("out/same.raw")).unwrap() == eight);
     assert_mentions(&cuesta(&folder, "convert out/terrain.raw out/../out/terrain.raw", 1).1, &["--overwrite-inputs"]);
 }
+
+#[test]
+fn integers_of_32_bits_are_not_taken_for_grey_and_alpha() {
+    let folder = folder();
+    let land = mapped(&marked(64, 64), |metres| metres - 200.0);
+    write(&folder, "a.raw", land.values.iter().flat_map(|metres| (*metres as i32).to_le_bytes()).collect::<Vec<_>>());
+    assert_mentions(&cuesta(&folder, "inspect a.raw", 1).1, &["no layout"]);
+}

@@ -30,8 +30,10 @@ fn every_spelling_of_a_unit_of_height_is_read_and_an_unknown_one_is_refused() {
             assert!((top / (f64::from(land.max()) * metres) - 1.0).abs() < 2e-7, "{name}: {top}");
         }
     }
-    name_unit("cubit");
-    assert_mentions(&cuesta(&folder, "inspect a.tif", 1).1, &["cubit", "`height_unit`"]);
+    for name in ["cubit", "0.1 m"] {
+        name_unit(name);
+        assert_mentions(&cuesta(&folder, "inspect a.tif", 1).1, &[name, "`height_unit`"]);
+    }
     assert_eq!(inspect(&folder, "a.tif --set height_unit=metres")["max"], land.max());
 }
 
@@ -64,6 +66,8 @@ fn a_prj_in_any_dialect_gives_the_units_across_and_up() {
         );
     }
     assert_mentions(&inspect(&folder, "a.asc")["warnings"].to_string(), &["feet", "`height_unit`"]);
+    write(&folder, "a.prj", [&b"LOCAL_CS[\"R\xe9seau\","[..], b"UNIT[\"Foot\",0.3048]]"].concat());
+    assert!((number(&inspect(&folder, "a.asc")["cell"][0]) - 9.144).abs() < 1e-6);
     write(&folder, "a.prj", "PROJCS[".repeat(2000));
     assert_mentions(&cuesta(&folder, "inspect a.asc", 1).1, &[".prj"]);
 }
@@ -83,6 +87,8 @@ fn each_band_has_its_own_scale_and_a_mask_makes_voids() {
         assert_eq!(converted(&folder, &format!("{name} --set channel=green")), mapped(&land, |height| height / 2.0));
     }
     gdal_write(&folder, &Map::from_fn(41, 21, |x, y| if x < 4 && y > 15 { 0.0 } else { 300.0 }), "holed.tif", UTM);
+    tool(&folder, "gdal_translate -q -ot UInt16 -b 1 -b 1 -colorinterp gray,alpha holed.tif alpha.png");
+    assert_eq!(inspect(&folder, "alpha.png")["voids"], 20);
     for is_internal in ["YES", "NO"] {
         tool(
             &folder,

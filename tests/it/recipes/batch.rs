@@ -75,11 +75,13 @@ fn rows_come_from_a_spreadsheet_or_from_json_and_their_names_stay_in_the_output_
         let level = |row: &str| floats(&contents(&folder, &format!("{index}/{row}/h.r32")))[0];
         assert_eq!([level("low"), level("_high")], [1.5, 2.0], "{name}");
     }
-    let faults: [(&str, &[&str]); 4] = [
+    let faults: [(&str, &[&str]); _] = [
         ("name,levle.value\na,1\n", &["v.csv:1", "levle", "level"]),
         ("name,level.value\na,1\nb,1,2\n", &["v.csv:3", "no name"]),
         ("level.value;name\n1,500;a\n", &["1,500", "thousands"]),
         ("name,level.value\n", &["no rows"]),
+        ("level.value;name\n1.500;a\n", &["1.500", "thousands"]),
+        ("name,notes\na,\"open\nb,shut\n", &["v.csv:2", "never closed"]),
     ];
     for (text, parts) in faults {
         write(&folder, "v.csv", text);

@@ -178,7 +178,10 @@ impl<'a> Trial<'a> {
                 || (1e-12..1e7).contains(&size) && word != word.rotate_left(16)
         };
         let has_heights = bits < 32 || self.share(is_height) > 0.9;
-        has_heights && (channels % 2 == 1 || self.is_grey_picture() || self.opaque_share() > 0.25)
+        // The high half of a small 32-bit integer is all ones below 0 and else zero, which would pass for alpha.
+        let extends_sign = |index| self.pixels.word(index, 1) == (self.pixels.word(index, 0) >> 15) * 0xffff;
+        let is_integer = (bits, channels) == (16, 2) && self.opaque_share() < 0.99 && self.share(extends_sign) > 0.99;
+        has_heights && !is_integer && (channels % 2 == 1 || self.is_grey_picture() || self.opaque_share() > 0.25)
     }
 
     /// The size of a channel's change from the pixel before.

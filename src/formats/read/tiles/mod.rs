@@ -35,12 +35,15 @@ fn read_alike(file: &SourceFile, parts: &[&Part], reading: &Reading) -> Result<V
     if some_but_not_all(&|tile| tile.byte_order == Some(ByteOrder::Big)) {
         agreed.byte_order.get_or_insert(ByteOrder::Big);
     }
-    // The signs of Japan's packing are sure, while those of Terrain-RGB fit both.
-    let packings = [Channel::Gsi, Channel::Terrarium, Channel::TerrainRgb];
-    agreed.channel = packings
-        .into_iter()
-        .find(|packing| some_but_not_all(&|tile| tile.packing == Some(*packing)))
-        .unwrap_or(reading.channel);
+    // The signs of Japan's packing are sure. Those of Terrain-RGB fit it too, and one of its void tiles looks like Terrarium's sea.
+    let [gsi, terrarium, terrain_rgb] = [Channel::Gsi, Channel::Terrarium, Channel::TerrainRgb]
+        .map(|packing| some_but_not_all(&|tile| tile.packing == Some(packing)));
+    agreed.channel = match tiles.iter().all(Result::is_ok) {
+        _ if gsi || (terrarium && terrain_rgb) => Channel::Gsi,
+        true if terrarium => Channel::Terrarium,
+        true if terrain_rgb => Channel::TerrainRgb,
+        _ => reading.channel,
+    };
     if agreed == *reading {
         return tiles.into_iter().collect();
     }
