@@ -20,6 +20,8 @@ const LAKE_GAPS: f32 = 0.04;
 const SEA_GAPS: f32 = 0.2;
 /// The least share of the map that is taken for the sea.
 const SMALLEST_SEA: f32 = 0.03;
+/// The least share of the map that the mainland or the open sea covers.
+const MAIN_REGION: f32 = 0.15;
 /// A peak is as much a sign of land as a river of this length.
 const PEAK_SIGN: f32 = 40.0;
 /// Waves and scribbles in the sea may pass for fewer peaks than this.
@@ -204,13 +206,21 @@ impl Regions {
             loose.into_iter().for_each(|run| self.all[self.labels.under(run[0])].signs += run.len() as f32);
         }
         let (mut said, mut is_land) = (vec![None; self.all.len()], self.decided(vec![None; self.all.len()]));
+        let mut settled = said.clone();
         for correction in corrections {
             let Some((region, land)) = self.said(correction, &is_land) else { continue };
             said[region] = Some(land);
-            // Saying what one side of a coast is also decides the other. An island or a lake changes alone.
-            if is_land[region] != land && self.all[region].touches_edge {
-                is_land = self
-                    .decided(said.iter().zip(&self.all).map(|(said, one)| said.filter(|_| one.touches_edge)).collect());
+            // Correcting the mainland or the open sea also decides the other side of the coast. The rest change alone.
+            let alike = || {
+                self.all.iter().zip(&is_land).filter(|(_, other)| **other == is_land[region]).map(|(one, _)| one.area)
+            };
+            let own = &self.all[region];
+            let is_main = own.touches_edge
+                && own.area > MAIN_REGION * self.labels.values.len() as f32
+                && alike().all(|area| area <= own.area);
+            if is_main || settled[region].is_some() {
+                settled[region] = Some(land);
+                is_land = self.decided(settled.clone());
             }
             is_land.iter_mut().zip(&said).for_each(|(is_land, said)| *is_land = said.unwrap_or(*is_land));
         }

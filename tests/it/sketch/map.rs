@@ -124,6 +124,8 @@ fn corrections_say_what_a_line_is() {
     // A second island, with a gap in its coast that is too wide to bridge.
     let broken = vec2(0.2, 0.45);
     lines.push(black(ring(broken, 0.09)[..68].iter().copied()));
+    // A corner that is ruled off for a legend.
+    lines.push(black([vec2(0.04, 0.85), vec2(0.25, 0.85), vec2(0.25, 0.96)]));
     let node = sketch(&saved(&folder, "m.png", &inked(&lines, 900, 2.5)), "map");
     let (branch, letter) = (FORK.midpoint(SOURCES[0]), vec2(0.56, 0.85));
     let graph = corrected(
@@ -134,11 +136,13 @@ fn corrections_say_what_a_line_is() {
             ("nothing", ISLAND + Vec2::X * 0.07),
             ("coast", broken + Vec2::Y * 0.09),
             ("river", letter),
+            ("sea", vec2(0.15, 0.9)),
         ],
     );
     let [land, ridges, rivers] = ["it", "it.ridges", "it.rivers"].map(|output| evaluate(&graph, output));
     assert!(greatest_near(&ridges, branch) > 0.9 && greatest_near(&ridges, vec2(0.64, 0.18)) == 0.0);
     assert!(at(&land, ISLAND) < 0.0 && at(&land, broken) > 0.0 && at(&land, vec2(0.1, 0.9)) < 0.0);
+    assert!(at(&land, vec2(0.2, 0.3)) < 0.0 && at(&land, FORK) > 0.0);
     assert!(greatest_near(&rivers, letter) > 0.9);
     assert!(at(&evaluate(&world(node), "it"), broken) < 0.0);
 }
