@@ -199,9 +199,11 @@ fn clicks_say_which_side_is_land_and_what_a_line_is() {
     let place = on_map(&mut user);
     let land = saved_output(&mut user, "d");
     assert!(land(0.2, 0.2) > 0.0 && land(0.8, 0.5) < 0.0);
+    assert_eq!(saved_output(&mut user, "d.ridges")(0.25, 0.5), 0.0);
     user.click("Ridge");
     user.click_with(place(-250.0, 0.0), PointerButton::Primary);
-    assert!(saved_output(&mut user, "d.ridges")(0.25, 0.5) > 0.5);
+    // The mask of a line is narrower than a cell of this grid.
+    assert!(saved_output(&mut user, "d.ridges")(0.25, 0.5) > 0.2);
     user.click("Land");
     user.click_with(place(300.0, 0.0), PointerButton::Primary);
     assert_mentions(&user.saved(), &[r#"{"at": (0.8, 0.5), "is": "land"}"#]);

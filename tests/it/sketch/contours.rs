@@ -45,13 +45,13 @@ fn a_crop_of_a_contour_map_gives_the_land_that_it_was_drawn_from() {
         let node = sketch(&saved(&folder, "c.png", &inked(&lines, 800, 2.5)), "contours");
         let land = evaluate(&world(node.clone()), "it");
         assert!(misfit(&land, &hills(seed)) < 0.2, "seed {seed}: {}", misfit(&land, &hills(seed)));
-        // A moat would be a hollow within the map, where there are no bumps to make one.
+        // A moat would be a hollow within the map, a step of about 100 m deep. Bumps would make small ones.
         let land = evaluate(&world(node.param("roughness", 0)), "it");
         let is_pit = |&(x, y): &(usize, usize)| {
             let around = ring(vec2(x as f32, y as f32) / 256.0, 0.04);
             (11..246).contains(&x)
                 && (11..246).contains(&y)
-                && around.iter().all(|point| at(&land, *point) > land.at(x, y))
+                && around.iter().all(|point| at(&land, *point) > land.at(x, y) + 10.0)
         };
         assert_eq!(land.points().step_by(5).find(is_pit), None, "seed {seed}");
     }

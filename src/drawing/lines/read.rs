@@ -1,14 +1,15 @@
-//! The lines of a sketch: read from strokes, contours or an SVG's paths, and then corrected.
+//! Reads lines from coloured strokes, from contours, or from an SVG's paths.
 
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashSet;
 
-use super::bins::Bins;
-use super::geometry::{self, Rect, Side};
-use super::mask::Mask;
-use super::picture::{self, Corners, Picture, SIDE};
-use super::plane::quantile;
-use super::{Correction, Meaning, Mode, Reading, Role, contours, frame, ink, svg, trace};
+use super::{Line, Lines};
+use crate::drawing::bins::Bins;
+use crate::drawing::geometry::{self, Rect};
+use crate::drawing::mask::Mask;
+use crate::drawing::picture::{self, Corners, Picture, SIDE};
+use crate::drawing::plane::quantile;
+use crate::drawing::{Mode, Reading, Role, contours, frame, ink, svg, trace};
 
 /// A texture or a photograph gives more pieces than any drawing, or very many whose mean length in pixels is short.
 const MAX_TRACED: usize = 20_000;
@@ -23,39 +24,6 @@ const NEAR_EDGE: f32 = 0.1 * SIDE as f32;
 const LEAST_CLOSENESS: f32 = 4.0;
 /// In sheet units: a shorter piece is where the pen overshot.
 const SHORTEST_PIECE: f32 = 0.07 * SIDE as f32;
-/// In sheet units: a correction applies to the nearest line within this distance.
-const REACH: f32 = 0.015 * SIDE as f32;
-
-/// In sheet units, from the top left corner.
-#[derive(Clone)]
-pub struct Line {
-    /// A line with no role is ignored, until a correction gives it one.
-    pub role: Option<Role>,
-    pub points: Vec<Vec2>,
-    /// The uphill side of a contour or the land side of a coast, where that is known.
-    pub high_side: Option<Side>,
-}
-
-impl Line {
-    pub fn new(role: Option<Role>, points: Vec<Vec2>) -> Self {
-        Self { role, points, high_side: None }
-    }
-
-    /// The side of its nearest piece that `direction` points to.
-    fn side_towards(&self, near: Vec2, direction: impl Fn(Vec2) -> Vec2) -> Side {
-        let (piece, _) = geometry::nearest(&self.points, near);
-        let (from, to) = (self.points[piece], self.points[piece + 1]);
-        Side::of((to - from).perp_dot(direction(from.midpoint(to))))
-    }
-}
-
-/// Lines before any correction, and the part of the sheet that they are drawn in.
-#[derive(Clone)]
-pub struct Lines {
-    pub all: Vec<Line>,
-    pub area: Rect,
-    pub sheet: Rect,
-}
 
 /// The pixels at which pieces meet side by side. Two contours have run together there, and which is which beyond it
 /// cannot be told from their directions.
@@ -205,60 +173,6 @@ impl Lines {
             let closeness: f32 = neighbours.iter().map(|other| other.closeness).sum();
             let is_piece = closeness > LEAST_CLOSENESS && geometry::length(&points) > SHORTEST_PIECE;
             *line = Line::new(line.role.filter(|_| is_whole || is_piece), points);
-        }
-    }
-
-    fn nearest(&self, point: Vec2, reach: f32, is_eligible: impl Fn(&Line) -> bool) -> Option<usize> {
-        let eligible = self.all.iter().enumerate().filter(|(_, line)| is_eligible(line));
-        let distances = eligible.map(|(index, line)| (index, geometry::nearest(&line.points, point).1));
-        distances.filter(|(_, far)| *far < reach).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
-    }
-
-    /// Gives lines the roles that the corrections say. Lines whose role `is_settled` stay as they are.
-    pub fn correct_roles(&mut self, corrections: &[Correction], is_settled: impl Fn(Option<Role>) -> bool) {
-        for correction in corrections {
-            if let Meaning::Line(role) = correction.meaning
-                && let Some(index) = self.nearest(correction.from, REACH, |_| true)
-                && !is_settled(role)
-                && !is_settled(self.all[index].role)
-            {
-                self.all[index].role = role;
-            }
-        }
-    }
-
-    /// Tells the nearest coast which side is land. Land and sea alternate across coasts, so the last correction decides all.
-    pub fn correct_land(&mut self, corrections: &[Correction]) {
-        let last = corrections.iter().rfind(|correction| matches!(correction.meaning, Meaning::Land | Meaning::Sea));
-        if let Some(&Correction { meaning, from, .. }) = last
-            && let Some(index) = self.nearest(from, f32::MAX, |line| line.role == Some(Role::Coast))
-        {
-            let side = self.all[index].side_towards(from, |coast| from - coast);
-            self.all[index].high_side = Some(if meaning == Meaning::Land { side } else { side.opposite() });
-        }
-    }
-
-    /// Finds the uphill side of each contour, and then applies the corrections to the lines that they cross.
-    pub fn order_contours(&mut self, corrections: &[Correction]) {
-        let is_contour = |line: &Line| line.role == Some(Role::Outline);
-        let mut outlines: Vec<_> = self.all.iter_mut().filter(|line| is_contour(line)).collect();
-        let points: Vec<_> = outlines.iter().map(|line| &line.points[..]).collect();
-        let sides = contours::high_sides(&points, &contours::neighbours(&points), self.area, |_| None);
-        outlines.iter_mut().zip(sides).for_each(|(line, side)| line.high_side = Some(side));
-
-        for &Correction { from, to, .. } in corrections.iter().filter(|one| one.meaning == Meaning::Uphill) {
-            let mut crossed_any = false;
-            for line in self.all.iter_mut().filter(|line| is_contour(line)) {
-                if let Some((start, end)) =
-                    geometry::pieces(&line.points).find(|piece| geometry::cross(*piece, (from, to)))
-                {
-                    (line.high_side, crossed_any) = (Some(Side::of((end - start).perp_dot(to - from))), true);
-                }
-            }
-            // Another setting may have moved the traced line a little.
-            if !crossed_any && let Some(index) = self.nearest(from, REACH, is_contour) {
-                self.all[index].high_side = Some(self.all[index].side_towards(from, |_| to - from));
-            }
         }
     }
 }
