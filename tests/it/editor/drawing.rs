@@ -208,7 +208,8 @@ fn clicks_say_which_side_is_land_and_what_a_line_is() {
     user.click_with(place(300.0, 0.0), PointerButton::Primary);
     assert_mentions(&user.saved(), &[r#"{"at": (0.8, 0.5), "is": "land"}"#]);
     // The correction stays on its part of the picture when that is turned.
-    user.fill("angle", "180");
+    user.click("Land");
+    user.drag(user.at("Handle of angle"), place(0.0, -300.0));
     let land = saved_output(&mut user, "d");
     assert!(land(0.2, 0.5) > 0.0 && land(0.8, 0.8) < 0.0);
     user.control(Key::Z);
