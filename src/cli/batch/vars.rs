@@ -198,7 +198,9 @@ pub fn read(file: &Path, graph: &Graph) -> Result<Vec<Variant>> {
     let in_file = |faults: Vec<Fault>| {
         Error::Faults(faults.into_iter().map(|fault| Fault { file: Some(file.to_owned()), ..fault }).collect())
     };
-    let read = if text.trim_start().starts_with(['[', '{', '(']) && crate::formats::ending(file) != "csv" {
+    // The title of a table may start with a bracket too.
+    let is_table = || crate::formats::ending(file) == "csv" && syntax::parse(&text).is_err();
+    let read = if text.trim_start().starts_with(['[', '{', '(']) && !is_table() {
         objects(&text)
     } else {
         table(&text, &mut columns).map(|rows| (rows, true)).map_err(|fault| vec![fault])

@@ -179,8 +179,13 @@ impl<'a> Trial<'a> {
         };
         let has_heights = bits < 32 || self.share(is_height) > 0.9;
         // The high half of a small 32-bit integer is all ones below 0 and else zero, which would pass for alpha.
-        let extends_sign = |index| self.pixels.word(index, 1) == (self.pixels.word(index, 0) >> 15) * 0xffff;
-        let is_integer = (bits, channels) == (16, 2) && self.opaque_share() < 0.99 && self.share(extends_sign) > 0.99;
+        let is_small = |index: usize| {
+            let bytes = self.pixels.bytes.as_chunks().0[(index + 1) * self.pixels.encoding.pixel_bytes() / 4 - 1];
+            [i32::from_le_bytes, i32::from_be_bytes].iter().any(|read| i16::try_from(read(bytes)).is_ok())
+        };
+        let is_integer = matches!((bits, channels), (8 | 16, 4) | (16, 2))
+            && self.opaque_share() < 0.99
+            && self.share(is_small) > 0.99;
         has_heights && !is_integer && (channels % 2 == 1 || self.is_grey_picture() || self.opaque_share() > 0.25)
     }
 
