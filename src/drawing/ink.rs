@@ -14,6 +14,11 @@ const FAINTEST: f32 = 0.6;
 /// Ink with less colour than this, for its darkness, is pencil.
 const LEAST_SATURATION: f32 = 0.3;
 
+/// A texture has a blot of ink in fewer pixels than this. A densely lettered map has one in about 400.
+const PIXELS_PER_BLOT: usize = 160;
+pub const TOO_MANY_LINES: &str =
+    "it holds too many lines to be a drawing; lower `sensitivity`, or for painted heights set `mode` to \"brightness\"";
+
 /// The colour that stands for each role.
 pub type Legend = Vec<(Role, Srgb)>;
 
@@ -34,7 +39,8 @@ fn absorbed<const N: usize>(colors: [Plane; N], zoom: f32) -> [Plane; N] {
     let widest = (WIDEST_PEN * zoom) as usize;
     let light = brightest.greatest_within(widest).least_within(widest).blurred(2);
     colors.map(|plane| {
-        let share = plane.like(|at| plane.values[at] / light.values[at].max(0.02));
+        // A wide black area has no light for ink to take, so only its edge is a line.
+        let share = plane.like(|at| 1.0 - (light.values[at] - plane.values[at]) / light.values[at].max(0.1));
         let paper = share.quantile(0.7).max(0.05);
         share.like(|at| (1.0 - share.values[at] / paper).clamp(0.0, 1.0))
     })
@@ -82,12 +88,14 @@ fn drawn(strength: &Plane, sensitivity: f32) -> Mask {
 }
 
 /// The pixels that are drawn on in any colour. Working in grey ignores the colour of the light and a camera's colour noise.
-pub fn any_color(picture: &Picture, sensitivity: f32) -> Mask {
+pub fn any_color(picture: &Picture, sensitivity: f32) -> Result<Mask, String> {
     let [red, green, blue, opacity] = &picture.planes;
     let grey =
         red.like(|at| 1.0 - opacity.values[at] * (1.0 - (red.values[at] + green.values[at] + blue.values[at]) / 3.0));
     let [strength] = absorbed([grey], picture.zoom());
-    drawn(&strength, sensitivity)
+    let drawn = drawn(&strength, sensitivity);
+    let is_texture = drawn.components(true).len() * PIXELS_PER_BLOT > drawn.values.len();
+    if is_texture { Err(TOO_MANY_LINES.to_owned()) } else { Ok(drawn) }
 }
 
 /// The role of each pixel that is drawn on.

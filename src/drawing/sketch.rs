@@ -170,7 +170,7 @@ impl Traced {
         let picture = scan.straightened(corners, resolution::needed_side(&scan, corners, mode.largest_side())?)?;
         drop(scan);
         let content = match mode {
-            Mode::Map => Content::Map(InkMap::of(&ink::any_color(&picture, reading.sensitivity), reading.gap)),
+            Mode::Map => Content::Map(InkMap::of(&ink::any_color(&picture, reading.sensitivity)?, reading.gap)),
             _ => Content::Lines(Lines::traced(&picture, reading)?),
         };
         Ok(Self { size: picture.size() / picture.zoom(), corners, content })

@@ -2,6 +2,7 @@
 //! junctions and gaps wherever one line goes on into another.
 
 use glam::Vec2;
+use rustc_hash::FxHashMap;
 
 use super::bins::Bins;
 use super::geometry::{self, Rect};
@@ -123,7 +124,7 @@ pub fn end(line: &[Vec2], last: bool) -> (Vec2, Vec2) {
 /// Joins ends up to `gap` apart, the straightest first. The lines' points must be about a pixel apart.
 /// Ends for which `is_final` holds are left alone.
 pub fn joined(lines: Vec<Vec<Vec2>>, gap: f32, is_final: impl Fn(Vec2) -> bool) -> Vec<Vec<Vec2>> {
-    let (mut whole, lines): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| geometry::is_ring(line));
+    let (rings, lines): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| geometry::is_ring(line));
     let ends: Vec<_> = lines.iter().flat_map(|line| [end(line, false), end(line, true)]).collect();
     let free = || ends.iter().copied().enumerate().filter(|(_, (place, _))| !is_final(*place));
     let (mut bins, gap) = (Bins::new(Rect::around(ends.iter().map(|(place, _)| *place)), 96), gap.max(SPUR));
@@ -150,9 +151,29 @@ pub fn joined(lines: Vec<Vec<Vec2>>, gap: f32, is_final: impl Fn(Vec2) -> bool) 
             (partner[one], partner[other]) = (Some(other), Some(one));
         }
     }
-    let mut used = vec![false; lines.len()];
+    rings.into_iter().chain(followed(&lines, &partner)).collect()
+}
+
+/// Joins lines where exactly two ends are in one place, as in a drawing that was exported segment by segment.
+pub fn chained(lines: &[Vec<Vec2>]) -> Vec<Vec<Vec2>> {
+    let mut places = FxHashMap::<_, Vec<_>>::default();
+    for (index, end) in lines.iter().flat_map(|line| geometry::ends(line)).enumerate() {
+        places.entry((end * 100.0).round().as_ivec2()).or_default().push(index);
+    }
+    let mut partner = vec![None; 2 * lines.len()];
+    for ends in places.values() {
+        if let [one, other] = ends[..] {
+            (partner[one], partner[other]) = (Some(other), Some(one));
+        }
+    }
+    followed(lines, &partner)
+}
+
+/// Whole lines, given the end that each end is joined to. Line `n` has the ends `2n` and `2n + 1`.
+fn followed(lines: &[Vec<Vec2>], partner: &[Option<usize>]) -> Vec<Vec<Vec2>> {
+    let (mut whole, mut used) = (Vec::new(), vec![false; lines.len()]);
     // Open lines are followed from a free end; whatever is left over is in rings.
-    for start in (0..ends.len()).filter(|end| partner[*end].is_none()).chain(0..ends.len()) {
+    for start in (0..partner.len()).filter(|end| partner[*end].is_none()).chain(0..partner.len()) {
         let (mut line, mut next) = (Vec::new(), Some(start));
         while let Some(end) = next.filter(|end| !std::mem::replace(&mut used[end / 2], true)) {
             let piece = lines[end / 2].iter().copied();

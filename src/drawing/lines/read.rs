@@ -95,7 +95,7 @@ impl Lines {
         let zoom = picture.zoom();
         let (mut pieces, mut area) = (Vec::new(), Rect::around([Vec2::ZERO, picture.size()]));
         if reading.mode == Mode::Contours {
-            let (outlines, inside) = contour_pieces(&ink::any_color(picture, reading.sensitivity));
+            let (outlines, inside) = contour_pieces(&ink::any_color(picture, reading.sensitivity)?);
             (pieces, area) = (vec![(Role::Outline, outlines)], inside);
         } else {
             let roles = ink::roles(picture, &reading.legend, reading.sensitivity);
@@ -107,7 +107,7 @@ impl Lines {
         if lengths.len() > MAX_TRACED
             || (lengths.len() > MANY_TRACED && lengths.iter().sum::<f32>() < SHORT_PIECE * lengths.len() as f32)
         {
-            return Err("it holds too many lines to be a drawing; lower `sensitivity`, or for painted heights set `mode` to \"brightness\"".to_owned());
+            return Err(ink::TOO_MANY_LINES.to_owned());
         }
         let mut lines = Self {
             all: Vec::new(),
@@ -140,7 +140,10 @@ impl Lines {
                 _ => ink::role_of(color.map(|channel| 1.0 - f32::from(channel) / 255.0), &reading.legend),
             };
             let place = |point: Vec2| (picture::project(straighten, point) * size).max(-size).min(2.0 * size);
-            pieces[role as usize].push(geometry::resampled(&points.into_iter().map(place).collect::<Vec<_>>(), 1.0));
+            pieces[role as usize].push(points.into_iter().map(place).collect::<Vec<_>>());
+        }
+        for own in &mut pieces {
+            *own = trace::chained(own).iter().map(|line| geometry::resampled(line, 1.0)).collect();
         }
         // In a drawing of many small paths, the small ones are meant.
         let usual = quantile(pieces.iter().flatten().map(|piece| geometry::length(piece)), 0.5).unwrap_or_default();

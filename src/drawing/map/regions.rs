@@ -28,6 +28,8 @@ const PEAK_SIGN: f32 = 40.0;
 const STRAY_PEAKS: usize = 10;
 /// The widest band between a coast and a ripple that is drawn round it.
 const WIDEST_RIPPLE: f32 = 18.0;
+/// A band with a longer border than this is no strip of land between rivers or roads.
+const LONG_RIPPLE: f32 = 1200.0;
 /// How far from a line its two sides are looked for.
 const BESIDE: f32 = 8.0;
 
@@ -67,8 +69,11 @@ impl Region {
         self.signs / self.area.max(1.0)
     }
 
+    /// A thin band between two regions. A long one may hold pieces of other ripples, or border on several.
     fn is_ripple(&self) -> bool {
-        self.is_empty() && 2.0 * self.area / self.perimeter() < WIDEST_RIPPLE && self.neighbours_over(0.35) == 2
+        let is_long = self.perimeter() > LONG_RIPPLE && self.peaks == 0 && self.neighbours_over(0.65) == 0;
+        2.0 * self.area / self.perimeter() < WIDEST_RIPPLE
+            && (is_long || self.is_empty() && self.neighbours_over(0.35) == 2)
     }
 }
 

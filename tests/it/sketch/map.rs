@@ -106,6 +106,20 @@ fn a_map_in_one_ink_gives_its_coast_ranges_and_rivers_and_nothing_for_its_names_
 }
 
 #[test]
+fn ripples_round_a_coast_are_sea() {
+    let (folder, centre) = (folder(), Vec2::splat(0.5));
+    // The coast touches the inner ripple in five places.
+    let radius = |place: Vec2| 0.294 + 0.006 * (5.0 * (place - centre).to_angle()).cos();
+    let coast = ring(centre, 1.0).into_iter().map(|place| centre + (place - centre).normalize() * radius(place));
+    let lines = [black(coast), black(ring(centre, 0.302)), black(ring(centre, 0.314))];
+    let graph = world(sketch(&saved(&folder, "m.png", &inked(&lines, 900, 2.0)), "map"));
+    let [land, rivers] = ["it", "it.rivers"].map(|output| evaluate(&graph, output));
+    assert!(ring(centre, 0.27).into_iter().all(|place| at(&land, place) > 0.0));
+    assert!(ring(centre, 0.309).into_iter().all(|place| at(&land, place) < 0.0));
+    assert_eq!(rivers.max(), 0.0);
+}
+
+#[test]
 fn a_correction_says_which_side_of_a_bare_coast_is_land() {
     let folder = folder();
     let path = saved(&folder, "c.png", &inked(&coasts(0.0), 700, 2.5));

@@ -493,8 +493,10 @@ fn a_sketch_is_placed_and_its_legend_can_be_changed() {
 fn a_blank_or_unreadable_sketch_says_what_was_looked_for() {
     let folder = folder();
     let (blank, text) = (clean(&folder, &[], 300), write(&folder, "t.png", "no picture"));
-    let speckles = RgbImage::from_fn(300, 300, |x, y| Rgb([(255.0 * random(1, y * 300 + x)) as u8; 3]));
-    let speckles = saved(&folder, "speckles.png", &speckles);
+    let [speckles, fine_speckles] = [300, 900].map(|side| {
+        let picture = RgbImage::from_fn(side, side, |x, y| Rgb([(255.0 * random(1, y * side + x)) as u8; 3]));
+        saved(&folder, &format!("speckles{side}.png"), &picture)
+    });
     let cut = write(&folder, "cut.png", &std::fs::read(&blank).unwrap()[..90]);
     for (node, message) in [
         (sketch(&blank, "strokes"), "pencil lines and for the legend's colours"),
@@ -504,6 +506,9 @@ fn a_blank_or_unreadable_sketch_says_what_was_looked_for() {
         (photo(&folder, &[], "strokes"), "no strokes were found"),
         (sketch(&text, "strokes"), "not a PNG, JPEG, BMP, WebP or SVG"),
         (sketch(&speckles, "contours"), "too many lines to be a drawing"),
+        (sketch(&fine_speckles, "contours"), "too many lines to be a drawing"),
+        (sketch(&fine_speckles, "map"), "too many lines to be a drawing"),
+        (sketch(&saved(&folder, "black.png", &RgbImage::new(8, 8)), "map"), "a coast, peaks and rivers"),
         (sketch(&cut, "strokes"), "cannot be read"),
         (sketch(&blank, "strokes").param("top_left", (1, 1)), "convex"),
         (

@@ -109,6 +109,20 @@ fn an_svg_of_ten_thousand_paths_is_read() {
 }
 
 #[test]
+fn contours_exported_segment_by_segment_read_like_whole_ones() {
+    let folder = folder();
+    let zigzag = |level: u32| {
+        let radius = |step: u32| 0.03 + 0.04 * level as f32 + 0.001 * (step % 2) as f32;
+        black((0..=1000).map(|step| 0.5 + radius(step) * Vec2::from_angle(TAU * (step % 1000) as f32 / 1000.0)))
+    };
+    let whole: Vec<_> = (0..11).map(zigzag).collect();
+    let segments: Vec<_> = whole.iter().flat_map(|line| line.1.windows(2)).map(|ends| black(ends.to_vec())).collect();
+    let [whole, segments] = [("whole.svg", whole), ("segments.svg", segments)]
+        .map(|(name, lines)| evaluate(&world(sketch(&write(&folder, name, svg(&lines, 0.001)), "contours")), "it"));
+    assert!(whole.max() > 1000.0 && difference(&whole, &segments) < 5.0);
+}
+
+#[test]
 fn bmp_and_webp_give_the_same_land_as_png() {
     let folder = folder();
     let picture = inked(&hill(), 300, 2.0);
