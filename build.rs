@@ -4,6 +4,20 @@ use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+/// No result depends on these folders, so editing them invalidates no cache. A manifest is hashed into its own nodes' keys.
+const UNHASHED_FOLDERS: [&str; 10] = [
+    "graphs",
+    "nodes",
+    "shaders/globe",
+    "shaders/view",
+    "src/capture",
+    "src/checks",
+    "src/cli",
+    "src/editor",
+    "src/planet",
+    "src/view",
+];
+
 /// Every file below `folder`, sorted so that the hash does not depend on the file system.
 fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
@@ -35,7 +49,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("cargo::rerun-if-changed={folder}");
         for path in files_below(&root.join(folder))? {
             let name = path.strip_prefix(&root)?.to_string_lossy().replace('\\', "/");
-            hasher.update(name.as_bytes()).update(&fs::read(&path)?);
+            if !UNHASHED_FOLDERS.iter().any(|folder| Path::new(&name).starts_with(folder)) {
+                hasher.update(name.as_bytes()).update(&fs::read(&path)?);
+            }
             if folder != "src" {
                 writeln!(table, "({name:?}, include_str!({})),", found(&name))?;
             }
@@ -49,6 +65,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         writeln!(pictures, "({name:?}, include_bytes!({})),", found(&format!("docs/gallery/{name}.jpg")))?;
     }
     fs::write(Path::new(&env::var("OUT_DIR")?).join("gallery.rs"), pictures + "]")?;
+    // Another version of a decoder or of the shader compiler may give other results.
+    println!("cargo::rerun-if-changed=Cargo.lock");
+    hasher.update(&fs::read(root.join("Cargo.lock")).unwrap_or_default());
+    println!("cargo::rustc-env=CUESTA_UNHASHED_FOLDERS={}", UNHASHED_FOLDERS.join(" "));
     println!("cargo::rustc-env=CUESTA_SOURCE_HASH={}", hasher.finalize());
     Ok(())
 }

@@ -29,49 +29,47 @@
 // What only the editor calls is checked for use in the build that has it.
 #![cfg_attr(not(feature = "editor"), allow(dead_code, unused_imports))]
 
+mod base;
 mod build;
+mod capture;
 mod catalog;
+#[cfg(any(test, fuzzing))]
+mod checks;
 mod cli;
-mod color;
-mod control;
 mod drawing;
 #[cfg(feature = "editor")]
 mod editor;
-mod embedded;
 mod engine;
-mod error;
 mod formats;
-#[cfg(any(test, fuzzing))]
-#[doc(hidden)]
-pub mod fuzz;
 mod gpu;
 mod graph;
 mod planet;
 mod solvers;
-mod sphere;
 mod syntax;
 mod value;
 mod view;
-mod watcher;
 mod world;
 
+pub use base::control::{Control, Progress};
+pub use base::error::{Error, Fault, FaultKind, Result};
 pub use build::BuildOptions;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub use checks::fuzz;
 /// The program's entry point; not part of the library's interface.
 #[doc(hidden)]
 pub use cli::main as __main;
-pub use control::{Control, Progress};
 pub use drawing::Source;
 /// The editor, for the tests that drive it; not part of the library's interface.
 #[cfg(feature = "editor")]
 #[doc(hidden)]
 pub use editor::{for_tests as __editor, wgpu_setup as __editor_setup};
-pub use engine::{Cache, Engine, EngineOptions, Ledger, NodeReport, Report, Simulation, Status};
-pub use error::{Error, Fault, Result};
+pub use engine::{Cache, Engine, EngineOptions, NodeReport, Report, Simulation, Status};
 pub use gpu::{Field, Readback};
 pub use graph::{Graph, Node};
-pub use planet::{Patch, PatchMesh, Planet, PlanetOptions, Viewpoint};
+pub use planet::{Patch, PatchMesh, Planet, PlanetFrame, PlanetOptions, Sky, Viewpoint};
+pub use solvers::journal::Ledger;
 pub use value::Value;
-pub use view::{PlanetFrame, Sky};
 /// The version of wgpu that [`Engine::with_device`] and [`Field::texture`] speak.
 pub use wgpu;
 pub use world::{Grid, Shape, World, Wrap};

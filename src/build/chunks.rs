@@ -54,7 +54,7 @@ impl Engine {
         let sides =
             std::iter::successors(Some(widest.max(least)), |side| (*side > least).then_some((side / 2).max(least)));
         let widest_within = |bytes: u64| {
-            let fits = |batch: &Vec<_>| self.can_hold(program, batch, bytes);
+            let fits = |batch: &Vec<_>| crate::engine::forecast::fits(program, batch, bytes, &self.gpu.limits);
             sides.clone().find(|side| targets(&batches(wants, 0, *side)).iter().all(fits))
         };
         // If no chunk fits a default budget, the budget will be passed anyway, and narrow chunks would only be slow.

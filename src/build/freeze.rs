@@ -5,7 +5,10 @@ use std::path::Path;
 use crate::catalog::PortType;
 use crate::formats::frozen::{self, Level};
 use crate::formats::{Gate, Raster};
-use crate::{Control, Engine, Fault, Graph, Result};
+use crate::{Control, Engine, Fault, Graph, Grid, Result};
+
+/// `erode` solves the levels up to this one even in a coarser build, so a frozen result always has them.
+const LEAST_FINEST_CELLS: u32 = 256;
 
 impl Graph {
     /// A name from the graph's folder for a new result of the `freeze` node. An earlier result keeps its file,
@@ -27,7 +30,7 @@ impl Engine {
         };
         let source = graph.nodes.get(node).and_then(|node| node.inputs.get("field"));
         let source = source.ok_or_else(|| fault("nothing is wired to it, so there is nothing to freeze"))?;
-        let program = graph.part(graph.upstream([crate::graph::node_of(source)])).checked()?;
+        let program = super::checked(&graph.part(graph.upstream([crate::graph::node_of(source)])))?;
         let (wire, world) = (program.wire(source).map_err(|reason| fault(&reason))?, program.world);
         let port_type = program.port_type(wire);
         if world.is_planet() {
@@ -44,15 +47,22 @@ impl Engine {
         folder.check(name)?;
         // Erosion after it starts from coarser levels, and would cut other valleys if those changed at all.
         let own = world.resolution - 1;
-        let others = (0..=world.build_level().ilog2()).map(|power| 1 << power).filter(|cells| *cells != own);
-        let targets: Vec<_> = [own].into_iter().chain(others).map(|cells| (wire, world.whole(cells))).collect();
-        let mut levels: Vec<_> =
-            targets.iter().map(|(_, grid)| Level { cells: grid.cells, planes: Vec::new() }).collect();
+        let others = (0..=world.build_level().max(LEAST_FINEST_CELLS).ilog2()).map(|power| 1 << power);
+        let grids: Vec<_> =
+            [own].into_iter().chain(others.filter(|cells| *cells != own)).map(|cells| world.whole(cells)).collect();
+        let (layers, sources): (Vec<_>, Vec<_>) = program.layers_of(wire).into_iter().unzip();
+        let wires: Vec<_> = [wire].into_iter().chain(sources.iter().map(|source| source.wire)).collect();
+        let targets: Vec<_> = grids.iter().flat_map(|grid| wires.iter().map(|wire| (*wire, *grid))).collect();
+        let mut planes = vec![Vec::new(); targets.len()];
         self.run_each(&program, &targets, control, &mut |recorder, target, fields| {
             let grid = targets[target].1;
             let plane = |field| Ok(Raster { size: grid.size, samples: recorder.download(field, grid)? });
-            fields.iter().map(plane).collect::<Result<_>>().map(|planes| levels[target].planes = planes)
+            fields.iter().map(plane).collect::<Result<_>>().map(|found| planes[target] = found)
         })?;
-        folder.write(name, |out| frozen::write(out, port_type, levels)).map(drop)
+        let mut planes = planes.into_iter();
+        let level =
+            |grid: &Grid| Level { cells: grid.cells, planes: planes.by_ref().take(wires.len()).flatten().collect() };
+        let levels = grids.iter().map(level).collect();
+        folder.write(name, |out| frozen::write(out, port_type, &layers, levels)).map(drop)
     }
 }

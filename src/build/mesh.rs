@@ -98,9 +98,11 @@ pub fn write(folder: &mut Folder<'_>, path: &Path, mesh: &dyn Triangles, color: 
 
 pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'a Common) -> Result<Export<'a>> {
     let (world, path) = (&program.world, tile.name(&paths::destination(node)?));
-    let (whole, input) =
-        (world.grid(world.resolution), node.inputs[0].ok_or_else(|| node.place.saying("nothing is wired to it"))?);
-    let window = tile.of(whole).map_err(|fault| node.place.saying(fault.message))?;
+    let (whole, input) = (
+        world.grid(world.resolution),
+        node.inputs[0].ok_or_else(|| node.place.with_message("nothing is wired to it"))?,
+    );
+    let window = tile.of(whole).map_err(|fault| node.place.with_message(fault.message))?;
     let ((wide, inset), cell_m) = (tile::widened(world, window, 1, whole), [world.cell_m(whole.cells); 2]);
     let write = move |mut given: Vec<Canvas>, folder: &mut Folder<'_>| {
         let color =

@@ -1,9 +1,11 @@
 //! Building: evaluating a graph's exports and writing their files.
 
+mod api;
 mod check;
 mod chunks;
 pub mod convert;
 pub mod engines;
+mod example_art;
 mod folder;
 mod freeze;
 mod mesh;
@@ -19,6 +21,8 @@ mod tile;
 mod tile_sets;
 mod tiled;
 
+pub(crate) use check::{check_for, checked, diagnosed};
+pub(crate) use example_art::write_art;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Instant;
@@ -31,8 +35,8 @@ use self::pipeline::Pipeline;
 use self::tile::Place;
 pub(crate) use self::tile::Tile;
 pub(crate) use self::tiled::{Share, check as check_tiles};
+use crate::base::error::unknown;
 use crate::engine::Sharing;
-use crate::error::unknown;
 use crate::formats::geo::Georef;
 use crate::formats::{Gate, OutputFolder, Raster};
 use crate::graph::{Program, Resolved, Wire};
@@ -166,7 +170,7 @@ impl BuildOptions {
                     true => out.make_folder(file.parent().unwrap_or(&file)),
                     false => out.prepare(&file),
                 };
-                checked.map_err(|fault| node.fault_in("path", fault.to_string()))?;
+                checked.map_err(|fault| fault.nested_in(&node.fault_in("path", "")))?;
                 all.push(file);
             }
         }
@@ -179,14 +183,9 @@ impl BuildOptions {
 }
 
 impl Engine {
-    /// Evaluates the graph's exports at its world's resolution and writes their files. What does not fit the GPU is
-    /// made a part at a time, which changes no value.
-    ///
-    /// Unless it is tiled, no file is put in place until all are written, so a build that fails or is cancelled leaves
-    /// the earlier ones as they were.
-    pub fn build(&mut self, graph: &Graph, options: &BuildOptions, control: &Control) -> Result<Report> {
+    fn build_exports(&mut self, graph: &Graph, options: &BuildOptions, control: &Control) -> Result<Report> {
         let started = Instant::now();
-        let mut program = graph.checked()?;
+        let mut program = checked(graph)?;
         options.label.apply(graph, &mut program)?;
         let nodes = options.exports(graph, &program)?;
         let out = options.open_folder(graph, &program, &nodes)?;
@@ -224,7 +223,7 @@ impl Engine {
         pipeline.control.check()?;
         let mut staged = Vec::new();
         for (node, folder) in nodes.iter().zip(folders) {
-            let said = |message| node.place.saying(message).to_string();
+            let said = |message| node.place.with_message(message).to_string();
             self.report.warnings.extend(folder.warnings.into_iter().map(said));
             self.report.notes.extend(folder.notes.into_iter().map(said));
             staged.extend(folder.staged);

@@ -1,16 +1,17 @@
 //! Feeds exports: the GPU makes their chunks in turn, and threads encode each export as soon as it has them all.
 
+use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError, mpsc};
 
 use rayon::prelude::*;
 
 use super::Export;
 use super::chunks::{self, Batches, Canvas};
-use crate::engine::Sharing;
-use crate::error::bytes;
+use crate::base::error::bytes;
+use crate::engine::{Evaluation, Policy, Sharing, forecast};
 use crate::formats::{self, OutputFolder, Raster};
 use crate::graph::{Program, Wire};
-use crate::{Control, Engine, Error, Grid, Result, World};
+use crate::{Control, Engine, Error, FaultKind, Grid, Result, World};
 
 /// A plane of more samples than so many blocks have goes through a temporary file, where its export allows.
 const HELD_BLOCKS: u64 = 20;
@@ -47,7 +48,7 @@ impl Export<'_> {
             let message = format!(
                 "it would hold {largest} samples at once, past the limit of {MOST_HELD_SAMPLES}; build it in more --tiles"
             );
-            return Err(self.node.place.saying(message).into());
+            return Err(self.node.place.with_message(message).into());
         }
         Ok(is_spooled)
     }
@@ -73,33 +74,29 @@ impl Pipeline<'_> {
         mut take: impl FnMut(usize, Grid, Vec<Raster>) -> Result<()>,
     ) -> Result<()> {
         let batches = self.batches(engine, groups, false);
-        engine.gpu.fell_short = false;
-        let ran = engine.run_batches(
-            self.program,
-            &chunks::targets(&batches),
-            self.sharing,
-            self.control,
-            &mut |recorder, batch, target, fields| {
-                let (want, _, grid) = batches[batch][target];
+        let (targets, policy) = (batches.concat(), Policy { sharing: self.sharing, ..Policy::COMPLETE });
+        let wires = targets.iter().map(|(_, wire, _)| *wire);
+        let mut evaluation = Evaluation::new(engine, Cow::Borrowed(self.program), wires, policy)?;
+        let ran =
+            evaluation.ask(&chunks::targets(&batches)).resume(engine, self.control, &mut |recorder, target, fields| {
+                let (want, _, grid) = targets[target];
                 let plane = |field| Ok(Raster { size: grid.size, samples: recorder.download(field, grid)? });
                 take(want, grid, fields.iter().map(plane).collect::<Result<_>>()?)
-            },
-        );
-        match (ran, engine.gpu.share.strict_limit().filter(|_| engine.gpu.fell_short)) {
-            (Err(error @ (Error::Faults(_) | Error::Gpu(_))), Some(budget)) => {
-                let needed = Engine::bytes_for(self.program, &chunks::targets(&self.batches(engine, groups, true)));
+            });
+        match (ran, engine.gpu.share.strict_limit()) {
+            (Err(error), Some(budget)) if matches!(error.kind(), Some(FaultKind::OverBudget { .. })) => {
+                let needed = forecast::peak_bytes(self.program, &chunks::targets(&self.batches(engine, groups, true)));
                 let needed = needed + engine.gpu.share.others_bytes();
-                let needed = if needed > budget { needed } else { 2 * budget };
-                let enough = if needed < 8 << 20 {
-                    format!("{}K", needed.div_ceil(1 << 10))
-                } else {
-                    format!("{}M", needed.div_ceil(1 << 20))
-                };
+                let needed_bytes = if needed > budget { needed } else { 2 * budget };
                 let message = format!(
-                    "a budget of {} is too small for one block; this build needs --memory {enough}",
-                    bytes(budget)
+                    "a budget of {} is too small for one block; this build needs {}",
+                    bytes(budget),
+                    bytes(needed_bytes)
                 );
-                Err(error.into_faults()[0].saying(message).into())
+                Err(error.into_faults()[0]
+                    .with_message(message)
+                    .with_kind(FaultKind::OverBudget { needed_bytes })
+                    .into())
             }
             (ran, _) => ran,
         }
@@ -174,7 +171,12 @@ impl Pipeline<'_> {
             let mut written: Vec<_> = joined.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
             ran?;
             if let Some(one) = waiting.iter().flatten().next().filter(|_| self.sharing != Sharing::Prepare) {
-                return Err(one.export.node.place.saying("its input is not finite: it holds NaN or infinity").into());
+                return Err(one
+                    .export
+                    .node
+                    .place
+                    .with_message("its input is not finite: it holds NaN or infinity")
+                    .into());
             }
             written.sort_by_key(|(index, _)| *index);
             Ok(written.into_iter().map(|(_, made)| made).collect())

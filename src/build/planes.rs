@@ -6,7 +6,8 @@ use crate::catalog::PortType;
 use crate::formats::resample::{self, Axis};
 use crate::formats::{self, Raster};
 use crate::graph::{Program, Wire};
-use crate::{Fault, Result, color};
+use crate::value::color;
+use crate::{Fault, Result};
 
 pub fn resampled(plane: &Raster, axes: &[Axis; 2]) -> Raster {
     resampled_within(plane, axes, formats::extremes(&plane.samples))

@@ -12,7 +12,7 @@ use crate::formats::resample::Axis;
 use crate::formats::write::{Container, Format, Image};
 use crate::formats::{self, Edge, Raster, Sidecar};
 use crate::graph::{Program, Resolved, Wire};
-use crate::solvers::{Imported, Land, Placement, Site};
+use crate::solvers::{Imported, Land, NodeContext, Placement};
 use crate::world::RESOLUTIONS;
 use crate::{Fault, Grid, Result};
 
@@ -41,12 +41,14 @@ pub fn pictures(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Faul
     let path = paths::destination(node)?;
     format(program, node, &path)?;
     if node.wired("source").is_some_and(|source| source.output != 0 || !program.nodes[source.node].is_import()) {
-        return Err(node.place.saying("the input \"source\" takes the height of an import, with no node between"));
+        return Err(node
+            .place
+            .with_message("the input \"source\" takes the height of an import, with no node between"));
     }
     let Some(input) = node.inputs[0].filter(|input| program.port_type(*input) == PortType::Weights) else {
         return Ok(vec![path]);
     };
-    let layers = planes::layers(program, input).map_err(|fault| node.place.saying(fault.message))?;
+    let layers = planes::layers(program, input).map_err(|fault| node.place.with_message(fault.message))?;
     let named = |layer: String| paths::marked(&path, "{layer}", &layer);
     Ok(match *node.value("packed") == true.into() {
         true => (0..layers.len().div_ceil(4)).map(|number| named(number.to_string())).collect(),
@@ -86,11 +88,11 @@ fn georef_behind(program: &Program, input: Wire, grid: Grid) -> Result<Option<Ge
         .zip(program.upstream_of([input.node]))
         .filter(|(node, is_used)| *is_used && node.is_import())
     {
-        let site = Site { world: &program.world, node };
-        let imported = Imported::open(site)?;
-        let land = imported.land(site)?;
+        let context = NodeContext::new(&program.world, node);
+        let imported = Imported::open(context)?;
+        let land = imported.land(context)?;
         if let Some(georef) = &land.georef {
-            let Placement { first, spacing_m } = land.placement(site)?;
+            let Placement { first, spacing_m } = land.placement(context)?;
             return Ok(Some(
                 georef.resampled(first, spacing_m.map(|spacing| program.world.cell_m(grid.cells) / spacing)),
             ));
@@ -156,13 +158,13 @@ pub fn settled_range(node: &Resolved, format: Format, port_type: PortType, kept:
 
 pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'a Common) -> Result<Export<'a>> {
     let (world, paths) = (&program.world, pictures(program, node)?);
-    let input = node.inputs[0].ok_or_else(|| node.place.saying("nothing is wired to it"))?;
+    let input = node.inputs[0].ok_or_else(|| node.place.with_message("nothing is wired to it"))?;
     let (mut format, port_type) = (format(program, node, &paths[0])?, program.port_type(input));
-    let source = node.wired("source").map(|wire| Site { world, node: &program.nodes[wire.node] });
-    let source = source.map(|site| Imported::open(site).map(|imported| (site, imported))).transpose()?;
+    let source = node.wired("source").map(|wire| NodeContext::new(world, &program.nodes[wire.node]));
+    let source = source.map(|context| Imported::open(context).map(|imported| (context, imported))).transpose()?;
     let land = source
         .as_ref()
-        .map(|(site, imported)| imported.land(*site).and_then(|land| Ok((land, land.placement(*site)?))))
+        .map(|(context, imported)| imported.land(*context).and_then(|land| Ok((land, land.placement(*context)?))))
         .transpose()?;
 
     let is_height = port_type == PortType::Height;
@@ -179,7 +181,7 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
     let grid =
         land.map_or(world.grid(world.resolution), |land| world.whole(resolution(land).clamp(1, RESOLUTIONS.end() - 1)));
     let (window, cell_m) =
-        (tile.of(grid).map_err(|fault| node.place.saying(fault.message))?, [world.cell_m(grid.cells); 2]);
+        (tile.of(grid).map_err(|fault| node.place.with_message(fault.message))?, [world.cell_m(grid.cells); 2]);
     let survey = (range.is_none() && tile.is_named).then_some((input, grid));
     let may_widen = kept.is_some() && node.value("range").is_auto() && !format.is_float();
     let place = match land {
@@ -198,9 +200,9 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
     let write = move |mut given: Vec<Canvas>, folder: &mut Folder<'_>| {
         let second = given.split_off(1).pop().and_then(|planes| planes.held().pop());
         let (mut canvas, mut georef, mut first_row) = (given.swap_remove(0), None, None);
-        if let Some((site, imported)) = &source {
-            let land = imported.land(*site)?;
-            let mut planes = on_grid_of(land, land.placement(*site)?, cell_m[0], canvas.held(), second)?;
+        if let Some((context, imported)) = &source {
+            let land = imported.land(*context)?;
+            let mut planes = on_grid_of(land, land.placement(*context)?, cell_m[0], canvas.held(), second)?;
             let land = land.as_in_file();
             planes.iter_mut().for_each(|plane| plane.flip(land.whole.flip));
             (canvas, georef) = (Canvas::Held(planes), land.georef.clone());
@@ -211,7 +213,7 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
             georef = common.georef.get_or_init(|| georef_behind(program, input, grid)).clone()?;
         }
         // Mirrored rows have no place.
-        let is_mirrored = source.as_ref().is_some_and(|(site, _)| site.flag("flip_x")) || first_row.is_some();
+        let is_mirrored = source.as_ref().is_some_and(|(context, _)| context.flag("flip_x")) || first_row.is_some();
         let georef =
             georef.unwrap_or_else(|| Georef::local(if tile.is_named { grid.size } else { place.size }, place.cell));
         let georef = Some(georef.resampled(place.origin.map(f64::from), [1.0; 2])).filter(|_| !is_mirrored);

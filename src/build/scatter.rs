@@ -12,7 +12,7 @@ use super::tile::{self, Place, Tile};
 use super::{Common, Export, paths};
 use crate::formats::{self, Raster, Sink};
 use crate::graph::{Program, Resolved};
-use crate::solvers::Site;
+use crate::solvers::NodeContext;
 use crate::{Control, Fault, Result, World};
 
 /// The lattice of candidates takes 8 bytes a cell, and about a quarter of the cells keep a point.
@@ -121,11 +121,11 @@ fn write(out: &mut dyn Sink, points: impl Iterator<Item = [f64; 8]>, is_json: bo
 }
 
 pub fn files(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> {
-    let (path, site) = (paths::destination(node)?, Site { world: &program.world, node });
+    let (path, context) = (paths::destination(node)?, NodeContext::new(&program.world, node));
     if !["csv", "json"].contains(&&*formats::ending(&path)) {
         return Err(node.fault_in("path", "a list of points must be named .csv or .json"));
     }
-    if lattice_size(site.world, site.number("spacing")).iter().product::<f64>() > MAX_CELLS {
+    if lattice_size(context.world, context.number("spacing")).iter().product::<f64>() > MAX_CELLS {
         return Err(node.fault_in(
             "spacing",
             "this world would hold too many points, past the limit of about 50 million; space them wider",
@@ -136,17 +136,18 @@ pub fn files(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> 
 
 pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'a Common) -> Result<Export<'a>> {
     let (world, path) = (&program.world, tile.name(&paths::destination(node)?));
-    let (site, whole) = (Site { world, node }, world.whole(world.resolution - 1));
-    let window = tile.of(world.grid(world.resolution)).map_err(|fault| node.place.saying(fault.message))?;
+    let (context, whole) = (NodeContext::new(world, node), world.whole(world.resolution - 1));
+    let window = tile.of(world.grid(world.resolution)).map_err(|fault| node.place.with_message(fault.message))?;
     let (grid, inset) = tile::widened(world, window, 2, whole);
     let corner = DVec2::from([0, 1].map(|axis| f64::from(window.origin[axis]) - f64::from(inset[axis])));
     let write = move |given: Vec<Canvas>, folder: &mut Folder<'_>| {
-        let throw = || Lattice::new(world, site.number("spacing"), site.mixed_seed(node.value("seed")), folder.control);
+        let throw =
+            || Lattice::new(world, context.number("spacing"), context.mixed_seed(node.value("seed")), folder.control);
         let lattice = common.lattice.get_or_init(throw).as_ref().map_err(Clone::clone)?;
         let given: Vec<_> = given.into_iter().map(Canvas::held).collect();
         let (land, cell_m, [least, most]) =
             (&given[0][0], world.cell_m(grid.cells), node.value("scale").pair().unwrap_or_default());
-        let sea = world.sea_level.filter(|_| !site.flag("under_sea")).unwrap_or(f64::MIN);
+        let sea = world.sea_level.filter(|_| !context.flag("under_sea")).unwrap_or(f64::MIN);
         let point = |(cell, place): ([usize; 2], DVec2)| {
             let around = corners(grid.size, place / cell_m - corner);
             let read = |raster: &Raster| {
@@ -154,7 +155,7 @@ pub fn plan<'a>(program: &'a Program, node: &'a Resolved, tile: Tile, common: &'
             };
             let ([chance, turn], [size, _]) =
                 (lattice.random(cell, ROUNDS).map(f64::from), lattice.random(cell, ROUNDS + 1));
-            let density = site.number("density") * given.get(1).map_or(1.0, |mask| read(&mask[0]));
+            let density = context.number("density") * given.get(1).map_or(1.0, |mask| read(&mask[0]));
             (chance < density && read(land) > sea).then(|| {
                 let normals = around.iter().map(|([x, y], share)| land.normal(*x, *y, [cell_m; 2]) * share);
                 let normal = normals.sum::<Vec3>().normalize_or(Vec3::Z).as_dvec3();

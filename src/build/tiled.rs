@@ -192,14 +192,16 @@ impl Engine {
     fn remark_on_tiles(&mut self, nodes: &[&Resolved], tiles: impl Iterator<Item = ((usize, Tile), [Vec<String>; 2])>) {
         let mut remarks = vec![[Vec::new(), Vec::new()]; nodes.len()];
         for ((export, tile), new) in tiles {
-            let said = |remark| nodes[export].place.saying(format!("tile {}: {remark}", tile.label())).to_string();
+            let said =
+                |remark| nodes[export].place.with_message(format!("tile {}: {remark}", tile.label())).to_string();
             remarks[export].iter_mut().zip(new).for_each(|(known, new)| known.extend(new.into_iter().map(said)));
         }
         for (node, remarks) in nodes.iter().zip(remarks) {
             let [notes, warnings] = remarks.map(|mut all: Vec<String>| {
                 let more = all.drain(all.len().min(MOST_REMARKS)..).count();
                 all.extend(
-                    (more > 0).then(|| node.place.saying(format!("and likewise for {more} more tiles")).to_string()),
+                    (more > 0)
+                        .then(|| node.place.with_message(format!("and likewise for {more} more tiles")).to_string()),
                 );
                 all
             });

@@ -63,7 +63,7 @@ impl Kind {
 
 /// What the compiler said of a formula's shader, with the line of the expression that it means.
 pub fn reworded(fault: &Fault, expression: &str) -> String {
-    let template = crate::embedded::shader("formula.wgsl").unwrap_or_default();
+    let template = crate::base::embedded::shader("formula.wgsl").unwrap_or_default();
     let before = template.lines().position(|line| line == SLOT).unwrap_or(0) as u32;
     let number = fault.line.and_then(|line| line.checked_sub(before + 1)).filter(|_| expression.trim().contains('\n'));
     // The causes before the last name the compiler's own tables.

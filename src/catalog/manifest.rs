@@ -3,26 +3,38 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Body, Input, Kind, Output, Param, ParamType, PortType, Reach};
-use crate::error::unknown;
+use super::{Body, Input, Kind, Layer, Output, Param, ParamType, PortType, Reach, Relay, Traits};
+use crate::base::error::unknown;
 use crate::syntax::{Item, Reader, Record};
 use crate::{Error, Result, Value};
 
 const VERSION: u32 = 1;
-const FIELDS: &[&str] =
-    &["version", "name", "category", "help", "shader", "solver", "masked", "inputs", "outputs", "params", "presets"];
-/// Users' kinds may give all but the first, and take all but the first two.
-pub(super) const PORT_TYPES: &[(&str, PortType)] = &[
-    ("weights", PortType::Weights),
-    ("channels", PortType::Channels),
-    ("color", PortType::Color),
-    ("height", PortType::Height),
-    ("mask", PortType::Mask),
-    ("data", PortType::Data),
-    ("any", PortType::Any),
+const FIELDS: &[&str] = &[
+    "version",
+    "name",
+    "category",
+    "help",
+    "shader",
+    "masked",
+    "mask_layer",
+    "moves_ground",
+    "inputs",
+    "outputs",
+    "params",
+    "presets",
 ];
-const OUTPUT_TYPES: &[(&str, PortType)] = PORT_TYPES.split_at(1).1;
-const INPUT_TYPES: &[(&str, PortType)] = PORT_TYPES.split_at(2).1;
+const BUILT_IN_FIELDS: &[&str] =
+    &["solver", "exporter", "relay", "flat_only", "reads_elevation", "maps_from", "maps_to", "outside_value"];
+const RELAYS: &[(&str, Relay)] = &[
+    ("through", Relay::Through),
+    ("recipe_input", Relay::RecipeInput),
+    ("recipe_output", Relay::RecipeOutput),
+    ("choice", Relay::Choice),
+    ("frozen", Relay::Frozen),
+];
+/// Users' kinds cannot output weights, and cannot take weights or channels.
+const OUTPUT_TYPES: &[(&str, PortType)] = PortType::NAMES.split_at(1).1;
+const INPUT_TYPES: &[(&str, PortType)] = PortType::NAMES.split_at(2).1;
 /// WebGPU promises 16 sampled textures to a shader.
 const MAX_INPUTS: usize = 16;
 
@@ -38,19 +50,23 @@ pub fn read(
     if !reader.version(root, VERSION) {
         return Err(Error::Faults(reader.faults));
     }
-    let record = reader.record(root, FIELDS);
+    let fields = [FIELDS, if built_in { BUILT_IN_FIELDS } else { &[] }].concat();
+    let record = reader.record(root, &fields);
     let mut hasher = blake3::Hasher::new();
     hasher.update(text.as_bytes());
-    let body = match record.get("solver") {
-        Some(solver) if built_in => Body::Solver(reader.text(solver, "solver").unwrap_or_default()),
-        _ => {
+    let solver = reader.text(record.get("solver"), "solver").map(Body::Solver);
+    let exporter = reader.text(record.get("exporter"), "exporter").map(Body::Exporter);
+    let relay = reader.choice(record.get("relay"), "relay", RELAYS).map(Body::Relay);
+    let body = match solver.or(exporter).or(relay) {
+        Some(body) => body,
+        None => {
             let name = reader.required(&record, "shader");
             let (path, text) = reader.text(name, "shader").map_or(Ok(Default::default()), |name| load_shader(&name))?;
             hasher.update(text.as_bytes());
             Body::Shader { path, text }
         }
     };
-    let (gives, takes) = if built_in { (PORT_TYPES, PORT_TYPES) } else { (OUTPUT_TYPES, INPUT_TYPES) };
+    let (gives, takes) = if built_in { (PortType::NAMES, PortType::NAMES) } else { (OUTPUT_TYPES, INPUT_TYPES) };
     let name = reader.required(&record, "name");
     let mut kind = Kind {
         name: reader.text(name, "name").unwrap_or_default(),
@@ -62,13 +78,24 @@ pub fn read(
         presets: Vec::new(),
         masked: reader.flag(record.get("masked"), "masked"),
         body,
+        traits: Traits {
+            moves_ground: reader.flag(record.get("moves_ground"), "moves_ground"),
+            outside_value: reader.text(record.get("outside_value"), "outside_value"),
+            flat_only: reader.flag(record.get("flat_only"), "flat_only"),
+            reads_elevation: reader.flag(record.get("reads_elevation"), "reads_elevation"),
+            maps_from: reader.text(record.get("maps_from"), "maps_from"),
+            maps_to: reader.text(record.get("maps_to"), "maps_to"),
+        },
         built_in,
         hash: hasher.finalize(),
     };
     kind.inputs = list(&mut reader, record.get("inputs"), |reader, item| input(reader, item, takes, &kind));
     if kind.masked {
-        add_mask(&mut reader, root, &mut kind);
+        add_mask(&mut reader, root, &record, &mut kind);
+    } else if let Some(item) = record.get("mask_layer") {
+        reader.fault(item, "`mask_layer` needs `masked: true`");
     }
+    check_layers(&mut reader, root, &kind);
     add_presets(&mut reader, record.get("presets"), &mut kind);
     if kind.outputs.is_empty() && !built_in && reader.faults.is_empty() {
         reader.fault(root, "a kind needs at least one entry in `outputs`");
@@ -121,10 +148,10 @@ fn name_of(reader: &mut Reader, record: &Record<'_>) -> Option<String> {
 }
 
 fn input(reader: &mut Reader, item: &Item, types: &[(&str, PortType)], kind: &Kind) -> Option<Input> {
-    // The last two are for built-in kinds.
+    // The last is for built-in kinds.
     const FIELDS: [&str; 9] =
-        ["name", "type", "help", "default", "margin_cells", "margin_metres", "overview", "made_by", "extremes"];
-    let (record, params) = (reader.record(item, &FIELDS[..if kind.built_in { 9 } else { 7 }]), &kind.params);
+        ["name", "type", "help", "default", "layer", "margin_cells", "margin_metres", "overview", "extremes"];
+    let (record, params) = (reader.record(item, &FIELDS[..if kind.built_in { 9 } else { 8 }]), &kind.params);
     let metres = reader.text(record.get("margin_metres"), "margin_metres");
     let numbers = || params.iter().filter(|param| param.param_type == ParamType::Number).map(|param| &param.name);
     if let Some(name) = metres.as_ref().filter(|name| !numbers().any(|known| known == *name)) {
@@ -141,15 +168,18 @@ fn input(reader: &mut Reader, item: &Item, types: &[(&str, PortType)], kind: &Ki
         } else {
             Reach::Near { cells, metres }
         },
-        made_by: reader.text(record.get("made_by"), "made_by"),
+        layer: reader.choice(record.get("layer"), "layer", Layer::NAMES),
         extremes: reader.flag(record.get("extremes"), "extremes"),
         name: name_of(reader, &record)?,
     })
 }
 
 fn output(reader: &mut Reader, item: &Item, types: &[(&str, PortType)]) -> Option<Output> {
-    let record = reader.record(item, &["name", "type", "unit", "help"]);
+    let record = reader.record(item, &["name", "type", "unit", "help", "layer", "continues"]);
+    let names = |item| reader.items(Some(item)).iter().filter_map(|name| reader.text(name, "continues")).collect();
     Some(Output {
+        continues: record.get("continues").map(names),
+        layer: reader.choice(record.get("layer"), "layer", Layer::NAMES),
         port_type: reader.choice(record.get("type"), "type", types).unwrap_or(PortType::Any),
         unit: optional_text(reader, &record, "unit"),
         help: optional_text(reader, &record, "help"),
@@ -181,7 +211,7 @@ fn param(reader: &mut Reader, item: &Item) -> Option<Param> {
     Some(param)
 }
 
-fn add_mask(reader: &mut Reader, root: &Item, kind: &mut Kind) {
+fn add_mask(reader: &mut Reader, root: &Item, record: &Record<'_>, kind: &mut Kind) {
     if kind.inputs.is_empty() || kind.input("mask").is_some() {
         reader.fault(root, "`masked` needs a first input to change, and adds the input \"mask\" itself");
     }
@@ -192,12 +222,40 @@ fn add_mask(reader: &mut Reader, root: &Item, kind: &mut Kind) {
             "`masked` mixes the first output with the first input, so it cannot be a colour unless both are",
         );
     }
-    kind.inputs.push(Input::plain(
-        "mask",
-        PortType::Mask,
-        "Where the node acts: fully at 1, not at all at 0.",
-        Some(1.0),
-    ));
+    let help = "Mask of where the node acts: fully at 1, not at all at 0.";
+    let layer = reader.choice(record.get("mask_layer"), "mask_layer", Layer::NAMES);
+    kind.inputs.push(Input { layer, ..Input::plain("mask", PortType::Mask, help, Some(1.0)) });
+}
+
+/// A layer is one number at each sample, and may be missing.
+fn check_layers(reader: &mut Reader, root: &Item, kind: &Kind) {
+    for (index, input) in kind.inputs.iter().enumerate().filter(|(_, input)| input.layer.is_some()) {
+        if index == 0 || input.default.is_none() || input.port_type.is_picture() {
+            let rule = "must come after the height that carries it, have a `default`, and not be a colour";
+            reader.fault(root, format!("the input \"{}\" takes a layer, so it {rule}", input.name));
+        }
+    }
+    for output in &kind.outputs {
+        if output.layer.is_some() && output.port_type.is_picture() {
+            reader.fault(root, format!("the output \"{}\" is a colour, so it cannot be a layer", output.name));
+        }
+        for name in output.continues.iter().flatten() {
+            match kind.input(name).map(|input| &kind.inputs[input]) {
+                None => reader.fault(root, unknown("input", name, kind.inputs.iter().map(|input| &input.name))),
+                Some(input) if input.port_type.is_picture() != output.port_type.is_picture() => reader.fault(
+                    root,
+                    format!("\"{}\" cannot continue \"{name}\", because only one of them is a colour", output.name),
+                ),
+                Some(_) => {}
+            }
+        }
+    }
+    let is_number = |port_type: Option<PortType>| port_type.is_some_and(|port_type| !port_type.is_picture());
+    let firsts =
+        [kind.inputs.first().map(|input| input.port_type), kind.outputs.first().map(|output| output.port_type)];
+    if kind.traits.moves_ground && !firsts.into_iter().all(is_number) {
+        reader.fault(root, "`moves_ground` needs a first input and a first output that are not colours");
+    }
 }
 
 fn add_presets(reader: &mut Reader, item: Option<&Item>, kind: &mut Kind) {
@@ -219,7 +277,7 @@ fn add_presets(reader: &mut Reader, item: Option<&Item>, kind: &mut Kind) {
     if kind.param("preset").is_some() {
         reader.fault(item, "`presets` adds the parameter \"preset\" itself");
     }
-    let help = "Gives the defaults of the other parameters. Those that the graph sets win.";
+    let help = "Sets the defaults of the other parameters. Values that you set yourself override it.";
     let preset = Param::plain("preset", ParamType::Choice, Some(Value::from(first.as_str())), help);
     kind.params.insert(0, Param { choices: kind.presets.iter().map(|(name, _)| name.clone()).collect(), ..preset });
 }

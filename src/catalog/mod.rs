@@ -1,21 +1,21 @@
 //! Node kinds. A manifest declares each one; validation, help and shader bindings derive from it.
 
-mod find;
 pub mod formula;
-mod layers;
+mod layer_merge;
 pub mod library;
-mod manifest;
+pub mod manifest;
 mod param;
 pub mod reference;
+mod splat_layers;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use find::{Finder, built_in, find};
-pub use layers::{layer_color, layer_names};
+pub use layer_merge::LAYER_MERGE;
 pub use param::{MAX_CURVE_POINTS, Param, ParamType, out_of_range};
+pub use splat_layers::{layer_color, layer_names};
 
-use crate::graph::Recipe;
+pub use crate::value::{Layer, PortType};
 use crate::{Result, Value};
 
 #[derive(Debug, Clone, serde::Serialize)]
@@ -35,67 +35,59 @@ pub struct Kind {
     #[serde(skip)]
     pub body: Body,
     #[serde(skip)]
+    pub traits: Traits,
+    #[serde(skip)]
     pub built_in: bool,
-    /// Stands for the manifest and its shader in cache keys.
+    /// A hash of the manifest and its shader, for cache keys.
     #[serde(skip)]
     pub hash: blake3::Hash,
 }
 
-#[derive(Debug, Clone)]
+/// What does a kind's work.
+#[derive(Debug, Clone, PartialEq)]
 pub enum Body {
-    /// A WGSL function that gives one sample.
+    /// A WGSL function that computes one sample.
     Shader { path: PathBuf, text: String },
-    /// A solver written in Rust, by name.
+    /// The name of a solver in the registry of `solvers`.
     Solver(String),
-    /// A graph, whose nodes take the place of each node of this kind.
-    Recipe(Arc<Recipe>),
+    /// The name of an exporter in the registry of `build`.
+    Exporter(String),
+    /// The kind computes nothing, and passes a wire on.
+    Relay(Relay),
+    /// A graph, whose nodes replace each node of this kind.
+    Recipe,
 }
 
-/// What a field's numbers mean. Any single number fits any port for one; the meaning guides exports and the view.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum PortType {
-    Height,
-    Mask,
-    Data,
-    /// Red, green and blue in linear light, as three planes.
-    Color,
-    /// Three or four planes from 0 to 1 that are stored as they are, such as a normal map.
-    Channels,
-    /// Three planes of a colour that shows the layers, and then one for each layer.
-    Weights,
-    /// An input that takes any number, or an output that means what such inputs mean.
-    Any,
+/// Which wire a relay passes on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Relay {
+    /// Its only input.
+    Through,
+    /// What the recipe's user wired to the port of the node's name, or else its own input.
+    RecipeInput,
+    /// Its only input, which becomes an output of the recipe.
+    RecipeOutput,
+    /// The input that its first parameter names.
+    Choice,
+    /// Its only input, until its first parameter names a frozen result to read instead.
+    Frozen,
 }
 
-impl PortType {
-    /// What a node's parameter `type` can say. Anything else leaves the type open.
-    pub fn named(name: &str) -> Self {
-        manifest::PORT_TYPES.iter().find(|(known, _)| *known == name).map_or(Self::Any, |(_, found)| *found)
-    }
-
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
-    /// Whether its first three planes are shown as a colour.
-    pub fn is_picture(self) -> bool {
-        matches!(self, Self::Color | Self::Channels | Self::Weights)
-    }
-
-    /// The planes that a shader gives.
-    pub fn planes(self) -> usize {
-        if self.is_picture() { 3 } else { 1 }
-    }
-
-    fn called(self) -> &'static str {
-        match self {
-            Self::Color => "a colour",
-            Self::Channels => "a picture",
-            Self::Weights => "a set of weights",
-            _ => "a height, a mask or other numbers",
-        }
-    }
+/// What generic code must know about some kinds. Their manifests declare it.
+#[derive(Debug, Clone, Default)]
+pub struct Traits {
+    /// Whether it moves the ground of its first input sideways. Its layers then go through copies of the node.
+    pub moves_ground: bool,
+    /// The parameter that holds the value for ground moved in from beyond the world.
+    pub outside_value: Option<String>,
+    /// Whether it is refused on a planet, although its shader or recipe could run there.
+    pub flat_only: bool,
+    /// Whether its file is elevation data. It may then be a set of tiles, and may carry a georeference.
+    pub reads_elevation: bool,
+    /// The parameters that hold the range that it maps from and the range that it maps to. The ranges decide
+    /// whether the result is a height.
+    pub maps_from: Option<String>,
+    pub maps_to: Option<String>,
 }
 
 #[derive(Debug, Clone, serde::Serialize)]
@@ -108,9 +100,9 @@ pub struct Input {
     pub default: Option<f64>,
     #[serde(skip)]
     pub reach: Reach,
-    /// The built-in kind that makes it from the first input while it is unwired.
-    #[serde(skip)]
-    pub made_by: Option<String>,
+    /// The layer that it takes from the first input while it is unwired.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layer: Option<Layer>,
     /// Whether the shader is also told its least and greatest value in the whole world.
     #[serde(skip)]
     pub extremes: bool,
@@ -120,7 +112,7 @@ impl Input {
     /// One that is read at the sample alone.
     pub fn plain(name: &str, port_type: PortType, help: &str, default: Option<f64>) -> Self {
         let (name, help, reach) = (name.to_owned(), help.to_owned(), Reach::Near { cells: 0, metres: None });
-        Self { name, port_type, help, default, reach, made_by: None, extremes: false }
+        Self { name, port_type, help, default, reach, layer: None, extremes: false }
     }
 }
 
@@ -140,19 +132,32 @@ pub struct Output {
     pub port_type: PortType,
     pub unit: String,
     pub help: String,
+    /// The layer that it becomes, on the node's height outputs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layer: Option<Layer>,
+    /// The inputs that it is a changed form of, if the manifest names them. See [`Kind::inputs_continued`].
+    #[serde(skip)]
+    pub continues: Option<Vec<String>>,
+}
+
+impl Output {
+    pub fn plain(name: &str, port_type: PortType, help: &str) -> Self {
+        let (name, help) = (name.to_owned(), help.to_owned());
+        Self { name, port_type, unit: String::new(), help, layer: None, continues: None }
+    }
 }
 
 impl Kind {
     /// The kind as it is on a node whose parameters have the values that `value_of` gives.
     pub fn shaped(self: Arc<Self>, value_of: impl Fn(&str) -> Option<Value>) -> Arc<Self> {
-        if !self.built_in || self.recipe().is_some() {
+        if !self.built_in || self.is_recipe() {
             return self;
         }
         let value = |param: &Param| value_of(&param.name).or_else(|| param.default.clone());
         let mut kind = self.clone();
         for param in &self.params {
             match (param.param_type, param.name.as_str()) {
-                (ParamType::Layers, _) => Arc::make_mut(&mut kind).add_layers(value(param)),
+                (ParamType::Layers, _) => Arc::make_mut(&mut kind).add_splat_layers(value(param)),
                 (ParamType::Choice, "type") => {
                     let named = value(param).as_ref().and_then(Value::text).map(PortType::named);
                     Arc::make_mut(&mut kind).outputs[0].port_type = named.unwrap_or(PortType::Any);
@@ -160,19 +165,24 @@ impl Kind {
                 _ => {}
             }
         }
-        if let Some(Value::Text(expression)) = self.param("expression").and_then(|index| value(&self.params[index])) {
+        let formula = self.params.iter().find(|param| param.param_type == ParamType::Formula);
+        if let Some(Value::Text(expression)) = formula.and_then(value) {
             Arc::make_mut(&mut kind).with_expression(&expression);
         }
         kind
     }
 
-    pub fn recipe(&self) -> Option<&Arc<Recipe>> {
-        if let Body::Recipe(recipe) = &self.body { Some(recipe) } else { None }
+    pub fn is_recipe(&self) -> bool {
+        self.body == Body::Recipe
+    }
+
+    pub fn is_relay(&self, relay: Relay) -> bool {
+        self.body == Body::Relay(relay)
     }
 
     /// Whether its outputs are, or may be, those of other nodes under another name.
     pub fn passes_on(&self) -> bool {
-        self.is_solved_by("relay") || self.is_solved_by("freeze") || self.recipe().is_some()
+        matches!(self.body, Body::Relay(_) | Body::Recipe)
     }
 
     pub fn input(&self, name: &str) -> Option<usize> {
@@ -183,9 +193,21 @@ impl Kind {
         self.params.iter().position(|param| param.name == name)
     }
 
-    /// The input that an output is a changed form of: the one of its name, or else the first input
-    /// for the first output and for the land.
+    /// The inputs that an output is a changed form of, and whose layers it carries on.
+    pub fn inputs_continued(&self, output: usize) -> Vec<usize> {
+        match &self.outputs[output].continues {
+            Some(names) => names.iter().filter_map(|name| self.input(name)).collect(),
+            None => self.usual_input_continued(output).into_iter().collect(),
+        }
+    }
+
+    /// The input that replaces an output while the node is bypassed.
     pub fn input_behind(&self, output: usize) -> Option<usize> {
+        self.inputs_continued(output).first().copied()
+    }
+
+    /// The input with the output's name. Without one, the first output and the first height continue the first input.
+    fn usual_input_continued(&self, output: usize) -> Option<usize> {
         let limits = |input: usize| self.masked && input + 1 == self.inputs.len();
         let named = self.input(&self.outputs[output].name).filter(|&input| !limits(input));
         let continues = |first: &Input| {
@@ -207,11 +229,11 @@ impl Kind {
             (PortType::Any, _) if self.is_export() || self.passes_on() => Ok(()),
             (PortType::Color, true) => Ok(()),
             _ if wanted.is_picture() && wanted != given => {
-                Err(format!("{name} takes {} there, and this is {}", wanted.called(), given.called()))
+                Err(format!("{name} takes {} there, and this is {}", wanted.description(), given.description()))
             }
             (_, true) if wanted != given => Err(format!(
                 "{name} works on numbers, such as a height or a mask, and this is {}; `split` gives its channels",
-                given.called()
+                given.description()
             )),
             _ => Ok(()),
         }

@@ -1,9 +1,9 @@
 //! A parameter of a kind, and which values it accepts.
 
 use crate::Value;
-use crate::color::{self, Gradient};
+use crate::base::error::unknown;
 use crate::drawing::{Correction, Curve, Source, Strokes};
-use crate::error::unknown;
+use crate::value::color::{self, Gradient};
 
 /// A curve or a gradient travels to the GPU in an array of this length.
 pub const MAX_CURVE_POINTS: usize = 64;

@@ -1,15 +1,16 @@
 //! The reference text for kinds, as `cuesta nodes` prints it and `docs/nodes.md` holds it.
 
 use std::fmt::Write as _;
+use std::sync::Arc;
 
-use super::{Kind, Param, ParamType, PortType, built_in};
+use super::{Kind, Param, ParamType, PortType};
 
 /// The order in which categories are listed: that of a typical graph.
 const CATEGORIES: [&str; 12] =
     ["landform", "generate", "draw", "adjust", "erode", "rock", "water", "mask", "color", "picture", "graph", "file"];
 
-fn by_category() -> Vec<&'static Kind> {
-    let mut kinds: Vec<&Kind> = built_in().iter().map(|kind| &**kind).collect();
+fn by_category(kinds: &[Arc<Kind>]) -> Vec<&Kind> {
+    let mut kinds: Vec<&Kind> = kinds.iter().map(|kind| &**kind).collect();
     kinds.sort_by_key(|kind| CATEGORIES.iter().position(|category| *category == kind.category));
     kinds
 }
@@ -19,8 +20,11 @@ fn summary(kind: &Kind) -> &str {
 }
 
 /// One line for each built-in kind.
-pub fn list() -> String {
-    by_category().iter().map(|kind| format!("{:<15} {:<9} {}\n", kind.name, kind.category, summary(kind))).collect()
+pub fn list(kinds: &[Arc<Kind>]) -> String {
+    by_category(kinds)
+        .iter()
+        .map(|kind| format!("{:<15} {:<9} {}\n", kind.name, kind.category, summary(kind)))
+        .collect()
 }
 
 fn port_type(port_type: PortType, unit: &str) -> String {
@@ -40,12 +44,16 @@ fn accepted(param: &Param) -> String {
 /// A kind's ports and parameters: role, name, type, default and help.
 fn rows(kind: &Kind) -> Vec<[String; 5]> {
     let inputs = kind.inputs.iter().map(|input| {
-        let default = if input.default.is_some() { "optional" } else { "required" };
-        ["input".into(), input.name.clone(), port_type(input.port_type, ""), default.into(), input.help.clone()]
+        let default = match input.layer {
+            Some(layer) => format!("the {} layer", layer.name()),
+            None => if input.default.is_some() { "optional" } else { "required" }.to_owned(),
+        };
+        ["input".into(), input.name.clone(), port_type(input.port_type, ""), default, input.help.clone()]
     });
     let outputs = kind.outputs.iter().map(|output| {
         let port_type = port_type(output.port_type, &output.unit);
-        ["output".into(), output.name.clone(), port_type, String::new(), output.help.clone()]
+        let layer = output.layer.map_or(String::new(), |layer| format!("becomes the {} layer", layer.name()));
+        ["output".into(), output.name.clone(), port_type, layer, output.help.clone()]
     });
     let params = kind.params.iter().map(|param| {
         let default = param.default.as_ref().map_or("required".to_owned(), ToString::to_string);
@@ -70,16 +78,16 @@ pub fn describe(kind: &Kind) -> String {
 }
 
 /// The whole catalogue as a Markdown page.
-pub fn markdown() -> String {
+pub fn markdown(kinds: &[Arc<Kind>]) -> String {
     let mut page = String::from(
         "# Nodes\n\nGenerated from the manifests in `nodes/` by `cuesta nodes --markdown > docs/nodes.md`.\n\
          A wire that names only a node takes its first output. Any height, mask or data fits any input for one.\n\n\
          | Kind | Category | Purpose |\n|---|---|---|\n",
     );
-    for kind in by_category() {
+    for kind in by_category(kinds) {
         let _ = writeln!(page, "| [`{0}`](#{0}) | {1} | {2} |", kind.name, kind.category, summary(kind));
     }
-    for kind in by_category() {
+    for kind in by_category(kinds) {
         let _ = writeln!(
             page,
             "\n## {}\n\n{}\n\n| | Name | Type | Default | Meaning |\n|---|---|---|---|---|",

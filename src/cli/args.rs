@@ -86,7 +86,7 @@ impl GraphArgs {
         let faults = self.set.iter().filter_map(|(name, text)| graph.set_from_text(name, text, Path::new("")).err());
         let mut faults: Vec<_> = faults.flat_map(Error::into_faults).collect();
         if !faults.is_empty() {
-            faults.extend(graph.checked().err().into_iter().flat_map(Error::into_faults));
+            faults.extend(crate::build::checked(&graph).err().into_iter().flat_map(Error::into_faults));
         }
         Error::unless(faults, graph)
     }

@@ -92,7 +92,7 @@ impl BuildArgs {
         engine: &mut Option<Engine>,
         control: &Control,
     ) -> Result<Report> {
-        graph.checked()?;
+        crate::build::checked(graph)?;
         let engine = match engine {
             Some(engine) => engine,
             None => engine.insert(self.adapter.open(self.cache.options())?),

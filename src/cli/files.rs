@@ -11,7 +11,7 @@ use crate::build::convert;
 use crate::formats::Gate;
 use crate::formats::read::{files_named, files_read_for, is_unit_range};
 use crate::formats::write::Format;
-use crate::solvers::{Imported, Land, Site};
+use crate::solvers::{Imported, Land, NodeContext};
 use crate::{Error, Fault, Graph, Node, Result, Value, World};
 
 /// A file, and what the user says of it.
@@ -66,9 +66,9 @@ fn importing(file: &Path) -> Graph {
 /// Runs `work` on the land of a graph from [`importing`]. Faults do not name that graph's node, which the user never saw.
 fn with_land<T>(graph: Result<Graph>, work: impl FnOnce(&Land) -> Result<T>) -> Result<T> {
     let done = graph.and_then(|graph| {
-        let program = graph.checked()?;
-        let site = Site { world: &program.world, node: &program.nodes[0] };
-        work(Imported::open(site)?.land(site)?)
+        let program = crate::build::checked(&graph)?;
+        let context = NodeContext::new(&program.world, &program.nodes[0]);
+        work(Imported::open(context)?.land(context)?)
     });
     done.map_err(|error| {
         Error::Faults(error.into_faults().into_iter().map(|fault| Fault { node: None, ..fault }).collect())

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{AdapterArgs, CacheArgs, GraphArgs, print, tell};
-use crate::error::unknown;
+use crate::base::error::unknown;
 use crate::{Control, Fault, Graph, Result, Value, formats};
 
 #[derive(clap::Args)]
@@ -26,8 +26,12 @@ fn named(graph: &Graph, node: &str) -> Option<PathBuf> {
 
 pub fn run(args: &FreezeArgs) -> Result<()> {
     let (mut graph, file) = (args.graph.load()?, &args.graph.graph);
-    let all: Vec<_> =
-        graph.nodes.iter().filter(|(_, node)| node.kind == "freeze").map(|(name, _)| name.clone()).collect();
+    let all: Vec<_> = graph
+        .nodes
+        .iter()
+        .filter(|(_, node)| node.is_relay(crate::catalog::Relay::Frozen))
+        .map(|(name, _)| name.clone())
+        .collect();
     if let Some(name) = args.nodes.iter().find(|name| !all.contains(name)) {
         return Err(Fault::in_file(file, unknown("freeze node", name, &all)).into());
     }

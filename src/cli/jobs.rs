@@ -104,9 +104,9 @@ impl JobsArgs {
 pub fn run(args: &JobsArgs) -> Result<()> {
     let graph = args.graph.load()?;
     // As in a build, a damaged file matters only if an export needs it.
-    let program = graph.checked()?;
+    let program = crate::build::checked(&graph)?;
     let written = program.nodes.iter().filter(|node| node.is_written()).map(|node| node.name.as_str());
-    graph.part(graph.upstream(written)).check_for(args.tiles)?;
+    crate::build::check_for(&graph.part(graph.upstream(written)), args.tiles)?;
     let exports = &|program: &_| super::reach::exports(program, &[]);
     args.graph.check_reach(&graph, exports)?;
     args.seeds.iter().try_for_each(|_| super::reach::check_seeds(&graph, exports))?;

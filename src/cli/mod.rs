@@ -20,9 +20,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 use self::args::{AdapterArgs, CacheArgs, GraphArgs};
 #[cfg(any(test, fuzzing))]
 pub use self::batch::vars::read as read_vars;
-use crate::catalog::{self, reference};
-use crate::error::{bytes, unknown};
-use crate::{Error, Fault, Result, embedded, formats, gpu};
+use crate::base::embedded;
+use crate::base::error::{bytes, unknown};
+use crate::catalog::reference;
+use crate::{Error, Fault, Result, formats, gpu};
 
 /// What shells report for a program ended by Ctrl-C.
 const INTERRUPTED: u8 = 130;
@@ -82,6 +83,9 @@ enum Command {
         /// Check it for a build in so many columns and rows of tiles
         #[arg(long, value_name = "CxR", value_parser = build::tiles)]
         tiles: Option<[u32; 2]>,
+        /// Also list each unwired input that a layer feeds, and where that layer comes from
+        #[arg(long)]
+        explain: bool,
     },
     /// Describe a heightmap as `import` reads it; needs no GPU
     Inspect(files::InspectArgs),
@@ -140,13 +144,13 @@ fn tell_error(error: Error) {
 }
 
 fn nodes(kind: Option<&str>, as_json: bool, markdown: bool) -> Result<()> {
-    let one = kind.map(|name| catalog::find(name, Path::new(""))).transpose()?;
+    let one = kind.map(|name| crate::graph::find_kind(name, Path::new(""))).transpose()?;
     print(&match one {
         Some(kind) if as_json => json(&[&*kind])?,
         Some(kind) => reference::describe(&kind),
-        None if as_json => json(&catalog::built_in().iter().map(|kind| &**kind).collect::<Vec<_>>())?,
-        None if markdown => reference::markdown(),
-        None => reference::list(),
+        None if as_json => json(&crate::graph::built_in_kinds().iter().map(|kind| &**kind).collect::<Vec<_>>())?,
+        None if markdown => reference::markdown(crate::graph::built_in_kinds()),
+        None => reference::list(crate::graph::built_in_kinds()),
     })
 }
 
@@ -178,7 +182,7 @@ fn new(file: &Path, example: &str) -> Result<()> {
         return Err(Fault::in_file(file, "it exists already; choose another name").into());
     }
     formats::make_folder_of(file)?;
-    embedded::write_art(text, file)?;
+    crate::build::write_art(text, file)?;
     formats::write_whole(file, text.as_bytes())?;
     print(&format!("{}\n", file.display()))
 }
@@ -203,11 +207,13 @@ fn run(command: Command) -> Result<()> {
             packed.lines().for_each(tell);
             print(&format!("{}\n", packed.graph.display()))
         }
-        Command::Check { graph: args, tiles } => {
+        Command::Check { graph: args, tiles, explain } => {
             let graph = args.load()?;
-            graph.check_for(tiles)?;
+            crate::build::check_for(&graph, tiles)?;
             args.check_reach(&graph, &|program| reach::exports(program, &[]))?;
-            print(&format!("{}: ok\n", args.graph.display()))
+            let lines = if explain { graph.resolve().explain_layers() } else { Vec::new() };
+            let explained: String = lines.into_iter().map(|line| line + "\n").collect();
+            print(&format!("{explained}{}: ok\n", args.graph.display()))
         }
         Command::Inspect(args) => files::inspect(&args),
         Command::Convert(args) => files::convert(&args),

@@ -19,7 +19,7 @@ pub fn exports(program: &Program, only: &[String]) -> Vec<usize> {
 
 /// A quick first test, since most graphs have nothing frozen and a batch asks for each of its rows.
 fn may_freeze(graph: &Graph) -> bool {
-    graph.nodes.values().any(|node| node.kind == "freeze" || node.kind.ends_with(".ron"))
+    graph.nodes.values().any(|node| node.is_relay(crate::catalog::Relay::Frozen) || node.kind.ends_with(".ron"))
 }
 
 /// Fails if `change` reaches no target because of a frozen node. Warns if only a part of it does.
@@ -33,11 +33,14 @@ fn check(graph: &Graph, option: &str, change: impl FnOnce(&mut Graph), targets: 
     let Some(blocked) = after.blocked_change(&before, targets(&after)) else { return Ok(()) };
     let (place, name) = (&blocked.frozen.place, &blocked.frozen.name);
     if blocked.reaches_otherwise {
-        tell(format!("warning: {}", place.saying(format!("it is frozen, so {option} does not change what it gives"))));
+        tell(format!(
+            "warning: {}",
+            place.with_message(format!("it is frozen, so {option} does not change what it gives"))
+        ));
         return Ok(());
     }
     let cure = if blocked.frozen.is_outermost() { format!(", or pass --set {name}.path=auto") } else { String::new() };
-    Err(place.saying(format!("it is frozen, so {option} would change nothing; thaw it{cure}")).into())
+    Err(place.with_message(format!("it is frozen, so {option} would change nothing; thaw it{cure}")).into())
 }
 
 /// Checks each setting on the graph with all the others made, since one of those may thaw the node. A setting is a name,

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{AdapterArgs, CacheArgs, GraphArgs, print, tell};
+use crate::capture::Sources;
 use crate::formats::{self, Gate, OutputFolder};
 use crate::graph::{ALTITUDES_M, Program, Shot, Wire};
 use crate::planet::portrait;
 use crate::solvers::stepped;
-use crate::view::{Baked, Look, Renderer, Sources, Subject, Surface, read_picture};
+use crate::view::{Baked, Look, Renderer, Subject, Surface, read_picture};
 use crate::{Control, Engine, Fault, Result};
 
 const JPEG_QUALITY: u8 = 80;
@@ -151,7 +152,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     }
     // Colours would hide the surface that was asked for.
     graph.shot.node.take_if(|_| args.surface != Surface::Natural);
-    let program = graph.checked()?;
+    let program = crate::build::checked(&graph)?;
     let fault = |message| Fault::in_file(&args.graph.graph, message);
     args.check(program.world.is_planet()).map_err(fault)?;
     let name = args.node.clone().or_else(|| graph.first_shown(&program));
@@ -177,7 +178,8 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         let rows = portrait(&mut engine, program, sources, (&shot, look), args.size, &Control::default())?;
         return write_picture(&folder, &file, args.size, rows);
     }
-    let subject = Subject::evaluate(&mut engine, &program, sources, program.world.resolution - 1, &Control::default())?;
+    let subject =
+        crate::capture::evaluate(&mut engine, &program, sources, program.world.resolution - 1, &Control::default())?;
     let (look, mut renderer) =
         (args.look(&graph.shot, &subject), Renderer::new(&engine.gpu.device, &engine.gpu.queue)?);
     let heights_m = subject.heights_m();
@@ -193,7 +195,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let pictures = (1..=frames).map(|frame| {
         let steps = (end * u64::from(frame) / u64::from(frames)) as u32;
         simulation.step(&mut engine, steps - simulation.steps())?;
-        let mut subject = Subject::watch(&mut engine, &program, sources, &mut simulation)?;
+        let mut subject = crate::capture::watch(&mut engine, &program, sources, &mut simulation)?;
         // Tints and the block's foot follow the range of heights, and would drift as it grew.
         subject
             .land

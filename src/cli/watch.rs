@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 
 use super::{GraphArgs, tell, tell_error};
-use crate::watcher::{QUIET, Watcher};
+use crate::formats::watcher::{QUIET, Watcher};
 use crate::{Control, Error, Fault, Graph, Result};
 
 /// Runs until cancelled. A failed build is reported, and the watch goes on.

@@ -5,7 +5,7 @@ use glam::{Mat3, Vec2, Vec3};
 use super::mask::Mask;
 use super::picture::{Picture, SIDE};
 use super::{Plane, Role};
-use crate::color::Srgb;
+use crate::value::color::Srgb;
 
 /// Dark shapes wider than twice this, in sheet units, are taken for shadows.
 pub const WIDEST_PEN: f32 = SIDE as f32 / 45.0;

@@ -1,7 +1,7 @@
 //! A gradient from the colours of a photo.
 
 use super::Scan;
-use crate::color::{self, Gradient};
+use crate::value::color::{self, Gradient};
 
 const STOPS: usize = 12;
 /// A photo is shrunk to this many pixels a side, which also averages its noise away.

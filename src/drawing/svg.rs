@@ -5,7 +5,8 @@ use image::DynamicImage;
 use resvg::tiny_skia::{PathSegment, Pixmap, Point, Transform};
 use resvg::usvg::{self, Node, Paint, Tree};
 
-use crate::color::Srgb;
+use crate::base::text;
+use crate::value::color::Srgb;
 
 pub fn is_svg(bytes: &[u8]) -> bool {
     image::guess_format(bytes).is_err()
@@ -14,7 +15,7 @@ pub fn is_svg(bytes: &[u8]) -> bool {
 pub fn parse(bytes: &[u8]) -> Result<Tree, String> {
     let unknown =
         |cause: &dyn std::fmt::Display| format!("this is not a PNG, JPEG, BMP, WebP or SVG that can be read: {cause}");
-    let text = crate::syntax::decode(bytes.to_vec()).ok_or_else(|| unknown(&"it is none of them"))?;
+    let text = text::decode(bytes.to_vec()).ok_or_else(|| unknown(&"it is none of them"))?;
     // A drawing must not lead to other files, which no cache key would cover.
     let mut resolvers = usvg::Resolvers::default();
     resolvers.image_href.resolve_string = Box::new(|_, _, _| None);

@@ -171,7 +171,7 @@ impl Builder {
                 model.say(format!("The command is on the clipboard.{faulty}"));
             }
         });
-        if matches!(&self.result, Some(Err(error)) if error.to_string().contains("--overwrite-inputs")) {
+        if matches!(&self.result, Some(Err(error)) if error.kind() == Some(crate::FaultKind::OverwritesInput)) {
             ui.checkbox(&mut self.overwrite_inputs, "Write over the graph's inputs, this once");
         }
         self.outcome(ui);

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::Instant;
 
-use crate::watcher::{QUIET, Watcher};
+use crate::formats::watcher::{QUIET, Watcher};
 
 pub struct Changes {
     watcher: Option<Watcher>,

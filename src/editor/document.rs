@@ -141,8 +141,9 @@ mod tests {
     use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
+    use crate::base::embedded;
     use crate::graph::{Frame, node_of};
-    use crate::{Node, Value, World, catalog, embedded};
+    use crate::{Node, Value, World};
 
     /// An edit of `graph`, possible or not, chosen by four dice.
     fn edit(graph: &Graph, [which, a, b, c]: [usize; 4]) -> Edit {
@@ -155,7 +156,7 @@ mod tests {
         let param = pick(kind.iter().flat_map(|kind| &kind.params).map(|param| &param.name).collect(), c);
         let (parameter, position) = (pick(graph.parameters.keys().collect(), a), [b as f64 - 7.5, c as f64]);
         let text = ["plain", "a \"quote\" // and\n\\ a line", "$$5 ⛰\u{7}", "n_2"][c % 4].to_owned();
-        let new = &catalog::built_in()[a % catalog::built_in().len()].name;
+        let new = &crate::graph::built_in_kinds()[a % crate::graph::built_in_kinds().len()].name;
         match which {
             0 | 1 => Edit::Add { name: graph.free_name(new), node: Node::new(new), position },
             2 => Edit::Remove([node, other].into()),

@@ -11,8 +11,9 @@ use super::files::{Next, Purpose};
 use super::model::Selection;
 use super::viewport::Compare;
 use super::{Editor, inspector, seeds};
-use crate::color::Gradient;
+use crate::base::text;
 use crate::graph::Edit;
+use crate::value::color::Gradient;
 use crate::{Graph, formats, syntax};
 
 impl Editor {
@@ -27,7 +28,7 @@ impl Editor {
             let (path, is_ron) =
                 (file.path(), file.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron")));
             let is_manifest = || {
-                syntax::read_text(path)
+                text::read(path)
                     .ok()
                     .and_then(|text| syntax::parse(&text).ok())
                     .is_some_and(|root| root.peek("shader").is_some())

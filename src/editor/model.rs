@@ -81,7 +81,7 @@ impl Model {
         let mut kinds = self.kinds.borrow_mut();
         let graph = self.document.graph();
         if !kinds.contains_key(&node.kind) {
-            kinds.insert(node.kind.clone(), crate::catalog::find(&node.kind, graph.folder()).ok());
+            kinds.insert(node.kind.clone(), crate::graph::find_kind(&node.kind, graph.folder()).ok());
         }
         Some(graph.shaped(kinds[&node.kind].clone()?, node))
     }

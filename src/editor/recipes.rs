@@ -24,13 +24,16 @@ pub struct Outer {
 impl Model {
     /// The one selected node, if it is a recipe.
     pub fn selected_recipe(&self) -> Option<&str> {
-        self.only_selected().filter(|name| self.kind_named(name).is_some_and(|kind| kind.recipe().is_some()))
+        self.only_selected().filter(|name| self.kind_named(name).is_some_and(|kind| kind.is_recipe()))
     }
 
     /// The recipe of a node as its file has it. A built-in one is of no file.
     fn recipe_of(&self, node: &str) -> Result<Graph, String> {
-        let kind = self.kind_named(node).ok_or("its kind is unknown")?;
-        let mut graph = kind.recipe().ok_or("it is no recipe")?.graph.clone();
+        let outer = self.graph();
+        let name = &outer.nodes.get(node).ok_or("the node is gone")?.kind;
+        let found = crate::graph::Finder::default().find(name, outer.folder());
+        let found = found.map_err(|error| error.to_string())?;
+        let (kind, mut graph) = (found.kind, found.recipe.ok_or("it is not a recipe")?.graph.clone());
         if let Some(file) = graph.file().filter(|_| !kind.built_in) {
             return files::load(file).map_err(|error| error.to_string());
         }

@@ -6,7 +6,7 @@ use egui::Ui;
 
 use super::model::Model;
 use super::theme;
-use crate::error::bytes;
+use crate::base::error::bytes;
 use crate::gpu::{self, Budget, Limit};
 use crate::{Fault, Result, formats};
 

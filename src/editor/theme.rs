@@ -86,7 +86,7 @@ pub fn category_color(category: &str) -> Color32 {
     CATEGORIES.iter().find(|(name, _)| *name == category).map_or(Color32::from_rgb(52, 110, 108), |(_, color)| *color)
 }
 
-pub fn srgb([red, green, blue]: crate::color::Srgb) -> Color32 {
+pub fn srgb([red, green, blue]: crate::value::color::Srgb) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 

@@ -4,17 +4,17 @@ use std::cell::RefCell;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::memory::MemoryCache;
-use super::shelf::Shelf;
+use super::spill_store::SpillStore;
 use crate::gpu::{Evict, Share};
 
-/// Under a default budget the cache takes a quarter, or this if it is more. Old results are seldom used again, so they
+/// Under a default budget the cache takes a quarter, or this much if that is more. Old results are seldom used again, so they
 /// should not fill a large card that other programs need too.
 const LEAST_DEFAULT_CACHE_BYTES: u64 = 2 << 30;
 
 #[derive(Default)]
 pub struct Caches {
     pub memory: RefCell<MemoryCache>,
-    pub shelf: RefCell<Shelf>,
+    pub spill_store: RefCell<SpillStore>,
     pub keeps_results: bool,
 }
 
@@ -34,6 +34,6 @@ impl Caches {
 
 impl Evict for Caches {
     fn evict(&mut self) -> bool {
-        self.memory.get_mut().evict() || self.shelf.get_mut().clear()
+        self.memory.get_mut().evict() || self.spill_store.get_mut().clear()
     }
 }

@@ -1,7 +1,7 @@
 //! Results kept on disk, one file each, which any number of processes may share.
 //!
 //! A file is a header and then the samples, each behind a checksum that is keyed by the file's
-//! name. Files appear by renaming, and one that does not check out counts as missing.
+//! name. Files appear by renaming, and one that fails a checksum counts as missing.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -11,6 +11,7 @@ use std::time::SystemTime;
 use blake3::Hash;
 use rayon::prelude::*;
 
+use super::key_hasher::KeyHasher;
 use super::keys::ResultKey;
 use crate::formats::{Gate, Lock};
 use crate::solvers::journal::Ledgers;
@@ -25,7 +26,7 @@ pub struct DiskCache {
     pub capacity: u64,
 }
 
-/// An entry whose header is sound.
+/// An entry whose header has passed its checksum.
 pub struct Entry {
     file: File,
     path: PathBuf,
@@ -35,17 +36,17 @@ pub struct Entry {
     pub ledgers: Ledgers,
 }
 
-/// A result that could not be stored fails no build.
+/// A result that could not be stored is only a warning, and never fails a build.
 pub fn warning(stored: Result<()>) -> Option<String> {
     let error = stored.err().filter(|error| !matches!(error, Error::Cancelled))?;
     Some(format!("results were not cached on disk: {error}"))
 }
 
 fn name_of(key: ResultKey, grid: Grid) -> Hash {
-    blake3::hash(format!("{key:?} {grid:?}").as_bytes())
+    KeyHasher::default().hash(key.node).part(key.part).whole(key.cells).grid(grid).finish()
 }
 
-/// Fills `bytes` from `file`, if the checksum before them holds.
+/// Fills `bytes` from `file`, if they match the checksum that precedes them.
 fn read_checked(file: &mut File, name: &Hash, bytes: &mut [u8]) -> Option<()> {
     let mut sum = [0; blake3::OUT_LEN];
     file.read_exact(&mut sum).and_then(|()| file.read_exact(bytes)).ok()?;
@@ -111,7 +112,7 @@ impl DiskCache {
         staged?.put_in_place()
     }
 
-    /// Removes the least recently used entries beyond the capacity. Of other files, only a killed build's go.
+    /// Removes the least recently used entries beyond the capacity. Temporary files of killed builds go too, and no other file.
     pub fn trim(&self) {
         Gate::default().folder(&self.folder).tidy(["".as_ref()]);
         let mut entries = Vec::new();

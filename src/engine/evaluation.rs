@@ -1,163 +1,188 @@
-//! One evaluation, which may take many plans: one for each batch of targets, and one for each piece that they need.
+//! The one way in which a program is run: a queue of batches, worked off under a [`Policy`].
+//!
+//! A build asks for all its batches at once. A planet asks for one tile after another, and a simulation for its
+//! outputs after each step. After a cancellation or a failure, an evaluation resumes with what it has not delivered.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::VecDeque;
 
-use super::disk::{self, DiskCache};
-use super::keys::{self, Keyed, ResultKey};
-use super::memory::{MemoryCache, record};
+use super::Engine;
+use super::caches::Caches;
+use super::executor::Executor;
+use super::forecast;
+use super::keys::Keys;
+use super::memory::{MemoryCache, Product};
 use super::plan::{Plan, Step};
-use super::run::{Deliver, Run};
-use super::shelf::{Future, Shelf};
-use crate::gpu::Gpu;
-use crate::graph::Program;
-use crate::solvers::Part;
-use crate::solvers::journal::Ledgers;
-use crate::{Control, Error, NodeReport, Result};
+use super::policy::{Caching, Policy, Sharing};
+use super::run::{Deliver, Solve};
+use crate::gpu::{self, Field};
+use crate::graph::{Program, Wire};
+use crate::solvers::{self, Job, Part};
+use crate::{Control, Grid, Result};
 
-pub struct Evaluation<'a> {
-    pub gpu: &'a mut Gpu,
-    pub memory: &'a RefCell<MemoryCache>,
-    pub disk: Option<&'a DiskCache>,
-    pub shelf: &'a RefCell<Shelf>,
-    pub program: &'a Program,
-    pub keys: &'a [Option<Keyed>],
-    pub control: &'a Control,
-    pub in_pieces: bool,
-    /// Whether other processes need the same pieces. Each is then made by one, and kept in the disk cache.
-    pub shares_pieces: bool,
-    /// The share of the whole that is done.
-    pub done: f32,
-    /// By node and cells.
-    pub rows: BTreeMap<(usize, u32), NodeReport>,
-    pub warnings: Vec<String>,
+pub struct Evaluation<'p> {
+    program: Cow<'p, Program>,
+    keys: Keys,
+    policy: Policy,
+    /// The targets that have not been delivered, by batch. Each has its position among all the targets asked for.
+    pending: VecDeque<Vec<(usize, Step)>>,
+    /// How many batches were asked for, including those that are done.
+    batch_count: usize,
+    /// Results that the caller has supplied. They are used instead of running their steps, and never evicted.
+    held: MemoryCache,
 }
 
-/// A piece that some batches need.
-pub struct Foreseen {
-    pub step: Step,
-    pub future: Future,
-}
-
-/// Every piece that the batches need, each after those that it is made from. A piece is made for the first
-/// batch that needs it, so that is when its own pieces are needed.
-pub fn foresee(program: &Program, batches: &[Vec<Step>]) -> Vec<Foreseen> {
-    type Known = HashMap<(usize, Part, u32), usize>;
-    fn visit(program: &Program, plan: &Plan, batch: usize, known: &mut Known, pieces: &mut Vec<Foreseen>) {
-        for taken in plan.shelved() {
-            let step = taken.piece(program);
-            let name = (step.node, step.part, step.grid.cells);
-            if !known.contains_key(&name) {
-                let plan = Plan::new(program, &[step], true);
-                visit(program, &plan, batch, known, pieces);
-                known.insert(name, pieces.len());
-                pieces.push(Foreseen { step, future: Future::default() });
-            }
-            let future = &mut pieces[known[&name]].future;
-            future.last_batch = batch;
-            future.planes |= if let Part::BlockPlane(_, plane) = taken.part { 1 << plane } else { u32::MAX };
-        }
-    }
-    let (mut known, mut pieces) = (Known::new(), Vec::new());
-    for (batch, targets) in batches.iter().enumerate() {
-        visit(program, &Plan::new(program, targets, true), batch, &mut known, &mut pieces);
-    }
-    pieces
-}
-
-impl Evaluation<'_> {
-    /// Tells the shelf what is to come. Two nodes that are alike share their pieces.
-    pub fn expect(&mut self, pieces: &[Foreseen]) {
-        for piece in pieces {
-            let mut shelf = self.shelf.borrow_mut();
-            let future = shelf.futures.entry(keys::of_step(self.keys, &piece.step)).or_default();
-            future.last_batch = future.last_batch.max(piece.future.last_batch);
-            future.planes |= piece.future.planes;
-        }
+impl<'p> Evaluation<'p> {
+    /// Prepares to evaluate `wires` and anything upstream of them. This reads and hashes the files that they depend on.
+    pub fn new(
+        engine: &Engine,
+        program: Cow<'p, Program>,
+        wires: impl IntoIterator<Item = Wire>,
+        policy: Policy,
+    ) -> Result<Self> {
+        let used = program.upstream_of(wires.into_iter().map(|wire| program.real(wire).node));
+        let keys = Keys::new(&program, &used, &gpu::describe(&engine.gpu.info), &engine.files)?;
+        Ok(Self { program, keys, policy, pending: VecDeque::new(), batch_count: 0, held: MemoryCache::unlimited() })
     }
 
-    /// Runs the plan for `targets`, which is `share` of the whole evaluation, after making the pieces that it lacks.
-    pub fn run(&mut self, plan: &Plan, share: f32, deliver: &mut Deliver<'_>) -> Result<()> {
-        self.check_limits(plan)?;
-        let mut pinned = Vec::new();
-        let Self { program, keys, memory, disk, shelf, control, in_pieces, done, .. } = *self;
-        let keeps_below = if in_pieces { 0 } else { u32::MAX };
-        let run = Run { program, plan, keys, memory, disk, shelf, control, keeps_below, span: [done, share] };
-        // Making a piece may evict a result that was cached, and the plan then needs more.
-        let schedule = loop {
-            let schedule = run.schedule();
-            let taken = schedule.order.iter().map(|step| &plan.steps[*step]).filter(|step| step.is_shelved);
-            let missing: Vec<_> = taken
-                .map(|step| step.piece(program))
-                .filter(|piece| !pinned.contains(&keys::of_step(keys, piece)))
-                .collect();
-            if missing.is_empty() {
-                break schedule;
-            }
-            drop(schedule);
-            for piece in missing {
-                let key = keys::of_step(keys, &piece);
-                self.make(piece, key)?;
-                shelf.borrow_mut().pin(key, 1);
-                pinned.push(key);
-            }
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Replaces the queue with these batches. Their targets are numbered from 0, through all batches in order.
+    pub fn ask(&mut self, batches: &[Vec<(Wire, Grid)>]) -> &mut Self {
+        let step = |&(wire, grid): &(Wire, Grid)| match self.policy.caching {
+            Caching::Bypassed => Step::output(&self.program.world, self.program.real(wire), grid),
+            _ => Step::cacheable_output(&self.program, wire, grid),
         };
-        let room = self.gpu.share.bytes().saturating_sub(plan.peak_bytes(program));
-        let is_strict = self.gpu.share.strict_limit().is_some();
+        let mut numbers = 0..;
+        self.pending = batches
+            .iter()
+            .map(|targets| targets.iter().map(step).zip(&mut numbers).map(|(step, number)| (number, step)).collect())
+            .collect();
+        self.batch_count = batches.len();
+        self
+    }
 
-        let (mut rows, warnings) = (BTreeMap::new(), &mut self.warnings);
-        let result = record(self.gpu, memory, control, |recorder| {
-            match shelf.borrow_mut().make_room(recorder, room) {
-                // A temporary file could not be written. The card may still hold more than the default budget.
-                Err(Error::Faults(_)) if !is_strict => {}
-                result => result?,
+    /// Runs the queued batches in order, and adds to the engine's report. A block that several need is computed once.
+    pub fn resume(&mut self, engine: &mut Engine, control: &Control, deliver: &mut Deliver<'_>) -> Result<()> {
+        self.resume_with(engine, control, &mut solvers::run, deliver)
+    }
+
+    /// Supplies the result of a step, which [`release`](Self::release) withdraws.
+    pub(super) fn hold(&mut self, step: &Step, fields: Vec<Field>) {
+        self.held.insert(self.keys.of_step(step), Product { fields, ledgers: Default::default() });
+    }
+
+    pub(super) fn is_held(&mut self, step: &Step) -> bool {
+        self.held.get(self.keys.of_step(step), step.grid).is_some()
+    }
+
+    pub(super) fn release(&mut self, step: &Step) {
+        self.held.remove(self.keys.of_step(step));
+    }
+
+    /// Runs all that `step` needs, and then calls `work` on its job instead of solving it.
+    pub(super) fn with_job<T>(
+        &mut self,
+        engine: &mut Engine,
+        control: &Control,
+        step: Step,
+        mut work: impl FnMut(&mut Job<'_, '_>) -> Result<T>,
+    ) -> Result<T> {
+        (self.pending, self.batch_count) = ([vec![(0, step)]].into(), 1);
+        let (name, mut result) = (self.program.nodes[step.node].name.clone(), None);
+        let solve = &mut |job: &mut Job<'_, '_>| {
+            if (job.part, &job.context.node.name) != (step.part, &name) {
+                return solvers::run(job);
             }
-            run.execute(schedule, recorder, &mut rows, warnings, deliver)
-        });
-        pinned.into_iter().for_each(|key| shelf.borrow_mut().pin(key, -1));
-        for (name, row) in rows {
-            self.rows.entry(name).and_modify(|known| known.add(row.clone())).or_insert(row);
+            result = Some(work(job)?);
+            Ok(Vec::new())
+        };
+        self.resume_with(engine, control, solve, &mut |_, _, _| Ok(()))?;
+        Ok(result.expect("a target that is neither cached nor held is run"))
+    }
+
+    fn resume_with(
+        &mut self,
+        engine: &mut Engine,
+        control: &Control,
+        solve: &mut Solve<'_>,
+        deliver: &mut Deliver<'_>,
+    ) -> Result<()> {
+        let steps_of = |targets: &Vec<(usize, Step)>| targets.iter().map(|(_, step)| *step).collect();
+        let batches: Vec<Vec<Step>> = self.pending.iter().map(steps_of).collect();
+        let Some(first) = batches.first() else { return Ok(()) };
+        let (program, policy) = (&*self.program, self.policy);
+        let (mut is_long, mut in_blocks) = (false, false);
+        if policy.waits {
+            let whole = Plan::new(program, first, false);
+            self.report_remarks(engine, &whole)?;
+            // Only now are the last evaluation's files dropped, so those that have not changed were not decoded again.
+            engine.files = self.keys.files();
+            let is_tight = whole.peak_bytes(program) > engine.gpu.share.bytes();
+            is_long = batches.len() > 1 || policy.sharing != Sharing::Off || is_tight;
+            in_blocks = is_long || whole.stored().next().is_some();
+            engine.gpu.repeats_itself = is_long;
         }
-        self.done += share;
+        let caches = Caches::lock(&engine.caches, &engine.gpu.share);
+        let held = RefCell::new(std::mem::take(&mut self.held));
+        let share = 1.0 / self.batch_count as f32;
+        let mut executor = Executor {
+            gpu: &mut engine.gpu,
+            caches: &caches,
+            held: &held,
+            disk: engine.disk.as_ref().filter(|_| policy.waits),
+            program,
+            keys: &self.keys,
+            policy,
+            control,
+            solve,
+            in_blocks,
+            done: share * (self.batch_count - batches.len()) as f32,
+            rows: Default::default(),
+            warnings: Vec::new(),
+        };
+        let blocks = if is_long { forecast::needed_blocks(program, &batches) } else { Vec::new() };
+        for block in &blocks {
+            caches.spill_store.borrow_mut().expect(self.keys.of_step(&block.step), block.demand);
+        }
+        let result = if policy.sharing == Sharing::Prepare {
+            let is_coarse = |step: &Step| step.part == Part::State || step.grid.cells <= program.world.whole_cells();
+            blocks.iter().map(|block| block.step).filter(is_coarse).try_for_each(|step| executor.make_block(step))
+        } else {
+            batches.iter().enumerate().try_for_each(|(batch, targets)| {
+                let pending = &mut self.pending[0];
+                let numbers: Vec<_> = pending.iter().map(|(number, _)| *number).collect();
+                executor.run(targets, share, &mut |recorder, target, fields| {
+                    deliver(recorder, numbers[target], fields)?;
+                    pending.retain(|(number, _)| *number != numbers[target]);
+                    Ok(())
+                })?;
+                self.pending.pop_front();
+                caches.spill_store.borrow_mut().finish_batch(batch);
+                Ok(())
+            })
+        };
+        let Executor { rows, warnings, .. } = executor;
+        engine.report.add_rows(rows.into_values());
+        engine.report.remark(Vec::new(), warnings);
+        caches.spill_store.borrow_mut().tidy(caches.memory.borrow().capacity / 2);
+        self.held = held.into_inner();
         result
     }
 
-    /// Puts a piece on the shelf, unless it is there.
-    pub fn make(&mut self, piece: Step, key: ResultKey) -> Result<()> {
-        if self.shelf.borrow().holds(key) {
-            return Ok(());
-        }
-        let shared = self.disk.filter(|_| self.shares_pieces);
-        // A piece is locked before those that it is made from, so no two processes wait for each other.
-        let _lock = shared.filter(|disk| disk.open(key, piece.grid).is_none()).map(|disk| disk.lock(key, piece.grid));
-        let mut made = Vec::new();
-        self.run(&Plan::new(self.program, &[piece], true), 0.0, &mut |_, _, fields| {
-            made = fields;
-            Ok(())
-        })?;
-        // A damaged entry has been removed by now.
-        if let Some(disk) = shared.filter(|disk| disk.open(key, piece.grid).is_none()) {
-            let stored = record(self.gpu, self.memory, self.control, |recorder| {
-                let planes: Vec<_> =
-                    made.iter().map(|field| recorder.download(field, piece.grid)).collect::<Result<_>>()?;
-                disk.store(key, piece.grid, Ledgers::default(), &planes)
-            });
-            disk.trim();
-            self.warnings.extend(disk::warning(stored));
-        }
-        self.shelf.borrow_mut().put(key, made);
-        Ok(())
-    }
-
-    fn check_limits(&self, plan: &Plan) -> Result<()> {
-        let limit = self.gpu.limits.max_texture_dimension_2d;
-        let Some(step) = plan.steps.node_weights().find(|step| step.grid.size.iter().any(|side| *side > limit)) else {
-            return Ok(());
+    /// Adds what the nodes have to say about their files and settings to the report.
+    fn report_remarks(&self, engine: &mut Engine, plan: &Plan) -> Result<()> {
+        let is_used_as_land = |node: usize| {
+            let mut steps = plan.steps.node_weights().filter(|step| step.node == node).peekable();
+            // A node that only blocks read is not in the plan.
+            steps.peek().is_none() || steps.any(|step| step.part == Part::Output(0))
         };
-        let [width, height] = step.grid.size;
-        let message = format!(
-            "it needs {width} x {height} samples, past this adapter's limit of {limit} a side; lower the resolution"
-        );
-        Err(self.program.nodes[step.node].place.saying(message).into())
+        let files_of = |node: usize| self.keys.get(node).map(|keyed| &*keyed.files);
+        let [notes, warnings] = solvers::remarks(&self.program, &files_of, &is_used_as_land)?;
+        engine.report.remark(notes, warnings);
+        Ok(())
     }
 }

@@ -1,33 +1,39 @@
-//! Content keys. A node's key stands for everything that its results depend on, and for nothing
-//! else: not its name, its place in the file, or the window that is asked for.
+//! Cache keys. A node's key is a hash of everything that its results depend on. It does not depend on the node's
+//! name, its place in the file, or the window that is asked for.
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use blake3::{Hash, Hasher};
+use blake3::Hash;
 
+use super::key_hasher::KeyHasher;
 use super::plan::Step;
+use crate::Result;
+use crate::base::embedded;
 use crate::catalog::ParamType;
 use crate::drawing::Strokes;
 use crate::formats::read::SourceFile;
 use crate::graph::Program;
-use crate::solvers::{self, Imported, Part, Site};
-use crate::{Result, World, embedded};
+use crate::solvers::{self, Imported, NodeContext, Part};
 
 /// A node's files, by parameter.
 pub type Files = Arc<HashMap<String, Imported>>;
 
+/// The keys of one node.
 pub struct Keyed {
     pub key: Hash,
-    /// The key of its hidden state, which a draft shares with the real thing.
+    /// The key of its hidden state, which is the same for a draft and for the full result.
     pub state: Hash,
-    /// The key without the node's strokes.
+    /// The key that it would have without its brush strokes.
     pub stem: Hash,
     pub files: Files,
 }
 
-/// One part of a node on one lattice. All windows agree, so any that is large enough will do.
+/// The keys of the nodes that an evaluation uses, by position in the program.
+pub struct Keys(Vec<Option<Keyed>>);
+
+/// One part of a node on one lattice. Windows agree to the bit, so any cached window that is large enough will do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ResultKey {
     pub node: Hash,
@@ -35,74 +41,82 @@ pub struct ResultKey {
     pub cells: u32,
 }
 
-pub fn of_node(keys: &[Option<Keyed>], node: usize) -> &Keyed {
-    keys[node].as_ref().expect("every node upstream of a target has a key")
+/// The key of a node with some strokes, from its stem and the hash of those strokes.
+pub fn with_strokes(stem: Hash, strokes: Hash) -> Hash {
+    KeyHasher::default().hash(stem).hash(strokes).finish()
 }
 
-pub fn of_step(keys: &[Option<Keyed>], step: &Step) -> ResultKey {
-    let keyed = of_node(keys, step.node);
-    let node = if step.part.is_output() { keyed.key } else { keyed.state };
-    ResultKey { node, part: step.part, cells: step.grid.cells }
-}
-
-pub fn joined(first: Hash, second: Hash) -> Hash {
-    Hasher::new().update(first.as_bytes()).update(second.as_bytes()).finalize()
-}
-
-/// The key of each node that is `used`. Files decoded `earlier` under the same key are kept.
-pub fn of(
-    program: &Program,
-    used: &[bool],
-    adapter: &str,
-    earlier: &HashMap<Hash, Files>,
-) -> Result<Vec<Option<Keyed>>> {
-    let world = &program.world;
-    let mut common = Hasher::new();
-    common.update(embedded::SOURCE_HASH.as_bytes());
-    common.update(format!("{adapter:?} {:?}", World { resolution: 0, seed: 0, ..*world }).as_bytes());
-    let mut keys: Vec<Option<Keyed>> = Vec::new();
-    for (node, &used) in program.nodes.iter().zip(used) {
-        if !used {
-            keys.push(None);
-            continue;
+impl Keys {
+    /// The keys of the nodes that are `used`. Files that were decoded `earlier` under the same key are reused.
+    pub fn new(program: &Program, used: &[bool], adapter: &str, earlier: &HashMap<Hash, Files>) -> Result<Self> {
+        let mut common = KeyHasher::default();
+        common.hash(*embedded::SOURCE_HASH).text(adapter).world(&program.world);
+        let mut keys = Self(Vec::new());
+        for (node, &is_used) in program.nodes.iter().zip(used) {
+            let context = NodeContext::new(&program.world, node);
+            let keyed = is_used.then(|| keys.for_node(context, common.clone(), earlier)).transpose()?;
+            keys.0.push(keyed);
         }
-        let site = Site { world, node };
+        Ok(keys)
+    }
+
+    fn for_node(
+        &self,
+        context: NodeContext<'_>,
+        mut hasher: KeyHasher,
+        earlier: &HashMap<Hash, Files>,
+    ) -> Result<Keyed> {
+        let node = context.node;
         let (mut files, mut strokes) = (HashMap::new(), Vec::new());
-        let lattice = solvers::for_node(node).own_lattice(site);
-        let mut facts = vec![format!("{} {lattice:?} {}", node.kind.hash, node.bypassed)];
+        let lattice = solvers::for_node(node).own_lattice(context);
+        hasher.hash(node.kind.hash).whole(node.bypassed).text(&node.any_means.name());
+        hasher.optional(lattice, KeyHasher::whole);
         for (param, value) in node.kind.params.iter().zip(&node.values) {
-            facts.push(match (param.param_type, param.file(value)) {
-                (ParamType::Strokes, _) => {
-                    strokes.extend(Strokes::read(value).map(|list| list.hash_of(list.count())));
-                    continue;
-                }
-                (_, Some(_)) if node.bypassed => continue,
+            match (param.param_type, param.file(value)) {
+                (ParamType::Strokes, _) => strokes.extend(Strokes::read(value).map(|list| list.hash_of(list.count()))),
+                (_, Some(_)) if node.bypassed => {}
                 (_, Some(path)) => {
-                    let file =
-                        SourceFile::read(Path::new(path)).map_err(|error| error.at(&node.fault_in(&param.name, "")))?;
-                    files.entry(param.name.clone()).or_insert(Imported::new(file)).file.hash.to_string()
+                    let file = SourceFile::read(Path::new(path));
+                    let file = file.map_err(|error| error.at(&node.fault_in(&param.name, "")))?;
+                    hasher.hash(file.hash);
+                    files.insert(param.name.clone(), Imported::new(file));
                 }
-                (ParamType::Seed, _) => site.mixed_seed(value).to_string(),
-                _ => value.to_string(),
-            });
+                (ParamType::Seed, _) => _ = hasher.whole(context.mixed_seed(value)),
+                _ => _ = hasher.value(value),
+            }
         }
         // A user's shader may call the noise library without a seed of its own.
         if !node.kind.built_in {
-            facts.push(site.mixed_seed(&0.into()).to_string());
+            hasher.whole(context.mixed_seed(&0.into()));
         }
-        facts.push(node.any_means.name());
         for wire in &node.inputs {
-            facts.push(format!("{:?}", wire.and_then(|wire| Some((keys[wire.node].as_ref()?.key, wire.output)))));
+            let source = wire.and_then(|wire| Some((self.get(wire.node)?.key, wire.output as u64)));
+            hasher.optional(source, |hasher, (key, output)| hasher.hash(key).whole(output));
         }
-        let stem = common.clone().update(facts.join("\n").as_bytes()).finalize();
-        let state = strokes.into_iter().fold(stem, joined);
-        let key = if node.draft && lattice.is_some() { blake3::hash(state.as_bytes()) } else { state };
-        keys.push(Some(Keyed {
-            key,
-            state,
-            stem,
-            files: earlier.get(&key).cloned().unwrap_or_else(|| Arc::new(files)),
-        }));
+        let stem = hasher.finish();
+        let state = strokes.into_iter().fold(stem, with_strokes);
+        let is_draft = node.draft && lattice.is_some();
+        let key = if is_draft { KeyHasher::default().hash(state).text("draft").finish() } else { state };
+        Ok(Keyed { key, state, stem, files: earlier.get(&key).cloned().unwrap_or_else(|| Arc::new(files)) })
     }
-    Ok(keys)
+
+    pub fn get(&self, node: usize) -> Option<&Keyed> {
+        self.0[node].as_ref()
+    }
+
+    pub fn of_node(&self, node: usize) -> &Keyed {
+        self.get(node).expect("every node upstream of a target has a key")
+    }
+
+    pub fn of_step(&self, step: &Step) -> ResultKey {
+        let keyed = self.of_node(step.node);
+        let node = if step.part.is_output() { keyed.key } else { keyed.state };
+        ResultKey { node, part: step.part, cells: step.grid.cells }
+    }
+
+    /// The files of the nodes that have any, by key.
+    pub fn files(&self) -> HashMap<Hash, Files> {
+        let with_files = self.0.iter().flatten().filter(|keyed| !keyed.files.is_empty());
+        with_files.map(|keyed| (keyed.key, keyed.files.clone())).collect()
+    }
 }

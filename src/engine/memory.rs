@@ -37,7 +37,11 @@ pub struct MemoryCache {
 }
 
 impl MemoryCache {
-    /// A result that holds `grid`, and perhaps more.
+    pub fn unlimited() -> Self {
+        Self { capacity: u64::MAX, ..Self::default() }
+    }
+
+    /// A cached window that covers `grid`.
     pub fn get(&mut self, key: ResultKey, grid: Grid) -> Option<&mut Product> {
         let (used, product) =
             self.entries.get_mut(&key)?.iter_mut().find(|(_, product)| product.grid().contains(&grid))?;
@@ -83,7 +87,7 @@ impl MemoryCache {
     }
 }
 
-/// Records `work`, for which cached results make room. What the device reports meanwhile becomes an error.
+/// Records `work`, evicting cached results when it needs memory. Any error that the device reports meanwhile is returned.
 pub fn record<T>(
     gpu: &mut Gpu,
     memory: &RefCell<MemoryCache>,
@@ -94,7 +98,7 @@ pub fn record<T>(
     guarded(&device, || work(&mut Recorder::new(gpu, control, &evict)))
 }
 
-/// A brush node's canvases, under the keys that its state would have with just those strokes.
+/// A brush node's canvases, each cached under the key that the node would have with only the strokes so far.
 pub struct Canvases<'a> {
     pub memory: &'a RefCell<MemoryCache>,
     pub stem: blake3::Hash,
@@ -104,7 +108,7 @@ pub struct Canvases<'a> {
 
 impl Canvases<'_> {
     fn key(&self, strokes: blake3::Hash) -> ResultKey {
-        ResultKey { node: keys::joined(self.stem, strokes), part: self.part, cells: self.grid.cells }
+        ResultKey { node: keys::with_strokes(self.stem, strokes), part: self.part, cells: self.grid.cells }
     }
 }
 

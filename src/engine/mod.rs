@@ -1,39 +1,42 @@
 //! Evaluation: planning, scheduling and caching.
 
-mod batches;
 mod caches;
 mod disk;
 mod evaluation;
+mod executor;
+pub(crate) mod forecast;
+mod key_hasher;
 mod keys;
 mod memory;
 mod options;
 mod plan;
-mod remarks;
+mod policy;
 mod report;
 mod run;
-mod shelf;
 mod simulation;
-mod stream;
+mod spill_store;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-pub(crate) use batches::Sharing;
+pub(crate) use evaluation::Evaluation;
+pub(crate) use key_hasher::KeyHasher;
 pub use options::{Cache, EngineOptions};
-pub use report::{Ledger, NodeReport, Report, Status};
+pub(crate) use policy::{Policy, Sharing};
+pub use report::{NodeReport, Report, Status};
 pub use simulation::Simulation;
-pub(crate) use stream::Stream;
 
 use self::caches::Caches;
 use self::disk::DiskCache;
-use self::keys::{Files, ResultKey};
+use self::keys::{Files, Keys, ResultKey};
 use crate::gpu::{self, Budget, Evict, Field, Gpu, Limit, Readback, Recorder, Started};
 use crate::graph::{Program, Resolved, Wire};
-use crate::solvers::Part;
+use crate::solvers::{self, Part};
 use crate::world::RESOLUTIONS;
 use crate::{Control, Error, Fault, Graph, Grid, Result};
 
@@ -76,7 +79,7 @@ impl Engine {
     ) -> Result<Self> {
         let mut caches = Caches { keeps_results: cache != Cache::Off, ..Caches::default() };
         let folder = if let Cache::Disk(folder) = cache { Some(folder) } else { None };
-        caches.shelf.get_mut().folder = folder.clone();
+        caches.spill_store.get_mut().folder = folder.clone();
         let caches = Arc::new(Mutex::new(caches));
         Ok(Self {
             gpu: Gpu::new(device, queue, budget.join(weight, caches.clone()))?,
@@ -103,7 +106,7 @@ impl Engine {
     /// The samples equal those of the whole world at that resolution, bit for bit.
     pub fn evaluate_on(&mut self, graph: &Graph, output: &str, grid: Grid, control: &Control) -> Result<Field> {
         let started = Instant::now();
-        let program = graph.checked()?;
+        let program = solvers::diagnosed(graph).unless_faulty()?;
         let fault = |message| Fault { file: graph.file().map(Into::into), ..Fault::new(message) };
         let wire = program.wire(output).map_err(fault)?;
         if program.port_type(wire).is_picture() {
@@ -155,6 +158,25 @@ impl Engine {
         }
     }
 
+    /// Evaluates the inputs of a time-stepped node, and returns its simulation before the first step.
+    pub fn simulate(&mut self, graph: &Graph, node: &str) -> Result<Simulation> {
+        let program = solvers::diagnosed(graph).unless_faulty()?;
+        let fault = |message| Fault { file: graph.file().map(Into::into), ..Fault::new(message) };
+        let node = program.real(program.wire(node).map_err(fault)?).node;
+        self.simulate_on(&program, node, program.world.grid(program.world.resolution), &Control::default())
+    }
+
+    /// The same, with outputs on `grid`.
+    pub(crate) fn simulate_on(
+        &mut self,
+        program: &Program,
+        node: usize,
+        grid: Grid,
+        control: &Control,
+    ) -> Result<Simulation> {
+        Simulation::start(self, program, node, grid, control)
+    }
+
     /// What the last evaluation or build did.
     pub fn report(&self) -> &Report {
         &self.report
@@ -180,7 +202,7 @@ impl Engine {
         self.report.peak_gpu_bytes = self.gpu.pool.take_peak();
     }
 
-    /// The planes of each target, holding at least its grid. Starts a new report.
+    /// The planes of each target, which cover at least its grid. Starts a new report.
     pub(crate) fn run(
         &mut self,
         program: &Program,
@@ -195,7 +217,7 @@ impl Engine {
         Ok(fields)
     }
 
-    /// The same, handing each target over by its position as soon as its work is recorded.
+    /// The same, but each target is delivered, with its position, as soon as its work is recorded.
     pub(crate) fn run_each(
         &mut self,
         program: &Program,
@@ -204,8 +226,9 @@ impl Engine {
         deliver: &mut run::Deliver<'_>,
     ) -> Result<()> {
         self.start_report();
-        let deliver = &mut |recorder: &mut Recorder<'_>, _, target, fields| deliver(recorder, target, fields);
-        self.run_batches(program, &[targets.to_vec()], Sharing::Off, control, deliver)
+        let wires = targets.iter().map(|(wire, _)| *wire);
+        let mut evaluation = Evaluation::new(self, Cow::Borrowed(program), wires, Policy::COMPLETE)?;
+        evaluation.ask(&[targets.to_vec()]).resume(self, control, deliver)
     }
 
     pub(crate) fn start_report(&mut self) {
@@ -217,7 +240,7 @@ impl Engine {
         self.disk.as_ref().map(|disk| disk.folder.as_path())
     }
 
-    /// For each of the `exports`, what stands for all that its inputs depend on, with the adapter or without.
+    /// For each export, a hash of everything that its inputs depend on. The adapter is included only if asked for.
     pub(crate) fn fingerprints(
         &self,
         program: &Program,
@@ -227,16 +250,19 @@ impl Engine {
         let wires = |node: &&Resolved| node.inputs.iter().flatten().map(|wire| program.real(*wire)).collect::<Vec<_>>();
         let adapter = if with_adapter { gpu::describe(&self.gpu.info) } else { String::new() };
         let used = program.upstream_of(exports.iter().flat_map(wires).map(|wire| wire.node));
-        let keys = keys::of(program, &used, &adapter, &self.files)?;
+        let keys = Keys::new(program, &used, &adapter, &self.files)?;
         let fingerprint = |wires: Vec<Wire>| {
-            let facts: Vec<_> = wires.iter().map(|wire| (keys::of_node(&keys, wire.node).key, wire.output)).collect();
-            blake3::hash(format!("{facts:?} {}", program.world.resolution).as_bytes())
+            let mut hasher = KeyHasher::default();
+            for wire in wires {
+                hasher.hash(keys.of_node(wire.node).key).whole(wire.output as u64);
+            }
+            hasher.whole(program.world.resolution).finish()
         };
         Ok(exports.iter().map(wires).map(fingerprint).collect())
     }
 
     /// Whether the whole of `wire` on the lattice with `cells` is in GPU memory already.
-    pub(crate) fn holds(&mut self, program: &Program, wire: Wire, cells: u32) -> bool {
+    pub(crate) fn is_cached(&mut self, program: &Program, wire: Wire, cells: u32) -> bool {
         let wire = program.real(wire);
         self.key_of(program, wire.node).is_some_and(|node| {
             let key = ResultKey { node, part: Part::Output(wire.output), cells };
@@ -244,10 +270,11 @@ impl Engine {
         })
     }
 
-    /// What stands for all that a node's results depend on, unless a file that it needs cannot be read.
+    /// The node's cache key, unless a file that it needs cannot be read.
     pub(crate) fn key_of(&self, program: &Program, node: usize) -> Option<blake3::Hash> {
-        let keys = keys::of(program, &program.upstream_of([node]), &gpu::describe(&self.gpu.info), &self.files).ok()?;
-        Some(keys[node].as_ref()?.key)
+        let keys =
+            Keys::new(program, &program.upstream_of([node]), &gpu::describe(&self.gpu.info), &self.files).ok()?;
+        Some(keys.get(node)?.key)
     }
 }
 

@@ -7,7 +7,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use crate::graph::{Program, Wire};
-use crate::solvers::{self, Need, Part, Site};
+use crate::solvers::{self, Need, NodeContext, Part};
 use crate::{Grid, World};
 
 #[derive(Debug, Clone, Copy)]
@@ -15,26 +15,34 @@ pub struct Step {
     pub node: usize,
     pub part: Part,
     pub grid: Grid,
-    /// Whether it is taken from a piece on the shelf, which a plan of its own has made.
-    pub is_shelved: bool,
+    /// Whether it is read from a block in the spill store, which a separate plan has computed.
+    pub is_stored: bool,
 }
 
 impl Step {
     pub fn output(world: &World, wire: Wire, grid: Grid) -> Self {
-        Self { node: wire.node, part: Part::agreed(world, wire.output, grid), grid, is_shelved: false }
+        Self { node: wire.node, part: Part::agreed(world, wire.output, grid), grid, is_stored: false }
     }
 
-    pub fn site<'a>(&self, program: &'a Program) -> Site<'a> {
-        Site { world: &program.world, node: &program.nodes[self.node] }
+    /// An output on `grid`, widened to the whole level if `grid` is the export grid. That adds at most one row, and the
+    /// cached result then answers every later request.
+    pub fn cacheable_output(program: &Program, wire: Wire, grid: Grid) -> Self {
+        let world = &program.world;
+        let grid = if grid == world.grid(grid.resolution()) { world.whole(grid.cells) } else { grid };
+        Self::output(world, program.real(wire), grid)
     }
 
-    /// The step that makes the piece which this one is taken from.
-    pub fn piece(&self, program: &Program) -> Self {
-        let (part, grid) = match (self.part, self.site(program).blocks(self.grid.cells)) {
+    pub fn context<'a>(&self, program: &'a Program) -> NodeContext<'a> {
+        NodeContext::new(&program.world, &program.nodes[self.node])
+    }
+
+    /// The step that computes the block from which this one is read.
+    pub fn block(&self, program: &Program) -> Self {
+        let (part, grid) = match (self.part, self.context(program).blocks(self.grid.cells)) {
             (Part::BlockPlane(block, _), Some(blocks)) => (Part::Block(block), blocks.kept(block)),
             _ => (Part::State, program.world.solved_whole(self.grid.cells)),
         };
-        Self { part, grid, is_shelved: false, ..*self }
+        Self { part, grid, is_stored: false, ..*self }
     }
 }
 
@@ -45,55 +53,55 @@ pub struct Plan {
     pub targets: Vec<NodeIndex>,
 }
 
-enum Asker {
+enum Requester {
     Target(usize),
     Step(NodeIndex, Need),
 }
 
 /// The requests for one node. Outputs come before states and fine before coarse, so that all
 /// requests for a part are known by the time it is expanded.
-type Requests = BTreeMap<(bool, Reverse<u32>, Part), Vec<(Grid, Asker)>>;
+type Requests = BTreeMap<(bool, Reverse<u32>, Part), Vec<(Grid, Requester)>>;
 
 impl Plan {
-    /// Blocks are always taken from the shelf. With `in_pieces`, so are whole states, unless they are the targets.
-    pub fn new(program: &Program, targets: &[Step], in_pieces: bool) -> Self {
-        Self::pruned(program, targets, in_pieces, |_| false)
+    /// Blocks are always read from the spill store. With `in_blocks`, so are whole states, unless they are the targets.
+    pub fn new(program: &Program, targets: &[Step], in_blocks: bool) -> Self {
+        Self::pruned(program, targets, in_blocks, |_| false)
     }
 
-    /// Without what only cached steps need. It must be scheduled before anything is evicted.
-    pub fn pruned(program: &Program, targets: &[Step], in_pieces: bool, is_cached: impl Fn(&Step) -> bool) -> Self {
+    /// The same plan without the steps that only cached steps need. It must be scheduled before anything is evicted.
+    pub fn pruned(program: &Program, targets: &[Step], in_blocks: bool, is_cached: impl Fn(&Step) -> bool) -> Self {
         let mut plan = Self { steps: DiGraph::new(), targets: vec![NodeIndex::end(); targets.len()] };
         let mut requests: Vec<Requests> = program.nodes.iter().map(|_| Requests::new()).collect();
-        let ask = |requests: &mut Requests, part: Part, grid: Grid, asker| {
-            let grid = if part == Part::State && !in_pieces { program.world.solved_whole(grid.cells) } else { grid };
+        let ask = |requests: &mut Requests, part: Part, grid: Grid, requester| {
+            let grid = if part == Part::State && !in_blocks { program.world.solved_whole(grid.cells) } else { grid };
             let order = (!part.is_output(), Reverse(grid.cells), part);
-            requests.entry(order).or_default().push((grid, asker))
+            requests.entry(order).or_default().push((grid, requester))
         };
         for (index, target) in targets.iter().enumerate() {
-            ask(&mut requests[target.node], target.part, target.grid, Asker::Target(index));
+            ask(&mut requests[target.node], target.part, target.grid, Requester::Target(index));
         }
         for (index, node) in program.nodes.iter().enumerate().rev() {
-            let site = Site { world: &program.world, node };
+            let context = NodeContext::new(&program.world, node);
             while let Some(((.., part), windows)) = requests[index].pop_first() {
-                for (grid, askers) in merge_overlapping(windows) {
-                    let is_target = askers.iter().any(|asker| matches!(asker, Asker::Target(_)));
-                    let is_shelved =
-                        matches!(part, Part::BlockPlane(..)) || (part == Part::State && in_pieces && !is_target);
-                    let step = plan.add(Step { node: index, part, grid, is_shelved }, askers);
-                    for need in if is_shelved || is_cached(&plan.steps[step]) {
+                for (grid, requesters) in merge_overlapping(windows) {
+                    let is_target = requesters.iter().any(|requester| matches!(requester, Requester::Target(_)));
+                    let is_stored =
+                        matches!(part, Part::BlockPlane(..)) || (part == Part::State && in_blocks && !is_target);
+                    let step = plan.add(Step { node: index, part, grid, is_stored }, requesters);
+                    for need in if is_stored || is_cached(&plan.steps[step]) {
                         Vec::new()
                     } else {
-                        solvers::needs(site, part, grid)
+                        solvers::needs(context, part, grid)
                     } {
                         let wire = need.input.and_then(|input| node.inputs[input]);
                         let (source, part) = match (wire, need.part) {
                             (Some(wire), Part::Joined(_)) => {
-                                (wire.node, Part::agreed(site.world, wire.output, need.grid))
+                                (wire.node, Part::agreed(context.world, wire.output, need.grid))
                             }
                             (Some(wire), _) => (wire.node, Part::Output(wire.output)),
                             (None, own) => (index, own),
                         };
-                        ask(&mut requests[source], part, need.grid, Asker::Step(step, need));
+                        ask(&mut requests[source], part, need.grid, Requester::Step(step, need));
                     }
                 }
             }
@@ -101,16 +109,16 @@ impl Plan {
         plan
     }
 
-    pub fn shelved(&self) -> impl Iterator<Item = &Step> {
-        self.steps.node_weights().filter(|step| step.is_shelved)
+    pub fn stored(&self) -> impl Iterator<Item = &Step> {
+        self.steps.node_weights().filter(|step| step.is_stored)
     }
 
-    /// No less than the GPU memory that it takes if nothing is cached, and no piece is on the GPU.
+    /// An upper bound on the GPU memory that the plan takes if nothing is cached and no block is on the GPU.
     pub fn peak_bytes(&self, program: &Program) -> u64 {
         let sizes = |step: NodeIndex| {
             let step = &self.steps[step];
-            let [running, kept] = solvers::bytes(step.site(program), step.part, step.grid);
-            [if step.is_shelved { kept } else { running }, kept]
+            let [running, kept] = solvers::bytes(step.context(program), step.part, step.grid);
+            [if step.is_stored { kept } else { running }, kept]
         };
         let mut uses = vec![0; self.steps.node_count()];
         self.steps.raw_edges().iter().for_each(|edge| uses[edge.target().index()] += 1);
@@ -127,12 +135,12 @@ impl Plan {
         peak + (peak / 7).min(16 << 20) + (64 << 10)
     }
 
-    fn add(&mut self, step: Step, askers: Vec<Asker>) -> NodeIndex {
+    fn add(&mut self, step: Step, requesters: Vec<Requester>) -> NodeIndex {
         let index = self.steps.add_node(step);
-        for asker in askers {
-            match asker {
-                Asker::Target(target) => self.targets[target] = index,
-                Asker::Step(asker, need) => drop(self.steps.add_edge(asker, index, need)),
+        for requester in requesters {
+            match requester {
+                Requester::Target(target) => self.targets[target] = index,
+                Requester::Step(requester, need) => drop(self.steps.add_edge(requester, index, need)),
             }
         }
         index
@@ -144,7 +152,7 @@ impl Plan {
     }
 
     /// The steps that the targets need, each after its own needs. `is_ready` is asked once about
-    /// each of them; a ready step is listed, but what only it needs is not.
+    /// each of them; a ready step is listed, but the steps that only it needs are not.
     ///
     /// The deepest need goes first, so that no shallow result waits in memory for a long chain.
     pub fn schedule(&self, mut is_ready: impl FnMut(NodeIndex) -> bool) -> Vec<NodeIndex> {
@@ -174,16 +182,16 @@ impl Plan {
 /// Joins windows that overlap into their bounding box, until none do.
 fn merge_overlapping<T>(windows: Vec<(Grid, T)>) -> Vec<(Grid, Vec<T>)> {
     let mut merged: Vec<(Grid, Vec<T>)> = Vec::new();
-    for (mut grid, asker) in windows {
-        let mut askers = Vec::new();
+    for (mut grid, requester) in windows {
+        let mut requesters = Vec::new();
         while let Some(index) = merged.iter().position(|(other, _)| other.overlaps(&grid)) {
             let (other, mut others) = merged.swap_remove(index);
             grid = grid.union(&other);
-            others.append(&mut askers);
-            askers = others;
+            others.append(&mut requesters);
+            requesters = others;
         }
-        askers.push(asker);
-        merged.push((grid, askers));
+        requesters.push(requester);
+        merged.push((grid, requesters));
     }
     merged
 }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::Ledger;
+
 /// What an evaluation or a build did. As JSON, this is what `cuesta build --report` writes.
 #[derive(Debug, Clone, Default, serde::Serialize)]
 #[non_exhaustive]
@@ -12,18 +14,18 @@ pub struct Report {
     pub seconds: f64,
     /// The most memory that fields and working buffers took at once, cached ones included.
     pub peak_gpu_bytes: u64,
-    /// The files that a build wrote. One with a sidecar is followed by it.
+    /// The files that a build wrote. A sidecar comes right after its file.
     pub files: Vec<PathBuf>,
     /// A row for each node and resolution.
     pub nodes: Vec<NodeReport>,
     /// What the user should know although nothing failed.
     pub warnings: Vec<String>,
-    /// What was guessed of imports, and what exports have to tell, such as the numbers for an engine.
+    /// What was guessed about imported files, and facts about exports, such as the scale to enter in an engine.
     pub notes: Vec<String>,
 }
 
 impl Report {
-    /// Each is said once.
+    /// Adds notes and warnings, leaving out those that the report has already.
     pub(crate) fn remark(&mut self, notes: Vec<String>, warnings: Vec<String>) {
         for (known, new) in [(&mut self.notes, notes), (&mut self.warnings, warnings)] {
             for remark in new {
@@ -32,7 +34,7 @@ impl Report {
         }
     }
 
-    /// A node that has a row at that resolution already adds to it.
+    /// A row for a node and resolution that the report already has is merged into that one.
     pub(crate) fn add_rows(&mut self, rows: impl Iterator<Item = NodeReport>) {
         let earlier = self.nodes.len();
         for row in rows {
@@ -46,7 +48,7 @@ impl Report {
         }
     }
 
-    /// Takes in that of a later build.
+    /// Appends the report of a later build.
     pub(crate) fn add(&mut self, later: Self) {
         (self.adapter, self.peak_gpu_bytes) = (later.adapter, self.peak_gpu_bytes.max(later.peak_gpu_bytes));
         self.seconds += later.seconds;
@@ -80,7 +82,7 @@ pub struct NodeReport {
 }
 
 impl NodeReport {
-    /// Takes in more work of the same node at the same resolution.
+    /// Adds more work of the same node at the same resolution.
     pub(crate) fn add(&mut self, more: Self) {
         self.gpu_ms += more.gpu_ms;
         self.status = if more.status == Status::Ran { Status::Ran } else { self.status };
@@ -97,20 +99,4 @@ pub enum Status {
     Ran,
     /// Its result, or that of everything after it, was in the cache.
     Cached,
-}
-
-/// A simulation's material on one level, in whole units: `before + added == after + left`.
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
-#[non_exhaustive]
-pub struct Ledger {
-    /// Material above height 0 at the start. Ground below 0 counts against it.
-    pub before: i64,
-    /// Material brought in: by uplift, rain, snow or a source, or from masked ground.
-    pub added: i64,
-    /// Material at the end.
-    pub after: i64,
-    /// Material that left over the map's edge, onto masked ground, or by drying or melting.
-    pub left: i64,
-    /// Cubic metres in a unit.
-    pub unit_m3: f64,
 }

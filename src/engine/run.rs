@@ -1,4 +1,4 @@
-//! Carries out a plan: takes what it can from the caches, runs the rest, and frees each field
+//! Carries out one plan: takes what it can from the caches, runs the rest, and frees each field
 //! after its last use. Nothing is read back until every step has been submitted.
 
 use std::cell::RefCell;
@@ -6,45 +6,58 @@ use std::collections::{BTreeMap, HashMap};
 
 use petgraph::graph::NodeIndex;
 
+use super::caches::Caches;
 use super::disk::{self, DiskCache, Entry};
-use super::keys::{self, Keyed, ResultKey};
+use super::keys::Keys;
 use super::memory::{Canvases, MemoryCache, Product};
-use super::plan::Plan;
-use super::shelf::Shelf;
+use super::plan::{Plan, Step};
+use super::policy::{Caching, Policy};
 use crate::gpu::{Buffer, Field, Recorder, guarded};
 use crate::graph::Program;
 use crate::solvers::journal::{self, Ledgers, RECORD_WORDS};
-use crate::solvers::{self, Job, Part, Site};
+use crate::solvers::{Job, Part};
 use crate::{Control, Error, Grid, NodeReport, Progress, Result, Status};
 
-/// Above this level only solvers' states go to disk; the rest is quicker to compute than to read.
+/// Above this level only solvers' states go to disk. The rest is quicker to compute than to read.
 const ALWAYS_STORED_CELLS: u32 = 2048;
+/// For the progress bar: about how many times longer a sample of a solver's state takes than a sample of an output.
+const STATE_COST: f32 = 50.0;
 
-/// Takes a target's position and its planes, which may hold more than was asked for.
+/// Receives a target's number and its planes, which may cover more than the window that was asked for.
 pub type Deliver<'a> = dyn FnMut(&mut Recorder<'_>, usize, Vec<Field>) -> Result<()> + 'a;
+/// Computes the fields of one step.
+pub type Solve<'a> = dyn FnMut(&mut Job<'_, '_>) -> Result<Vec<Field>> + 'a;
 
 pub struct Run<'a> {
     pub program: &'a Program,
-    pub plan: &'a Plan,
-    pub keys: &'a [Option<Keyed>],
-    pub memory: &'a RefCell<MemoryCache>,
+    pub keys: &'a Keys,
+    pub caches: &'a Caches,
+    pub held: &'a RefCell<MemoryCache>,
     pub disk: Option<&'a DiskCache>,
-    pub shelf: &'a RefCell<Shelf>,
     pub control: &'a Control,
-    /// Windows of lattices with this many cells or more are not worth caching, as in one plan of many.
+    pub policy: Policy,
+    /// A window, as opposed to a whole level, is cached only if its lattice has fewer cells than this.
     pub keeps_below: u32,
-    /// The share of the evaluation that comes before it, and its own.
+    /// The fraction of the evaluation that comes before this plan, and the fraction that this plan is.
     pub span: [f32; 2],
 }
 
-/// The steps that are needed, each after its own needs.
+/// A plan, with the order of its steps and the results that were found in a cache.
 pub struct Schedule {
-    pub order: Vec<NodeIndex>,
+    pub plan: Plan,
+    order: Vec<NodeIndex>,
     cached: HashMap<NodeIndex, Cached>,
 }
 
+impl Schedule {
+    /// The steps that are needed, each after the steps that it needs.
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.order.iter().map(|step| &self.plan.steps[*step])
+    }
+}
+
 enum Cached {
-    OnShelf,
+    InSpillStore,
     InMemory(Vec<Field>),
     OnDisk { grid: Grid, ledgers: Ledgers, fields: Vec<Vec<f32>> },
 }
@@ -56,231 +69,226 @@ struct Outcome {
 }
 
 impl Run<'_> {
-    pub fn schedule(&self) -> Schedule {
+    pub fn schedule(&self, plan: Plan) -> Schedule {
         let mut cached = HashMap::new();
-        let order = self.plan.schedule(|step| self.look_up(step).map(|found| cached.insert(step, found)).is_some());
-        Schedule { order, cached }
+        let order =
+            plan.schedule(|step| self.look_up(&plan.steps[step]).map(|found| cached.insert(step, found)).is_some());
+        Schedule { plan, order, cached }
     }
 
-    /// `rows` gets those of the report, by node and cells.
+    /// If the policy waits, `rows` receives the report's rows, by node and cells.
     pub fn execute(
         &self,
-        Schedule { order, cached }: Schedule,
+        mut schedule: Schedule,
         recorder: &mut Recorder<'_>,
+        solve: &mut Solve<'_>,
         rows: &mut BTreeMap<(usize, u32), NodeReport>,
         warnings: &mut Vec<String>,
         deliver: &mut Deliver<'_>,
     ) -> Result<()> {
         self.control.check()?;
-        let journal = recorder.zeroed(((order.len() - cached.len()).max(1) * RECORD_WORDS) as u64)?;
-        let mut ran = Vec::new();
-        let device = recorder.gpu.device.clone();
-        let delivered = self.run_steps(recorder, &order, cached, &journal, &mut ran, deliver);
-        // Steps that ended before a failure or a cancellation are still worth keeping.
+        // The count is rounded up so that the pool can reuse the buffer.
+        let records = (schedule.order.len() - schedule.cached.len()).next_power_of_two();
+        let (journal, mut ran) = (recorder.zeroed((records * RECORD_WORDS) as u64)?, Vec::new());
+        let delivered = self.run_steps(recorder, &mut schedule, &journal, solve, &mut ran, deliver);
+        // Steps that ended before a failure or a cancellation are in the cache, so they must reach the GPU.
+        if !self.policy.waits {
+            return recorder.submit().and(delivered);
+        }
+        let (plan, device) = (&schedule.plan, recorder.gpu.device.clone());
         let read = guarded(&device, || Ok((recorder.take_times()?, recorder.read_words(&journal)?)));
         let (outcomes, checked) = match read {
-            Ok((times, records)) => self.settle(&ran, &times, &records),
+            Ok((times, records)) => self.read_outcomes(plan, &ran, &times, &records),
             Err(error) => (HashMap::new(), Err(error)),
         };
-        let sound: Vec<_> = ran.iter().copied().filter(|step| outcomes.contains_key(step)).collect();
-        ran[sound.len()..].iter().for_each(|&step| self.memory.borrow_mut().remove(self.key(step)));
-        warnings.extend(disk::warning(guarded(&device, || self.store(recorder, &sound))));
-        *rows = self.rows(&outcomes);
+        let steps: Vec<_> = ran.iter().map(|step| plan.steps[*step]).collect();
+        let (valid, invalid) = steps.split_at(outcomes.len());
+        invalid.iter().for_each(|step| self.caches.memory.borrow_mut().remove(self.keys.of_step(step)));
+        warnings.extend(disk::warning(guarded(&device, || self.store_on_disk(recorder, valid))));
+        *rows = self.rows(plan, &outcomes);
         delivered.and(checked)
     }
 
-    /// Records the steps, and reads nothing back.
-    pub fn submit(
-        &self,
-        Schedule { order, cached }: Schedule,
-        recorder: &mut Recorder<'_>,
-        deliver: &mut Deliver<'_>,
-    ) -> Result<()> {
-        let journal = recorder.buffer((order.len().next_power_of_two() * RECORD_WORDS) as u64)?;
-        self.run_steps(recorder, &order, cached, &journal, &mut Vec::new(), deliver)
+    /// The step's result, if the caller supplied it or it is cached in GPU memory.
+    pub fn in_memory(&self, step: &Step) -> Option<Product> {
+        let from = |cache: &RefCell<MemoryCache>| cache.borrow_mut().get(self.keys.of_step(step), step.grid).cloned();
+        from(self.held).or_else(|| (self.policy.caching != Caching::Bypassed).then(|| from(&self.caches.memory))?)
     }
 
-    fn site(&self, step: NodeIndex) -> Site<'_> {
-        self.plan.steps[step].site(self.program)
+    fn on_disk(&self, step: &Step) -> Option<Entry> {
+        let (disk, key) = (self.disk?, self.keys.of_step(step));
+        let whole = Some(self.program.world.whole(key.cells)).filter(|whole| whole.contains(&step.grid));
+        disk.open(key, step.grid).or_else(|| disk.open(key, whole?))
     }
 
-    fn keyed(&self, step: NodeIndex) -> &Keyed {
-        keys::of_node(self.keys, self.plan.steps[step].node)
-    }
-
-    fn key(&self, step: NodeIndex) -> ResultKey {
-        keys::of_step(self.keys, &self.plan.steps[step])
-    }
-
-    fn on_disk(&self, step: NodeIndex) -> Option<Entry> {
-        let (disk, key, grid) = (self.disk?, self.key(step), self.plan.steps[step].grid);
-        let whole = Some(self.program.world.whole(key.cells)).filter(|whole| whole.contains(&grid));
-        disk.open(key, grid).or_else(|| disk.open(key, whole?))
-    }
-
-    fn look_up(&self, step: NodeIndex) -> Option<Cached> {
-        if self.plan.steps[step].is_shelved {
-            return Some(Cached::OnShelf);
+    fn look_up(&self, step: &Step) -> Option<Cached> {
+        if step.is_stored {
+            return Some(Cached::InSpillStore);
         }
-        if let Some(product) = self.memory.borrow_mut().get(self.key(step), self.plan.steps[step].grid) {
-            return Some(Cached::InMemory(product.fields.clone()));
+        if let Some(product) = self.in_memory(step) {
+            return Some(Cached::InMemory(product.fields));
         }
         self.control.check().ok()?;
         let entry = self.on_disk(step)?;
         Some(Cached::OnDisk { grid: entry.grid, ledgers: entry.ledgers, fields: entry.samples()? })
     }
 
+    /// Puts a step's result into the memory cache if the policy says so, and returns its fields.
+    fn keep(&self, step: &Step, product: Product) -> Vec<Field> {
+        let fields = product.fields.clone();
+        let is_whole = step.grid == self.program.world.solved_whole(step.grid.cells)
+            && matches!(step.part, Part::Output(_) | Part::State);
+        let is_worth_keeping = is_whole || step.part == Part::Extremes || step.grid.cells < self.keeps_below;
+        if is_worth_keeping && self.policy.caching != Caching::Bypassed {
+            self.caches.memory.borrow_mut().insert(self.keys.of_step(step), product);
+        }
+        fields
+    }
+
+    fn load(&self, recorder: &mut Recorder<'_>, step: &Step, cached: Cached) -> Result<Vec<Field>> {
+        let device = recorder.gpu.device.clone();
+        match cached {
+            Cached::InMemory(fields) => Ok(fields),
+            Cached::InSpillStore => {
+                let plane = if let Part::BlockPlane(_, plane) = step.part { Some(plane) } else { None };
+                let block = self.keys.of_step(&step.block(self.program));
+                guarded(&device, || self.caches.spill_store.borrow_mut().take(recorder, block, plane, step.grid))
+            }
+            Cached::OnDisk { grid, ledgers, fields } => {
+                let fields =
+                    guarded(&device, || fields.iter().map(|samples| recorder.upload(grid, samples)).collect())?;
+                Ok(self.keep(step, Product { fields, ledgers }))
+            }
+        }
+    }
+
+    /// Records the steps in order, and lists in `ran` those that were computed rather than loaded.
     fn run_steps(
         &self,
         recorder: &mut Recorder<'_>,
-        order: &[NodeIndex],
-        mut cached: HashMap<NodeIndex, Cached>,
+        Schedule { plan, order, cached }: &mut Schedule,
         journal: &Buffer,
+        solve: &mut Solve<'_>,
         ran: &mut Vec<NodeIndex>,
         deliver: &mut Deliver<'_>,
     ) -> Result<()> {
         let to_run: Vec<_> = order.iter().copied().filter(|step| !cached.contains_key(step)).collect();
-        let mut live = Live { fields: HashMap::new(), uses: vec![0; self.plan.steps.node_count()] };
-        let uses =
-            to_run.iter().flat_map(|&step| self.plan.steps.neighbors(step)).chain(self.plan.targets.iter().copied());
+        let mut live = Live { fields: HashMap::new(), uses: vec![0; plan.steps.node_count()] };
+        let uses = to_run.iter().flat_map(|&step| plan.steps.neighbors(step)).chain(plan.targets.iter().copied());
         uses.for_each(|step| live.uses[step.index()] += 1);
-        let (mut done, total) = (0.0, to_run.iter().map(|&step| self.weight(step)).sum::<f32>());
+        let cost = |step: &Step| step.grid.samples() as f32 * if step.part == Part::State { STATE_COST } else { 1.0 };
+        let (mut done, total) = (0.0, to_run.iter().map(|&step| cost(&plan.steps[step])).sum::<f32>());
         let device = recorder.gpu.device.clone();
-        for &step in order {
+        for &index in order.iter() {
             self.control.check()?;
-            let (site, planned) = (self.site(step), &self.plan.steps[step]);
-            let blame = |error: Error| error.at(&site.node.place);
-            let keep = |product: Product| {
-                let fields = product.fields.clone();
-                let is_whole = planned.grid == site.world.solved_whole(planned.grid.cells)
-                    && matches!(planned.part, Part::Output(_) | Part::State);
-                if is_whole || planned.part == Part::Extremes || planned.grid.cells < self.keeps_below {
-                    self.memory.borrow_mut().insert(self.key(step), product);
-                }
-                fields
-            };
-            let fields = match cached.remove(&step) {
-                Some(Cached::OnShelf) => {
-                    let plane = if let Part::BlockPlane(_, plane) = planned.part { Some(plane) } else { None };
-                    let piece = keys::of_step(self.keys, &planned.piece(self.program));
-                    guarded(&device, || self.shelf.borrow_mut().take(recorder, piece, plane, planned.grid))
-                        .map_err(blame)?
-                }
-                Some(Cached::InMemory(fields)) => fields,
-                Some(Cached::OnDisk { grid, ledgers, fields }) => {
-                    let fields =
-                        guarded(&device, || fields.iter().map(|samples| recorder.upload(grid, samples)).collect());
-                    keep(Product { fields: fields.map_err(blame)?, ledgers })
-                }
-                None => {
-                    let progress = |share: f32| {
-                        let fraction =
-                            (self.span[0] + self.span[1] * (done + share * self.weight(step)) / total).min(1.0);
-                        self.control.report(&Progress {
-                            node: &site.node.name,
-                            resolution: planned.grid.resolution(),
-                            fraction,
-                        });
-                    };
-                    progress(0.0);
+            let step = &plan.steps[index];
+            let (context, keyed) = (step.context(self.program), self.keys.of_node(step.node));
+            let on_node = |error: Error| error.at(&context.node.place);
+            let fields = if let Some(cached) = cached.remove(&index) {
+                self.load(recorder, step, cached).map_err(on_node)?
+            } else {
+                let progress = |share: f32| {
+                    let fraction = (self.span[0] + self.span[1] * (done + share * cost(step)) / total).min(1.0);
+                    self.control.report(&Progress {
+                        node: &context.node.name,
+                        resolution: step.grid.resolution(),
+                        fraction,
+                    });
+                };
+                progress(0.0);
+                if self.policy.waits {
                     recorder.begin_step()?;
-                    let canvases = Canvases {
-                        memory: self.memory,
-                        stem: self.keyed(step).stem,
-                        part: planned.part,
-                        grid: planned.grid,
-                    };
-                    let is_small = planned.part == Part::State || planned.grid.cells <= 2 * site.world.block;
-                    let mut job = Job {
-                        site,
-                        part: planned.part,
-                        grid: planned.grid,
-                        gpu: recorder,
-                        given: self.plan.needs(step).map(|(need, source)| (need, live.take(source))).collect(),
-                        files: &self.keyed(step).files,
-                        journal: (journal, (ran.len() * RECORD_WORDS) as u32),
-                        memo: if is_small { &canvases } else { &() },
-                        progress: &progress,
-                    };
-                    let fields = guarded(&device, || solvers::run(&mut job)).map_err(blame)?;
-                    progress(1.0);
-                    ran.push(step);
-                    done += self.weight(step);
-                    keep(Product { fields, ledgers: Ledgers::default() })
                 }
+                let canvases =
+                    Canvases { memory: &self.caches.memory, stem: keyed.stem, part: step.part, grid: step.grid };
+                let is_small = step.part == Part::State || step.grid.cells <= 2 * context.world.block;
+                let mut job = Job {
+                    context,
+                    part: step.part,
+                    grid: step.grid,
+                    gpu: recorder,
+                    given: plan.needs(index).map(|(need, source)| (need, live.take(source))).collect(),
+                    files: &keyed.files,
+                    journal: (journal, (ran.len() * RECORD_WORDS) as u32),
+                    memo: if is_small { &canvases } else { &() },
+                    progress: &progress,
+                };
+                let fields = guarded(&device, || solve(&mut job)).map_err(on_node)?;
+                progress(1.0);
+                ran.push(index);
+                done += cost(step);
+                self.keep(step, Product { fields, ledgers: Ledgers::default() })
             };
-            live.fields.insert(step, fields);
-            for target in (0..self.plan.targets.len()).filter(|target| self.plan.targets[*target] == step) {
-                deliver(recorder, target, live.take(step))?;
+            live.fields.insert(index, fields);
+            for target in (0..plan.targets.len()).filter(|target| plan.targets[*target] == index) {
+                deliver(recorder, target, live.take(index))?;
             }
         }
         Ok(())
     }
 
-    /// A rough measure of a step's time, for progress.
-    fn weight(&self, step: NodeIndex) -> f32 {
-        let planned = &self.plan.steps[step];
-        planned.grid.samples() as f32 * if planned.part == Part::State { 50.0 } else { 1.0 }
-    }
-
-    /// The outcome of each step up to the first whose result is not finite, and that one's error.
-    fn settle(&self, ran: &[NodeIndex], times: &[f64], records: &[u32]) -> (HashMap<NodeIndex, Outcome>, Result<()>) {
+    /// The outcome of each step before the first one whose result is not finite, and the error for that one.
+    fn read_outcomes(
+        &self,
+        plan: &Plan,
+        ran: &[NodeIndex],
+        times: &[f64],
+        records: &[u32],
+    ) -> (HashMap<NodeIndex, Outcome>, Result<()>) {
         let mut outcomes = HashMap::new();
-        for ((&step, &milliseconds), record) in ran.iter().zip(times).zip(records.chunks(RECORD_WORDS)) {
-            let grid = self.plan.steps[step].grid;
+        for ((&index, &milliseconds), record) in ran.iter().zip(times).zip(records.chunks(RECORD_WORDS)) {
+            let step = &plan.steps[index];
             if !journal::is_finite(record) {
+                let place = &self.program.nodes[step.node].place;
                 return (
                     outcomes,
-                    Err(self.site(step).node.place.saying("its result is not finite: it holds NaN or infinity").into()),
+                    Err(place.with_message("its result is not finite: it holds NaN or infinity").into()),
                 );
             }
-            let ledgers = journal::ledgers(record, self.program.world.cell_m(grid.cells));
-            if let Some(product) = self.memory.borrow_mut().get(self.key(step), grid) {
+            let ledgers = journal::ledgers(record, self.program.world.cell_m(step.grid.cells));
+            if let Some(product) = self.caches.memory.borrow_mut().get(self.keys.of_step(step), step.grid) {
                 product.ledgers = ledgers;
             }
-            outcomes.insert(step, Outcome { milliseconds, ledgers });
+            outcomes.insert(index, Outcome { milliseconds, ledgers });
         }
         (outcomes, Ok(()))
     }
 
-    /// Writes those of the `steps` that are still in memory to disk.
-    fn store(&self, recorder: &mut Recorder<'_>, steps: &[NodeIndex]) -> Result<()> {
+    /// Writes the results of `steps` that are still in memory to the disk cache.
+    fn store_on_disk(&self, recorder: &mut Recorder<'_>, steps: &[Step]) -> Result<()> {
         let Some(disk) = self.disk.filter(|_| !steps.is_empty()) else { return Ok(()) };
-        let stored = steps.iter().try_for_each(|&step| {
-            let (key, grid) = (self.key(step), self.plan.steps[step].grid);
-            let product = self.memory.borrow_mut().get(key, grid).cloned();
-            let Some(product) = product.filter(|_| key.part == Part::State || key.cells <= ALWAYS_STORED_CELLS) else {
-                return Ok(());
-            };
+        let is_worth_storing = |step: &&Step| step.part == Part::State || step.grid.cells <= ALWAYS_STORED_CELLS;
+        let stored = steps.iter().filter(is_worth_storing).try_for_each(|step| {
+            let Some(product) = self.in_memory(step) else { return Ok(()) };
             let fields: Vec<_> =
-                product.fields.iter().map(|field| recorder.download(field, grid)).collect::<Result<_>>()?;
-            disk.store(key, grid, product.ledgers, &fields)
+                product.fields.iter().map(|field| recorder.download(field, step.grid)).collect::<Result<_>>()?;
+            disk.store(self.keys.of_step(step), step.grid, product.ledgers, &fields)
         });
         disk.trim();
         stored
     }
 
-    fn rows(&self, outcomes: &HashMap<NodeIndex, Outcome>) -> BTreeMap<(usize, u32), NodeReport> {
+    fn rows(&self, plan: &Plan, outcomes: &HashMap<NodeIndex, Outcome>) -> BTreeMap<(usize, u32), NodeReport> {
         let mut rows = BTreeMap::new();
-        for step in self.plan.steps.node_indices() {
-            let (planned, node) = (&self.plan.steps[step], self.site(step).node);
-            let row = rows.entry((planned.node, planned.grid.cells)).or_insert_with(|| NodeReport {
+        for index in plan.steps.node_indices() {
+            let step = &plan.steps[index];
+            let node = &self.program.nodes[step.node];
+            let row = rows.entry((step.node, step.grid.cells)).or_insert_with(|| NodeReport {
                 name: node.name.clone(),
                 kind: node.kind.name.clone(),
-                resolution: planned.grid.resolution(),
+                resolution: step.grid.resolution(),
                 status: Status::Cached,
                 gpu_ms: 0.0,
                 ledger: None,
                 water_ledger: None,
             });
-            let outcome = outcomes.get(&step);
+            let outcome = outcomes.get(&index);
             if let Some(outcome) = outcome {
                 row.status = Status::Ran;
                 row.gpu_ms += outcome.milliseconds;
             }
-            if planned.part == Part::State && !planned.is_shelved {
-                let in_memory = || Some(self.memory.borrow_mut().get(self.key(step), planned.grid)?.ledgers);
-                let known = outcome.map(|outcome| outcome.ledgers).or_else(in_memory);
+            if step.part == Part::State && !step.is_stored {
+                let known = outcome.map(|outcome| outcome.ledgers).or_else(|| Some(self.in_memory(step)?.ledgers));
                 [row.ledger, row.water_ledger] =
                     known.or_else(|| Some(self.on_disk(step)?.ledgers)).unwrap_or_default();
             }
@@ -289,7 +297,7 @@ impl Run<'_> {
     }
 }
 
-/// The fields that later steps still need, and how many uses of each step's are to come.
+/// The fields that later steps still need, and how many more times each step's fields will be used.
 struct Live {
     fields: HashMap<NodeIndex, Vec<Field>>,
     uses: Vec<u32>,

@@ -64,13 +64,15 @@ fn a_default_budget_holds_when_it_can_and_never_refuses_or_changes_a_build() {
     let (built, peak) = build(&mut device.engine(&budget(fields, false), 1)).unwrap();
     assert!(built == expected && peak <= fields * FIELD_BYTES, "{peak} of {unlimited_peak}");
 
-    assert!(build(&mut device.engine(&budget(1, true), 1)).unwrap_err().to_string().contains("--memory"));
+    let refused = build(&mut device.engine(&budget(1, true), 1)).unwrap_err();
+    assert!(matches!(refused.kind(), Some(crate::FaultKind::OverBudget { needed_bytes }) if needed_bytes > 1 << 20));
     let mut engine = device.engine(&budget(1, false), 1);
     let (built, peak) = build(&mut engine).unwrap();
     assert!(built == expected && peak > FIELD_BYTES && peak < unlimited_peak / 2, "{peak} of {unlimited_peak}");
 
     // A file stands where the temporary files would go.
-    Caches::lock(&engine.caches, &engine.gpu.share).shelf.get_mut().folder = Some(folder.path().join("h.r32.json"));
+    Caches::lock(&engine.caches, &engine.gpu.share).spill_store.get_mut().folder =
+        Some(folder.path().join("h.r32.json"));
     assert!(build(&mut engine).unwrap().0 == expected);
 }
 
@@ -87,7 +89,8 @@ fn a_build_takes_memory_from_an_idle_preview_and_gives_it_back() {
     let fields: Vec<_> = (0..10).map(|seed| build.evaluate(&noise(seed), "land").unwrap()).collect();
     assert!(preview.gpu.pool.bytes() + build.gpu.pool.bytes() <= 12 * FIELD_BYTES);
     let shown = preview.evaluate(&noise(20), "land").unwrap();
-    assert!(preview.evaluate(&noise(21), "land").unwrap_err().to_string().contains("budget"));
+    let refused = preview.evaluate(&noise(21), "land").unwrap_err();
+    assert!(matches!(refused.kind(), Some(crate::FaultKind::OverBudget { .. })));
 
     drop((fields, build, shown));
     fill(&mut preview);
@@ -144,4 +147,36 @@ fn two_engines_that_wait_for_each_other_end_with_the_newer_served() {
         assert_eq!(take_five(&mut build).unwrap(), 5);
         assert!(previewed.join().unwrap().is_err());
     });
+}
+
+#[test]
+fn a_cancelled_evaluation_resumes_and_delivers_each_target_once() {
+    let mut graph = Graph::new(World::new([4000.0; 2], 65));
+    graph.add("noise", Node::new("noise")).add("land", Node::new("thermal").input("height", "noise"));
+    (graph.world_mut().block, graph.world_mut().block_margin) = (16, 4);
+    let (program, mut engine) = (graph.resolve(), Engine::new(EngineOptions::default()).unwrap());
+    let (wire, whole) = (program.wire("land").unwrap(), program.world.grid(65));
+    let rows: Vec<_> = (0..5).map(|band| whole.window([0, 13 * band], [65, 13])).collect();
+    let batches: Vec<Vec<_>> = rows.chunks(2).map(|grids| grids.iter().map(|grid| (wire, *grid)).collect()).collect();
+    let mut evaluation = Evaluation::new(&engine, Cow::Borrowed(&program), [wire], Policy::COMPLETE).unwrap();
+    evaluation.ask(&batches);
+
+    let (mut delivered, mut attempts) = (Vec::new(), 0);
+    while delivered.len() < rows.len() {
+        let control = Control::default();
+        let result = evaluation.resume(&mut engine, &control, &mut |recorder, target, fields| {
+            delivered.push((target, recorder.download(&fields[0], rows[target])?));
+            control.cancel();
+            Ok(())
+        });
+        assert!(matches!(result, Err(Error::Cancelled)) || delivered.len() == rows.len());
+        // Other work on the same engine must not disturb it.
+        engine.evaluate(&graph, "noise").unwrap();
+        attempts += 1;
+    }
+    assert!(attempts >= batches.len());
+    delivered.sort_by_key(|(target, _)| *target);
+    assert!(delivered.iter().map(|(target, _)| *target).eq(0..rows.len()));
+    let pieced: Vec<_> = delivered.into_iter().flat_map(|(_, samples)| samples).collect();
+    assert_eq!(pieced, heights(&mut Engine::new(EngineOptions::default()).unwrap(), &graph).unwrap());
 }

@@ -1,4 +1,6 @@
 //! A frozen result: an OpenEXR file of floats, with a part for each level and attributes that say what they are.
+//!
+//! Each layer of a frozen height is one more channel, named after the layer.
 
 use std::io::{self, Cursor};
 use std::panic::catch_unwind;
@@ -6,31 +8,38 @@ use std::path::Path;
 
 use exr::meta::MetaData;
 use exr::prelude::{
-    AnyChannel, AnyChannels, AttributeValue, Encoding, FlatSamples, Image, ImageAttributes, Layer, LayerAttributes,
-    ReadChannels, ReadLayers, Text, WritableImage,
+    AnyChannel, AnyChannels, AttributeValue, Encoding, FlatSamples, Image, ImageAttributes, Layer as Part,
+    LayerAttributes, ReadChannels, ReadLayers, Text, WritableImage,
 };
 
 use super::read::SourceFile;
 use super::{Raster, Sink, check_size};
-use crate::catalog::PortType;
+use crate::value::{Layer, PortType};
 use crate::{Fault, Result};
 
-const VERSION: i32 = 1;
+/// Version 2 added layers.
+const VERSION: i32 = 2;
 const ATTRIBUTES: [&str; 3] = ["cuestaVersion", "cuestaType", "cuestaCells"];
 /// Well above what deflate reaches.
 const MOST_SAMPLES_A_BYTE: f64 = 1000.0;
 const FOREIGN: &str = "this is not a result that `cuesta freeze` wrote, or it is damaged";
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Header {
     pub port_type: PortType,
+    pub layers: Vec<Layer>,
     /// Along the world's longer side.
     pub cells: u32,
     pub size: [u32; 2],
 }
 
-fn channel_names(count: usize) -> &'static [&'static str] {
-    if count == 1 { &["Y"] } else { &["R", "G", "B", "A"][..count.min(4)] }
+/// The names of `count` channels: those of the frozen output, and then one for each layer.
+fn channel_names(count: usize, layers: &[Layer]) -> Vec<&'static str> {
+    let own: &[&str] = match count.saturating_sub(layers.len()) {
+        1 => &["Y"],
+        count => &["R", "G", "B", "A"][..count.min(4)],
+    };
+    own.iter().copied().chain(layers.iter().map(|layer| layer.name())).collect()
 }
 
 impl Header {
@@ -47,7 +56,9 @@ impl Header {
             meta.as_ref().and_then(|meta| meta.headers.first()).ok_or_else(|| Fault::in_file(path, FOREIGN))?;
         let size = [header.layer_size.0, header.layer_size.1].map(|side| side.try_into().unwrap_or(u32::MAX));
         check_size(size).map_err(|reason| Fault::in_file(path, reason))?;
-        let channels = header.channels.list.len();
+        let has_channel = |layer: &Layer| header.channels.list.iter().any(|channel| channel.name.eq(layer.name()));
+        let layers: Vec<_> = Layer::all().filter(has_channel).collect();
+        let channels = header.channels.list.len() - layers.len();
         match ATTRIBUTES.map(|name| header.own_attributes.other.get(&Text::from(name))) {
             [Some(AttributeValue::I32(version)), ..] if *version > VERSION => {
                 Err(Fault::in_file(path, "this result was frozen by a newer release of Cuesta"))
@@ -58,16 +69,17 @@ impl Header {
                 | PortType::Data
                 | PortType::Color
                 | PortType::Channels) = PortType::named(&name.to_string())
-                    && (channels == port_type.planes() || channels == 4 && port_type == PortType::Channels) =>
+                    && (channels == port_type.planes() || channels == 4 && port_type == PortType::Channels)
+                    && (layers.is_empty() || port_type == PortType::Height) =>
             {
-                Ok(Self { port_type, cells: cells.cast_unsigned(), size })
+                Ok(Self { port_type, layers, cells: cells.cast_unsigned(), size })
             }
             _ => Err(Fault::in_file(path, FOREIGN)),
         }
     }
 }
 
-/// The planes on the lattice with so many cells.
+/// The planes on one lattice: those of the frozen output, and then one for each layer.
 pub struct Level {
     pub cells: u32,
     pub planes: Vec<Raster>,
@@ -76,12 +88,13 @@ pub struct Level {
 /// The lattice that it was frozen on comes first.
 pub fn read(file: &SourceFile) -> Result<Vec<Level>> {
     let (header, bytes) = (Header::read(&file.path)?, file.bytes()?);
-    let level = |layer: Layer<AnyChannels<FlatSamples>>| {
+    let level = |layer: Part<AnyChannels<FlatSamples>>| {
         let &AttributeValue::I32(cells @ 1..) = layer.attributes.other.get(&Text::from(ATTRIBUTES[2]))? else {
             return None;
         };
         let (size, mut channels) = ([layer.size.0 as u32, layer.size.1 as u32], layer.channel_data.list);
-        let names = Some(channel_names(channels.len())).filter(|names| names.len() >= header.port_type.planes())?;
+        let names = Some(channel_names(channels.len(), &header.layers))
+            .filter(|names| names.len() >= header.port_type.planes() + header.layers.len())?;
         let plane =
             |name: &&str| match channels.remove(channels.iter().position(|channel| channel.name.eq(name))?).sample_data
             {
@@ -107,20 +120,20 @@ pub fn read(file: &SourceFile) -> Result<Vec<Level>> {
     Ok(levels.ok().flatten().ok_or_else(|| Fault::in_file(&file.path, FOREIGN))?)
 }
 
-pub fn write(out: &mut dyn Sink, port_type: PortType, levels: Vec<Level>) -> io::Result<()> {
+pub fn write(out: &mut dyn Sink, port_type: PortType, layers: &[Layer], levels: Vec<Level>) -> io::Result<()> {
     let [width, height] = levels[0].planes[0].size;
     check_size([width, height]).map_err(io::Error::other)?;
-    let layer = |Level { cells, planes }: Level| {
-        let ([width, height], names) = (planes[0].size, channel_names(planes.len()));
+    let part = |Level { cells, planes }: Level| {
+        let ([width, height], names) = (planes[0].size, channel_names(planes.len(), layers));
         let channels =
-            planes.into_iter().zip(names).map(|(plane, name)| AnyChannel::new(*name, FlatSamples::F32(plane.samples)));
+            planes.into_iter().zip(names).map(|(plane, name)| AnyChannel::new(name, FlatSamples::F32(plane.samples)));
         let values = [
             AttributeValue::I32(VERSION),
             AttributeValue::Text(Text::from(port_type.name().as_str())),
             AttributeValue::I32(cells.cast_signed()),
         ];
         let other = ATTRIBUTES.map(Text::from).into_iter().zip(values).collect();
-        Layer::new(
+        Part::new(
             (width as usize, height as usize),
             LayerAttributes { other, ..LayerAttributes::named((cells + 1).to_string().as_str()) },
             Encoding::SMALL_LOSSLESS,
@@ -128,6 +141,6 @@ pub fn write(out: &mut dyn Sink, port_type: PortType, levels: Vec<Level>) -> io:
         )
     };
     let attributes = ImageAttributes::with_size((width as usize, height as usize));
-    let layers: Vec<_> = levels.into_iter().map(layer).collect();
-    Image::from_layers(attributes, layers).write().to_buffered(out).map_err(io::Error::other)
+    let parts: Vec<_> = levels.into_iter().map(part).collect();
+    Image::from_layers(attributes, parts).write().to_buffered(out).map_err(io::Error::other)
 }

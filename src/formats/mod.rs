@@ -1,7 +1,6 @@
 //! Heightmap, picture and mesh files: reading, writing and resampling them on the host.
 
 pub mod contents;
-mod files;
 pub mod frozen;
 pub mod geo;
 pub mod mesh;
@@ -13,6 +12,7 @@ mod spool;
 mod terraces;
 pub mod tile_manifest;
 pub mod voids;
+pub mod watcher;
 pub mod write;
 
 use std::borrow::Cow;
@@ -20,10 +20,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-pub use files::{check_folder_of, hash_of, make_folder_of, read_file, regular_file, unreadable};
 pub use output::{Gate, Lock, OutputFolder, Sink, Staged, write_through, write_whole};
 pub use sidecar::{ByteOrder, Edge, Sidecar};
 pub use spool::Spool;
+
+pub use crate::base::files::{check_folder_of, hash_of, make_folder_of, read_file, regular_file, unreadable};
 
 const MAX_SIDE: u32 = 32_769;
 /// A sample beyond this is no height but a mark for missing data, such as the lowest float.

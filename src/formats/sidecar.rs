@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::LARGEST_HEIGHT;
 use super::contents::Contents;
-use crate::error::unknown;
-use crate::{Fault, Result, syntax};
+use crate::base::error::unknown;
+use crate::base::text;
+use crate::{Fault, Result};
 
 /// The first five are long enough for a misspelling to be told from another tool's field.
 const FIELDS: [&str; 10] =
@@ -58,7 +59,7 @@ impl Sidecar {
 
     /// The path of the sidecar that `file` has: its own, or else one for Unreal.
     pub(super) fn find(file: &Path) -> Option<PathBuf> {
-        let is_unreals = |path: &PathBuf| syntax::read_text(path).is_ok_and(|text| text.contains("\"bbp\""));
+        let is_unreals = |path: &PathBuf| text::read(path).is_ok_and(|text| text.contains("\"bbp\""));
         let own = Some(Self::path_for(file)).filter(|path| path.exists());
         own.or_else(|| Some(file.with_extension("json")).filter(is_unreals))
     }
@@ -67,7 +68,7 @@ impl Sidecar {
         let Some(path) = Self::find(file) else { return Ok(None) };
         let fault = |message| Fault::in_file(&path, format!("this sidecar is not valid: {message}"));
         let not_json = |error: serde_json::Error| fault(error.to_string());
-        let mut fields: serde_json::Map<_, _> = serde_json::from_str(&syntax::read_text(&path)?).map_err(not_json)?;
+        let mut fields: serde_json::Map<_, _> = serde_json::from_str(&text::read(&path)?).map_err(not_json)?;
         // Other tools add fields of their own, so only what looks like a slip is refused.
         let is_slip = |name: &&String| {
             !FIELDS.contains(&name.as_str())

@@ -31,7 +31,7 @@ pub use readback::Readback;
 pub use recorder::Recorder;
 pub use source::{Source, Surface};
 
-use crate::{Error, Result};
+use crate::{Error, Fault, FaultKind, Result};
 
 /// Room for the uniforms of one submission.
 const UNIFORM_BYTES: u64 = 256 << 10;
@@ -51,8 +51,6 @@ pub struct Gpu {
     pub share: Share,
     /// Whether the same work is done over and over, so that much of what is idle will soon be wanted again.
     pub repeats_itself: bool,
-    /// Whether something has failed for want of budget.
-    pub fell_short: bool,
     /// While this is there, each timed dispatch is added to it, with its milliseconds.
     pub profile: Option<Vec<(timer::Dispatch, f64)>>,
     modules: HashMap<blake3::Hash, Arc<Module>>,
@@ -72,7 +70,6 @@ impl Gpu {
             pool: share.pool(),
             share,
             repeats_itself: false,
-            fell_short: false,
             profile: None,
             modules: HashMap::new(),
             uniforms,
@@ -112,9 +109,9 @@ pub fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Re
     let result = work();
     let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
     match errors.first() {
-        Some(wgpu::Error::OutOfMemory { .. }) => Err(Error::Gpu(
-            "the GPU is out of memory; lower the resolution, or set --memory to what is free".to_owned(),
-        )),
+        Some(wgpu::Error::OutOfMemory { .. }) => {
+            Err(Fault::new("the GPU is out of memory").with_kind(FaultKind::OutOfMemory).into())
+        }
         Some(error) => Err(failed(error)),
         None => result,
     }

@@ -14,8 +14,8 @@ use super::kernel::{Kernel, missing};
 use super::pool::{Lease, Shape};
 use super::timer::{Dispatch, Timer};
 use super::{Arg, Args, Buffer, Field, Gpu, Module, UNIFORM_BYTES, is_software};
-use crate::error::bytes;
-use crate::{Control, Error, Grid, Result};
+use crate::base::error::bytes;
+use crate::{Control, Error, Fault, FaultKind, Grid, Result};
 
 /// Work is counted in samples of a simple pass. These amounts take about 10 ms on a modest card,
 /// and about 50 ms on a software adapter.
@@ -174,13 +174,12 @@ impl<'a> Recorder<'a> {
                 }
                 Err(NoRoom::For(needed)) => {
                     let Some(limit) = share.strict_limit() else { return pool.create(device, shape) };
-                    self.gpu.fell_short = true;
                     let message = format!(
-                        "it needs at least {} of GPU memory, but the budget (--memory) is {}",
+                        "it needs at least {} of GPU memory, but the budget is {}",
                         bytes(needed),
                         bytes(limit)
                     );
-                    return Err(Error::Gpu(message));
+                    return Err(Fault::new(message).with_kind(FaultKind::OverBudget { needed_bytes: needed }).into());
                 }
             }
         }

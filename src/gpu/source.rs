@@ -9,8 +9,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-use crate::error::unknown;
-use crate::{Fault, Result, embedded};
+use crate::base::embedded;
+use crate::base::error::unknown;
+use crate::{Fault, Result};
 
 /// The libraries whose names are kept stable for users' shaders.
 const PUBLIC_LIBRARIES: [&str; 2] = ["hash", "noise"];

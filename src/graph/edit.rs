@@ -35,6 +35,13 @@ pub(crate) enum Edit {
         node: String,
         bypassed: bool,
     },
+    /// Turns a layer off for a node, or on again.
+    #[expect(dead_code)]
+    IgnoreLayer {
+        node: String,
+        layer: crate::catalog::Layer,
+        ignored: bool,
+    },
     /// Holds a node to the world's present seed, or lets it follow the world's again.
     LockSeed {
         node: String,
@@ -141,6 +148,10 @@ impl Graph {
                 self.layout.extend(places.into_iter().filter(|(name, _)| self.nodes.contains_key(name)))
             }
             Edit::Bypass { node, bypassed } => self.node_mut(&node)?.bypassed = bypassed,
+            Edit::IgnoreLayer { node, layer, ignored } => {
+                let layers = &mut self.node_mut(&node)?.ignored_layers;
+                _ = if ignored { layers.insert(layer) } else { layers.remove(&layer) };
+            }
             Edit::Wire { node, input, source: None } => drop(self.node_mut(&node)?.inputs.remove(&input)),
             Edit::Wire { node, input, source: Some(source) } => {
                 self.can_wire(&source, &node, &input)?;

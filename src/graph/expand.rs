@@ -1,12 +1,13 @@
 //! Puts the nodes of a recipe in the place of the node that uses it, and joins what only passes a wire on.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::program::{Program, Resolved, Seeding, Wire};
+use super::recipe::Recipe;
 use super::resolve::Resolver;
 use super::{Graph, Node};
-use crate::catalog::{self, Kind, ParamType};
+use crate::catalog::{Body, Layer, ParamType, Relay};
 use crate::formats::frozen;
 use crate::{Fault, Value};
 
@@ -19,6 +20,8 @@ pub(super) struct Scope {
     /// What is wired to each of its inputs.
     pub given: HashMap<String, Wire>,
     pub seeding: Seeding,
+    /// The layers that the nodes which use it ignore, and which all its nodes therefore ignore.
+    pub ignored_layers: BTreeSet<Layer>,
 }
 
 /// The use of a recipe from which the editor entered it, and which feeds it there.
@@ -45,13 +48,20 @@ impl Scope {
             blamed: Some(node.place.clone()),
             given: inputs.filter_map(|(input, wire)| Some((input.name.clone(), (*wire)?))).collect(),
             seeding: node.seeding.shifted(shift),
+            ignored_layers: BTreeSet::new(),
         }
     }
 
     /// That of a graph that is run by itself. If it has a caller, `program` gains the nodes that feed it.
     pub fn outermost(graph: &Graph, program: &mut Program) -> Self {
         let seeding = Seeding { world: graph.world.seed, shift: 0 };
-        let alone = Self { prefix: String::new(), blamed: None, given: HashMap::new(), seeding };
+        let alone = Self {
+            prefix: String::new(),
+            blamed: None,
+            given: HashMap::new(),
+            seeding,
+            ignored_layers: BTreeSet::new(),
+        };
         let Some(Caller { graph: outer, node }) = graph.caller.as_deref() else { return alone };
         let mut feeding = outer.part(outer.upstream([node.as_str()]));
         (feeding.world, feeding.caller) = (graph.world, outer.caller.clone());
@@ -64,32 +74,35 @@ impl Scope {
         program.files = fed.files;
         program.nodes = fed.nodes;
         for node in &mut program.nodes {
-            (node.name, node.place) = (format!("outside/{}", node.name), Fault::default().holding(&node.place));
+            (node.name, node.place) = (format!("outside/{}", node.name), node.place.nested_in(&Fault::default()));
         }
         Self { given: inside.given, seeding: inside.seeding, ..alone }
     }
 }
 
 impl Resolver<'_> {
-    /// Adds the nodes that `resolved` stands for or leans on, and says which of their outputs are its own.
-    pub(super) fn expand(&mut self, name: &str, node: &Node, resolved: &mut Resolved) -> Result<(), Fault> {
+    /// If `resolved` is a recipe, adds the recipe's nodes. For a recipe or a relay, records which outputs it passes on.
+    pub(super) fn expand(
+        &mut self,
+        name: &str,
+        node: &Node,
+        recipe: Option<&Arc<Recipe>>,
+        resolved: &mut Resolved,
+    ) -> Result<(), Fault> {
         let (kind, first) = (resolved.kind.clone(), resolved.inputs.first().copied().flatten());
-        resolved.passes = match kind.recipe() {
+        resolved.passes = match recipe {
             Some(_) if node.bypassed => {
                 (0..kind.outputs.len()).map(|output| resolved.inputs[kind.input_behind(output)?]).collect()
             }
-            Some(_) => self.expand_recipe(node, resolved),
-            None if !kind.passes_on() => {
-                self.make_missing_inputs(resolved);
-                Vec::new()
-            }
+            Some(recipe) => self.expand_recipe(node, recipe, resolved),
+            None if !kind.passes_on() => Vec::new(),
             None if node.bypassed => vec![resolved.inputs.iter().flatten().next().copied()],
-            None => vec![match kind.name.as_str() {
-                "input" => {
+            None => vec![match kind.body {
+                Body::Relay(Relay::RecipeInput) => {
                     resolved.written[0] = self.scope.given.get(name).copied().or(resolved.written[0]);
                     resolved.written[0].and_then(|wire| self.program.carried(wire)).or(first)
                 }
-                "switch" => {
+                Body::Relay(Relay::Choice) => {
                     let pick = resolved.value("pick").text().unwrap_or_default();
                     if !node.inputs.contains_key(pick) {
                         return Err(resolved.fault_in("pick", format!("nothing is wired to the input \"{pick}\"")));
@@ -98,7 +111,7 @@ impl Resolver<'_> {
                     resolved.written = vec![resolved.written[picked]];
                     resolved.inputs[picked]
                 }
-                "freeze" if let Some(file) = resolved.frozen_file() => {
+                _ if let Some(file) = resolved.frozen_file() => {
                     let header =
                         frozen::Header::read(file).map_err(|fault| resolved.fault_in("path", fault.to_string()))?;
                     if header.size != self.program.world.whole(header.cells).size {
@@ -107,6 +120,7 @@ impl Resolver<'_> {
                         return Err(resolved.fault_in("path", message));
                     }
                     resolved.any_means = header.port_type;
+                    resolved.add_frozen_layers(&header.layers);
                     None
                 }
                 _ => first,
@@ -119,8 +133,7 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    fn expand_recipe(&mut self, node: &Node, resolved: &Resolved) -> Vec<Option<Wire>> {
-        let Some(recipe) = resolved.kind.recipe() else { return Vec::new() };
+    fn expand_recipe(&mut self, node: &Node, recipe: &Recipe, resolved: &Resolved) -> Vec<Option<Wire>> {
         let mut graph = recipe.graph.clone();
         let set = resolved
             .kind
@@ -134,30 +147,10 @@ impl Resolver<'_> {
             let value = file.map_or_else(|| value.clone(), |file| file.to_string_lossy().into_owned().into());
             graph.parameters.entry(param.name.clone()).and_modify(|parameter| parameter.value = value);
         }
-        let placed = Resolver::new(&graph, self.program, Scope::inside(resolved)).add_all(&recipe.kinds);
+        let ignored_layers = &self.scope.ignored_layers | &node.ignored_layers;
+        let placed = Resolver::new(&graph, self.program, Scope { ignored_layers, ..Scope::inside(resolved) })
+            .add_all(&recipe.kinds);
         let output = |name: &String| Some(self.program.real(Wire { node: *placed.get(name.as_str())?, output: 0 }));
-        recipe.ports("output").into_iter().map(|(name, _)| output(name)).collect()
-    }
-
-    fn make_missing_inputs(&mut self, resolved: &mut Resolved) {
-        // Those that make them need a flat world.
-        let is_wanted = !resolved.bypassed && !self.program.world.is_planet();
-        let Some(source) = resolved.inputs.first().copied().flatten().filter(|_| is_wanted) else { return };
-        for (index, input) in resolved.kind.clone().inputs.iter().enumerate() {
-            let maker = |kind: &&Arc<Kind>| Some(&kind.name) == input.made_by.as_ref();
-            let Some(kind) = catalog::built_in().iter().find(maker).filter(|_| resolved.inputs[index].is_none()) else {
-                continue;
-            };
-            let inputs: Vec<_> = (0..kind.inputs.len()).map(|index| (index == 0).then_some(source)).collect();
-            self.program.nodes.push(Resolved {
-                name: format!("{}/{}", resolved.name, kind.name),
-                kind: kind.clone(),
-                values: kind.params.iter().filter_map(|param| param.default.clone()).collect(),
-                written: inputs.clone(),
-                inputs,
-                ..resolved.clone()
-            });
-            resolved.inputs[index] = Some(Wire { node: self.program.nodes.len() - 1, output: 0 });
-        }
+        recipe.ports(Relay::RecipeOutput).into_iter().map(|(name, _)| output(name)).collect()
     }
 }

@@ -10,7 +10,7 @@ use crate::syntax::name_from;
 
 impl Graph {
     pub(crate) fn is_recipe(&self) -> bool {
-        self.nodes.values().any(|node| node.kind == "output")
+        self.nodes.values().any(|node| node.is_relay(crate::catalog::Relay::RecipeOutput))
     }
 
     /// A name for a port that carries `source`, and its type.

@@ -16,7 +16,7 @@ impl Resolved {
     /// The world's seed, if the node's result depends on it. A user's shader may use it without a seed of its own.
     fn world_seed(&self) -> Option<u64> {
         let has_seed = !self.kind.built_in || self.kind.params.iter().any(|param| param.param_type == ParamType::Seed);
-        (has_seed && !self.bypassed && self.kind.recipe().is_none()).then_some(self.seeding.world)
+        (has_seed && !self.bypassed && !self.kind.is_recipe()).then_some(self.seeding.world)
     }
 }
 

@@ -7,6 +7,8 @@ mod expand;
 #[cfg(feature = "editor")]
 mod extract;
 mod frozen;
+mod kinds;
+mod layers;
 mod parameters;
 mod paths;
 mod program;
@@ -18,7 +20,7 @@ mod shot;
 mod wires;
 mod write;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -26,13 +28,15 @@ pub(crate) use clipboard::free_name;
 #[cfg(feature = "editor")]
 pub(crate) use edit::Edit;
 pub(crate) use expand::Caller;
+pub(crate) use kinds::{Finder, built_in_kinds, find_kind};
 pub(crate) use parameters::Parameter;
 pub(crate) use program::{Program, Resolved, Seeding, Wire, node_of};
-pub(crate) use recipe::{MAX_DEPTH, Recipe, read_recipe, too_deep};
+pub(crate) use recipe::MAX_DEPTH;
 pub(crate) use shot::{ALTITUDES_M, Shot};
 
-use crate::catalog::{self, Kind};
-use crate::{Fault, Result, Value, World, syntax};
+use crate::base::text;
+use crate::catalog::{Kind, Layer};
+use crate::{Fault, Result, Value, World};
 
 /// A world and the named nodes that shape it.
 ///
@@ -67,6 +71,8 @@ pub struct Node {
     pub(crate) bypassed: bool,
     /// What it takes in place of the world's seed.
     pub(crate) locked_seed: Option<u64>,
+    /// The layers that it leaves alone: it neither takes, makes nor moves them.
+    pub(crate) ignored_layers: BTreeSet<Layer>,
     comments: Vec<String>,
 }
 
@@ -99,6 +105,7 @@ impl Node {
             inputs: BTreeMap::new(),
             bypassed: false,
             locked_seed: None,
+            ignored_layers: BTreeSet::new(),
             comments: Vec::new(),
         }
     }
@@ -139,12 +146,12 @@ impl Graph {
     /// Reads a graph file. Paths in it are relative to its folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        read::graph(&syntax::read_text(path)?, Some(path))
+        read::graph(&text::read(path)?, Some(path))
     }
 
     /// Reads the text of a graph file. Paths in it are relative to the working directory.
     pub fn parse(text: &str) -> Result<Self> {
-        read::graph(&syntax::plain(text), None)
+        read::graph(&text::normalized(text), None)
     }
 
     /// The world's size, resolution and seed.
@@ -176,7 +183,7 @@ impl Graph {
 
     /// The kind of a node, unless it is unknown or its manifest is broken.
     pub(crate) fn kind_of(&self, node: &Node) -> Option<Arc<Kind>> {
-        catalog::find(&node.kind, self.folder()).ok().map(|kind| self.shaped(kind, node))
+        find_kind(&node.kind, self.folder()).ok().map(|kind| self.shaped(kind, node))
     }
 
     /// A kind with the ports that the node's parameters add to it.

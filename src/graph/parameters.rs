@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::{Graph, Node};
 use crate::Value;
-use crate::catalog::Param;
+use crate::base::error::unknown;
+use crate::catalog::{Param, ParamType};
 use crate::drawing::Strokes;
-use crate::error::unknown;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Parameter {
@@ -63,8 +63,10 @@ impl Graph {
 
     /// Puts lists of strokes into the form that is quick to copy and compare. Faulty ones stay as they are.
     pub(crate) fn pack_strokes(&mut self) {
-        for node in self.nodes.values_mut().filter(|node| ["sculpt", "paint"].contains(&node.kind.as_str())) {
-            let Some(written) = node.params.get_mut("strokes") else { continue };
+        for node in self.nodes.values_mut() {
+            let mut params = node.built_in_kind().into_iter().flat_map(|kind| &kind.params);
+            let strokes = params.find(|param| param.param_type == ParamType::Strokes);
+            let Some(written) = strokes.and_then(|param| node.params.get_mut(&param.name)) else { continue };
             let bound = written.binding().and_then(|name| self.parameters.get_mut(name));
             let value = bound.map_or(written, |parameter| &mut parameter.value);
             if let Ok(strokes) = Strokes::read(value) {

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::catalog::{Kind, PortType};
-use crate::error::unknown;
+use super::layers::{Layers, TakenLayer};
+use crate::base::error::unknown;
+use crate::catalog::{Body, Kind, PortType, Relay};
 use crate::{Fault, Value, World};
 
 /// A graph with every name looked up and every value checked.
@@ -32,6 +33,10 @@ pub struct Resolved {
     pub written: Vec<Option<Wire>>,
     /// For each output that is another's under a new name, that other.
     pub(super) passes: Vec<Option<Wire>>,
+    /// The layers that each output carries.
+    pub(super) layers: Vec<Layers>,
+    /// The inputs that layers feed. Their wires are in `inputs` too.
+    pub taken_layers: Vec<TakenLayer>,
     pub seeding: Seeding,
     pub bypassed: bool,
     /// Whether outputs may come from a coarser state than usual, for a picture that is about to be replaced.
@@ -80,7 +85,7 @@ impl Resolved {
     }
 
     pub fn is_import(&self) -> bool {
-        self.kind.is_solved_by("import") && !self.bypassed
+        self.kind.traits.reads_elevation && !self.bypassed
     }
 
     /// Whether it is a node of the graph itself, and not of a recipe.
@@ -90,7 +95,7 @@ impl Resolved {
 
     /// The file that a `freeze` node gives in place of its input, if it does.
     pub fn frozen_file(&self) -> Option<&Path> {
-        let path = (self.kind.is_solved_by("freeze") && !self.bypassed).then(|| self.value("path"));
+        let path = (self.kind.is_relay(Relay::Frozen) && !self.bypassed).then(|| self.value("path"));
         path.filter(|path| !path.is_auto())?.text().map(Path::new)
     }
 
@@ -109,11 +114,16 @@ impl Resolved {
 
     /// A fault in one of the node's parameters.
     pub fn fault_in(&self, param: &str, message: impl Into<String>) -> Fault {
-        self.place.in_parameter(param).saying(message)
+        self.place.in_parameter(param).with_message(message)
     }
 }
 
 impl Program {
+    /// The program, unless it has a fault.
+    pub fn unless_faulty(mut self) -> crate::Result<Self> {
+        crate::Error::unless(std::mem::take(&mut self.faults), self)
+    }
+
     /// The output that `"node"` or `"node.output"` names.
     pub fn wire(&self, source: &str) -> Result<Wire, String> {
         let name = node_of(source);
@@ -134,7 +144,8 @@ impl Program {
 
     /// The same, unless it leads back to nothing, such as an unwired input of a recipe.
     pub(super) fn carried(&self, wire: Wire) -> Option<Wire> {
-        Some(self.real(wire)).filter(|real| !self.nodes[real.node].kind.is_solved_by("relay"))
+        let is_dead_end = |kind: &Kind| matches!(kind.body, Body::Relay(relay) if relay != Relay::Frozen);
+        Some(self.real(wire)).filter(|real| !is_dead_end(&self.nodes[real.node].kind))
     }
 
     /// The program for a quick look on the lattice with `cells`, where simulations cut corners.
@@ -153,7 +164,7 @@ impl Program {
             .filter(|&node| !self.nodes[node].kind.is_export() && self.nodes[node].is_outermost())
             .map(|node| Wire { node, output: 0 });
         let is_land = |wire: &Wire| self.port_type(*wire) == PortType::Height;
-        let given = firsts.clone().filter(|wire| self.nodes[wire.node].kind.name == "output");
+        let given = firsts.clone().filter(|wire| self.nodes[wire.node].kind.is_relay(Relay::RecipeOutput));
         let land = exported
             .chain(given)
             .filter(is_land)
@@ -184,22 +195,6 @@ impl Program {
         used
     }
 
-    /// Gives an `erode` that comes straight after a drawing the maps that keep it to that drawing.
-    pub(super) fn follow_drawing(&self, kind: &Kind, inputs: &mut [Option<Wire>]) {
-        let source = inputs.first().copied().flatten().filter(|wire| kind.is_solved_by("erode") && wire.output == 0);
-        let Some(Wire { node, .. }) =
-            source.filter(|wire| self.nodes[wire.node].kind.is_solved_by("sketch") && !self.nodes[wire.node].bypassed)
-        else {
-            return;
-        };
-        for (input, output) in [("guide", "guide"), ("hardness", "hardness"), ("mask", "unprotected")] {
-            let output = self.nodes[node].kind.outputs.iter().position(|known| known.name == output);
-            if let Some((input, output)) = kind.input(input).zip(output) {
-                inputs[input].get_or_insert(Wire { node, output });
-            }
-        }
-    }
-
     /// A height if any `any` input is one, a mask if all are, and otherwise data. A kind that rescales goes by its ranges too.
     pub(super) fn meaning_of(&self, kind: &Kind, inputs: &[Option<Wire>], values: &[Value]) -> PortType {
         let open = kind.inputs.iter().zip(inputs).filter(|(input, _)| input.port_type == PortType::Any);
@@ -216,18 +211,15 @@ impl Program {
     }
 }
 
-/// What the result of `auto_level` or `remap` means; nothing for other kinds.
+/// The type of the result of a kind that maps one range to another, such as `remap`. Other kinds have none.
 fn rescaled_type(kind: &Kind, values: &[Value], takes_height: bool) -> Option<PortType> {
     /// Masks, guides and rain have ranges no wider than this.
     const WIDEST_SHARE: f64 = 2.0;
     /// A range wider than this is in metres of height, whatever the input was.
     const LEAST_RELIEF_M: f64 = 20.0;
     let width = |param: &str| values[kind.param(param)?].pair().map(|[first, last]| (last - first).abs());
-    let (from, to) = match kind.name.as_str() {
-        "auto_level" if kind.built_in => (f64::INFINITY, width("range")?),
-        "remap" if kind.built_in => (width("from_range")?, width("to_range")?),
-        _ => return None,
-    };
+    let to = width(kind.traits.maps_to.as_deref()?)?;
+    let from = kind.traits.maps_from.as_deref().map_or(Some(f64::INFINITY), width)?;
     let makes_a_share = to <= WIDEST_SHARE && from > WIDEST_SHARE;
     Some(if to > LEAST_RELIEF_M || (takes_height && !makes_a_share) { PortType::Height } else { PortType::Data })
 }

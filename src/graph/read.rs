@@ -14,7 +14,7 @@ pub fn graph(text: &str, file: Option<&Path>) -> Result<Graph> {
     let root = syntax::parse(text).map_err(|fault| Fault { file: file.map(Path::to_owned), ..fault })?;
     let graph = unchecked(text, &root, file)?;
     // What could be read is checked too, so that one run lists everything there is to mend.
-    if graph.read_faults.is_empty() { Ok(graph) } else { graph.checked().map(|_| graph) }
+    if graph.read_faults.is_empty() { Ok(graph) } else { graph.resolve().unless_faulty().map(|_| graph) }
 }
 
 /// The graph, holding the faults in its entries.
@@ -85,7 +85,7 @@ fn shape(reader: &mut Reader, item: &Item) -> Shape {
     let record = reader.record(item, &["radius", "flattening"]);
     let radius = reader.required(&record, "radius");
     Shape::Planet {
-        radius: reader.number(radius, "radius").unwrap_or(*crate::sphere::RADII_M.end()),
+        radius: reader.number(radius, "radius").unwrap_or(*crate::world::sphere::RADII_M.end()),
         flattening: reader.number(record.get("flattening"), "flattening").unwrap_or(0.0),
     }
 }
@@ -114,11 +114,14 @@ fn parameter(reader: &mut Reader, name: &str, item: &Item, graph: &mut Graph) {
 
 fn node(reader: &mut Reader, name: &str, item: &Item, graph: &mut Graph) {
     reader.place.node = Some(name.to_owned());
-    let record = reader.record(item, &["kind", "params", "inputs", "bypass", "lock_seed"]);
+    let record = reader.record(item, &["kind", "params", "inputs", "bypass", "lock_seed", "ignore_layers"]);
     let kind = reader.required(&record, "kind");
     let mut node = Node::new(reader.text(kind, "kind").unwrap_or_default());
     node.bypassed = reader.flag(record.get("bypass"), "bypass");
     node.locked_seed = reader.whole(record.get("lock_seed"), "lock_seed");
+    let layers = reader.items(record.get("ignore_layers"));
+    node.ignored_layers =
+        layers.iter().filter_map(|item| reader.choice(Some(item), "layer", crate::catalog::Layer::NAMES)).collect();
     graph.lines.insert(Place::Node(name.to_owned()), item.line);
     graph.lines.extend(kind.map(|kind| (Place::Kind(name.to_owned()), kind.line)));
     for (input, item) in reader.entries(record.get("inputs")) {

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::kinds::{Finder, Found};
 use super::program::output_of;
 use super::{Graph, Node, Place, node_of, read};
-use crate::catalog::{Body, Finder, Input, Kind, Output, Param, ParamType, PortType};
-use crate::color::{self, Gradient};
+use crate::catalog::{Body, Input, Kind, Output, Param, ParamType, PortType, Relay, Traits};
 use crate::syntax::{Item, check_name};
+use crate::value::color::{self, Gradient};
 use crate::{Error, Fault, Result, Value};
 
 pub const MAX_DEPTH: usize = 32;
@@ -19,7 +20,7 @@ pub fn too_deep() -> String {
 
 /// The kinds that a graph's nodes name, or why each cannot be had.
 #[derive(Debug)]
-pub struct Kinds(HashMap<String, Result<Arc<Kind>>>);
+pub struct Kinds(HashMap<String, Result<Found>>);
 
 #[derive(Debug)]
 pub struct Recipe {
@@ -40,11 +41,11 @@ impl Kinds {
     }
 
     pub fn get(&self, graph: &Graph, node: &Node) -> Result<Arc<Kind>> {
-        self.0[&node.kind].clone().map(|kind| graph.shaped(kind, node))
+        self.0[&node.kind].clone().map(|found| graph.shaped(found.kind, node))
     }
 
-    fn recipe_of(&self, node: &Node) -> Option<&Arc<Recipe>> {
-        self.0[&node.kind].as_ref().ok()?.recipe()
+    pub fn recipe_of(&self, node: &Node) -> Option<&Arc<Recipe>> {
+        self.0[&node.kind].as_ref().ok()?.recipe.as_ref()
     }
 
     /// The nodes of `graph` once its recipes are expanded.
@@ -82,11 +83,12 @@ impl Recipe {
         self.kinds.get(&self.graph, self.graph.nodes.get(node)?).ok()
     }
 
-    /// Its nodes of the kind `input` or `output`, in the order of the ports.
-    pub fn ports(&self, kind: &str) -> Vec<(&String, &Node)> {
-        let mut ports: Vec<_> = self.graph.nodes.iter().filter(|(_, node)| node.kind == kind).collect();
+    /// Its input nodes or its output nodes, in the order of the ports.
+    pub fn ports(&self, side: Relay) -> Vec<(&String, &Node)> {
+        let is_port = |name: &str| self.kind_of(name).is_some_and(|kind| kind.is_relay(side));
+        let mut ports: Vec<_> = self.graph.nodes.iter().filter(|(name, _)| is_port(name)).collect();
         ports.sort_by_key(|&(name, node)| {
-            let port_type = if kind == "output" {
+            let port_type = if side == Relay::RecipeOutput {
                 self.output((name, node)).port_type
             } else {
                 PortType::named(&self.text(node, "type"))
@@ -128,7 +130,7 @@ impl Recipe {
             .filter(|named| *named != PortType::Any)
             .unwrap_or(port_type);
         let name = Some(self.text(node, "name")).filter(|own| !own.is_empty()).unwrap_or_else(|| name.clone());
-        Output { name, port_type, unit, help: self.text(node, "help") }
+        Output { unit, ..Output::plain(&name, port_type, &self.text(node, "help")) }
     }
 
     /// Each takes its type and ranges from a setting that is bound to it.
@@ -147,23 +149,23 @@ impl Recipe {
         };
         let mut params: Vec<_> = parameters.into_iter().filter_map(param).collect();
         if !params.iter().any(|param| param.name == "seed") {
-            let help = "Gives another pattern, by shifting every seed inside.";
+            let help = "Random seed. Change it for a different pattern. It shifts every seed inside the recipe.";
             params.push(Param::plain("seed", ParamType::Seed, Some(0.into()), help));
         }
         params
     }
 }
 
-pub fn read_recipe(path: &Path, text: &str, root: &Item, built_in: bool, finder: &mut Finder<'_>) -> Result<Kind> {
+pub fn read_recipe(path: &Path, text: &str, root: &Item, built_in: bool, finder: &mut Finder<'_>) -> Result<Found> {
     let mut graph = read::unchecked(text, root, Some(path))?;
     Error::unless(std::mem::take(&mut graph.read_faults), ())?;
     // An export is for trying a recipe on its own, and no use of it writes one.
     let kinds = Kinds::of(&graph, finder);
-    graph.nodes.retain(|_, node| !kinds.0[&node.kind].as_ref().is_ok_and(|kind| kind.is_export()));
+    graph.nodes.retain(|_, node| !kinds.0[&node.kind].as_ref().is_ok_and(|found| found.kind.is_export()));
     let inner = graph.nodes.values().filter_map(|node| kinds.recipe_of(node));
     let depth = 1 + inner.map(|recipe| recipe.depth).max().unwrap_or(0);
     let recipe = Recipe { size: kinds.size(&graph), depth, graph, kinds };
-    let outputs: Vec<_> = recipe.ports("output").into_iter().map(|port| recipe.output(port)).collect();
+    let outputs: Vec<_> = recipe.ports(Relay::RecipeOutput).into_iter().map(|port| recipe.output(port)).collect();
     if outputs.is_empty() {
         return Err(
             Fault::in_file(path, "this is a graph with no node of kind \"output\", which a recipe needs").into()
@@ -179,17 +181,21 @@ pub fn read_recipe(path: &Path, text: &str, root: &Item, built_in: bool, finder:
     if depth > MAX_DEPTH {
         return Err(Fault::new(too_deep()).into());
     }
-    Ok(Kind {
+    // The built-in landforms rely on an erosion as fine as they are, which a planet does not have.
+    let flat_only = built_in && recipe.graph.category == "landform" && !recipe.graph.world.is_planet();
+    let kind = Kind {
         name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         category: Some(recipe.graph.category.clone()).filter(|named| !named.is_empty()).unwrap_or("recipe".to_owned()),
         help: recipe.graph.help.clone(),
-        inputs: recipe.ports("input").into_iter().map(|port| recipe.input(port)).collect(),
+        inputs: recipe.ports(Relay::RecipeInput).into_iter().map(|port| recipe.input(port)).collect(),
         outputs,
         params: recipe.params(),
         presets: Vec::new(),
         masked: false,
-        body: Body::Recipe(Arc::new(recipe)),
+        body: Body::Recipe,
+        traits: Traits { flat_only, ..Traits::default() },
         built_in,
         hash: blake3::hash(text.as_bytes()),
-    })
+    };
+    Ok(Found { kind: Arc::new(kind), recipe: Some(Arc::new(recipe)) })
 }

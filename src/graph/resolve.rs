@@ -9,14 +9,14 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use super::expand::Scope;
 use super::program::{Program, Resolved, Seeding, Wire, node_of, output_of};
 use super::recipe::Kinds;
-use super::{Graph, Node, Place};
-use crate::catalog::{Finder, Input, Kind, Param, ParamType, PortType, out_of_range};
+use super::{Finder, Graph, Node, Place};
+use crate::base::error::unknown;
+use crate::catalog::{Input, Kind, Param, ParamType, PortType, Relay, out_of_range};
 use crate::drawing::Strokes;
-use crate::error::unknown;
-use crate::sphere::{Ellipsoid, FLATTENINGS, RADII_M};
 use crate::syntax::{self, MAX_NODES};
+use crate::world::sphere::{Ellipsoid, FLATTENINGS, RADII_M};
 use crate::world::{BLOCKS, LEAST_MARGIN, RESOLUTIONS, SIZES_M};
-use crate::{Fault, Value, World, formats};
+use crate::{Fault, FaultKind, Value, World, formats};
 
 impl Graph {
     pub(crate) fn resolve(&self) -> Program {
@@ -65,18 +65,18 @@ impl<'a> Resolver<'a> {
         self.check_parameters();
         self.shape_kinds(kinds);
         for (name, node) in self.order() {
-            self.add(name, node);
+            self.add(name, node, kinds);
         }
         self.placed
     }
 
     fn place(&self, place: &Place) -> Fault {
         let own = self.graph.fault(place, "");
-        self.scope.blamed.as_ref().map_or(own.clone(), |outer| outer.holding(&own))
+        self.scope.blamed.as_ref().map_or(own.clone(), |outer| own.nested_in(outer))
     }
 
     fn fault(&mut self, place: Place, message: impl Into<String>) {
-        self.program.faults.push(self.place(&place).saying(message));
+        self.program.faults.push(self.place(&place).with_message(message));
     }
 
     fn check_world(&mut self) {
@@ -186,7 +186,7 @@ impl<'a> Resolver<'a> {
         groups.iter().flatten().map(|index| nodes[index.index()]).collect()
     }
 
-    fn add(&mut self, name: &'a str, node: &Node) {
+    fn add(&mut self, name: &'a str, node: &Node, kinds: &Kinds) {
         if let Err(message) = syntax::check_name(name) {
             self.fault(Place::Node(name.to_owned()), message);
         }
@@ -199,7 +199,9 @@ impl<'a> Resolver<'a> {
                 .or(wire.map(|wire| self.program.real(wire)).filter(|_| input.default.is_none()))
         };
         let mut inputs: Vec<_> = written.iter().zip(&kind.inputs).map(real).collect();
-        self.program.follow_drawing(&kind, &mut inputs);
+        let ignored_layers = &self.scope.ignored_layers | &node.ignored_layers;
+        let taken_layers =
+            if node.bypassed { Vec::new() } else { self.program.take_layers(&kind, &mut inputs, &ignored_layers) };
         let Some(values) = self.values(name, node, &kind) else { return };
         let first = inputs.first().copied().flatten().map(|wire| self.program.port_type(wire));
         let mut resolved = Resolved {
@@ -211,16 +213,20 @@ impl<'a> Resolver<'a> {
             inputs,
             written,
             passes: Vec::new(),
+            layers: Vec::new(),
+            taken_layers,
             seeding: node.locked_seed.map_or(self.scope.seeding, |world| Seeding { world, shift: 0 }),
             bypassed: node.bypassed,
             draft: false,
             place: self.place(&Place::Node(name.to_owned())),
         };
-        if let Err(fault) = self.expand(name, node, &mut resolved) {
+        if let Err(fault) = self.expand(name, node, kinds.recipe_of(node), &mut resolved) {
             return self.program.faults.push(fault);
         }
-        self.placed.insert(name.to_owned(), self.program.nodes.len());
+        let index = self.program.nodes.len();
+        self.placed.insert(name.to_owned(), index);
         self.program.nodes.push(resolved);
+        self.program.give_layers(index, &ignored_layers);
     }
 
     fn inputs(&mut self, name: &str, node: &Node, kind: &Kind) -> Vec<Option<Wire>> {
@@ -267,8 +273,10 @@ impl<'a> Resolver<'a> {
             let index = kind
                 .param(param)
                 .ok_or_else(|| unknown("parameter", param, kind.params.iter().map(|param| &param.name)));
-            let checked = index.and_then(|index| self.checked(node, kind, &kind.params[index], value));
-            given.insert(param.as_str(), checked.map_err(|message| self.fault(place(param), message)).ok());
+            let checked =
+                index.map_err(Fault::new).and_then(|index| self.checked(node, kind, &kind.params[index], value));
+            let checked = checked.map_err(|fault| fault.nested_in(&self.place(&place(param))));
+            given.insert(param.as_str(), checked.map_err(|fault| self.program.faults.push(fault)).ok());
         }
         let preset = given.get("preset").and_then(|preset| Some(preset.as_ref()?.text()?.to_owned()));
         let mut values = Vec::new();
@@ -286,26 +294,26 @@ impl<'a> Resolver<'a> {
         values.into_iter().collect()
     }
 
-    fn checked(&mut self, node: &Node, kind: &Kind, param: &Param, written: &Value) -> Result<Value, String> {
-        let value = self.graph.bound(written)?;
+    fn checked(&mut self, node: &Node, kind: &Kind, param: &Param, written: &Value) -> Result<Value, Fault> {
+        let value = self.graph.bound(written).map_err(Fault::new)?;
         param.check(&value).map_err(|reason| match written.binding() {
-            Some(name) => format!("{reason} (from ${name})"),
-            None => reason,
+            Some(name) => Fault::new(format!("{reason} (from ${name})")),
+            None => Fault::new(reason),
         })?;
         if param.param_type == ParamType::Strokes {
-            return Strokes::read(&value).map(Value::Strokes);
+            return Strokes::read(&value).map(Value::Strokes).map_err(Fault::new);
         }
         let Some(path) = param.file(&value) else { return Ok(value) };
         let path = self.graph.folder().join(path);
         self.program.files.push(path.clone());
         self.program.files.extend(formats::read::files_read_for(&path));
         // A bypassed node reads nothing, and a recipe leaves its files to the nodes inside it.
-        let is_read = !node.bypassed && kind.recipe().is_none();
-        if is_read && kind.is_solved_by("import") {
-            formats::read::files_named(&path).map_err(|fault| fault.to_string())?;
+        let is_read = !node.bypassed && !kind.is_recipe();
+        if is_read && kind.traits.reads_elevation {
+            formats::read::files_named(&path)?;
         } else if is_read {
-            let cure = if kind.is_solved_by("freeze") { "; `cuesta freeze` writes it" } else { "" };
-            formats::regular_file(&path).map_err(|fault| format!("{fault}{cure}"))?;
+            let missing = if kind.is_relay(Relay::Frozen) { FaultKind::NotFrozen } else { FaultKind::Invalid };
+            formats::regular_file(&path).map_err(|fault| fault.with_kind(missing))?;
         }
         Ok(path.to_string_lossy().into_owned().into())
     }

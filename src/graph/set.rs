@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{Graph, Place};
+use crate::base::error::unknown;
 use crate::catalog::{Param, ParamType};
-use crate::error::unknown;
 use crate::syntax;
 use crate::{Fault, Result, Value};
 

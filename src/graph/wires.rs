@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::program::output_of;
 use super::{Graph, Node, node_of};
-use crate::catalog::{Kind, PortType};
+use crate::catalog::{Kind, PortType, Relay};
 
 /// `start` and all that `next` leads to from there.
 fn reachable<'a, N>(start: impl IntoIterator<Item = &'a str>, next: impl Fn(&str) -> N) -> BTreeSet<&'a str>
@@ -21,9 +21,18 @@ where
 }
 
 impl Node {
+    /// The node's kind if it is built in. Finding that reads no file.
+    pub(crate) fn built_in_kind(&self) -> Option<&'static Kind> {
+        super::built_in_kinds().iter().find(|kind| kind.name == self.kind).map(|kind| &**kind)
+    }
+
     /// Only built-in kinds write files.
     pub(crate) fn is_export(&self) -> bool {
-        crate::catalog::built_in().iter().any(|kind| kind.name == self.kind && kind.is_export())
+        self.built_in_kind().is_some_and(Kind::is_export)
+    }
+
+    pub(crate) fn is_relay(&self, relay: Relay) -> bool {
+        self.built_in_kind().is_some_and(|kind| kind.is_relay(relay))
     }
 
     /// The input that carries the land through the node: its kind's first, or without a kind any.

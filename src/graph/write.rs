@@ -107,9 +107,7 @@ impl Graph {
     fn node_text(&self, name: &str, node: &Node, with_defaults: bool) -> String {
         let mut params = node.params.clone();
         // The defaults of a user's recipe are left to it, so that editing it updates its uses.
-        if let Some(kind) =
-            self.kind_of(node).filter(|kind| with_defaults && (kind.built_in || kind.recipe().is_none()))
-        {
+        if let Some(kind) = self.kind_of(node).filter(|kind| with_defaults && (kind.built_in || !kind.is_recipe())) {
             // While the preset is a graph parameter, what it sets has no one value to write.
             let varies = params.get("preset").is_some_and(|preset| preset.binding().is_some());
             let preset = self.preset_of(node);
@@ -127,6 +125,10 @@ impl Graph {
         }
         if let Some(seed) = node.locked_seed {
             let _ = writeln!(text, "            lock_seed: {seed},");
+        }
+        if !node.ignored_layers.is_empty() {
+            let names: Vec<_> = node.ignored_layers.iter().map(|layer| format!("\"{}\"", layer.name())).collect();
+            let _ = writeln!(text, "            ignore_layers: [{}],", names.join(", "));
         }
         if !node.inputs.is_empty() {
             let inputs: Vec<_> = node.inputs.iter().map(|(input, source)| format!("{input:?}: {source:?}")).collect();

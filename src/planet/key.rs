@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, I64Vec2, I64Vec3};
 
-use crate::sphere::cube;
+use crate::world::sphere::cube;
 
 pub const QUARTERS: [I64Vec2; 4] = [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE];
 

@@ -1,10 +1,14 @@
 //! What is shown of a planet: which outputs, how finely, and between which heights.
 
+use std::borrow::Cow;
+use std::sync::Mutex;
+
+use crate::capture::Sources;
 use crate::catalog::PortType;
-use crate::engine::Stream;
+use crate::engine::{Evaluation, Policy};
 use crate::graph::{Program, Wire};
-use crate::sphere::{self, Ellipsoid};
-use crate::view::{RAMP_COLORS, Sources, ramp_colors, ramps};
+use crate::view::{RAMP_COLORS, ramp_colors, ramps};
+use crate::world::sphere::{self, Ellipsoid};
 use crate::{Control, Engine, Fault, Result, formats};
 
 /// The finest level has cells no wider than this, if the lattice allows.
@@ -14,7 +18,8 @@ const SURVEYED: u32 = 33;
 
 pub struct Land {
     pub program: Program,
-    pub stream: Stream,
+    /// Computes one tile after another.
+    pub evaluation: Mutex<Evaluation<'static>>,
     pub planet: Ellipsoid,
     /// Without it the ground is level, at 0.
     pub ground: Option<Wire>,
@@ -37,7 +42,13 @@ impl Land {
         let is_land = port_type == PortType::Height;
         let ground = if is_land { Some(sources.shown) } else { sources.land };
         Ok(Self {
-            stream: engine.open_stream(&program, ground.into_iter().chain([sources.shown]))?,
+            evaluation: Evaluation::new(
+                engine,
+                Cow::Owned(program.clone()),
+                ground.into_iter().chain([sources.shown]),
+                Policy::STREAM,
+            )?
+            .into(),
             ramp: ramp_colors(if is_land { &ramps::HEIGHTS } else { ramps::of(port_type) }),
             sea: program.world.sea_level.filter(|_| ground.is_some()),
             drape: (!is_land).then_some(sources.shown),

@@ -1,5 +1,6 @@
 //! A planet's surface for a moving camera: six quadtrees of tiles, which the engine evaluates as they are wanted.
 
+mod globe;
 mod key;
 mod land;
 mod patch;
@@ -14,8 +15,10 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub(crate) use globe::Globe;
+pub use globe::{PlanetFrame, Sky};
 pub(crate) use land::Land;
-pub(crate) use patch::{FULL, triangles};
+pub(crate) use patch::FULL;
 pub use patch::{Patch, PatchMesh};
 pub(crate) use portrait::portrait;
 pub(crate) use scene::Scene;
@@ -26,9 +29,9 @@ use self::key::Key;
 use self::tile::{Ordered, Tile};
 use self::tree::Tree;
 use self::viewpoint::Sight;
-use crate::error::bytes;
+use crate::base::error::bytes;
+use crate::capture::Sources;
 use crate::graph::Program;
-use crate::view::{Globe, PlanetFrame, Sky, Sources};
 use crate::{Control, Engine, Error, Fault, Graph, Result, gpu};
 
 /// The finest tiles that are kept for collisions, beside those for the camera.
@@ -95,7 +98,7 @@ impl Planet {
     /// Shows `"node"` or `"node.output"`: a height, or a colour or a mask on the height that it is made from.
     /// This runs any `erode`, and makes the coarsest tiles.
     pub fn new(engine: &mut Engine, graph: &Graph, output: &str, options: PlanetOptions) -> Result<Self> {
-        let program = graph.checked()?;
+        let program = crate::solvers::diagnosed(graph).unless_faulty()?;
         let sources = Sources::named(&program, output)
             .map_err(|message| Fault { file: graph.file().map(Into::into), ..Fault::new(message) })?;
         Self::of(engine, program, sources, options, &Control::default())

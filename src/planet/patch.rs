@@ -35,13 +35,6 @@ pub struct PatchMesh {
     pub triangles: Vec<[u32; 3]>,
 }
 
-/// The triangles over a square of vertices that are numbered row by row.
-pub fn triangles(quads: u32) -> Vec<[u32; 3]> {
-    let (side, rows) = (quads + 1, 0..quads);
-    let firsts = rows.flat_map(|row| (0..quads).map(move |column| row * side + column));
-    firsts.flat_map(|first| [[first, first + side, first + side + 1], [first, first + side + 1, first + 1]]).collect()
-}
-
 impl Patch {
     /// Stands for its mesh and its textures: while it is the same, so are they.
     pub fn id(&self) -> u64 {
@@ -76,7 +69,7 @@ impl Patch {
             origin: origin.into(),
             positions: vertices().map(|vertex| (self.position(vertex) - origin).as_vec3().into()).collect(),
             texels: vertices().map(texel).collect(),
-            triangles: triangles(quads as u32),
+            triangles: crate::formats::mesh::grid_triangles(quads as u32),
         }
     }
 

@@ -1,8 +1,9 @@
 //! One picture of a planet, with no window.
 
 use super::{Planet, PlanetOptions, Pose};
+use crate::capture::Sources;
 use crate::graph::{Program, Shot};
-use crate::view::{Look, Sources, read_picture};
+use crate::view::{Look, read_picture};
 use crate::{Control, Engine, Result, gpu};
 
 /// Up to this many pixels a side, a real GPU draws four for each.
@@ -29,7 +30,7 @@ pub fn portrait(
     })?;
     planet.settle(engine, &pose.viewpoint(&land.planet, size.map(|side| side * scale as u32)), control)?;
     look.light(shot);
-    let rows = read_picture(&engine.gpu, &planet.draw(engine, &look.sky(&pose))?.color)?;
+    let rows = read_picture(&engine.gpu, &planet.draw(engine, &crate::Sky::of(&look, &pose))?.color)?;
     let mean = |rows: &[Vec<u8>], index: usize| {
         let columns = (0..scale).map(|column| (index / 3 * scale + column) * 3 + index % 3);
         let sum: usize = columns.flat_map(|column| rows.iter().map(move |row| usize::from(row[column]))).sum();

@@ -67,7 +67,8 @@ impl Ordered {
     ) -> Result<Self> {
         let targets = targets(land, key);
         let (mut given, mut made) = (vec![Vec::new(); targets.len()], None);
-        engine.run_in_stream(&land.stream, &land.program, &targets, control, &mut |recorder, target, fields| {
+        let mut evaluation = land.evaluation.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        evaluation.ask(&[targets]).resume(engine, control, &mut |recorder, target, fields| {
             given[target] = fields;
             if given.iter().all(|fields| !fields.is_empty()) {
                 let painted = paint(recorder, land, window(land, key, 0), &given)?;

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::tile::Bounds;
 use crate::graph::Shot;
-use crate::sphere::Ellipsoid;
+use crate::world::sphere::Ellipsoid;
 use crate::{Fault, Result};
 
 /// That of [`Pose::viewpoint`], in degrees.

@@ -14,7 +14,7 @@ impl World {
     /// The cells of the finest level that is solved as one, and that finer ones take their inflow from.
     pub(crate) fn whole_cells(&self) -> u32 {
         match (self.is_planet(), self.wraps()) {
-            (true, _) => crate::sphere::MOST_CELLS,
+            (true, _) => crate::world::sphere::MOST_CELLS,
             (_, true) => WRAPPED_WHOLE_CELLS.min(2 * self.block),
             _ => 2 * self.block,
         }

@@ -1,7 +1,7 @@
 //! `blur`: a separable Gaussian. A wide one is taken from a coarser level and enlarged, so that
 //! its cost does not grow with its radius.
 
-use super::{Job, Need, Part, Site, Solver};
+use super::{Job, Need, NodeContext, Part, Solver};
 use crate::gpu::Field;
 use crate::{Grid, Result};
 
@@ -24,14 +24,14 @@ struct Layout {
     taps: f64,
 }
 
-fn layout(site: Site<'_>, grid: Grid) -> Layout {
-    let deviation_m = site.number("radius") / 2.0;
-    let cells = 1 << (WIDEST_CELLS * site.world.longer_m() / deviation_m).log2().floor().clamp(0.0, 30.0) as u32;
-    let (blurred, deviation_cells) = if deviation_m / site.cell_m(grid) <= WIDEST_CELLS || cells >= grid.cells {
-        (grid, deviation_m / site.cell_m(grid))
+fn layout(context: NodeContext<'_>, grid: Grid) -> Layout {
+    let deviation_m = context.number("radius") / 2.0;
+    let cells = 1 << (WIDEST_CELLS * context.world.longer_m() / deviation_m).log2().floor().clamp(0.0, 30.0) as u32;
+    let (blurred, deviation_cells) = if deviation_m / context.cell_m(grid) <= WIDEST_CELLS || cells >= grid.cells {
+        (grid, deviation_m / context.cell_m(grid))
     } else {
-        let variance = (deviation_m / site.world.cell_m(cells)).powi(2) - SPLINE_VARIANCE;
-        (site.world.window_under(grid, cells, 2.0), variance.sqrt())
+        let variance = (deviation_m / context.world.cell_m(cells)).powi(2) - SPLINE_VARIANCE;
+        (context.world.window_under(grid, cells, 2.0), variance.sqrt())
     };
     Layout { blurred, deviation_cells, taps: (deviation_cells * CUT_OFF).ceil().min(blurred.cells.into()) }
 }
@@ -41,29 +41,31 @@ impl Solver for Blur {
         true
     }
 
-    fn needs(&self, site: Site<'_>, _: Part, grid: Grid) -> Vec<Need> {
-        if site.world.is_planet() {
+    fn needs(&self, context: NodeContext<'_>, _: Part, grid: Grid) -> Vec<Need> {
+        if context.world.is_planet() {
             return [
-                site.around_on_planet("field", grid, 1, RADII_ON_PLANETS * site.number("radius")),
-                site.inputs(&["mask"], grid),
+                context.around_on_planet("field", grid, 1, RADII_ON_PLANETS * context.number("radius")),
+                context.inputs(&["mask"], grid),
             ]
             .concat();
         }
-        let Layout { blurred, taps, .. } = layout(site, grid);
-        let mut needs = if site.input("mask", grid).is_some() { site.all_inputs(grid) } else { Vec::new() };
+        let Layout { blurred, taps, .. } = layout(context, grid);
+        let mut needs = if context.input("mask", grid).is_some() { context.all_inputs(grid) } else { Vec::new() };
         needs.extend(
-            site.input("field", site.world.window_under(blurred, blurred.cells, taps)).map(|need| need.named("source")),
+            context
+                .input("field", context.world.window_under(blurred, blurred.cells, taps))
+                .map(|need| need.named("source")),
         );
         needs
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        if job.site.world.is_planet() {
+        if job.context.world.is_planet() {
             return Ok(vec![job.pointwise("blur/planet.wgsl", job.grid, true)?.draw(job.gpu, 1000.0)?]);
         }
-        let Layout { blurred, deviation_cells, taps } = layout(job.site, job.grid);
+        let Layout { blurred, deviation_cells, taps } = layout(job.context, job.grid);
         let enlarged = blurred.cells != job.grid.cells;
-        let around = job.site.world.window_under(blurred, blurred.cells, taps);
+        let around = job.context.world.window_under(blurred, blurred.cells, taps);
         let rows = blurred.window([blurred.origin[0], around.origin[1]], [blurred.size[0], around.size[1]]);
         let mut field = None;
         for (axis, grid, last) in [([1, 0], rows, false), ([0, 1], blurred, !enlarged)] {

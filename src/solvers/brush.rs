@@ -7,7 +7,7 @@ use blake3::Hash;
 use glam::Vec2;
 
 use super::pass::Pass;
-use super::{Job, Need, Part, Site, Solver};
+use super::{Job, Need, NodeContext, Part, Solver};
 use crate::drawing::{Stroke, Strokes, Tool};
 use crate::gpu::{Field, Recorder};
 use crate::{Fault, Grid, Result};
@@ -29,20 +29,25 @@ struct Mark {
 }
 
 /// The name of the input that the strokes are laid on.
-fn ground(site: Site<'_>) -> &str {
-    &site.node.kind.outputs[0].name
+fn ground(context: NodeContext<'_>) -> &str {
+    &context.node.kind.outputs[0].name
 }
 
 impl Solver for Brush {
-    fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
+    fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
         if !matches!(part, Part::Output(_)) {
-            let grid = site.world.window_under(grid, grid.cells, 0.0);
-            let shape = site.input("stamp", site.world.whole(SHAPE_CELLS)).map(|need| need.named("shape"));
-            return site.input(ground(site), grid).map(|need| need.named("start")).into_iter().chain(shape).collect();
+            let grid = context.world.window_under(grid, grid.cells, 0.0);
+            let shape = context.input("stamp", context.world.whole(SHAPE_CELLS)).map(|need| need.named("shape"));
+            return context
+                .input(ground(context), grid)
+                .map(|need| need.named("start"))
+                .into_iter()
+                .chain(shape)
+                .collect();
         }
-        let mut needs = site.inputs(&["height", "mask"], grid);
-        needs.retain(|_| site.node.kind.masked && site.input("mask", grid).is_some());
-        needs.extend(site.state("state", [0], grid));
+        let mut needs = context.inputs(&["height", "mask"], grid);
+        needs.retain(|_| context.node.kind.masked && context.input("mask", grid).is_some());
+        needs.extend(context.state("state", [0], grid));
         needs
     }
 
@@ -59,11 +64,11 @@ impl Solver for Brush {
         Ok(vec![pass.draw(job.gpu, 1.0)?])
     }
 
-    fn whole_cells(&self, site: Site<'_>) -> Option<u32> {
-        Some(2 * site.world.block)
+    fn whole_cells(&self, context: NodeContext<'_>) -> Option<u32> {
+        Some(2 * context.world.block)
     }
 
-    fn planes(&self, _: Site<'_>, _: Part) -> u64 {
+    fn planes(&self, _: NodeContext<'_>, _: Part) -> u64 {
         5
     }
 }
@@ -83,8 +88,8 @@ fn hash(strokes: &Strokes, mark: Mark) -> Hash {
 }
 
 fn replay(job: &mut Job<'_, '_>) -> Result<Field> {
-    let (site, mut pass) = (job.site, job.pass("brush/strokes.wgsl")?);
-    let strokes = Strokes::read(site.node.value("strokes")).map_err(Fault::new)?;
+    let (context, mut pass) = (job.context, job.pass("brush/strokes.wgsl")?);
+    let strokes = Strokes::read(context.node.value("strokes")).map_err(Fault::new)?;
     let mut to_lay = Vec::new();
     for mark in (0..strokes.count()).rev().flat_map(|index| marks(&strokes, index).rev()) {
         match job.memo.recall(hash(&strokes, mark)) {
@@ -103,7 +108,7 @@ fn replay(job: &mut Job<'_, '_>) -> Result<Field> {
         points.extend(strokes.get(index).line());
     }
     // Where the world wraps, a block's margin holds copies of the strokes from the far side.
-    let [columns, rows] = site.world.period(job.grid.cells).map(|period| match f64::from(period) {
+    let [columns, rows] = context.world.period(job.grid.cells).map(|period| match f64::from(period) {
         0.0 => vec![0.0],
         period => vec![-period, 0.0, period],
     });
@@ -123,9 +128,9 @@ fn replay(job: &mut Job<'_, '_>) -> Result<Field> {
         let (stroke, start) = (strokes.get(mark.stroke), starts[mark.stroke - first_stroke]);
         let from = start + if matches!(stroke.tool, Tool::Stamp | Tool::Erode) { mark.points - 1 } else { 0 };
         for copy in &copies {
-            pass.args.set("stroke.offset", [copy[0] * site.cell_m(pass.grid), -copy[1] * site.cell_m(pass.grid)]);
+            pass.args.set("stroke.offset", [copy[0] * context.cell_m(pass.grid), -copy[1] * context.cell_m(pass.grid)]);
             lay(
-                site,
+                context,
                 gpu,
                 &mut pass,
                 [0, 1].map(|axis| shift[axis] - copy[axis]),
@@ -155,7 +160,7 @@ fn replay(job: &mut Job<'_, '_>) -> Result<Field> {
 
 /// Lays `stroke` along `line`, which starts at the place `first` of the shader's points.
 fn lay(
-    site: Site<'_>,
+    context: NodeContext<'_>,
     gpu: &mut Recorder<'_>,
     pass: &mut Pass,
     shift: [f64; 2],
@@ -165,7 +170,7 @@ fn lay(
 ) -> Result<()> {
     let (least, most) =
         line.iter().fold((Vec2::MAX, Vec2::MIN), |(least, most), point| (least.min(*point), most.max(*point)));
-    let (cell_m, [width, height]) = (site.cell_m(pass.grid), site.world.size);
+    let (cell_m, [width, height]) = (context.cell_m(pass.grid), context.world.size);
     let sample = |east: f32, north: f32, reach: f64| {
         [f64::from(east) + width / 2.0, height / 2.0 - f64::from(north)].map(|metres| (metres + reach) / cell_m)
     };

@@ -1,6 +1,6 @@
 //! A bypassed node: each output is the input that it would have changed, or else a constant.
 
-use super::{Job, Need, Part, Site, Solver};
+use super::{Job, Need, NodeContext, Part, Solver};
 use crate::gpu::Field;
 use crate::{Grid, Result};
 
@@ -11,15 +11,15 @@ impl Solver for Bypass {
         true
     }
 
-    fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
+    fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
         let Part::Output(output) = part else { return Vec::new() };
-        let kind = &site.node.kind;
-        kind.input_behind(output).and_then(|input| site.input(&kind.inputs[input].name, grid)).into_iter().collect()
+        let kind = &context.node.kind;
+        kind.input_behind(output).and_then(|input| context.input(&kind.inputs[input].name, grid)).into_iter().collect()
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Part::Output(output) = job.part else { unreachable!("a bypassed node has no state") };
-        let (kind, planes) = (&job.site.node.kind, job.site.node.port_type(output).planes());
+        let (kind, planes) = (&job.context.node.kind, job.context.node.port_type(output).planes());
         let fields = match job.given.first() {
             Some((_, fields)) => {
                 fields.iter().take(planes).map(|field| job.gpu.crop(field.clone(), job.grid)).collect::<Result<_>>()?

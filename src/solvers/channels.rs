@@ -1,6 +1,6 @@
 //! `split` and `pack_channels`: between a picture and its planes.
 
-use super::{Job, Need, Part, Site, Solver};
+use super::{Job, Need, NodeContext, Part, Solver};
 use crate::gpu::Field;
 use crate::{Grid, Result};
 
@@ -23,13 +23,13 @@ impl Solver for Split {
         true
     }
 
-    fn needs(&self, site: Site<'_>, _: Part, grid: Grid) -> Vec<Need> {
-        site.all_inputs(grid)
+    fn needs(&self, context: NodeContext<'_>, _: Part, grid: Grid) -> Vec<Need> {
+        context.all_inputs(grid)
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Part::Output(output) = job.part else { unreachable!("`split` has no state") };
-        let is_light = job.site.node.takes_light;
+        let is_light = job.context.node.takes_light;
         let plane = job.given("picture").get(output).filter(|_| output < 3 || !is_light).cloned();
         Ok(vec![channel(job, plane, is_light, 1.0)?])
     }
@@ -40,8 +40,8 @@ impl Solver for Pack {
         true
     }
 
-    fn needs(&self, site: Site<'_>, _: Part, grid: Grid) -> Vec<Need> {
-        site.all_inputs(grid)
+    fn needs(&self, context: NodeContext<'_>, _: Part, grid: Grid) -> Vec<Need> {
+        context.all_inputs(grid)
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {

@@ -5,9 +5,10 @@
 
 use std::fmt::Write as _;
 
+use crate::Value;
+use crate::base::embedded;
 use crate::catalog::{Input, Kind, MAX_CURVE_POINTS, Output, ParamType, PortType};
 use crate::gpu::Source;
-use crate::{Value, embedded};
 
 /// How a shader reads a field.
 #[derive(Debug, Clone, Copy, PartialEq)]

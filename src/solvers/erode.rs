@@ -3,7 +3,7 @@
 use super::levels::{Levelled, Output};
 use super::pass::Pass;
 use super::routing::Router;
-use super::{Job, Need, Site, Solver, journal};
+use super::{Job, Need, NodeContext, Solver, journal};
 use crate::gpu::{Buffer, Field, Recorder};
 use crate::{Grid, Result};
 
@@ -67,52 +67,59 @@ impl Levelled for Erode {
         ]
     }
 
-    fn first_level(&self, site: Site<'_>) -> u32 {
-        let default = if site.flag("reshape") { DEFAULT_FIRST_CELLS } else { DETAIL_FIRST_CELLS };
-        site.optional("feature_size")
-            .map_or(default, |size| site.world.level_near(size / CELLS_TO_A_FEATURE))
+    fn first_level(&self, context: NodeContext<'_>) -> u32 {
+        let default = if context.flag("reshape") { DEFAULT_FIRST_CELLS } else { DETAIL_FIRST_CELLS };
+        context
+            .optional("feature_size")
+            .map_or(default, |size| context.world.level_near(size / CELLS_TO_A_FEATURE))
             .max(LEAST_FIRST_CELLS)
     }
 
     /// A build coarser than the default's first output is still taken from it, so that even a
     /// thumbnail shows the same valleys.
-    fn levels(&self, site: Site<'_>) -> [u32; 2] {
-        let (first, build) = (self.first_level(site), site.world.build_level());
-        if let Some(last) = site.planet_level() {
+    fn levels(&self, context: NodeContext<'_>) -> [u32; 2] {
+        let (first, build) = (self.first_level(context), context.world.build_level());
+        if let Some(last) = context.planet_level() {
             return [first.min(last), last];
         }
-        if !site.flag("reshape") {
+        if !context.flag("reshape") {
             return [first.min((build / 2).max(LEAST_FIRST_CELLS)); 2];
         }
         let first = first.min((build >> SHOWN_DEPTH).max(DEFAULT_FIRST_CELLS));
         // An overview of the whole world must not have to join blocks.
-        [first, if site.node.draft { first } else { (first << SHOWN_DEPTH).min(first.max(2 * site.world.block)) }]
+        [first, if context.node.draft { first } else { (first << SHOWN_DEPTH).min(first.max(2 * context.world.block)) }]
     }
 
-    fn earlier_levels(&self, site: Site<'_>, grid: Grid) -> Vec<Need> {
-        let (wide, drainage) = drainage(site);
-        let mut needs =
-            site.state("first", STATE.len()..STATE.len() + SURVEY.len(), site.under(grid, self.levels(site)[0]));
+    fn earlier_levels(&self, context: NodeContext<'_>, grid: Grid) -> Vec<Need> {
+        let (wide, drainage) = drainage(context);
+        let mut needs = context.state(
+            "first",
+            STATE.len()..STATE.len() + SURVEY.len(),
+            context.under(grid, self.levels(context)[0]),
+        );
         if grid.cells > wide {
-            needs.extend(site.state("wide", [drainage], site.under(grid, wide)));
+            needs.extend(context.state("wide", [drainage], context.under(grid, wide)));
         }
         needs
     }
 
     fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let site = job.site;
-        let fineness = job.grid.cells / self.levels(site)[0];
-        let depth = fineness.ilog2() + if site.flag("reshape") { 0 } else { DETAIL_DEPTH };
+        let context = job.context;
+        let fineness = job.grid.cells / self.levels(context)[0];
+        let depth = fineness.ilog2() + if context.flag("reshape") { 0 } else { DETAIL_DEPTH };
         let schedule = &SCHEDULES[(depth as usize).min(SCHEDULES.len() - 1)];
         let uplifting = fineness == 1 && !job.given("uplift").is_empty();
-        let rounds =
-            if site.number("strength") > 0.0 { schedule.rounds * if uplifting { UPLIFT_ROUNDS } else { 1 } } else { 0 };
+        let rounds = if context.number("strength") > 0.0 {
+            schedule.rounds * if uplifting { UPLIFT_ROUNDS } else { 1 }
+        } else {
+            0
+        };
 
         let mut pass = job.pass("erode/level.wgsl")?;
         pass.args.set("level.depth", depth);
         pass.args.set("level.steps", rounds * schedule.steps);
         pass.args.set("level.fineness", fineness);
-        let (wide, drainage) = drainage(site);
+        let (wide, drainage) = drainage(context);
         let has_inflow = job.take_inflow(&mut pass, wide, [("drainage", drainage)])?;
         let survey = start(job, &mut pass)?;
         let receivers = pass.plane(job.gpu, &["receiver"])?;
@@ -123,7 +130,7 @@ impl Levelled for Erode {
             pass,
             catchments,
         };
-        let (gpu, drains) = (&mut *job.gpu, site.flag("drain") && rounds > 0);
+        let (gpu, drains) = (&mut *job.gpu, context.flag("drain") && rounds > 0);
         for round in 0..rounds {
             level.route(gpu)?;
             // The first level lets sediment fill its hollows a little before their rims are cut.
@@ -156,9 +163,9 @@ impl Levelled for Erode {
 }
 
 /// The cells of the last level that is solved whole, and the position of the drainage in its state.
-fn drainage(site: Site<'_>) -> (u32, usize) {
-    let wide = Erode.whole_cells(site).unwrap_or_default();
-    (wide, STATE.len() + if wide == Erode.levels(site)[0] { SURVEY.len() } else { 0 })
+fn drainage(context: NodeContext<'_>) -> (u32, usize) {
+    let wide = Erode.whole_cells(context).unwrap_or_default();
+    (wide, STATE.len() + if wide == Erode.levels(context)[0] { SURVEY.len() } else { 0 })
 }
 
 /// Sets up the surface and the level's maps. On the first level, gives the survey that it made.

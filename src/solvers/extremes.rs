@@ -2,34 +2,38 @@
 
 use glam::I64Vec2;
 
-use super::{Job, Need, Part, Site};
+use super::{Job, Need, NodeContext, Part};
 use crate::gpu::Field;
-use crate::sphere::cube;
+use crate::world::sphere::cube;
 use crate::{Grid, Result};
 
 const PROBED_LEVELS: [u32; 3] = [1 << 12, 1 << 16, 1 << 20];
 const PROBE_CELLS: i64 = 40;
 
 /// The need for them, if the node has an input that asks.
-pub fn need(site: Site<'_>) -> Option<Need> {
-    let two_samples = site.overview().window(site.overview().origin, [2, 1]);
-    let asks =
-        site.node.kind.inputs.iter().any(|input| input.extremes && site.input(&input.name, two_samples).is_some());
+pub fn need(context: NodeContext<'_>) -> Option<Need> {
+    let two_samples = context.overview().window(context.overview().origin, [2, 1]);
+    let asks = context
+        .node
+        .kind
+        .inputs
+        .iter()
+        .any(|input| input.extremes && context.input(&input.name, two_samples).is_some());
     asks.then(|| Need::own(Part::Extremes, two_samples).named("extremes"))
 }
 
-pub fn needs(site: Site<'_>) -> Vec<Need> {
-    let Some(input) = site.node.kind.inputs.iter().find(|input| input.extremes) else { return Vec::new() };
-    surveyed(site)
+pub fn needs(context: NodeContext<'_>) -> Vec<Need> {
+    let Some(input) = context.node.kind.inputs.iter().find(|input| input.extremes) else { return Vec::new() };
+    surveyed(context)
         .into_iter()
-        .filter_map(|grid| site.input(&input.name, grid))
+        .filter_map(|grid| context.input(&input.name, grid))
         .map(|need| need.named("surveyed"))
         .collect()
 }
 
 /// The overview. That of a planet shows nothing smaller than a country, so each face is also probed on finer levels.
-fn surveyed(site: Site<'_>) -> Vec<Grid> {
-    let (world, overview) = (site.world, site.overview());
+fn surveyed(context: NodeContext<'_>) -> Vec<Grid> {
+    let (world, overview) = (context.world, context.overview());
     if !world.is_planet() {
         return vec![overview];
     }

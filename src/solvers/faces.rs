@@ -2,7 +2,7 @@
 
 use super::{Job, Need, Part};
 use crate::gpu::Field;
-use crate::sphere::cube;
+use crate::world::sphere::cube;
 use crate::{Grid, Result};
 
 pub fn needs(output: usize, grid: Grid) -> Vec<Need> {

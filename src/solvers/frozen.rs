@@ -1,20 +1,20 @@
 //! A `freeze` node with a file: its samples, resampled on the host so that no adapter rounds them its own way.
 
-use super::{Imported, Job, Need, Part, Site, Solver};
+use super::{Imported, Job, Need, NodeContext, Part, Solver};
 use crate::formats::resample::{self, Axis};
 use crate::formats::{self, frozen};
 use crate::gpu::Field;
-use crate::{Grid, Result};
+use crate::{Fault, Grid, Result};
 
 pub struct Frozen;
 
 impl Solver for Frozen {
-    fn needs(&self, _: Site<'_>, _: Part, _: Grid) -> Vec<Need> {
+    fn needs(&self, _: NodeContext<'_>, _: Part, _: Grid) -> Vec<Need> {
         Vec::new()
     }
 
-    fn check_file(&self, site: Site<'_>, _: &str, imported: &Imported) -> Result<()> {
-        frozen::read(&imported.file).map(drop).map_err(|error| error.at(&site.node.place))
+    fn check_file(&self, context: NodeContext<'_>, _: &str, imported: &Imported) -> Result<()> {
+        frozen::read(&imported.file).map(drop).map_err(|error| error.at(&context.node.place))
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
@@ -30,9 +30,14 @@ impl Solver for Frozen {
                 0.0,
                 step,
                 grid.origin[axis]..grid.last()[axis] + 1,
-                job.site.world.period(grid.cells)[axis],
+                job.context.world.period(grid.cells)[axis],
             )
         });
+        // The node's first output is the frozen one, and each further output is a layer with one plane.
+        let own = planes.len().saturating_sub(job.context.node.kind.outputs.len() - 1);
+        let wanted = if let Part::Output(output @ 1..) = job.part { own + output - 1..own + output } else { 0..own };
+        let changed = || Fault::in_file(&imported.file.path, "the file changed while it was being read");
+        let planes = planes.get(wanted).filter(|planes| !planes.is_empty()).ok_or_else(changed)?;
         let window = |plane| resample::window(plane, &axes, formats::extremes(&plane.samples));
         planes.iter().map(|plane| job.gpu.upload(grid, &window(plane))).collect()
     }

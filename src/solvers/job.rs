@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Blocks, Imported, Need, Part, Site};
+use super::{Blocks, Imported, Need, NodeContext, Part};
 use crate::gpu::{Buffer, Field, Recorder};
 use crate::{Grid, Result};
 
@@ -23,7 +23,7 @@ impl Memo for () {
 
 /// One part of one node on one grid, with all that it needs at hand.
 pub struct Job<'a, 'r> {
-    pub site: Site<'a>,
+    pub context: NodeContext<'a>,
     pub part: Part,
     pub grid: Grid,
     pub gpu: &'a mut Recorder<'r>,
@@ -50,8 +50,9 @@ impl Job<'_, '_> {
     /// A field of the state, filtered down until it is at most twice as fine as the job's grid.
     pub(super) fn state_to_read(&mut self, index: usize) -> Result<(Field, Grid)> {
         let (mut state, mut window) = self.plane("state", index).expect("an output asks for the state that it reads");
-        while window.cells > self.grid.cells * 2 && !self.site.world.is_planet() {
-            let mut halve = self.pointwise("simulation/state.wgsl", self.site.world.whole(window.cells / 2), false)?;
+        while window.cells > self.grid.cells * 2 && !self.context.world.is_planet() {
+            let mut halve =
+                self.pointwise("simulation/state.wgsl", self.context.world.whole(window.cells / 2), false)?;
             halve.read_state("state", &(state, window));
             window = halve.grid;
             state = halve.draw(self.gpu, 8.0)?;
@@ -62,7 +63,7 @@ impl Job<'_, '_> {
     /// The block that is being solved, if the job is one.
     pub(super) fn block(&self) -> Option<(Blocks, [u32; 2])> {
         let Part::Block(block) = self.part else { return None };
-        Some((self.site.blocks(self.grid.cells)?, block))
+        Some((self.context.blocks(self.grid.cells)?, block))
     }
 
     /// The world's column and row of the sample that the job's shaders call (0, 0).

@@ -2,7 +2,21 @@
 //!
 //! Each job has one record in a buffer that is read back once, after the whole evaluation.
 
-use crate::Ledger;
+/// A simulation's material on one level, in whole units: `before + added == after + left`.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Ledger {
+    /// Material above height 0 at the start. Ground below 0 counts against it.
+    pub before: i64,
+    /// Material brought in: by uplift, rain, snow or a source, or from masked ground.
+    pub added: i64,
+    /// Material at the end.
+    pub after: i64,
+    /// Material that left over the map's edge, onto masked ground, or by drying or melting.
+    pub left: i64,
+    /// Cubic metres in a unit.
+    pub unit_m3: f64,
+}
 
 const NOT_FINITE: usize = 0;
 /// Metres in a quantum, as a float. Zero if the job keeps no such ledger.

@@ -2,7 +2,7 @@
 //! on any grid is the input there plus the state's change, resampled and masked.
 
 use super::pass::Pass;
-use super::{Job, Need, Part, Site, Solver};
+use super::{Job, Need, NodeContext, Part, Solver};
 use crate::gpu::Field;
 use crate::{Grid, Result};
 
@@ -40,20 +40,20 @@ pub trait Levelled: Sync {
     fn outputs(&self) -> &[Output];
 
     /// The cells of the single or the coarsest level, before the build's own is considered.
-    fn first_level(&self, site: Site<'_>) -> u32;
+    fn first_level(&self, context: NodeContext<'_>) -> u32;
 
     /// Whether it starts from ground that is no input, to which a mask then cannot return its result.
-    fn makes_own_ground(&self, _site: Site<'_>) -> bool {
+    fn makes_own_ground(&self, _site: NodeContext<'_>) -> bool {
         false
     }
 
     /// The cells of the first level that runs, and of the first that outputs are taken from. On a planet no finer one runs.
-    fn levels(&self, site: Site<'_>) -> [u32; 2] {
-        [self.first_level(site).min(site.world.build_level()); 2]
+    fn levels(&self, context: NodeContext<'_>) -> [u32; 2] {
+        [self.first_level(context).min(context.world.build_level()); 2]
     }
 
     /// What a level after the first takes of the states of others than the one before it.
-    fn earlier_levels(&self, _site: Site<'_>, _grid: Grid) -> Vec<Need> {
+    fn earlier_levels(&self, _site: NodeContext<'_>, _grid: Grid) -> Vec<Need> {
         Vec::new()
     }
 
@@ -76,43 +76,43 @@ impl Output {
 }
 
 impl<S: Levelled> Solver for S {
-    fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
-        let [first, shown] = self.levels(site);
+    fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
+        let [first, shown] = self.levels(context);
         let Part::Output(output) = part else {
-            let mut needs = site.all_inputs(grid);
+            let mut needs = context.all_inputs(grid);
             if grid.cells > first {
-                let coarse = site.under(grid, grid.cells / 2);
-                needs.extend(site.input("height", coarse).map(|need| need.named("coarse_height")));
-                needs.extend(site.state("state", 0..INHERITED.len(), coarse));
-                needs.extend(self.earlier_levels(site, grid));
+                let coarse = context.under(grid, grid.cells / 2);
+                needs.extend(context.input("height", coarse).map(|need| need.named("coarse_height")));
+                needs.extend(context.state("state", 0..INHERITED.len(), coarse));
+                needs.extend(self.earlier_levels(context, grid));
             }
             return needs;
         };
-        let on_planet = site.world.is_planet();
+        let on_planet = context.world.is_planet();
         let level = match (S::SINGLE_SCALE, on_planet) {
             (true, _) => first,
             (_, true) => shown,
             _ => grid.cells.next_power_of_two().max(shown),
         };
         let mut needs = match self.outputs()[output] {
-            Output::Height(_) if self.makes_own_ground(site) => Vec::new(),
-            Output::Height(_) | Output::Depth(..) => site.inputs(&["height", "mask"], grid),
-            Output::Soil(_) => site.inputs(&["soil", "mask"], grid),
-            Output::Lowered(_) | Output::Raised(_) => site.inputs(&["mask"], grid),
+            Output::Height(_) if self.makes_own_ground(context) => Vec::new(),
+            Output::Height(_) | Output::Depth(..) => context.inputs(&["height", "mask"], grid),
+            Output::Soil(_) => context.inputs(&["soil", "mask"], grid),
+            Output::Lowered(_) | Output::Raised(_) => context.inputs(&["mask"], grid),
             Output::State(_) => Vec::new(),
         };
         if matches!(self.outputs()[output], Output::Height(_)) && level > grid.cells && level < grid.cells * 2 {
-            needs.extend(site.input("height", site.under(grid, level)).map(|need| need.named("solved_input")));
+            needs.extend(context.input("height", context.under(grid, level)).map(|need| need.named("solved_input")));
         }
         let window =
-            if S::SINGLE_SCALE || on_planet { site.world.solved_whole(level) } else { site.under(grid, level) };
-        needs.extend(site.state("state", [self.outputs()[output].plane()], window));
+            if S::SINGLE_SCALE || on_planet { context.world.solved_whole(level) } else { context.under(grid, level) };
+        needs.extend(context.state("state", [self.outputs()[output].plane()], window));
         needs
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Part::Output(output) = job.part else { return self.solve(job) };
-        let (output, is_finer) = (self.outputs()[output], self.levels(job.site)[0] < job.grid.cells);
+        let (output, is_finer) = (self.outputs()[output], self.levels(job.context)[0] < job.grid.cells);
         let shader = match output {
             Output::Height(_) => "simulation/height.wgsl",
             Output::Soil(_) => "simulation/soil.wgsl",
@@ -133,8 +133,8 @@ impl<S: Levelled> Solver for S {
         Ok(vec![pass.draw(job.gpu, 8.0)?])
     }
 
-    fn own_lattice(&self, site: Site<'_>) -> Option<u32> {
-        Some(self.levels(site)[usize::from(site.world.is_planet())])
+    fn own_lattice(&self, context: NodeContext<'_>) -> Option<u32> {
+        Some(self.levels(context)[usize::from(context.world.is_planet())])
     }
 
     fn works_on_planets(&self) -> bool {
@@ -145,15 +145,15 @@ impl<S: Levelled> Solver for S {
         S::SINGLE_SCALE
     }
 
-    fn whole_cells(&self, site: Site<'_>) -> Option<u32> {
-        (!S::SINGLE_SCALE).then(|| site.world.whole_cells().max(self.levels(site)[0]))
+    fn whole_cells(&self, context: NodeContext<'_>) -> Option<u32> {
+        (!S::SINGLE_SCALE).then(|| context.world.whole_cells().max(self.levels(context)[0]))
     }
 
-    fn is_sharp(&self, _: Site<'_>, plane: usize) -> bool {
+    fn is_sharp(&self, _: NodeContext<'_>, plane: usize) -> bool {
         plane >= S::FADED_PLANES
     }
 
-    fn planes(&self, _: Site<'_>, part: Part) -> u64 {
+    fn planes(&self, _: NodeContext<'_>, part: Part) -> u64 {
         if matches!(part, Part::Output(_)) { 3 } else { S::PLANES }
     }
 }

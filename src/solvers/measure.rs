@@ -1,7 +1,7 @@
 //! `distance` and `grow_shrink`. On a planet the distances are found once, on one level, and each window takes them from there.
 
 use super::water::{Water, masked};
-use super::{Job, Need, Part, Site, Solver};
+use super::{Job, Need, NodeContext, Part, Solver};
 use crate::gpu::Field;
 use crate::{Grid, Result};
 
@@ -13,18 +13,18 @@ impl Solver for Measure {
         true
     }
 
-    fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
-        match (site.planet_level(), part) {
+    fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
+        match (context.planet_level(), part) {
             (Some(level), Part::Output(_)) => {
-                let inputs = site.all_inputs(grid).into_iter().filter(|_| site.input("mask", grid).is_some());
+                let inputs = context.all_inputs(grid).into_iter().filter(|_| context.input("mask", grid).is_some());
                 inputs.chain([Need::own(Part::State, Grid::stack(level))]).collect()
             }
-            _ => self.0.needs(site, part, grid),
+            _ => self.0.needs(context, part, grid),
         }
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        if !job.site.world.is_planet() {
+        if !job.context.world.is_planet() {
             return self.0.run(job);
         }
         let mut pass = job.pass(self.0.shader)?;
@@ -36,21 +36,21 @@ impl Solver for Measure {
         pass.read_state("wide_distances", &job.state_to_read(0)?);
         // The shader still names it.
         pass.args.set("nearest", &job.gpu.buffer(1)?);
-        let names: Vec<_> = job.site.node.kind.outputs.iter().map(|output| output.name.as_str()).collect();
+        let names: Vec<_> = job.context.node.kind.outputs.iter().map(|output| output.name.as_str()).collect();
         let field = pass.write_all(job.gpu, &names)?.swap_remove(output);
         pass.run(job.gpu, "finish", 8.0)?;
         masked(job, output, (field, job.grid))
     }
 
-    fn own_lattice(&self, site: Site<'_>) -> Option<u32> {
-        site.planet_level()
+    fn own_lattice(&self, context: NodeContext<'_>) -> Option<u32> {
+        context.planet_level()
     }
 
-    fn whole_cells(&self, site: Site<'_>) -> Option<u32> {
-        self.0.whole_cells(site)
+    fn whole_cells(&self, context: NodeContext<'_>) -> Option<u32> {
+        self.0.whole_cells(context)
     }
 
-    fn planes(&self, site: Site<'_>, part: Part) -> u64 {
-        self.0.planes(site, part).max(if site.world.is_planet() { 4 } else { 0 })
+    fn planes(&self, context: NodeContext<'_>, part: Part) -> u64 {
+        self.0.planes(context, part).max(if context.world.is_planet() { 4 } else { 0 })
     }
 }

@@ -6,6 +6,8 @@ mod brush;
 mod bypass;
 mod channels;
 mod codegen;
+mod context;
+mod diagnose;
 mod erode;
 mod extremes;
 mod faces;
@@ -25,10 +27,10 @@ mod planet;
 mod pointwise;
 #[cfg(test)]
 pub mod portability;
+mod remarks;
 mod routing;
 mod seams;
 mod segments;
-mod site;
 mod sketch;
 pub mod stepped;
 mod thermal;
@@ -37,12 +39,14 @@ mod water;
 mod weights;
 
 pub use blocks::Blocks;
+pub use context::NodeContext;
+pub use diagnose::diagnosed;
 pub use files::check_files;
 pub use import::{Imported, Land, Placement};
 pub use job::{Job, Memo};
 pub use planet::fault as planet_fault;
 pub use pointwise::check_shader;
-pub use site::Site;
+pub use remarks::remarks;
 
 use crate::catalog::{Body, PortType};
 use crate::gpu::Field;
@@ -95,19 +99,19 @@ pub struct Need {
 
 /// The driver of a kind. A window of any part must equal the same samples of the whole, to the bit.
 pub trait Solver: Sync {
-    fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need>;
+    fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need>;
 
     /// The part's fields on the job's grid: one for each plane of an output, any number for a state.
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>>;
 
     /// The cells of the one lattice that the node works on whatever is asked of it, if there is
     /// one. This is the only way in which the build's resolution may shape a result.
-    fn own_lattice(&self, _site: Site<'_>) -> Option<u32> {
+    fn own_lattice(&self, _site: NodeContext<'_>) -> Option<u32> {
         None
     }
 
     /// Decodes the file of the parameter `param` as `run` would, and fails as it would.
-    fn check_file(&self, _site: Site<'_>, _param: &str, _file: &Imported) -> Result<()> {
+    fn check_file(&self, _site: NodeContext<'_>, _param: &str, _file: &Imported) -> Result<()> {
         Ok(())
     }
 
@@ -121,41 +125,41 @@ pub trait Solver: Sync {
     }
 
     /// If its state can be solved in blocks, the cells of the finest level on which it is not.
-    fn whole_cells(&self, _site: Site<'_>) -> Option<u32> {
+    fn whole_cells(&self, _site: NodeContext<'_>) -> Option<u32> {
         None
     }
 
     /// Whether a field of its state has no mean, so that blocks must not be cross-faded in it.
-    fn is_sharp(&self, _site: Site<'_>, _plane: usize) -> bool {
+    fn is_sharp(&self, _site: NodeContext<'_>, _plane: usize) -> bool {
         false
     }
 
     /// No fewer than the planes of the job's size that it holds at once, with its result but not its needs.
-    fn planes(&self, site: Site<'_>, part: Part) -> u64 {
+    fn planes(&self, context: NodeContext<'_>, part: Part) -> u64 {
         let Part::Output(output) = part else { return 40 };
-        site.node.port_type(output).planes().max(4) as u64
+        context.node.port_type(output).planes().max(4) as u64
     }
 }
 
 /// What a step takes: what its solver says, or the pieces that it is joined from.
-pub fn needs(site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
-    match (part, site.blocks(grid.cells)) {
+pub fn needs(context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
+    match (part, context.blocks(grid.cells)) {
         (Part::Joined(output), _) => faces::needs(output, grid),
-        (Part::Extremes, _) => extremes::needs(site),
-        (Part::Output(_), _) if seams::are_in(site.world, grid) => seams::needs(site.world, part, grid),
+        (Part::Extremes, _) => extremes::needs(context),
+        (Part::Output(_), _) if seams::are_in(context.world, grid) => seams::needs(context.world, part, grid),
         (Part::Plane(plane), Some(blocks)) => blocks.needs(plane, grid),
-        (Part::Block(block), Some(blocks)) => for_node(site.node).needs(site, part, blocks.solved(block)),
-        _ => for_node(site.node).needs(site, part, grid),
+        (Part::Block(block), Some(blocks)) => for_node(context.node).needs(context, part, blocks.solved(block)),
+        _ => for_node(context.node).needs(context, part, grid),
     }
 }
 
 pub fn run(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-    let (site, grid, solver) = (job.site, job.grid, for_node(job.site.node));
-    match (job.part, site.blocks(grid.cells)) {
+    let (context, grid, solver) = (job.context, job.grid, for_node(job.context.node));
+    match (job.part, context.blocks(grid.cells)) {
         (Part::Joined(_), _) => faces::join(job),
         (Part::Extremes, _) => extremes::find(job),
-        (Part::Output(_), _) if seams::are_in(site.world, grid) => seams::join(job),
-        (Part::Plane(plane), Some(blocks)) => Ok(vec![blocks.join(job, plane, solver.is_sharp(site, plane))?]),
+        (Part::Output(_), _) if seams::are_in(context.world, grid) => seams::join(job),
+        (Part::Plane(plane), Some(blocks)) => Ok(vec![blocks.join(job, plane, solver.is_sharp(context, plane))?]),
         (Part::Block(block), Some(blocks)) => {
             job.grid = blocks.solved(block);
             let solved = solver.run(job)?;
@@ -168,29 +172,27 @@ pub fn run(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
 }
 
 /// Upper bounds on the GPU memory that a step takes while it runs, and on that of its result.
-pub fn bytes(site: Site<'_>, part: Part, grid: Grid) -> [u64; 2] {
+pub fn bytes(context: NodeContext<'_>, part: Part, grid: Grid) -> [u64; 2] {
     /// What is drawn is sent to the GPU in lists, whose length has nothing to do with the grid's.
     const DRAWING_BYTES: u64 = 96 << 20;
     let is_drawn =
-        matches!(&site.node.kind.body, Body::Solver(name) if ["brush", "carve", "sketch"].contains(&name.as_str()));
-    let [running, kept] = plane_bytes(site, part, grid);
+        matches!(&context.node.kind.body, Body::Solver(name) if ["brush", "carve", "sketch"].contains(&name.as_str()));
+    let [running, kept] = plane_bytes(context, part, grid);
     [running + if is_drawn { DRAWING_BYTES } else { 0 }, kept]
 }
 
-fn plane_bytes(site: Site<'_>, part: Part, grid: Grid) -> [u64; 2] {
+fn plane_bytes(context: NodeContext<'_>, part: Part, grid: Grid) -> [u64; 2] {
     /// No state has more fields.
     const STATE_PLANES: u64 = 9;
-    let (plane, planes) =
-        (
-            4 * grid.samples(),
-            || if matches!(part, Part::Joined(_)) { 1 } else { for_node(site.node).planes(site, part) },
-        );
-    match (part, site.blocks(grid.cells)) {
+    let (plane, planes) = (4 * grid.samples(), || {
+        if matches!(part, Part::Joined(_)) { 1 } else { for_node(context.node).planes(context, part) }
+    });
+    match (part, context.blocks(grid.cells)) {
         (Part::Plane(_) | Part::BlockPlane(..) | Part::Extremes, _) => [plane; 2],
         (Part::Block(block), Some(blocks)) => [4 * blocks.solved(block).samples() * planes(), STATE_PLANES * plane],
         (Part::Output(output) | Part::Joined(output), _) => {
-            let kept = match site.node.port_type(output) {
-                PortType::Weights => site.node.kind.outputs.len() + 2,
+            let kept = match context.node.port_type(output) {
+                PortType::Weights => context.node.kind.outputs.len() + 2,
                 PortType::Channels => 4,
                 other => other.planes(),
             };

@@ -2,12 +2,12 @@
 
 use noise::permutationtable::{NoiseHasher, PermutationTable};
 
-use super::Site;
+use super::NodeContext;
 use super::pass::Pass;
 use crate::Value;
 use crate::catalog::ParamType;
-use crate::color::{self, Gradient};
 use crate::gpu::Arg;
+use crate::value::color::{self, Gradient};
 
 /// Each point of a curve, the slope of the chord after it, and a tangent. The harmonic mean of the chords on either side
 /// never overshoots the points (Fritsch and Butland's rule).
@@ -22,13 +22,13 @@ fn with_slopes(points: &[[f64; 2]]) -> impl Iterator<Item = [f32; 4]> {
 }
 
 impl Pass {
-    pub(super) fn set_params(&mut self, site: Site<'_>) {
+    pub(super) fn set_params(&mut self, context: NodeContext<'_>) {
         let mut first_seed = None;
-        for (param, value) in site.node.kind.params.iter().zip(&site.node.values) {
+        for (param, value) in context.node.kind.params.iter().zip(&context.node.values) {
             let key = format!("params.{}", param.name);
             match param.param_type {
                 ParamType::Seed => {
-                    self.args.set(&key, site.mixed_seed(value));
+                    self.args.set(&key, context.mixed_seed(value));
                     first_seed = first_seed.or(Some(value));
                 }
                 ParamType::Point | ParamType::Range => self.args.set(&key, value.pair().unwrap_or_default()),
@@ -48,7 +48,7 @@ impl Pass {
             }
         }
         if self.source.imports.iter().any(|name| name == "noise") {
-            let table = PermutationTable::new(site.mixed_seed(first_seed.unwrap_or(&Value::Number(0.0))));
+            let table = PermutationTable::new(context.mixed_seed(first_seed.unwrap_or(&Value::Number(0.0))));
             let word =
                 |first: isize| u32::from_le_bytes([0, 1, 2, 3].map(|offset| table.hash(&[first + offset]) as u8));
             self.args.set("cuesta_noise.permutation", Arg::Words((0..256).step_by(4).map(word).collect()));

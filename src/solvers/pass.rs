@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::codegen::{self, Reading};
-use super::{Job, Site, journal};
+use super::{Job, NodeContext, journal};
 use crate::catalog::{Kind, ParamType, PortType};
 use crate::gpu::{Args, Buffer, Field, Module, Recorder, Source, Surface};
 use crate::{Grid, Result, Value, World};
@@ -35,12 +35,12 @@ pub fn declare(source: &mut Source, kind: &Kind, values: &[Value]) {
 impl Job<'_, '_> {
     /// A built-in shader over the job's grid.
     pub(super) fn pass(&self, shader: &str) -> Result<Pass> {
-        Ok(self.pass_on(Source::embedded(shader, self.site.surface(self.grid))?, self.grid))
+        Ok(self.pass_on(Source::embedded(shader, self.context.surface(self.grid))?, self.grid))
     }
 
     /// A shader over `grid`, with each need bound to the input of its name.
     pub(super) fn pass_on(&self, mut source: Source, grid: Grid) -> Pass {
-        let node = self.site.node;
+        let node = self.context.node;
         declare(&mut source, &node.kind, &node.values);
         // The names of layers are the user's, and need not suit WGSL.
         let has_layers = node.kind.params.iter().any(|param| param.param_type == ParamType::Layers);
@@ -49,14 +49,14 @@ impl Job<'_, '_> {
             codegen::planes_of(input).into_iter().map(|name| (name, Reading::Constant(input.default.unwrap_or(0.0))))
         });
         let others = source.inputs.iter().map(|name| (name.clone(), Reading::Constant(0.0)));
-        let (inputs, world) = (ports.chain(others).collect(), *self.site.world);
-        let state_wraps = super::for_node(node).whole_cells(self.site).is_some();
+        let (inputs, world) = (ports.chain(others).collect(), *self.context.world);
+        let state_wraps = super::for_node(node).whole_cells(self.context).is_some();
         let mut pass = Pass { args: Args::default(), inputs, source, module: None, grid, world, state_wraps };
-        pass.set_grid(self.site);
+        pass.set_grid(self.context);
         if self.block().is_some() {
             pass.set_block(self.shift());
         }
-        pass.set_params(self.site);
+        pass.set_params(self.context);
         pass.args.set("cuesta_journal", self.journal.0);
         pass.args.set("cuesta.record", self.journal.1);
         for (need, fields) in self.given.iter().filter(|(need, _)| need.input.is_some() && !has_layers) {
@@ -75,8 +75,8 @@ impl Job<'_, '_> {
 
     /// A built-in shader that defines `fn node(at)`, over `grid`. [`Pass::draw`] runs it.
     pub(super) fn pointwise(&self, shader: &str, grid: Grid, masked: bool) -> Result<Pass> {
-        let mut source = Source::embedded(shader, self.site.surface(grid))?;
-        let kind = &self.site.node.kind;
+        let mut source = Source::embedded(shader, self.context.surface(grid))?;
+        let kind = &self.context.node.kind;
         let masked = (masked && !self.given("mask").is_empty()).then(|| kind.inputs[0].name.as_str());
         codegen::add_main(&mut source, &[], 0, masked);
         Ok(self.pass_on(source, grid))
@@ -84,8 +84,8 @@ impl Job<'_, '_> {
 }
 
 impl Pass {
-    fn set_grid(&mut self, site: Site<'_>) {
-        let (world, grid, args) = (site.world, self.grid, &mut self.args);
+    fn set_grid(&mut self, context: NodeContext<'_>) {
+        let (world, grid, args) = (context.world, self.grid, &mut self.args);
         args.set("cuesta.origin", grid.origin);
         args.set("cuesta.size", grid.size);
         args.set("cuesta.first", [0, 0]);
@@ -93,10 +93,10 @@ impl Pass {
         args.set("cuesta.shift", [0, 0]);
         args.set("cuesta.world_last", world.whole(grid.cells).last());
         args.set("cuesta.period", world.period(grid.cells));
-        args.set("cuesta.centre", world.size.map(|side| side / 2.0 / site.cell_m(grid)));
+        args.set("cuesta.centre", world.size.map(|side| side / 2.0 / context.cell_m(grid)));
         args.set("cuesta.world", world.size);
-        args.set("cuesta.takes_mask", u32::from(site.node.any_means == PortType::Mask));
-        args.set("cuesta.cell", site.cell_m(grid));
+        args.set("cuesta.takes_mask", u32::from(context.node.any_means == PortType::Mask));
+        args.set("cuesta.cell", context.cell_m(grid));
         args.set("cuesta.sea_level", world.sea_level.unwrap_or(f32::MIN.into()));
         args.set("cuesta.cells", grid.cells);
         args.set("cuesta.radii", world.planet().map_or([0.0; 2], |planet| [planet.radius, planet.radii().z]));

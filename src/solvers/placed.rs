@@ -1,7 +1,7 @@
 //! `carve`, `flatten` and `stamp`: changes to the land that also look at a whole input, on one level.
 
 use super::segments::Segments;
-use super::{Job, Need, Part, Site, Solver};
+use super::{Job, Need, NodeContext, Part, Solver};
 use crate::drawing::geometry;
 use crate::gpu::Field;
 use crate::{Grid, Result};
@@ -16,14 +16,14 @@ pub struct Flatten;
 pub struct Stamp;
 
 /// The land and the mask on `grid`, and the whole of `input` on the lattice with `cells`, called `name`.
-fn needs(site: Site<'_>, grid: Grid, input: &str, cells: u32, name: &str) -> Vec<Need> {
-    let whole = site.input(input, site.world.whole(cells)).map(|need| need.named(name));
-    site.inputs(&["height", "mask"], grid).into_iter().chain(whole).collect()
+fn needs(context: NodeContext<'_>, grid: Grid, input: &str, cells: u32, name: &str) -> Vec<Need> {
+    let whole = context.input(input, context.world.whole(cells)).map(|need| need.named(name));
+    context.inputs(&["height", "mask"], grid).into_iter().chain(whole).collect()
 }
 
 impl Solver for Flatten {
-    fn needs(&self, site: Site<'_>, _: Part, grid: Grid) -> Vec<Need> {
-        needs(site, grid, "height", SURVEY_CELLS, "whole")
+    fn needs(&self, context: NodeContext<'_>, _: Part, grid: Grid) -> Vec<Need> {
+        needs(context, grid, "height", SURVEY_CELLS, "whole")
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
@@ -32,10 +32,10 @@ impl Solver for Flatten {
 }
 
 impl Solver for Stamp {
-    fn needs(&self, site: Site<'_>, _: Part, grid: Grid) -> Vec<Need> {
+    fn needs(&self, context: NodeContext<'_>, _: Part, grid: Grid) -> Vec<Need> {
         // The level whose samples, once shrunk, are about as dense as the grid's.
-        let cells = (site.number("size") / site.cell_m(grid)).clamp(4.0, 4096.0) as u32;
-        needs(site, grid, "stamp", cells.next_power_of_two(), "whole")
+        let cells = (context.number("size") / context.cell_m(grid)).clamp(4.0, 4096.0) as u32;
+        needs(context, grid, "stamp", cells.next_power_of_two(), "whole")
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
@@ -44,24 +44,24 @@ impl Solver for Stamp {
 }
 
 impl Solver for Carve {
-    fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
+    fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
         if part == Part::Output(0) {
-            needs(site, grid, "height", SURVEY_CELLS, "survey")
+            needs(context, grid, "height", SURVEY_CELLS, "survey")
         } else {
-            site.inputs(&["mask"], grid)
+            context.inputs(&["mask"], grid)
         }
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let (site, is_land) = (job.site, job.part == Part::Output(0));
-        let span_m = site.world.longer_m();
-        let banks = if is_land { site.optional("reach").unwrap_or(0.08 * span_m) } else { site.cell_m(job.grid) };
-        let (mut segments, mut points, mut routes) = (Segments::new(site.world), Vec::new(), Vec::new());
-        for curve in site.curves()? {
+        let (context, is_land) = (job.context, job.part == Part::Output(0));
+        let span_m = context.world.longer_m();
+        let banks = if is_land { context.optional("reach").unwrap_or(0.08 * span_m) } else { context.cell_m(job.grid) };
+        let (mut segments, mut points, mut routes) = (Segments::new(context.world), Vec::new(), Vec::new());
+        for curve in context.curves()? {
             let line = curve.line(span_m as f32 / 400.0);
             let line = geometry::resampled(&line, (geometry::length(&line) / ROUTE_POINTS).max(span_m as f32 / 400.0));
             let numbers: Vec<_> = (0..line.len()).map(|index| (points.len() + index) as f32).collect();
-            segments.add(&line, &numbers, (site.number("width") / 2.0 + banks) as f32, false)?;
+            segments.add(&line, &numbers, (context.number("width") / 2.0 + banks) as f32, false)?;
             routes.push((points.len() as u32, line.len() as u32));
             points
                 .extend(line.iter().zip(geometry::distances(&line)).map(|(point, gone)| [point.x, point.y, gone, 0.0]));

@@ -3,9 +3,9 @@
 use glam::I64Vec2;
 
 use super::codegen::FAR;
-use super::{Need, Part, Site, blur, for_node};
+use super::{Need, NodeContext, Part, blur, for_node};
 use crate::catalog::{Input, Reach};
-use crate::sphere::LEAST_CELLS;
+use crate::world::sphere::LEAST_CELLS;
 use crate::{Fault, Grid};
 
 /// The ground around a sample is read from the finest level on which its margin is no more cells than this.
@@ -20,7 +20,7 @@ const SOLVED_CELLS: u32 = 1024;
 /// A margin may be this share of a face.
 const WIDEST_SHARE: f64 = 0.25;
 
-impl Site<'_> {
+impl NodeContext<'_> {
     /// On a planet, the cells of the finest level on which a solver runs.
     pub(super) fn planet_level(&self) -> Option<u32> {
         self.world.is_planet().then(|| self.world.build_level().clamp(LEAST_CELLS, SOLVED_CELLS))
@@ -59,29 +59,25 @@ impl Site<'_> {
 }
 
 /// Why the node cannot run, if its world is a planet.
-pub fn fault(site: Site<'_>) -> Option<Fault> {
-    let (node, kind) = (site.node, &site.node.kind);
-    if !site.world.is_planet() || node.bypassed || kind.is_export() {
+pub fn fault(context: NodeContext<'_>) -> Option<Fault> {
+    let (node, kind) = (context.node, &context.node.kind);
+    if !context.world.is_planet() || node.bypassed || kind.is_export() {
         return None;
     }
-    // The landforms lean on an erosion that is as fine as they are.
-    let is_flat_landform =
-        kind.category == "landform" && kind.recipe().is_some_and(|recipe| !recipe.graph.world().is_planet());
-    let is_for_flat_worlds = kind.built_in && (kind.name == "edge_fade" || is_flat_landform);
-    if is_for_flat_worlds
+    if kind.traits.flat_only
         || !for_node(node).works_on_planets()
         || kind.inputs.iter().any(|input| matches!(input.reach, Reach::Overview))
     {
         let message =
             format!("{} cannot work on a planet; `export_region` cuts out a flat world, where it can", kind.name);
-        return Some(node.place.saying(message));
+        return Some(node.place.with_message(message));
     }
-    let widest_m = WIDEST_SHARE * site.world.longer_m();
+    let widest_m = WIDEST_SHARE * context.world.longer_m();
     let margins = kind.inputs.iter().filter_map(|input| match &input.reach {
         Reach::Near { metres: Some(name), .. } => Some((name.as_str(), widest_m)),
         _ => None,
     });
     let mut limits = margins.chain(kind.is_solved_by("blur").then_some(("radius", widest_m / blur::RADII_ON_PLANETS)));
-    let (name, limit_m) = limits.find(|(name, limit_m)| site.number(name).abs() > *limit_m)?;
+    let (name, limit_m) = limits.find(|(name, limit_m)| context.number(name).abs() > *limit_m)?;
     Some(node.fault_in(name, format!("on a planet of this size it can be at most {limit_m:.1} m")))
 }

@@ -5,11 +5,11 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::codegen::{self, Reading};
-use super::{Imported, Job, Need, Part, Site, Solver, extremes, pass};
+use super::{Imported, Job, Need, NodeContext, Part, Solver, extremes, pass};
 use crate::catalog::{Body, Input, Kind, Reach, formula};
-use crate::color::Gradient;
 use crate::gpu::{Field, Source, Surface};
 use crate::graph::Resolved;
+use crate::value::color::Gradient;
 use crate::{Fault, Grid, Result};
 
 /// Nothing is known of a shader's cost, so it is taken to be that of several octaves of noise.
@@ -66,42 +66,43 @@ impl Solver for Pointwise {
         true
     }
 
-    fn needs(&self, site: Site<'_>, _: Part, grid: Grid) -> Vec<Need> {
+    fn needs(&self, context: NodeContext<'_>, _: Part, grid: Grid) -> Vec<Need> {
         let needs = |input: &Input| match input.reach {
-            Reach::Overview => site.inputs(&[&input.name], site.overview()),
-            Reach::Near { cells, .. } if site.world.is_planet() => {
-                site.around_on_planet(&input.name, grid, cells, site.margin_m(input))
+            Reach::Overview => context.inputs(&[&input.name], context.overview()),
+            Reach::Near { cells, .. } if context.world.is_planet() => {
+                context.around_on_planet(&input.name, grid, cells, context.margin_m(input))
             }
             Reach::Near { cells, .. } => {
-                let margin = f64::from(cells) + site.margin_m(input) / site.cell_m(grid);
-                site.inputs(&[&input.name], site.world.window_under(grid, grid.cells, margin))
+                let margin = f64::from(cells) + context.margin_m(input) / context.cell_m(grid);
+                context.inputs(&[&input.name], context.world.window_under(grid, grid.cells, margin))
             }
         };
-        site.node.kind.inputs.iter().flat_map(needs).chain(extremes::need(site)).collect()
+        context.node.kind.inputs.iter().flat_map(needs).chain(extremes::need(context)).collect()
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Part::Output(output) = job.part else { unreachable!("a shader kind has no state") };
-        let planes = job.site.node.kind.outputs[output].port_type.planes();
-        let mut pass = job.pass_on(source(job.site.node, output, job.site.surface(job.grid))?, job.grid);
+        let planes = job.context.node.kind.outputs[output].port_type.planes();
+        let mut pass = job.pass_on(source(job.context.node, output, job.context.surface(job.grid))?, job.grid);
         job.given("extremes").iter().for_each(|extremes| pass.args.set("extremes", extremes));
-        if let Some(photo) = job.files.get("photo").filter(|_| job.site.node.kind.built_in) {
+        if let Some(photo) = job.files.get("photo").filter(|_| job.context.node.kind.built_in) {
             pass.set_gradient("params.gradient", palette_of(photo)?);
         }
         pass.draw_planes(job.gpu, planes, COST)
     }
 
-    fn check_file(&self, site: Site<'_>, _: &str, file: &Imported) -> Result<()> {
-        if site.node.kind.built_in { palette_of(file).map(drop) } else { Ok(()) }
-            .map_err(|error| error.at(&site.node.place))
+    fn check_file(&self, context: NodeContext<'_>, _: &str, file: &Imported) -> Result<()> {
+        if context.node.kind.built_in { palette_of(file).map(drop) } else { Ok(()) }
+            .map_err(|error| error.at(&context.node.place))
     }
 
-    fn own_lattice(&self, site: Site<'_>) -> Option<u32> {
-        site.node
+    fn own_lattice(&self, context: NodeContext<'_>) -> Option<u32> {
+        context
+            .node
             .kind
             .inputs
             .iter()
             .any(|input| input.extremes || matches!(input.reach, Reach::Overview))
-            .then(|| site.overview().cells)
+            .then(|| context.overview().cells)
     }
 }

@@ -11,9 +11,10 @@ use naga::{Block, Expression, Function, Handle, Module, Statement, TypeInner};
 
 use super::codegen::{self, Reading};
 use super::pass;
-use crate::catalog::{self, Body, Kind};
+use crate::base::embedded;
+use crate::catalog::{Body, Kind};
 use crate::gpu::{Choice, Source, Surface};
-use crate::{Result, Value, embedded, view};
+use crate::{Result, Value, view};
 
 fn stored_pointers(block: &Block) -> Vec<Handle<Expression>> {
     let of_statement = |statement: &Statement| match statement {
@@ -103,7 +104,8 @@ fn words_after<'a>(text: &'a str, mark: &'a str) -> impl Iterator<Item = &'a str
 #[test]
 fn no_compute_shader_stores_to_a_dynamically_indexed_component() {
     let with_defaults = |kind: &std::sync::Arc<Kind>| kind.clone().shaped(|name| kind.default_of(name, None).cloned());
-    let kinds: Vec<_> = catalog::built_in().iter().filter(|kind| kind.recipe().is_none()).map(with_defaults).collect();
+    let kinds: Vec<_> =
+        crate::graph::built_in_kinds().iter().filter(|kind| !kind.is_recipe()).map(with_defaults).collect();
     let is_drawn = |path: &str| ["/view/", "/globe/", "/pixel.wgsl"].iter().any(|part| path.contains(part));
     let files: Vec<_> = embedded::below("shaders/").filter(|(path, _)| !is_drawn(path)).collect();
     let (mut checked_files, mut checked_functions, mut rejected) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
@@ -152,7 +154,7 @@ fn no_compute_shader_stores_to_a_dynamically_indexed_component() {
 #[test]
 fn no_shader_of_the_view_does_either() {
     let (device, queue) = Choice::default().open().unwrap().value;
-    assert!(view::Renderer::new(&device, &queue).is_ok() && view::Globe::new(&device, &queue).is_ok());
+    assert!(view::Renderer::new(&device, &queue).is_ok() && planet::Globe::new(&device, &queue).is_ok());
 }
 
 #[test]

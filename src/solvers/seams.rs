@@ -28,7 +28,7 @@ pub fn needs(world: &World, part: Part, grid: Grid) -> Vec<Need> {
 
 pub fn join(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
     let joined: Vec<_> = job.given[0].1.iter().map(|_| job.gpu.field(job.grid)).collect::<Result<_>>()?;
-    for (window, at) in pieces(job.site.world, job.grid) {
+    for (window, at) in pieces(job.context.world, job.grid) {
         let given = job.given.iter().find(|(need, _)| need.grid == window).into_iter().flat_map(|(_, fields)| fields);
         given.zip(&joined).for_each(|(piece, joined)| job.gpu.paste(piece, window, joined, at));
     }

@@ -9,13 +9,14 @@ use glam::Vec2;
 use super::multigrid::Multigrid;
 use super::pass::Pass;
 use super::segments::Segments;
-use super::{Job, Need, Part, Site, Solver};
+use super::{Job, Need, NodeContext, Part, Solver};
 use crate::drawing::picture::{CORNER_NAMES, SIDE};
 use crate::drawing::shaping::{self, Layout, Setting, Shaped};
 use crate::drawing::{Correction, Mode, Placement, Plane, Reading, Role, Scan, Sheet};
 use crate::formats::read::SourceFile;
 use crate::gpu::Field;
-use crate::{Fault, Grid, Result, color};
+use crate::value::color;
+use crate::{Fault, Grid, Result};
 
 /// A line is about a cell wide on the coarsest, and nothing drawn is finer than the finest.
 const LEVELS: [u32; 2] = [256, 1024];
@@ -35,7 +36,7 @@ const LEAST_FACE_SLOPE: f32 = 0.05;
 
 pub struct Sketch;
 
-impl Site<'_> {
+impl NodeContext<'_> {
     fn point(&self, name: &str) -> Vec2 {
         self.node.value(name).pair().unwrap_or_default().map(|along| along as f32).into()
     }
@@ -94,25 +95,32 @@ impl Site<'_> {
 }
 
 impl Solver for Sketch {
-    fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
-        let mut needs = if matches!(part, Part::State | Part::Output(0)) { site.all_inputs(grid) } else { Vec::new() };
-        let level = site.world.whole(grid.cells.next_power_of_two().clamp(LEVELS[0], LEVELS[1]));
+    fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
+        let mut needs =
+            if matches!(part, Part::State | Part::Output(0)) { context.all_inputs(grid) } else { Vec::new() };
+        let level = context.world.whole(grid.cells.next_power_of_two().clamp(LEVELS[0], LEVELS[1]));
         needs.extend((part != Part::State).then(|| Need::own(Part::State, level)));
         needs
     }
 
-    fn check_file(&self, site: Site<'_>, param: &str, super::Imported { file, .. }: &super::Imported) -> Result<()> {
+    fn check_file(
+        &self,
+        context: NodeContext<'_>,
+        param: &str,
+        super::Imported { file, .. }: &super::Imported,
+    ) -> Result<()> {
         // A `reference` is only shown, behind the curves.
         let shown =
             || Ok(Scan::decode(&file.bytes()?, SIDE).map(drop).map_err(|reason| Fault::in_file(&file.path, reason))?);
-        if param == "path" { site.sheet(file).map(drop) } else { shown() }.map_err(|error| error.at(&site.node.place))
+        if param == "path" { context.sheet(file).map(drop) } else { shown() }
+            .map_err(|error| error.at(&context.node.place))
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Part::Output(output) = job.part else { return solve(job) };
         if output == 0 {
             let mut pass = job.pointwise("sketch/height.wgsl", job.grid, false)?;
-            bind_limits(&mut pass, &job.site.setting());
+            bind_limits(&mut pass, &job.context.setting());
             for (index, name) in
                 STATE.iter().enumerate().filter(|(_, name)| !["ridges", "hardness", "guide"].contains(name))
             {
@@ -137,11 +145,14 @@ fn bind_limits(pass: &mut Pass, setting: &Setting) {
 
 /// Binds a sheet's greys and their opacity, on the job's grid.
 fn bind_greys(job: &mut Job<'_, '_>, pass: &mut Pass, sheet: &Sheet, [greys, opacity]: &[Plane; 2]) -> Result<()> {
-    let (site, [width, height]) = (job.site, job.grid.size.map(|side| side as usize));
-    let (to_sheet, cell_m, corner) =
-        (site.placement().of(sheet.size).inverse(), site.cell_m(job.grid) as f32, site.size_m() * Vec2::new(-0.5, 0.5));
+    let (context, [width, height]) = (job.context, job.grid.size.map(|side| side as usize));
+    let (to_sheet, cell_m, corner) = (
+        context.placement().of(sheet.size).inverse(),
+        context.cell_m(job.grid) as f32,
+        context.size_m() * Vec2::new(-0.5, 0.5),
+    );
     let pixel = |x: usize, y: usize| to_sheet.transform_point2(corner + Vec2::new(x as f32, -(y as f32)) * cell_m);
-    let inverted = site.flag("invert");
+    let inverted = context.flag("invert");
     let grey = Plane::from_fn(width, height, |x, y| (f32::from(inverted) - greys.at(pixel(x, y) - 0.5)).abs());
     let is_on_sheet = |at: Vec2| at.cmpgt(Vec2::splat(-0.5)).all() && at.cmplt(sheet.size + 0.5).all();
     let opacity =
@@ -158,7 +169,7 @@ fn bind_greys(job: &mut Job<'_, '_>, pass: &mut Pass, sheet: &Sheet, [greys, opa
 fn bind_curves(job: &mut Job<'_, '_>, pass: &mut Pass, layout: &Layout, span: f32) -> Result<()> {
     let (shaped, guide) = (&layout.curves, (layout.widest / span).clamp(LEAST_REACH, GUIDE_REACH));
     pass.args.set("drawing.guide_reach", f64::from(guide * span));
-    let mut segments = Segments::new(job.site.world);
+    let mut segments = Segments::new(job.context.world);
     for one in shaped {
         let least = if matches!(one.role, Role::Ridge | Role::Valley | Role::River) { guide } else { LEAST_REACH };
         // A cliff's width begins where its face ends.
@@ -178,16 +189,16 @@ fn bind_curves(job: &mut Job<'_, '_>, pass: &mut Pass, layout: &Layout, span: f3
 }
 
 fn solve(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-    let (site, mut pass) = (job.site, job.pass("sketch/solve.wgsl")?);
-    let sheet = job.files.get("path").map(|imported| site.sheet(&imported.file)).transpose()?;
+    let (context, mut pass) = (job.context, job.pass("sketch/solve.wgsl")?);
+    let sheet = job.files.get("path").map(|imported| context.sheet(&imported.file)).transpose()?;
     let curves = match &sheet {
-        Some(sheet) => sheet.curves(&site.placement()),
-        None => site.curves()?,
+        Some(sheet) => sheet.curves(&context.placement()),
+        None => context.curves()?,
     };
     if let Some((sheet, greys)) = sheet.as_ref().and_then(|sheet| Some((sheet, sheet.greys.as_ref()?))) {
         bind_greys(job, &mut pass, sheet, greys)?;
     }
-    let (setting, span_m) = (site.setting(), site.world.longer_m());
+    let (setting, span_m) = (context.setting(), context.world.longer_m());
     let layout = shaping::shape(&curves, &setting);
     bind_curves(job, &mut pass, &layout, setting.span())?;
     bind_limits(&mut pass, &setting);
@@ -196,8 +207,9 @@ fn solve(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
     pass.args.set("drawing.is_enclosed", u32::from(layout.contours.cover_all));
     pass.args.set("drawing.outline_roughness", f64::from(layout.contours.roughness));
     pass.args.set("drawing.lowland_limit", f64::from(layout.contours.lowland_limit));
-    pass.args.set("drawing.reach", site.optional("spread").unwrap_or(span_m / 8.0).clamp(span_m * 1e-4, span_m * 10.0));
-    pass.args.set("drawing.rounding", site.optional("rounding").unwrap_or(span_m * 0.007).min(span_m));
+    pass.args
+        .set("drawing.reach", context.optional("spread").unwrap_or(span_m / 8.0).clamp(span_m * 1e-4, span_m * 10.0));
+    pass.args.set("drawing.rounding", context.optional("rounding").unwrap_or(span_m * 0.007).min(span_m));
 
     let gpu = &mut *job.gpu;
     let multigrid = Multigrid::new(gpu, &mut pass)?;

@@ -1,7 +1,7 @@
 //! `thermal`: ground steeper than its angle of repose slides, solved from coarse to fine.
 
 use super::levels::{Levelled, Output};
-use super::{Job, Site, journal};
+use super::{Job, NodeContext, journal};
 use crate::Result;
 use crate::gpu::Field;
 
@@ -24,16 +24,19 @@ impl Levelled for Thermal {
         &[Output::Height(CHANGE), Output::Soil(SOIL), Output::Lowered(CHANGE)]
     }
 
-    fn first_level(&self, site: Site<'_>) -> u32 {
-        site.optional("reach").map_or(0, |reach| site.world.level_near(reach / FIRST_LEVEL_REACH)).max(COARSEST_CELLS)
+    fn first_level(&self, context: NodeContext<'_>) -> u32 {
+        context
+            .optional("reach")
+            .map_or(0, |reach| context.world.level_near(reach / FIRST_LEVEL_REACH))
+            .max(COARSEST_CELLS)
     }
 
     fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let mut pass = job.pass("thermal.wgsl")?;
         job.inherit(&mut pass);
-        let settles = job.grid.cells <= CHEAP_CELLS && job.site.optional("reach").is_none();
+        let settles = job.grid.cells <= CHEAP_CELLS && job.context.optional("reach").is_none();
         pass.args.set("level.settles", u32::from(settles));
-        let sweeps = job.site.number("sweeps") as u32 * if settles { CHEAP_SWEEP_FACTOR } else { 1 };
+        let sweeps = job.context.number("sweeps") as u32 * if settles { CHEAP_SWEEP_FACTOR } else { 1 };
         let gpu = &mut *job.gpu;
         pass.choose_quantum(gpu)?;
         pass.planes(gpu, &["surface", "soil", "next_surface", "next_soil", "rock_drop"])?;

@@ -6,7 +6,7 @@
 use super::measure::Measure;
 use super::pass::Pass;
 use super::routing::Router;
-use super::{Job, Need, Part, Site, Solver};
+use super::{Job, Need, NodeContext, Part, Solver};
 use crate::gpu::{Buffer, Field};
 use crate::{Grid, Result};
 
@@ -41,12 +41,20 @@ impl Water {
         Self { shader, solve: |job, pass| pass.find_nearest(job.gpu), described: &["distances"] }
     }
 
-    fn names<'a>(&self, site: Site<'a>) -> Vec<&'a str> {
-        site.node.kind.outputs.iter().map(|output| output.name.as_str()).chain(self.described.iter().copied()).collect()
+    fn names<'a>(&self, context: NodeContext<'a>) -> Vec<&'a str> {
+        context
+            .node
+            .kind
+            .outputs
+            .iter()
+            .map(|output| output.name.as_str())
+            .chain(self.described.iter().copied())
+            .collect()
     }
 
     fn state(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let (mut pass, names, wide) = (job.pass(self.shader)?, self.names(job.site), job.site.world.whole_cells());
+        let (mut pass, names, wide) =
+            (job.pass(self.shader)?, self.names(job.context), job.context.world.whole_cells());
         job.take_inflow(&mut pass, wide, names.iter().copied().zip(0..))?;
         (self.solve)(job, &mut pass)?;
         let mut state = pass.write_all(job.gpu, &names[..names.len() - self.described.len()])?;
@@ -60,13 +68,13 @@ impl Water {
 }
 
 impl Solver for Water {
-    fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
-        let (mut needs, wide) = (site.all_inputs(grid), site.world.whole_cells());
+    fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
+        let (mut needs, wide) = (context.all_inputs(grid), context.world.whole_cells());
         if let Part::Output(output) = part {
-            needs.retain(|_| site.input("mask", grid).is_some());
-            needs.extend(site.state("state", [output], grid));
+            needs.retain(|_| context.input("mask", grid).is_some());
+            needs.extend(context.state("state", [output], grid));
         } else if grid.cells > wide {
-            needs.extend(site.state("wide", 0..self.names(site).len(), site.under(grid, wide)));
+            needs.extend(context.state("wide", 0..self.names(context).len(), context.under(grid, wide)));
         }
         needs
     }
@@ -77,17 +85,17 @@ impl Solver for Water {
         masked(job, output, state)
     }
 
-    fn whole_cells(&self, site: Site<'_>) -> Option<u32> {
-        Some(site.world.whole_cells())
+    fn whole_cells(&self, context: NodeContext<'_>) -> Option<u32> {
+        Some(context.world.whole_cells())
     }
 
     /// A lake's surface must stay level.
-    fn is_sharp(&self, site: Site<'_>, plane: usize) -> bool {
-        site.node.kind.name == "lakes"
-            || site.node.kind.outputs.get(plane).is_none_or(|output| output.name == "direction")
+    fn is_sharp(&self, context: NodeContext<'_>, plane: usize) -> bool {
+        context.node.kind.name == "lakes"
+            || context.node.kind.outputs.get(plane).is_none_or(|output| output.name == "direction")
     }
 
-    fn planes(&self, _: Site<'_>, part: Part) -> u64 {
+    fn planes(&self, _: NodeContext<'_>, part: Part) -> u64 {
         if matches!(part, Part::Output(_)) { 1 } else { 14 }
     }
 }

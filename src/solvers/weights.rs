@@ -1,15 +1,16 @@
 //! `weights`: a pass for each layer, so that there can be any number of them.
 
-use super::{Job, Need, Part, Site, Solver};
+use super::{Job, Need, NodeContext, Part, Solver};
 use crate::catalog::layer_color;
 use crate::gpu::Field;
-use crate::{Grid, Result, color};
+use crate::value::color;
+use crate::{Grid, Result};
 
 pub struct Weights;
 
 /// The layers that an output depends on. The first output holds them all, and each other is one.
-fn layers_for(site: Site<'_>, part: Part) -> usize {
-    if let Part::Output(output @ 1..) = part { output } else { site.node.kind.outputs.len() - 1 }
+fn layers_for(context: NodeContext<'_>, part: Part) -> usize {
+    if let Part::Output(output @ 1..) = part { output } else { context.node.kind.outputs.len() - 1 }
 }
 
 impl Solver for Weights {
@@ -17,24 +18,25 @@ impl Solver for Weights {
         true
     }
 
-    fn needs(&self, site: Site<'_>, part: Part, grid: Grid) -> Vec<Need> {
-        site.node
+    fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
+        context
+            .node
             .kind
             .inputs
             .iter()
-            .take(layers_for(site, part))
-            .filter_map(|input| site.input(&input.name, grid))
+            .take(layers_for(context, part))
+            .filter_map(|input| context.input(&input.name, grid))
             .collect()
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let kind = &job.site.node.kind;
+        let kind = &job.context.node.kind;
         let mixed = [
             ("reds_and_greens", job.gpu.zeroed(job.grid.samples())?),
             ("blues_and_taken", job.gpu.zeroed(job.grid.samples())?),
         ];
         let mut weights = Vec::new();
-        for (index, layer) in kind.outputs[1..=layers_for(job.site, job.part)].iter().enumerate() {
+        for (index, layer) in kind.outputs[1..=layers_for(job.context, job.part)].iter().enumerate() {
             let mut pass = job.pass("weights.wgsl")?;
             job.given(&layer.name).iter().for_each(|mask| pass.read("cover", mask));
             let [red, green, blue] = layer_color(&layer.name, index).map(color::to_linear);

@@ -4,31 +4,12 @@
 mod reader;
 mod tree;
 
-use std::path::Path;
-
 pub use reader::{Reader, Record};
 pub use tree::{Item, parse};
 
-use crate::{Fault, Result, Value, formats};
+use crate::{Result, Value};
 
-pub const MAX_FILE_BYTES: u64 = 64 << 20;
 pub const MAX_NODES: usize = 10_000;
-
-pub fn read_text(path: &Path) -> Result<String> {
-    let text = decode(formats::read_file(path, MAX_FILE_BYTES)?);
-    Ok(text.ok_or_else(|| Fault::in_file(path, "this is not UTF-8 text; save it as UTF-8"))?)
-}
-
-/// Text as editors save it: UTF-8, or UTF-16 with a byte-order mark.
-pub fn decode(bytes: Vec<u8>) -> Option<String> {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    (!is_malformed).then(|| plain(&text))
-}
-
-/// The text without a byte-order mark, and with every line ending in a line feed.
-pub fn plain(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
-}
 
 /// The one value that `text` writes, if it does.
 pub fn parse_value(text: &str) -> Option<Value> {

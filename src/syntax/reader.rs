@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::tree::{Body, Item};
-use crate::error::unknown;
+use crate::base::error::unknown;
 use crate::{Fault, Value};
 
 pub struct Reader {
@@ -47,7 +47,7 @@ impl Reader {
     }
 
     pub fn fault(&mut self, item: &Item, message: impl Into<String>) {
-        self.faults.push(Fault { line: Some(item.line), ..self.place.saying(message) });
+        self.faults.push(Fault { line: Some(item.line), ..self.place.with_message(message) });
     }
 
     /// Whether the file's `version` is one that this release reads. Nothing else is worth

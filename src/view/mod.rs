@@ -5,26 +5,23 @@
 
 mod bake;
 mod camera;
-mod globe;
 mod patches;
 pub mod ramps;
-mod renderer;
+pub mod renderer;
 mod scale;
-mod shader;
+pub mod shader;
 mod subject;
-mod uniforms;
+pub mod uniforms;
 
 use glam::DVec2;
 
 use crate::graph::Shot;
-use crate::planet::Pose;
 
 pub use bake::Baked;
 pub use camera::{Camera, MapCamera};
-pub use globe::{Globe, PlanetFrame, Sky};
 pub use renderer::{Renderer, read_picture};
 pub use scale::Scale;
-pub use subject::{Plane, Sources, Subject};
+pub use subject::{Drape, Plane, Subject};
 pub use uniforms::{RAMP_COLORS, ramp_colors};
 
 /// Where the light comes from, in degrees.
@@ -109,13 +106,6 @@ impl Look {
             elevation: elevation as f32,
         });
         self.haze = shot.haze.map_or(Self::default().haze, |haze| haze as f32);
-    }
-
-    /// The sun keeps its place in the sky over the camera, so that it is day wherever that goes.
-    pub fn sky(&self, pose: &Pose) -> Sky {
-        let mut sky = Sky::new(pose.towards(self.sun.bearing.into(), self.sun.elevation.into()).into()).haze(self.haze);
-        (sky.surface, sky.shadows) = (self.surface, self.shadows);
-        sky
     }
 
     pub fn of(shot: &Shot, subject: &Subject, size: [u32; 2]) -> Self {

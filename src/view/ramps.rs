@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::catalog::PortType;
-use crate::color::{Gradient, Srgb};
+use crate::value::color::{Gradient, Srgb};
 
 fn even(colors: &[Srgb]) -> Gradient {
     Gradient(

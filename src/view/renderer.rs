@@ -70,7 +70,7 @@ fn pipeline(device: &wgpu::Device, shader: &Shader, [vertex, fragment]: [&str; 2
 }
 
 /// Depth falls from 1 to 0, where floats are most precise.
-pub(super) fn reversed_depth() -> wgpu::DepthStencilState {
+pub(crate) fn reversed_depth() -> wgpu::DepthStencilState {
     wgpu::DepthStencilState {
         format: DEPTH,
         depth_write_enabled: Some(true),
@@ -81,7 +81,7 @@ pub(super) fn reversed_depth() -> wgpu::DepthStencilState {
 }
 
 /// wgpu's `create_buffer_init` would panic on a lost device.
-pub(super) fn filled(device: &wgpu::Device, queue: &wgpu::Queue, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+pub(crate) fn filled(device: &wgpu::Device, queue: &wgpu::Queue, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
     let buffer = new_buffer(device, contents.len() as u64, usage | BufferUsages::COPY_DST);
     queue.write_buffer(&buffer, 0, contents);
     buffer
@@ -199,7 +199,7 @@ pub fn read_picture(Gpu { device, queue, .. }: &Gpu, texture: &wgpu::Texture) ->
     Ok(bytes.chunks(row_bytes as usize).map(row).collect())
 }
 
-pub(super) fn check_size(device: &wgpu::Device, size: [u32; 2]) -> Result<()> {
+pub(crate) fn check_size(device: &wgpu::Device, size: [u32; 2]) -> Result<()> {
     let limit = device.limits().max_texture_dimension_2d;
     if size.iter().any(|side| !(1..=limit).contains(side)) {
         return Err(Error::Gpu(format!("a picture's sides must be from 1 to {limit} pixels on this adapter")));

@@ -3,7 +3,8 @@
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use wgpu::BindingResource;
 
-use crate::{Error, Result, embedded};
+use crate::base::embedded;
+use crate::{Error, Result};
 
 pub struct Shader {
     pub module: wgpu::ShaderModule,

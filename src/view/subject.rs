@@ -1,18 +1,10 @@
 //! What a picture is of: some land, and perhaps an output that is draped on it.
 
-use std::collections::VecDeque;
-
 use glam::{Vec2, Vec3};
 
 use super::Scale;
-use crate::catalog::PortType;
-use crate::graph::{Program, Wire};
-use crate::solvers::Site;
-use crate::solvers::stepped::{self, Cover};
-use crate::{Control, Engine, Fault, Field, Result, Simulation, World, formats};
-
-/// Data with no land of its own stands as land if it spans this share of the world's side.
-const LEAST_RELIEF: f32 = 0.002;
+use crate::value::{Cover, PortType};
+use crate::{Field, World};
 
 /// One plane of an output, on the GPU for drawing and on the host for reading out.
 pub struct Plane {
@@ -22,11 +14,6 @@ pub struct Plane {
 }
 
 impl Plane {
-    pub fn read(engine: &mut Engine, field: Field, control: &Control) -> Result<Self> {
-        let values = engine.record(control, |recorder| recorder.download(&field, field.grid()))?;
-        Ok(Self { extremes: formats::extremes(&values), values, field })
-    }
-
     /// The bilinear value at a column and row, which are held to the plane.
     pub fn at(&self, sample: Vec2) -> f32 {
         let [width, height] = self.field.grid().size.map(|side| side as usize);
@@ -51,54 +38,6 @@ pub struct Drape {
     pub scale: Scale,
 }
 
-/// The outputs that a subject is made from.
-#[derive(Debug, Clone, Copy)]
-pub struct Sources {
-    pub shown: Wire,
-    /// The land that `shown` belongs to, if it is not land itself.
-    pub land: Option<Wire>,
-}
-
-impl Sources {
-    /// For `"node"` or `"node.output"`. An export stands for what it writes.
-    pub fn named(program: &Program, name: &str) -> Result<Self, String> {
-        let export = program.nodes.iter().find(|node| node.name == name && node.kind.is_export());
-        let shown = export.and_then(|export| export.written[0]).map_or_else(|| program.wire(name), Ok)?;
-        Ok(Self::of(program, shown))
-    }
-
-    /// The land of an output is its own node's height, or else the nearest height that feeds it.
-    pub fn of(program: &Program, shown: Wire) -> Self {
-        let is_land = |wire: &Wire| program.port_type(*wire) == PortType::Height;
-        let (mut open, mut seen) = (VecDeque::from([shown]), vec![false; program.nodes.len()]);
-        while let Some(wire) = open.pop_front() {
-            let node = &program.nodes[wire.node];
-            if let Some(land) = [wire, Wire { output: 0, ..wire }].into_iter().find(is_land) {
-                return Self { shown, land: Some(land).filter(|land| *land != shown) };
-            }
-            if !std::mem::replace(&mut seen[wire.node], true) {
-                open.extend(node.written.iter().flatten());
-            }
-        }
-        Self { shown, land: None }
-    }
-
-    /// The cover of the land that is shown, or of that under a velocity, with the outputs that make it.
-    fn cover(&self, program: &Program) -> Option<(Cover, &'static [&'static str])> {
-        let node = &program.nodes[self.shown.node];
-        let is_drawn = self.shown.output == 0 || node.kind.outputs[self.shown.output].name.starts_with("velocity");
-        stepped::of(node).filter(|_| is_drawn)?.cover
-    }
-
-    /// What is shown, then its land, then the cover's outputs.
-    fn wires(&self, program: &Program) -> Vec<Wire> {
-        let (names, outputs) =
-            (self.cover(program).map_or(&[][..], |(_, names)| names), &program.nodes[self.shown.node].kind.outputs);
-        let covering = names.iter().filter_map(|name| outputs.iter().position(|output| output.name == *name));
-        [self.shown].into_iter().chain(self.land).chain(covering.map(|output| Wire { output, ..self.shown })).collect()
-    }
-}
-
 pub struct Subject {
     pub world: World,
     /// Without it the land is level, at 0.
@@ -112,92 +51,6 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub fn evaluate(
-        engine: &mut Engine,
-        program: &Program,
-        sources: Sources,
-        cells: u32,
-        control: &Control,
-    ) -> Result<Self> {
-        let grid = program.world.whole(cells);
-        let targets: Vec<_> = sources.wires(program).into_iter().map(|wire| (wire, grid)).collect();
-        let fields = engine.run(program, &targets, control)?;
-        Self::of(engine, program, sources, fields, control)
-    }
-
-    /// Only the window `grid` of the world.
-    #[cfg(feature = "editor")]
-    pub fn region(
-        engine: &mut Engine,
-        program: &Program,
-        sources: Sources,
-        grid: crate::Grid,
-        control: &Control,
-    ) -> Result<Self> {
-        let targets: Vec<_> = sources.wires(program).into_iter().map(|wire| (wire, grid)).collect();
-        let fields = engine.run(program, &targets, control)?;
-        let fields = engine.record(control, |recorder| {
-            let alone =
-                |planes: Vec<Field>| planes.into_iter().map(|field| Ok(recorder.crop(field, grid)?.alone())).collect();
-            fields.into_iter().map(alone).collect()
-        })?;
-        let (subject, cell_m) =
-            (Self::of(engine, program, sources, fields, control)?, program.world.cell_m(grid.cells));
-        let size = grid.size.map(|side| f64::from(side - 1) * cell_m);
-        let [east, south] =
-            [0, 1].map(|axis| f64::from(grid.origin[axis]) * cell_m + (size[axis] - program.world.size[axis]) / 2.0);
-        Ok(Self { world: World { size, ..subject.world }, region: Some([east, -south]), ..subject })
-    }
-
-    /// A simulation as it is now. `sources` must be of its node.
-    pub fn watch(
-        engine: &mut Engine,
-        program: &Program,
-        sources: Sources,
-        simulation: &mut Simulation,
-    ) -> Result<Self> {
-        let name = |wire: Wire| &program.nodes[wire.node].kind.outputs[wire.output].name;
-        let field = |wire| Ok(vec![simulation.field(engine, name(wire))?]);
-        let fields = sources.wires(program).into_iter().map(field).collect::<Result<_>>()?;
-        Self::of(engine, program, sources, fields, &Control::default())
-    }
-
-    /// From the planes of each of the sources' wires.
-    fn of(
-        engine: &mut Engine,
-        program: &Program,
-        sources: Sources,
-        mut fields: Vec<Vec<Field>>,
-        control: &Control,
-    ) -> Result<Self> {
-        let covering = fields.split_off(1 + usize::from(sources.land.is_some())).concat();
-        let cover = sources.cover(program).map(|(cover, _)| (cover, covering));
-        let site = Site {
-            world: &program.world,
-            node: &program.nodes[program.real(sources.land.unwrap_or(sources.shown)).node],
-        };
-        let world = World { sea_level: site.own_sea(), ..program.world };
-        let read =
-            |fields: Vec<Field>| fields.into_iter().take(3).map(|field| Plane::read(engine, field, control)).collect();
-        let mut outputs = fields.into_iter().map(read).collect::<Result<Vec<Vec<_>>>>()?.into_iter();
-        let mut planes = outputs.next().ok_or_else(|| Fault::new("there is nothing to show"))?;
-        let land = outputs.next().and_then(|mut land| land.pop());
-        let (port_type, [low, high]) = (program.port_type(sources.shown), planes[0].extremes);
-        let port_type = if port_type.is_picture() { PortType::Color } else { port_type };
-        let has_relief = high - low > LEAST_RELIEF * world.longer_m() as f32;
-        if port_type == PortType::Height || (port_type == PortType::Data && land.is_none() && has_relief) {
-            return Ok(Self { world, land: planes.pop(), drape: None, cover, region: None });
-        }
-        let unit = program.nodes[sources.shown.node].kind.outputs[sources.shown.output].unit.clone();
-        Ok(Self {
-            world,
-            land,
-            drape: Some(Drape { scale: Scale::of(&planes[0], port_type), planes, port_type, unit }),
-            cover,
-            region: None,
-        })
-    }
-
     /// The plane that was asked for: the drape's first, or the land.
     pub fn shown(&self) -> &Plane {
         let draped = self.drape.as_ref().map(|drape| &drape.planes[0]);

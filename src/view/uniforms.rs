@@ -3,8 +3,8 @@
 use super::camera::direction;
 use super::{Camera, Look, Subject, Surface, ramps, round_step};
 use crate::catalog::PortType;
-use crate::color::Gradient;
-use crate::solvers::stepped::Cover;
+use crate::value::Cover;
+use crate::value::color::Gradient;
 
 /// The colours in a scale as a shader gets it; the scales' own stops fall on them.
 pub const RAMP_COLORS: usize = 21;
@@ -19,7 +19,7 @@ macro_rules! shared_struct {
         pub const WGSL: &str = concat!("struct View { ", $(stringify!($name), ": ", $wgsl, ", ",)+ "}\n");
     };
 }
-pub(super) use shared_struct;
+pub(crate) use shared_struct;
 
 shared_struct! {
     to_clip: [f32; 16] = "mat4x4f",

@@ -26,7 +26,7 @@ const BOUNDED_UP_TO: u32 = 8193;
 fn layers<'a>(program: &'a Program, node: &Resolved) -> Result<Vec<&'a str>, Fault> {
     node.wired("weights")
         .map_or(Ok(Vec::new()), |wire| planes::layers(program, wire))
-        .map_err(|fault| node.place.saying(fault.message))
+        .map_err(|fault| node.place.with_message(fault.message))
 }
 
 pub fn files(program: &Program, node: &Resolved, target: Target) -> Result<Vec<PathBuf>, Fault> {
@@ -34,7 +34,7 @@ pub fn files(program: &Program, node: &Resolved, target: Target) -> Result<Vec<P
     if target == Target::Godot && layers.len() > GODOT_TEXTURES {
         return Err(node
             .place
-            .saying(format!("Terrain3D has at most {GODOT_TEXTURES} textures, not {}", layers.len())));
+            .with_message(format!("Terrain3D has at most {GODOT_TEXTURES} textures, not {}", layers.len())));
     }
     let others =
         [("control.exr", target == Target::Godot && !layers.is_empty()), ("color.png", node.wired("color").is_some())];
@@ -71,7 +71,7 @@ fn tiled(world: &World, node: &Resolved, target: Target, count: [u32; 2]) -> Res
     let part = World { size, resolution: (f64::from(world.resolution - 1) / across).round() as u32 + 1, ..*world };
     let offered = node.kind.param("size").map(|index| node.kind.params[index].whole_choices()).unwrap_or_default();
     let samples = samples(&part, node.value("size").number(), offered);
-    let layout = target.layout(world, samples, count).map_err(|reason| node.place.saying(reason))?;
+    let layout = target.layout(world, samples, count).map_err(|reason| node.place.with_message(reason))?;
     let cells = (world.longer_m() / layout.cell_m[usize::from(size[1] > size[0])]).round() as u32;
     Ok((layout, cells.clamp(1, RESOLUTIONS.end() - 1)))
 }
@@ -102,7 +102,7 @@ pub(in crate::build) fn plan<'a>(
     let under = Grid::between(cells, under(|own| own.start), under(|own| own.end));
     let (grid, margin) = tile::widened(world, under, (5.0 * steps[0].max(steps[1]).max(1.0)) as u32 + 2, whole);
     let corner = [0, 1].map(|axis| f64::from(under.origin[axis]) - f64::from(margin[axis]));
-    let input = node.inputs[0].ok_or_else(|| node.place.saying("nothing is wired to it"))?;
+    let input = node.inputs[0].ok_or_else(|| node.place.with_message("nothing is wired to it"))?;
     let asked = node.kind.param("range").and_then(|_| node.value("range").pair());
     // Resampled heights are held within the land's extremes, unless a very large build would find those only for this.
     let is_bounded = (target != Target::Godot && asked.is_none()) || whole.resolution() <= BOUNDED_UP_TO;

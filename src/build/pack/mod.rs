@@ -7,7 +7,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use self::rights::Rights;
-use crate::catalog::{self, Body, library};
+use crate::base::text;
+use crate::catalog::{Body, library};
 use crate::formats::output::StagedFolder;
 use crate::formats::{OutputFolder, read};
 use crate::graph::free_name;
@@ -107,7 +108,7 @@ impl Packer<'_> {
 
     /// A recipe with all that it reads, or a manifest with its shader.
     fn add_kind(&mut self, path: &Path) -> Result<String> {
-        let kind = catalog::find(&path.to_string_lossy(), Path::new(""))?;
+        let kind = crate::graph::find_kind(&path.to_string_lossy(), Path::new(""))?;
         let shader_file = if let Body::Shader { path, .. } = &kind.body { Some(path.as_path()) } else { None };
         if let Some(file) = shader_file.into_iter().chain([path]).find(|file| !self.rights.may_take_kind(&kind, file)) {
             let message = "it is outside the graph's folder and the libraries, and only a node that is bypassed or \
@@ -120,7 +121,7 @@ impl Packer<'_> {
         let Body::Shader { text: code, path: shader_file } = &kind.body else {
             return self.add_graph(Graph::load(path)?, &name).map(|()| name);
         };
-        let (text, shader) = (syntax::read_text(path)?, Path::new(&name).with_extension("wgsl"));
+        let (text, shader) = (text::read(path)?, Path::new(&name).with_extension("wgsl"));
         let written =
             syntax::parse(&text).ok().and_then(|root| syntax::Reader::new(None).text(root.peek("shader"), "shader"));
         self.write(&shader.to_string_lossy(), code)?;
@@ -151,7 +152,7 @@ impl Packer<'_> {
 impl Graph {
     /// Makes the folder `out`, whole or not at all.
     pub(crate) fn pack(&self, out: &Path) -> Result<Packed> {
-        let rights = Rights::of(self, &self.checked()?)?;
+        let rights = Rights::of(self, &super::checked(self)?)?;
         let (staged, name) = (StagedFolder::new(out)?, self.file().map_or("terrain.ron".to_owned(), name_of));
         let (mut graph, mut list) = (self.clone(), Packed::default());
         for (name, node) in graph.nodes.iter_mut().filter(|(name, _)| rights.stranded.contains(*name)) {
@@ -162,7 +163,7 @@ impl Graph {
             Packer { root: &staged.contents, rights: &rights, packed: HashMap::new(), taken: HashSet::new(), list };
         packer.add_graph(graph, &name)?;
         let list = packer.list;
-        Self::load(staged.contents.path().join(&name))?.checked()?;
+        super::checked(&Self::load(staged.contents.path().join(&name))?)?;
         Ok(Packed { graph: staged.commit()?.join(name), ..list })
     }
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use crate::catalog::{Kind, library};
 use crate::formats::{ending, read};
 use crate::graph::{Program, Resolved, node_of};
-use crate::solvers::{self, Site};
+use crate::solvers::{self, NodeContext};
 use crate::{Graph, Result};
 
 /// Real paths, with every link resolved.
@@ -33,13 +33,15 @@ fn outermost(node: &Resolved) -> &str {
 
 /// The paths that the node itself reads.
 fn paths_of(node: &Resolved) -> impl Iterator<Item = &Path> {
-    let values = node.kind.params.iter().zip(&node.values).filter(|_| node.kind.recipe().is_none());
+    let values = node.kind.params.iter().zip(&node.values).filter(|_| !node.kind.is_recipe());
     values.filter_map(|(param, value)| param.file(value)).map(Path::new)
 }
 
 /// The nodes that lead to an export, a recipe's output or the stored view. In a graph with no export or output, all.
 fn leading_to_results<'a>(graph: &'a Graph, program: &'a Program) -> BTreeSet<&'a str> {
-    let is_result = |node: &&Resolved| node.is_outermost() && (node.is_written() || node.kind.name == "output");
+    let is_result = |node: &&Resolved| {
+        node.is_outermost() && (node.is_written() || node.kind.is_relay(crate::catalog::Relay::RecipeOutput))
+    };
     let results: Vec<_> = program.nodes.iter().filter(is_result).map(|node| node.name.as_str()).collect();
     match results.is_empty() {
         true => graph.nodes.keys().map(String::as_str).collect(),
@@ -64,7 +66,7 @@ impl Rights {
         let (used, unused): (Vec<_>, Vec<_>) =
             program.nodes.iter().filter(|node| !node.bypassed).partition(|node| leading.contains(outermost(node)));
         for node in used {
-            solvers::check_files(Site { world: &program.world, node })?;
+            solvers::check_files(NodeContext::new(&program.world, node))?;
             rights.used_kinds.insert(node.kind.hash);
             // Nothing decodes the file of a user's own kind.
             rights.used_files.extend(paths_of(node).filter(|_| node.kind.built_in).flat_map(files_behind));

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::Grid;
 use crate::formats::Raster;
-use crate::sphere::cube;
+use crate::world::sphere::cube;
 
 /// The samples that interpolation reads past those which it is between.
 const MARGIN: i64 = 2;

@@ -10,7 +10,7 @@ use crate::build::folder::Folder;
 use crate::build::mesh;
 use crate::formats::mesh::{Ground, Triangles};
 use crate::formats::{self, Raster};
-use crate::sphere::{Ellipsoid, cube};
+use crate::world::sphere::{Ellipsoid, cube};
 
 /// The quads along each face of a globe for which nothing is asked.
 const USUAL_QUADS: i64 = 256;
@@ -100,7 +100,9 @@ pub fn globe(
     for face in cube::FACES {
         let first = curved.vertices.len() as u32;
         curved.triangles.extend(
-            crate::planet::triangles(quads as u32).into_iter().map(|corners| corners.map(|corner| first + corner)),
+            crate::formats::mesh::grid_triangles(quads as u32)
+                .into_iter()
+                .map(|corners| corners.map(|corner| first + corner)),
         );
         for at in (0..=quads).flat_map(|row| (0..=quads).map(move |column| I64Vec2::new(column, row) * step)) {
             let (place, normal) = vertex(at, step.min(cells / 2), |at| position(face, at));

@@ -19,7 +19,7 @@ use crate::formats::geo::{self, Georef, Keys, System};
 use crate::formats::write::Image;
 use crate::formats::{self, Raster, Sidecar};
 use crate::graph::{Program, Resolved};
-use crate::sphere::Ellipsoid;
+use crate::world::sphere::Ellipsoid;
 use crate::{Fault, Grid, Result};
 
 /// The faces of a cube map, with the axes of a globe's mesh: each one's name, the way out of it, and the ways right and down.
@@ -53,7 +53,7 @@ fn form(program: &Program, node: &Resolved) -> Result<(Ellipsoid, Form), Fault> 
     let planet = program
         .world
         .planet()
-        .ok_or_else(|| node.place.saying(format!("{name} is for planets, and this world is flat")))?;
+        .ok_or_else(|| node.place.with_message(format!("{name} is for planets, and this world is flat")))?;
     let form = match name {
         "export" => Form::Map,
         "export_faces" => Form::Faces,
@@ -63,26 +63,28 @@ fn form(program: &Program, node: &Resolved) -> Result<(Ellipsoid, Form), Fault> 
         }
         "export_region" => Form::Region(Region::of(program, planet, node)?),
         _ => {
-            return Err(node.place.saying(format!(
+            return Err(node.place.with_message(format!(
                 "{name} cannot work on a planet; `export_region` cuts out a flat world, where it can"
             )));
         }
     };
     let is_mesh = matches!(form, Form::Globe | Form::RegionMesh(_));
     if is_mesh && node.inputs[0].is_some_and(|input| program.port_type(input).is_picture()) {
-        return Err(node.place.saying("a mesh is made from a height; wire its colours to \"color\""));
+        return Err(node.place.with_message("a mesh is made from a height; wire its colours to \"color\""));
     }
     if matches!(form, Form::Globe) && super::mesh::asked(node)[1].is_some_and(|budget| budget < 12.0) {
         return Err(node.fault_in("triangles", "a globe has 12 at least"));
     }
     if !is_mesh && node.wired("color").is_some() {
-        return Err(node.place.saying("only a mesh takes \"color\"; export the colours with a node of their own"));
+        return Err(node
+            .place
+            .with_message("only a mesh takes \"color\"; export the colours with a node of their own"));
     }
     if program.world.resolution > MOST_RESOLUTION && !matches!(form, Form::Region(_) | Form::RegionMesh(_)) {
         let message = format!(
             "a whole planet is exported at a resolution of {MOST_RESOLUTION} at most, which is a map 16384 wide; `export_region` goes finer"
         );
-        return Err(node.place.saying(message));
+        return Err(node.place.with_message(message));
     }
     Ok((planet, form))
 }

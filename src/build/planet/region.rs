@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::{DVec2, DVec3, I64Vec2};
 
 use crate::graph::{Program, Resolved};
-use crate::sphere::{self, Ellipsoid, cube};
+use crate::world::sphere::{self, Ellipsoid, cube};
 use crate::{Fault, Graph, Grid, Node, World};
 
 /// The windows that hold a region are found from so many places along each of its sides.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::error::unknown;
+use crate::base::error::unknown;
 use crate::{Graph, syntax};
 
 /// Far more than a table needs. It bounds the time spent looking for misspellings.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use font8x8::{BASIC_FONTS, LATIN_FONTS, UnicodeFonts};
 
+use crate::capture::Sources;
 use crate::cli::render::write_picture;
 use crate::formats::OutputFolder;
 use crate::planet::portrait;
-use crate::view::{Baked, Look, Renderer, Sources, Subject, read_picture};
+use crate::view::{Baked, Look, Renderer, read_picture};
 use crate::{Control, Engine, Fault, Graph, Result};
 
 const PICTURE: [usize; 2] = [384, 216];
@@ -48,12 +49,13 @@ fn write_text(rows: &mut Rows, [left, top]: [usize; 2], text: &str, color: [u8; 
 impl Sheet {
     /// The graph as `cuesta render` would show it.
     pub fn picture(&mut self, engine: &mut Engine, graph: &Graph, control: &Control) -> Result<Rows> {
-        let (program, size) = (graph.checked()?, PICTURE.map(|side| side as u32));
+        let (program, size) = (crate::build::checked(graph)?, PICTURE.map(|side| side as u32));
         let sources = Sources::named(&program, &graph.first_shown(&program).unwrap_or_default()).map_err(Fault::new)?;
         if program.world.is_planet() {
             return portrait(engine, program, sources, (&graph.shot, Look::default()), size, control);
         }
-        let subject = Subject::evaluate(engine, &program, sources, CELLS.min(program.world.resolution - 1), control)?;
+        let subject =
+            crate::capture::evaluate(engine, &program, sources, CELLS.min(program.world.resolution - 1), control)?;
         let renderer = match &mut self.renderer {
             Some(renderer) => renderer,
             None => self.renderer.insert(Renderer::new(&engine.gpu.device, &engine.gpu.queue)?),

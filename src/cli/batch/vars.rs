@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::Variant;
 use super::columns::Columns;
+use crate::base::text;
 use crate::build::Label;
 use crate::{Error, Fault, Graph, Result, Value, syntax};
 
@@ -194,7 +195,7 @@ fn variant(
 }
 
 pub fn read(file: &Path, graph: &Graph) -> Result<Vec<Variant>> {
-    let (text, mut columns) = (syntax::read_text(file)?, Columns::new(graph));
+    let (text, mut columns) = (text::read(file)?, Columns::new(graph));
     let in_file = |faults: Vec<Fault>| {
         Error::Faults(faults.into_iter().map(|fault| Fault { file: Some(file.to_owned()), ..fault }).collect())
     };

@@ -5,9 +5,11 @@ use std::time::Instant;
 use glam::DVec2;
 
 use super::{Bench, LARGE};
+use crate::base::embedded;
+use crate::planet::Globe;
 use crate::planet::Pose;
-use crate::view::{Globe, Look};
-use crate::{Control, Engine, EngineOptions, Graph, Planet, PlanetOptions, Result, embedded};
+use crate::view::Look;
+use crate::{Control, Engine, EngineOptions, Graph, Planet, PlanetOptions, Result};
 
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
 /// For the engine's fields and cache, the tiles and the picture together. It leaves some of a GiB for what is not counted.
@@ -48,13 +50,13 @@ impl Bench {
         look.light(shot);
         // As behind a loading screen.
         planet.settle(&mut engine, &pose_at(0.0).viewpoint(&land.planet, size), &Control::default())?;
-        planet.draw(&engine, &look.sky(&pose_at(0.0)))?;
+        planet.draw(&engine, &crate::Sky::of(&look, &pose_at(0.0)))?;
         // As in a game, a frame ends when the GPU has finished the one before.
         let mut queued = None;
         let mut frame = |share: f64| {
             let (started, pose) = (Instant::now(), pose_at(share));
             let is_settled = planet.update(&mut engine, &pose.viewpoint(&land.planet, size), FRAME_SECONDS)?;
-            planet.draw(&engine, &look.sky(&pose))?;
+            planet.draw(&engine, &crate::Sky::of(&look, &pose))?;
             crate::gpu::wait_for(&engine.gpu.device, queued.replace(engine.gpu.queue.submit([])))?;
             Ok::<_, crate::Error>((started.elapsed().as_secs_f64() * 1e3, is_settled))
         };

@@ -6,7 +6,7 @@ use noise::{Fbm, MultiFractal, NoiseFn, Perlin};
 use rayon::prelude::*;
 
 use super::{Bench, LARGE, median, temporary_folder};
-use crate::{Graph, Node, Report, Result, World, embedded};
+use crate::{Graph, Node, Report, Result, World};
 
 const WORLD_M: f64 = 10_000.0;
 
@@ -134,7 +134,7 @@ impl Bench {
     /// The island of `graphs/`, whose picture is traced once and then kept.
     pub(super) fn sketch(&mut self) -> Result<()> {
         let folder = temporary_folder()?;
-        embedded::write_art("art/island.svg", &folder.path().join("graph.ron"))?;
+        crate::build::write_art("art/island.svg", &folder.path().join("graph.ron"))?;
         let picture = folder.path().join("art/island.svg").to_string_lossy().replace('$', "$$");
         let ms = self.measure(&on_land(self.medium, Node::new("sketch").param("path", picture)), |report| {
             report.seconds * 1e3

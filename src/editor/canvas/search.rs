@@ -9,7 +9,7 @@ use nucleo_matcher::{Config, Matcher, Utf32Str};
 
 use super::wiring::End;
 use crate::Node;
-use crate::catalog::{self, Kind, library};
+use crate::catalog::{Kind, library};
 use crate::editor::model::Model;
 use crate::editor::theme;
 
@@ -60,12 +60,16 @@ impl Search {
     pub fn new(model: &Model, anchor: Pos2, place: Option<Pos2>, wire: Option<End>, needed: bool) -> Self {
         let graph = model.graph();
         let own = graph.nodes.values().filter_map(|node| Some((node.kind.clone(), model.kind(node)?)));
-        let mut finder = catalog::Finder::default();
+        let mut finder = crate::graph::Finder::default();
         let shared = library::names()
             .into_iter()
-            .filter_map(|name| Some((name.clone(), finder.find(&name, graph.folder()).ok()?)));
-        let offers: BTreeMap<_, _> =
-            catalog::built_in().iter().map(|kind| (kind.name.clone(), kind.clone())).chain(shared).chain(own).collect();
+            .filter_map(|name| Some((name.clone(), finder.find(&name, graph.folder()).ok()?.kind)));
+        let offers: BTreeMap<_, _> = crate::graph::built_in_kinds()
+            .iter()
+            .map(|kind| (kind.name.clone(), kind.clone()))
+            .chain(shared)
+            .chain(own)
+            .collect();
         let fits = |(_, kind): &Offer| match wire.as_ref().filter(|_| needed) {
             Some(End::Output(source)) => graph
                 .type_given(source)

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{load, prepared};
+use crate::base::text;
 use crate::editor::changes::Changes;
 use crate::editor::document::Document;
-use crate::{Graph, formats, syntax};
+use crate::{Graph, formats};
 
 /// What the file holds, compared with the graph as it was opened or last saved.
 pub enum Contents {
@@ -28,7 +29,7 @@ pub struct Disk {
 }
 
 fn hash_of(file: &Path) -> Option<blake3::Hash> {
-    formats::read_file(file, syntax::MAX_FILE_BYTES).ok().map(|bytes| blake3::hash(&bytes))
+    formats::read_file(file, text::MAX_FILE_BYTES).ok().map(|bytes| blake3::hash(&bytes))
 }
 
 impl Disk {

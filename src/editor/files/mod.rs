@@ -18,9 +18,10 @@ use self::store::{Orphan, Store};
 use super::canvas::place_all;
 use super::document::Document;
 use super::model::Model;
+use crate::base::text;
 use crate::formats;
 use crate::graph::Edit;
-use crate::{Graph, Result, embedded};
+use crate::{Graph, Result};
 
 /// What is to take the open graph's place.
 pub enum Next {
@@ -122,7 +123,7 @@ impl Files {
 
     /// Writes a recipe, after asking about any other that is there, and then makes the edit.
     pub fn put(&mut self, model: &mut Model, file: PathBuf, text: String, then: Option<Edit>) {
-        if file.exists() && crate::syntax::read_text(&file).ok().as_ref() != Some(&text) {
+        if file.exists() && text::read(&file).ok().as_ref() != Some(&text) {
             self.dialog = Some(Dialog::Put(file, text, then));
         } else {
             self.put_now(model, &file, &text, then);
@@ -149,7 +150,7 @@ impl Files {
     /// An example. The pictures that it reads are put in the editor's own folder.
     pub fn example(&mut self, model: &Model, name: Option<&str>) {
         let (mut graph, file) = (example(name), self.store.folder.join("examples/example.ron"));
-        if let Err(error) = embedded::write_art(&graph.to_text(), &file) {
+        if let Err(error) = crate::build::write_art(&graph.to_text(), &file) {
             return self.dialog = Some(Dialog::Failure("This example cannot be opened", error.to_string()));
         }
         graph.assume_file(Some(file));

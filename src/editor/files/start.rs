@@ -3,11 +3,12 @@
 use egui::{Align2, FontId, Sense, Ui, vec2};
 
 use super::Files;
+use crate::base::embedded;
 use crate::editor::commands::Command;
 use crate::editor::files::Purpose;
 use crate::editor::model::Model;
 use crate::editor::theme;
-use crate::{Graph, Node, World, embedded};
+use crate::{Graph, Node, World};
 
 /// An example as a graph of no file, or with no name a graph of one noise.
 pub fn example(name: Option<&str>) -> Graph {

@@ -5,8 +5,8 @@ use egui::{Color32, Mesh, Rect, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
 use super::curve::{REACH, tidy};
 use crate::Value;
 use crate::catalog::MAX_CURVE_POINTS;
-use crate::color::Gradient;
 use crate::editor::theme;
+use crate::value::color::Gradient;
 
 /// Fills `area` with the gradient, from left to right.
 pub fn paint(painter: &egui::Painter, area: Rect, gradient: &Gradient) {

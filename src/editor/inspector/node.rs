@@ -91,7 +91,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
 fn actions(ui: &mut Ui, model: &mut Model, name: &str, node: &Node) {
     if model.selected_recipe().is_some() {
         super::buttons(ui, model, &[Command::Enter, Command::KeepInLibrary]);
-    } else if node.kind == "freeze" {
+    } else if node.is_relay(crate::catalog::Relay::Frozen) {
         let is_frozen = model.value(name, "path").is_some_and(|path| !path.is_auto());
         ui.horizontal(|ui| {
             let freeze = theme::main_button(ui, if is_frozen { "Freeze again" } else { "Freeze" });

@@ -6,8 +6,8 @@ use egui::{DragValue, Ui, vec2};
 
 use super::{curve, formula, gradient, typed};
 use crate::catalog::{Param, ParamType};
-use crate::color::{self, Gradient};
 use crate::editor::theme;
+use crate::value::color::{self, Gradient};
 use crate::{Value, syntax};
 
 const NUMBER_WIDTH: f32 = 68.0;

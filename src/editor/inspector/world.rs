@@ -10,7 +10,7 @@ use crate::editor::files::Purpose;
 use crate::editor::model::Model;
 use crate::editor::theme;
 use crate::graph::{Edit, Parameter};
-use crate::sphere::{FLATTENINGS, RADII_M};
+use crate::world::sphere::{FLATTENINGS, RADII_M};
 use crate::world::{RESOLUTIONS, SIZES_M};
 use crate::{Shape, Value, World, Wrap};
 

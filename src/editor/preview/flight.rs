@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::worker::{Job, LONG_SHELTER};
 use super::{Event, Flight};
+use crate::capture::Sources;
 use crate::graph::Program;
-use crate::view::Sources;
 use crate::{Planet, PlanetOptions, Result, gpu};
 
 /// After a change, the last planet stays in view until the new one is as fine, or for this long.

@@ -11,7 +11,7 @@ use crate::drawing::picture::{self, Corners, SIDE, WHOLE};
 use crate::drawing::{self, Curve, Placement, Role, Scan, Sheet, shaping};
 use crate::formats::read::SourceFile;
 use crate::graph::Program;
-use crate::solvers::Site;
+use crate::solvers::NodeContext;
 
 /// Pixels along the longer side of the pictures that are shown.
 const SHOWN_SIDE: usize = 1400;
@@ -96,16 +96,16 @@ impl Guides {
     /// The guide for a `sketch`, or for a `curves` with a reference. A file that cannot be read gives none.
     pub fn of(&mut self, program: &Program, name: &str) -> Option<Arc<Guide>> {
         let node = program.nodes.iter().find(|node| node.name == name && node.kind.built_in)?;
-        let (site, is_sketch) = (Site { world: &program.world, node }, node.kind.name == "sketch");
+        let (context, is_sketch) = (NodeContext::new(&program.world, node), node.kind.name == "sketch");
         let index = node.kind.param(if is_sketch { "path" } else { "reference" })?;
         let file = SourceFile::read(Path::new(node.kind.params[index].file(&node.values[index])?)).ok()?;
         self.0 = self.0.take().filter(|decoded| decoded.hash == file.hash).or_else(|| Decoded::of(&file));
-        let (decoded, setting) = (self.0.as_mut()?, site.setting());
+        let (decoded, setting) = (self.0.as_mut()?, context.setting());
         let whole = Placement { world: setting.half * 2.0, fit: "fit", centre: Vec2::ZERO, scale: 1.0, degrees: 0.0 };
-        let placement = if is_sketch { site.placement() } else { whole };
-        let sheet = is_sketch.then(|| site.sheet(&file).ok()).flatten();
+        let placement = if is_sketch { context.placement() } else { whole };
+        let sheet = is_sketch.then(|| context.sheet(&file).ok()).flatten();
         // Wrong corners may be why nothing was found, so they are shown then too.
-        let searched = || site.reading().corners_in(Some(&decoded.scan));
+        let searched = || context.reading().corners_in(Some(&decoded.scan));
         let corners = sheet.as_ref().map(|sheet| sheet.corners).or_else(|| is_sketch.then(searched)).unwrap_or(WHOLE);
         let mut curves = sheet.as_ref().map(|sheet| sheet.curves(&placement)).unwrap_or_default();
         for (shaped, curve) in shaping::shape(&curves, &setting).curves.iter().zip(&mut curves) {

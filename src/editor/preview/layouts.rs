@@ -4,7 +4,7 @@ use egui::{Color32, ColorImage, TextureHandle};
 
 use crate::formats::Raster;
 use crate::formats::read::RawLayout;
-use crate::solvers::{Imported, Site};
+use crate::solvers::{Imported, NodeContext};
 use crate::view::ramps;
 
 const PICTURE_SIDE: u32 = 128;
@@ -37,10 +37,10 @@ fn picture(raster: &Raster) -> ColorImage {
 }
 
 impl Layouts<ColorImage> {
-    pub fn of(site: Site<'_>) -> Option<Self> {
-        let found = Imported::open(site).ok()?.raw_candidates(site, PICTURE_SIDE).ok()?;
+    pub fn of(context: NodeContext<'_>) -> Option<Self> {
+        let found = Imported::open(context).ok()?.raw_candidates(context, PICTURE_SIDE).ok()?;
         let candidates: Vec<_> = found.iter().map(|(layout, raster)| (*layout, picture(raster))).collect();
-        (!candidates.is_empty()).then(|| Self { node: site.node.name.clone(), candidates })
+        (!candidates.is_empty()).then(|| Self { node: context.node.name.clone(), candidates })
     }
 
     pub fn upload(self, context: &egui::Context) -> Layouts {

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::worker::Job;
 use super::{Event, thumbnail};
 use crate::Result;
+use crate::capture::Sources;
 use crate::graph::{Program, Wire, node_of};
-use crate::view::{Plane, Sources, Subject};
 
 impl Job<'_> {
     pub fn thumbnails(&mut self, program: &Program, cells: u32) -> Result<()> {
@@ -48,7 +48,7 @@ impl Job<'_> {
             let planes = fields
                 .into_iter()
                 .take(3)
-                .map(|field| Plane::read(&mut self.worker.engine, field, &self.control))
+                .map(|field| crate::capture::read_plane(&mut self.worker.engine, field, &self.control))
                 .collect();
             let Some::<Vec<_>>(planes) = self.note(planes)? else { break };
             self.send(Event::Thumbnail(
@@ -70,7 +70,9 @@ impl Job<'_> {
                 if self.worker.software || program.world.is_planet() { program.draft(cells) } else { program };
             let Ok(sources) = Sources::named(&program, shown) else { continue };
             // A seed that fails is left blank, and shows its fault if it is picked.
-            if let Ok(subject) = Subject::evaluate(&mut self.worker.engine, &program, sources, cells, &self.control) {
+            if let Ok(subject) =
+                crate::capture::evaluate(&mut self.worker.engine, &program, sources, cells, &self.control)
+            {
                 self.send(Event::Seed(*seed, thumbnail::of_subject(&subject)));
             }
         }

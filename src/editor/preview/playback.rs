@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use super::worker::{Job, LONG_SHELTER};
 use super::{Event, Picture};
+use crate::capture::Sources;
 use crate::editor::transport::{Moment, Watch};
 use crate::graph::Program;
-use crate::solvers::{Site, stepped};
-use crate::view::{Sources, Subject};
+use crate::solvers::{NodeContext, stepped};
 use crate::{Error, Result, Simulation};
 
 /// A whole run plays for this long, where the GPU keeps up.
@@ -27,15 +27,15 @@ pub struct Playback {
 
 /// The moment of `node` after `step` steps, or at which a build stops.
 pub fn moment(program: &Program, node: usize, step: Option<u32>) -> Option<Moment> {
-    let site = Site { world: &program.world, node: &program.nodes[node] };
-    let stepped = stepped::of(site.node)?;
-    let step = step.unwrap_or_else(|| stepped.end(site));
+    let context = NodeContext::new(&program.world, &program.nodes[node]);
+    let stepped = stepped::of(context.node)?;
+    let step = step.unwrap_or_else(|| stepped.end(context));
     Some(Moment {
-        node: site.node.name.clone(),
+        node: context.node.name.clone(),
         step,
-        length: stepped.length(site),
-        seconds: stepped.pace(site).map(|pace| pace.step_s() * f64::from(step)),
-        stop: stepped.stop_at(site, step),
+        length: stepped.length(context),
+        seconds: stepped.pace(context).map(|pace| pace.step_s() * f64::from(step)),
+        stop: stepped.stop_at(context, step),
     })
 }
 
@@ -49,12 +49,12 @@ impl Job<'_> {
         if std::mem::replace(&mut playback.jump, watch.jump) != watch.jump {
             playback.place = watch.from;
         }
-        let site = Site { world: &program.world, node: &program.nodes[node] };
+        let context = NodeContext::new(&program.world, &program.nodes[node]);
         let live = playback.live.take().filter(|(run, _, shown)| run.steps() <= playback.place && *shown == cells);
         let mut run = match live {
             Some((run, known, _)) if known.is_some() && known == key => run,
             Some((mut run, ..)) if watch.playing && watch.steering => {
-                run.steer(site.sources().unwrap_or_default().1);
+                run.steer(context.sources().unwrap_or_default().1);
                 key = None;
                 run
             }
@@ -77,7 +77,7 @@ impl Job<'_> {
             let steps = (batch as u32).min(run.length().saturating_sub(run.steps()));
             if steps > 0 || batch == 0.0 {
                 run.step(&mut self.worker.engine, steps)?;
-                let subject = Arc::new(Subject::watch(&mut self.worker.engine, program, sources, run)?);
+                let subject = Arc::new(crate::capture::watch(&mut self.worker.engine, program, sources, run)?);
                 let moment = moment(program, sources.shown.node, Some(run.steps()));
                 self.worker.playback.place = run.steps();
                 self.worker.shared.mailbox().has_unseen_picture = true;

@@ -8,7 +8,7 @@ use crate::World;
 use crate::formats::geo::Georef;
 use crate::formats::resample::{self, Axis};
 use crate::formats::{self, Raster};
-use crate::solvers::{Imported, Site};
+use crate::solvers::{Imported, NodeContext};
 use crate::view::ramps;
 
 const PICTURE_SIDE: f64 = 300.0;
@@ -48,15 +48,15 @@ fn picture(whole: &Raster, cell_m: [f64; 2]) -> ColorImage {
 }
 
 /// A file that cannot be read gives none.
-pub fn of(site: Site<'_>) -> Option<Survey> {
-    let imported = Imported::open(site).ok()?;
-    let (whole, land) = (imported.whole(site).ok()?, imported.land(site).ok());
+pub fn of(context: NodeContext<'_>) -> Option<Survey> {
+    let imported = Imported::open(context).ok()?;
+    let (whole, land) = (imported.whole(context).ok()?, imported.land(context).ok());
     let [width, height] = land.map_or(whole.raster.size, |land| land.raster().size);
     let heights = land.map(|land| format!("\n{:.0} to {:.0} m high", land.extremes[0], land.extremes[1]));
     let extent = land.and_then(|land| land.extent_m()).map(|[east, north]| format!(", {east:.0} × {north:.0} m"));
     let cell_m = whole.georef.as_ref().map(|georef| georef.cell_m(whole.raster.size)).or(whole.cell_m);
     Some(Survey {
-        node: site.node.name.clone(),
+        node: context.node.name.clone(),
         summary: format!(
             "{}, {width} × {height}{}{}",
             whole.format,
@@ -65,7 +65,7 @@ pub fn of(site: Site<'_>) -> Option<Survey> {
         ),
         remarks: [
             land.map_or(&whole, |land| &land.whole).notes.clone(),
-            land.map(|land| land.warnings(site)).unwrap_or_default(),
+            land.map(|land| land.warnings(context)).unwrap_or_default(),
         ]
         .concat(),
         picture: Arc::new(picture(&whole.raster, cell_m.unwrap_or([1.0; 2]))),
@@ -76,7 +76,7 @@ pub fn of(site: Site<'_>) -> Option<Survey> {
             let ([left, top], [width, height]) = (land.in_file().first(), land.in_file().raster().size);
             (
                 [[left, top], [left + width - 1, top + height - 1]].map(|corner| corner.map(f64::from)),
-                land.world(site.world),
+                land.world(context.world),
             )
         }),
     })

@@ -3,9 +3,10 @@
 use egui::{Color32, ColorImage};
 use glam::{Vec2, Vec3};
 
+use crate::World;
 use crate::catalog::PortType;
+use crate::value::color;
 use crate::view::{Plane, Scale, Subject, ramps};
-use crate::{World, color};
 
 /// `color` on a sample of `land`, or the sea over it.
 fn lit(color: color::Srgb, land: &Plane, index: usize, world: &World) -> color::Srgb {

@@ -9,11 +9,12 @@ use super::flight::Flown;
 use super::guide::Guides;
 use super::playback::{self, Playback};
 use super::{Event, Health, Picture, Request, Running, Shared};
+use crate::capture::Sources;
 use crate::catalog::ParamType;
 use crate::editor::transport::Moment;
 use crate::graph::{Program, Wire, node_of};
-use crate::solvers::{self, Site, stepped};
-use crate::view::{Sources, Subject};
+use crate::solvers::{self, NodeContext, stepped};
+use crate::view::Subject;
 use crate::{Control, Engine, Error, Fault, Field, Result, Status, gpu};
 
 /// A first picture that takes longer than this does not keep up with a slider.
@@ -140,9 +141,9 @@ fn outermost(name: &str) -> &str {
 /// The simulations that `wire` depends on.
 fn simulations(program: &Program, wire: Wire) -> impl Iterator<Item = usize> {
     let used = program.upstream_of([program.real(wire).node]);
-    let site = |node: usize| Site { world: &program.world, node: &program.nodes[node] };
+    let context = |node: usize| NodeContext::new(&program.world, &program.nodes[node]);
     (0..used.len())
-        .filter(move |&node| used[node] && solvers::for_node(site(node).node).own_lattice(site(node)).is_some())
+        .filter(move |&node| used[node] && solvers::for_node(context(node).node).own_lattice(context(node)).is_some())
 }
 
 impl Job<'_> {
@@ -171,7 +172,7 @@ impl Job<'_> {
     }
 
     fn serve(&mut self) -> Result<()> {
-        let mut program = self.request.graph.diagnosed();
+        let mut program = crate::build::diagnosed(&self.request.graph);
         if program.world.is_planet() {
             // It says how far a planet is eroded, and nothing else of the view.
             program.world.resolution = self.request.cells + 1;
@@ -201,7 +202,7 @@ impl Job<'_> {
         self.send(Event::Guide(guide));
         let import =
             program.nodes.iter().find(|node| Some(&node.name) == self.request.selected.as_ref() && node.is_import());
-        let import = import.map(|node| Site { world: &program.world, node });
+        let import = import.map(|node| NodeContext::new(&program.world, node));
         let survey = import.and_then(super::survey::of).map(Box::new);
         self.send(Event::Layouts(import.filter(|_| survey.is_none()).and_then(super::layouts::Layouts::of)));
         self.send(Event::Survey(survey));
@@ -239,7 +240,7 @@ impl Job<'_> {
             // Only the dab is computed, so full size is as quick as any.
             shelter(self);
             cells
-        } else if was_quick || self.worker.engine.holds(program, sources.shown, cells) {
+        } else if was_quick || self.worker.engine.is_cached(program, sources.shown, cells) {
             cells
         } else if wants_draft && must_simulate {
             shelter(self);
@@ -258,15 +259,15 @@ impl Job<'_> {
     fn must_simulate(&mut self, program: &Program, wire: Wire) -> bool {
         simulations(program, wire).any(|node| {
             let output = if node == wire.node { wire.output } else { 0 };
-            !self.worker.engine.holds(program, Wire { node, output }, self.request.cells)
+            !self.worker.engine.is_cached(program, Wire { node, output }, self.request.cells)
         })
     }
 
     fn subject(&mut self, program: &Program, sources: Sources, cells: u32) -> Result<Subject> {
         let (engine, control) = (&mut self.worker.engine, &self.control);
         match self.request.region.filter(|_| self.request.watch.is_none()) {
-            Some(region) => Subject::region(engine, program, sources, region, control),
-            None => Subject::evaluate(engine, program, sources, cells, control),
+            Some(region) => crate::capture::region(engine, program, sources, region, control),
+            None => crate::capture::evaluate(engine, program, sources, cells, control),
         }
     }
 

@@ -4,9 +4,10 @@ use egui::{Align2, Color32, CursorIcon, FontId, Painter, Pos2, Rect, Response, S
 use glam::Vec2;
 
 use super::{Compare, Viewport, charts};
+use crate::catalog::PortType;
 use crate::editor::theme::{self, ACCENT, FAINT, SHADE, TEXT, figure};
+use crate::value::color;
 use crate::view::{Subject, round_step};
-use crate::{catalog::PortType, color};
 
 pub const MARGIN: f32 = 10.0;
 

@@ -9,9 +9,9 @@ use super::overlays::{MARGIN, tag};
 use super::{Viewport, navigate};
 use crate::editor::theme;
 use crate::graph::Shot;
+use crate::planet::Globe;
 use crate::planet::{Pose, Scene};
-use crate::sphere::{self, Ellipsoid};
-use crate::view::Globe;
+use crate::world::sphere::{self, Ellipsoid};
 use crate::{Node, Result, Sky, Viewpoint, World};
 
 /// The camera stays so many metres above the ground and the sea, and within so many radii.
@@ -139,7 +139,7 @@ impl Viewport {
     pub(super) fn draw_planet(&mut self, scene: &Arc<Scene>) -> Result<Option<TextureId>> {
         let Some(pose) = self.flight.pose else { return Ok(None) };
         let size = self.pixels(if self.is_software { 0.5 } else { 1.0 });
-        let (view, sky) = (pose.viewpoint(&scene.land.planet, size), self.look.sky(&pose));
+        let (view, sky) = (pose.viewpoint(&scene.land.planet, size), crate::Sky::of(&self.look, &pose));
         if self
             .flight
             .drawn

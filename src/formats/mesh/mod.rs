@@ -76,3 +76,10 @@ impl Triangles for Mesh<'_> {
         [0, 1].map(|axis| (self.vertices[vertex][axis] as f32 + 0.5) / self.ground.land.size[axis] as f32)
     }
 }
+
+/// The triangles over a square of vertices that are numbered row by row.
+pub fn grid_triangles(quads: u32) -> Vec<[u32; 3]> {
+    let (side, rows) = (quads + 1, 0..quads);
+    let firsts = rows.flat_map(|row| (0..quads).map(move |column| row * side + column));
+    firsts.flat_map(|first| [[first, first + side, first + side + 1], [first, first + side + 1, first + 1]]).collect()
+}

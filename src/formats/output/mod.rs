@@ -19,8 +19,8 @@ use std::{fs, io};
 pub use self::lock::{FolderLock, Lock, open_lock_file, wait_for_commits};
 pub use self::moves::Moves;
 pub use self::staged::{Sink, Staged, StagedFolder};
-use super::files::{folder_of, make_folder, make_folder_of};
-use crate::{Fault, Result};
+use crate::base::files::{folder_of, make_folder, make_folder_of};
+use crate::{Fault, FaultKind, Result};
 
 /// Real paths, with every link resolved.
 #[derive(Debug, Default)]
@@ -85,17 +85,17 @@ impl Gate {
     /// Refuses a file that must be neither replaced nor removed.
     fn check_free(&self, file: &Path) -> Result<(), Fault> {
         let (Ok(real), protected) = (file.canonicalize(), self.protected()) else { return Ok(()) };
-        let message = match self.overwrite_inputs {
+        let (reason, kind) = match self.overwrite_inputs {
             _ if protected.written.contains(&real) => {
-                "was written by an earlier build of this command; choose another name"
+                ("was written by an earlier build of this command; choose another name", FaultKind::Invalid)
             }
-            Some(false) if protected.read.contains(&real) => {
-                "is an input of this command; to write over it, pass --overwrite-inputs"
+            Some(false) if protected.read.contains(&real) => ("is an input of this build", FaultKind::OverwritesInput),
+            None if protected.read.contains(&real) => {
+                ("is an input of this command; choose another name", FaultKind::Invalid)
             }
-            None if protected.read.contains(&real) => "is an input of this command; choose another name",
             _ => return Ok(()),
         };
-        Err(Fault::new(format!("{} {message}", file.display())))
+        Err(Fault::new(format!("{} {reason}", file.display())).with_kind(kind))
     }
 }
 

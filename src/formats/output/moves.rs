@@ -8,7 +8,7 @@ use tempfile::TempPath;
 use super::staged::temporary_names;
 use super::{FolderLock, OutputFolder, Staged, cannot_write};
 use crate::Result;
-use crate::formats::files::folder_of;
+use crate::base::files::folder_of;
 
 enum Source {
     Staged(Staged),

@@ -9,7 +9,7 @@ use tempfile::{NamedTempFile, TempDir};
 use super::lock::{FolderLock, is_at, open_lock_file};
 use super::{Gate, OutputFolder, cannot_write};
 use crate::Result;
-use crate::formats::files::{folder_of, make_folder_of};
+use crate::base::files::{folder_of, make_folder_of};
 
 const PREFIX: &str = ".cuesta-";
 const SUFFIX: &str = ".tmp";

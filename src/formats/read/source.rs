@@ -11,9 +11,10 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::tile_files::{Listed, TileFiles};
 use super::{Reading, Stored, asc, damaged, dds, exr, hdr, hgt, photo, png, raw, terrains, tiff, xyz};
-use crate::error::bytes;
+use crate::base::error::bytes;
+use crate::base::text;
 use crate::formats::{MAX_SIDE, Sidecar, check_size, ending, hash_of, read_file, regular_file, unreadable};
-use crate::{Fault, Result, syntax};
+use crate::{Fault, Result};
 
 /// Four floats for each sample of the largest raster, and room for headers.
 const MAX_BYTES: u64 = 17 * MAX_SIDE as u64 * MAX_SIDE as u64;
@@ -127,7 +128,9 @@ impl Part {
         // Only keywords and numbers matter in these, so a name in another encoding does no harm.
         let companion = |ending: &'static str| {
             let name = companion_names(&file, ending).into_iter().find(|name| name.is_file())?;
-            Some(read_file(&name, syntax::MAX_FILE_BYTES).map(|bytes| (ending, syntax::plain(&UTF_8.decode(&bytes).0))))
+            Some(
+                read_file(&name, text::MAX_FILE_BYTES).map(|bytes| (ending, text::normalized(&UTF_8.decode(&bytes).0))),
+            )
         };
         let mask = Some(file.with_added_extension(MASK)).filter(|mask| mask.is_file());
         Ok(Self {

@@ -5,7 +5,7 @@ use glam::DVec2;
 use crate::Result;
 use crate::formats::geo;
 use crate::formats::read::Heights;
-use crate::solvers::Site;
+use crate::solvers::NodeContext;
 
 /// Samples of a file: the first, and the columns and rows.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,11 +28,11 @@ impl Window {
 }
 
 /// The part between `crop_from` and `crop_to`.
-pub fn by_corners(site: Site<'_>, whole: &Heights) -> Result<Window> {
+pub fn by_corners(context: NodeContext<'_>, whole: &Heights) -> Result<Window> {
     let (size, georef) = (whole.raster.size, whole.georef.as_ref());
     let sample = |place| georef.map_or(place, |georef| georef.sample(place, size));
     let (corners, last) =
-        (["crop_from", "crop_to"].map(|name| site.node.value(name).pair()), size.map(|side| f64::from(side - 1)));
+        (["crop_from", "crop_to"].map(|name| context.node.value(name).pair()), size.map(|side| f64::from(side - 1)));
     if corners == [None; 2] {
         return Ok(Window { first: [0; 2], size });
     }
@@ -42,19 +42,19 @@ pub fn by_corners(site: Site<'_>, whole: &Heights) -> Result<Window> {
             [[0.0; 2], last].map(|sample| georef.map_or(sample, |georef| georef.place(sample)));
         let message =
             format!("the crop holds nothing of the file, which reaches from ({west}, {north}) to ({east}, {south})");
-        site.node.fault_in("crop_from", message).into()
+        context.node.fault_in("crop_from", message).into()
     })
 }
 
 /// The whole samples that span `size_m` around the middle of `window`, moved as little as keeps them in the file.
 pub fn by_size(
-    site: Site<'_>,
+    context: NodeContext<'_>,
     whole: [u32; 2],
     window: Window,
     size_m: [f64; 2],
     cell_m: Option<[f64; 2]>,
 ) -> Result<Window> {
-    let fault = |message: String| site.node.fault_in("crop_size", message);
+    let fault = |message: String| context.node.fault_in("crop_size", message);
     let cell_m = cell_m.ok_or_else(|| fault("nothing says how large the file's cells are; set `cell`".to_owned()))?;
     let (cells, last) = (
         (DVec2::from(size_m) / DVec2::from(cell_m)).round().max(DVec2::ONE),

@@ -9,7 +9,7 @@ use super::reproject::Grid;
 use crate::formats::geo::{self, Georef, Warp};
 use crate::formats::read::Heights;
 use crate::formats::{self, Raster};
-use crate::solvers::Site;
+use crate::solvers::NodeContext;
 use crate::world::SIZES_M;
 use crate::{Fault, Result, World};
 
@@ -43,29 +43,29 @@ struct Reprojected {
 }
 
 /// Metres between columns and between rows in `window`, if anything says.
-fn cell_m(site: Site<'_>, whole: &Heights, window: Window) -> Option<[f64; 2]> {
+fn cell_m(context: NodeContext<'_>, whole: &Heights, window: Window) -> Option<[f64; 2]> {
     let cells = whole.raster.size.map(|side| f64::from(side.max(2) - 1));
     let by_georef = |georef: &Georef| georef.resampled(window.first.map(f64::from), [1.0; 2]).cell_m(window.size);
-    site.node.value("cell").pair().or_else(|| match site.choice("preset") {
-        "unity" => site.node.value("unity_size").pair().map(|size| [0, 1].map(|axis| size[axis] / cells[axis])),
-        "unreal" => site.node.value("unreal_scale").pair().map(|scale| scale.map(|centimetres| centimetres / 100.0)),
+    context.node.value("cell").pair().or_else(|| match context.choice("preset") {
+        "unity" => context.node.value("unity_size").pair().map(|size| [0, 1].map(|axis| size[axis] / cells[axis])),
+        "unreal" => context.node.value("unreal_scale").pair().map(|scale| scale.map(|centimetres| centimetres / 100.0)),
         _ => whole.georef.as_ref().map(by_georef).or(whole.cell_m),
     })
 }
 
 impl Land {
-    pub(super) fn new(site: Site<'_>, whole: Arc<Heights>) -> Result<Self> {
-        let mut window = crop::by_corners(site, &whole)?;
-        let asked = Grid::asked_for(site, &whole, window)?;
-        if let Some(size_m) = site.node.value("crop_size").pair().filter(|_| asked.is_none()) {
-            window = crop::by_size(site, whole.raster.size, window, size_m, cell_m(site, &whole, window))?;
+    pub(super) fn new(context: NodeContext<'_>, whole: Arc<Heights>) -> Result<Self> {
+        let mut window = crop::by_corners(context, &whole)?;
+        let asked = Grid::asked_for(context, &whole, window)?;
+        if let Some(size_m) = context.node.value("crop_size").pair().filter(|_| asked.is_none()) {
+            window = crop::by_size(context, whole.raster.size, window, size_m, cell_m(context, &whole, window))?;
         }
         let is_asked = asked.is_some();
-        let Some(grid) = asked.or_else(|| Grid::usual(site, &whole, window)) else {
-            return Ok(Self::of(site, whole, window));
+        let Some(grid) = asked.or_else(|| Grid::usual(context, &whole, window)) else {
+            return Ok(Self::of(context, whole, window));
         };
-        let heights = grid.heights(&whole).map_err(|error| error.at(&site.node.place))?;
-        let land = Self::of(site, Arc::new(heights), Window { first: [0; 2], size: grid.size });
+        let heights = grid.heights(&whole).map_err(|error| error.at(&context.node.place))?;
+        let land = Self::of(context, Arc::new(heights), Window { first: [0; 2], size: grid.size });
         // What the user asked for is drawn on the file by the samples that it covers.
         let covered = whole
             .georef
@@ -73,16 +73,16 @@ impl Land {
             .and_then(|georef| georef.bounds_of(whole.raster.size, (&grid.georef, grid.size), 0.0).ok());
         let covered =
             covered.filter(|_| is_asked).and_then(|[low, high]| Window::between(whole.raster.size, low, high));
-        let from = Self::of(site, whole, covered.unwrap_or(window));
+        let from = Self::of(context, whole, covered.unwrap_or(window));
         Ok(Self { reprojected: Some(Box::new(Reprojected { grid, from, is_asked })), ..land })
     }
 
-    fn of(site: Site<'_>, whole: Arc<Heights>, window: Window) -> Self {
+    fn of(context: NodeContext<'_>, whole: Arc<Heights>, window: Window) -> Self {
         let Window { first, size } = window;
         let crop = (size != whole.raster.size).then(|| (first, whole.raster.window(first, size)));
         let georef = whole.georef.as_ref().map(|georef| georef.resampled(first.map(f64::from), [1.0; 2]));
         let extremes = formats::extremes(&crop.as_ref().map_or(&whole.raster, |(_, raster)| raster).samples);
-        Self { cell_m: cell_m(site, &whole, window), whole, crop, extremes, georef, reprojected: None }
+        Self { cell_m: cell_m(context, &whole, window), whole, crop, extremes, georef, reprojected: None }
     }
 
     /// The part of the file that it is made from.
@@ -129,13 +129,13 @@ impl Land {
     }
 
     /// What makes it poor as land.
-    pub fn warnings(&self, site: Site<'_>) -> Vec<String> {
-        let is_real = self.georef.is_some() || site.choice("preset") != "plain";
+    pub fn warnings(&self, context: NodeContext<'_>) -> Vec<String> {
+        let is_real = self.georef.is_some() || context.choice("preset") != "plain";
         let is_stretched =
-            |extent: &[f64; 2]| (0..2).any(|axis| (site.world.size[axis] / extent[axis] - 1.0).abs() > 0.02);
+            |extent: &[f64; 2]| (0..2).any(|axis| (context.world.size[axis] / extent[axis] - 1.0).abs() > 0.02);
         let stretched = self
             .extent_m()
-            .filter(|_| is_real && site.choice("fit") == "stretch" && self.exported_cell_m(site.world).is_none());
+            .filter(|_| is_real && context.choice("fit") == "stretch" && self.exported_cell_m(context.world).is_none());
         let stretched = stretched.filter(is_stretched).map(|[east, north]| {
             format!("it spans {east:.0} x {north:.0} m, and is stretched over the world; give the world that size, or set `fit` to \"true_scale\"")
         });
@@ -176,19 +176,19 @@ impl Land {
         (grid.size == size && stated.iter().all(|side| (side / cell_m - 1.0).abs() < 1e-9)).then_some(cell_m)
     }
 
-    pub fn placement(&self, site: Site<'_>) -> Result<Placement> {
-        if let Some(cell_m) = self.exported_cell_m(site.world) {
+    pub fn placement(&self, context: NodeContext<'_>) -> Result<Placement> {
+        if let Some(cell_m) = self.exported_cell_m(context.world) {
             return Ok(Placement { first: [0.0; 2], spacing_m: [cell_m; 2] });
         }
-        let (size, world) = (self.raster().size, site.world.size);
+        let (size, world) = (self.raster().size, context.world.size);
         let stretched = [0, 1].map(|axis| world[axis] / f64::from(size[axis].max(2) - 1));
         let cell = self.cell_m.unwrap_or([1.0, 1.0]);
         let scales = [0, 1].map(|axis| stretched[axis] / cell[axis]);
-        let spacing_m = match site.choice("fit") {
+        let spacing_m = match context.choice("fit") {
             "fit" => cell.map(|side| side * scales[0].min(scales[1])),
             "fill" => cell.map(|side| side * scales[0].max(scales[1])),
             "true_scale" => self.cell_m.ok_or_else(|| {
-                site.node.place.saying("\"true_scale\" needs the file's cell size: `cell`, a georeference, a sidecar's `cell`, an engine's preset, or an SRTM name such as N44W072.hgt")
+                context.node.place.with_message("\"true_scale\" needs the file's cell size: `cell`, a georeference, a sidecar's `cell`, an engine's preset, or an SRTM name such as N44W072.hgt")
             })?,
             _ => stretched,
         };

@@ -9,12 +9,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 pub use land::{Land, Placement};
 
-use super::{Job, Need, Part, Site, Solver};
-use crate::color::Gradient;
+use super::{Job, Need, NodeContext, Part, Solver};
 use crate::formats::read::{Channel, Heights, Reading, SourceFile};
 use crate::formats::resample::{self, Axis};
 use crate::formats::{self, ByteOrder, Raster, frozen};
 use crate::gpu::Field;
+use crate::value::color::Gradient;
 use crate::{Fault, Grid, Result};
 
 pub struct Import;
@@ -32,40 +32,42 @@ pub struct Imported {
     pub(super) palette: OnceLock<Result<Gradient>>,
 }
 
-fn reading(site: Site<'_>) -> Result<Reading> {
-    let size = site.node.value("size").pair();
+fn reading(context: NodeContext<'_>) -> Result<Reading> {
+    let size = context.node.value("size").pair();
     if size.is_some_and(|size| size.iter().any(|side| side.fract() != 0.0)) {
         return Err(Fault::new("`size` must be two whole numbers").into());
     }
-    let by_engine = match site.choice("preset") {
-        "unity" => Some([0.0, site.number("unity_height")].map(|metres| metres + site.number("unity_y"))),
-        "unreal" => {
-            Some([-256.0, 256.0].map(|end| (end * site.number("unreal_scale_z") + site.number("unreal_z")) / 100.0))
-        }
+    let by_engine = match context.choice("preset") {
+        "unity" => Some([0.0, context.number("unity_height")].map(|metres| metres + context.number("unity_y"))),
+        "unreal" => Some(
+            [-256.0, 256.0].map(|end| (end * context.number("unreal_scale_z") + context.number("unreal_z")) / 100.0),
+        ),
         _ => None,
     };
-    let range = site.node.value("range").pair();
+    let range = context.node.value("range").pair();
     Ok(Reading {
         range: range.or(by_engine),
         is_open_ended: range.is_none() && by_engine.is_some(),
         channel: Channel::NAMES
             .iter()
-            .find(|(name, _)| *name == site.choice("channel"))
+            .find(|(name, _)| *name == context.choice("channel"))
             .map_or(Channel::Auto, |(_, channel)| *channel),
         size: size.map(|size| size.map(|side| side as u32)),
-        bits: site.optional("bits").map(|bits| bits as u32),
+        bits: context.optional("bits").map(|bits| bits as u32),
         byte_order: [("little", ByteOrder::Little), ("big", ByteOrder::Big)]
             .into_iter()
-            .find(|(name, _)| *name == site.choice("byte_order"))
+            .find(|(name, _)| *name == context.choice("byte_order"))
             .map(|(_, order)| order),
-        signed: Some(site.choice("sign")).filter(|sign| *sign != "auto").map(|sign| sign == "signed"),
-        channel_count: site.optional("channel_count").map(|count| count as usize),
+        signed: Some(context.choice("sign")).filter(|sign| *sign != "auto").map(|sign| sign == "signed"),
+        channel_count: context.optional("channel_count").map(|count| count as usize),
         tile_layout: None,
-        flip: [site.flag("flip_x"), site.flag("flip_y")],
-        deterrace: site.flag("deterrace"),
-        void: site.optional("void"),
-        height_unit: Some(site.choice("height_unit")).and_then(formats::geo::units::named),
-        shared_edges: Some(site.choice("tile_edges")).filter(|edges| *edges != "auto").map(|edges| edges == "shared"),
+        flip: [context.flag("flip_x"), context.flag("flip_y")],
+        deterrace: context.flag("deterrace"),
+        void: context.optional("void"),
+        height_unit: Some(context.choice("height_unit")).and_then(formats::geo::units::named),
+        shared_edges: Some(context.choice("tile_edges"))
+            .filter(|edges| *edges != "auto")
+            .map(|edges| edges == "shared"),
     })
 }
 
@@ -88,61 +90,66 @@ impl Imported {
     }
 
     /// The file of an `import` node, outside an evaluation.
-    pub fn open(site: Site<'_>) -> Result<Self> {
-        SourceFile::read(Path::new(site.choice("path")))
+    pub fn open(context: NodeContext<'_>) -> Result<Self> {
+        SourceFile::read(Path::new(context.choice("path")))
             .map(Self::new)
-            .map_err(|error| error.at(&site.node.fault_in("path", "")))
+            .map_err(|error| error.at(&context.node.fault_in("path", "")))
     }
 
-    pub fn whole(&self, site: Site<'_>) -> Result<Arc<Heights>> {
-        reading(site).and_then(|reading| decoded(&self.file, reading)).map_err(|error| error.at(&site.node.place))
+    pub fn whole(&self, context: NodeContext<'_>) -> Result<Arc<Heights>> {
+        reading(context).and_then(|reading| decoded(&self.file, reading)).map_err(|error| error.at(&context.node.place))
     }
 
     /// The layouts that a raw file may have, if it is unclear, with pictures of up to `side` samples a side.
-    pub fn raw_candidates(&self, site: Site<'_>, side: u32) -> Result<Vec<(formats::read::RawLayout, Raster)>> {
-        Ok(self.file.raw_candidates(&reading(site)?, side))
+    pub fn raw_candidates(
+        &self,
+        context: NodeContext<'_>,
+        side: u32,
+    ) -> Result<Vec<(formats::read::RawLayout, Raster)>> {
+        Ok(self.file.raw_candidates(&reading(context)?, side))
     }
 
-    pub fn land(&self, site: Site<'_>) -> Result<&Land> {
+    pub fn land(&self, context: NodeContext<'_>) -> Result<&Land> {
         if let Some(land) = self.land.get() {
             return Ok(land);
         }
-        let land = Land::new(site, self.whole(site)?)?;
+        let land = Land::new(context, self.whole(context)?)?;
         Ok(self.land.get_or_init(|| land))
     }
 
     /// What was guessed of the file, and if it is used as land, what makes it poor for that.
-    pub fn remarks(&self, site: Site<'_>, is_land: bool) -> Result<[Vec<String>; 2]> {
-        let land = self.land(site)?;
-        let said =
-            |message: &String| format!("{}: {}", site.node.place.saying(self.file.path.display().to_string()), message);
+    pub fn remarks(&self, context: NodeContext<'_>, is_land: bool) -> Result<[Vec<String>; 2]> {
+        let land = self.land(context)?;
+        let said = |message: &String| {
+            format!("{}: {}", context.node.place.with_message(self.file.path.display().to_string()), message)
+        };
         Ok([
             land.whole.notes.iter().map(said).collect(),
-            land.warnings(site).iter().filter(|_| is_land).map(said).collect(),
+            land.warnings(context).iter().filter(|_| is_land).map(said).collect(),
         ])
     }
 }
 
 impl Solver for Import {
-    fn needs(&self, _: Site<'_>, _: Part, _: Grid) -> Vec<Need> {
+    fn needs(&self, _: NodeContext<'_>, _: Part, _: Grid) -> Vec<Need> {
         Vec::new()
     }
 
-    fn check_file(&self, site: Site<'_>, _: &str, file: &Imported) -> Result<()> {
-        file.land(site)?.placement(site).map(drop)
+    fn check_file(&self, context: NodeContext<'_>, _: &str, file: &Imported) -> Result<()> {
+        file.land(context)?.placement(context).map(drop)
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let (site, grid, imported) = (job.site, job.grid, &job.files["path"]);
-        let land = imported.land(site)?;
-        let Placement { first, spacing_m } = land.placement(site)?;
+        let (context, grid, imported) = (job.context, job.grid, &job.files["path"]);
+        let land = imported.land(context)?;
+        let Placement { first, spacing_m } = land.placement(context)?;
         let axes = [0, 1].map(|axis| {
-            let step = site.cell_m(grid) / spacing_m[axis];
+            let step = context.cell_m(grid) / spacing_m[axis];
             Axis::repeating(
                 first[axis],
                 step,
                 grid.origin[axis]..grid.last()[axis] + 1,
-                site.world.period(grid.cells)[axis],
+                context.world.period(grid.cells)[axis],
             )
         });
         // Refused here if it is too large, before the host spends memory on it.
@@ -158,7 +165,7 @@ impl Solver for Import {
             heights.range.unwrap_or(if low >= 0.0 && high <= 1.5 { [0.0, 1.0] } else { [low.into(), high.into()] })
         };
         let channel = |channel| -> Result<_> {
-            let heights = imported.file.decode(&Reading { channel, deterrace: false, ..reading(site)? })?;
+            let heights = imported.file.decode(&Reading { channel, deterrace: false, ..reading(context)? })?;
             Ok(shares(&land.alike(&heights)?, full_scale(&heights, formats::extremes(&heights.raster.samples))))
         };
         let planes = match (job.part, &land.whole.voids) {

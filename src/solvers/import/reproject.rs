@@ -6,7 +6,7 @@ use super::crop::Window;
 use crate::formats::geo::{Georef, Warp};
 use crate::formats::read::Heights;
 use crate::formats::{Raster, check_size, voids};
-use crate::solvers::Site;
+use crate::solvers::NodeContext;
 use crate::{Fault, Result};
 
 /// Past this width no flat map keeps distances: at its edges this one is 3% too large.
@@ -48,10 +48,11 @@ impl Grid {
     }
 
     /// The grid that the node's parameters ask for, if they ask for one. `window` is its crop of `whole`.
-    pub fn asked_for(site: Site<'_>, whole: &Heights, window: Window) -> Result<Option<Self>> {
-        let fault = |param: &str, message: String| site.node.fault_in(param, message);
-        let (size_m, is_asked) = (site.node.value("crop_size").pair(), *site.node.value("reproject") == true.into());
-        let centre = match ["longitude", "latitude"].map(|name| site.optional(name)) {
+    pub fn asked_for(context: NodeContext<'_>, whole: &Heights, window: Window) -> Result<Option<Self>> {
+        let fault = |param: &str, message: String| context.node.fault_in(param, message);
+        let (size_m, is_asked) =
+            (context.node.value("crop_size").pair(), *context.node.value("reproject") == true.into());
+        let centre = match ["longitude", "latitude"].map(|name| context.optional(name)) {
             [None, None] => None,
             [Some(longitude), Some(latitude)] if size_m.is_some() => Some([longitude, latitude]),
             _ => {
@@ -61,7 +62,7 @@ impl Grid {
             }
         };
         let is_in_degrees = whole.georef.as_ref().is_some_and(|georef| georef.system.is_in_degrees());
-        let is_auto = site.node.value("reproject").is_auto();
+        let is_auto = context.node.value("reproject").is_auto();
         if !(is_asked || centre.is_some() || (is_auto && is_in_degrees && size_m.is_some())) {
             return Ok(None);
         }
@@ -96,10 +97,10 @@ impl Grid {
 
     /// The grid for a set of tiles in degrees, whose cells would else narrow from one row of tiles to the next. A set that
     /// is too wide for any flat map is left as it is.
-    pub fn usual(site: Site<'_>, whole: &Heights, window: Window) -> Option<Self> {
-        let is_plain = site.node.value("reproject").is_auto()
-            && site.node.value("cell").is_auto()
-            && site.choice("preset") == "plain";
+    pub fn usual(context: NodeContext<'_>, whole: &Heights, window: Window) -> Option<Self> {
+        let is_plain = context.node.value("reproject").is_auto()
+            && context.node.value("cell").is_auto()
+            && context.choice("preset") == "plain";
         let source =
             whole.georef.as_ref().filter(|georef| is_plain && whole.is_joined && georef.system.is_in_degrees())?;
         let east_m = source.cell_m([1, whole.raster.size[1]])[0] * f64::from(window.size[0]);

@@ -4,7 +4,7 @@ use super::{Process, Stepped, finish};
 use crate::gpu::{Field, Recorder};
 use crate::solvers::levels::Output;
 use crate::solvers::pass::Pass;
-use crate::solvers::{Job, Site, journal};
+use crate::solvers::{Job, NodeContext, journal};
 use crate::{Grid, Result, Source};
 
 /// A batch has one drop to a square of this many cells a side. More would blunt the feedback
@@ -27,7 +27,7 @@ pub static DROPLETS: Stepped = Stepped {
         Output::Raised(3),
     ],
     cover: None,
-    length: |site, grid| Storm::new(site, grid).rounds.into(),
+    length: |context, grid| Storm::new(context, grid).rounds.into(),
     span_m: None,
     shader: "droplets/ground.wgsl",
     start,
@@ -44,15 +44,16 @@ struct Storm {
 }
 
 impl Storm {
-    fn new(site: Site<'_>, grid: Grid) -> Self {
+    fn new(context: NodeContext<'_>, grid: Grid) -> Self {
         // A drop cuts in proportion to its cell, so a coarser build needs fewer to a cell.
-        let coarseness = f64::from(grid.cells) / f64::from(site.wanted_level());
-        let count = site.optional("count").unwrap_or(site.number("duration") * grid.samples() as f64 * coarseness);
+        let coarseness = f64::from(grid.cells) / f64::from(context.wanted_level());
+        let count =
+            context.optional("count").unwrap_or(context.number("duration") * grid.samples() as f64 * coarseness);
         let (count, squares) = (count.round() as u32, grid.size.map(|side| (side - 1).div_ceil(SPACING)));
         let layer = squares[0].saturating_mul(squares[1]);
         let per_batch = layer.saturating_mul(count.div_ceil(layer).div_ceil(MAX_BATCHES).max(1));
         let rounds = if count == 0 { 0 } else { count.div_ceil(per_batch) + SETTLING_ROUNDS };
-        Self { count, squares, per_batch, rounds, walk_cost: site.number("lifetime") * 3.0, brush_cost: 0.0 }
+        Self { count, squares, per_batch, rounds, walk_cost: context.number("lifetime") * 3.0, brush_cost: 0.0 }
     }
 
     /// The drops that fall in the first `rounds` rounds of a storm.
@@ -71,7 +72,7 @@ impl Storm {
 fn start(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Box<dyn Process>> {
     pass.planes(job.gpu, &["surface", "soil", "stream", "visits", "half_spread", "creep", "paths"])?;
     pass.plane(job.gpu, &["unspread", "rising_moved"])?;
-    let storm = Storm { brush_cost: pass.set_brush(job.site.number("radius")), ..Storm::new(job.site, job.grid) };
+    let storm = Storm { brush_cost: pass.set_brush(job.context.number("radius")), ..Storm::new(job.context, job.grid) };
     pass.args.set("batch.squares", storm.squares);
     pass.args.set("batch.last_round", 0);
     pass.run(job.gpu, "start", 4.0)?;

@@ -10,7 +10,7 @@ use glam::DVec2;
 
 use super::SLOW_STEPS;
 use super::pour::Pace;
-use crate::solvers::Site;
+use crate::solvers::NodeContext;
 use crate::{Fault, Result, Source};
 
 /// The share of a run that an eruption lasts, if there are enough to fill it.
@@ -54,8 +54,8 @@ impl Dice {
 }
 
 /// From a vent to the eruption that comes when `progress` of them are over, in shares of the world's side.
-fn offset(site: Site<'_>, seed: u32, progress: f64, dice: &mut Dice) -> DVec2 {
-    let (drift, rifts) = (site.number("drift"), site.number("rifts"));
+fn offset(context: NodeContext<'_>, seed: u32, progress: f64, dice: &mut Dice) -> DVec2 {
+    let (drift, rifts) = (context.number("drift"), context.number("rifts"));
     let stages = (drift / (2.4 * rifts).max(0.1)).ceil() + 1.0;
     // The last, weak eruptions come from any stage.
     let stage = (stages * if progress < 0.7 { progress / 0.7 } else { dice.roll().sqrt() }).floor();
@@ -80,8 +80,8 @@ fn part_of(line: &[[f64; 2]], stretch: [f64; 2]) -> impl Iterator<Item = DVec2> 
 
 impl Eruptions {
     /// `mask` has a value for each sample.
-    pub fn new(site: Site<'_>, pace: Pace, side_m: f64, length: f64, mask: Option<Vec<f32>>) -> Result<Self> {
-        let (seed, count) = (site.mixed_seed(site.node.value("seed")), site.number("eruptions") as usize);
+    pub fn new(context: NodeContext<'_>, pace: Pace, side_m: f64, length: f64, mask: Option<Vec<f32>>) -> Result<Self> {
+        let (seed, count) = (context.mixed_seed(context.node.value("seed")), context.number("eruptions") as usize);
         let mut total = 0.0;
         let running = |weight: f32| {
             total += f64::from(weight.clamp(0.0, 1.0));
@@ -107,11 +107,11 @@ impl Eruptions {
                 on_mask: on_mask.map(|draw| pace.place_of(totals.partition_point(|sum| *sum <= draw))).collect(),
                 steps: step(begins)..step(begins + lasts).max(step(begins) + SLOW_STEPS),
                 rate: SPREAD.powf(dice.roll()) / WANING.powf(progress.powi(3)),
-                offset: offset(site, seed, number as f64 / count as f64, &mut dice) * side_m,
+                offset: offset(context, seed, number as f64 / count as f64, &mut dice) * side_m,
             });
         }
         let poured: f64 = list.iter().map(|eruption| eruption.rate * eruption.steps.len() as f64 * pace.step_s()).sum();
-        let scale = site.number("volume") * (side_m / 10.0).powi(3) / poured;
+        let scale = context.number("volume") * (side_m / 10.0).powi(3) / poured;
         list.iter_mut().for_each(|eruption| eruption.rate *= scale);
         Ok(Self { pace, list })
     }

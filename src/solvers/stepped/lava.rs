@@ -6,7 +6,7 @@ use super::{Cover, Process, SLOW_STEPS, Stepped, finish};
 use crate::gpu::{Field, Recorder};
 use crate::solvers::levels::Output;
 use crate::solvers::pass::Pass;
-use crate::solvers::{Job, Site, journal};
+use crate::solvers::{Job, NodeContext, journal};
 use crate::{Grid, Result, Source};
 
 const STATE: [&str; 7] = ["change", "soil_change", "molten", "vegetation", "temperature", "age", "set_temperature"];
@@ -33,12 +33,12 @@ pub static LAVA: Stepped = Stepped {
     start,
 };
 
-fn shorter_m(site: Site<'_>) -> f64 {
-    site.world.size[0].min(site.world.size[1])
+fn shorter_m(context: NodeContext<'_>) -> f64 {
+    context.world.size[0].min(context.world.size[1])
 }
 
-fn length(site: Site<'_>, grid: Grid) -> f64 {
-    (shorter_m(site) / site.cell_m(grid)).max(LEAST_CELLS) * site.number("eruptions").clamp(SHORTEST, LONGEST)
+fn length(context: NodeContext<'_>, grid: Grid) -> f64 {
+    (shorter_m(context) / context.cell_m(grid)).max(LEAST_CELLS) * context.number("eruptions").clamp(SHORTEST, LONGEST)
 }
 
 struct Lava {
@@ -48,10 +48,10 @@ struct Lava {
 }
 
 fn start(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Box<dyn Process>> {
-    let (site, grid) = (job.site, job.grid);
-    let pace = Pace::new(site, grid, shorter_m(site));
+    let (context, grid) = (job.context, job.grid);
+    let pace = Pace::new(context, grid, shorter_m(context));
     let mask = job.given("vents").first().cloned().map(|mask| job.gpu.download(&mask, grid)).transpose()?;
-    let eruptions = Eruptions::new(site, pace, shorter_m(site), length(site, grid), mask)?;
+    let eruptions = Eruptions::new(context, pace, shorter_m(context), length(context, grid), mask)?;
     let gpu = &mut *job.gpu;
     pass.planes(gpu, &["surface", "soil", "molten", "heat", "setting", "plants"])?;
     pass.planes(gpu, &["next_surface", "next_soil", "next_molten", "next_heat"])?;
@@ -59,7 +59,7 @@ fn start(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Box<dyn Process>> {
         pass.args.set(name, &gpu.zeroed(grid.samples())?);
     }
     pass.run(gpu, "start", 20.0)?;
-    Ok(Box::new(Lava { spout: Spout::new(pace), eruptions, weathers: site.number("weathering") > 0.0 }))
+    Ok(Box::new(Lava { spout: Spout::new(pace), eruptions, weathers: context.number("weathering") > 0.0 }))
 }
 
 impl Process for Lava {

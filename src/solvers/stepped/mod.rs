@@ -11,10 +11,11 @@ mod wind;
 
 use super::levels::{Levelled, Output};
 use super::pass::Pass;
-use super::{Job, Site, journal};
+use super::{Job, NodeContext, journal};
 use crate::catalog::{Body, ParamType};
 use crate::gpu::{self, Buffer, Field, Recorder};
 use crate::graph::Resolved;
+use crate::value::Cover;
 use crate::{Fault, Grid, Result, Source};
 
 const DEFAULT_CELLS: u32 = 1024;
@@ -24,24 +25,15 @@ const LEAST_CELL_M: f64 = 0.001;
 /// Sources, rain, sliding and weathering are slow, so each is done for this many steps at once.
 const SLOW_STEPS: u32 = 4;
 
-/// What the view draws on a simulation's land.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Cover {
-    Water,
-    Lava,
-    Sand,
-    Snow,
-}
-
 /// A time-stepped kind.
 pub struct Stepped {
     outputs: &'static [Output],
     /// With the outputs that it is drawn from, in the order of `shaders/view/cover.wgsl`.
     pub cover: Option<(Cover, &'static [&'static str])>,
     /// The steps of a whole run on a level.
-    length: fn(Site<'_>, Grid) -> f64,
+    length: fn(NodeContext<'_>, Grid) -> f64,
     /// For a kind with sources, the length from which its speed and its step follow.
-    span_m: Option<fn(Site<'_>) -> f64>,
+    span_m: Option<fn(NodeContext<'_>) -> f64>,
     shader: &'static str,
     /// Sets up the planes, which include `surface` and `soil`.
     start: fn(&mut Job<'_, '_>, &mut Pass) -> Result<Box<dyn Process>>,
@@ -71,7 +63,7 @@ pub fn of(node: &Resolved) -> Option<&'static Stepped> {
     (!node.bypassed).then_some(stepped)
 }
 
-impl Site<'_> {
+impl NodeContext<'_> {
     /// The node's sources, and the name of the parameter that lists them.
     pub fn sources(&self) -> Option<(&str, Vec<Source>)> {
         let param = self.node.kind.params.iter().find(|param| param.param_type == ParamType::Sources)?;
@@ -98,87 +90,89 @@ impl Site<'_> {
 
 impl Stepped {
     /// The whole of the level that it runs on.
-    pub fn grid(&self, site: Site<'_>) -> Grid {
-        site.world.whole(self.levels(site)[0])
+    pub fn grid(&self, context: NodeContext<'_>) -> Grid {
+        context.world.whole(self.levels(context)[0])
     }
 
     /// The steps of a run that is not stopped.
-    pub fn length(&self, site: Site<'_>) -> u32 {
-        (self.length)(site, self.grid(site)).round() as u32
+    pub fn length(&self, context: NodeContext<'_>) -> u32 {
+        (self.length)(context, self.grid(context)).round() as u32
     }
 
     /// The steps here to each that `steps` counts. It counts on the level that `cell_size` names, so a
     /// coarser build or a draft stops at the same moment.
-    fn steps_to_a_count(&self, site: Site<'_>) -> f64 {
-        let counted = (self.length)(site, site.world.whole(site.wanted_level())).round();
-        let is_scaled = (site.node.draft || site.optional("cell_size").is_some()) && counted > 0.0;
-        if is_scaled { f64::from(self.length(site)) / counted } else { 1.0 }
+    fn steps_to_a_count(&self, context: NodeContext<'_>) -> f64 {
+        let counted = (self.length)(context, context.world.whole(context.wanted_level())).round();
+        let is_scaled = (context.node.draft || context.optional("cell_size").is_some()) && counted > 0.0;
+        if is_scaled { f64::from(self.length(context)) / counted } else { 1.0 }
     }
 
     /// The step at which a build stops.
-    pub fn end(&self, site: Site<'_>) -> u32 {
-        site.optional("steps").map_or(self.length(site), |steps| (steps * self.steps_to_a_count(site)).round() as u32)
+    pub fn end(&self, context: NodeContext<'_>) -> u32 {
+        context
+            .optional("steps")
+            .map_or(self.length(context), |steps| (steps * self.steps_to_a_count(context)).round() as u32)
     }
 
     /// The parameters with which a build stops at `step`, and does on this level at any finer resolution.
     #[cfg(feature = "editor")]
-    pub fn stop_at(&self, site: Site<'_>, step: u32) -> Vec<(&'static str, f64)> {
-        let (grid, step) = (self.grid(site), f64::from(step));
+    pub fn stop_at(&self, context: NodeContext<'_>, step: u32) -> Vec<(&'static str, f64)> {
+        let (grid, step) = (self.grid(context), f64::from(step));
         // The count of droplets follows the level that is wanted, which so must stay as it is.
-        if std::ptr::eq(self, &droplets::DROPLETS) && grid.cells != site.wanted_level() {
-            return vec![("steps", (step / self.steps_to_a_count(site).max(1e-9)).round().min(MAX_STEPS))];
+        if std::ptr::eq(self, &droplets::DROPLETS) && grid.cells != context.wanted_level() {
+            return vec![("steps", (step / self.steps_to_a_count(context).max(1e-9)).round().min(MAX_STEPS))];
         }
-        let digits = 10f64.powf(2.0 - site.cell_m(grid).log10().floor());
-        let cell_m = ((site.cell_m(grid) * digits).round() / digits).max(LEAST_CELL_M);
-        let pinned = Some(("cell_size", cell_m)).filter(|_| site.world.level_near(cell_m) == grid.cells);
+        let digits = 10f64.powf(2.0 - context.cell_m(grid).log10().floor());
+        let cell_m = ((context.cell_m(grid) * digits).round() / digits).max(LEAST_CELL_M);
+        let pinned = Some(("cell_size", cell_m)).filter(|_| context.world.level_near(cell_m) == grid.cells);
         [("steps", step.min(MAX_STEPS))].into_iter().chain(pinned).collect()
     }
 
-    pub fn pace(&self, site: Site<'_>) -> Option<pour::Pace> {
-        self.span_m.map(|span_m| pour::Pace::new(site, self.grid(site), span_m(site)))
+    pub fn pace(&self, context: NodeContext<'_>) -> Option<pour::Pace> {
+        self.span_m.map(|span_m| pour::Pace::new(context, self.grid(context), span_m(context)))
     }
 
     /// What cannot be run: sources outside the world or too strong, and endless runs.
-    pub fn faults(&self, site: Site<'_>) -> Vec<Fault> {
+    pub fn faults(&self, context: NodeContext<'_>) -> Vec<Fault> {
         let mut faults = Vec::new();
-        if let Some(((param, sources), pace)) = site.sources().zip(self.pace(site)) {
+        if let Some(((param, sources), pace)) = context.sources().zip(self.pace(context)) {
             let reasons =
                 sources.iter().zip(1..).filter_map(|(source, number)| Some((number, pace.check(source).err()?)));
             faults.extend(
-                reasons.map(|(number, reason)| site.node.fault_in(param, format!("source {number}: {reason}"))),
+                reasons.map(|(number, reason)| context.node.fault_in(param, format!("source {number}: {reason}"))),
             );
         }
-        let steps = (self.length)(site, self.grid(site));
+        let steps = (self.length)(context, self.grid(context));
         if steps > MAX_STEPS {
             let message = format!(
                 "it needs {steps:.0} steps to stay stable, past the limit of {MAX_STEPS}; shorten it, or raise `cell_size`"
             );
-            faults.push(site.node.fault_in("duration", message));
+            faults.push(context.node.fault_in("duration", message));
         }
         faults
     }
 
     /// Says so if it is `lava` with a volume that nothing can erupt.
-    pub fn warning(&self, site: Site<'_>) -> Option<String> {
+    pub fn warning(&self, context: NodeContext<'_>) -> Option<String> {
         let (_, vents) =
-            site.sources().filter(|_| std::ptr::eq(self, &lava::LAVA) && site.node.wired("vents").is_none())?;
-        let is_unused =
-            vents.iter().all(|vent| vent.rate.is_some()) && site.number("volume") * site.number("eruptions") > 0.0;
+            context.sources().filter(|_| std::ptr::eq(self, &lava::LAVA) && context.node.wired("vents").is_none())?;
+        let is_unused = vents.iter().all(|vent| vent.rate.is_some())
+            && context.number("volume") * context.number("eruptions") > 0.0;
         let message =
             "`volume` is unused, since eruptions come only from a vent with no rate; add one, or set `volume` to 0";
-        is_unused.then(|| site.node.place.saying(message).to_string())
+        is_unused.then(|| context.node.place.with_message(message).to_string())
     }
 
     /// A run before its first step. The job is that of the state.
     pub fn start(&self, job: &mut Job<'_, '_>) -> Result<Run> {
-        let mut source = gpu::Source::embedded(self.shader, job.site.surface(job.grid))?;
+        let mut source = gpu::Source::embedded(self.shader, job.context.surface(job.grid))?;
         source.add_generated(&format!("const SLOW_STEPS = {SLOW_STEPS}u;\n"));
         let mut pass = job.pass_on(source, job.grid);
-        pass.args.set("clock.length", self.length(job.site).max(1));
+        pass.args.set("clock.length", self.length(job.context).max(1));
         set_clock(&mut pass, 0);
         pass.choose_quantum(job.gpu)?;
         let process = (self.start)(job, &mut pass)?;
-        let (sources, journal) = (job.site.sources().unwrap_or_default().1, (job.journal.0.clone(), job.journal.1));
+        let (sources, journal) = (job.context.sources().unwrap_or_default().1, (job.journal.0.clone(), job.journal.1));
         let mut run = Run { pass, process, sources, journal, steps: 0 };
         run.count(job.gpu, journal::BEFORE)?;
         Ok(run)
@@ -192,16 +186,16 @@ impl Levelled for Stepped {
         self.outputs
     }
 
-    fn makes_own_ground(&self, site: Site<'_>) -> bool {
-        std::ptr::eq(self, &lava::LAVA) && site.node.inputs[0].is_none()
+    fn makes_own_ground(&self, context: NodeContext<'_>) -> bool {
+        std::ptr::eq(self, &lava::LAVA) && context.node.inputs[0].is_none()
     }
 
-    fn first_level(&self, site: Site<'_>) -> u32 {
-        site.wanted_level()
+    fn first_level(&self, context: NodeContext<'_>) -> u32 {
+        context.wanted_level()
     }
 
     fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let (mut run, end) = (self.start(job)?, self.end(job.site));
+        let (mut run, end) = (self.start(job)?, self.end(job.context));
         while run.steps < end {
             run.step(job.gpu)?;
             if run.steps % (end / 200).max(1) == 0 {

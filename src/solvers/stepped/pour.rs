@@ -6,7 +6,7 @@ use glam::{DVec2, UVec2};
 
 use super::SLOW_STEPS;
 use crate::gpu::Recorder;
-use crate::solvers::Site;
+use crate::solvers::NodeContext;
 use crate::solvers::pass::Pass;
 use crate::{Grid, Result, Source};
 
@@ -31,11 +31,11 @@ pub struct Pace {
 }
 
 impl Pace {
-    pub fn new(site: Site<'_>, grid: Grid, span_m: f64) -> Self {
+    pub fn new(context: NodeContext<'_>, grid: Grid, span_m: f64) -> Self {
         Self {
-            half: DVec2::from(site.world.size) / 2.0,
+            half: DVec2::from(context.world.size) / 2.0,
             last: grid.last().map(f64::from).into(),
-            cell_m: site.cell_m(grid),
+            cell_m: context.cell_m(grid),
             span_m,
             speed: (GRAVITY * span_m / 1024.0).sqrt() / COURANT,
         }

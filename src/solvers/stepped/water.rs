@@ -5,7 +5,7 @@ use super::{Cover, Process, SLOW_STEPS, Stepped, finish};
 use crate::gpu::{Field, Recorder};
 use crate::solvers::levels::Output;
 use crate::solvers::pass::Pass;
-use crate::solvers::{Job, Site, journal};
+use crate::solvers::{Job, NodeContext, journal};
 use crate::{Grid, Result, Source};
 
 const STATE: [&str; 8] = ["change", "soil_change", "depth", "sediment", "speed", "east", "north", "level"];
@@ -27,18 +27,18 @@ pub static WATER: Stepped = Stepped {
     ],
     cover: Some((Cover::Water, &["depth", "velocity_east", "velocity_north", "sediment"])),
     length,
-    span_m: Some(|site| site.world.longer_m()),
+    span_m: Some(|context| context.world.longer_m()),
     shader: "stepped/water/flow.wgsl",
     start,
 };
 
-fn pace(site: Site<'_>, grid: Grid) -> Pace {
-    Pace::new(site, grid, site.world.longer_m())
+fn pace(context: NodeContext<'_>, grid: Grid) -> Pace {
+    Pace::new(context, grid, context.world.longer_m())
 }
 
-fn length(site: Site<'_>, grid: Grid) -> f64 {
-    let usual_s = 3600.0 * (site.world.longer_m() / USUAL_WORLD_M).sqrt();
-    site.optional("duration").unwrap_or(usual_s) / pace(site, grid).step_s()
+fn length(context: NodeContext<'_>, grid: Grid) -> f64 {
+    let usual_s = 3600.0 * (context.world.longer_m() / USUAL_WORLD_M).sqrt();
+    context.optional("duration").unwrap_or(usual_s) / pace(context, grid).step_s()
 }
 
 struct Water {
@@ -47,12 +47,12 @@ struct Water {
 }
 
 fn start(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Box<dyn Process>> {
-    let pace = pace(job.site, job.grid);
+    let pace = pace(job.context, job.grid);
     pass.args.set("pace.seconds", pace.step_s());
     pass.planes(job.gpu, &["surface", "soil", "depth", "load", "pipes_across", "pipes_down"])?;
     pass.planes(job.gpu, &["next_surface", "next_soil", "next_depth", "next_load"])?;
     pass.run(job.gpu, "start", 4.0)?;
-    let usual_rate = USUAL_SPRING * (job.site.world.longer_m() / USUAL_WORLD_M).powf(2.5);
+    let usual_rate = USUAL_SPRING * (job.context.world.longer_m() / USUAL_WORLD_M).powf(2.5);
     Ok(Box::new(Water { spout: Spout::new(pace), usual_rate }))
 }
 

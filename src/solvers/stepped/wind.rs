@@ -13,7 +13,7 @@ const STEPS: f64 = 1600.0;
 pub static WIND: Stepped = Stepped {
     outputs: &[Output::Height(0), Output::Soil(1)],
     cover: Some((Cover::Sand, &["sand"])),
-    length: |site, _| STEPS * site.number("duration"),
+    length: |context, _| STEPS * context.number("duration"),
     span_m: None,
     shader: "stepped/wind.wgsl",
     start,

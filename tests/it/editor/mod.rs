@@ -1,10 +1,12 @@
 //! The editor, driven as a user drives it: by the pointer and the keys, and judged by what it shows and saves.
 
+mod build;
 mod canvas;
 mod drawing;
 mod driver;
 mod files;
 mod inspector;
+mod layers;
 mod outside_edits;
 mod planet;
 mod raw;

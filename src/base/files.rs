@@ -4,7 +4,7 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
-use crate::error::bytes;
+use crate::base::error::bytes;
 use crate::{Fault, Result};
 
 /// The length of the file at `path`. Anything else is refused: reading a pipe may never end.
@@ -37,7 +37,7 @@ pub fn unreadable(path: &Path, error: io::Error) -> Fault {
     Fault::in_file(path, format!("cannot read it: {error}"))
 }
 
-pub(super) fn folder_of(path: &Path) -> &Path {
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

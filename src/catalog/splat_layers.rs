@@ -1,7 +1,7 @@
-//! A kind with a list of layers has an input and an output for each, named after it.
+//! A kind with a list of splat layers has an input and an output for each, named after it.
 
 use super::{Input, Kind, Output, PortType};
-use crate::color::Srgb;
+use crate::value::color::Srgb;
 use crate::{Value, syntax};
 
 /// More could not all have a share of 255.
@@ -45,16 +45,12 @@ pub fn layer_color(name: &str, index: usize) -> Srgb {
 }
 
 impl Kind {
-    pub(super) fn add_layers(&mut self, value: Option<Value>) {
+    pub(super) fn add_splat_layers(&mut self, value: Option<Value>) {
         let Some(names) = value.as_ref().and_then(|value| layer_names(value).ok()) else { return };
-        let help = "The share that this layer covers of what those above it leave.";
+        let help = "Mask for this splat layer: the fraction it covers of what the splat layers above it leave.";
         self.inputs
             .extend(names[..names.len() - 1].iter().map(|name| Input::plain(name, PortType::Mask, help, Some(0.0))));
-        self.outputs.extend(names.iter().map(|name| Output {
-            name: (*name).to_owned(),
-            port_type: PortType::Mask,
-            unit: String::new(),
-            help: "This layer's weight.".to_owned(),
-        }));
+        let help = "This splat layer's final weight.";
+        self.outputs.extend(names.iter().map(|name| Output::plain(name, PortType::Mask, help)));
     }
 }

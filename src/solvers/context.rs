@@ -10,12 +10,16 @@ use crate::{Fault, Grid, Result, Value, World};
 const OVERVIEW_CELLS: u32 = 256;
 
 #[derive(Clone, Copy)]
-pub struct Site<'a> {
+pub struct NodeContext<'a> {
     pub world: &'a World,
     pub node: &'a Resolved,
 }
 
-impl Site<'_> {
+impl<'a> NodeContext<'a> {
+    pub fn new(world: &'a World, node: &'a Resolved) -> Self {
+        Self { world, node }
+    }
+
     /// A number parameter, unless it is `"auto"`.
     pub fn optional(&self, name: &str) -> Option<f64> {
         self.node.value(name).number()

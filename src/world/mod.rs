@@ -1,8 +1,12 @@
 //! The world, and the grids of samples laid over it.
 
+mod grid;
+pub(crate) mod sphere;
+
 use std::ops::RangeInclusive;
 
-use crate::sphere::{self, Ellipsoid, cube};
+pub use grid::Grid;
+use sphere::{Ellipsoid, cube};
 
 pub(crate) const RESOLUTIONS: RangeInclusive<u32> = 2..=262_145;
 /// Outside these sizes, squares of distances leave the range of the GPU's floats.
@@ -191,63 +195,6 @@ impl World {
         let margin = margin + if self.wraps() && cells != grid.cells { 2.0 * ratio.max(1.0) } else { 0.0 };
         let low = grid.origin.map(|first| f64::from(first) * ratio - margin);
         self.window_around(cells, low, grid.last().map(|last| f64::from(last) * ratio + margin))
-    }
-}
-
-/// A window of square cells over a [`World`]. Samples lie on the cells' corners; row 0 is north.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Grid {
-    /// Cells along the world's longer side. A power of two makes the lattice a level.
-    pub(crate) cells: u32,
-    pub(crate) origin: [u32; 2],
-    pub(crate) size: [u32; 2],
-}
-
-impl Grid {
-    /// `size` columns and rows at the same resolution, from the world's column and row `origin`.
-    pub fn window(self, origin: [u32; 2], size: [u32; 2]) -> Self {
-        Self { origin, size, ..self }
-    }
-
-    /// Samples along the world's longer side.
-    pub fn resolution(&self) -> u32 {
-        self.cells + 1
-    }
-
-    /// The world's column and row of the north-west sample.
-    pub fn origin(&self) -> [u32; 2] {
-        self.origin
-    }
-
-    /// The number of columns and rows.
-    pub fn size(&self) -> [u32; 2] {
-        self.size
-    }
-
-    pub(crate) fn between(cells: u32, first: [u32; 2], last: [u32; 2]) -> Self {
-        Self { cells, origin: first, size: [0, 1].map(|axis| last[axis] - first[axis] + 1) }
-    }
-
-    pub(crate) fn last(&self) -> [u32; 2] {
-        [0, 1].map(|axis| self.origin[axis].saturating_add(self.size[axis] - 1))
-    }
-
-    pub(crate) fn samples(&self) -> u64 {
-        u64::from(self.size[0]) * u64::from(self.size[1])
-    }
-
-    pub(crate) fn contains(&self, other: &Self) -> bool {
-        self.cells == other.cells && self.union(other) == *self
-    }
-
-    pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        (0..2).all(|axis| self.origin[axis] <= other.last()[axis] && other.origin[axis] <= self.last()[axis])
-    }
-
-    pub(crate) fn union(&self, other: &Self) -> Self {
-        let first = [0, 1].map(|axis| self.origin[axis].min(other.origin[axis]));
-        let last = [0, 1].map(|axis| self.last()[axis].max(other.last()[axis]).min(u32::MAX - 1));
-        Self::between(self.cells, first, last)
     }
 }
 

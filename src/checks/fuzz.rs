@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec2;
 
+use crate::base::text;
 use crate::drawing::{Mode, Placement, Reading, Role, Sheet};
 use crate::formats::frozen;
 use crate::formats::read::SourceFile;
-use crate::{Graph, Node, Result, World, cli, syntax};
+use crate::{Graph, Node, Result, World, cli};
 
 /// Writes the files of `case` into `folder`, and gives the first.
 fn unpack(case: &[u8], folder: &Path) -> Option<PathBuf> {
@@ -86,7 +87,7 @@ pub fn run(parser: &str, case: &[u8]) -> Option<Result<()>> {
     Some(match parser {
         "graph" => graph(&file),
         "kind" => check_of(Node::new(file.to_string_lossy())),
-        "formula" => syntax::read_text(&file).and_then(|text| check_of(Node::new("formula").param("expression", text))),
+        "formula" => text::read(&file).and_then(|text| check_of(Node::new("formula").param("expression", text))),
         "vars" => vars(&file),
         "ascii" | "raw" | "tiff" | "picture" => heightmap(&file),
         "svg" => sketch(&file),

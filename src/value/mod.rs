@@ -1,7 +1,19 @@
-//! The values that parameters take.
+//! The values that parameters take, and what a wire carries.
+
+pub(crate) mod color;
+mod cover;
+pub(crate) mod entries;
+mod layer;
+mod port_type;
+mod strokes;
 
 use std::collections::BTreeMap;
 use std::fmt;
+
+pub use cover::Cover;
+pub use layer::Layer;
+pub use port_type::PortType;
+pub use strokes::{Stroke, Strokes, Tool};
 
 /// The value of a parameter, as a graph file writes it.
 ///
@@ -22,7 +34,7 @@ pub enum Value {
     Map(BTreeMap<String, Value>),
     /// A list of brush strokes, in the form that is quick to copy; not part of the library's interface.
     #[doc(hidden)]
-    Strokes(crate::drawing::Strokes),
+    Strokes(Strokes),
 }
 
 impl Value {

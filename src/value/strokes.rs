@@ -7,7 +7,7 @@ use std::sync::Arc;
 use blake3::{Hash, Hasher};
 use glam::Vec2;
 
-use super::{Entries, FARTHEST_M, each, name_of};
+use super::entries::{Entries, FARTHEST_M, each, name_of};
 use crate::Value;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -4,63 +4,73 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use super::{Kind, library, manifest};
-use crate::error::unknown;
-use crate::graph::{self, MAX_DEPTH};
-use crate::{Fault, Result, embedded, syntax};
+use super::recipe::{MAX_DEPTH, Recipe, read_recipe, too_deep};
+use crate::base::error::unknown;
+use crate::base::{embedded, text};
+use crate::catalog::{Kind, library, manifest};
+use crate::{Fault, Result, syntax};
 
-static BUILT_IN: LazyLock<Vec<Arc<Kind>>> = LazyLock::new(|| {
+/// A kind, with its graph if it is a recipe.
+#[derive(Debug, Clone)]
+pub struct Found {
+    pub kind: Arc<Kind>,
+    pub recipe: Option<Arc<Recipe>>,
+}
+
+static BUILT_IN: LazyLock<Vec<Found>> = LazyLock::new(|| {
     let shader =
         |name: &str| Ok((Path::new("shaders").join(name), embedded::shader(name).unwrap_or_default().to_owned()));
     let mut files: Vec<_> = embedded::below("nodes/").collect();
     // Built-in recipes are made of the other kinds, and so come last.
     files.sort_by_key(|(_, text)| text.contains("\nGraph("));
-    let mut kinds = Vec::new();
+    let mut kinds: Vec<Found> = Vec::new();
     for (path, text) in files {
         let kind = Finder::among(&kinds).read(Path::new(path), text, true, shader);
         kinds.push(kind.unwrap_or_else(|error| panic!("a built-in kind is broken: {error}")));
     }
-    kinds.sort_by(|a, b| a.name.cmp(&b.name));
+    kinds.sort_by(|a, b| a.kind.name.cmp(&b.kind.name));
     kinds
 });
 
 /// The built-in kinds, by name.
-pub fn built_in() -> &'static [Arc<Kind>] {
-    &BUILT_IN
+pub fn built_in_kinds() -> &'static [Arc<Kind>] {
+    static KINDS: LazyLock<Vec<Arc<Kind>>> =
+        LazyLock::new(|| BUILT_IN.iter().map(|found| found.kind.clone()).collect());
+    &KINDS
 }
 
 /// The kind that `name` means in a graph in `folder`.
-pub fn find(name: &str, folder: &Path) -> Result<Arc<Kind>> {
-    Finder::default().find(name, folder)
+pub fn find_kind(name: &str, folder: &Path) -> Result<Arc<Kind>> {
+    Finder::default().find(name, folder).map(|found| found.kind)
 }
 
 /// Reads each file once, however many nodes and recipes name it.
 pub struct Finder<'a> {
-    built_in: &'a [Arc<Kind>],
+    built_in: &'a [Found],
     /// Every file that was tried.
     pub files: Vec<PathBuf>,
     /// The recipes that are being read, the outermost first.
     open: Vec<PathBuf>,
-    known: HashMap<PathBuf, Result<Arc<Kind>>>,
+    known: HashMap<PathBuf, Result<Found>>,
 }
 
 impl Default for Finder<'_> {
     fn default() -> Self {
-        Self::among(built_in())
+        Self::among(&BUILT_IN)
     }
 }
 
 impl<'a> Finder<'a> {
-    fn among(built_in: &'a [Arc<Kind>]) -> Self {
+    fn among(built_in: &'a [Found]) -> Self {
         Self { built_in, files: Vec::new(), open: Vec::new(), known: HashMap::new() }
     }
 
-    pub fn find(&mut self, name: &str, folder: &Path) -> Result<Arc<Kind>> {
+    pub fn find(&mut self, name: &str, folder: &Path) -> Result<Found> {
         if !name.ends_with(".ron") {
-            let names = || self.built_in.iter().map(|kind| kind.name.clone()).chain(library::names());
+            let names = || self.built_in.iter().map(|found| found.kind.name.clone()).chain(library::names());
             let beside = Some(format!("{name}.ron")).filter(|file| folder.join(file).is_file());
             let names = || beside.into_iter().chain(names());
-            let found = self.built_in.iter().find(|kind| kind.name == name).cloned();
+            let found = self.built_in.iter().find(|found| found.kind.name == name).cloned();
             return Ok(found.ok_or_else(|| Fault::new(unknown("kind", name, names())))?);
         }
         self.files.push(folder.join(name));
@@ -73,17 +83,17 @@ impl<'a> Finder<'a> {
             return Err(Fault::new(format!("this recipe is circular: {}", names.join(" uses "))).into());
         }
         if self.open.len() == MAX_DEPTH {
-            return Err(Fault::new(graph::too_deep()).into());
+            return Err(Fault::new(too_deep()).into());
         }
         if !self.known.contains_key(&real) {
             let mut shaders = Vec::new();
             let shader = |name: &str| {
                 let shader = path.parent().unwrap_or(folder).join(name);
                 shaders.push(shader.clone());
-                Ok((shader.clone(), syntax::read_text(&shader)?))
+                Ok((shader.clone(), text::read(&shader)?))
             };
             self.open.push(real.clone());
-            let kind = syntax::read_text(&path).and_then(|text| self.read(&path, &text, false, shader));
+            let kind = text::read(&path).and_then(|text| self.read(&path, &text, false, shader));
             self.open.pop();
             self.files.extend(shaders);
             self.known.insert(real.clone(), kind);
@@ -97,12 +107,11 @@ impl<'a> Finder<'a> {
         text: &str,
         built_in: bool,
         shader: impl FnOnce(&str) -> Result<(PathBuf, String)>,
-    ) -> Result<Arc<Kind>> {
+    ) -> Result<Found> {
         let root = syntax::parse(text).map_err(|fault| Fault { file: Some(path.to_owned()), ..fault })?;
-        let kind = match root.peek("nodes") {
-            Some(_) => graph::read_recipe(path, text, &root, built_in, self),
-            None => manifest::read(path, text, &root, built_in, shader),
-        };
-        kind.map(Arc::new)
+        match root.peek("nodes") {
+            Some(_) => read_recipe(path, text, &root, built_in, self),
+            None => Ok(Found { kind: manifest::read(path, text, &root, built_in, shader)?.into(), recipe: None }),
+        }
     }
 }

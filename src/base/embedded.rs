@@ -4,8 +4,6 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use crate::{Result, formats};
-
 static COMPILED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 /// A debug build takes the files from the checkout named by `CUESTA_SOURCE`, if that is set,
@@ -33,18 +31,10 @@ pub fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {
     below("graphs/").filter_map(|(path, text)| Some((path.strip_prefix("graphs/")?.strip_suffix(".ron")?, text)))
 }
 
-/// Writes the pictures that an example's `text` names beside its `file`. One that is there already is left alone.
-pub fn write_art(text: &str, file: &Path) -> Result<()> {
-    let named = below("graphs/art/")
-        .map(|(path, picture)| (&path["graphs/".len()..], picture))
-        .filter(|(name, _)| text.contains(name));
-    let (folder, _) = formats::Gate::default().beside(file)?;
-    let mut missing = named.filter(|(name, _)| !file.with_file_name(name).exists());
-    missing
-        .try_for_each(|(name, picture)| folder.write(name.as_ref(), |out| out.write_all(picture.as_bytes())).map(drop))
-}
+/// The folders that [`SOURCE_HASH`] leaves out, separated by spaces.
+pub const UNHASHED_FOLDERS: &str = env!("CUESTA_UNHASHED_FOLDERS");
 
-/// Stands for all the code that a result can depend on.
+/// A hash of all the code that a result can depend on. `build.rs` leaves out the editor, the view and the command line.
 pub static SOURCE_HASH: LazyLock<blake3::Hash> = LazyLock::new(|| {
     let mut hasher = blake3::Hasher::new();
     hasher.update(env!("CUESTA_SOURCE_HASH").as_bytes());
@@ -52,8 +42,8 @@ pub static SOURCE_HASH: LazyLock<blake3::Hash> = LazyLock::new(|| {
     let is_named = |path: &str| {
         below("nodes/").any(|(_, text)| text.contains(&format!("shader: {:?}", &path["shaders/".len()..])))
     };
-    for (_, text) in
-        below("shaders/").filter(|(path, _)| cfg!(debug_assertions) && !path.contains("/view/") && !is_named(path))
+    let is_hashed = |path: &str| !UNHASHED_FOLDERS.split(' ').any(|folder| Path::new(path).starts_with(folder));
+    for (_, text) in below("shaders/").filter(|(path, _)| cfg!(debug_assertions) && is_hashed(path) && !is_named(path))
     {
         hasher.update(text.as_bytes());
     }

@@ -1,4 +1,4 @@
-//! What can go wrong, worded for the person who has to mend it.
+//! What can go wrong, as values: a kind, a place and a message. Each front end adds its own advice by the kind.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -33,10 +33,41 @@ pub struct Fault {
     pub node: Option<String>,
     /// The parameter at fault: the node's, or the graph's if there is no node.
     pub parameter: Option<String>,
-    /// The cause, and the cure where one is known.
+    /// The cause, and the remedy if it is the same in every front end.
     pub message: String,
-    /// The way from the node into its recipe, which opens the message.
-    pub(crate) within: Box<str>,
+    /// Boxed to keep a `Result` small.
+    pub(crate) details: Box<Details>,
+}
+
+/// What sort of thing is wrong, for a program that reacts to a fault or words its own advice.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// A graph, a setting or a file is wrong in the way that the message says.
+    #[default]
+    Invalid,
+    /// An export would replace a file that the graph reads. [`BuildOptions::overwrite_inputs`](crate::BuildOptions::overwrite_inputs) allows it.
+    OverwritesInput,
+    /// A `freeze` node names a file that has not been written.
+    NotFrozen,
+    /// The work does not fit the budget set with [`EngineOptions::memory`](crate::EngineOptions::memory).
+    OverBudget {
+        /// The work needs at least this much GPU memory.
+        needed_bytes: u64,
+    },
+    /// The GPU refused to allocate memory, although the budget allowed it.
+    OutOfMemory,
+    /// A file is damaged in a way that made its decoder panic.
+    DecoderPanicked,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Details {
+    kind: FaultKind,
+    /// The path from the node into its recipe. The message starts with it.
+    within: String,
+    /// The innermost file and line, if the fault lies in a recipe, manifest or shader that the node uses.
+    inner_line: Option<(PathBuf, u32)>,
 }
 
 impl Fault {
@@ -48,23 +79,47 @@ impl Fault {
         Self { file: Some(path.to_owned()), ..Self::new(message.to_string()) }
     }
 
-    /// The same place with another message.
-    pub(crate) fn saying(&self, message: impl Into<String>) -> Self {
-        Self { message: self.within.to_string() + &message.into(), ..self.clone() }
+    /// What sort of thing is wrong.
+    pub fn kind(&self) -> FaultKind {
+        self.details.kind
     }
 
-    /// A fault or a place within the recipe of the node that is here. That node takes the blame.
-    pub(crate) fn holding(&self, inner: &Self) -> Self {
-        let within = format!("{}{}", self.within, inner.saying("")).into();
-        Self { within, ..self.clone() }.saying(&inner.message)
+    pub(crate) fn with_kind(mut self, kind: FaultKind) -> Self {
+        self.details.kind = kind;
+        self
+    }
+
+    /// The file and line of the faulty text itself, which may be in a recipe or shader that [`file`](Self::file) uses.
+    pub(crate) fn faulty_line(&self) -> Option<(&Path, u32)> {
+        let inner = self.details.inner_line.as_ref().map(|(file, line)| (file.as_path(), *line));
+        inner.or(self.file.as_deref().zip(self.line))
+    }
+
+    /// The same place with another message.
+    pub(crate) fn with_message(&self, message: impl Into<String>) -> Self {
+        Self { message: self.details.within.clone() + &message.into(), ..self.clone() }
+    }
+
+    /// This fault or place, reported on the `outer` node that led to it. Its own place moves into the message.
+    pub(crate) fn nested_in(&self, outer: &Self) -> Self {
+        let own_place = Self { message: self.details.within.clone(), ..self.clone() };
+        let inner_line = self.faulty_line().map(|(file, line)| (file.to_owned(), line));
+        let details = Details {
+            kind: self.kind(),
+            within: format!("{}{own_place}", outer.details.within),
+            inner_line: inner_line.or_else(|| outer.details.inner_line.clone()),
+        };
+        Self { message: format!("{}{self}", outer.details.within), details: details.into(), ..outer.clone() }
     }
 
     /// The same place, narrowed to a parameter of its node.
     pub(crate) fn in_parameter(&self, name: &str) -> Self {
-        match self.within.strip_suffix(": ") {
-            Some(node) => Self { within: format!("{node}, parameter \"{name}\": ").into(), ..self.clone() },
-            None => Self { parameter: Some(name.to_owned()), ..self.clone() },
+        let mut narrowed = self.clone();
+        match self.details.within.strip_suffix(": ") {
+            Some(node) => narrowed.details.within = format!("{node}, parameter \"{name}\": "),
+            None => narrowed.parameter = Some(name.to_owned()),
         }
+        narrowed
     }
 }
 
@@ -93,13 +148,18 @@ impl From<Fault> for Error {
 }
 
 impl Error {
-    /// Blames the node at `place`, keeping the error's own file and line in the message.
+    /// Reports the error on the node at `place`, keeping its own file and line in the message.
     pub(crate) fn at(self, place: &Fault) -> Self {
         match self {
-            Self::Faults(faults) => Self::Faults(faults.iter().map(|fault| place.saying(fault.to_string())).collect()),
-            Self::Gpu(message) => place.saying(message).into(),
+            Self::Faults(faults) => Self::Faults(faults.iter().map(|fault| fault.nested_in(place)).collect()),
+            Self::Gpu(message) => place.with_message(message).into(),
             Self::Cancelled => self,
         }
+    }
+
+    /// The kind of its first fault.
+    pub(crate) fn kind(&self) -> Option<FaultKind> {
+        if let Self::Faults(faults) = self { faults.first().map(Fault::kind) } else { None }
     }
 
     pub(crate) fn into_faults(self) -> Vec<Fault> {

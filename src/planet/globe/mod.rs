@@ -8,12 +8,13 @@ use rustc_hash::FxHashMap;
 use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages, TextureView};
 
 use self::uniforms::{TEXTURE_PERIOD_M, Uniforms};
-use super::Surface;
-use super::renderer::{check_size, filled, reversed_depth};
-use super::shader::{Shader, texture};
+use super::{FULL, Patch, Pose, Scene, Viewpoint};
 use crate::Result;
+use crate::formats::mesh::grid_triangles;
 use crate::gpu::{SUBMISSIONS, guarded, is_software};
-use crate::planet::{self, Patch, Scene, Viewpoint};
+use crate::view::renderer::{check_size, filled, reversed_depth};
+use crate::view::shader::{Shader, texture};
+use crate::view::{Look, Surface};
 
 const NEAR_M: f32 = 0.05;
 /// Of the colours and the shapes.
@@ -30,6 +31,13 @@ pub struct Sky {
 }
 
 impl Sky {
+    /// The sun keeps its place in the sky over the camera, so that it is day wherever that goes.
+    pub(crate) fn of(look: &Look, pose: &Pose) -> Sky {
+        let mut sky = Sky::new(pose.towards(look.sun.bearing.into(), look.sun.elevation.into()).into()).haze(look.haze);
+        (sky.surface, sky.shadows) = (look.surface, look.shadows);
+        sky
+    }
+
     /// The way towards the sun, in the planet's axes.
     pub fn new(sun: [f64; 3]) -> Self {
         Self {
@@ -103,7 +111,7 @@ impl Globe {
             let generated = format!(
                 "{} const NEAR = {NEAR_M:?}; const FULL = {}u; const TEXTURE_PERIOD = {TEXTURE_PERIOD_M:?};",
                 uniforms::WGSL,
-                planet::FULL
+                FULL
             );
             let shader = Shader::new(device, &["shaders/globe/", "shaders/lib/cube.wgsl"], &generated)?;
             let (module, is_gl) = (&shader.module, device.adapter_info().backend == wgpu::Backend::Gl);
@@ -240,7 +248,7 @@ impl Globe {
                 filled(
                     &self.device,
                     &self.queue,
-                    bytemuck::cast_slice(&planet::triangles(quads as u32)),
+                    bytemuck::cast_slice(&grid_triangles(quads as u32)),
                     BufferUsages::INDEX,
                 )
             },

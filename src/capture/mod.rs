@@ -1,0 +1,97 @@
+//! Evaluates what the view is to draw. The view itself takes only the resulting textures.
+
+mod sources;
+
+pub use sources::Sources;
+
+use crate::graph::{Program, Wire};
+use crate::solvers::NodeContext;
+use crate::value::PortType;
+use crate::view::{Drape, Plane, Scale, Subject};
+use crate::{Control, Engine, Fault, Field, Result, Simulation, World, formats};
+
+/// Data with no land of its own stands as land if it spans this share of the world's side.
+const LEAST_RELIEF: f32 = 0.002;
+
+pub fn read_plane(engine: &mut Engine, field: Field, control: &Control) -> Result<Plane> {
+    let values = engine.record(control, |recorder| recorder.download(&field, field.grid()))?;
+    Ok(Plane { extremes: formats::extremes(&values), values, field })
+}
+
+pub fn evaluate(
+    engine: &mut Engine,
+    program: &Program,
+    sources: Sources,
+    cells: u32,
+    control: &Control,
+) -> Result<Subject> {
+    let grid = program.world.whole(cells);
+    let targets: Vec<_> = sources.wires(program).into_iter().map(|wire| (wire, grid)).collect();
+    let fields = engine.run(program, &targets, control)?;
+    subject_of(engine, program, sources, fields, control)
+}
+
+/// Only the window `grid` of the world.
+#[cfg(feature = "editor")]
+pub fn region(
+    engine: &mut Engine,
+    program: &Program,
+    sources: Sources,
+    grid: crate::Grid,
+    control: &Control,
+) -> Result<Subject> {
+    let targets: Vec<_> = sources.wires(program).into_iter().map(|wire| (wire, grid)).collect();
+    let fields = engine.run(program, &targets, control)?;
+    let fields = engine.record(control, |recorder| {
+        let alone =
+            |planes: Vec<Field>| planes.into_iter().map(|field| Ok(recorder.crop(field, grid)?.alone())).collect();
+        fields.into_iter().map(alone).collect()
+    })?;
+    let (subject, cell_m) = (subject_of(engine, program, sources, fields, control)?, program.world.cell_m(grid.cells));
+    let size = grid.size.map(|side| f64::from(side - 1) * cell_m);
+    let [east, south] =
+        [0, 1].map(|axis| f64::from(grid.origin[axis]) * cell_m + (size[axis] - program.world.size[axis]) / 2.0);
+    Ok(Subject { world: World { size, ..subject.world }, region: Some([east, -south]), ..subject })
+}
+
+/// A simulation as it is now. `sources` must be of its node.
+pub fn watch(engine: &mut Engine, program: &Program, sources: Sources, simulation: &mut Simulation) -> Result<Subject> {
+    let name = |wire: Wire| &program.nodes[wire.node].kind.outputs[wire.output].name;
+    let field = |wire| Ok(vec![simulation.field(engine, name(wire))?]);
+    let fields = sources.wires(program).into_iter().map(field).collect::<Result<_>>()?;
+    subject_of(engine, program, sources, fields, &Control::default())
+}
+
+/// From the planes of each of the sources' wires.
+fn subject_of(
+    engine: &mut Engine,
+    program: &Program,
+    sources: Sources,
+    mut fields: Vec<Vec<Field>>,
+    control: &Control,
+) -> Result<Subject> {
+    let covering = fields.split_off(1 + usize::from(sources.land.is_some())).concat();
+    let cover = sources.cover(program).map(|(cover, _)| (cover, covering));
+    let context =
+        NodeContext::new(&program.world, &program.nodes[program.real(sources.land.unwrap_or(sources.shown)).node]);
+    let world = World { sea_level: context.own_sea(), ..program.world };
+    let read =
+        |fields: Vec<Field>| fields.into_iter().take(3).map(|field| read_plane(engine, field, control)).collect();
+    let mut outputs = fields.into_iter().map(read).collect::<Result<Vec<Vec<_>>>>()?.into_iter();
+    let mut planes = outputs.next().ok_or_else(|| Fault::new("there is nothing to show"))?;
+    let land = outputs.next().and_then(|mut land| land.pop());
+    let (port_type, [low, high]) = (program.port_type(sources.shown), planes[0].extremes);
+    let port_type = if port_type.is_picture() { PortType::Color } else { port_type };
+    let has_relief = high - low > LEAST_RELIEF * world.longer_m() as f32;
+    if port_type == PortType::Height || (port_type == PortType::Data && land.is_none() && has_relief) {
+        return Ok(Subject { world, land: planes.pop(), drape: None, cover, region: None });
+    }
+    let unit = program.nodes[sources.shown.node].kind.outputs[sources.shown.output].unit.clone();
+    Ok(Subject {
+        world,
+        land,
+        drape: Some(Drape { scale: Scale::of(&planes[0], port_type), planes, port_type, unit }),
+        cover,
+        region: None,
+    })
+}

@@ -1,0 +1,55 @@
+//! Which outputs the view needs in order to show one of them.
+
+use std::collections::VecDeque;
+
+use crate::graph::{Program, Wire};
+use crate::solvers::stepped;
+use crate::value::{Cover, PortType};
+
+/// The outputs that a subject is made from.
+#[derive(Debug, Clone, Copy)]
+pub struct Sources {
+    pub shown: Wire,
+    /// The land that `shown` belongs to, if it is not land itself.
+    pub land: Option<Wire>,
+}
+
+impl Sources {
+    /// For `"node"` or `"node.output"`. An export stands for what it writes.
+    pub fn named(program: &Program, name: &str) -> Result<Self, String> {
+        let export = program.nodes.iter().find(|node| node.name == name && node.kind.is_export());
+        let shown = export.and_then(|export| export.written[0]).map_or_else(|| program.wire(name), Ok)?;
+        Ok(Self::of(program, shown))
+    }
+
+    /// The land of an output is its own node's height, or else the nearest height that feeds it.
+    pub fn of(program: &Program, shown: Wire) -> Self {
+        let is_land = |wire: &Wire| program.port_type(*wire) == PortType::Height;
+        let (mut open, mut seen) = (VecDeque::from([shown]), vec![false; program.nodes.len()]);
+        while let Some(wire) = open.pop_front() {
+            let node = &program.nodes[wire.node];
+            if let Some(land) = [wire, Wire { output: 0, ..wire }].into_iter().find(is_land) {
+                return Self { shown, land: Some(land).filter(|land| *land != shown) };
+            }
+            if !std::mem::replace(&mut seen[wire.node], true) {
+                open.extend(node.written.iter().flatten());
+            }
+        }
+        Self { shown, land: None }
+    }
+
+    /// The cover of the land that is shown, or of that under a velocity, with the outputs that make it.
+    pub(super) fn cover(&self, program: &Program) -> Option<(Cover, &'static [&'static str])> {
+        let node = &program.nodes[self.shown.node];
+        let is_drawn = self.shown.output == 0 || node.kind.outputs[self.shown.output].name.starts_with("velocity");
+        stepped::of(node).filter(|_| is_drawn)?.cover
+    }
+
+    /// What is shown, then its land, then the cover's outputs.
+    pub(super) fn wires(&self, program: &Program) -> Vec<Wire> {
+        let (names, outputs) =
+            (self.cover(program).map_or(&[][..], |(_, names)| names), &program.nodes[self.shown.node].kind.outputs);
+        let covering = names.iter().filter_map(|name| outputs.iter().position(|output| output.name == *name));
+        [self.shown].into_iter().chain(self.land).chain(covering.map(|output| Wire { output, ..self.shown })).collect()
+    }
+}

@@ -1,0 +1,5 @@
+//! Checks on the crate as a whole.
+
+#[cfg(test)]
+mod dependencies;
+pub mod fuzz;

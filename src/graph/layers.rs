@@ -1,0 +1,161 @@
+//! Layers ride with the land: this turns them into ordinary wires while a graph is resolved.
+//!
+//! Each height output records which wire holds each of its layers. An unwired input that takes a layer is wired
+//! there. Moving or merging a layer adds a node, which is planned only if something takes its result. The planner
+//! and the caches therefore know nothing of layers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Program, Resolved, Wire};
+use crate::catalog::{Kind, LAYER_MERGE, Layer, Output, PortType};
+
+/// The layers of one output.
+pub type Layers = BTreeMap<Layer, LayerSource>;
+
+/// Where a layer comes from.
+#[derive(Debug, Clone)]
+pub struct LayerSource {
+    pub wire: Wire,
+    /// The names of the nodes that made it.
+    makers: BTreeSet<String>,
+    /// The last node that moved it.
+    mover: Option<String>,
+}
+
+/// An unwired input that a layer feeds.
+#[derive(Debug, Clone)]
+pub struct TakenLayer {
+    pub input: usize,
+    pub layer: Layer,
+    pub source: LayerSource,
+}
+
+/// Reads as in `the guide layer from "drawing", moved by "bend"`.
+impl fmt::Display for TakenLayer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let makers: Vec<_> = self.source.makers.iter().map(|name| format!("\"{name}\"")).collect();
+        write!(f, "the {} layer from {}", self.layer.name(), makers.join(" and "))?;
+        self.source.mover.iter().try_for_each(|name| write!(f, ", moved by \"{name}\""))
+    }
+}
+
+impl Resolved {
+    /// Adds an output for each layer in the frozen result that the node reads.
+    pub(super) fn add_frozen_layers(&mut self, layers: &[Layer]) {
+        let output =
+            |&layer: &Layer| Output { layer: Some(layer), ..Output::plain(layer.name(), layer.port_type(), "") };
+        Arc::make_mut(&mut self.kind).outputs.extend(layers.iter().map(output));
+    }
+}
+
+impl Program {
+    /// The layers that the output `wire` carries.
+    pub fn layers_of(&self, wire: Wire) -> Layers {
+        let Wire { node, output } = self.real(wire);
+        self.nodes[node].layers.get(output).cloned().unwrap_or_default()
+    }
+
+    /// Wires each unwired input that takes a layer to that layer of the first input.
+    pub(super) fn take_layers(
+        &self,
+        kind: &Kind,
+        inputs: &mut [Option<Wire>],
+        ignored: &BTreeSet<Layer>,
+    ) -> Vec<TakenLayer> {
+        let carried = inputs.first().copied().flatten().map(|land| self.layers_of(land)).unwrap_or_default();
+        let mut taken = Vec::new();
+        for (index, (input, wire)) in kind.inputs.iter().zip(inputs).enumerate() {
+            let layer = input.layer.filter(|layer| wire.is_none() && !ignored.contains(layer));
+            if let Some((&layer, source)) = layer.and_then(|layer| carried.get_key_value(&layer)) {
+                *wire = Some(source.wire);
+                taken.push(TakenLayer { input: index, layer, source: source.clone() });
+            }
+        }
+        taken
+    }
+
+    /// Works out the layers on the height outputs of the node at `index`. It leaves the `ignored` layers as they come.
+    pub(super) fn give_layers(&mut self, index: usize, ignored: &BTreeSet<Layer>) {
+        let outputs = 0..self.nodes[index].kind.outputs.len();
+        let layers = outputs.map(|output| match self.nodes[index].port_type(output) {
+            PortType::Height => Layer::all()
+                .filter_map(|layer| Some((layer, self.layer_on(Wire { node: index, output }, layer, ignored)?)))
+                .collect(),
+            _ => Layers::new(),
+        });
+        self.nodes[index].layers = layers.collect();
+    }
+
+    fn layer_on(&mut self, wire: Wire, layer: Layer, ignored: &BTreeSet<Layer>) -> Option<LayerSource> {
+        let node = &self.nodes[wire.node];
+        let acts = !node.bypassed && !ignored.contains(&layer);
+        let continued = node.kind.inputs_continued(wire.output).into_iter().take(if acts { usize::MAX } else { 1 });
+        let mut sources: Vec<_> =
+            continued.filter_map(|input| self.layers_of(node.inputs[input]?).remove(&layer)).collect();
+        let own_output = node.kind.outputs.iter().position(|output| acts && output.layer == Some(layer));
+        let made = own_output.map(|output| LayerSource {
+            wire: Wire { output, ..wire },
+            makers: [node.name.clone()].into(),
+            mover: None,
+        });
+        if made.is_some() && !layer.accumulates() {
+            return made;
+        }
+        if acts && node.kind.traits.moves_ground {
+            sources = sources.into_iter().map(|source| self.moved(wire, layer, source)).collect();
+        }
+        sources.into_iter().chain(made).reduce(|first, second| self.merged(wire.node, layer, first, second))
+    }
+
+    /// Sends a layer through a copy of the node that moves the ground.
+    fn moved(&mut self, Wire { node, output }: Wire, layer: Layer, source: LayerSource) -> LayerSource {
+        let mut copy = self.helper_of(node, layer);
+        copy.inputs[0] = Some(source.wire);
+        let outside = copy.kind.traits.outside_value.as_ref().and_then(|name| copy.kind.param(name));
+        if let Some(value) = outside.map(|index| &mut copy.values[index]).filter(|value| !value.is_auto()) {
+            *value = layer.neutral().into();
+        }
+        LayerSource { wire: self.add_helper(copy, output), mover: Some(self.nodes[node].name.clone()), ..source }
+    }
+
+    fn merged(&mut self, node: usize, layer: Layer, first: LayerSource, second: LayerSource) -> LayerSource {
+        if first.wire == second.wire {
+            return first;
+        }
+        let merge = Resolved {
+            kind: LAYER_MERGE.clone(),
+            values: vec![layer.neutral().into()],
+            inputs: vec![Some(first.wire), Some(second.wire)],
+            ..self.helper_of(node, layer)
+        };
+        LayerSource {
+            wire: self.add_helper(merge, 0),
+            makers: &first.makers | &second.makers,
+            mover: first.mover.or(second.mover),
+        }
+    }
+
+    /// A copy of a node, named and typed for work on one of its layers.
+    fn helper_of(&self, node: usize, layer: Layer) -> Resolved {
+        let node = &self.nodes[node];
+        let name = format!("{}/{}", node.name, layer.name());
+        Resolved { name, any_means: layer.port_type(), taken_layers: Vec::new(), ..node.clone() }
+    }
+
+    fn add_helper(&mut self, helper: Resolved, output: usize) -> Wire {
+        self.nodes.push(Resolved { written: helper.inputs.clone(), ..helper });
+        Wire { node: self.nodes.len() - 1, output }
+    }
+
+    /// A line for each input that a layer feeds, in the order in which the nodes run.
+    pub fn explain_layers(&self) -> Vec<String> {
+        let lines = |node: &'_ Resolved| -> Vec<_> {
+            let line =
+                |taken: &TakenLayer| format!("{}.{} takes {taken}", node.name, node.kind.inputs[taken.input].name);
+            node.taken_layers.iter().map(line).collect()
+        };
+        self.nodes.iter().flat_map(lines).collect()
+    }
+}

@@ -1,0 +1,55 @@
+//! The layers that a height can carry: maps that travel down its wire with it.
+
+use super::PortType;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Layer {
+    /// 1 on drawn ridges and -1 on drawn rivers and valleys.
+    Guide,
+    /// How well the rock resists erosion, from 0 to 1.
+    Hardness,
+    /// A mask for erosion: 0 on protected ground and 1 elsewhere.
+    Protection,
+    /// The depth of loose material in metres.
+    Soil,
+    /// How much water runs over the ground, from 0 to 1.
+    Flow,
+}
+
+impl Layer {
+    /// In the order of the variants.
+    pub const NAMES: &[(&str, Self)] = &[
+        ("guide", Self::Guide),
+        ("hardness", Self::Hardness),
+        ("protection", Self::Protection),
+        ("soil", Self::Soil),
+        ("flow", Self::Flow),
+    ];
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::NAMES.iter().map(|(_, layer)| *layer)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+
+    pub fn port_type(self) -> PortType {
+        match self {
+            Self::Guide | Self::Soil => PortType::Data,
+            Self::Hardness | Self::Protection | Self::Flow => PortType::Mask,
+        }
+    }
+
+    /// The value at which the layer has no effect.
+    pub fn neutral(self) -> f64 {
+        if self == Self::Protection { 1.0 } else { 0.0 }
+    }
+
+    /// Whether a node that makes this layer adds to the one that it receives, as a second drawing adds to the first.
+    /// Otherwise the new layer replaces the old.
+    pub fn accumulates(self) -> bool {
+        matches!(self, Self::Guide | Self::Hardness | Self::Protection)
+    }
+}

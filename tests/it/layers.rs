@@ -1,0 +1,1 @@
+//! Layers ride with the land.

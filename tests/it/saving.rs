@@ -1,0 +1,1 @@
+//! Saving changes only the lines that were edited.
