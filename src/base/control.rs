@@ -23,7 +23,7 @@ pub struct Progress<'a> {
     pub node: &'a str,
     /// The resolution that it is running at.
     pub resolution: u32,
-    /// The share of the whole evaluation that is done, from 0 to 1.
+    /// The fraction of the whole evaluation that is done, from 0 to 1.
     pub fraction: f32,
 }
 

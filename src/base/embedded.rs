@@ -38,7 +38,7 @@ pub const UNHASHED_FOLDERS: &str = env!("CUESTA_UNHASHED_FOLDERS");
 pub static SOURCE_HASH: LazyLock<blake3::Hash> = LazyLock::new(|| {
     let mut hasher = blake3::Hasher::new();
     hasher.update(env!("CUESTA_SOURCE_HASH").as_bytes());
-    // These may have been reloaded. A manifest and the shader that it names are in their own nodes' keys.
+    // A debug build may have reloaded these shaders. One that a manifest names is already in its nodes' keys.
     let is_named = |path: &str| {
         below("nodes/").any(|(_, text)| text.contains(&format!("shader: {:?}", &path["shaders/".len()..])))
     };

@@ -21,7 +21,7 @@ pub enum Error {
     Cancelled,
 }
 
-/// One thing that is wrong, and as much as is known of where.
+/// One thing that is wrong, with its location as far as that is known.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fault {
@@ -169,7 +169,7 @@ impl Error {
         }
     }
 
-    /// `value` if no fault was found, else all of them in the order of the file.
+    /// Returns `value` if there are no faults, and otherwise all the faults in the order of their lines.
     pub(crate) fn unless<T>(mut faults: Vec<Fault>, value: T) -> Result<T> {
         faults.sort_by_key(|fault| fault.line);
         faults.dedup();
@@ -177,7 +177,7 @@ impl Error {
     }
 }
 
-/// Says that `name` is no known `what`, and offers the nearest right name or lists a few.
+/// A message that `name` is not a known `what`. It suggests the nearest known name, or lists them if they are few.
 pub(crate) fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> String {
     /// More names than this are not worth reading in a message.
     const LISTED: usize = 16;

@@ -27,7 +27,7 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Fault> {
     fs::read(path).map_err(|error| unreadable(path, error))
 }
 
-/// Of the file's bytes, which are never all in memory.
+/// Hashes a file without reading it all into memory.
 pub fn hash_of(path: &Path) -> Result<blake3::Hash, Fault> {
     let hashed = fs::File::open(path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
     hashed.map_err(|error| unreadable(path, error))

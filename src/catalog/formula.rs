@@ -1,9 +1,9 @@
-//! A `formula` node's expression, made into the shader of a kind of its own.
+//! Turns a `formula` node's expression into a shader, and so into a kind of its own.
 
 use super::{Body, Kind, PortType};
 use crate::Fault;
 
-/// The line of `shaders/formula.wgsl` that the expression takes the place of.
+/// The line of `shaders/formula.wgsl` that the expression replaces.
 const SLOT: &str = "    EXPRESSION";
 
 fn without_comments(expression: &str) -> String {
@@ -17,7 +17,7 @@ fn without_comments(expression: &str) -> String {
     code
 }
 
-/// Finds what would make the compiler blame the text around the expression.
+/// Finds the mistakes that the shader compiler would report in the template instead of in the expression.
 pub fn check(expression: &str) -> Result<(), String> {
     let (code, mut open) = (without_comments(expression), Vec::new());
     for letter in code.chars() {
@@ -42,7 +42,7 @@ pub fn check(expression: &str) -> Result<(), String> {
     }
 }
 
-/// Any statements, and the value that follows them.
+/// Splits the code into its statements and the final value.
 fn parts(code: &str) -> (&str, &str) {
     let code = code.trim_end().trim_end_matches(';');
     code.split_at(code.rfind([';', '}']).map_or(0, |end| end + 1))
@@ -61,12 +61,12 @@ impl Kind {
     }
 }
 
-/// What the compiler said of a formula's shader, with the line of the expression that it means.
+/// Rewords the shader compiler's error for a formula, and names the line of the expression.
 pub fn reworded(fault: &Fault, expression: &str) -> String {
     let template = crate::base::embedded::shader("formula.wgsl").unwrap_or_default();
     let before = template.lines().position(|line| line == SLOT).unwrap_or(0) as u32;
     let number = fault.line.and_then(|line| line.checked_sub(before + 1)).filter(|_| expression.trim().contains('\n'));
-    // The causes before the last name the compiler's own tables.
+    // The earlier causes in the chain only name the compiler's internal tables.
     let cause = fault.message.rsplit("is invalid: ").next().unwrap_or_default();
     let cause = match cause.split_once(" can't work with") {
         _ if expression.contains("**") || cause.contains("ExclusiveOr") => "a power is written pow(a, 2.0)".to_owned(),

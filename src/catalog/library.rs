@@ -5,10 +5,10 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::Fault;
 
-/// Lists a team's folders, as `PATH` lists programs'.
+/// The environment variable that lists a team's folders, in the format of `PATH`.
 const TEAM_VARIABLE: &str = "CUESTA_PATH";
 
-/// The data folders of editors that keep theirs elsewhere than usual.
+/// The libraries of editors that were started with their own data folder.
 static ADDED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 pub fn data_folder() -> Option<PathBuf> {
@@ -24,7 +24,7 @@ pub fn add(data_folder: &Path) {
     ADDED.lock().unwrap_or_else(PoisonError::into_inner).push(within(data_folder));
 }
 
-/// In the order in which they are searched.
+/// The library folders, in the order in which they are searched.
 pub fn folders() -> Vec<PathBuf> {
     let mut folders = ADDED.lock().unwrap_or_else(PoisonError::into_inner).clone();
     folders.extend(data_folder().as_deref().map(within));
@@ -33,7 +33,7 @@ pub fn folders() -> Vec<PathBuf> {
     folders
 }
 
-/// The file that a kind's `name` means: the one from `folder`, or else the first in a library.
+/// The file that a kind's `name` means: the one in `folder`, or else the first one found in a library.
 pub fn locate(name: &str, folder: &Path) -> Result<PathBuf, Fault> {
     let own = folder.join(name);
     if own.exists() {
@@ -44,7 +44,7 @@ pub fn locate(name: &str, folder: &Path) -> Result<PathBuf, Fault> {
     })
 }
 
-/// What a node would call each RON file in the libraries, and in their folders.
+/// The kind name of each RON file in the libraries and their direct subfolders.
 pub fn names() -> Vec<String> {
     let entries = |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut names = Vec::new();

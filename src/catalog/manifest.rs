@@ -38,7 +38,7 @@ const INPUT_TYPES: &[(&str, PortType)] = PortType::NAMES.split_at(2).1;
 /// WebGPU promises 16 sampled textures to a shader.
 const MAX_INPUTS: usize = 16;
 
-/// `load_shader` gives the path and text of the shader that the manifest names.
+/// `load_shader` returns the path and text of the shader that the manifest names.
 pub fn read(
     path: &Path,
     text: &str,
@@ -66,7 +66,8 @@ pub fn read(
             Body::Shader { path, text }
         }
     };
-    let (gives, takes) = if built_in { (PortType::NAMES, PortType::NAMES) } else { (OUTPUT_TYPES, INPUT_TYPES) };
+    let (output_types, input_types) =
+        if built_in { (PortType::NAMES, PortType::NAMES) } else { (OUTPUT_TYPES, INPUT_TYPES) };
     let name = reader.required(&record, "name");
     let mut kind = Kind {
         name: reader.text(name, "name").unwrap_or_default(),
@@ -74,7 +75,7 @@ pub fn read(
         help: optional_text(&mut reader, &record, "help"),
         params: list(&mut reader, record.get("params"), param),
         inputs: Vec::new(),
-        outputs: list(&mut reader, record.get("outputs"), |reader, item| output(reader, item, gives)),
+        outputs: list(&mut reader, record.get("outputs"), |reader, item| output(reader, item, output_types)),
         presets: Vec::new(),
         masked: reader.flag(record.get("masked"), "masked"),
         body,
@@ -89,7 +90,7 @@ pub fn read(
         built_in,
         hash: hasher.finalize(),
     };
-    kind.inputs = list(&mut reader, record.get("inputs"), |reader, item| input(reader, item, takes, &kind));
+    kind.inputs = list(&mut reader, record.get("inputs"), |reader, item| input(reader, item, input_types, &kind));
     if kind.masked {
         add_mask(&mut reader, root, &record, &mut kind);
     } else if let Some(item) = record.get("mask_layer") {
@@ -113,7 +114,7 @@ fn optional_text(reader: &mut Reader, record: &Record<'_>, name: &str) -> String
     reader.text(record.get(name), name).unwrap_or_default()
 }
 
-/// A list of named entries, with no name twice.
+/// Reads a list of named entries, and reports duplicate names.
 fn list<T>(reader: &mut Reader, item: Option<&Item>, read: impl Fn(&mut Reader, &Item) -> Option<T>) -> Vec<T> {
     let items = reader.items(item);
     let mut seen = HashSet::new();
@@ -125,7 +126,7 @@ fn list<T>(reader: &mut Reader, item: Option<&Item>, read: impl Fn(&mut Reader, 
     items.iter().filter_map(|item| read(reader, item)).collect()
 }
 
-/// A name that can be part of a WGSL identifier.
+/// Reads a name that can be part of a WGSL identifier.
 fn identifier(reader: &mut Reader, item: Option<&Item>) -> Option<String> {
     let name = reader.text(item, "name")?;
     check_identifier(reader, item?, &name);

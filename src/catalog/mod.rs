@@ -1,4 +1,4 @@
-//! Node kinds. A manifest declares each one; validation, help and shader bindings derive from it.
+//! Node kinds. A manifest declares each one. Validation, help and shader bindings are all derived from the manifest.
 
 pub mod formula;
 mod layer_merge;
@@ -29,7 +29,7 @@ pub struct Kind {
     /// Sets of defaults, chosen by the parameter `preset`.
     #[serde(skip)]
     pub presets: Vec<(String, Vec<(String, Value)>)>,
-    /// Whether the last input is a mask that limits the change to the first.
+    /// Whether the last input is a mask that limits how much the node changes its first input.
     #[serde(skip)]
     pub masked: bool,
     #[serde(skip)]
@@ -96,20 +96,20 @@ pub struct Input {
     #[serde(rename = "type")]
     pub port_type: PortType,
     pub help: String,
-    /// What an unwired input reads as. Without one, the input must be wired.
+    /// The value of the input while it is unwired. If there is none, the input must be wired.
     pub default: Option<f64>,
     #[serde(skip)]
     pub reach: Reach,
     /// The layer that it takes from the first input while it is unwired.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layer: Option<Layer>,
-    /// Whether the shader is also told its least and greatest value in the whole world.
+    /// Whether the shader is also given the input's minimum and maximum over the whole world.
     #[serde(skip)]
     pub extremes: bool,
 }
 
 impl Input {
-    /// One that is read at the sample alone.
+    /// An input that the shader reads only at its own sample.
     pub fn plain(name: &str, port_type: PortType, help: &str, default: Option<f64>) -> Self {
         let (name, help, reach) = (name.to_owned(), help.to_owned(), Reach::Near { cells: 0, metres: None });
         Self { name, port_type, help, default, reach, layer: None, extremes: false }
@@ -119,7 +119,7 @@ impl Input {
 /// How much of an input a shader reads to make one sample.
 #[derive(Debug, Clone)]
 pub enum Reach {
-    /// The samples within some cells, plus the metres that a parameter gives.
+    /// A margin of `cells`, plus the value in metres of the parameter named by `metres`.
     Near { cells: u32, metres: Option<String> },
     /// The whole world, on level 257 or the build's own grid if that is coarser.
     Overview,
@@ -148,7 +148,7 @@ impl Output {
 }
 
 impl Kind {
-    /// The kind as it is on a node whose parameters have the values that `value_of` gives.
+    /// The kind adapted to one node's parameters, which can add ports, set the output's type or supply a formula.
     pub fn shaped(self: Arc<Self>, value_of: impl Fn(&str) -> Option<Value>) -> Arc<Self> {
         if !self.built_in || self.is_recipe() {
             return self;
@@ -216,13 +216,13 @@ impl Kind {
         named.or(self.inputs.first().is_some_and(continues).then_some(0))
     }
 
-    /// The output to wire to a port of type `wanted`: the first, or for land the first that can be land.
+    /// The output to wire to a port of type `wanted`: the first output, or for a height the first that can be one.
     pub fn output_for(&self, wanted: PortType) -> usize {
         let can_be_land = |output: &Output| matches!(output.port_type, PortType::Height | PortType::Any);
         self.outputs.iter().position(can_be_land).filter(|_| wanted == PortType::Height).unwrap_or(0)
     }
 
-    /// Says why an input cannot take a field of type `given`, if it cannot.
+    /// Checks that an input can take a field of type `given`. The error gives the reason.
     pub fn accepts(&self, input: usize, given: PortType) -> Result<(), String> {
         let (name, wanted) = (&self.name, self.inputs[input].port_type);
         match (wanted, given.is_picture()) {
@@ -248,7 +248,7 @@ impl Kind {
         matches!(&self.body, Body::Solver(name) if name == solver)
     }
 
-    /// What the parameter `name` is if the graph does not set it, under `preset` or else the first.
+    /// The default of the parameter `name` under `preset`, or under the first preset if none is given.
     pub fn default_of(&self, name: &str, preset: Option<&str>) -> Option<&Value> {
         let preset = self.presets.iter().find(|(known, _)| preset.is_none_or(|chosen| chosen == known));
         let from_preset = preset.and_then(|(_, values)| values.iter().find(|(known, _)| known == name));

@@ -5,7 +5,7 @@ use crate::base::error::unknown;
 use crate::drawing::{Correction, Curve, Source, Strokes};
 use crate::value::color::{self, Gradient};
 
-/// A curve or a gradient travels to the GPU in an array of this length.
+/// A curve or a gradient is sent to the GPU in an array of this length.
 pub const MAX_CURVE_POINTS: usize = 64;
 /// The limit of any number whose manifest sets none. Its square still fits the GPU's floats.
 const LARGEST: f64 = 1e12;
@@ -35,15 +35,15 @@ pub enum ParamType {
     Strokes,
     /// Springs or vents.
     Sources,
-    /// What a user says of a sketch where it was misread.
+    /// The user's corrections to a sketch that was misread.
     Corrections,
-    /// Names that each add ports to the node.
+    /// The names of splat layers. Each adds an input and an output to the node.
     Layers,
     /// A file to read, relative to the graph.
     File,
     /// A file to write, relative to the output folder.
     OutputFile,
-    /// Words for people.
+    /// Free text, such as help.
     Text,
     /// WGSL.
     Formula,
@@ -55,7 +55,7 @@ pub struct Param {
     #[serde(rename = "type")]
     pub param_type: ParamType,
     pub unit: String,
-    /// Without one, the graph must give a value. A default of `"auto"` also allows that value.
+    /// If there is no default, the graph must give a value. A default of `"auto"` also allows that value.
     pub default: Option<Value>,
     /// The ends of its slider.
     pub range: Option<[f64; 2]>,
@@ -111,7 +111,7 @@ impl ParamType {
 }
 
 impl Param {
-    /// One with no unit, ranges or choices.
+    /// A parameter with no unit, ranges or choices.
     pub fn plain(name: &str, param_type: ParamType, default: Option<Value>, help: &str) -> Self {
         let (name, help) = (name.to_owned(), help.to_owned());
         Self { name, param_type, unit: String::new(), default, range: None, limits: None, choices: Vec::new(), help }
@@ -121,12 +121,12 @@ impl Param {
         self.param_type != ParamType::Choice && self.default.as_ref().is_some_and(Value::is_auto)
     }
 
-    /// The file to read that `value` names, if this parameter is one. With `"auto"` allowed, that means none.
+    /// The path in `value`, if this is a file parameter. Where `"auto"` is allowed, it means no file.
     pub fn file<'a>(&self, value: &'a Value) -> Option<&'a str> {
         value.text().filter(|_| self.param_type == ParamType::File && !(self.allows_auto() && value.is_auto()))
     }
 
-    /// Says what is wrong with `value` for this parameter, if anything.
+    /// Checks that `value` is valid for this parameter. The error gives the reason.
     pub fn check(&self, value: &Value) -> Result<(), String> {
         if self.allows_auto() && value.is_auto() {
             return Ok(());
@@ -190,7 +190,7 @@ impl Param {
         }
     }
 
-    /// The only values of an integer that lists any.
+    /// The allowed values of an integer parameter that has `choices`.
     pub fn whole_choices(&self) -> Vec<f64> {
         self.choices.iter().filter_map(|choice| choice.parse::<u32>().ok()).map(f64::from).collect()
     }

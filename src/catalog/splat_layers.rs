@@ -4,10 +4,10 @@ use super::{Input, Kind, Output, PortType};
 use crate::value::color::Srgb;
 use crate::{Value, syntax};
 
-/// More could not all have a share of 255.
+/// An 8-bit splat map divides 255 among its layers, so more could not all be present.
 const MAX_LAYERS: usize = 255;
 
-/// The names in a list of layers. The last is the remainder.
+/// The names in a list of splat layers. The last layer covers whatever the others leave.
 pub fn layer_names(value: &Value) -> Result<Vec<&str>, String> {
     let names = value.list().and_then(|names| names.iter().map(Value::text).collect::<Option<Vec<_>>>());
     let names = names.filter(|names| (1..=MAX_LAYERS).contains(&names.len()));
@@ -24,7 +24,7 @@ pub fn layer_names(value: &Value) -> Result<Vec<&str>, String> {
     Ok(names)
 }
 
-/// How the view shows a layer: as its name suggests, or else by its place in the list.
+/// The colour in which the view shows a splat layer: one that its name suggests, or else one chosen by its position.
 pub fn layer_color(name: &str, index: usize) -> Srgb {
     const NAMED: [(&[&str], Srgb); 7] = [
         (&["snow", "ice"], [240, 243, 248]),

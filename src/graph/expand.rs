@@ -1,4 +1,4 @@
-//! Puts the nodes of a recipe in the place of the node that uses it, and joins what only passes a wire on.
+//! Replaces each recipe node by the recipe's own nodes, and connects wires through relays.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -11,20 +11,20 @@ use crate::catalog::{Body, Layer, ParamType, Relay};
 use crate::formats::frozen;
 use crate::{Fault, Value};
 
-/// Where a graph stands among the recipes that use it.
+/// The context in which a graph is resolved: on its own, or as one use of a recipe.
 pub(super) struct Scope {
-    /// What the names of its nodes open with, as in `peak/`.
+    /// The prefix of its nodes' names, such as `peak/`.
     pub prefix: String,
-    /// The node that takes the blame for its faults.
-    pub blamed: Option<Fault>,
+    /// The recipe node on which its faults are reported.
+    pub outer_place: Option<Fault>,
     /// What is wired to each of its inputs.
     pub given: HashMap<String, Wire>,
     pub seeding: Seeding,
-    /// The layers that the nodes which use it ignore, and which all its nodes therefore ignore.
+    /// The layers that the enclosing recipe nodes ignore. Every node inside ignores them too.
     pub ignored_layers: BTreeSet<Layer>,
 }
 
-/// The use of a recipe from which the editor entered it, and which feeds it there.
+/// The node from which the editor entered a recipe. Its inputs feed the recipe while that is being edited.
 #[derive(Debug)]
 pub(crate) struct Caller {
     pub graph: Arc<Graph>,
@@ -45,19 +45,19 @@ impl Scope {
         let shift = seed.map_or(0, |(param, value)| whole(Some(value)).wrapping_sub(whole(param.default.as_ref())));
         Self {
             prefix: format!("{}/", node.name),
-            blamed: Some(node.place.clone()),
+            outer_place: Some(node.place.clone()),
             given: inputs.filter_map(|(input, wire)| Some((input.name.clone(), (*wire)?))).collect(),
             seeding: node.seeding.shifted(shift),
             ignored_layers: BTreeSet::new(),
         }
     }
 
-    /// That of a graph that is run by itself. If it has a caller, `program` gains the nodes that feed it.
+    /// The scope of the graph that is being run. If it has a caller, the nodes that feed the caller are added to `program`.
     pub fn outermost(graph: &Graph, program: &mut Program) -> Self {
         let seeding = Seeding { world: graph.world.seed, shift: 0 };
         let alone = Self {
             prefix: String::new(),
-            blamed: None,
+            outer_place: None,
             given: HashMap::new(),
             seeding,
             ignored_layers: BTreeSet::new(),
@@ -67,8 +67,8 @@ impl Scope {
         (feeding.world, feeding.caller) = (graph.world, outer.caller.clone());
         feeding.nodes.entry(node.clone()).and_modify(|node| node.bypassed = true);
         let fed = feeding.resolve();
-        let is_sound = fed.faults.iter().all(|fault| fault.node.as_ref() == Some(node));
-        let Some(inside) = fed.nodes.last().filter(|last| last.name == *node && is_sound).map(Self::inside) else {
+        let is_valid = fed.faults.iter().all(|fault| fault.node.as_ref() == Some(node));
+        let Some(inside) = fed.nodes.last().filter(|last| last.name == *node && is_valid).map(Self::inside) else {
             return alone;
         };
         program.files = fed.files;
@@ -126,7 +126,7 @@ impl Resolver<'_> {
                 _ => first,
             }],
         };
-        // What is passed on is reached directly, and what is not passed on is not needed.
+        // Later nodes are wired straight to what this one passes on, so it needs no inputs of its own.
         if kind.passes_on() {
             resolved.inputs.fill(None);
         }

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use super::{Program, Resolved, Wire};
 use crate::catalog::ParamType;
 
-/// A change to nodes that feed a frozen one.
+/// A change that has no effect past a frozen node, because it is upstream of that node.
 pub struct Blocked<'a> {
     pub frozen: &'a Resolved,
-    /// Whether the change also reaches the result by another way.
+    /// Whether the change also reaches the result by another path.
     pub reaches_otherwise: bool,
 }
 
@@ -25,7 +25,7 @@ impl Program {
         self.nodes.iter().any(|node| node.frozen_file().is_some())
     }
 
-    /// Which nodes have other settings, seeds or sources than they had `before`.
+    /// Which nodes have different settings, seeds or inputs than they had `before`.
     fn changed_from(&self, before: &Self) -> Vec<bool> {
         let earlier: HashMap<_, _> = before.nodes.iter().map(|node| (&node.name, node)).collect();
         let sources = |program: &Self, node: &Resolved| -> Vec<_> {

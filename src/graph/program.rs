@@ -12,9 +12,9 @@ use crate::{Fault, Value, World};
 #[derive(Clone)]
 pub struct Program {
     pub world: World,
-    /// The sound nodes, each after all that feed it.
+    /// The valid nodes, each after all the nodes that feed it.
     pub nodes: Vec<Resolved>,
-    /// No node may run that one of these names, or that comes after such a node.
+    /// A node that has a fault must not run, and nor may any node downstream of it.
     pub faults: Vec<Fault>,
     /// Every manifest, shader and import that the graph names, whether or not it exists.
     pub files: Vec<PathBuf>,
@@ -22,16 +22,16 @@ pub struct Program {
 
 #[derive(Clone)]
 pub struct Resolved {
-    /// Within a recipe, that of the node that uses it comes first, as in `peak/valleys`.
+    /// A node inside a recipe is prefixed with the recipe node's name, as in `peak/valleys`.
     pub name: String,
     pub kind: Arc<Kind>,
     /// In the order of the kind's parameters. Paths to read are ready to open.
     pub values: Vec<Value>,
-    /// In the order of the kind's inputs: the outputs that compute them.
+    /// For each input of the kind, the output that really computes it, past any relays and recipes.
     pub inputs: Vec<Option<Wire>>,
-    /// The outputs that the graph names for them, which may only pass those on.
+    /// For each input, the output that the graph file names, which may be a relay.
     pub written: Vec<Option<Wire>>,
-    /// For each output that is another's under a new name, that other.
+    /// For each output of a relay or recipe, the output that it passes on.
     pub(super) passes: Vec<Option<Wire>>,
     /// The layers that each output carries.
     pub(super) layers: Vec<Layers>,
@@ -41,11 +41,11 @@ pub struct Resolved {
     pub bypassed: bool,
     /// Whether outputs may come from a coarser state than usual, for a picture that is about to be replaced.
     pub draft: bool,
-    /// Where the node stands, for blaming it.
+    /// The node's file, line and name, as a fault with no message yet.
     pub place: Fault,
     /// Whether its first input is a colour in linear light, or weights that are shown as one.
     pub takes_light: bool,
-    /// What an output of type `any` means on this node.
+    /// The type that an output declared as `any` has on this node.
     pub any_means: PortType,
 }
 
@@ -54,12 +54,12 @@ pub struct Resolved {
 pub struct Seeding {
     /// The world's seed, or the one that the node is locked to.
     pub world: u64,
-    /// From the seeds of the recipes that it is in.
+    /// The combined seeds of the recipes that contain the node.
     pub shift: u32,
 }
 
 impl Seeding {
-    /// Spread out, so that a recipe's next seed does not give one inner node the pattern of another.
+    /// The shift is scrambled, so that a recipe's next seed does not give one inner node the pattern of another.
     pub(super) fn shifted(self, seed: u32) -> Self {
         Self { shift: self.shift.wrapping_add(seed).wrapping_mul(0x9e37_79b9), ..self }
     }
@@ -93,13 +93,13 @@ impl Resolved {
         !self.name.contains('/')
     }
 
-    /// The file that a `freeze` node gives in place of its input, if it does.
+    /// The file that a `freeze` node reads instead of its input, once it is frozen.
     pub fn frozen_file(&self) -> Option<&Path> {
         let path = (self.kind.is_relay(Relay::Frozen) && !self.bypassed).then(|| self.value("path"));
         path.filter(|path| !path.is_auto())?.text().map(Path::new)
     }
 
-    /// What an output that the node computes itself means.
+    /// The type of an output that the node computes itself.
     pub fn port_type(&self, output: usize) -> PortType {
         match self.kind.outputs[output].port_type {
             PortType::Any => self.any_means,
@@ -137,7 +137,7 @@ impl Program {
         self.nodes[node].port_type(output)
     }
 
-    /// The output that computes what `wire` gives.
+    /// The output that really computes `wire`, past any relays and recipes.
     pub fn real(&self, wire: Wire) -> Wire {
         self.nodes[wire.node].passes.get(wire.output).copied().flatten().unwrap_or(wire)
     }
@@ -148,7 +148,7 @@ impl Program {
         Some(self.real(wire)).filter(|real| !is_dead_end(&self.nodes[real.node].kind))
     }
 
-    /// The program for a quick look on the lattice with `cells`, where simulations cut corners.
+    /// The program for a quick look on the lattice with `cells`, in which simulations stop at a coarse level.
     pub fn draft(&self, cells: u32) -> Self {
         let mut draft = self.clone();
         draft.world.resolution = draft.world.resolution.min(cells + 1);
@@ -156,8 +156,8 @@ impl Program {
         draft
     }
 
-    /// The output that best stands for the graph: the last land that it exports or gives as a recipe, else its last land,
-    /// else its last node.
+    /// The graph's main result: the last height that it exports or outputs as a recipe. Failing that, its last height,
+    /// and failing that, its last node.
     pub fn main_output(&self) -> Option<String> {
         let exported = self.nodes.iter().filter(|node| node.is_written()).filter_map(|node| node.written[0]);
         let firsts = (0..self.nodes.len())
@@ -173,7 +173,7 @@ impl Program {
         land.or_else(|| firsts.clone().next_back()).map(|wire| self.name_of(wire))
     }
 
-    /// As [`wire`](Self::wire) takes it.
+    /// The name of an output, in the form that [`wire`](Self::wire) takes.
     pub fn name_of(&self, wire: Wire) -> String {
         let node = &self.nodes[wire.node];
         if wire.output == 0 {
@@ -195,8 +195,9 @@ impl Program {
         used
     }
 
-    /// A height if any `any` input is one, a mask if all are, and otherwise data. A kind that rescales goes by its ranges too.
-    pub(super) fn meaning_of(&self, kind: &Kind, inputs: &[Option<Wire>], values: &[Value]) -> PortType {
+    /// The type of an `any` output: a height if any `any` input is one, a mask if all are, and otherwise data.
+    /// For a kind that rescales, its ranges count too.
+    pub(super) fn any_output_type(&self, kind: &Kind, inputs: &[Option<Wire>], values: &[Value]) -> PortType {
         let open = kind.inputs.iter().zip(inputs).filter(|(input, _)| input.port_type == PortType::Any);
         let types: Vec<_> = open.filter_map(|(_, wire)| Some(self.port_type((*wire)?))).collect();
         if let Some(rescaled) = rescaled_type(kind, values, types.contains(&PortType::Height)) {
@@ -214,14 +215,14 @@ impl Program {
 /// The type of the result of a kind that maps one range to another, such as `remap`. Other kinds have none.
 fn rescaled_type(kind: &Kind, values: &[Value], takes_height: bool) -> Option<PortType> {
     /// Masks, guides and rain have ranges no wider than this.
-    const WIDEST_SHARE: f64 = 2.0;
+    const WIDEST_FRACTION: f64 = 2.0;
     /// A range wider than this is in metres of height, whatever the input was.
     const LEAST_RELIEF_M: f64 = 20.0;
     let width = |param: &str| values[kind.param(param)?].pair().map(|[first, last]| (last - first).abs());
     let to = width(kind.traits.maps_to.as_deref()?)?;
     let from = kind.traits.maps_from.as_deref().map_or(Some(f64::INFINITY), width)?;
-    let makes_a_share = to <= WIDEST_SHARE && from > WIDEST_SHARE;
-    Some(if to > LEAST_RELIEF_M || (takes_height && !makes_a_share) { PortType::Height } else { PortType::Data })
+    let makes_a_fraction = to <= WIDEST_FRACTION && from > WIDEST_FRACTION;
+    Some(if to > LEAST_RELIEF_M || (takes_height && !makes_a_fraction) { PortType::Height } else { PortType::Data })
 }
 
 pub fn node_of(source: &str) -> &str {

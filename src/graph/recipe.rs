@@ -18,7 +18,7 @@ pub fn too_deep() -> String {
     format!("recipes nest past the limit of {MAX_DEPTH} deep")
 }
 
-/// The kinds that a graph's nodes name, or why each cannot be had.
+/// The kinds that a graph's nodes name, or the error for each one that could not be loaded.
 #[derive(Debug)]
 pub struct Kinds(HashMap<String, Result<Found>>);
 
@@ -26,7 +26,7 @@ pub struct Kinds(HashMap<String, Result<Found>>);
 pub struct Recipe {
     pub graph: Graph,
     pub(super) kinds: Kinds,
-    /// Its nodes and those of the recipes within it.
+    /// The number of its nodes, including those of nested recipes.
     size: usize,
     depth: usize,
 }
@@ -48,7 +48,7 @@ impl Kinds {
         self.0[&node.kind].as_ref().ok()?.recipe.as_ref()
     }
 
-    /// The nodes of `graph` once its recipes are expanded.
+    /// The number of nodes in `graph` once its recipes are expanded.
     pub fn size(&self, graph: &Graph) -> usize {
         graph
             .nodes
@@ -58,7 +58,7 @@ impl Kinds {
     }
 }
 
-/// The type that a graph parameter has by its looks, if no node says.
+/// Guesses a graph parameter's type from its value, for when no node's setting is bound to it.
 fn type_of(value: &Value) -> Option<ParamType> {
     Some(match value {
         Value::Bool(_) => ParamType::Bool,
@@ -101,7 +101,7 @@ impl Recipe {
         ports
     }
 
-    /// It must be wired if a node needs it and it has nothing to fall back on.
+    /// The port for an input node. It is required if an inner node requires it and the input node has no wire of its own.
     fn input(&self, (name, node): (&String, &Node)) -> Input {
         let needs = |(user, taker): (&String, &Node)| {
             let mut fed = taker.inputs.iter().filter(|(_, source)| node_of(source) == name);
@@ -133,7 +133,7 @@ impl Recipe {
         Output { unit, ..Output::plain(&name, port_type, &self.text(node, "help")) }
     }
 
-    /// Each takes its type and ranges from a setting that is bound to it.
+    /// The recipe's settings. Each takes its type and ranges from an inner node's setting that is bound to it.
     fn params(&self) -> Vec<Param> {
         let mut parameters: Vec<_> = self.graph.parameters.iter().collect();
         parameters.sort_by_key(|(name, _)| self.graph.lines.get(&Place::Parameter((*name).clone())));
@@ -159,7 +159,7 @@ impl Recipe {
 pub fn read_recipe(path: &Path, text: &str, root: &Item, built_in: bool, finder: &mut Finder<'_>) -> Result<Found> {
     let mut graph = read::unchecked(text, root, Some(path))?;
     Error::unless(std::mem::take(&mut graph.read_faults), ())?;
-    // An export is for trying a recipe on its own, and no use of it writes one.
+    // Exports in a recipe are for trying it on its own. They are dropped when it is used as a node.
     let kinds = Kinds::of(&graph, finder);
     graph.nodes.retain(|_, node| !kinds.0[&node.kind].as_ref().is_ok_and(|found| found.kind.is_export()));
     let inner = graph.nodes.values().filter_map(|node| kinds.recipe_of(node));

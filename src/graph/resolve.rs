@@ -20,7 +20,7 @@ use crate::{Fault, FaultKind, Value, World, formats};
 
 impl Graph {
     pub(crate) fn resolve(&self) -> Program {
-        // Nodes that go by the world's size take that of a planet's face.
+        // On a planet, nodes that depend on the world's size use the size of a cube face.
         let size = if self.world.is_planet() { [self.world.longer_m(); 2] } else { self.world.size };
         let mut program = Program {
             world: World { size, ..self.world },
@@ -51,7 +51,7 @@ pub(super) struct Resolver<'a> {
     pub scope: Scope,
     /// The kind of each node whose kind exists.
     kinds: HashMap<&'a str, Arc<Kind>>,
-    /// The position of each sound node in the program.
+    /// The position of each valid node in the program.
     placed: HashMap<String, usize>,
 }
 
@@ -60,7 +60,7 @@ impl<'a> Resolver<'a> {
         Self { graph, program, scope, kinds: HashMap::new(), placed: HashMap::new() }
     }
 
-    /// Gives the position of each sound node.
+    /// Returns the position of each valid node.
     pub fn add_all(mut self, kinds: &Kinds) -> HashMap<String, usize> {
         self.check_parameters();
         self.shape_kinds(kinds);
@@ -72,7 +72,7 @@ impl<'a> Resolver<'a> {
 
     fn place(&self, place: &Place) -> Fault {
         let own = self.graph.fault(place, "");
-        self.scope.blamed.as_ref().map_or(own.clone(), |outer| own.nested_in(outer))
+        self.scope.outer_place.as_ref().map_or(own.clone(), |outer| own.nested_in(outer))
     }
 
     fn fault(&mut self, place: Place, message: impl Into<String>) {
@@ -114,7 +114,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn check_planet(&mut self, Ellipsoid { radius, flattening }: Ellipsoid) {
-        let meaning = " (it is the share by which the poles are nearer to the centre; the Earth's is 0.0034)";
+        let meaning = " (it is the fraction by which the poles are nearer to the centre; the Earth's is 0.0034)";
         for (name, value, limits, unit, hint) in
             [("radius", radius, RADII_M, "m", ""), ("flattening", flattening, FLATTENINGS, "", meaning)]
         {
@@ -192,7 +192,7 @@ impl<'a> Resolver<'a> {
         }
         let Some(kind) = self.kinds.get(name).cloned() else { return };
         let written = self.inputs(name, node, &kind);
-        // An optional input that is passed nothing is as good as unwired.
+        // An optional input counts as unwired if its wire leads to a relay with nothing behind it.
         let real = |(wire, input): (&Option<Wire>, &Input)| {
             self.program
                 .carried((*wire)?)
@@ -207,7 +207,7 @@ impl<'a> Resolver<'a> {
         let mut resolved = Resolved {
             name: format!("{}{name}", self.scope.prefix),
             takes_light: matches!(first, Some(PortType::Color | PortType::Weights)),
-            any_means: self.program.meaning_of(&kind, &inputs, &values),
+            any_means: self.program.any_output_type(&kind, &inputs, &values),
             kind,
             values,
             inputs,
@@ -256,7 +256,7 @@ impl<'a> Resolver<'a> {
         wires
     }
 
-    /// No wire and no error means that the source has a fault of its own.
+    /// `Ok(None)` means that the source has a fault of its own.
     fn wire(&self, source: &str) -> Result<Option<Wire>, String> {
         let name = node_of(source);
         if !self.graph.nodes.contains_key(name) {

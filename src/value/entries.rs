@@ -22,7 +22,7 @@ impl<'a> Entries<'a> {
         }
     }
 
-    /// An entry as `read` takes it; nothing if it is left out or `"auto"`.
+    /// Parses an entry with `read`. Returns `None` if it is left out or `"auto"`.
     pub fn get<T>(&self, name: &str, expected: &str, read: impl Fn(&Value) -> Option<T>) -> Result<Option<T>, String> {
         let given = self.0.get(name).filter(|value| !value.is_auto());
         given
@@ -58,7 +58,7 @@ impl<'a> Entries<'a> {
     }
 }
 
-/// Each item of a list as `read` takes it. An error says which one is wrong.
+/// Parses each item of a list with `read`. An error says which item is wrong.
 pub fn each<T>(value: &Value, what: &str, read: impl Fn(&Value) -> Result<T, String>) -> Result<Vec<T>, String> {
     let items = value.list().ok_or_else(|| format!("expected a list of {what}s in [ ], found {}", value.brief()))?;
     items

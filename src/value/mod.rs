@@ -57,12 +57,12 @@ impl Value {
         }
     }
 
-    /// The graph parameter that this value stands for, if it is `"$name"`.
+    /// The name of the graph parameter that this value refers to, if it is `"$name"`.
     pub(crate) fn binding(&self) -> Option<&str> {
         self.text()?.strip_prefix('$').filter(|name| !name.starts_with('$'))
     }
 
-    /// The value as a node must hold it for no text in it to be taken for a binding.
+    /// The value with each `$` doubled, so that no text in it is mistaken for a binding.
     pub(crate) fn escaped(&self) -> Self {
         match self {
             Self::Text(text) => Self::Text(text.replace('$', "$$")),

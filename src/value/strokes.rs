@@ -45,7 +45,7 @@ pub struct Stroke {
     pub radius: f64,
     /// From 0 to 1.
     pub strength: f64,
-    /// The share of the radius over which it fades.
+    /// The fraction of the radius over which the stroke fades.
     pub falloff: f64,
     /// The height that `flatten` levels to.
     pub level: f64,
@@ -84,7 +84,7 @@ impl Stroke {
         self.points.iter().map(|point| point.map(|metres| metres as f32).into()).collect()
     }
 
-    /// Stands for the strokes that `before` stands for, and this one up to `points` points.
+    /// Extends the hash of the strokes `before` this one with this stroke's first `points` points.
     pub fn hash_after(&self, before: Hash, points: usize) -> Hash {
         let settings = [f64::from(self.tool as u8), self.radius, self.strength, self.falloff, self.level];
         let mut hasher = Hasher::new();
@@ -96,12 +96,12 @@ impl Stroke {
     }
 }
 
-/// The strokes of a brush node, in the order in which they were laid.
+/// The strokes of a brush node, in the order in which they were drawn.
 #[derive(Debug, Clone, Default)]
 pub struct Strokes(Arc<Vec<Arc<(Stroke, Hash)>>>);
 
 impl Strokes {
-    /// The strokes that a value holds or lists.
+    /// Reads the strokes from a value, in either of their two forms.
     pub(crate) fn read(value: &Value) -> Result<Self, String> {
         if let Value::Strokes(strokes) = value {
             return Ok(strokes.clone());
@@ -123,7 +123,7 @@ impl Strokes {
         &self.0[index].0
     }
 
-    /// Stands for the first `count` strokes.
+    /// The hash of the first `count` strokes.
     pub(crate) fn hash_of(&self, count: usize) -> Hash {
         count.checked_sub(1).map_or(Hash::from_bytes([0; 32]), |last| self.0[last].1)
     }
