@@ -164,3 +164,11 @@ fn colouring_runs_no_hidden_solver() {
     evaluate(&graph, "it");
     assert!(with_engine(|engine| engine.report().nodes.iter().all(|row| ["land", "it"].contains(&row.name.as_str()))));
 }
+
+#[test]
+fn a_result_frozen_before_there_were_layers_still_opens() {
+    let mut graph = Graph::load(project_file("tests/compat/v1/frozen/slope.ron")).unwrap();
+    graph.set("slope.expression", "0.0").unwrap();
+    let expected = Map::from_fn(9, 9, |column, row| (column as f32 - 4.0) * 25.0 + (4.0 - row as f32) * 50.0);
+    assert!(evaluate(&graph, "kept").greatest_difference(&expected) < 1e-3);
+}
