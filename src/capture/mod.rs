@@ -4,13 +4,15 @@ mod sources;
 
 pub use sources::Sources;
 
+#[cfg(feature = "editor")]
+use crate::Grid;
 use crate::graph::{Program, Wire};
 use crate::solvers::NodeContext;
 use crate::value::PortType;
 use crate::view::{Drape, Plane, Scale, Subject};
 use crate::{Control, Engine, Fault, Field, Result, Simulation, World, formats};
 
-/// Data with no land of its own stands as land if it spans this share of the world's side.
+/// Data that belongs to no terrain is drawn as terrain if its range is more than this fraction of the world's side.
 const LEAST_RELIEF: f32 = 0.002;
 
 pub fn read_plane(engine: &mut Engine, field: Field, control: &Control) -> Result<Plane> {
@@ -31,13 +33,13 @@ pub fn evaluate(
     subject_of(engine, program, sources, fields, control)
 }
 
-/// Only the window `grid` of the world.
+/// Evaluates only the window `grid` of the world.
 #[cfg(feature = "editor")]
 pub fn region(
     engine: &mut Engine,
     program: &Program,
     sources: Sources,
-    grid: crate::Grid,
+    grid: Grid,
     control: &Control,
 ) -> Result<Subject> {
     let targets: Vec<_> = sources.wires(program).into_iter().map(|wire| (wire, grid)).collect();
@@ -54,7 +56,7 @@ pub fn region(
     Ok(Subject { world: World { size, ..subject.world }, region: Some([east, -south]), ..subject })
 }
 
-/// A simulation as it is now. `sources` must be of its node.
+/// Captures a simulation's current state. `sources` must name outputs of the simulated node.
 pub fn watch(engine: &mut Engine, program: &Program, sources: Sources, simulation: &mut Simulation) -> Result<Subject> {
     let name = |wire: Wire| &program.nodes[wire.node].kind.outputs[wire.output].name;
     let field = |wire| Ok(vec![simulation.field(engine, name(wire))?]);
@@ -62,7 +64,7 @@ pub fn watch(engine: &mut Engine, program: &Program, sources: Sources, simulatio
     subject_of(engine, program, sources, fields, &Control::default())
 }
 
-/// From the planes of each of the sources' wires.
+/// Builds a subject from `fields`, which has the channels of each wire in [`Sources::wires`].
 fn subject_of(
     engine: &mut Engine,
     program: &Program,

@@ -10,19 +10,19 @@ use crate::value::{Cover, PortType};
 #[derive(Debug, Clone, Copy)]
 pub struct Sources {
     pub shown: Wire,
-    /// The land that `shown` belongs to, if it is not land itself.
+    /// The terrain that `shown` is draped on, unless `shown` is itself a height.
     pub land: Option<Wire>,
 }
 
 impl Sources {
-    /// For `"node"` or `"node.output"`. An export stands for what it writes.
+    /// Looks up `"node"` or `"node.output"`. Naming an export selects the output that it writes.
     pub fn named(program: &Program, name: &str) -> Result<Self, String> {
         let export = program.nodes.iter().find(|node| node.name == name && node.kind.is_export());
         let shown = export.and_then(|export| export.written[0]).map_or_else(|| program.wire(name), Ok)?;
         Ok(Self::of(program, shown))
     }
 
-    /// The land of an output is its own node's height, or else the nearest height that feeds it.
+    /// Pairs `shown` with its terrain: its own node's height, or else the nearest height upstream.
     pub fn of(program: &Program, shown: Wire) -> Self {
         let is_land = |wire: &Wire| program.port_type(*wire) == PortType::Height;
         let (mut open, mut seen) = (VecDeque::from([shown]), vec![false; program.nodes.len()]);
@@ -38,14 +38,15 @@ impl Sources {
         Self { shown, land: None }
     }
 
-    /// The cover of the land that is shown, or of that under a velocity, with the outputs that make it.
+    /// What a simulation has put on the terrain (water or lava, for example), and the names of the outputs needed to
+    /// draw it. Only a node's first output and its velocities are drawn with a cover.
     pub(super) fn cover(&self, program: &Program) -> Option<(Cover, &'static [&'static str])> {
         let node = &program.nodes[self.shown.node];
         let is_drawn = self.shown.output == 0 || node.kind.outputs[self.shown.output].name.starts_with("velocity");
         stepped::of(node).filter(|_| is_drawn)?.cover
     }
 
-    /// What is shown, then its land, then the cover's outputs.
+    /// The outputs to evaluate, in order: the one shown, its terrain, then the cover's outputs.
     pub(super) fn wires(&self, program: &Program) -> Vec<Wire> {
         let (names, outputs) =
             (self.cover(program).map_or(&[][..], |(_, names)| names), &program.nodes[self.shown.node].kind.outputs);

@@ -1,4 +1,4 @@
-//! A uniform grid that finds the items near a place.
+//! A uniform grid for finding the items near a point.
 
 use glam::{UVec2, Vec2};
 
@@ -13,7 +13,7 @@ pub struct Bins<T> {
 }
 
 impl<T: Copy> Bins<T> {
-    /// `across` bins along the longer side of `area`. What lies outside goes into the nearest.
+    /// Makes `across` bins along the longer side of `area`. An item outside `area` goes into the nearest bin.
     pub fn new(area: Rect, across: usize) -> Self {
         let side = (area.size().max_element() / across as f32).max(1e-6);
         let count = (area.size() / side).as_uvec2() + 1;
@@ -31,31 +31,32 @@ impl<T: Copy> Bins<T> {
         self.covering(area).for_each(|bin| self.items[bin].push(item));
     }
 
-    /// Every item that overlaps `area`, and some that are near it. An item in several bins comes several times.
+    /// Every item that overlaps `area`, and some that are near it. An item is repeated for each bin that it is in.
     pub fn near(&self, area: Rect) -> impl Iterator<Item = T> {
         self.covering(area).flat_map(|bin| self.items[bin].iter().copied())
     }
 }
 
-/// A straight piece of one of several lines.
+/// One straight segment, and the index of the polyline that it belongs to.
 #[derive(Clone, Copy)]
-pub struct Piece {
+pub struct Segment {
     pub line: usize,
     pub ends: (Vec2, Vec2),
 }
 
-impl Bins<Piece> {
+impl Bins<Segment> {
     pub fn of_lines(lines: &[&[Vec2]]) -> Self {
         let area = Rect::around(lines.iter().flat_map(|line| line.iter().copied()));
         let mut bins = Self::new(area, lines.iter().map(|line| line.len()).sum::<usize>().isqrt().clamp(2, 1024) / 2);
         for (line, points) in lines.iter().enumerate() {
-            geometry::pieces(points).for_each(|ends| bins.insert(Rect::around([ends.0, ends.1]), Piece { line, ends }));
+            geometry::pieces(points)
+                .for_each(|ends| bins.insert(Rect::around([ends.0, ends.1]), Segment { line, ends }));
         }
         bins
     }
 
-    /// The nearest piece of the lines that are eligible, and its distance.
-    pub fn nearest(&self, point: Vec2, is_eligible: impl Fn(usize) -> bool) -> Option<(f32, Piece)> {
+    /// The distance to the nearest segment of an eligible line, and that segment.
+    pub fn nearest(&self, point: Vec2, is_eligible: impl Fn(usize) -> bool) -> Option<(f32, Segment)> {
         let mut reach = self.side;
         loop {
             let searched = Rect::around([point]).grown(reach);

@@ -7,15 +7,15 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use glam::Vec2;
 
-use super::bins::{Bins, Piece};
+use super::bins::{Bins, Segment};
 use super::geometry::{self, Rect, Side};
 
-/// About the most rays that are cast to find neighbours.
+/// The approximate limit on the rays that are cast to find neighbours.
 const MAX_RAYS: usize = 200_000;
-/// The vote of a line's own bend, which takes it for part of a ring. A half circle gets about 1: as much as a
-/// neighbour that runs beside it for the width of the gap between them.
+/// The weight of a line's own curvature, which votes as if the line were part of a ring. A half circle gets about 1. So
+/// does a neighbour that runs beside the line for a length equal to the gap between them.
 const BEND_VOTE: f32 = 8.0;
-/// The vote that breaks ties, and the vote of what is known.
+/// The weights of a tie-breaking vote, and of a side that is known for certain.
 const LEAST_VOTE: f32 = 1e-3;
 const CERTAIN: f32 = 1e6;
 
@@ -27,12 +27,12 @@ pub struct Neighbour {
     pub sides: [Side; 2],
     /// The length along which they face each other.
     pub length: f32,
-    /// The length along which they run parallel, in widths of the gap between them.
+    /// The length along which they run parallel, divided by the gap between them.
     pub closeness: f32,
 }
 
-/// Each line, closed if it nearly closes, or else extended to the edge of `sheet` at the ends that may leave.
-/// Contours do not cross, so a line stays broken where that would take it across another.
+/// Closes each line that nearly closes. Any other line is extended to the edge of `sheet`, at the ends for which
+/// `may_leave` is true. Contours never cross, so a line stays broken if completing it would cross another.
 pub fn completed(lines: &[&[Vec2]], sheet: Rect, may_leave: impl Fn(Vec2) -> bool) -> Vec<Vec<Vec2>> {
     let bins = Bins::of_lines(lines);
     let complete = |(index, line): (usize, &&[Vec2])| {
@@ -64,11 +64,11 @@ pub fn completed(lines: &[&[Vec2]], sheet: Rect, may_leave: impl Fn(Vec2) -> boo
 pub fn neighbours(lines: &[&[Vec2]]) -> Vec<Vec<Neighbour>> {
     let (bins, count) = (Bins::of_lines(lines), lines.iter().map(|line| line.len()).sum::<usize>());
     let (area, span) = (bins.area, bins.area.size().max_element());
-    // The distance to the first piece that a ray meets, and that piece.
+    // The distance to the first segment that a ray hits, and that segment.
     let cast = |own: (Vec2, Vec2), start: Vec2, way: Vec2| {
         let reaches = (0..1024).map(|step| [step, step + 1].map(|end| end as f32 * bins.side));
         reaches.take_while(|[from, _]| area.margin(start + way * *from) > -bins.side).find_map(|[from, to]| {
-            let hit = |other: Piece| {
+            let hit = |other: Segment| {
                 let shares = geometry::meeting((start, start + way * span), other.ends);
                 let far = shares.x * span;
                 (other.ends != own && far > 0.0 && far <= to && (0.0..=1.0).contains(&shares.y)).then_some((far, other))
@@ -131,7 +131,7 @@ fn signs(mut votes: Vec<BTreeMap<usize, f32>>) -> Vec<f32> {
     signs
 }
 
-/// The uphill side of each line. `known` gives the side of those that need no guess.
+/// The uphill side of each line. `known` returns a line's side if it need not be guessed.
 pub fn high_sides(
     lines: &[&[Vec2]],
     neighbours: &[Vec<Neighbour>],
@@ -159,8 +159,8 @@ pub fn high_sides(
     signs[..left].iter().map(|sign| Side::of(sign * signs[left])).collect()
 }
 
-/// How many steps up each line is, from 1 for the lowest. Where lines are broken or cross, and so disagree, the
-/// neighbours that face each other for longest are believed (a maximum spanning tree).
+/// How many steps up each line is, from 1 for the lowest. Broken or crossing lines can disagree. The neighbours that
+/// face each other over the greatest length then win (a maximum spanning tree).
 pub fn levels(neighbours: &[Vec<Neighbour>], high_sides: &[Side]) -> Vec<i32> {
     let mut levels = vec![None; neighbours.len()];
     for start in 0..neighbours.len() {

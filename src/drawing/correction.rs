@@ -1,4 +1,4 @@
-//! What a user says of a sketch where it was misread, as a graph file stores it.
+//! A user's corrections to a misread sketch, as a graph file stores them.
 
 use glam::Vec2;
 
@@ -7,12 +7,13 @@ use crate::Value;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Meaning {
-    /// What the ground at the point is.
+    /// The ground at the point is land.
     Land,
+    /// The ground at the point is sea.
     Sea,
     /// The contours between two points rise towards the second.
     Uphill,
-    /// What the line at the point is. With no role, it is ignored.
+    /// The role of the line at the point. With `None`, the line is ignored.
     Line(Option<Role>),
 }
 
@@ -24,8 +25,8 @@ impl Meaning {
     }
 }
 
-/// Its points are shares of the picture's width and height from the top left, so it stays on the same ink when the
-/// sheet's corners, its placement or the tracing change.
+/// One correction. Its points are fractions of the picture's width and height from the top left, so it stays on the
+/// same ink when the sheet's corners, the placement or the tracing change.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Correction {
     pub meaning: Meaning,
@@ -35,7 +36,7 @@ pub struct Correction {
 }
 
 impl Correction {
-    /// The most that one parameter holds.
+    /// The most corrections in one parameter.
     pub const MAX_COUNT: usize = 1000;
 
     pub fn list(value: &Value) -> Result<Vec<Self>, String> {

@@ -1,4 +1,4 @@
-//! A curve with a meaning, as a graph file stores it.
+//! A spline with a role, such as ridge or river, as a graph file stores it.
 
 use std::collections::BTreeMap;
 
@@ -39,7 +39,7 @@ impl Role {
         name_of(Self::NAMES, &self)
     }
 
-    /// Whether it bounds an area, and so is closed one way or another.
+    /// Whether a curve with this role bounds an area. Such a curve is closed during shaping if it was drawn open.
     pub fn encloses(self) -> bool {
         matches!(self, Self::Coast | Self::Plateau | Self::Protected | Self::Outline)
     }
@@ -49,12 +49,13 @@ impl Role {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Knot {
     pub place: [f64; 2],
-    /// From the point to the Bézier handle after it; the one before mirrors it. Without it, the curve bends by itself.
+    /// The offset to the outgoing Bézier handle, which the incoming handle mirrors. With `None`, the handles are
+    /// automatic.
     pub handle: Option<[f64; 2]>,
 }
 
 impl Knot {
-    /// A point in a world whose longer side is `span`.
+    /// A knot at `place`, rounded to suit a world whose longer side is `span`.
     pub fn at(place: Vec2, span: f32) -> Self {
         Self { place: place.to_array().map(|metres| tidy(metres, span)), handle: None }
     }
@@ -64,7 +65,7 @@ impl Knot {
     }
 }
 
-/// What is left out is chosen by [`super::shaping`].
+/// A drawn curve. [`super::shaping`] chooses a value for each field that is `None`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Curve {
     pub role: Role,
@@ -72,27 +73,28 @@ pub struct Curve {
     pub closed: bool,
     pub height: Option<f64>,
     pub width: Option<f64>,
-    /// Degrees, on its left and its right; for a closed curve, inside and outside.
+    /// The slopes in degrees to the left and the right. For a closed curve, to the inside and the outside.
     pub slopes: Option<[f64; 2]>,
     /// The uphill side of an outline, or the land side of a coast.
     pub high_side: Option<Side>,
 }
 
 impl Curve {
-    /// The most that one parameter holds.
+    /// The most curves in one parameter.
     pub const MAX_COUNT: usize = 1000;
 
     pub fn new(role: Role, knots: Vec<Knot>, closed: bool) -> Self {
         Self { role, knots, closed, height: None, width: None, slopes: None, high_side: None }
     }
 
-    /// The same line in another role. Its height, width and slopes suited the old role, so the new role's defaults replace them.
+    /// The same curve with another role. The height, width and slopes suited the old role, so they are reset to
+    /// defaults.
     #[cfg(feature = "editor")]
     pub fn with_role(&self, role: Role) -> Self {
         Self::new(role, self.knots.clone(), self.closed)
     }
 
-    /// The curve that follows a line to within a 700th of `span`.
+    /// Fits a curve to `line`, to within `span` / 700.
     pub fn along(role: Role, line: &[Vec2], span: f32) -> Self {
         let mut points = geometry::simplified(line, span / 700.0);
         let closed = points.len() > 3 && points.first() == points.last();
@@ -150,7 +152,7 @@ impl Curve {
         )
     }
 
-    /// From a knot to the handles before and after it.
+    /// The offsets from a knot to its incoming and outgoing handles.
     pub fn handles(&self, index: usize) -> [Vec2; 2] {
         let (count, here) = (self.knots.len(), self.knots[index].position());
         if let Some(handle) = self.knots[index].handle.map(|way| Vec2::from(way.map(|metres| metres as f32))) {
@@ -160,12 +162,12 @@ impl Curve {
             if exists || self.closed { self.knots[other % count].position() - here } else { Vec2::ZERO }
         };
         let (back, on) = (towards(index + count - 1, index > 0), towards(index + 1, index + 1 < count));
-        // Weighted so that a long straight reach is not bowed by the short turn at its end.
+        // The tangent is weighted by length, so that a short turn does not bend the long straight segment beside it.
         let way = (on - back).normalize_or_zero();
         [-way * back.length() / 3.0, way * on.length() / 3.0]
     }
 
-    /// The points from the knot `index` up to the next.
+    /// Points along the Bézier segment from the knot `index` up to, but not including, the next knot.
     pub fn reach(&self, index: usize) -> impl Iterator<Item = Vec2> + use<> {
         let next = (index + 1) % self.knots.len();
         let (from, to) = (self.knots[index].position(), self.knots[next].position());
@@ -176,11 +178,12 @@ impl Curve {
         })
     }
 
+    /// The indices of the curve's Bézier segments.
     pub fn reaches(&self) -> std::ops::Range<usize> {
         0..self.knots.len() - usize::from(!self.closed)
     }
 
-    /// The curve in straight pieces about `spacing` long.
+    /// The curve as a polyline, with points about `spacing` apart.
     pub fn line(&self, spacing: f32) -> Vec<Vec2> {
         let end = self.knots[self.reaches().end % self.knots.len()].position();
         geometry::resampled(

@@ -5,23 +5,23 @@ use glam::Vec2;
 use super::geometry::Rect;
 use super::mask::Mask;
 
-/// As shares of the sheet: how far from its edge a frame may be, and how far a line drawn by hand may wander.
-const DEEPEST: f32 = 0.16;
+/// As fractions of the sheet: how far a frame may be from the edge, and how far a hand-drawn line may wander.
+const MAX_DEPTH: f32 = 0.16;
 const WANDER: f32 = 0.004;
-const STATIONS: usize = 100;
+const PROBES: usize = 100;
 
-/// How far in from one edge the innermost straight line along it reaches. `place` gives the pixel for a share of the way
-/// along that edge and a depth in pixels.
+/// The distance from one edge of the sheet to the innermost straight line along that edge. `place` maps a fraction of
+/// the way along the edge and a depth in pixels to a pixel.
 fn depth([drawn, widened]: [&Mask; 2], wander: usize, deepest: usize, place: impl Fn(f32, f32) -> Vec2) -> Option<f32> {
     let coverage = |ink: &Mask, depth: usize, tilt: f32| {
-        let shares = (0..STATIONS).map(|station| station as f32 / (STATIONS - 1) as f32 - 0.5);
+        let shares = (0..PROBES).map(|probe| probe as f32 / (PROBES - 1) as f32 - 0.5);
         let is_inked = |share: &f32| ink.under(place(0.5 + 0.7 * share, depth as f32 + 1.4 * tilt * share));
-        shares.filter(is_inked).count() as f32 / STATIONS as f32
+        shares.filter(is_inked).count() as f32 / PROBES as f32
     };
     let tilts = || [0, 1, -1, 2, -2, 3, -3, 4, -4].into_iter().map(|step| (step * wander as i32) as f32);
     let is_line = |depth: usize, tilt: f32| {
         coverage(widened, depth, tilt) > 0.92 && coverage(widened, depth + 3 * wander, tilt) < 0.6
-        // Among dense lines, a frame is a line that is ruled.
+        // Among dense lines, only a line drawn with a ruler counts as a frame.
         || coverage(drawn, depth, tilt) > 0.85 && coverage(drawn, depth + wander, tilt) < 0.5
     };
     let (depth, tilt) =
@@ -33,7 +33,7 @@ fn depth([drawn, widened]: [&Mask; 2], wander: usize, deepest: usize, place: imp
 pub fn inside(drawn: &Mask) -> Option<Rect> {
     let size = drawn.size();
     let wander = (WANDER * size.max_element()).ceil() as usize;
-    let (ink, deepest) = (drawn.grown(wander), (DEEPEST * size).as_uvec2());
+    let (ink, deepest) = (drawn.grown(wander), (MAX_DEPTH * size).as_uvec2());
     let depths = [
         depth([drawn, &ink], wander, deepest.x as usize, |along, depth| Vec2::new(depth, along * size.y)),
         depth([drawn, &ink], wander, deepest.y as usize, |along, depth| Vec2::new(along * size.x, depth)),

@@ -1,10 +1,10 @@
-//! Lines made of straight pieces. A closed one ends with its first point again.
+//! Polyline geometry. A closed polyline, or *ring*, repeats its first point at the end.
 
 use std::f32::consts::TAU;
 
 use glam::Vec2;
 
-/// A side of a line, as seen along it with y up.
+/// A side of a line, looking along it with y up.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
     Left,
@@ -28,7 +28,7 @@ impl Side {
     }
 }
 
-/// A box whose sides follow the axes.
+/// An axis-aligned rectangle.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Rect {
     pub min: Vec2,
@@ -55,12 +55,12 @@ impl Rect {
         Self { min: self.min - by, max: self.max + by }
     }
 
-    /// How far inside a point is. It is negative outside.
+    /// The signed distance from `point` to the nearest side: positive inside, negative outside.
     pub fn margin(self, point: Vec2) -> f32 {
         (point - self.min).min(self.max - point).min_element()
     }
 
-    /// The direction out through the side that is nearest to `point`.
+    /// The outward normal of the side nearest to `point`.
     pub fn way_out(self, point: Vec2) -> Vec2 {
         let (room, sign) = ((point - self.min).min(self.max - point), (point - self.centre()).signum());
         if room.x < room.y { Vec2::X * sign } else { Vec2::Y * sign }
@@ -75,6 +75,7 @@ pub fn is_ring(line: &[Vec2]) -> bool {
     line.first() == line.last()
 }
 
+/// The line's segments, as pairs of points.
 pub fn pieces(line: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> + Clone {
     line.windows(2).map(|ends| (ends[0], ends[1]))
 }
@@ -97,14 +98,14 @@ pub fn distance_to_piece((from, to): (Vec2, Vec2), point: Vec2) -> f32 {
     point.distance(from + along * ((point - from).dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0))
 }
 
-/// The piece that is nearest to `point`, and how far it is.
+/// The index of the segment nearest to `point`, and the distance to it.
 pub fn nearest(line: &[Vec2], point: Vec2) -> (usize, f32) {
     let found =
         pieces(line).map(|piece| distance_to_piece(piece, point)).enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
     found.unwrap_or((0, line.first().map_or(f32::MAX, |only| only.distance(point))))
 }
 
-/// Positive if the line runs anticlockwise, with y up.
+/// The signed area of a ring: positive if it runs anticlockwise, with y up.
 pub fn area(outline: &[Vec2]) -> f32 {
     pieces(outline).map(|(from, to)| from.perp_dot(to)).sum::<f32>() / 2.0
 }
@@ -117,7 +118,7 @@ pub fn contains(outline: &[Vec2], point: Vec2) -> bool {
     pieces(outline).filter(crosses).count() % 2 == 1
 }
 
-/// Points at even distances of about `spacing`, with the same ends.
+/// Resamples a line at even distances of about `spacing`, keeping its ends.
 pub fn resampled(line: &[Vec2], spacing: f32) -> Vec<Vec2> {
     let along = distances(line);
     let total = along[along.len() - 1];
@@ -133,7 +134,7 @@ pub fn resampled(line: &[Vec2], spacing: f32) -> Vec<Vec2> {
     (0..steps).map(at).chain(line.last().copied()).collect()
 }
 
-/// The line without the points that stray less than `tolerance` from the rest (Douglas and Peucker).
+/// Drops points while staying within `tolerance` of the line (Douglas-Peucker).
 pub fn simplified(line: &[Vec2], tolerance: f32) -> Vec<Vec2> {
     let mut kept = vec![false; line.len()];
     let mut open = vec![(0, line.len() - 1)];
@@ -149,7 +150,8 @@ pub fn simplified(line: &[Vec2], tolerance: f32) -> Vec<Vec2> {
     line.iter().zip(kept).filter(|(_, kept)| *kept).map(|(point, _)| *point).collect()
 }
 
-/// Where the straight lines through two pieces meet, as a share of the way along each. Parallel ones give infinities.
+/// Where the infinite lines through two segments intersect, as a fraction of the way along each segment. Parallel
+/// segments give infinities.
 pub fn meeting((from, to): (Vec2, Vec2), (start, end): (Vec2, Vec2)) -> Vec2 {
     let (one, other, apart) = (to - from, end - start, start - from);
     Vec2::new(apart.perp_dot(other), apart.perp_dot(one)) / one.perp_dot(other)
@@ -163,7 +165,7 @@ pub fn cross(one: (Vec2, Vec2), other: (Vec2, Vec2)) -> bool {
 pub fn uncross(ring: &mut [Vec2]) {
     let headings = || pieces(ring).map(|(from, to)| to - from).filter(|heading| *heading != Vec2::ZERO);
     let turning: f32 = headings().zip(headings().cycle().skip(1)).map(|(one, next)| one.angle_to(next)).sum();
-    // A ring that turns round exactly once is nearly always simple, and the search is slow.
+    // A ring that turns through exactly 360° almost never crosses itself, so skip the slow search.
     if (turning.abs() - TAU).abs() < 1.0 {
         return;
     }
@@ -176,7 +178,7 @@ pub fn uncross(ring: &mut [Vec2]) {
     }
 }
 
-/// Whether an open line is meant to leave `area` at both ends, and not to close on itself.
+/// Whether an open line seems meant to leave `area` at both ends, rather than to close on itself.
 pub fn runs_off(line: &[Vec2], area: Rect) -> bool {
     let [first, last] = ends(line);
     first != last && area.margin(first).max(area.margin(last)) < 0.5 * first.distance(last)
@@ -193,12 +195,12 @@ pub fn closed_outside(line: &[Vec2], within: Rect, side: Side) -> Vec<Vec2> {
     line.iter().copied().chain([end]).chain(around).chain([start, line[0]]).collect()
 }
 
-/// The area of the part of an outline that is `within` a box.
+/// The area of the part of `outline` that lies inside the rectangle `within`.
 pub fn area_within(outline: &[Vec2], within: Rect) -> f32 {
     area(&outline.iter().map(|point| point.clamp(within.min, within.max)).collect::<Vec<_>>()).abs()
 }
 
-/// The side of a line across `within` that has less of it.
+/// For a line that crosses the rectangle `within`, the side with the smaller area.
 pub fn smaller_side(line: &[Vec2], within: Rect) -> Side {
     let left = area_within(&closed_outside(line, within, Side::Left), within);
     Side::of(within.size().element_product() / 2.0 - left)

@@ -1,4 +1,4 @@
-//! Tells what was drawn from the paper and the light that it was photographed in.
+//! Separates the ink in a photo or scan from the paper and the lighting.
 
 use glam::{Mat3, Vec2, Vec3};
 
@@ -7,19 +7,18 @@ use super::picture::{Picture, SIDE};
 use super::{Plane, Role};
 use crate::value::color::Srgb;
 
-/// Dark shapes wider than twice this, in sheet units, are taken for shadows.
+/// Dark shapes wider than twice this, in sheet units, are treated as shadows.
 pub const WIDEST_PEN: f32 = SIDE as f32 / 45.0;
-/// The faintest ink that can continue a line, as a share of the faintest that can start one.
+/// Hysteresis: the threshold for ink to continue a line, as a fraction of the threshold to start one.
 const FAINTEST: f32 = 0.6;
-/// Ink with less colour than this, for its darkness, is pencil.
+/// Ink with less saturation than this, relative to its darkness, is pencil.
 const LEAST_SATURATION: f32 = 0.3;
 
-/// A texture has a blot of ink in fewer pixels than this. A densely lettered map has one in about 400.
+/// A picture with fewer pixels than this for each blot of ink is a texture. A densely lettered map has about 400.
 const PIXELS_PER_BLOT: usize = 160;
-pub const TOO_MANY_LINES: &str =
-    "it holds too many lines to be a drawing; lower `sensitivity`, or for painted heights set `mode` to \"brightness\"";
+pub const TOO_MANY_LINES: &str = "the picture has too many lines to be a drawing; lower `sensitivity`, or for painted heights set `mode` to \"brightness\"";
 
-/// The colour that stands for each role.
+/// The ink colour for each role.
 pub type Legend = Vec<(Role, Srgb)>;
 
 /// Whether the lines are light on a dark board. Such a picture is read as its negative.
@@ -28,43 +27,45 @@ pub fn is_chalk(brightest: &Plane) -> bool {
     board < 0.3 && brightest.quantile(0.995) > 2.0 * board + 0.1
 }
 
-/// How much of each channel's light the ink takes, from 0 to 1.
+/// The fraction of each channel's light that the ink absorbs, from 0 to 1.
 fn absorbed<const N: usize>(colors: [Plane; N], zoom: f32) -> [Plane; N] {
     let colors = colors.map(|plane| plane.blurred(1));
     let brightest = colors[0].like(|at| colors.iter().map(|plane| plane.values[at]).fold(0.0, f32::max));
     let colors =
         if is_chalk(&brightest) { colors.map(|plane| plane.like(|at| 1.0 - plane.values[at])) } else { colors };
     let brightest = colors[0].like(|at| colors.iter().map(|plane| plane.values[at]).fold(0.0, f32::max));
-    // Closing wipes out the pen but keeps the edge of a shadow where it is.
+    // A morphological closing removes the pen strokes, but leaves the edge of a shadow in place.
     let widest = (WIDEST_PEN * zoom) as usize;
     let light = brightest.greatest_within(widest).least_within(widest).blurred(2);
     colors.map(|plane| {
-        // A wide black area has no light for ink to take, so only its edge is a line.
+        // Inside a wide black area there is no light to absorb, so only the area's edge reads as a line.
         let share = plane.like(|at| 1.0 - (light.values[at] - plane.values[at]) / light.values[at].max(0.1));
         let paper = share.quantile(0.7).max(0.05);
         share.like(|at| (1.0 - share.values[at] / paper).clamp(0.0, 1.0))
     })
 }
 
-/// The direction of a colour from grey, and how far it is.
+/// A colour's offset from grey: its direction is the hue, and its length the chroma.
 fn hue([red, green, blue]: [f32; 3]) -> Vec2 {
     Vec2::new(red - (green + blue) / 2.0, (green - blue) * 0.866)
 }
 
-/// The role of ink that takes `taken` of the light. Pencil means whatever is grey in the legend, or else ridges.
-pub fn role_of(taken: [f32; 3], legend: &Legend) -> Role {
-    let is_grey = |taken: [f32; 3]| hue(taken).length() < LEAST_SATURATION * taken.into_iter().fold(1e-3, f32::max);
+/// The role of ink that absorbs `absorption` of each channel. Pencil gets the legend's grey role, or else ridge.
+pub fn role_of(absorption: [f32; 3], legend: &Legend) -> Role {
+    let is_grey = |absorption: [f32; 3]| {
+        hue(absorption).length() < LEAST_SATURATION * absorption.into_iter().fold(1e-3, f32::max)
+    };
     let alike = legend
         .iter()
         .map(|(role, color)| (*role, color.map(|channel| 1.0 - f32::from(channel) / 255.0)))
-        .filter(|(_, known)| is_grey(*known) == is_grey(taken));
-    let likeness = |known: [f32; 3]| hue(known).normalize_or_zero().dot(hue(taken));
+        .filter(|(_, known)| is_grey(*known) == is_grey(absorption));
+    let likeness = |known: [f32; 3]| hue(known).normalize_or_zero().dot(hue(absorption));
     alike.max_by(|a, b| likeness(a.1).total_cmp(&likeness(b.1))).map_or(Role::Ridge, |(role, _)| role)
 }
 
-/// The pixels that are drawn on, given how much light the ink takes at each.
+/// The mask of inked pixels, given the ink's absorption at each.
 fn drawn(strength: &Plane, sensitivity: f32) -> Mask {
-    // A line is as wide as where it is half as dark as at its middle, however hard the pen was pressed.
+    // A line's width is measured at half its peak darkness, so it does not depend on how hard the pen was pressed.
     let (darkest, grain) = (strength.greatest_within(4), strength.quantile(0.55));
     let least = (0.07 + 3.0 * grain.min(0.05)) * 4f32.powf(0.5 - sensitivity);
     // A fine line is kept where it meets a bolder one, as long as it is darker than the paper on both its sides.
@@ -87,7 +88,7 @@ fn drawn(strength: &Plane, sensitivity: f32) -> Mask {
     drawn
 }
 
-/// The pixels that are drawn on in any colour. Working in grey ignores the colour of the light and a camera's colour noise.
+/// The mask of pixels inked in any colour. Working in grey ignores the light's colour and a camera's colour noise.
 pub fn any_color(picture: &Picture, sensitivity: f32) -> Result<Mask, String> {
     let [red, green, blue, opacity] = &picture.planes;
     let grey =
@@ -100,24 +101,26 @@ pub fn any_color(picture: &Picture, sensitivity: f32) -> Result<Mask, String> {
 
 /// The role of each pixel that is drawn on.
 pub fn roles(picture: &Picture, legend: &Legend, sensitivity: f32) -> Plane<Option<Role>> {
-    let taken = absorbed(picture.on_white(), picture.zoom());
-    let strength = taken[0].like(|at| taken.iter().map(|plane| plane.values[at]).fold(0.0, f32::max));
-    // JPEG smears colour, and the pale edge of a line has little, so it is averaged by the ink around.
-    let tints = taken.map(|plane| plane.like(|at| plane.values[at] * strength.values[at]).blurred(2));
+    let absorption = absorbed(picture.on_white(), picture.zoom());
+    let strength = absorption[0].like(|at| absorption.iter().map(|plane| plane.values[at]).fold(0.0, f32::max));
+    // JPEG smears colour, and a line's pale edge has little of it, so colour is blurred with the ink's strength as
+    // weight.
+    let tints = absorption.map(|plane| plane.like(|at| plane.values[at] * strength.values[at]).blurred(2));
     let drawn = drawn(&strength, sensitivity);
     drawn.like(|at| drawn.values[at].then(|| role_of(tints.each_ref().map(|tint| tint.values[at]), legend)))
 }
 
-/// The light on a sheet of paper that is shaded in places: the bowl-shaped surface that its brightest parts lie on.
-/// Also gives the share of the sheet that is bare.
-fn lamplight(grey: &Plane) -> (Plane, f32) {
+/// Estimates the lighting on a partly shaded sheet, by fitting a quadratic surface to its brightest parts. Also returns
+/// the fraction of the sheet that is bare paper.
+fn fit_lighting(grey: &Plane) -> (Plane, f32) {
     let (smooth, size) = (grey.blurred(3), Vec2::new(grey.width as f32, grey.height() as f32));
     let place = |index: usize| Vec2::new((index % 40) as f32 + 0.5, (index / 40) as f32 + 0.5) / 20.0 - 1.0;
     let samples: Vec<_> = (0..1600).map(|index| (place(index), smooth.at((place(index) + 1.0) / 2.0 * size))).collect();
     let terms = |p: Vec2| [Vec3::new(1.0, p.x, p.y), Vec3::new(p.x * p.x - 0.33, p.x * p.y, p.y * p.y - 0.33)];
     let light = |fit: &[Vec3; 2], p: Vec2| terms(p)[0].dot(fit[0]) + terms(p)[1].dot(fit[1]);
     let mut fit = [Vec3::ZERO; 2];
-    // The two halves of the fit take turns at least squares, in which what is darker than the fit hardly counts.
+    // Least squares, alternating between the linear and the quadratic terms. Samples darker than the fit get almost no
+    // weight.
     for round in 0..80 {
         let (mut normal, mut sum) = (Mat3::IDENTITY * 1e-3, Vec3::ZERO);
         for &(p, value) in &samples {
@@ -135,22 +138,23 @@ fn lamplight(grey: &Plane) -> (Plane, f32) {
     )
 }
 
-/// The greys from 0 to 1, as smooth as the file allows them to have been. On `paper`, the light is evened out.
+/// The greys from 0 to 1, smoothed as far as the file's precision allows. On `paper`, uneven lighting is removed.
 pub fn greys(picture: &Picture, paper: Option<bool>) -> Plane {
     let [red, green, blue, opacity] = &picture.planes;
     let mut grey = red.like(|at| (red.values[at] + green.values[at] + blue.values[at]) / 3.0);
-    let mut doubt = picture.coarseness;
+    let mut tolerance = picture.coarseness;
     if paper != Some(false) && opacity.quantile(0.01) > 0.99 {
-        let (light, bare) = lamplight(&grey);
+        let (light, bare) = fit_lighting(&grey);
         let evened = grey.like(|at| (grey.values[at] / light.values[at].max(0.05)).min(1.0));
         // A painted slope fits such a surface too, but has no grain and nothing drawn on it.
         let smooth = grey.blurred(2);
         let grain = grey.like(|at| (grey.values[at] - smooth.values[at]).abs()).quantile(0.5);
         if paper.unwrap_or(bare > 0.3 && evened.quantile(0.02) < 0.8 && grain > 0.001) {
-            (grey, doubt) = (evened, doubt + 4.0 * grain);
+            (grey, tolerance) = (evened, tolerance + 4.0 * grain);
         }
     }
-    // Blurring within the bounds of that doubt takes out terraces and blocks, and leaves real edges.
+    // Blur, but keep each value within `tolerance` of the original. That removes banding and JPEG blocks, and leaves
+    // real edges sharp.
     let mut smooth = grey.clone();
     let radii = [24.0, 24.0, 12.0, 12.0, 6.0, 3.0].map(|radius| radius * picture.zoom());
     for radius in radii.into_iter().chain([(1.0 / picture.density).min(24.0)]) {
@@ -158,7 +162,8 @@ pub fn greys(picture: &Picture, paper: Option<bool>) -> Plane {
         let (sum, weight) =
             (smooth.like(|at| smooth.values[at] * opacity.values[at]).blurred(radius), opacity.blurred(radius));
         smooth = grey.like(|at| {
-            (sum.values[at] / weight.values[at].max(1e-4)).clamp(grey.values[at] - doubt, grey.values[at] + doubt)
+            (sum.values[at] / weight.values[at].max(1e-4))
+                .clamp(grey.values[at] - tolerance, grey.values[at] + tolerance)
         });
     }
     smooth

@@ -1,4 +1,4 @@
-//! Binary pictures: their connected parts, distances and boundaries.
+//! Binary images: morphology, connected components, distances and boundaries.
 
 use std::collections::BTreeMap;
 
@@ -35,7 +35,7 @@ impl Mask {
         self.like(|at| !self.values[at])
     }
 
-    /// The four pixels beside one, and with `diagonal` also the four at its corners.
+    /// The indices of a pixel's four neighbours, or of all eight with `diagonal`.
     pub fn neighbours(&self, at: usize, diagonal: bool) -> impl Iterator<Item = usize> + use<> {
         const STEPS: [(isize, isize); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
         let (width, count, x) = (self.width, self.values.len(), at % self.width);
@@ -62,8 +62,8 @@ impl Mask {
         components
     }
 
-    /// For each pixel, the way to the nearest that is set (Danielsson 1980). It is very long if none is.
-    pub fn ways_to_nearest(&self) -> Plane<Vec2> {
+    /// For each pixel, the offset to the nearest set pixel (Danielsson 1980). The offsets are huge if no pixel is set.
+    pub fn offsets_to_nearest(&self) -> Plane<Vec2> {
         let mut ways = self.like(|at| if self.values[at] { Vec2::ZERO } else { Vec2::splat(1e6) });
         let (width, height) = (self.width as isize, self.height() as isize);
         for sign in [1, -1] {

@@ -1,5 +1,5 @@
-//! What users draw: curves, brush strokes, springs and vents, and sketches read from pictures. All of it is on the host,
-//! and in metres east and north of the world's centre unless it says otherwise.
+//! What users draw: curves, brush strokes, springs and vents, and sketches read from pictures. This code runs on the
+//! CPU. Positions are metres east and north of the world's centre, unless stated otherwise.
 
 mod bins;
 mod contours;
@@ -32,7 +32,7 @@ pub use source::Source;
 use crate::value::entries::{Entries, FARTHEST_M, each, name_of};
 pub use crate::value::{Stroke, Strokes, Tool};
 
-/// A length rounded to about a 50,000th of `span`, which no pointer can place more finely.
+/// Rounds a length to about `span` / 50,000, which is finer than a mouse can place it.
 pub fn tidy(metres: f32, span: f32) -> f64 {
     let scale = 10f64.powf(-(f64::from(span) / 5e4).log10().floor());
     (f64::from(metres) * scale).round() / scale

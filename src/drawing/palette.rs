@@ -8,7 +8,7 @@ const STOPS: usize = 12;
 const SIDE: u32 = 160;
 
 impl Gradient {
-    /// Its colours from dark to light, each taking as much of the gradient as it does of the photo.
+    /// The photo's colours from dark to light. Each takes up the same fraction of the gradient as of the photo.
     pub fn of_photo(bytes: &[u8]) -> Result<Self, String> {
         if image::guess_format(bytes).is_err() {
             return Err("a photo must be a PNG or a JPEG".to_owned());

@@ -1,7 +1,8 @@
 //! Finds the sheet of paper in a photo.
 //!
-//! Thresholds of a few measures of whiteness each propose a quadrilateral. One is accepted if every side that shows is
-//! a straight edge with no more paper beyond it. A drawn frame or shape has paper beyond it, or an inked outline.
+//! Several measures of whiteness are thresholded, and each result proposes a quadrilateral. A proposal is accepted if
+//! every visible side is a straight edge with no more paper beyond it. That rejects a drawn frame or shape, which has
+//! paper beyond it or an inked outline.
 
 use glam::{Vec2, Vec3};
 
@@ -10,27 +11,27 @@ use super::geometry::{self, Rect};
 use super::picture::{self, Corners, Scan, WHOLE};
 use super::plane::quantile;
 
-/// The search is made with this many pixels along the longer side. Lengths here are in those.
+/// The photo is resampled to this many pixels along its longer side. Lengths in this file are in those pixels.
 const SIDE: usize = 320;
 const THRESHOLDS: usize = 10;
-/// The least share of the picture that a sheet covers. One that misses the centre must cover twice this.
+/// The smallest fraction of the picture that a sheet covers. A sheet that misses the centre must cover twice this.
 const LEAST_AREA: f32 = 0.1;
-/// The places along each side at which it is examined.
-const STATIONS: usize = 32;
+/// How many points are examined along each side.
+const PROBES: usize = 32;
 /// How far from a proposed side its edge is looked for, and how far paper may curl from a straight line.
 const SEARCH: i32 = 10;
 const CURL: f32 = 1.6;
 /// How much darker or more coloured than the paper the table must be.
 const LEAST_CONTRAST: f32 = 0.1;
-/// The least fall in some channel at the edge itself. A table's grain and a fading light have less.
+/// The smallest drop in some channel at the edge itself. A table's grain or fading light drops less.
 const LEAST_STEP: f32 = 0.06;
 
 /// From one corner to the next, clockwise in the picture, so that `perp` points into the sheet.
 type Edge = (Vec2, Vec2);
 
-/// How the ground beyond an edge differs from the paper.
+/// How the surface beyond an edge differs from the paper.
 struct Beyond {
-    /// It cannot be more of the paper, in shadow or painted.
+    /// The surface cannot be more of the paper, whether shadowed or painted.
     is_table: bool,
     /// A dark line runs along the edge.
     is_outlined: bool,
@@ -46,8 +47,8 @@ fn greyness(color: Vec3) -> f32 {
     (color.min_element() + 0.1) / (color.max_element() + 0.1)
 }
 
-fn stations((from, to): Edge) -> impl Iterator<Item = Vec2> + Clone {
-    (0..STATIONS).map(move |index| from.lerp(to, 0.06 + 0.88 * index as f32 / (STATIONS - 1) as f32))
+fn probes((from, to): Edge) -> impl Iterator<Item = Vec2> + Clone {
+    (0..PROBES).map(move |index| from.lerp(to, 0.06 + 0.88 * index as f32 / (PROBES - 1) as f32))
 }
 
 fn inward((from, to): Edge) -> Vec2 {
@@ -78,9 +79,9 @@ fn convex_hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
 }
 
 impl Photo {
-    /// Whether an edge is only where the picture ends.
+    /// Whether an edge is just the border of the picture.
     fn is_border(&self, edge: Edge) -> bool {
-        stations(edge).filter(|station| self.area.margin(*station) < 2.5).count() > STATIONS * 2 / 3
+        probes(edge).filter(|probe| self.area.margin(*probe) < 2.5).count() > PROBES * 2 / 3
     }
 
     /// A small quadrilateral round the largest part of the picture in which `measure` is above `threshold`.
@@ -108,15 +109,15 @@ impl Photo {
         (hull.len() == 4).then(|| [0, 1, 2, 3].map(|index| (hull[index], hull[(index + 1) % 4])))
     }
 
-    /// The straight step in `measure` near an edge, moved just onto the paper.
+    /// Fits a straight line to the step in `measure` near `edge`, and moves it slightly onto the paper.
     fn snap(&self, edge: Edge, measure: &Plane) -> Option<Edge> {
         let way = inward(edge);
-        let steepest = |station: Vec2| {
+        let steepest = |probe: Vec2| {
             let step = |place: Vec2| measure.at(place + 1.5 * way - 0.5) - measure.at(place - 1.5 * way - 0.5);
-            let places = (-2 * SEARCH..=2 * SEARCH).map(|half| station + way * half as f32 / 2.0);
+            let places = (-2 * SEARCH..=2 * SEARCH).map(|half| probe + way * half as f32 / 2.0);
             places.map(|place| (step(place), place)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, place)| place)
         };
-        let found: Vec<_> = stations(edge).filter(|at| self.area.margin(*at) > 1.0).filter_map(steepest).collect();
+        let found: Vec<_> = probes(edge).filter(|at| self.area.margin(*at) > 1.0).filter_map(steepest).collect();
         let misses = |line: Edge| {
             found.iter().map(move |place| (place - line.0).dot(inward(line))).filter(|miss| miss.abs() < CURL)
         };
@@ -127,20 +128,19 @@ impl Photo {
         (misses(line).count() * 10 >= found.len() * 6).then_some((line.0 + inset, line.1 + inset))
     }
 
-    /// Nothing if there is paper beyond the edge too.
+    /// Describes the surface beyond an edge. Returns `None` if that is paper too.
     fn beyond(&self, edge: Edge) -> Option<Beyond> {
         let way = inward(edge);
         // Averaged along the edge, so that a pale table with dark specks is darker everywhere.
-        let color = |station: Vec2, depth: i32| {
-            let place = station + way * depth as f32;
+        let color = |probe: Vec2, depth: i32| {
+            let place = probe + way * depth as f32;
             (-3..=3).map(|along| self.colors.under(place + way.perp() * 1.5 * along as f32)).sum::<Vec3>() / 7.0
         };
-        let paper = |station: Vec2| (1..6).map(|depth| color(station, depth)).fold(Vec3::splat(0.02), Vec3::max);
-        let shade =
-            |station: Vec2, depth: i32| 1.0 - color(station, depth).min_element() / paper(station).min_element();
-        let tint = |station: Vec2, depth: i32| greyness(paper(station)) - greyness(color(station, depth));
-        let seen = |depth: i32| stations(edge).filter(move |at| self.area.margin(at + way * depth as f32) > 0.0);
-        let depths: Vec<_> = (-40..-2).filter(|depth| seen(*depth).count() > STATIONS / 4).collect();
+        let paper = |probe: Vec2| (1..6).map(|depth| color(probe, depth)).fold(Vec3::splat(0.02), Vec3::max);
+        let shade = |probe: Vec2, depth: i32| 1.0 - color(probe, depth).min_element() / paper(probe).min_element();
+        let tint = |probe: Vec2, depth: i32| greyness(paper(probe)) - greyness(color(probe, depth));
+        let seen = |depth: i32| probes(edge).filter(move |at| self.area.margin(at + way * depth as f32) > 0.0);
+        let depths: Vec<_> = (-40..-2).filter(|depth| seen(*depth).count() > PROBES / 4).collect();
         let contrast = |depth: i32| quantile(seen(depth).map(|at| shade(at, depth).max(tint(at, depth))), 0.6);
         let step = |at: Vec2| (paper(at) - color(at, -3).min(color(at, -4))).max_element();
         let is_step = quantile(seen(-3).map(step), 0.2) > Some(LEAST_STEP);
@@ -153,14 +153,14 @@ impl Photo {
         let (dark, colored) = (median(&shade)?, median(&tint)?);
         let grain = median(&|at, depth| (shade(at, depth) - shade(at, depth - 1)).abs())? / (1.0 - dark).max(0.1);
         let darkest = |at: Vec2| (-5..2).map(|depth| color(at, depth).element_sum()).fold(3.0, f32::min);
-        let line = quantile(stations(edge).map(darkest), 0.7)?;
+        let line = quantile(probes(edge).map(darkest), 0.7)?;
         Some(Beyond {
             is_table: dark > 0.75 || grain > 0.02 || (colored > 0.15 && grain > 0.001),
             is_outlined: line < 0.6 * median(&|at, depth| color(at, depth).element_sum())? - 0.05,
         })
     }
 
-    /// The corners of a proposed sheet if it is one, and how many of its sides show.
+    /// If the proposal is a sheet, returns its corners and how many of its sides are visible.
     fn accept(&self, proposed: [Edge; 4], measure: &Plane) -> Option<(Corners, usize)> {
         let (mut edges, mut shown) = (proposed, Vec::new());
         for edge in edges.iter_mut().filter(|edge| !self.is_border(**edge)) {
@@ -190,8 +190,8 @@ fn outline(corners: Corners) -> [Vec2; 5] {
     [0, 1, 2, 3, 0].map(|index| corners[index])
 }
 
-/// The corners of the sheet, if the picture shows one lying on something else. With `needs_color`, a picture in pure
-/// greys has none: it is painted, and a bright rectangle in it is high ground.
+/// The corners of the sheet, if the picture shows one lying on something else. With `needs_color`, a pure greyscale
+/// picture has no sheet: it is a painted heightmap, where a bright rectangle is high ground.
 pub fn find(scan: &Scan, needs_color: bool) -> Option<Corners> {
     let [red, green, blue] = scan.straightened(WHOLE, SIDE).ok()?.on_white();
     let colors = red.like(|at| Vec3::new(red.values[at], green.values[at], blue.values[at]));
@@ -200,7 +200,8 @@ pub fn find(scan: &Scan, needs_color: bool) -> Option<Corners> {
     if needs_color && grey.quantile(0.25) > 0.99 {
         return None;
     }
-    // The first wipes out the drawing, the second darkens a pale but speckled table, and the third ignores shadows.
+    // The first measure removes the drawing, the second darkens a pale but speckled table, and the third ignores
+    // shadows.
     let measures =
         [white.blurred(1).greatest_within(2).least_within(2), white.least_within(1).blurred(1), grey.blurred(1)];
     let photo = Photo { area: Rect::around([Vec2::ZERO, colors.size()]), colors };
@@ -213,6 +214,6 @@ pub fn find(scan: &Scan, needs_color: bool) -> Option<Corners> {
         }
     }
     // The edge of the table itself may show too, and a shadow may cut a smaller sheet out of the real one.
-    let merit = |(corners, shown): &(Corners, usize)| geometry::area(&outline(*corners)) * (1 + shown).pow(2) as f32;
-    sheets.into_iter().max_by(|a, b| merit(a).total_cmp(&merit(b))).map(|(corners, _)| corners)
+    let score = |(corners, shown): &(Corners, usize)| geometry::area(&outline(*corners)) * (1 + shown).pow(2) as f32;
+    sheets.into_iter().max_by(|a, b| score(a).total_cmp(&score(b))).map(|(corners, _)| corners)
 }

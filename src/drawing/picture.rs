@@ -1,4 +1,4 @@
-//! A picture as it is worked on: upright, straightened, and resampled.
+//! Decodes a picture, turns it upright, corrects its perspective and resamples it.
 
 use std::io::Cursor;
 
@@ -7,18 +7,18 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::{Plane, svg};
 
-/// A sheet's longer side in sheet units, and the fewest pixels along it that a picture is read at.
+/// The length of a sheet's longer side in *sheet units*. A picture is read with at least this many pixels on that side.
 pub const SIDE: usize = 900;
 const MAX_DECODED_BYTES: u64 = 1 << 30;
-/// The most samples, each way, that are averaged into one pixel.
+/// The most samples on each axis that are averaged into one pixel.
 const MAX_TAPS: f32 = 10.0;
 
-/// Top left, top right, bottom right and bottom left, as shares of the file's width and height.
+/// Top left, top right, bottom right and bottom left, as fractions of the file's width and height.
 pub type Corners = [Vec2; 4];
 pub const CORNER_NAMES: [&str; 4] = ["top_left", "top_right", "bottom_right", "bottom_left"];
 pub const WHOLE: Corners = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
 
-/// A picture file's own pixels.
+/// A decoded picture file, at its own resolution.
 pub struct Scan {
     image: DynamicImage,
     coarseness: f32,
@@ -27,9 +27,9 @@ pub struct Scan {
 pub struct Picture {
     /// Red, green and blue as stored, and opacity, from 0 to 1.
     pub planes: [Plane; 4],
-    /// How far a stored value may be from the one that was meant.
+    /// The largest error that quantisation or compression may have left in a value.
     pub coarseness: f32,
-    /// The file's own pixels to one of these.
+    /// How many of the file's pixels span one pixel of this picture.
     pub density: f32,
 }
 
@@ -51,7 +51,7 @@ pub fn project(projection: Mat3, point: Vec2) -> Vec2 {
     Vec2::new(x, y) / z
 }
 
-/// The size, in the file's own units, of what lies between the corners.
+/// The size of the area between the corners, in the file's own units.
 pub fn straightened_size(corners: Corners, file: Vec2) -> Vec2 {
     let [a, b, c, d] = corners.map(|corner| corner * file);
     Vec2::new(a.distance(b) + d.distance(c), a.distance(d) + b.distance(c)) / 2.0
@@ -107,7 +107,7 @@ impl Scan {
         }
     }
 
-    /// What lies between the corners, with `side` pixels along its longer side.
+    /// The area between the corners, rectified, with `side` pixels along its longer side.
     pub fn straightened(&self, corners: Corners, side: usize) -> Result<Picture, String> {
         let (projection, file, pixel) = (projection(corners)?, self.size(), self.pixels());
         let density = straightened_size(corners, file).max_element() / side as f32;
@@ -144,7 +144,7 @@ impl Scan {
 }
 
 impl Picture {
-    /// Pixels to one sheet unit.
+    /// Pixels per sheet unit.
     pub fn zoom(&self) -> f32 {
         self.size().max_element() / SIDE as f32
     }
@@ -154,7 +154,7 @@ impl Picture {
         self.planes[0].size()
     }
 
-    /// Red, green and blue, laid on white.
+    /// Red, green and blue, composited over white.
     pub fn on_white(&self) -> [Plane; 3] {
         let opacity = &self.planes[3].values;
         [0, 1, 2]

@@ -28,7 +28,7 @@ impl<T: Copy + Default + Send + Sync> Plane<T> {
         Vec2::new(self.width as f32, self.height() as f32)
     }
 
-    /// The same size, with a new value for each index.
+    /// A plane of the same size, with `value(index)` at each index.
     pub fn like<U: Copy + Default + Send + Sync>(&self, value: impl Fn(usize) -> U + Sync) -> Plane<U> {
         Plane::from_fn(self.width, self.height(), |x, y| value(y * self.width + x))
     }
@@ -49,7 +49,7 @@ impl<T: Copy + Default + Send + Sync> Plane<T> {
 }
 
 impl Plane {
-    /// The bilinear value at a column and row, which are held to the plane.
+    /// The bilinear value at a column and row, which are clamped to the plane.
     pub fn at(&self, place: Vec2) -> f32 {
         let place = place.max(Vec2::ZERO).min(self.size() - 1.0);
         let (x, y, share) = (place.x as usize, place.y as usize, place.fract());
@@ -90,13 +90,13 @@ impl Plane {
         self.filtered(|row| running(row, radius, f32::min))
     }
 
-    /// The value that `share` of the pixels lie below.
+    /// The value that the fraction `share` of the pixels lie below, estimated from every seventh pixel.
     pub fn quantile(&self, share: f32) -> f32 {
         quantile(self.values.iter().copied().step_by(7), share).unwrap_or_default()
     }
 }
 
-/// The greatest or least value within `radius` of each, in a time that does not grow with the radius (van Herk 1992).
+/// A sliding maximum or minimum over `radius` each way. Its cost does not grow with the radius (van Herk 1992).
 pub fn running(row: &[f32], radius: usize, pick: impl Fn(f32, f32) -> f32) -> Vec<f32> {
     let mut forward = [&vec![row[0]; radius], row, &vec![row[row.len() - 1]; radius]].concat();
     let mut backward = forward.clone();
@@ -110,7 +110,7 @@ pub fn running(row: &[f32], radius: usize, pick: impl Fn(f32, f32) -> f32) -> Ve
     (0..row.len()).map(|x| pick(backward[x], forward[x + 2 * radius])).collect()
 }
 
-/// The value that `share` of the values lie below, if there are any.
+/// The value that the fraction `share` of the values lie below, or `None` if there are no values.
 pub fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> Option<f32> {
     let mut values: Vec<_> = values.into_iter().collect();
     let rank = (values.len().checked_sub(1)? as f32 * share) as usize;

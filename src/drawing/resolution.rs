@@ -11,9 +11,9 @@ const PEN_PIXELS: f32 = 1.6;
 const PITCH_PIXELS: f32 = 9.0;
 /// Enlarging a file by more than this separates no more lines.
 const MAX_ENLARGEMENT: f32 = 3.0;
-/// A camera's noise can pass for fine lines, so only those count that are this much darker than the faintest ink.
+/// A camera's noise can look like fine lines, so a line counts only if it is this much darker than the faintest ink.
 const CLEAR_OF_NOISE: f32 = 0.12;
-/// The rows, and the columns, that are measured.
+/// How many rows, and how many columns, are measured.
 const TRANSECTS: usize = 64;
 const MAX_TRANSECT_PIXELS: f32 = 16_384.0;
 
@@ -42,8 +42,8 @@ fn crossings(row: &[f32]) -> Vec<Crossing> {
     runs.map(crossing).filter(|crossing| crossing.darkness > least + CLEAR_OF_NOISE).collect()
 }
 
-/// The pixels along the sheet's longer side, from [`SIDE`] to `most`, at which thin lines still show and close
-/// lines stay apart.
+/// How many pixels the sheet's longer side needs for thin lines to show and close lines to stay apart. The result is
+/// from [`SIDE`] to `most`.
 pub fn needed_side(scan: &Scan, corners: Corners, most: usize) -> Result<usize, String> {
     let (projection, file, pixel) = (picture::projection(corners)?, scan.size(), scan.pixels());
     let size = picture::straightened_size(corners, file);

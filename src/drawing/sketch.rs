@@ -10,9 +10,11 @@ use super::lines::{Line, Lines};
 use super::map::InkMap;
 use super::picture::{self, Corners, SIDE, Scan, WHOLE};
 use super::{Correction, Curve, Plane, Role, paper, resolution, svg};
+use crate::formats::extremes;
 
-/// Tracing takes far longer than a solve, so the last few results are kept while other settings are tuned.
-const KEPT: usize = 4;
+/// How many results are cached. Tracing takes far longer than a solve, and need not be repeated while other settings
+/// are tuned.
+const CACHED_RESULTS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -38,20 +40,20 @@ impl Mode {
         }
     }
 
-    /// The error for a picture in which nothing is found.
-    fn blank(self) -> &'static str {
+    /// The error message for a picture in which nothing is found.
+    fn nothing_found(self) -> &'static str {
         match self {
             Self::Strokes => {
-                "no strokes were found: it was searched for pencil lines and for the legend's colours on lighter paper; raise `sensitivity`, or choose another `mode`"
+                "no strokes were found: the picture was searched for pencil lines and for the legend's colours on lighter paper; raise `sensitivity`, or choose another `mode`"
             }
             Self::Contours => {
-                "no outlines were found: it was searched for dark or coloured lines that close or run off the sheet; raise `sensitivity` or `gap`, or choose another `mode`"
+                "no outlines were found: the picture was searched for dark or coloured lines that close or run off the sheet; raise `sensitivity` or `gap`, or choose another `mode`"
             }
             Self::Brightness => {
-                "the picture is blank: it was read for painted greys, and is all of one grey or all transparent"
+                "the picture is blank: it was read as painted greys, but is all one grey or all transparent"
             }
             Self::Map => {
-                "no map was found: it was searched for a coast, peaks and rivers; raise `sensitivity` or `gap`, or choose another `mode`"
+                "no map was found: the picture was searched for a coast, peaks and rivers; raise `sensitivity` or `gap`, or choose another `mode`"
             }
         }
     }
@@ -61,18 +63,18 @@ impl Mode {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Reading {
     pub mode: Mode,
-    /// Those that are not given are found in the picture.
+    /// The sheet's corners. Any that is `None` is detected in the picture.
     pub corners: [Option<Vec2>; 4],
     pub legend: Legend,
-    /// The widest gap in a line, as a share of the sheet's longer side.
+    /// The widest gap in a line, as a fraction of the sheet's longer side.
     pub gap: f32,
     pub sensitivity: f32,
     pub paper: Option<bool>,
 }
 
 impl Reading {
-    /// The corners that are given, and for the rest those of the paper in `scan`, or else of the whole picture.
-    /// A vector drawing has no `scan`.
+    /// The sheet's corners. Any that the user did not give come from the paper found in `scan`, or else from the whole
+    /// picture. A vector drawing has no `scan`.
     pub fn corners_in(&self, scan: Option<&Scan>) -> Corners {
         let is_painted = |paper: Option<bool>| self.mode == Mode::Brightness && self.paper == paper;
         let searched = scan.filter(|_| self.corners.contains(&None) && !is_painted(Some(false)));
@@ -81,7 +83,7 @@ impl Reading {
     }
 }
 
-/// What a file holds, before any correction.
+/// What was read from a file, before any correction.
 enum Content {
     Lines(Lines),
     Map(InkMap),
@@ -113,7 +115,7 @@ pub struct Placement<'a> {
 }
 
 impl Placement<'_> {
-    /// From the units of a sheet of `size` to metres.
+    /// The transform from the units of a sheet of `size` to metres.
     pub fn of(&self, size: Vec2) -> Affine2 {
         let stretched = self.world / size;
         let pixel = match self.fit {
@@ -130,7 +132,7 @@ impl Placement<'_> {
     }
 }
 
-/// The most recent results of a slow function.
+/// A small cache of a slow function's most recent results.
 struct Recent<K, V>(Mutex<Vec<(K, Arc<V>)>>);
 
 impl<K: PartialEq, V> Recent<K, V> {
@@ -141,7 +143,7 @@ impl<K: PartialEq, V> Recent<K, V> {
         }
         let (value, mut kept) = (Arc::new(make()?), kept());
         kept.insert(0, (key, value.clone()));
-        kept.truncate(KEPT);
+        kept.truncate(CACHED_RESULTS);
         Ok(value)
     }
 }
@@ -160,10 +162,10 @@ impl Traced {
             let side = picture::straightened_size(corners, scan.size()).max_element() as usize;
             let picture = scan.straightened(corners, side.clamp(SIDE, mode.largest_side()))?;
             let (greys, opacity) = (ink::greys(&picture, reading.paper), picture.planes[3].clone());
-            let [least, most] = crate::formats::extremes(&opacity.values);
-            let [darkest, lightest] = crate::formats::extremes(&greys.values);
+            let [least, most] = extremes(&opacity.values);
+            let [darkest, lightest] = extremes(&greys.values);
             if most < 0.02 || (least > 0.98 && lightest - darkest < 0.002) {
-                return Err(mode.blank().to_owned());
+                return Err(mode.nothing_found().to_owned());
             }
             return Ok(Self { size: picture.size(), corners, content: Content::Greys(Arc::new([greys, opacity])) });
         }
@@ -195,7 +197,7 @@ impl Traced {
         lines.order_contours(&corrections);
         if lines.all.iter().all(|line| line.role.is_none()) {
             let advice = if corrections.is_empty() { "" } else { ", or remove some `corrections`" };
-            return Err(format!("{}{advice}", mode.blank()));
+            return Err(format!("{}{advice}", mode.nothing_found()));
         }
         Ok(Sheet { size, corners, lines: lines.all, greys: None })
     }

@@ -15,29 +15,29 @@ pub struct Source {
     /// One point, or the points of a line.
     pub(crate) points: Vec<[f64; 2]>,
     pub(crate) radius: Option<f64>,
-    /// Without it, a spring has a usual rate, and a vent is where eruptions break out.
+    /// Cubic metres a second. With `None`, a spring has a default rate, and a vent marks where eruptions break out.
     pub(crate) rate: Option<f64>,
 }
 
 impl Source {
-    /// A source at `place`, in metres east and north of the world's centre, that gives `rate` cubic
-    /// metres in each simulated second.
+    /// A source at `place`, in metres east and north of the world's centre, that emits `rate` cubic metres in each
+    /// simulated second.
     pub fn new(place: [f64; 2], rate: f64) -> Self {
         Self { points: vec![place], radius: None, rate: Some(rate) }
     }
 
-    /// Carries the source on in a straight line to `place`, as a fissure.
+    /// Extends the source in a straight line to `place`, as a fissure.
     pub fn line_to(mut self, place: [f64; 2]) -> Self {
         self.points.push(place);
         self
     }
 
-    /// Spreads the source over `metres` around it. Otherwise it is as wide as its rate needs.
+    /// Spreads the source over a radius of `metres`. By default the radius is chosen to suit the rate.
     pub fn radius(self, metres: f64) -> Self {
         Self { radius: Some(metres), ..self }
     }
 
-    /// What the editor calls a point of source `number` in the list `param`: "vent 2", or on a line "vent 2.1".
+    /// The editor's label for a point of source `number` in the list `param`: "vent 2", or "vent 2.1" on a line.
     #[cfg(feature = "editor")]
     pub(crate) fn point_name(&self, param: &str, number: usize, point: usize) -> String {
         let along = if self.points.len() > 1 { format!(".{}", point + 1) } else { String::new() };

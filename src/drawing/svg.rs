@@ -1,4 +1,4 @@
-//! SVG files: their paths as lines, or the whole as pixels.
+//! SVG files, read as polylines or rendered to pixels.
 
 use glam::Vec2;
 use image::DynamicImage;
@@ -16,7 +16,7 @@ pub fn parse(bytes: &[u8]) -> Result<Tree, String> {
     let unknown =
         |cause: &dyn std::fmt::Display| format!("this is not a PNG, JPEG, BMP, WebP or SVG that can be read: {cause}");
     let text = text::decode(bytes.to_vec()).ok_or_else(|| unknown(&"it is none of them"))?;
-    // A drawing must not lead to other files, which no cache key would cover.
+    // Do not load linked files, because the cache key would not cover them.
     let mut resolvers = usvg::Resolvers::default();
     resolvers.image_href.resolve_string = Box::new(|_, _, _| None);
     Tree::from_str(text.trim_start(), &usvg::Options::default(), &resolvers).map_err(|error| unknown(&error))
@@ -39,7 +39,8 @@ pub fn render(tree: &Tree, side: usize) -> Result<DynamicImage, String> {
     Ok(image::RgbaImage::from_raw(width, height, pixels.collect()).ok_or("this SVG has no size")?.into())
 }
 
-/// The colour and points of each path, as shares of the file's width and height. White ones are paper.
+/// The colour and points of each path, with points as fractions of the file's width and height. White paths count as
+/// paper, and are left out.
 pub fn paths(tree: &Tree) -> Vec<(Srgb, Vec<Vec2>)> {
     let (mut open, mut found) = (vec![tree.root()], Vec::new());
     while let Some(group) = open.pop() {

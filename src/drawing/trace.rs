@@ -1,5 +1,5 @@
-//! From drawn pixels to lines: thinned to their middles, cut at junctions, and joined again across
-//! junctions and gaps wherever one line goes on into another.
+//! Traces inked pixels into lines. The ink is thinned to a skeleton and cut at junctions. The pieces are then joined
+//! across junctions and gaps, wherever one continues into another.
 
 use glam::Vec2;
 use rustc_hash::FxHashMap;
@@ -10,7 +10,7 @@ use super::mask::Mask;
 
 /// Lengths are in a picture's pixels. A branch shorter than this is a bulge of the pen, or a speck.
 const SPUR: f32 = 12.0;
-/// How far back from an end its direction is taken.
+/// How many points back from an end its direction is measured.
 const HEADING: usize = 14;
 /// An end is compared with at most this many others, and keeps the best few as candidates.
 const MAX_COMPARED: usize = 2000;
@@ -29,7 +29,7 @@ impl Bitmap {
         [up, up + 1, at + 1, down + 1, down, down - 1, at - 1, up - 1]
     }
 
-    /// The neighbours on the line. A corner neighbour that a side neighbour leads to is not counted twice.
+    /// The set neighbours of a pixel. A diagonal neighbour is left out if a side neighbour already leads to it.
     fn links(&self, at: usize) -> Vec<usize> {
         let around = self.around(at);
         let is_link = |way: &usize| {
@@ -39,12 +39,12 @@ impl Bitmap {
         (0..8).filter(is_link).map(|way| around[way]).collect()
     }
 
-    /// Peels pixels from alternate sides until lines are one wide (Guo and Hall 1989).
+    /// Peels pixels from alternate sides until lines are one pixel wide (Guo and Hall 1989).
     fn thin(&mut self) {
         let mut left: Vec<_> = (0..self.set.len()).filter(|at| self.set[*at]).collect();
         let mut idle = 0;
         for turn in [0, 4].into_iter().cycle() {
-            let goes = |at: &usize| {
+            let is_removable = |at: &usize| {
                 let around = self.around(*at);
                 let p = |way: usize| self.set[around[(way + turn) % 8]];
                 let count = |test: &dyn Fn(usize) -> bool| [0, 2, 4, 6].into_iter().filter(|way| test(*way)).count();
@@ -53,7 +53,7 @@ impl Bitmap {
                     && (2..=3).contains(&neighbours)
                     && !((p(4) || p(5) || !p(7)) && p(6))
             };
-            let (gone, kept): (Vec<_>, _) = left.into_iter().partition(goes);
+            let (gone, kept): (Vec<_>, _) = left.into_iter().partition(is_removable);
             gone.iter().for_each(|at| self.set[*at] = false);
             (left, idle) = (kept, if gone.is_empty() { idle + 1 } else { 0 });
             if idle == 2 {
@@ -102,27 +102,27 @@ fn thinned(drawn: &Mask) -> Bitmap {
     bitmap
 }
 
-/// The middles of what is drawn, one pixel wide.
+/// The centre lines of the ink, one pixel wide.
 pub fn skeleton(drawn: &Mask) -> Mask {
     let bitmap = thinned(drawn);
     Mask::from_fn(drawn.width, drawn.height(), |x, y| bitmap.set[(y + 1) * bitmap.width + x + 1])
 }
 
-/// The lines along what is drawn, cut at junctions.
+/// The ink's centre lines as polylines, cut at junctions.
 pub fn pieces(drawn: &Mask) -> Vec<Vec<Vec2>> {
     thinned(drawn).chains().into_iter().filter(|chain| geometry::length(chain) >= SPUR).collect()
 }
 
-/// An end of a line, and the way that it points.
+/// The first or `last` end of a line, and the direction that it points in.
 pub fn end(line: &[Vec2], last: bool) -> (Vec2, Vec2) {
     let from_end =
         |count: usize| line[if last { line.len() - 1 - count.min(line.len() - 1) } else { count.min(line.len() - 1) }];
-    // The very tip bends into a junction.
+    // Skip the last two points, which bend where the line enters a junction.
     (from_end(0), (from_end(2) - from_end(HEADING)).normalize_or_zero())
 }
 
-/// Joins ends up to `gap` apart, the straightest first. The lines' points must be about a pixel apart.
-/// Ends for which `is_final` holds are left alone.
+/// Joins ends up to `gap` apart, straightest first. The lines' points must be about a pixel apart. An end is left alone
+/// if `is_final` is true for it.
 pub fn joined(lines: Vec<Vec<Vec2>>, gap: f32, is_final: impl Fn(Vec2) -> bool) -> Vec<Vec<Vec2>> {
     let (rings, lines): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| geometry::is_ring(line));
     let ends: Vec<_> = lines.iter().flat_map(|line| [end(line, false), end(line, true)]).collect();
@@ -151,7 +151,7 @@ pub fn joined(lines: Vec<Vec<Vec2>>, gap: f32, is_final: impl Fn(Vec2) -> bool) 
             (partner[one], partner[other]) = (Some(other), Some(one));
         }
     }
-    rings.into_iter().chain(followed(&lines, &partner)).collect()
+    rings.into_iter().chain(concatenated(&lines, &partner)).collect()
 }
 
 /// Joins lines where exactly two ends are in one place, as in a drawing that was exported segment by segment.
@@ -166,11 +166,11 @@ pub fn chained(lines: &[Vec<Vec2>]) -> Vec<Vec<Vec2>> {
             (partner[one], partner[other]) = (Some(other), Some(one));
         }
     }
-    followed(lines, &partner)
+    concatenated(lines, &partner)
 }
 
-/// Whole lines, given the end that each end is joined to. Line `n` has the ends `2n` and `2n + 1`.
-fn followed(lines: &[Vec<Vec2>], partner: &[Option<usize>]) -> Vec<Vec<Vec2>> {
+/// Concatenates lines, given the `partner` that each end is joined to. Line `n` has the ends `2n` and `2n + 1`.
+fn concatenated(lines: &[Vec<Vec2>], partner: &[Option<usize>]) -> Vec<Vec<Vec2>> {
     let (mut whole, mut used) = (Vec::new(), vec![false; lines.len()]);
     // Open lines are followed from a free end; whatever is left over is in rings.
     for start in (0..partner.len()).filter(|end| partner[*end].is_none()).chain(0..partner.len()) {
@@ -190,8 +190,8 @@ fn followed(lines: &[Vec<Vec2>], partner: &[Option<usize>]) -> Vec<Vec<Vec2>> {
     whole
 }
 
-/// The line without the steps of pixels and the tremor of a hand. It is smoothed over about three times `spacing`.
-pub fn steadied(line: &[Vec2], spacing: f32) -> Vec<Vec2> {
+/// Smooths out pixel stair-steps and hand tremor, over about three times `spacing`.
+pub fn smoothed(line: &[Vec2], spacing: f32) -> Vec<Vec2> {
     let (mut points, closed) = (geometry::resampled(line, spacing), geometry::is_ring(line));
     let last = points.len() - 1;
     for _ in 0..14 {

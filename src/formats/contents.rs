@@ -1,7 +1,7 @@
-//! How a sidecar recognises the raster that it was written for, also after that has been painted on.
+//! How a sidecar recognises the raster that it was written for, even after the raster has been painted on.
 //!
-//! A hash tells whether the file is unchanged. If it is not, a coarse grid of its samples, the probes, tells an edited
-//! file from other land that was saved under the same name.
+//! A hash shows whether the file is unchanged. If it has changed, a coarse grid of its samples (the *probes*)
+//! distinguishes an edited file from different terrain that was saved under the same name.
 
 use std::fmt::Write as _;
 use std::io;
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Rows;
 
 const PROBES_PER_SIDE: u32 = 12;
-/// Levels of 255 by which a probe may differ: from rounding alone, and after a light filter over the whole file.
+/// How far a probe may move, in levels out of 255: from rounding alone, and after a light filter over the whole file.
 const ROUNDING: f64 = 1.5;
 const LIGHT_EDIT: f64 = 4.0;
 /// Probes that correlate this well show the same shape.
@@ -28,9 +28,9 @@ pub struct Contents {
 /// How a raster that has changed compares with the one that its sidecar was written for.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Likeness {
-    /// Much of it is at the same heights.
+    /// Much of the raster is at the same heights as before.
     Edited,
-    /// It has the same shape at other levels. Either the land or the meaning of its numbers has changed.
+    /// The same shape at other levels. Either the terrain or the meaning of its numbers has changed.
     Rescaled,
     Unrelated,
 }
@@ -68,20 +68,21 @@ impl Contents {
         Self { hash: hash.to_string(), probes: digits }
     }
 
-    /// `probes` are a raster's heights as the sidecar would have them read, and `extremes` are the sidecar's.
+    /// Compares a raster with these contents. `probes` are its heights, decoded with the sidecar's range, and
+    /// `extremes` are the sidecar's `min` and `max`.
     pub fn likeness(&self, probes: impl Iterator<Item = f64>, extremes: [f32; 2]) -> Likeness {
         let before =
             (0..self.probes.len() / 2).map(|at| u8::from_str_radix(self.probes.get(2 * at..2 * at + 2)?, 16).ok());
         let pairs = before.zip(probes).filter_map(|(before, now)| Some([before?.into(), level(now, extremes)]));
         let pairs: Vec<[f64; 2]> = pairs.filter(|[_, now]| now.is_finite()).collect();
-        // Any two islands have the same sea floor, so the commonest level proves nothing.
+        // Ignore the most common level: any two islands share a sea floor, so it proves nothing.
         let count_at = |level: f64| pairs.iter().filter(|[before, _]| *before == level).count();
         let commonest = pairs.iter().map(|[before, _]| *before).max_by_key(|level| count_at(*level)).unwrap_or(0.0);
         let relief: Vec<_> = pairs.iter().filter(|[before, _]| (before - commonest).abs() > LIGHT_EDIT).collect();
-        let telling = if relief.is_empty() { pairs.iter().collect() } else { relief };
+        let informative = if relief.is_empty() { pairs.iter().collect() } else { relief };
         let is_kept = |within: f64, share: f64| {
-            telling.iter().filter(|[before, now]| (before - now).abs() <= within).count() as f64
-                > share * telling.len() as f64
+            informative.iter().filter(|[before, now]| (before - now).abs() <= within).count() as f64
+                > share * informative.len() as f64
         };
         match correlation(&pairs) > SAME_SHAPE {
             _ if is_kept(ROUNDING, 0.4) => Likeness::Edited,

@@ -1,4 +1,4 @@
-//! Heightmap, picture and mesh files: reading, writing and resampling them on the host.
+//! Heightmap, picture and mesh files: reading, writing and resampling them on the CPU.
 
 pub mod contents;
 pub mod frozen;
@@ -27,7 +27,7 @@ pub use spool::Spool;
 pub use crate::base::files::{check_folder_of, hash_of, make_folder_of, read_file, regular_file, unreadable};
 
 const MAX_SIDE: u32 = 32_769;
-/// A sample beyond this is no height but a mark for missing data, such as the lowest float.
+/// A sample beyond this is not a height but a no-data marker, such as the lowest float.
 const LARGEST_HEIGHT: f64 = 1e12;
 
 /// Samples in rows from north to south.
@@ -58,7 +58,7 @@ impl Rows for Raster {
     }
 }
 
-/// The planes of an image.
+/// An image's planes, as the trait objects that writers take.
 pub fn rows_of(planes: &[impl Rows]) -> Vec<&dyn Rows> {
     planes.iter().map(|plane| plane as &dyn Rows).collect()
 }
@@ -72,7 +72,7 @@ impl<T: Copy> Raster<T> {
         self.samples[row as usize * self.width() + column as usize]
     }
 
-    /// Mirrors it from west to east, from north to south, or both.
+    /// Mirrors the raster from west to east, from north to south, or both.
     pub fn flip(&mut self, [across, down]: [bool; 2]) {
         let width = self.width();
         if down {
@@ -92,7 +92,7 @@ impl<T: Copy> Raster<T> {
 }
 
 impl Raster {
-    /// Lays `part` over it, from its column and row `at`.
+    /// Copies `part` into the raster, with its first sample at the column and row `at`.
     pub fn paste(&mut self, at: [u32; 2], part: &Self) {
         let width = self.width();
         let rows =
@@ -100,7 +100,8 @@ impl Raster {
         rows.for_each(|(row, part)| row[at[0] as usize..][..part.len()].copy_from_slice(part));
     }
 
-    /// A raster of zeros, whose memory is only taken as it is written. So a file that lies about its size costs little.
+    /// A raster of zeros. Its memory is committed only as it is written, so a file that lies about its size costs
+    /// little.
     fn blank([width, height]: [u32; 2]) -> Result<Self, String> {
         check_size([width, height])?;
         Ok(Self { size: [width, height], samples: vec![0.0; width as usize * height as usize] })
@@ -138,7 +139,7 @@ pub fn extremes(samples: &[f32]) -> [f32; 2] {
         .reduce(|| NO_EXTREMES, widened)
 }
 
-/// The ending of a file's name, in small letters.
+/// A file's extension, in lower case.
 pub fn ending(path: &std::path::Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.rsplit_once('.').map_or(String::new(), |(_, ending)| ending.to_lowercase())

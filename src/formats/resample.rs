@@ -7,19 +7,19 @@ use super::Raster;
 
 /// Where the samples along one axis of the window lie in the raster.
 pub struct Axis {
-    /// In the raster's samples.
+    /// The position of each of the window's samples, measured in the raster's samples.
     pub positions: Vec<f64>,
     /// The distance between positions.
     pub step: f64,
 }
 
 impl Axis {
-    /// The `samples` of a row that begins at `first`.
+    /// The axis for `samples` of a row whose sample 0 is at `first`.
     pub fn new(first: f64, step: f64, samples: std::ops::Range<u32>) -> Self {
         Self::repeating(first, step, samples, 0)
     }
 
-    /// The same for a row that begins again after `period` samples, unless that is 0.
+    /// Like [`new`](Self::new), for a row that repeats every `period` samples. A period of 0 means no repeat.
     pub fn repeating(first: f64, step: f64, samples: std::ops::Range<u32>, period: u32) -> Self {
         let position = |sample: u32| first + f64::from(sample.checked_rem(period).unwrap_or(sample)) * step;
         Self { positions: samples.map(position).collect(), step }
@@ -32,8 +32,8 @@ struct Taps {
     weights: Vec<f64>,
 }
 
-/// Catmull-Rom keeps detail. For real shrinking a tent is better: it never rings, so no ringing is
-/// cut off, and the ground's volume is the same on every level.
+/// The filter kernel. Catmull-Rom keeps detail, but a tent is better for strong minification. A tent never rings, so
+/// clamping removes nothing and the ground's volume is the same on every level.
 fn filter(offset: f64, width: f64) -> f64 {
     match (offset / width).abs() {
         x if width > 1.5 => (1.0 - x).max(0.0),
@@ -55,8 +55,8 @@ impl Taps {
         let mut weights = vec![0.0; (high.min(last) - first + 1) as usize];
         for tap in low..=high {
             let weight = filter(tap as f64 - centre, width);
-            // Past an end the ground is continued by turning it about that end. A slope then runs
-            // straight to the border, and the corner samples keep their values.
+            // Past an end, extend the ground by point reflection. A slope then runs straight to the border, and the
+            // corner samples keep their values.
             let end = tap.clamp(0, last);
             weights[(end - first) as usize] += 2.0 * weight;
             weights[((2 * end - tap).clamp(first, high.min(last)) - first) as usize] -= weight;
@@ -75,7 +75,7 @@ impl Taps {
     }
 }
 
-/// The window's samples, kept within `bounds` so that the filter invents no higher peak.
+/// The window's samples, clamped to `bounds` so that the filter's overshoot cannot add a higher peak.
 pub fn window(raster: &Raster, axes: &[Axis; 2], bounds: [f32; 2]) -> Vec<f32> {
     let [columns, rows] = [0, 1].map(|axis| {
         let Axis { positions, step } = &axes[axis];

@@ -8,7 +8,7 @@ use crate::base::error::unknown;
 use crate::base::text;
 use crate::{Fault, Result};
 
-/// The first five are long enough for a misspelling to be told from another tool's field.
+/// The known fields. Only the first five are long enough to tell a misspelling from another tool's field.
 const FIELDS: [&str; 10] =
     ["width", "height", "cell", "extent", "range", "min", "max", "bits", "byte_order", "first_row"];
 
@@ -37,11 +37,11 @@ pub struct Sidecar {
     pub cell: Option<f64>,
     /// Metres from the first sample to the last, west to east and north to south.
     pub extent: Option<[f64; 2]>,
-    /// What 0 and full scale (a float's 1) mean.
+    /// The heights that 0 and full scale stand for. Full scale is 1 in a float file.
     pub range: Option<[f64; 2]>,
     pub min: Option<f32>,
     pub max: Option<f32>,
-    /// Of a raw file. Unreal's name for it is `bbp`.
+    /// The bit depth of a raw file. Unreal's name for it is `bbp`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bits: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,7 +57,7 @@ impl Sidecar {
         file.with_added_extension("json")
     }
 
-    /// The path of the sidecar that `file` has: its own, or else one for Unreal.
+    /// The path of the sidecar of `file`: Cuesta's, or else Unreal's.
     pub(super) fn find(file: &Path) -> Option<PathBuf> {
         let is_unreals = |path: &PathBuf| text::read(path).is_ok_and(|text| text.contains("\"bbp\""));
         let own = Some(Self::path_for(file)).filter(|path| path.exists());
@@ -69,18 +69,18 @@ impl Sidecar {
         let fault = |message| Fault::in_file(&path, format!("this sidecar is not valid: {message}"));
         let not_json = |error: serde_json::Error| fault(error.to_string());
         let mut fields: serde_json::Map<_, _> = serde_json::from_str(&text::read(&path)?).map_err(not_json)?;
-        // Other tools add fields of their own, so only what looks like a slip is refused.
-        let is_slip = |name: &&String| {
+        // Other tools add fields of their own, so refuse only what looks like a typo.
+        let is_typo = |name: &&String| {
             !FIELDS.contains(&name.as_str())
                 && FIELDS[..5].iter().any(|known| strsim::damerau_levenshtein(&name.to_lowercase(), known) <= 1)
         };
-        if let Some(name) = fields.keys().find(is_slip) {
+        if let Some(name) = fields.keys().find(is_typo) {
             return Err(fault(unknown("field", name, FIELDS)).into());
         }
         for (_, side) in fields.iter_mut().filter(|(name, _)| FIELDS[..2].contains(&name.as_str())) {
             *side = side.as_f64().filter(|side| side.fract() == 0.0).map_or(side.clone(), |side| (side as i64).into());
         }
-        // Another tool may mean something else by these.
+        // Another tool may use these names for something else, so drop values that make no sense here.
         let bits = fields
             .remove("bbp")
             .into_iter()
@@ -105,7 +105,7 @@ impl Sidecar {
         Ok(Some(sidecar))
     }
 
-    /// Whether `file` is, to the byte, what its sidecar was written for.
+    /// Whether `file` is byte for byte the file that its sidecar was written for.
     pub fn matches(file: &Path) -> bool {
         let contents = Self::beside(file).ok().flatten().and_then(|sidecar| sidecar.contents);
         contents.is_some_and(|contents| super::hash_of(file).is_ok_and(|hash| hash.to_string() == contents.hash))
@@ -124,7 +124,7 @@ impl Sidecar {
             .or(spread.filter(|cell| cell.iter().all(|side| *side >= 1e-9)))
     }
 
-    /// The size that it gives to a file of so many `samples`. One side is enough.
+    /// The size of a file with this many `samples`. The sidecar need only give one side.
     pub(super) fn size(&self, samples: u64) -> Option<[u32; 2]> {
         let other = |side: u32| u32::try_from(samples.checked_div(side.into())?).ok();
         Some([self.width.or_else(|| other(self.height?))?, self.height.or_else(|| other(self.width?))?])

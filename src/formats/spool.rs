@@ -1,4 +1,5 @@
-//! A raster in a temporary file, for what is too large for memory. The file has no name, so none is ever left behind.
+//! A raster kept in a temporary file because it is too large for memory. The file has no name, so it is never left
+//! behind.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -22,7 +23,7 @@ fn failed(folder: &Path, error: &io::Error) -> Fault {
 }
 
 impl Spool {
-    /// In `folder`, or else in the system's for temporary files.
+    /// Creates the file in `folder`, or else in the system's temporary folder.
     pub fn new(folder: Option<&Path>, size: [u32; 2]) -> Result<Self> {
         let folder = folder.map_or_else(std::env::temp_dir, Path::to_owned);
         let file = std::fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder));
@@ -34,7 +35,7 @@ impl Spool {
         })
     }
 
-    /// Calls `act` for each run of the window that is in one piece in the file, with the file at its start.
+    /// Calls `act` for each run of the window that is contiguous in the file, after seeking to its start.
     fn runs(
         &self,
         origin: [u32; 2],

@@ -7,7 +7,7 @@ const STRAIGHT: u16 = 3;
 const DIAGONAL: u16 = 4;
 const SMOOTHING_ROUNDS: usize = 2;
 
-/// The least difference between levels: 257 for 8-bit heights that were saved in 16 bits.
+/// The quantisation step: for example, 257 for 8-bit heights that were saved in 16 bits.
 pub fn step_of(samples: &[f32]) -> f32 {
     let [low, high] = extremes(samples);
     let mut step = 0;
@@ -20,11 +20,11 @@ pub fn step_of(samples: &[f32]) -> f32 {
             return 1.0;
         }
     }
-    // A few levels far apart are a drawing, not a coarse slope.
+    // A few widely spaced levels are deliberate, not a quantised slope.
     if high - low >= 3.0 * step as f32 { step.max(1) as f32 } else { 1.0 }
 }
 
-/// Each sample's distance, over its own terrace, to a neighbour for which `is_beyond(own, other)` holds.
+/// Each sample's distance, within its own terrace, to a neighbour for which `is_beyond(own, other)` is true.
 fn distances(raster: &Raster, is_beyond: impl Fn(f32, f32) -> bool) -> Vec<u16> {
     let mut found = vec![u16::MAX; raster.samples.len()];
     let (width, count) = (raster.width(), found.len());
@@ -63,7 +63,7 @@ pub fn soften(raster: &mut Raster, step: f32) {
             (raster.at(x - 1, y) + raster.at(x + 1, y) + raster.at(x, y - 1) + raster.at(x, y + 1)) / 4.0,
         );
         let level = low + ((own - low) / step).round() * step;
-        // Where the ground bends by more than a step, that is its shape and no terrace.
+        // A bend of more than one step is a real feature, not a terrace, so it is left alone.
         if (mean - own).abs() < step {
             raster.samples[y as usize * width as usize + x as usize] =
                 own.midpoint(mean).clamp(level - reach, level + reach);

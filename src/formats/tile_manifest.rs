@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-/// How the name of every tile manifest ends.
+/// The suffix of every tile manifest's name.
 pub const NAME_END: &str = "tiles.json";
 const MAX_BYTES: u64 = 64 << 20;
 
@@ -33,14 +33,14 @@ pub struct ListedTile {
 }
 
 impl TileManifest {
-    /// Gives `None` for any other file, such as another tool's `tiles.json`.
+    /// Returns `None` for any other file, such as another tool's `tiles.json`.
     pub fn read(path: &Path) -> Option<Self> {
         serde_json::from_slice(&super::read_file(path, MAX_BYTES).ok()?).ok()
     }
 }
 
 /// What the names of one set's tiles have in common: `h_x_y.png` for `h_x2_y0.png`, and `h__.raw` for `h_02_10.raw`.
-/// Gives `None` for a name with no tile numbers.
+/// Returns `None` for a name with no tile numbers.
 pub fn without_tile_numbers(name: &Path) -> Option<std::path::PathBuf> {
     let text = name.file_name()?.to_str()?;
     let mut words: Vec<_> = text.split_inclusive(['_', '.']).map(str::to_owned).collect();

@@ -4,30 +4,30 @@ use std::ops::Range;
 
 use super::Raster;
 
-/// Each level starts from the filled level above it, so a few sweeps are enough.
+/// Smoothing sweeps on each level. A level starts from the filled coarser level, so a few are enough.
 const SWEEPS: usize = 40;
-/// What elevation files hold where they have no height, often without saying so.
-const MARKS: [f32; 6] = [-32768.0, -32767.0, -9999.0, -99999.0, 32767.0, 65535.0];
-/// No real ground is this far from all the rest.
-const LEAST_GAP: f32 = 1000.0;
+/// Common no-data values in elevation files, which often do not declare them.
+const NO_DATA_VALUES: [f32; 6] = [-32768.0, -32767.0, -9999.0, -99999.0, 32767.0, 65535.0];
+/// A no-data value this far from every other sample cannot be real ground.
+const MIN_GAP: f32 = 1000.0;
 
-/// Makes voids of the usual marks where they stand far from every other sample, and gives those found.
+/// Turns the common no-data values into voids, if they are far from every other sample. Returns the values found.
 pub fn find_undeclared(samples: &mut [f32]) -> Vec<f32> {
-    let (mut present, mut low, mut high) = ([false; MARKS.len()], f32::MAX, f32::MIN);
+    let (mut present, mut low, mut high) = ([false; NO_DATA_VALUES.len()], f32::MAX, f32::MIN);
     for &sample in samples.iter() {
-        match MARKS.iter().position(|mark| *mark == sample) {
+        match NO_DATA_VALUES.iter().position(|mark| *mark == sample) {
             Some(index) => present[index] = true,
             None => (low, high) = (low.min(sample), high.max(sample)),
         }
     }
-    let is_apart = |mark: &f32| low <= high && !(low - LEAST_GAP..=high + LEAST_GAP).contains(mark);
+    let is_apart = |mark: &f32| low <= high && !(low - MIN_GAP..=high + MIN_GAP).contains(mark);
     let found: Vec<_> =
-        MARKS.into_iter().zip(present).filter_map(|(mark, is)| is.then_some(mark)).filter(is_apart).collect();
+        NO_DATA_VALUES.into_iter().zip(present).filter_map(|(mark, is)| is.then_some(mark)).filter(is_apart).collect();
     samples.iter_mut().filter(|sample| found.contains(sample)).for_each(|sample| *sample = f32::NAN);
     found
 }
 
-/// Replaces every sample that is not finite, and says which they were, if any.
+/// Fills every sample that is not finite. Returns a mask of those samples, if there were any.
 pub fn fill(raster: &mut Raster) -> Result<Option<Raster<bool>>, String> {
     if !raster.samples.iter().any(|sample| sample.is_finite()) {
         return Err("the file holds no heights: every sample is void".to_owned());
@@ -58,7 +58,7 @@ fn fill_level(raster: &mut Raster) {
         let block =
             [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)].into_iter().filter(|&(x, y)| x < width && y < height);
         let known = block.map(|(x, y)| f64::from(raster.at(x, y))).filter(|sample| sample.is_finite());
-        // A block with no known sample divides zero by zero, and so is void in its turn.
+        // A block with no known sample divides zero by zero, and so is a void on the coarser level too.
         let (sum, count) = known.fold((0.0, 0.0), |(sum, count), sample| (sum + sample, count + 1.0));
         (sum / count) as f32
     };

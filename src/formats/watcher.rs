@@ -12,8 +12,8 @@ use crate::formats::Sidecar;
 /// Editors save in several steps; a change is over once files have been quiet this long.
 pub const QUIET: Duration = Duration::from_millis(100);
 
-/// The paths by which a watcher may name `file`, which need not exist: its own, and a link's target.
-/// If its folder is missing, that folder's path stands for it.
+/// The paths under which events for `file` may be reported: its own, and its target if it is a link. The file need not
+/// exist. If its folder is missing, the folder's path is used instead.
 fn real_paths(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let own = || {
         std::path::absolute(file)
@@ -54,7 +54,7 @@ impl Watcher {
         })
     }
 
-    /// Whether a path that `changed` was given is still watched.
+    /// Whether a path that was passed to `changed` is still watched.
     pub fn is_watching(&self, path: &Path) -> bool {
         lock(&self.files).contains(path)
     }

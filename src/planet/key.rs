@@ -1,4 +1,4 @@
-//! The names of tiles and of their corners in the six quadtrees.
+//! Keys that identify tiles and their corners in the six quadtrees.
 
 use glam::{DVec2, DVec3, I64Vec2, I64Vec3};
 
@@ -6,7 +6,7 @@ use crate::world::sphere::cube;
 
 pub const QUARTERS: [I64Vec2; 4] = [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE];
 
-/// A square of a face that is cut in halves `depth` times.
+/// A quadtree node: one square of a cube face that has been subdivided `depth` times.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key {
     pub face: u8,
@@ -14,7 +14,7 @@ pub struct Key {
     pub at: I64Vec2,
 }
 
-/// A corner of the squares at some depth, under the same name on every face.
+/// A corner of the squares at one depth. A corner on an edge of the cube has the same value from every face.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Corner {
     depth: u8,
@@ -26,7 +26,7 @@ impl Key {
         cube::FACES.map(|face| Self { face, depth: 0, at: I64Vec2::ZERO })
     }
 
-    /// The square that holds a direction, and the shares of its sides at which that lies.
+    /// The square that contains `direction`, and the position within that square, from 0 to 1 on each axis.
     pub fn under(direction: DVec3, depth: u8) -> (Self, DVec2) {
         let (face, shares) = cube::locate(direction);
         let place = shares * f64::from(1 << depth);
@@ -42,7 +42,7 @@ impl Key {
         Some(Self { depth: self.depth.checked_sub(1)?, at: self.at / 2, ..self })
     }
 
-    /// Its column and row in its parent, and its position among that one's children.
+    /// This square's column and row within its parent, and its index in the parent's [`children`](Self::children).
     pub fn quarter(self) -> (I64Vec2, usize) {
         (self.at % 2, (self.at.x % 2 + self.at.y % 2 * 2) as usize)
     }
@@ -59,7 +59,7 @@ impl Key {
         QUARTERS.map(|offset| self.corner(offset))
     }
 
-    /// The corners of its children, each with the number of squares of its own size that meet there.
+    /// The nine corners of this square's children, each with the number of squares at this depth that touch it.
     pub fn inner_corners(self) -> [(Corner, u8); 9] {
         std::array::from_fn(|index| {
             let offset = I64Vec2::new(index as i64 % 3, index as i64 / 3);
@@ -69,8 +69,8 @@ impl Key {
         })
     }
 
-    /// Its parent, and the squares of that size which touch it.
-    pub fn elders(self) -> impl Iterator<Item = Self> {
+    /// This square's parent, and the squares at the parent's depth that touch this square.
+    pub fn parent_and_neighbours(self) -> impl Iterator<Item = Self> {
         self.parent().into_iter().flat_map(move |parent| {
             let (side, depth) = (1 << parent.depth, parent.depth);
             let around = move |(face, at): (u8, I64Vec2)| QUARTERS.map(|back| Self { face, depth, at: at - back });

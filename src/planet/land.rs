@@ -1,4 +1,4 @@
-//! What is shown of a planet: which outputs, how finely, and between which heights.
+//! What a planet shows: which outputs, at what detail, and over what range of values.
 
 use std::borrow::Cow;
 use std::sync::Mutex;
@@ -9,35 +9,37 @@ use crate::engine::{Evaluation, Policy};
 use crate::graph::{Program, Wire};
 use crate::view::{RAMP_COLORS, ramp_colors, ramps};
 use crate::world::sphere::{self, Ellipsoid};
-use crate::{Control, Engine, Fault, Result, formats};
+use crate::{Control, Engine, Error, Fault, Result, formats};
 
-/// The finest level has cells no wider than this, if the lattice allows.
+/// The finest level has cells no wider than this, unless the limit on a face's cells is reached first.
 const FINEST_CELL_M: f64 = 0.2;
-/// The samples along a face's side from which scales are taken.
-const SURVEYED: u32 = 33;
+/// The samples along a face's side that are evaluated to find the ranges of heights and of draped values.
+const SURVEY_RESOLUTION: u32 = 33;
 
 pub struct Land {
     pub program: Program,
     /// Computes one tile after another.
     pub evaluation: Mutex<Evaluation<'static>>,
     pub planet: Ellipsoid,
-    /// Without it the ground is level, at 0.
+    /// The height output. With none, the ground is flat at height 0.
     pub ground: Option<Wire>,
-    /// A mask, data or a colour, to lay over the ground.
+    /// A mask, data or a colour to drape over the ground.
     pub drape: Option<Wire>,
     /// The height of the sea, if it is drawn.
     pub sea: Option<f64>,
     /// The cells along a tile's side.
     pub tile_cells: u32,
     pub ramp: [[f32; 4]; RAMP_COLORS],
-    /// The values at the ends of the ramp, and about the lowest and the highest ground.
+    /// The values at the two ends of the colour ramp.
     pub drape_scale: [f32; 2],
+    /// The approximate lowest and highest ground.
     pub heights_m: [f32; 2],
 }
 
 impl Land {
     pub fn new(engine: &Engine, program: Program, sources: Sources, tile_cells: u32) -> Result<Self> {
-        let flat = || Fault::new("its world is flat; give it `shape: Planet(radius: 6371000)`");
+        let flat =
+            || Fault::new("the graph's world is flat; to make it a planet, give it `shape: Planet(radius: 6371000)`");
         let (planet, port_type) = (program.world.planet().ok_or_else(flat)?, program.port_type(sources.shown));
         let is_land = port_type == PortType::Height;
         let ground = if is_land { Some(sources.shown) } else { sources.land };
@@ -61,9 +63,9 @@ impl Land {
         })
     }
 
-    /// Finds the scales. This is what runs any `erode`.
+    /// Finds `heights_m` and `drape_scale` from a coarse evaluation of each face. Any `erode` in the graph runs here.
     pub fn survey(&mut self, engine: &mut Engine, control: &Control) -> Result<()> {
-        let faces = self.program.world.faces(SURVEYED);
+        let faces = self.program.world.faces(SURVEY_RESOLUTION);
         let data = self.drape.filter(|drape| matches!(self.program.port_type(*drape), PortType::Data | PortType::Any));
         let mut extremes = |wire: Wire| {
             let targets: Vec<_> = faces.iter().map(|face| (wire, *face)).collect();
@@ -72,7 +74,7 @@ impl Land {
                 found = formats::widened(found, formats::extremes(&recorder.download(&fields[0], faces[face])?));
                 Ok(())
             })?;
-            Ok::<_, crate::Error>(found)
+            Ok::<_, Error>(found)
         };
         self.heights_m = self.ground.map(&mut extremes).transpose()?.unwrap_or_default();
         let shore = self.heights_m.map(|height| self.surface(height.into()) as f32);
@@ -82,7 +84,7 @@ impl Land {
         Ok(())
     }
 
-    /// The ground, and then the drape.
+    /// The outputs to evaluate: the ground, then the drape.
     pub fn wires(&self) -> impl Iterator<Item = Wire> {
         self.ground.into_iter().chain(self.drape)
     }
@@ -101,7 +103,7 @@ impl Land {
         ground.max(self.sea.unwrap_or(f64::MIN))
     }
 
-    /// The cells from one vertex of the mesh to the next. Shading takes every sample.
+    /// The cells from one mesh vertex to the next. Shading still uses every sample.
     pub fn vertex_cells(&self) -> u32 {
         if self.tile_cells > 64 { 4 } else { 2 }
     }
@@ -115,7 +117,7 @@ impl Land {
         self.program.world.cell_m(self.tile_cells << depth)
     }
 
-    /// That of the finest tiles.
+    /// The quadtree depth of the finest tiles.
     pub fn last_depth(&self) -> u8 {
         let most = (sphere::MOST_CELLS / self.tile_cells).ilog2() as u8;
         (0..most).find(|depth| self.cell_m(*depth) <= FINEST_CELL_M).unwrap_or(most)

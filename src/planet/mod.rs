@@ -1,4 +1,4 @@
-//! A planet's surface for a moving camera: six quadtrees of tiles, which the engine evaluates as they are wanted.
+//! A planet's surface for a moving camera: six quadtrees of tiles, which the engine evaluates on demand.
 
 mod globe;
 mod key;
@@ -26,22 +26,22 @@ pub(crate) use viewpoint::Pose;
 pub use viewpoint::Viewpoint;
 
 use self::key::Key;
-use self::tile::{Ordered, Tile};
+use self::tile::{PendingTile, Tile};
 use self::tree::Tree;
-use self::viewpoint::Sight;
+use self::viewpoint::Culler;
 use crate::base::error::bytes;
 use crate::capture::Sources;
 use crate::graph::Program;
-use crate::{Control, Engine, Error, Fault, Graph, Result, gpu};
+use crate::{Control, Engine, Error, Fault, Graph, Result, gpu, solvers};
 
-/// The finest tiles that are kept for collisions, beside those for the camera.
+/// How many finest-level tiles are kept for collisions, in addition to the camera's tiles.
 const COLLIDERS: usize = 8;
-/// Within a frame's time, no more tiles are ordered while the GPU has this many to make.
-const MOST_ORDERED: usize = 4;
-/// The six roots, and room for some refinement.
-const LEAST_TILES: u64 = 24;
+/// An update requests no more tiles while this many are still pending on the GPU.
+const MAX_PENDING: usize = 4;
+/// The smallest tile budget: the six roots, and room for some refinement.
+const MIN_TILES: u64 = 24;
 
-/// The budgets of a [`Planet`]. None changes the land, only how finely it is shown.
+/// The budgets of a [`Planet`]. They change only the level of detail, never the terrain.
 #[derive(Debug, Clone)]
 pub struct PlanetOptions {
     frame_time: Duration,
@@ -58,7 +58,8 @@ impl Default for PlanetOptions {
 }
 
 impl PlanetOptions {
-    /// How long an update may spend on ordering tiles; 2.5 ms by default. It orders one in any case, if one is missing.
+    /// How long an update may spend requesting tiles; 2.5 ms by default. If any tile is missing, an update requests one
+    /// even when that takes longer.
     pub fn frame_time(self, frame_time: Duration) -> Self {
         Self { frame_time, ..self }
     }
@@ -68,7 +69,8 @@ impl PlanetOptions {
         Self { memory: bytes, ..self }
     }
 
-    /// The most pixels that a texel or an error of the mesh may span while memory lasts; 2.5 by default.
+    /// The screen-space error: the most pixels that a texel or a mesh error may span; 2.5 by default. It is exceeded
+    /// when the tiles would not fit in memory otherwise.
     pub fn error(self, pixels: f64) -> Self {
         Self { error: Some(pixels), ..self }
     }
@@ -79,15 +81,16 @@ impl PlanetOptions {
     }
 }
 
-/// One output of a graph whose world is a planet, kept as fine as a camera needs it.
+/// One output of a graph whose world is a planet, kept at the level of detail that a camera needs.
 ///
-/// Latitudes and longitudes are degrees, and heights are metres above the ellipsoid. Every call takes the engine that made it.
+/// Latitudes and longitudes are in degrees, and heights in metres above the ellipsoid. Always pass the engine that made
+/// the planet.
 pub struct Planet {
     tree: Tree,
-    ordered: VecDeque<Ordered>,
+    pending: VecDeque<PendingTile>,
     scene: Arc<Scene>,
     frame_time: Duration,
-    /// What the last tile took.
+    /// How long the last tile took to request.
     tile_time: Duration,
     view: Option<Viewpoint>,
     colliders: VecDeque<Arc<Tile>>,
@@ -95,10 +98,10 @@ pub struct Planet {
 }
 
 impl Planet {
-    /// Shows `"node"` or `"node.output"`: a height, or a colour or a mask on the height that it is made from.
-    /// This runs any `erode`, and makes the coarsest tiles.
+    /// Shows `"node"` or `"node.output"`. That is a height, or a colour or mask, which is draped on the height that it
+    /// comes from. This call runs any `erode` in the graph, and makes the coarsest tiles.
     pub fn new(engine: &mut Engine, graph: &Graph, output: &str, options: PlanetOptions) -> Result<Self> {
-        let program = crate::solvers::diagnosed(graph).unless_faulty()?;
+        let program = solvers::diagnosed(graph).unless_faulty()?;
         let sources = Sources::named(&program, output)
             .map_err(|message| Fault { file: graph.file().map(Into::into), ..Fault::new(message) })?;
         Self::of(engine, program, sources, options, &Control::default())
@@ -123,11 +126,11 @@ impl Planet {
         }
         let mut land = Land::new(engine, program, sources, tile_cells)?;
         let Some(capacity) =
-            (options.memory / land.tile_bytes()).checked_sub(COLLIDERS as u64).filter(|tiles| *tiles >= LEAST_TILES)
+            (options.memory / land.tile_bytes()).checked_sub(COLLIDERS as u64).filter(|tiles| *tiles >= MIN_TILES)
         else {
-            let least = bytes((LEAST_TILES + COLLIDERS as u64) * land.tile_bytes());
+            let least = bytes((MIN_TILES + COLLIDERS as u64) * land.tile_bytes());
             return Err(Fault::new(format!(
-                "a planet's tiles need at least {least}, and have {}",
+                "a planet's tiles need at least {least}, but their memory budget is {}",
                 bytes(options.memory)
             ))
             .into());
@@ -136,14 +139,14 @@ impl Planet {
         land.survey(engine, control)?;
         let (land, mut tree) = (Arc::new(land), Tree::new(capacity.min(1 << 20) as usize, error));
         for key in Key::roots() {
-            tree.hold(Ordered::new(engine, &land, key, None, control)?.wait(engine, &land)?);
+            tree.insert(PendingTile::new(engine, &land, key, None, control)?.wait(engine, &land)?);
         }
         tree.fade(0.0);
         let scene = Arc::new(Scene { patches: tree.patches(&land), lowest: tree.lowest(), land });
         let (frame_time, colliders) = (options.frame_time, VecDeque::new());
         Ok(Self {
             tree,
-            ordered: VecDeque::new(),
+            pending: VecDeque::new(),
             scene,
             frame_time,
             tile_time: Duration::ZERO,
@@ -153,13 +156,14 @@ impl Planet {
         })
     }
 
-    /// Orders what `view` lacks within the frame's time, without waiting for the GPU, and lets levels morph for the `seconds` since the last call.
-    /// Says whether all is now as fine as it will get.
+    /// Requests the tiles that `view` needs, within the frame time and without waiting for the GPU. `seconds` is the
+    /// time since the last call, and advances the morphing between levels. Returns true once the detail is final.
     pub fn update(&mut self, engine: &mut Engine, view: &Viewpoint, seconds: f64) -> Result<bool> {
         self.advance(engine, view, seconds, self.frame_time, &Control::default())
     }
 
-    /// Makes all that `view` lacks, however long that takes, and morphs nothing. For the first frame, or after a leap.
+    /// Makes every tile that `view` needs, however long that takes, and skips the morphing. Use it for the first frame,
+    /// or after the camera jumps.
     pub fn settle(&mut self, engine: &mut Engine, view: &Viewpoint, control: &Control) -> Result<()> {
         while !self.advance(engine, view, f64::INFINITY, Duration::MAX, control)? {}
         Ok(())
@@ -177,27 +181,27 @@ impl Planet {
         view.check()?;
         self.check_made_by(engine)?;
         self.view = Some(*view);
-        while let Some(tile) = self.ordered.front().map(|first| first.poll(engine, &land)).transpose()?.flatten() {
-            self.ordered.pop_front();
-            self.tree.hold(tile);
+        while let Some(tile) = self.pending.front().map(|first| first.poll(engine, &land)).transpose()?.flatten() {
+            self.pending.pop_front();
+            self.tree.insert(tile);
         }
-        let missing = self.tree.plan(&land, &Sight::new(view, &land.planet, self.scene.lowest));
+        let missing = self.tree.plan(&land, &Culler::new(view, &land.planet, self.scene.lowest));
         let mut is_first = true;
         for key in &missing {
             let (begun, parent) = (Instant::now(), key.parent().and_then(|parent| self.tree.tile(parent)).cloned());
-            if parent.is_none() || self.ordered.iter().any(|ordered| ordered.key == *key) {
+            if parent.is_none() || self.pending.iter().any(|pending| pending.key == *key) {
                 continue;
             }
             let is_late = !std::mem::take(&mut is_first) && (begun - started).saturating_add(self.tile_time) > time;
-            if is_late || self.ordered.len() >= MOST_ORDERED || !self.tree.make_room(self.ordered.len()) {
+            if is_late || self.pending.len() >= MAX_PENDING || !self.tree.make_room(self.pending.len()) {
                 break;
             }
-            let ordered = Ordered::new(engine, &land, *key, parent, control)?;
-            // With no time to morph there are no frames to hold up.
+            let pending = PendingTile::new(engine, &land, *key, parent, control)?;
+            // Infinite `seconds` means that no frames are being shown, so waiting for the GPU delays nothing.
             if seconds.is_finite() {
-                self.ordered.push_back(ordered)
+                self.pending.push_back(pending)
             } else {
-                self.tree.hold(ordered.wait(engine, &land)?)
+                self.tree.insert(pending.wait(engine, &land)?)
             }
             self.tile_time = begun.elapsed();
         }
@@ -217,7 +221,7 @@ impl Planet {
         &self.scene
     }
 
-    /// What the last viewpoint may see, from near to far. Before the first, all of the planet.
+    /// The patches that the last viewpoint may see, from near to far. Before the first update, every patch.
     pub fn patches(&self) -> Vec<Patch> {
         self.view.map_or_else(
             || self.scene.patches.clone(),
@@ -225,7 +229,8 @@ impl Planet {
         )
     }
 
-    /// Draws the last viewpoint, with the sea and the air. The textures are valid until the next call.
+    /// Draws the planet from the last viewpoint, with its sea and atmosphere. The textures are valid until the next
+    /// call.
     pub fn draw(&mut self, engine: &Engine, sky: &Sky) -> Result<PlanetFrame> {
         self.check_made_by(engine)?;
         let view = self.view.ok_or_else(|| Fault::new("a planet has no viewpoint to draw before its first update"))?;
@@ -233,19 +238,21 @@ impl Planet {
         self.globe.insert(globe).draw(&self.scene, &view, sky)
     }
 
-    /// The height of the ground as it is drawn now, which is rough where the camera is not.
+    /// The height of the ground as it is drawn now. It is coarse far from the camera.
     pub fn drawn_height(&self, latitude: f64, longitude: f64) -> f64 {
         self.scene.height(self.scene.land.planet.direction(latitude, longitude)).unwrap_or(f64::NAN)
     }
 
-    /// The height of the ground on the finest level, wherever the camera is. It is that of the [`collider`](Self::collider).
+    /// The height of the ground on the finest level, wherever the camera is. It matches the
+    /// [`collider`](Self::collider).
     pub fn height(&mut self, engine: &mut Engine, latitude: f64, longitude: f64) -> Result<f64> {
         let (patch, direction) =
             (self.collider(engine, latitude, longitude)?, self.scene.land.planet.direction(latitude, longitude));
         Ok(patch.height(direction, Key::under(direction, patch.square.depth).1))
     }
 
-    /// The patch of the finest level at a place, wherever the camera is. A camera that stands there comes to see the same.
+    /// The finest-level patch at a place, wherever the camera is. A camera at that place ends up drawing the same
+    /// patch.
     pub fn collider(&mut self, engine: &mut Engine, latitude: f64, longitude: f64) -> Result<Patch> {
         self.check_made_by(engine)?;
         if !(-90.0..=90.0).contains(&latitude) || !longitude.is_finite() {
@@ -262,7 +269,7 @@ impl Planet {
             None => {
                 self.colliders.truncate(COLLIDERS - 1);
                 self.colliders.push_front(Arc::new(
-                    Ordered::new(engine, &land, key, None, &Control::default())?.wait(engine, &land)?,
+                    PendingTile::new(engine, &land, key, None, &Control::default())?.wait(engine, &land)?,
                 ));
                 self.colliders[0].clone()
             }
@@ -270,7 +277,7 @@ impl Planet {
         Ok(Patch { land, tile, square, weights: [FULL; 4] })
     }
 
-    /// Metres from the planet's centre: z is north, and x goes through longitude 0.
+    /// Converts a place to metres from the planet's centre: z is north, and x goes through longitude 0.
     pub fn position(&self, latitude: f64, longitude: f64, height: f64) -> [f64; 3] {
         let planet = &self.scene.land.planet;
         planet.position(planet.direction(latitude, longitude), height).into()
@@ -284,7 +291,8 @@ impl Planet {
         [latitude, longitude, height]
     }
 
-    /// A level camera at a latitude, longitude and height, which looks along a compass bearing and `pitch` degrees down.
+    /// A camera with no roll at a latitude, longitude and height. It looks along a compass bearing, and `pitch` degrees
+    /// down.
     pub fn viewpoint(
         &self,
         [latitude, longitude, height]: [f64; 3],
@@ -295,9 +303,9 @@ impl Planet {
         Pose { latitude, longitude, height, bearing, pitch }.viewpoint(&self.scene.land.planet, size)
     }
 
-    /// The GPU memory that its tiles take.
+    /// The GPU memory that the planet's tiles take.
     pub fn bytes(&self) -> u64 {
-        (self.tree.count() + self.ordered.len() + self.colliders.len()) as u64 * self.scene.land.tile_bytes()
+        (self.tree.count() + self.pending.len() + self.colliders.len()) as u64 * self.scene.land.tile_bytes()
     }
 }
 

@@ -7,21 +7,21 @@ use glam::DVec3;
 use super::key::Key;
 use super::land::Land;
 use super::patch::Patch;
-use super::viewpoint::{Sight, Viewpoint};
+use super::viewpoint::{Culler, Viewpoint};
 
 pub struct Scene {
     pub land: Arc<Land>,
-    /// They cover the planet once, unless nothing is shown yet.
+    /// The patches cover the planet with no overlap. The list is empty until the roots are shown.
     pub patches: Vec<Patch>,
-    /// No surface is lower.
+    /// A lower bound on the surface's height.
     pub lowest: f64,
 }
 
 impl Scene {
-    /// Nearest first, with those of a tile together.
+    /// The patches that `view` may see, nearest first and grouped by tile.
     pub fn in_sight(&self, view: &Viewpoint) -> Vec<&Patch> {
-        let sight = Sight::new(view, &self.land.planet, self.lowest);
-        let mut seen: Vec<_> = self.patches.iter().filter(|patch| sight.sees(patch.bounds(), 1.0)).collect();
+        let culler = Culler::new(view, &self.land.planet, self.lowest);
+        let mut seen: Vec<_> = self.patches.iter().filter(|patch| culler.is_visible(patch.bounds(), 1.0)).collect();
         seen.sort_by_cached_key(|patch| (patch.tile.quarters[0].centre.distance(view.eye).to_bits(), patch.tile.id));
         seen
     }

@@ -8,40 +8,40 @@ use wgpu::TextureFormat;
 
 use super::key::{Key, QUARTERS};
 use super::land::Land;
-use crate::gpu::{Arg, Args, Field, Lease, Recorder, Source, Surface};
+use crate::gpu::{self, Arg, Args, Field, Lease, Recorder, Source, Surface};
 use crate::graph::Wire;
 use crate::{Control, Engine, Fault, Grid, Readback, Result, formats};
 
 #[derive(Debug)]
 pub struct Tile {
-    /// Differs between any two tiles.
+    /// Unique among all tiles.
     pub id: u64,
     pub key: Key,
     pub parent: Option<Arc<Tile>>,
-    /// Those of the mesh's vertices, row by row, on the host and on the GPU.
+    /// The heights of the mesh's vertices, row by row. `vertex_heights` is the copy on the GPU.
     heights: Vec<f32>,
     pub vertex_heights: Field,
-    /// A texel for each sample. `shaders/tile.wgsl` says what they hold.
+    /// Textures with one texel for each sample. `shaders/tile.wgsl` describes their contents.
     pub colors: Arc<Lease>,
     pub shapes: Arc<Lease>,
     pub quarters: [Bounds; 4],
 }
 
-/// Where the surface of a quarter of a tile is drawn, on its own level or its parent's.
+/// The bounding volume of a quarter of a tile. It covers both the tile's own shape and its parent's.
 #[derive(Debug, Clone, Copy)]
 pub struct Bounds {
     pub centre: DVec3,
     pub radius: f64,
     pub heights: [f64; 2],
-    /// The direction of the centre, and the greatest angle from it.
+    /// A bounding cone: the direction of the centre, and the largest angle from that direction.
     pub direction: DVec3,
     pub angle: f64,
-    /// The most by which the mesh misses a sample.
+    /// The largest vertical distance between the mesh and a sample.
     pub error_m: f64,
 }
 
-/// A tile that the GPU is at work on.
-pub struct Ordered {
+/// A tile that the GPU is still computing.
+pub struct PendingTile {
     pub key: Key,
     parent: Option<Arc<Tile>>,
     painted: (Field, [Arc<Lease>; 2]),
@@ -57,7 +57,7 @@ fn targets(land: &Land, key: Key) -> Vec<(Wire, Grid)> {
     land.wires().map(|wire| (wire, window(land, key, 1))).collect()
 }
 
-impl Ordered {
+impl PendingTile {
     pub fn new(
         engine: &mut Engine,
         land: &Land,
@@ -66,12 +66,12 @@ impl Ordered {
         control: &Control,
     ) -> Result<Self> {
         let targets = targets(land, key);
-        let (mut given, mut made) = (vec![Vec::new(); targets.len()], None);
+        let (mut channels, mut made) = (vec![Vec::new(); targets.len()], None);
         let mut evaluation = land.evaluation.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         evaluation.ask(&[targets]).resume(engine, control, &mut |recorder, target, fields| {
-            given[target] = fields;
-            if given.iter().all(|fields| !fields.is_empty()) {
-                let painted = paint(recorder, land, window(land, key, 0), &given)?;
+            channels[target] = fields;
+            if channels.iter().all(|fields| !fields.is_empty()) {
+                let painted = paint(recorder, land, window(land, key, 0), &channels)?;
                 made = Some((recorder.download_later(&painted.0)?, painted));
             }
             Ok(())
@@ -82,7 +82,7 @@ impl Ordered {
 
     pub fn wait(&self, engine: &mut Engine, land: &Land) -> Result<Tile> {
         loop {
-            crate::gpu::finish(&engine.gpu.device)?;
+            gpu::finish(&engine.gpu.device)?;
             if let Some(tile) = self.poll(engine, land)? {
                 return Ok(tile);
             }
@@ -96,7 +96,7 @@ impl Ordered {
         if heights.iter().all(|height| height.is_finite()) && errors.iter().all(|error| *error >= 0.0) {
             return Ok(Some(Tile::new(self, land, heights, &errors)));
         }
-        // An ordinary evaluation names the node at fault.
+        // Some value is not finite. Evaluate again the ordinary way, which reports the node that caused it.
         engine.forget_results();
         engine.run(&land.program, &targets(land, self.key), &Control::default())?;
         Err(Fault::new("the planet's heights are too great to draw").into())
@@ -104,10 +104,10 @@ impl Ordered {
 }
 
 impl Tile {
-    fn new(ordered: &Ordered, land: &Land, heights: Vec<f32>, errors: &[f32]) -> Self {
-        static MADE: AtomicU64 = AtomicU64::new(0);
+    fn new(pending: &PendingTile, land: &Land, heights: Vec<f32>, errors: &[f32]) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let (key, parent, (vertex_heights, [colors, shapes])) =
-            (ordered.key, ordered.parent.clone(), ordered.painted.clone());
+            (pending.key, pending.parent.clone(), pending.painted.clone());
         let (quads, inherited) = (land.quads(), parent.as_ref().map(|parent| &parent.heights));
         let quarters = QUARTERS.map(|quarter| {
             let span = |values: &[f32], first: I64Vec2, count: i64| {
@@ -128,7 +128,7 @@ impl Tile {
             )
         });
         Self {
-            id: MADE.fetch_add(1, Ordering::Relaxed),
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             key,
             parent,
             heights,
@@ -144,15 +144,15 @@ impl Tile {
     }
 }
 
-/// Gives `vertices` of `shaders/tile.wgsl`, and the two pictures.
+/// Runs `shaders/tile.wgsl`. Returns its `vertices` field, and the colour and shape textures.
 fn paint(
     recorder: &mut Recorder<'_>,
     land: &Land,
     window: Grid,
-    given: &[Vec<Field>],
+    channels: &[Vec<Field>],
 ) -> Result<(Field, [Arc<Lease>; 2])> {
     let module = recorder.gpu.module(&Source::embedded("tile.wgsl", Surface::Face)?, "", String::new)?;
-    let (ground, drape, mut args) = (&given[0][0], &given[given.len() - 1], Args::default());
+    let (ground, drape, mut args) = (&channels[0][0], &channels[channels.len() - 1], Args::default());
     let (stride, vertices) = (window.size[0].next_multiple_of(64), [2 * land.quads() as u32 + 1; 2]);
     let inset = |field: &Field| [0, 1].map(|axis| window.origin[axis] - field.grid().origin[axis]);
     args.set("ramp.colors", Arg::Words(land.ramp.as_flattened().iter().map(|channel| channel.to_bits()).collect()));
@@ -176,7 +176,7 @@ fn paint(
     args.set("colors", &colors);
     args.set("shapes", &shapes);
     args.set("vertices", &heights);
-    // A tile is too small to be cut into bands.
+    // A tile is small, so its dispatches need not be split into bands.
     recorder.dispatch(&module, "paint", &mut args, window.size, 0.0)?;
     recorder.dispatch(&module, "weave", &mut args, vertices, 0.0)?;
     let pictures = [

@@ -7,7 +7,7 @@ use crate::graph::Shot;
 use crate::world::sphere::Ellipsoid;
 use crate::{Fault, Result};
 
-/// That of [`Pose::viewpoint`], in degrees.
+/// The vertical field of view of [`Pose::viewpoint`], in degrees.
 const FIELD_OF_VIEW: f64 = 50.0;
 
 /// A camera, in metres from a planet's centre: z is north, and x goes through longitude 0.
@@ -16,13 +16,13 @@ pub struct Viewpoint {
     pub(crate) eye: DVec3,
     /// Forward, right and up.
     pub(crate) axes: [DVec3; 3],
-    /// The pixels from the eye to the picture.
+    /// The distance from the eye to the image plane, in pixels.
     pub(crate) focal_length: f64,
     pub(crate) size: [u32; 2],
 }
 
 impl Viewpoint {
-    /// `field_of_view` is the degrees from the bottom of the picture to its top, and `size` its pixels.
+    /// `field_of_view` is vertical and in degrees, and `size` is the picture's size in pixels.
     pub fn new(eye: [f64; 3], forward: [f64; 3], up: [f64; 3], field_of_view: f64, size: [u32; 2]) -> Self {
         let (forward, right) = (DVec3::from(forward).normalize(), DVec3::from(forward).cross(up.into()).normalize());
         let is_open = field_of_view > 0.0 && field_of_view < 180.0;
@@ -36,7 +36,8 @@ impl Viewpoint {
         self.eye.into()
     }
 
-    /// The way from the eye to what is drawn `pixels` right of and below the picture's top left corner, for each metre ahead.
+    /// The ray from the eye through a point given in pixels from the picture's top left corner. It is scaled to reach
+    /// one metre ahead.
     pub fn ray(&self, pixels: [f64; 2]) -> [f64; 3] {
         let offset = (DVec2::from(pixels) - self.half()) / self.focal_length;
         (self.axes[0] + self.axes[1] * offset.x - self.axes[2] * offset.y).into()
@@ -47,27 +48,27 @@ impl Viewpoint {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let is_sound = self.eye.length() < 1e15
+        let is_valid = self.eye.length() < 1e15
             && self.axes.iter().all(|axis| axis.is_normalized())
             && self.focal_length.is_finite();
-        let message = "a viewpoint needs a finite eye, an up that is not along forward, a field of view between 0 and 180 degrees, and some pixels";
-        if is_sound && !self.size.contains(&0) { Ok(()) } else { Err(Fault::new(message).into()) }
+        let message = "a viewpoint needs a finite eye, an up that is not parallel to forward, a field of view between 0 and 180 degrees, and a size of at least one pixel";
+        if is_valid && !self.size.contains(&0) { Ok(()) } else { Err(Fault::new(message).into()) }
     }
 }
 
-/// A camera as people give one. Angles are degrees, and `pitch` is how far it looks down.
+/// A camera in geographic terms. Angles are in degrees, and `pitch` is how far the camera looks down.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Pose {
     pub latitude: f64,
     pub longitude: f64,
-    /// Above the ellipsoid.
+    /// Metres above the ellipsoid.
     pub height: f64,
     pub bearing: f64,
     pub pitch: f64,
 }
 
 impl Pose {
-    /// The way along a compass bearing and an angle above the horizon.
+    /// The unit vector from this place along a compass bearing, at an angle above the horizon.
     pub fn towards(&self, bearing: f64, elevation: f64) -> DVec3 {
         let ((east, north), (up, level)) = (bearing.to_radians().sin_cos(), elevation.to_radians().sin_cos());
         Ellipsoid::axes_at(self.latitude, self.longitude) * DVec3::new(east * level, north * level, up)
@@ -79,7 +80,8 @@ impl Pose {
         Viewpoint::new(eye.into(), forward.into(), up.into(), FIELD_OF_VIEW, size)
     }
 
-    /// As `shot` says, and else from far enough to see all of the planet. `surface` gives the height at a latitude and longitude.
+    /// The pose that `shot` asks for. By default it is far enough away to see the whole planet. `surface` returns the
+    /// height at a latitude and longitude.
     pub fn of(shot: &Shot, planet: &Ellipsoid, surface: impl FnOnce(f64, f64) -> Result<f64>) -> Result<Self> {
         let (latitude, longitude) = (shot.latitude.unwrap_or(20.0), shot.longitude.unwrap_or(0.0));
         let altitude = shot.altitude.unwrap_or(1.7 * planet.radius);
@@ -87,43 +89,48 @@ impl Pose {
         Ok(Self { latitude, longitude, height: surface(latitude, longitude)? + altitude, bearing, pitch })
     }
 
-    /// The pitch that keeps the horizon in the top of the picture, or from afar the planet in its middle.
+    /// The pitch that keeps the horizon near the top of the picture or, from far away, centres the planet.
     pub fn usual_pitch(planet: &Ellipsoid, altitude: f64) -> f64 {
         let dip = (planet.radius / (planet.radius + altitude.max(0.0))).acos().to_degrees();
         (dip + 0.2 * FIELD_OF_VIEW + 0.8 * (dip - 45.0).max(0.0)).min(90.0)
     }
 }
 
-/// What hides patches: the sides of the picture, and a ball that lies within the ground.
-pub struct Sight {
+/// Frustum and horizon culling. The horizon is that of an occluder: a sphere that lies wholly below the ground.
+pub struct Culler {
     pub view: Viewpoint,
     sides: [DVec3; 4],
     planet: Ellipsoid,
-    /// On the unit sphere: the ball's radius, the eye's direction, and the angle from that to its horizon.
-    ball: f64,
+    /// With the planet scaled to the unit sphere: the occluder's radius, the eye's direction from the centre, and the
+    /// angle between that direction and the horizon.
+    occluder_radius: f64,
     below: DVec3,
     horizon: f64,
 }
 
-impl Sight {
-    /// No ground is under `lowest`.
+impl Culler {
+    /// `lowest` is a lower bound on the ground's height.
     pub fn new(view: &Viewpoint, planet: &Ellipsoid, lowest: f64) -> Self {
         let ([forward, right, up], slopes) = (view.axes, view.half() / view.focal_length);
         let sides = [(right, slopes.x), (-right, slopes.x), (up, slopes.y), (-up, slopes.y)];
         let (eye, radii) = (view.eye / planet.radii(), planet.radii());
-        let ball = (1.0 + (lowest / radii.x).min(lowest / radii.z)).max(0.0);
+        let occluder_radius = (1.0 + (lowest / radii.x).min(lowest / radii.z)).max(0.0);
         Self {
             view: *view,
             sides: sides.map(|(out, slope)| (out - forward * slope).normalize()),
             planet: *planet,
-            ball,
+            occluder_radius,
             below: eye.normalize_or(DVec3::X),
-            horizon: if eye.length() > ball { (ball / eye.length()).acos() } else { std::f64::consts::PI },
+            horizon: if eye.length() > occluder_radius {
+                (occluder_radius / eye.length()).acos()
+            } else {
+                std::f64::consts::PI
+            },
         }
     }
 
-    /// Whether any of it might be seen, were it `padding` times as wide.
-    pub fn sees(&self, bounds: &Bounds, padding: f64) -> bool {
+    /// Whether any part of `bounds` may be visible, after scaling it by `padding`.
+    pub fn is_visible(&self, bounds: &Bounds, padding: f64) -> bool {
         let offset = bounds.centre - self.view.eye;
         if self.sides.iter().any(|side| side.dot(offset) > padding * bounds.radius) {
             return false;
@@ -131,11 +138,11 @@ impl Sight {
         let top = 1.0 + (bounds.heights[1] / self.planet.radius).max(bounds.heights[1] / self.planet.radii().z);
         let apart = 2.0 * (self.below.distance(bounds.direction) / 2.0).min(1.0).asin();
         // On a flattened planet, high ground leans away from its direction.
-        let lean = self.planet.flattening * 2.0 * (top - self.ball).abs();
-        apart - padding * bounds.angle - lean <= self.horizon + (self.ball / top).min(1.0).acos()
+        let lean = self.planet.flattening * 2.0 * (top - self.occluder_radius).abs();
+        apart - padding * bounds.angle - lean <= self.horizon + (self.occluder_radius / top).min(1.0).acos()
     }
 
-    /// The pixels that a length there spans.
+    /// How many pixels a length of `metres` spans at the distance of `bounds`.
     pub fn pixels(&self, bounds: &Bounds, metres: f64) -> f64 {
         let distance = bounds.centre.distance(self.view.eye) - 0.6 * bounds.radius;
         metres * self.view.focal_length / distance.max(0.05 * bounds.radius)

@@ -1,4 +1,4 @@
-//! What is worked out once for a subject, or once for each sun, so that a frame only has to look it up.
+//! Bakes textures once for each subject, and shadows once for each sun position, so that a frame only samples them.
 
 use std::sync::Arc;
 
@@ -7,9 +7,10 @@ use wgpu::{BindingResource, BufferUsages, TextureUsages, TextureView};
 use super::shader::{Shader, texture};
 use super::uniforms::Uniforms;
 use super::{Subject, Sun};
+use crate::Field;
 use crate::gpu::new_buffer;
 
-/// Shadows are soft, so a finer map of them would show nothing for its time.
+/// The largest side of the shadow map. Shadows are soft, so a finer map would take longer and look the same.
 const LIGHT_SAMPLES: u32 = 2049;
 const ENTRIES: [&str; 5] = ["bake_surface", "bake_drape", "bake_light", "bake_cover", "halve"];
 
@@ -74,7 +75,7 @@ impl Baker {
         Self { device, shader, pipelines, sampler }
     }
 
-    /// What the shaders read, by their names for it.
+    /// The resources that the shaders read, by their names in WGSL.
     pub fn resources<'a>(&'a self, textures: &'a Textures) -> Vec<(&'static str, BindingResource<'a>)> {
         vec![
             ("view", textures.uniforms.as_entire_binding()),
@@ -88,12 +89,12 @@ impl Baker {
         ]
     }
 
-    /// Records the work for a new subject. It reads the uniforms, which must be written before it is submitted.
+    /// Records the baking of a new subject. The passes read the uniforms, so write those before submitting.
     pub fn bake(&self, encoder: &mut wgpu::CommandEncoder, subject: &Subject) -> Textures {
         let size = subject.shown().field.grid().size;
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING;
         let new = |size| texture(&self.device, size, wgpu::TextureFormat::Rgba16Float, usage, true, 1);
-        let view_of = |field: &crate::Field| field.texture().create_view(&Default::default());
+        let view_of = |field: &Field| field.texture().create_view(&Default::default());
         let heights = &subject.land.as_ref().unwrap_or(subject.shown()).field;
         let covering: Vec<_> = subject.cover.iter().flat_map(|(_, fields)| fields).map(view_of).collect();
         let draped: Vec<_> =
@@ -124,14 +125,14 @@ impl Baker {
         textures
     }
 
-    /// Records the casting of shadows, unless they are there for this sun already.
+    /// Records the baking of shadows, unless they are already baked for this sun.
     pub fn light(&self, encoder: &mut wgpu::CommandEncoder, textures: &mut Textures, sun: Sun) {
         if textures.sun.replace(sun) != Some(sun) {
             self.fill(encoder, 2, self.resources(textures), &textures.light);
         }
     }
 
-    /// Runs one of [`ENTRIES`] over the first level of `target`, and makes each further level from the last.
+    /// Runs one of [`ENTRIES`] over mip level 0 of `target`, then makes each further level from the one before.
     fn fill(
         &self,
         encoder: &mut wgpu::CommandEncoder,

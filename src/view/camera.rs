@@ -1,6 +1,6 @@
-//! The two cameras, and the way between a picture's points and the world's.
+//! The 3D camera and the map camera, and conversions between points in the picture and in the world.
 //!
-//! A point of a picture is given in *heights of the picture* from its centre, x right and y up.
+//! A point in the picture is measured from its centre, with x right and y up, in units of the picture's height.
 
 use glam::camera::rh::{proj::directx, view};
 use glam::{Mat4, Vec2, Vec3};
@@ -17,7 +17,7 @@ pub fn direction(bearing: f32, elevation: f32) -> Vec3 {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Camera {
-    /// What it looks at and turns around.
+    /// The point that the camera looks at and orbits.
     pub target: Vec3,
     pub distance: f32,
     /// The compass bearing that it looks along, in degrees.
@@ -48,7 +48,7 @@ impl Camera {
         self.target - self.axes()[0] * self.distance
     }
 
-    /// From the world to clip space, with depth falling from 1 to 0 so that floats keep it precise.
+    /// The view-projection matrix. Depth is reversed, from 1 to 0, for precision.
     pub fn matrix(&self, aspect: f32) -> Mat4 {
         let [forward, _, up] = self.axes();
         let near = (self.distance * 1e-3).min(2e-5);
@@ -67,14 +67,14 @@ impl Camera {
         (depth > 0.0).then(|| Vec2::new(x, y) * Self::focal_length() / depth)
     }
 
-    /// Keeps its direction, and moves so that the land just fills a picture of this shape.
+    /// Moves the camera, without turning it, so that the terrain just fills a picture with this aspect ratio.
     pub fn frame(&mut self, subject: &Subject, aspect: f32) {
         const STEPS: u32 = 40;
         let [low, high] = subject.bounds();
         let share = |index| Vec2::new((index % (STEPS + 1)) as f32, (index / (STEPS + 1)) as f32) / STEPS as f32;
         let places = (0..(STEPS + 1).pow(2)).map(|index| low.truncate() + share(index) * (high - low).truncate());
         let mut points: Vec<_> = places.map(|place| place.extend(subject.height(place))).collect();
-        // The open sea needs no room in the picture.
+        // Frame only the dry land, if there is enough of it.
         if let Some(sea) = subject.sea().filter(|sea| points.iter().filter(|point| point.z > *sea).count() > 40) {
             points.retain(|point| point.z > sea);
         } else {
@@ -84,7 +84,7 @@ impl Camera {
         }
         self.target = points.iter().sum::<Vec3>() / points.len() as f32;
         let [forward, right, up] = self.axes();
-        // Perspective makes the near side larger, so the middle is found by trial.
+        // Perspective enlarges the near side, so the centre is found by iteration.
         for _ in 0..8 {
             let needs = |point: &Vec3| {
                 let offset = *point - self.target;

@@ -1,7 +1,7 @@
-//! Draws terrain from the engine's textures, in 3D or as a map. Nothing here knows of windows.
+//! Draws terrain from the engine's textures, in 3D or as a map. It needs no window.
 //!
-//! Lengths are in *spans*, the world's longer side, so that a world of any size suits the GPU's
-//! floats. The origin is the world's centre at height 0; x is east, y north and z up.
+//! Lengths are in *spans*: one span is the world's longer side. That keeps a world of any size within the precision of
+//! the GPU's floats. The origin is the world's centre at height 0; x is east, y north and z up.
 
 mod bake;
 mod camera;
@@ -33,13 +33,13 @@ pub struct Sun {
 }
 
 impl Default for Sun {
-    /// From the north-west, as maps are lit; the first camera then sees it from the side.
+    /// From the north-west, as maps are lit. The default camera then sees the terrain lit from the side.
     fn default() -> Self {
         Self { bearing: 290.0, elevation: 28.0 }
     }
 }
 
-/// What covers land that has nothing draped on it.
+/// How terrain is coloured when nothing is draped on it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Surface {
     /// Grass, rock and snow, by height and slope
@@ -50,7 +50,7 @@ pub enum Surface {
     Heights,
 }
 
-/// Everything about a picture but its subject and size.
+/// All of a picture's settings except its subject and size.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Look {
     /// Whether to draw the map in place of the 3D view.
@@ -83,7 +83,7 @@ impl Default for Look {
 }
 
 impl Look {
-    /// Aims both cameras as `shot` says, and at all the land where it says nothing.
+    /// Aims both cameras as `shot` says. Whatever it leaves unset is chosen to frame the whole terrain.
     pub fn aim(&mut self, shot: &Shot, subject: &Subject, aspect: f32) {
         if let Some([bearing, pitch]) = shot.camera {
             (self.camera.bearing, self.camera.pitch) = (bearing as f32, pitch as f32);
@@ -116,7 +116,7 @@ impl Look {
     }
 }
 
-/// The greatest of 1, 2 and 5 times a power of ten that is no more than `length`.
+/// Rounds `length` down to 1, 2 or 5 times a power of ten.
 pub fn round_step(length: f32) -> f32 {
     let power = 10f32.powf(length.max(1e-6).log10().floor());
     [5.0, 2.0].into_iter().map(|step| step * power).find(|step| *step <= length).unwrap_or(power)

@@ -8,7 +8,7 @@ use super::{Camera, Subject};
 pub const QUADS: u32 = 32;
 const SIDE: u32 = QUADS + 3;
 
-/// The column and row of a patch's first sample, and the samples from one of its vertices to the next.
+/// The column and row of a patch's first sample, and the stride between its vertices, in samples.
 pub type Patch = [u32; 3];
 
 /// The triangles of a patch, over vertices numbered row by row.
@@ -17,7 +17,7 @@ pub fn indices() -> Vec<u16> {
     corners.flat_map(|first| [0, SIDE, 1, 1, SIDE, SIDE + 1].map(|offset| (first + offset) as u16)).collect()
 }
 
-/// The patches for a picture of `size` pixels whose quads are about `quad_pixels` wide at most, nearest first.
+/// Chooses patches, nearest first, for a picture of `size` pixels. Their quads are at most about `quad_pixels` wide.
 pub fn choose(subject: &Subject, camera: &Camera, size: [u32; 2], quad_pixels: f32) -> Vec<Patch> {
     let last = subject.shown().field.grid().last();
     let (matrix, eye) = (camera.matrix(size[0] as f32 / size[1] as f32), camera.eye());

@@ -11,7 +11,7 @@ use super::{Baked, Look, patches};
 use crate::gpu::{Gpu, guarded, is_software, new_buffer};
 use crate::{Error, Result};
 
-/// It holds sRGB values, which the shaders encode, as egui expects of a picture.
+/// The target is not an sRGB format: the shaders encode sRGB themselves, because egui expects that.
 const COLOR: TextureFormat = TextureFormat::Rgba8Unorm;
 const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 const SAMPLES: u32 = 4;
@@ -34,7 +34,7 @@ pub struct Renderer {
     pipelines: [([&'static str; 2], wgpu::RenderPipeline); 3],
     indices: wgpu::Buffer,
     target: Option<Target>,
-    /// Shading is for each pixel at any level of detail, so this only decides how true outlines are.
+    /// The target width of a quad in pixels. Shading is per pixel, so this only affects the accuracy of silhouettes.
     quad_pixels: f32,
 }
 
@@ -69,7 +69,7 @@ fn pipeline(device: &wgpu::Device, shader: &Shader, [vertex, fragment]: [&str; 2
     })
 }
 
-/// Depth falls from 1 to 0, where floats are most precise.
+/// Reversed depth, from 1 at the near plane to 0 far away, where floats are most precise.
 pub(crate) fn reversed_depth() -> wgpu::DepthStencilState {
     wgpu::DepthStencilState {
         format: DEPTH,
@@ -80,8 +80,13 @@ pub(crate) fn reversed_depth() -> wgpu::DepthStencilState {
     }
 }
 
-/// wgpu's `create_buffer_init` would panic on a lost device.
-pub(crate) fn filled(device: &wgpu::Device, queue: &wgpu::Queue, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+/// Creates a buffer with `contents`. wgpu's `create_buffer_init` is avoided because it panics on a lost device.
+pub(crate) fn buffer_with(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    contents: &[u8],
+    usage: BufferUsages,
+) -> wgpu::Buffer {
     let buffer = new_buffer(device, contents.len() as u64, usage | BufferUsages::COPY_DST);
     queue.write_buffer(&buffer, 0, contents);
     buffer
@@ -96,7 +101,7 @@ impl Renderer {
                 (Shader::new(device, &["shaders/view/"], &generated)?, is_software(&device.adapter_info()));
             Ok(Self {
                 pipelines: [LAND, BACKDROP, MAP].map(|entries| (entries, pipeline(device, &shader, entries))),
-                indices: filled(device, queue, bytemuck::cast_slice(&patches::indices()), BufferUsages::INDEX),
+                indices: buffer_with(device, queue, bytemuck::cast_slice(&patches::indices()), BufferUsages::INDEX),
                 baker: Baker::new(device.clone(), shader, if software { 1 } else { 8 }),
                 queue: queue.clone(),
                 target: None,
@@ -105,7 +110,8 @@ impl Renderer {
         })
     }
 
-    /// Draws `subject`, and left of a share of the width `before`. The picture is valid until the next call.
+    /// Draws `subject`. `before` is a second subject to compare it with, drawn left of the given fraction of the width.
+    /// The picture is valid until the next call.
     pub fn draw(
         &mut self,
         subject: &mut Baked,
@@ -115,7 +121,7 @@ impl Renderer {
     ) -> Result<TextureView> {
         let device = self.baker.device.clone();
         check_size(&device, size)?;
-        let measure = subject.subject.clone();
+        let reference = subject.subject.clone();
         let split = before.as_ref().map_or(0, |(_, share)| ((share * size[0] as f32) as u32).min(size[0]));
         let parts = before.map(|(before, _)| (before, 0..split)).into_iter().chain([(subject, split..size[0])]);
         let kept = self.target.take().filter(|target| target.size == size);
@@ -125,7 +131,7 @@ impl Renderer {
             let mut drawn = Vec::new();
             for (baked, columns) in parts.filter(|(_, columns)| !columns.is_empty()) {
                 let textures = baked.textures.get_or_insert_with(|| self.baker.bake(&mut encoder, &baked.subject));
-                let uniforms = Uniforms::new(&baked.subject, &measure, look, size);
+                let uniforms = Uniforms::new(&baked.subject, &reference, look, size);
                 self.queue.write_buffer(&textures.uniforms, 0, bytemuck::bytes_of(&uniforms));
                 if look.shadows && !look.flat {
                     self.baker.light(&mut encoder, textures, look.sun);
@@ -162,7 +168,7 @@ impl Renderer {
             choose(pass, land);
             pass.set_vertex_buffer(
                 0,
-                filled(device, &self.queue, bytemuck::cast_slice(&patches), BufferUsages::VERTEX).slice(..),
+                buffer_with(device, &self.queue, bytemuck::cast_slice(&patches), BufferUsages::VERTEX).slice(..),
             );
             pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
             pass.draw_indexed(0..self.indices.size() as u32 / 2, 0, 0..patches.len() as u32);
@@ -172,7 +178,7 @@ impl Renderer {
     }
 }
 
-/// A picture's red, green and blue bytes, row by row.
+/// Reads a texture back as rows of RGB bytes.
 pub fn read_picture(Gpu { device, queue, .. }: &Gpu, texture: &wgpu::Texture) -> Result<Vec<Vec<u8>>> {
     let row_bytes = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let failed = |cause: &dyn std::fmt::Display| Error::Gpu(format!("cannot read the picture back: {cause}"));

@@ -3,14 +3,14 @@
 use super::Plane;
 use crate::catalog::PortType;
 
-/// The share of the samples that count as the bulk of a field, below its few peaks.
-const BULK: f32 = 0.995;
-/// The bulk gets at least this share of the ramp.
+/// The *bulk* of a field is its values up to this quantile, which leaves out a few peaks.
+const BULK_QUANTILE: f32 = 0.995;
+/// The bulk gets at least this fraction of the ramp.
 const LEAST_BULK_SHARE: f32 = 0.6;
 /// A lower exponent would give rounding errors a colour of their own.
 const LEAST_EXPONENT: f32 = 0.2;
 
-/// Spans all of a field's values.
+/// Maps a field's whole range of values onto a ramp.
 #[derive(Debug, Clone, Copy)]
 pub struct Scale {
     pub range: [f32; 2],
@@ -30,7 +30,7 @@ impl Scale {
         }
         let linear = Self::linear([low, if high > low { high } else { low + low.abs().max(1.0) }]);
         let mut values: Vec<_> = plane.sampled().collect();
-        let rank = ((values.len() - 1) as f32 * BULK) as usize;
+        let rank = ((values.len() - 1) as f32 * BULK_QUANTILE) as usize;
         let bulk = linear.share(*values.select_nth_unstable_by(rank, f32::total_cmp).1);
         if port_type == PortType::Height || bulk <= 0.0 || bulk >= LEAST_BULK_SHARE {
             return linear;
@@ -44,7 +44,7 @@ impl Scale {
         ((value - low) / (high - low)).max(0.0).powf(self.exponent)
     }
 
-    /// The value at a share of the ramp.
+    /// The value at a position on the ramp, from 0 to 1.
     #[cfg(feature = "editor")]
     pub fn value(&self, share: f32) -> f32 {
         let [low, high] = self.range;

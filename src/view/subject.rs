@@ -1,4 +1,4 @@
-//! What a picture is of: some land, and perhaps an output that is draped on it.
+//! What a picture shows: terrain, an output draped on it, or both.
 
 use glam::{Vec2, Vec3};
 
@@ -6,7 +6,7 @@ use super::Scale;
 use crate::value::{Cover, PortType};
 use crate::{Field, World};
 
-/// One plane of an output, on the GPU for drawing and on the host for reading out.
+/// One channel of an output, on the GPU for drawing and on the host for readouts.
 pub struct Plane {
     pub field: Field,
     pub values: Vec<f32>,
@@ -14,7 +14,7 @@ pub struct Plane {
 }
 
 impl Plane {
-    /// The bilinear value at a column and row, which are held to the plane.
+    /// The bilinear value at a column and row, which are clamped to the plane.
     pub fn at(&self, sample: Vec2) -> f32 {
         let [width, height] = self.field.grid().size.map(|side| side as usize);
         let sample = sample.max(Vec2::ZERO);
@@ -24,13 +24,13 @@ impl Plane {
         row(y) * (1.0 - share.y) + row(y + 1) * share.y
     }
 
-    /// Some tens of thousands of the values, from all over the plane.
+    /// An evenly strided subset of the values: some tens of thousands from a large plane.
     pub fn sampled(&self) -> impl Iterator<Item = f32> {
         self.values.iter().copied().step_by((self.values.len() / 60_000) | 1)
     }
 }
 
-/// A mask, data or a colour, to lay over the land.
+/// A mask, data or a colour to drape over the terrain.
 pub struct Drape {
     pub planes: Vec<Plane>,
     pub port_type: PortType,
@@ -40,18 +40,20 @@ pub struct Drape {
 
 pub struct Subject {
     pub world: World,
-    /// Without it the land is level, at 0.
+    /// The terrain's heights. With none, the terrain is flat at height 0.
     pub land: Option<Plane>,
     pub drape: Option<Drape>,
-    /// What a simulation has put on its land. Under a drape, only the water's velocity is drawn from it.
+    /// What a simulation has put on its terrain, such as water. With a drape, only the water's velocity is drawn from
+    /// this.
     pub cover: Option<(Cover, Vec<Field>)>,
-    /// If it is a region, which is then drawn as a world of its own: where its centre lies in the real one, in metres.
+    /// Set when the subject is a region of a larger world: the region's centre in that world, in metres. The region is
+    /// drawn as a world of its own.
     #[cfg_attr(not(feature = "editor"), expect(dead_code))]
     pub region: Option<[f64; 2]>,
 }
 
 impl Subject {
-    /// The plane that was asked for: the drape's first, or the land.
+    /// The plane that was requested: the drape's first channel, or else the terrain.
     pub fn shown(&self) -> &Plane {
         let draped = self.drape.as_ref().map(|drape| &drape.planes[0]);
         draped.or(self.land.as_ref()).expect("a subject has land or a drape")
@@ -75,19 +77,19 @@ impl Subject {
         Vec2::new(-self.world.size[0] as f32, self.world.size[1] as f32) / 2.0 / self.span_m()
     }
 
-    /// The corners of the box that holds the land.
+    /// The terrain's bounding box.
     pub fn bounds(&self) -> [Vec3; 2] {
         let [width, height] = self.shown().field.grid().size.map(|side| (side - 1) as f32 / self.cells());
         let (corner, [low, high]) = (self.north_west(), self.heights_m().map(|metres| metres / self.span_m()));
         [Vec3::new(corner.x, corner.y - height, low), Vec3::new(corner.x + width, corner.y, high)]
     }
 
-    /// The height of the table that the land stands on as a block.
+    /// The terrain is drawn as a block standing on a flat floor. This is the floor's height.
     pub fn floor(&self) -> f32 {
         self.bounds()[0].z - 0.015
     }
 
-    /// The sea's height, if there is a sea that reaches the block.
+    /// The sea's height, if there is a sea and it is above the floor.
     pub fn sea(&self) -> Option<f32> {
         self.land.as_ref()?;
         self.world.sea_level.map(|level| level as f32 / self.span_m()).filter(|level| *level > self.floor())

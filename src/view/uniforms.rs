@@ -1,4 +1,4 @@
-//! What the view's shaders know of the subject and the look.
+//! The uniforms of the view's shaders, which describe the subject and the look.
 
 use super::camera::direction;
 use super::{Camera, Look, Subject, Surface, ramps, round_step};
@@ -6,10 +6,10 @@ use crate::catalog::PortType;
 use crate::value::Cover;
 use crate::value::color::Gradient;
 
-/// The colours in a scale as a shader gets it; the scales' own stops fall on them.
+/// The number of colours that a shader gets for each ramp. Every ramp's stops fall exactly on these.
 pub const RAMP_COLORS: usize = 21;
 
-/// Declares a struct in Rust and in WGSL at once. With the widest members first, both lay it out alike.
+/// Declares a struct in Rust and in WGSL at once. List the widest members first, so that both layouts agree.
 macro_rules! shared_struct {
     ($($(#[$doc:meta])* $name:ident: $rust:ty = $wgsl:literal,)+) => {
         #[repr(C)]
@@ -43,17 +43,18 @@ shared_struct! {
     drape_exponent: f32 = "f32",
     cells: f32 = "f32",
     span_m: f32 = "f32",
-    /// 1, or 0 to level the plane that stands in for missing land.
+    /// A factor on heights: 1, or 0 when there is no terrain and another plane is bound in its place.
     relief: f32 = "f32",
     top: f32 = "f32",
-    /// The height of the sea if there is one, and else of the table.
+    /// The height of the sea if there is one, or else of the floor.
     base: f32 = "f32",
     /// 0 for no contours.
     contour_m: f32 = "f32",
     haze: f32 = "f32",
-    /// The subject's own sea, drawn or not. A liquid above it adds to the land's height.
+    /// A liquid above this height is added to the terrain's height. For water it is the subject's sea level, even when
+    /// the sea is hidden.
     liquid_above: f32 = "f32",
-    /// One of the constants in `cover.wgsl`.
+    /// The kind of cover, as one of the constants in `cover.wgsl`.
     cover: u32 = "u32",
     has_sea: u32 = "u32",
     has_drape: u32 = "u32",
@@ -71,14 +72,14 @@ pub fn ramp_colors(ramp: &Gradient) -> [[f32; 4]; RAMP_COLORS] {
 }
 
 impl Look {
-    /// The heights that the ends of the height scale stand for.
+    /// The heights at the two ends of the height ramp.
     pub fn land_m(&self, subject: &Subject) -> [f32; 2] {
         let [low, high] = subject.heights_m();
         let shore = subject.sea().filter(|_| self.water).map_or(low, |sea| low.max(sea * subject.span_m()));
         [shore, high.max(shore + shore.abs().max(1.0) * 1e-3)]
     }
 
-    /// Metres between contours: closer as the map is enlarged.
+    /// The contour interval in metres. It shrinks as the map zooms in.
     pub fn contour_m(&self, subject: &Subject) -> f32 {
         let [low, high] = self.land_m(subject);
         round_step((high - low) / 10.0 * if self.flat { self.map.height.clamp(0.1, 1.0) } else { 1.0 })
@@ -86,11 +87,11 @@ impl Look {
 }
 
 impl Uniforms {
-    /// `measure` gives the scales of height, so that two subjects in one picture share them.
-    pub fn new(subject: &Subject, measure: &Subject, look: &Look, size: [u32; 2]) -> Self {
+    /// `reference` sets the height scales, so that two subjects in one picture share them.
+    pub fn new(subject: &Subject, reference: &Subject, look: &Look, size: [u32; 2]) -> Self {
         let pixels = size.map(|side| side as f32);
         let [forward, right, up] = look.camera.axes();
-        let (drape, sea) = (subject.drape.as_ref(), measure.sea().filter(|_| look.water));
+        let (drape, sea) = (subject.drape.as_ref(), reference.sea().filter(|_| look.water));
         let cover = subject.cover.as_ref().map(|(cover, _)| *cover);
         Self {
             to_clip: look.camera.matrix(pixels[0] / pixels[1]).to_cols_array(),
@@ -104,7 +105,7 @@ impl Uniforms {
             pixels,
             north_west: subject.north_west().into(),
             last: subject.shown().field.grid().last().map(|last| last as f32),
-            land_m: look.land_m(measure),
+            land_m: look.land_m(reference),
             drape_scale: drape.map_or([0.0, 1.0], |drape| drape.scale.range),
             map_centre: look.map.centre.into(),
             map_pixel: look.map.height / pixels[1],
@@ -113,8 +114,8 @@ impl Uniforms {
             span_m: subject.span_m(),
             relief: subject.land.is_some().into(),
             top: subject.bounds()[1].z,
-            base: sea.unwrap_or(measure.floor()),
-            contour_m: if look.contours { look.contour_m(measure) } else { 0.0 },
+            base: sea.unwrap_or(reference.floor()),
+            contour_m: if look.contours { look.contour_m(reference) } else { 0.0 },
             haze: look.haze,
             liquid_above: match cover {
                 Some(Cover::Water) => subject.sea().unwrap_or(f32::MIN),

@@ -3,14 +3,14 @@
 /// A window of square cells over a [`World`](crate::World). Samples lie on the cells' corners; row 0 is north.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Grid {
-    /// Cells along the world's longer side. A power of two makes the lattice a level.
+    /// Cells along the world's longer side. A lattice with a power of two of them is called a *level*.
     pub(crate) cells: u32,
     pub(crate) origin: [u32; 2],
     pub(crate) size: [u32; 2],
 }
 
 impl Grid {
-    /// `size` columns and rows at the same resolution, from the world's column and row `origin`.
+    /// A window of `size` columns and rows at the same resolution, starting at the world's column and row `origin`.
     pub fn window(self, origin: [u32; 2], size: [u32; 2]) -> Self {
         Self { origin, size, ..self }
     }

@@ -1,4 +1,4 @@
-//! The world, and the grids of samples laid over it.
+//! The world, and the grids on which it is sampled.
 
 mod grid;
 pub(crate) mod sphere;
@@ -9,7 +9,7 @@ pub use grid::Grid;
 use sphere::{Ellipsoid, cube};
 
 pub(crate) const RESOLUTIONS: RangeInclusive<u32> = 2..=262_145;
-/// Outside these sizes, squares of distances leave the range of the GPU's floats.
+/// Outside this range, squared distances overflow or underflow the GPU's floats.
 pub(crate) const SIZES_M: RangeInclusive<f64> = 0.01..=1e9;
 
 pub(crate) const BLOCKS: RangeInclusive<u32> = 16..=8192;
@@ -19,12 +19,12 @@ pub(crate) const LEAST_MARGIN: u32 = 4;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Wrap {
-    /// It ends at its edges.
+    /// The world ends at its edges.
     #[default]
     Off,
-    /// Its east edge meets its west edge.
+    /// The east edge meets the west edge.
     EastWest,
-    /// And its north edge meets its south edge.
+    /// The east edge meets the west edge, and the north edge meets the south edge.
     Both,
 }
 
@@ -37,7 +37,7 @@ impl Wrap {
     }
 }
 
-/// What a [`World`]'s land lies on.
+/// The surface that a [`World`]'s terrain lies on.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {
@@ -46,18 +46,18 @@ pub enum Shape {
     Flat,
     /// An ellipsoid. The world's `size` is then unused, and its `resolution` counts samples along each face of a cube.
     Planet {
-        /// At the equator, in metres.
+        /// The radius at the equator, in metres.
         radius: f64,
-        /// The share by which the radius at the poles is less.
+        /// The fraction by which the polar radius is shorter than `radius`.
         flattening: f64,
     },
 }
 
-/// A rectangle of land, whose positions are metres from its centre, x east and y north; or a planet.
+/// A rectangle of terrain, or a planet. Positions in a rectangle are metres from its centre, with x east and y north.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct World {
-    /// West to east and south to north, in metres.
+    /// The extent from west to east and from south to north, in metres.
     pub size: [f64; 2],
     /// Samples along the longer side in a build.
     pub resolution: u32,
@@ -67,9 +67,9 @@ pub struct World {
     pub sea_level: Option<f64>,
     /// Whether the land repeats.
     pub wrap: Wrap,
-    /// The cells along a side of a block, a power of two. Levels more than twice as wide are solved in blocks.
+    /// The cells along a block's side, a power of two. A level more than twice this wide is solved in blocks.
     pub block: u32,
-    /// The cells by which each block is solved past its border, at most half of `block`.
+    /// How many cells past its border each block is solved, at most half of `block`.
     pub block_margin: u32,
     /// Flat, or a planet.
     pub shape: Shape,
@@ -90,8 +90,8 @@ impl World {
         }
     }
 
-    /// On a planet, the samples of each face of its cube, on the first level with at least `resolution`: those around
-    /// longitudes 0, 90, 180 and 270, then the north's and the south's. On a flat world, none.
+    /// The grids of a planet's six cube faces, on the coarsest level with at least `resolution` samples a side. The
+    /// order is longitudes 0, 90, 180 and 270, then north, then south. A flat world has no faces.
     pub fn faces(&self, resolution: u32) -> Vec<Grid> {
         let cells = self.whole(resolution.saturating_sub(1)).cells;
         cube::FACES.into_iter().filter(|_| self.is_planet()).map(|face| Grid::of_face(cells, face)).collect()
@@ -111,7 +111,7 @@ impl World {
         if self.is_planet() { Grid::stack(cells) } else { self.whole(cells) }
     }
 
-    /// The samples that an export at `resolution` holds. On a planet, the first of its [`faces`](Self::faces).
+    /// The grid of an export at `resolution`. On a planet, this is the first of the [`faces`](Self::faces).
     pub fn grid(&self, resolution: u32) -> Grid {
         self.grid_by(resolution.saturating_sub(1), f64::round)
     }
@@ -131,7 +131,7 @@ impl World {
         Grid { cells, origin: [0, 0], size: self.size.map(samples) }
     }
 
-    /// Whether its size and resolution are within their limits, as those being typed may not be.
+    /// Whether the size and resolution are within their limits. They may not be while the user is typing them.
     #[cfg(feature = "editor")]
     pub(crate) fn has_grid(&self) -> bool {
         RESOLUTIONS.contains(&self.resolution)
@@ -146,12 +146,12 @@ impl World {
         self.longer_m() / f64::from(cells)
     }
 
-    /// The cells of the level whose cell size is nearest to `cell_m`, by ratio.
+    /// The cell count of the level whose cell size is nearest to `cell_m`, by ratio.
     pub(crate) fn level_near(&self, cell_m: f64) -> u32 {
         1 << (self.longer_m() / cell_m).log2().round().clamp(0.0, 18.0) as u32
     }
 
-    /// The cells of the build's own level: the next one up, for a resolution between levels.
+    /// The cell count of the build's level. A resolution between two levels rounds up.
     pub(crate) fn build_level(&self) -> u32 {
         (self.resolution - 1).next_power_of_two()
     }
@@ -160,14 +160,14 @@ impl World {
         self.wrap != Wrap::Off
     }
 
-    /// The columns and rows after which the lattice with `cells` repeats; 0 where it does not.
+    /// The columns and rows after which the lattice with `cells` repeats, or 0 on an axis that does not wrap.
     pub(crate) fn period(&self, cells: u32) -> [u32; 2] {
         let ([columns, rows], both) = (self.grid(cells + 1).size, self.wrap == Wrap::Both);
         [(columns - 1) * u32::from(self.wraps()), (rows - 1) * u32::from(both)]
     }
 
-    /// The window of the lattice with `cells` that holds the box from `low` to `high`, given in that lattice's
-    /// samples. It is never empty. It is clipped to the world, but runs on past an edge at which that wraps.
+    /// The window of the lattice with `cells` that contains the box from `low` to `high`, given in that lattice's
+    /// samples. The window is never empty. It is clipped to the world, except at edges that wrap.
     pub(crate) fn window_around(&self, cells: u32, low: [f64; 2], high: [f64; 2]) -> Grid {
         let (last, period) = (self.whole(cells).last(), self.period(cells));
         let [columns, rows] = [0, 1].map(|axis| {
@@ -183,7 +183,7 @@ impl World {
         Grid::between(cells, [columns[0], rows[0]], [columns[1], rows[1]])
     }
 
-    /// The window of the lattice with `cells` under `grid`, and `margin` of its samples around.
+    /// The window of the lattice with `cells` that covers `grid`, plus `margin` samples of that lattice on each side.
     pub(crate) fn window_under(&self, grid: Grid, cells: u32, margin: f64) -> Grid {
         let ratio = f64::from(cells) / f64::from(grid.cells);
         if self.is_planet() {
@@ -191,7 +191,7 @@ impl World {
             let (first, last) = ((first - margin).floor().as_i64vec2(), (last + margin).ceil().as_i64vec2());
             return if grid.is_stack() { Grid::stack(cells) } else { Grid::on_face(cells, grid.face(), first, last) };
         }
-        // A side's period is rounded on each lattice, so two may disagree on where its copies lie.
+        // Each lattice rounds the period to its own cells, so two lattices may place the repeats slightly apart.
         let margin = margin + if self.wraps() && cells != grid.cells { 2.0 * ratio.max(1.0) } else { 0.0 };
         let low = grid.origin.map(|first| f64::from(first) * ratio - margin);
         self.window_around(cells, low, grid.last().map(|last| f64::from(last) * ratio + margin))

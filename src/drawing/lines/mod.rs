@@ -11,7 +11,7 @@ use super::{Correction, Meaning, Role, contours};
 /// In sheet units: a correction applies to the nearest line within this distance.
 const REACH: f32 = 0.015 * SIDE as f32;
 
-/// In sheet units, from the top left corner.
+/// A line of a sketch, in sheet units from the top left corner.
 #[derive(Clone)]
 pub struct Line {
     /// A line with no role is ignored, until a correction gives it one.
@@ -26,7 +26,7 @@ impl Line {
         Self { role, points, high_side: None }
     }
 
-    /// The side of its nearest piece that `direction` points to.
+    /// Which side of the line `direction` points to, at the segment nearest to `near`.
     fn side_towards(&self, near: Vec2, direction: impl Fn(Vec2) -> Vec2) -> Side {
         let (piece, _) = geometry::nearest(&self.points, near);
         let (from, to) = (self.points[piece], self.points[piece + 1]);
@@ -49,7 +49,7 @@ impl Lines {
         distances.filter(|(_, far)| *far < reach).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
     }
 
-    /// Gives lines the roles that the corrections say. Lines whose role `is_settled` stay as they are.
+    /// Applies the corrections that set a line's role. One is skipped if the old or the new role `is_settled`.
     pub fn correct_roles(&mut self, corrections: &[Correction], is_settled: impl Fn(Option<Role>) -> bool) {
         for correction in corrections {
             if let Meaning::Line(role) = correction.meaning
@@ -62,7 +62,8 @@ impl Lines {
         }
     }
 
-    /// Tells the nearest coast which side is land. Land and sea alternate across coasts, so the last correction decides all.
+    /// Sets the land side of the nearest coast. Land and sea alternate across coasts, so the last correction decides
+    /// them all.
     pub fn correct_land(&mut self, corrections: &[Correction]) {
         let last = corrections.iter().rfind(|correction| matches!(correction.meaning, Meaning::Land | Meaning::Sea));
         if let Some(&Correction { meaning, from, .. }) = last
@@ -90,7 +91,7 @@ impl Lines {
                     (line.high_side, crossed_any) = (Some(Side::of((end - start).perp_dot(to - from))), true);
                 }
             }
-            // Another setting may have moved the traced line a little.
+            // A change to another setting may have moved the traced line slightly, so fall back to the nearest contour.
             if !crossed_any && let Some(index) = self.nearest(from, REACH, is_contour) {
                 self.all[index].high_side = Some(self.all[index].side_towards(from, |_| to - from));
             }

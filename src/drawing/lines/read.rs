@@ -11,7 +11,8 @@ use crate::drawing::picture::{self, Corners, Picture, SIDE};
 use crate::drawing::plane::quantile;
 use crate::drawing::{Mode, Reading, Role, contours, frame, ink, svg, trace};
 
-/// A texture or a photograph gives more pieces than any drawing, or very many whose mean length in pixels is short.
+/// A picture is a texture or a photograph if it traces to more than `MAX_TRACED` pieces, or to more than `MANY_TRACED`
+/// whose mean length is under `SHORT_PIECE` pixels.
 const MAX_TRACED: usize = 20_000;
 const MANY_TRACED: usize = 800;
 const SHORT_PIECE: f32 = 32.0;
@@ -20,13 +21,13 @@ const MAX_PATHS: usize = 50_000;
 const SHORTEST: f32 = 24.0;
 /// In sheet units: a line that ends this near the edge may be meant to leave the sheet.
 const NEAR_EDGE: f32 = 0.1 * SIDE as f32;
-/// A broken contour runs beside others for at least this many widths of the gap between them.
+/// A broken contour is kept if it runs beside others for this many times the gap between them.
 const LEAST_CLOSENESS: f32 = 4.0;
 /// In sheet units: a shorter piece is where the pen overshot.
 const SHORTEST_PIECE: f32 = 0.07 * SIDE as f32;
 
-/// The pixels at which pieces meet side by side. Two contours have run together there, and which is which beyond it
-/// cannot be told from their directions.
+/// The pixels at which pieces meet side by side. Two contours have merged there, and their directions do not show which
+/// piece continues which.
 fn forks(pieces: &[Vec<Vec2>]) -> FxHashSet<IVec2> {
     let ends: Vec<_> = pieces.iter().flat_map(|piece| [trace::end(piece, false), trace::end(piece, true)]).collect();
     let mut bins = Bins::new(Rect::around(ends.iter().map(|(place, _)| *place)), 256);
@@ -45,7 +46,7 @@ fn forks(pieces: &[Vec<Vec2>]) -> FxHashSet<IVec2> {
         .collect()
 }
 
-/// Joins pieces of one role. Lengths are in pixels, of which `zoom` make a sheet unit.
+/// Joins the pieces of one role into lines. Lengths are in pixels, with `zoom` pixels to a sheet unit.
 fn joined(role: Role, pieces: Vec<Vec<Vec2>>, area: Rect, zoom: f32, gap: f32) -> Vec<Vec<Vec2>> {
     // Contours that leave the sheet side by side are different lines, even if a border connects them.
     let forks = if role == Role::Outline { forks(&pieces) } else { FxHashSet::default() };
@@ -54,8 +55,9 @@ fn joined(role: Role, pieces: Vec<Vec<Vec2>>, area: Rect, zoom: f32, gap: f32) -
     trace::joined(pieces, gap * SIDE as f32 * zoom, is_final)
 }
 
-/// Whether a line is more than the paper's own edge, and if it is to enclose something, nearly does.
-fn is_meant(role: Role, line: &[Vec2], area: Rect) -> bool {
+/// Whether a line looks intentional: it is not just the paper's edge and, if its role encloses an area, it nearly
+/// closes.
+fn is_intentional(role: Role, line: &[Vec2], area: Rect) -> bool {
     let [first, last] = geometry::ends(line);
     let hugs_edge = line.iter().all(|point| area.margin(*point) < 10.0);
     let encloses =
@@ -66,7 +68,7 @@ fn is_meant(role: Role, line: &[Vec2], area: Rect) -> bool {
 
 /// The pieces of a contour map, and the part of the picture that it fills.
 fn contour_pieces(drawn: &Mask) -> (Vec<Vec<Vec2>>, Rect) {
-    // A frame that no line ends at may be the lowest contour.
+    // If no line ends at the frame, the frame may really be the lowest contour.
     let framed = frame::inside(drawn).map(|inside| (trace::pieces(&frame::cropped(drawn, inside)), inside));
     let is_frame = |(pieces, inside): &(Vec<Vec<Vec2>>, Rect)| {
         let ends_at_it = |piece: &Vec<Vec2>| {
@@ -80,12 +82,12 @@ fn contour_pieces(drawn: &Mask) -> (Vec<Vec<Vec2>>, Rect) {
 
 fn stroke_pieces(role: Role, drawn: &Mask, zoom: f32) -> Vec<Vec<Vec2>> {
     let pixels = |units: f32| (units * zoom) as usize;
-    // Hatching and doubled strokes run together, and specks of another colour are filled.
+    // A morphological closing merges hatching and doubled strokes, and fills specks of another colour.
     let drawn = drawn.grown(pixels(3.0)).shrunk(pixels(3.0));
     if !role.encloses() {
         return trace::pieces(&drawn);
     }
-    // An area that is coloured in counts by its edge.
+    // An area that is coloured in is traced along its edge.
     let core = drawn.shrunk(pixels(10.0)).grown(pixels(6.0));
     trace::pieces(&drawn.like(|at| drawn.values[at] && !core.values[at]))
 }
@@ -117,7 +119,7 @@ impl Lines {
         for (role, own) in pieces {
             for line in joined(role, own, area, zoom, reading.gap) {
                 if geometry::length(&line) > SHORTEST {
-                    lines.add(role, trace::steadied(&line, 2.0).into_iter().map(|point| point / zoom).collect());
+                    lines.add(role, trace::smoothed(&line, 2.0).into_iter().map(|point| point / zoom).collect());
                 }
             }
         }
@@ -131,7 +133,7 @@ impl Lines {
         let size = picture::straightened_size(corners, svg::size(&tree));
         let (size, paths) = (size / size.max_element() * SIDE as f32, svg::paths(&tree));
         if paths.len() > MAX_PATHS {
-            return Err(format!("it has {} paths, and at most {MAX_PATHS} can be read", paths.len()));
+            return Err(format!("the SVG has {} paths, and at most {MAX_PATHS} can be read", paths.len()));
         }
         let mut pieces = vec![Vec::new(); Role::NAMES.len()];
         for (color, points) in paths {
@@ -145,7 +147,7 @@ impl Lines {
         for own in &mut pieces {
             *own = trace::chained(own).iter().map(|line| geometry::resampled(line, 1.0)).collect();
         }
-        // In a drawing of many small paths, the small ones are meant.
+        // In a drawing made of many short paths, short paths are not specks.
         let usual = quantile(pieces.iter().flatten().map(|piece| geometry::length(piece)), 0.5).unwrap_or_default();
         let sheet = Rect::around([Vec2::ZERO, size]);
         let mut lines = Self { all: Vec::new(), area: sheet, sheet };
@@ -161,10 +163,11 @@ impl Lines {
     }
 
     fn add(&mut self, role: Role, points: Vec<Vec2>) {
-        self.all.push(Line::new(is_meant(role, &points, self.area).then_some(role), points));
+        self.all.push(Line::new(is_intentional(role, &points, self.area).then_some(role), points));
     }
 
-    /// Closes contours or takes them to the edge. One that stays broken is ignored, unless it runs beside others.
+    /// Closes contours or extends them to the edge. A contour that stays broken is ignored, unless it runs beside
+    /// others.
     fn complete_contours(&mut self) {
         let outlines: Vec<_> = self.all.iter_mut().filter(|line| line.role == Some(Role::Outline)).collect();
         let traced: Vec<_> = outlines.iter().map(|line| &line.points[..]).collect();

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::drawing::mask::Mask;
 
-/// The pixels that are connected to `root`, nearest first, each with the position in this list of the one before it.
+/// A breadth-first search from `root`. Returns each connected pixel, with the index of its parent in the same list.
 fn search(skeleton: &Mask, root: usize) -> Vec<(usize, usize)> {
     let (mut order, mut queue) = (Vec::new(), VecDeque::from([root]));
     let mut parents = FxHashMap::from_iter([(root, 0)]);
@@ -24,13 +24,14 @@ fn search(skeleton: &Mask, root: usize) -> Vec<(usize, usize)> {
     order
 }
 
-/// The lines of each connected part, the main stem first. That starts where `root_cost` is least, or at a far end if the
-/// cost is the same everywhere. Each branch starts on an earlier line. Lines of under `shortest` pixels are left out.
+/// The lines of each connected component, main stem first. The stem starts where `root_cost` is lowest, or at a far end
+/// if the cost is the same everywhere. Each branch starts on an earlier line. Lines under `shortest` pixels are left
+/// out.
 pub fn trees(skeleton: &Mask, root_cost: impl Fn(Vec2) -> f32, shortest: f32) -> Vec<Vec<Vec<Vec2>>> {
     let tree = |part: Vec<usize>| {
         let costs = search(skeleton, part[0]).into_iter().rev().map(|(at, _)| (root_cost(skeleton.centre(at)), at));
         let order = search(skeleton, costs.min_by(|a, b| a.0.total_cmp(&b.0))?.1);
-        // From each pixel, a line goes on to the child that has the longest way beyond it.
+        // From each pixel, a line continues to the child with the longest path beyond it.
         let (mut beyond, mut onward) = (vec![0.0; order.len()], vec![None; order.len()]);
         for (index, &(at, parent)) in order.iter().enumerate().skip(1).rev() {
             let length = beyond[index] + skeleton.centre(at).distance(skeleton.centre(order[parent].0));

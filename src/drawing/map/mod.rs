@@ -16,6 +16,7 @@ use super::geometry::{self, Rect, Side};
 use super::lines::{Line, Lines};
 use super::mask::Mask;
 use super::picture::SIDE;
+use super::plane::quantile;
 use super::{Correction, Meaning, Role, frame, trace};
 use regions::Regions;
 use symbols::{Kind, Peak};
@@ -31,7 +32,7 @@ const SHORE: f32 = 5.0;
 /// Ink this near a line that has a role is part of that line.
 const SAME_LINE: usize = 6;
 
-/// A map's ink, sorted but not yet understood.
+/// A map's ink, sorted by shape but not yet given roles.
 pub struct InkMap {
     /// The part of the sheet inside the frame.
     area: Rect,
@@ -59,20 +60,20 @@ fn bridge(barrier: &mut Mask, stroke: &[Vec2], area: Rect, reach: f32) {
     }
 }
 
-/// The peaks that have company, or are large and sharp enough to stand alone.
+/// The peaks that have another peak nearby, or are large and sharp enough to stand alone.
 fn without_strays(peaks: &[Peak], area: Rect) -> Vec<Peak> {
     let mut bins = Bins::new(area, 64);
     peaks.iter().for_each(|peak| bins.insert(Rect::around([peak.centre]), peak.centre));
-    let is_meant = |peak: &&Peak| {
+    let is_intentional = |peak: &&Peak| {
         let mut near = bins.near(Rect::around([peak.centre]).grown(3.0 * peak.width));
         let has_company = near.any(|other| other != peak.centre && other.distance(peak.centre) < 3.0 * peak.width);
         has_company || (peak.is_sharp && peak.width > LONE_PEAK)
     };
-    peaks.iter().filter(is_meant).copied().collect()
+    peaks.iter().filter(is_intentional).copied().collect()
 }
 
 impl InkMap {
-    /// `gap` is the widest gap in a line, as a share of the longer side.
+    /// `gap` is the widest gap in a line, as a fraction of the longer side.
     pub fn of(drawn: &Mask, gap: f32) -> Self {
         let (zoom, gap) = (drawn.size().max_element() / SIDE as f32, gap * SIDE as f32);
         let inside = frame::inside(drawn).unwrap_or(Rect::around([Vec2::ZERO, drawn.size()]));
@@ -109,7 +110,7 @@ impl InkMap {
         Self { area, barrier, strokes, dropped, peaks: without_strays(&peaks, area), gap }
     }
 
-    /// The barrier, in which each stroke that is said to be a coast is closed however wide its gaps are.
+    /// The barrier, with every stroke that a correction calls a coast closed, however wide its gaps are.
     fn barrier_with(&self, corrections: &[Correction]) -> Mask {
         let mut barrier = self.barrier.clone();
         for correction in corrections.iter().filter(|one| one.meaning == Meaning::Line(Some(Role::Coast))) {
@@ -138,9 +139,9 @@ impl InkMap {
 
     /// The lines on land that lead to water or off the map, each from its mouth or confluence to its source.
     fn rivers(&self, barrier: &Mask, land: &Mask) -> Vec<Vec<Vec2>> {
-        let to_water = land.inverted().ways_to_nearest();
+        let to_water = land.inverted().offsets_to_nearest();
         let inland = |point: Vec2| to_water.under(point).length();
-        // Closing makes one line of a river that is drawn with both its banks.
+        // A morphological closing turns a river that is drawn as two banks into one line.
         let closed = barrier.grown(2).shrunk(2);
         let ink = trace::skeleton(&closed.like(|at| closed.values[at] && to_water.values[at].length() > SHORE));
         let reach = self.gap.max(3.0 * SHORE);
@@ -157,20 +158,20 @@ impl InkMap {
             let has_outlet = inland(tree[0][0]).min(self.area.margin(tree[0][0])) < reach;
             let inked: f32 = tree.iter().map(|line| geometry::length(line)).sum();
             if has_outlet || inked > LONG_RIVER {
-                rivers.extend(tree.into_iter().filter(is_river).map(|line| trace::steadied(&line, 1.5)));
+                rivers.extend(tree.into_iter().filter(is_river).map(|line| trace::smoothed(&line, 1.5)));
             }
         }
         rivers
     }
 
-    /// A crest along the middle of each cluster of peaks on land. Crests keep off the coasts and rivers, which are `wet`.
+    /// A crest along the middle of each cluster of peaks on land. Crests avoid `wet`, the mask of coasts and rivers.
     fn ranges(&self, land: &Mask, wet: &Mask) -> Vec<Vec<Vec2>> {
         let peaks: Vec<_> = self.peaks.iter().filter(|peak| land.under(peak.centre)).collect();
-        let Some(width) = super::plane::quantile(peaks.iter().map(|peak| peak.width), 0.6) else { return Vec::new() };
+        let Some(width) = quantile(peaks.iter().map(|peak| peak.width), 0.6) else { return Vec::new() };
         let mut centres = Mask::empty(land.size());
         peaks.iter().for_each(|peak| centres.draw(&[peak.centre; 2]));
         // Peaks up to about two and a half widths apart run together.
-        let (ways, radius) = (centres.ways_to_nearest(), (1.3 * width).clamp(12.0, 55.0));
+        let (ways, radius) = (centres.offsets_to_nearest(), (1.3 * width).clamp(12.0, 55.0));
         let cover = ways.like(|at| f32::from(ways.values[at].length() < radius)).blurred((radius / 3.0) as usize);
         let clusters = cover.like(|at| cover.values[at] > 0.4 && land.values[at] && !wet.values[at]);
         let trees = branches::trees(&trace::skeleton(&clusters), |_| 0.0, 0.0);
@@ -186,7 +187,7 @@ impl InkMap {
             crests.push(if is_short { lone() } else { main });
             crests.extend(lines.filter(|spur| geometry::length(spur) > 2.0 * radius));
         }
-        crests.iter().map(|crest| trace::steadied(crest, radius / 8.0)).collect()
+        crests.iter().map(|crest| trace::smoothed(crest, radius / 8.0)).collect()
     }
 
     pub fn lines(&self, corrections: &[Correction]) -> Lines {
@@ -194,7 +195,7 @@ impl InkMap {
         let land = Regions::of(&barrier, self.area, self.gap).land(&self.peaks, &self.strokes, corrections);
         let coast = |line: Vec<Vec2>| Line {
             high_side: Some(Side::Left),
-            ..Line::new(Some(Role::Coast), trace::steadied(&line, 1.0))
+            ..Line::new(Some(Role::Coast), trace::smoothed(&line, 1.0))
         };
         let mut all: Vec<_> = land.boundaries().into_iter().map(coast).collect();
         all.extend(self.rivers(&barrier, &land).into_iter().map(|line| Line::new(Some(Role::River), line)));
@@ -205,7 +206,7 @@ impl InkMap {
         for stroke in self.strokes.iter().chain(&self.dropped) {
             let runs = stroke.chunk_by(|one, next| used.under(*one) == used.under(*next));
             let unused = runs.filter(|run| !used.under(run[0]) && run.len() > SAME_LINE);
-            all.extend(unused.map(|run| Line::new(None, trace::steadied(run, 1.0))));
+            all.extend(unused.map(|run| Line::new(None, trace::smoothed(run, 1.0))));
         }
         let mut lines = Lines { all, area: self.area, sheet: Rect::around([Vec2::ZERO, land.size()]) };
         // Corrections to coasts have been applied to the regions.

@@ -15,32 +15,32 @@ use crate::drawing::{Correction, Meaning, Plane, Role};
 
 /// In square sheet units: a smaller lake is a town or a letter.
 const SMALLEST_LAKE: f32 = 700.0;
-/// The greatest share of the shore of a lake, and of the sea, that may be missing.
+/// The largest fraction of a lake's shore, and of the sea's, that may have no ink.
 const LAKE_GAPS: f32 = 0.04;
 const SEA_GAPS: f32 = 0.2;
-/// The least share of the map that is taken for the sea.
+/// The smallest fraction of the map that can be the sea.
 const SMALLEST_SEA: f32 = 0.03;
-/// The least share of the map that the mainland or the open sea covers.
+/// The smallest fraction of the map that the mainland or the open sea covers.
 const MAIN_REGION: f32 = 0.15;
-/// A peak is as much a sign of land as a river of this length.
+/// One peak counts as much evidence of land as a river of this length.
 const PEAK_SIGN: f32 = 40.0;
-/// Waves and scribbles in the sea may pass for fewer peaks than this.
+/// Waves and scribbles in the sea can be mistaken for peaks, but for fewer than this many.
 const STRAY_PEAKS: usize = 10;
 /// The widest band between a coast and a ripple that is drawn round it.
 const WIDEST_RIPPLE: f32 = 18.0;
-/// A band with a longer border than this is no strip of land between rivers or roads.
+/// A thin band with a longer border than this cannot be a strip of land between rivers or roads.
 const LONG_RIPPLE: f32 = 1200.0;
-/// How far from a line its two sides are looked for.
+/// How far from a line to look for the regions on its two sides.
 const BESIDE: f32 = 8.0;
 
 #[derive(Default)]
 struct Region {
     area: f32,
     touches_edge: bool,
-    /// It is a rectangle, such as the box round a title or a scale.
+    /// Whether the region is a rectangle, such as the box round a title or a scale.
     is_box: bool,
     borders: BTreeMap<usize, Border>,
-    /// The signs of land in it.
+    /// The evidence that the region is land: its length of loose rivers, plus [`PEAK_SIGN`] for each peak.
     signs: f32,
     peaks: usize,
 }
@@ -50,12 +50,12 @@ impl Region {
         self.borders.values().map(|border| border.length).sum()
     }
 
-    /// The share of its border that has no ink.
+    /// The fraction of the border that has no ink.
     fn gaps(&self) -> f32 {
         self.borders.values().map(|border| border.open).sum::<f32>() / self.perimeter()
     }
 
-    /// How many neighbours each have more than `share` of its border.
+    /// How many neighbours each take up more than the fraction `share` of the border.
     fn neighbours_over(&self, share: f32) -> usize {
         let least = share * self.perimeter();
         self.borders.values().filter(|border| border.length > least).count()
@@ -69,7 +69,8 @@ impl Region {
         self.signs / self.area.max(1.0)
     }
 
-    /// A thin band between two regions. A long one may hold pieces of other ripples, or border on several.
+    /// Whether this is a thin band between two regions. A long band may contain pieces of other ripples, or border on
+    /// more regions.
     fn is_ripple(&self) -> bool {
         let is_long = self.perimeter() > LONG_RIPPLE && self.peaks == 0 && self.neighbours_over(0.65) == 0;
         2.0 * self.area / self.perimeter() < WIDEST_RIPPLE
@@ -131,18 +132,18 @@ impl Regions {
                 && region.area > SMALLEST_SEA * area
                 && region.gaps() < SEA_GAPS
                 && (region.is_empty() || is_sparse
-                    // Loose lines round large islands are the coasts of others, which did not close.
+                    // Loose lines round large islands are the unclosed coasts of other islands.
                     || (region.peaks < STRAY_PEAKS && islands(region) > 2.0 * SMALLEST_SEA * area))
         };
-        let merit = |index: usize| {
+        let score = |index: usize| {
             let region = &self.all[index];
             // A ring is more often an island than a lake.
             region.area.powi(2) * if islands(region) > 0.0 { 9.0 } else { 1.0 } / (region.signs + PEAK_SIGN)
         };
-        (0..self.all.len()).filter(could_be).max_by(|a, b| merit(*a).total_cmp(&merit(*b)))
+        (0..self.all.len()).filter(could_be).max_by(|a, b| score(*a).total_cmp(&score(*b)))
     }
 
-    /// Decides the regions that `is_land` leaves open.
+    /// Decides land or water for each region that is `None` in `is_land`.
     fn decided(&self, mut is_land: Vec<Option<bool>>) -> Vec<bool> {
         let mut queue: VecDeque<_> = (0..self.all.len()).filter(|index| is_land[*index] == Some(false)).collect();
         if queue.is_empty()
@@ -182,8 +183,8 @@ impl Regions {
         (0..self.all.len()).max_by(|a, b| self.all[*a].area.total_cmp(&self.all[*b].area))
     }
 
-    /// The region that a correction is about, and whether that is land, given what `is_land` so far.
-    fn said(&self, correction: &Correction, is_land: &[bool]) -> Option<(usize, bool)> {
+    /// The region that a correction applies to, and whether it makes that region land. `is_land` is the current guess.
+    fn corrected(&self, correction: &Correction, is_land: &[bool]) -> Option<(usize, bool)> {
         let Meaning::Line(role) = correction.meaning else {
             let region = self.labels.under(correction.from);
             return (correction.meaning != Meaning::Uphill).then_some((region, correction.meaning == Meaning::Land));
@@ -210,12 +211,13 @@ impl Regions {
                 loose.filter(|run| run.len() as f32 > PEAK_SIGN && self.beside(run[0]).is_none()).collect();
             loose.into_iter().for_each(|run| self.all[self.labels.under(run[0])].signs += run.len() as f32);
         }
-        let (mut said, mut is_land) = (vec![None; self.all.len()], self.decided(vec![None; self.all.len()]));
-        let mut settled = said.clone();
+        let (mut corrected, mut is_land) = (vec![None; self.all.len()], self.decided(vec![None; self.all.len()]));
+        let mut settled = corrected.clone();
         for correction in corrections {
-            let Some((region, land)) = self.said(correction, &is_land) else { continue };
-            said[region] = Some(land);
-            // Correcting the mainland or the open sea also decides the other side of the coast. The rest change alone.
+            let Some((region, land)) = self.corrected(correction, &is_land) else { continue };
+            corrected[region] = Some(land);
+            // Correcting the mainland or the open sea also decides the other side of the coast. Other regions change on
+            // their own.
             let alike = || {
                 self.all.iter().zip(&is_land).filter(|(_, other)| **other == is_land[region]).map(|(one, _)| one.area)
             };
@@ -227,7 +229,10 @@ impl Regions {
                 settled[region] = Some(land);
                 is_land = self.decided(settled.clone());
             }
-            is_land.iter_mut().zip(&said).for_each(|(is_land, said)| *is_land = said.unwrap_or(*is_land));
+            is_land
+                .iter_mut()
+                .zip(&corrected)
+                .for_each(|(is_land, corrected)| *is_land = corrected.unwrap_or(*is_land));
         }
         self.labels.like(|at| is_land[self.labels.values[at]])
     }

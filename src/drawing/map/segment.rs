@@ -11,8 +11,8 @@ use crate::drawing::mask::Mask;
 
 /// In square sheet units: a smaller patch of paper is a gap in the ink.
 const SMALLEST: usize = 40;
-/// Two regions are one if more than this share of their border is bare paper.
-const MOST_OPEN: f32 = 0.3;
+/// Two regions merge if more than this fraction of their border is bare paper.
+const MAX_OPEN_FRACTION: f32 = 0.3;
 
 /// The length of the border between two regions, and of the part of it that has no ink.
 #[derive(Clone, Copy, Default)]
@@ -22,7 +22,7 @@ pub struct Border {
 }
 
 pub struct Segments {
-    /// The region of each pixel. Ink and the frame belong to the nearest.
+    /// The region of each pixel. Pixels of ink and of the frame belong to the nearest region.
     pub labels: Plane<usize>,
     /// The pixels that are bare paper.
     pub paper: Mask,
@@ -32,7 +32,7 @@ pub struct Segments {
 
 /// The patch that each pixel of paper is in, and the number of patches.
 fn patches(paper: &Mask, radius: f32) -> (Plane<Option<usize>>, usize) {
-    let (room, mut labels, mut count) = (paper.inverted().ways_to_nearest(), paper.like(|_| None), 0);
+    let (room, mut labels, mut count) = (paper.inverted().offsets_to_nearest(), paper.like(|_| None), 0);
     for radius in [radius, radius / 3.0, 0.0] {
         let centres = paper.like(|at| labels.values[at].is_none() && room.values[at].length() > radius);
         let mut front = Vec::new();
@@ -41,7 +41,8 @@ fn patches(paper: &Mask, radius: f32) -> (Plane<Option<usize>>, usize) {
             front.extend(pixels);
             count += 1;
         }
-        // A ball covers the paper round its centre. Steps with and without diagonals take turns, to make an octagon.
+        // Grow the centres to the paper that the ball covers. Alternating steps with and without diagonals make an
+        // octagon.
         for step in 0..(1.2 * radius) as usize {
             for at in std::mem::take(&mut front) {
                 for next in paper.neighbours(at, step % 2 == 0) {
@@ -56,7 +57,7 @@ fn patches(paper: &Mask, radius: f32) -> (Plane<Option<usize>>, usize) {
     (labels, count.max(1))
 }
 
-/// Merges the patches whose border is mostly open, the longest opening first. Gives the patch that each ends up in.
+/// Merges the patches whose border is mostly open, longest opening first. Returns the patch that each one ends up in.
 fn merged(borders: &mut [BTreeMap<usize, Border>]) -> Vec<usize> {
     let mut owners: Vec<_> = (0..borders.len()).collect();
     loop {
@@ -64,7 +65,7 @@ fn merged(borders: &mut [BTreeMap<usize, Border>]) -> Vec<usize> {
             .iter()
             .enumerate()
             .flat_map(|(one, row)| row.range(one..).map(move |(other, border)| (one, *other, border)));
-        let open = all.filter(|(.., border)| border.open > MOST_OPEN * border.length);
+        let open = all.filter(|(.., border)| border.open > MAX_OPEN_FRACTION * border.length);
         let Some((kept, gone, _)) = open.max_by(|a, b| a.2.open.total_cmp(&b.2.open)) else { return owners };
         owners.iter_mut().filter(|owner| **owner == gone).for_each(|owner| *owner = kept);
         for (third, border) in std::mem::take(&mut borders[gone]) {
@@ -79,12 +80,12 @@ fn merged(borders: &mut [BTreeMap<usize, Border>]) -> Vec<usize> {
     }
 }
 
-/// The regions within `area`. They do not leak through gaps of up to twice `radius`. Some have no pixels.
+/// The regions within `area`. They do not leak through gaps of up to twice `radius`. Some regions have no pixels.
 pub fn segments(barrier: &Mask, area: Rect, radius: f32) -> Segments {
     let walls = barrier.grown(1);
     let (patches, count) = patches(&walls.like(|at| !walls.values[at] && area.margin(walls.centre(at)) > 2.0), radius);
     let paper = patches.like(|at| patches.values[at].is_some());
-    let ways = paper.ways_to_nearest();
+    let ways = paper.offsets_to_nearest();
     let labels = patches.like(|at| patches.under(patches.centre(at) + ways.values[at]).unwrap_or_default());
     let mut borders = vec![BTreeMap::<usize, Border>::new(); count];
     for (at, &label) in labels.values.iter().enumerate().filter(|(at, _)| area.margin(labels.centre(*at)) > 0.0) {

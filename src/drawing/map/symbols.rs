@@ -8,8 +8,8 @@ use crate::drawing::bins::Bins;
 use crate::drawing::geometry::{self, Rect};
 use crate::drawing::mask::Mask;
 
-/// As shares of the map's longer side: the largest letter or symbol, the largest ornament, the smallest island, the shortest dash, and
-/// the least and greatest height of a peak.
+/// As fractions of the map's longer side: the largest letter or symbol, the largest ornament, the smallest island, the
+/// shortest dash, and the range of a peak's height.
 const LARGEST_SYMBOL: f32 = 0.1;
 const LARGEST_ORNAMENT: f32 = 0.35;
 const SMALLEST_RING: f32 = 0.014;
@@ -41,21 +41,21 @@ pub enum Kind {
 struct Tent {
     /// The left foot, the apex and the right foot.
     corners: [Vec2; 3],
-    /// Both sides are straight and steep, as the bends of a river are not.
+    /// Whether both sides are straight and steep, unlike the bends of a river.
     is_sharp: bool,
 }
 
 struct Blot {
     pixels: Vec<usize>,
     bounds: Rect,
-    /// The length of its strokes, and their width.
+    /// The total length of the blot's strokes, and their width.
     length: f32,
     pen: f32,
 }
 
 /// The tents along one top edge, which has a point in each column.
 fn tents_along(edge: &[Vec2], [lowest, highest]: [f32; 2]) -> Vec<Tent> {
-    // The turning points, ignoring wobbles of under `lowest`. Of equal points, a turn is at the first.
+    // Find the turning points, ignoring wobbles smaller than `lowest`. On a level run, the turn is at the first point.
     let (mut turns, mut extreme, mut rising) = (Vec::new(), 0, false);
     for (index, point) in edge.iter().enumerate() {
         let onward = (point.y - edge[extreme].y) * if rising { -1.0 } else { 1.0 };
@@ -91,7 +91,7 @@ impl Blot {
     fn of(pixels: Vec<usize>, ink: &Mask) -> Self {
         let bounds = Rect::around(pixels.iter().map(|at| ink.centre(*at))).grown(0.5);
         let exposed = |at: &usize| ink.neighbours(*at, false).filter(|next| !ink.values[*next]).count();
-        // A stroke has two sides, and the steps of pixels lengthen each by 4 / π on average.
+        // A stroke has two sides, and pixel stair-steps make each 4 / π times longer on average.
         let length = (pixels.iter().map(exposed).sum::<usize>() as f32 * std::f32::consts::PI / 8.0).max(1.0);
         Self { pen: pixels.len() as f32 / length, length, pixels, bounds }
     }
@@ -139,7 +139,7 @@ impl Blot {
             .then(|| tents.iter().map(peak).collect())
     }
 
-    /// Its own pixels, with a clear border of one.
+    /// A mask of this blot alone, with a clear border of one pixel.
     fn cut_out(&self, ink: &Mask) -> Mask {
         let mut own = Mask::empty(self.bounds.size() + 2.0);
         for at in &self.pixels {
@@ -149,7 +149,7 @@ impl Blot {
         own
     }
 
-    /// The area of the largest patch of paper that it surrounds.
+    /// The area of the largest patch of paper that the blot surrounds.
     fn hole(&self, ink: &Mask) -> f32 {
         // The first patch is the outside.
         self.cut_out(ink).inverted().components(false).iter().skip(1).map(Vec::len).max().unwrap_or_default() as f32
@@ -207,7 +207,7 @@ impl Blot {
     }
 }
 
-/// The pixels of each blot, and what it is. The ink lies within `area`.
+/// The pixels and the kind of each blot. All the ink must lie within `area`.
 pub fn classify(ink: &Mask, area: Rect) -> Vec<(Vec<usize>, Kind)> {
     let side = area.size().max_element();
     let blots: Vec<_> = ink.components(true).into_iter().map(|pixels| Blot::of(pixels, ink)).collect();

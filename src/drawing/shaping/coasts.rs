@@ -6,8 +6,8 @@ use super::{Setting, Shaped};
 use crate::drawing::geometry::{self, Rect, Side};
 use crate::drawing::{Curve, Role};
 
-/// At most about this many other curves are asked which side of a coast they are on.
-const MAX_WITNESSES: usize = 256;
+/// The approximate limit on other curves that vote on which side of a coast is land.
+const MAX_VOTERS: usize = 256;
 
 struct Coast {
     line: Vec<Vec2>,
@@ -17,13 +17,13 @@ struct Coast {
 
 pub struct Coasts {
     all: Vec<Coast>,
-    /// Whether the ground outside every coast is land, as it is if there are none.
+    /// Whether the ground outside every coast is land. It is true if there are no coasts.
     pub outside_is_land: bool,
 }
 
 impl Coasts {
     pub fn shape(shaped: &mut [Shaped], curves: &[Curve], setting: &Setting) -> Self {
-        let others = shaped.iter().filter(|one| one.role != Role::Coast).step_by(shaped.len() / MAX_WITNESSES + 1);
+        let others = shaped.iter().filter(|one| one.role != Role::Coast).step_by(shaped.len() / MAX_VOTERS + 1);
         let drawn: Vec<_> = others.map(|one| one.middle()).collect();
         let (world, mut any_open) = (setting.world(), false);
         let (mut coasts, mut known) = (Self { all: Vec::new(), outside_is_land: false }, None::<(f32, usize, bool)>);
@@ -36,7 +36,7 @@ impl Coasts {
                 Side::of(geometry::area(&one.line))
             };
             one.enclose(inside, world);
-            // The longest coast that names its land side is believed.
+            // Of the coasts that state their land side, the longest wins.
             let length = geometry::length(&one.line);
             if let Some(side) = curve.high_side.filter(|_| known.is_none_or(|(longest, ..)| length > longest)) {
                 known = Some((length, coasts.all.len(), side == inside));
@@ -72,7 +72,7 @@ impl Coasts {
         self.all.is_empty()
     }
 
-    /// The distance from a point to the nearest water, that place, and its height.
+    /// The distance from a point to the nearest water, and that water's position and height.
     pub fn nearest_water(&self, point: Vec2) -> Option<(f32, Vec2, f32)> {
         let mut best: Option<(f32, Vec2, f32)> = None;
         for coast in &self.all {

@@ -13,32 +13,32 @@ use super::{Curve, Role};
 use coasts::Coasts;
 use outlines::Contours;
 
-/// What the curves are drawn on.
+/// The world and the range of heights that curves are shaped for.
 pub struct Setting {
     /// Half the world's size.
     pub half: Vec2,
     /// The height of the lowest land, and of the sea if a coast is drawn.
     pub low: f32,
-    /// How far the highest ridge rises above that.
+    /// How far the highest ridge rises above `low`.
     pub relief: f32,
     /// The lowest and highest that the land may be.
     pub bounds: [f32; 2],
     pub seed: u32,
 }
 
-/// A curve with nothing left to choose. A closed one runs anticlockwise.
+/// A curve with all its defaults filled in. A closed one runs anticlockwise.
 pub struct Shaped {
     pub role: Role,
     pub closed: bool,
-    /// A closed coast or outline has its low side inside, as a lake or a crater does.
+    /// Whether a closed coast or outline has its low side inside, as a lake or a crater does.
     pub is_hollow: bool,
     pub line: Vec<Vec2>,
-    /// At each point; for a cliff, its step.
+    /// The height at each point. For a cliff, the height of the step.
     pub heights: Vec<f32>,
-    /// The height that was given or chosen for the whole curve. A valley may have none, and lies on the lowland.
+    /// The height that was given or chosen for the whole curve. A valley with none follows the lowland.
     pub height: Option<f32>,
     pub width: f32,
-    /// Rise over run.
+    /// The slopes on the two sides, as rise over run.
     pub slopes: [f32; 2],
     /// The height that the ground inside an innermost outline rises towards.
     pub summit: f32,
@@ -46,30 +46,33 @@ pub struct Shaped {
     pub dome: f32,
 }
 
-/// The curves, shaped, and what they mean for the ground between them.
+/// The shaped curves, and the settings that they imply for the ground between them.
 pub struct Layout {
     pub curves: Vec<Shaped>,
     pub outside_is_land: bool,
     pub contours: Contours,
-    /// The greatest default width. It is small in a drawing that is crowded with lines.
+    /// The limit on default widths. It is small in a drawing that is crowded with lines.
     pub widest: f32,
 }
 
 /// A default width is at most this many times the mean distance between lines.
 const WIDEST_IN_SPACINGS: f32 = 3.0;
-/// The fewest pieces of a closed curve.
+/// The fewest segments in a closed curve.
 const RING_PIECES: f32 = 12.0;
-/// With a coast, a river prefers it to the map's edge by this share of the world's longer side.
+/// If there is a coast, the map's edge counts as this much farther from a river, as a fraction of the world's longer
+/// side. Rivers then prefer the sea.
 const SEA_PREFERENCE: f32 = 0.02;
-/// A crest keeps under this slope from the nearest water, and one whose height is chosen under the gentler.
+/// Limits on the slope from the nearest water up to a crest. `STEEPEST` always applies, and `USUAL_SLOPE` applies when
+/// the crest's height is left to the default.
 const STEEPEST: f32 = 1.0;
 const USUAL_SLOPE: f32 = 0.55;
-/// The default slopes suit land whose relief is at least this share of the world's longer side.
+/// The default slopes suit land whose relief is at least this fraction of the world's longer side.
 const MOUNTAINOUS: f32 = 0.1;
-/// A summit rises above its outline by at most this share of the step up to that outline.
+/// A summit rises above its outline by at most this fraction of the step up to that outline.
 const SUMMIT_RISE: f32 = 0.5;
 
-/// The lowest and highest land: from the sea floor to `relief` above `low`, and further where a curve's own height asks for it.
+/// The range of the terrain's heights: from the sea floor to `relief` above `low`, widened to fit any curve's own
+/// height.
 pub fn bounds(curves: &[Curve], span: f32, low: f32, relief: f32, sea_depth: f32) -> [f32; 2] {
     let given = || curves.iter().filter_map(|curve| Some((curve, curve.height? as f32)));
     let heights_of = |roles: &'static [Role]| {
@@ -90,8 +93,8 @@ pub fn bounds(curves: &[Curve], span: f32, low: f32, relief: f32, sea_depth: f32
 }
 
 impl Setting {
-    /// Scales the default slopes. It is below 1 in a world that is wide for its relief, where a drawing
-    /// then gives the same land as in a smaller world, stretched sideways.
+    /// The factor on the default slopes. It is below 1 in a world that is wide for its relief, so that a drawing gives
+    /// the same terrain there as in a smaller world, stretched sideways.
     pub fn steepness(&self) -> f32 {
         ((self.bounds[1] - self.low) / (MOUNTAINOUS * self.span())).clamp(1e-9, 1.0)
     }
@@ -130,7 +133,8 @@ impl Shaped {
         geometry::uncross(&mut self.line);
     }
 
-    /// Makes it run anticlockwise round the ground on one side. An open line is closed round the outside of the world.
+    /// Makes the line a ring that runs anticlockwise round the ground on `side`. An open line is closed round the
+    /// outside of the world.
     fn enclose(&mut self, side: Side, world: Rect) {
         if !geometry::is_ring(&self.line) {
             self.line = geometry::closed_outside(&self.line, world, side);
@@ -150,9 +154,9 @@ fn distance_to_water(shaped: &[Shaped], setting: &Setting) -> impl Fn(Vec2) -> f
     move |point| bins.nearest(point, |_| true).map_or(f32::MAX, |(far, _)| far)
 }
 
-/// The curves in the same order, shaped. Lines that continue contours to the edge of the world follow them.
+/// Shapes the curves, keeping their order. Any lines that continue contours along the world's edge are appended.
 pub fn shape(curves: &[Curve], setting: &Setting) -> Layout {
-    let mut shaped: Vec<_> = curves.iter().map(|curve| start(curve, setting)).collect();
+    let mut shaped: Vec<_> = curves.iter().map(|curve| unshaped(curve, setting)).collect();
     let is_high = |one: &&Shaped| matches!(one.role, Role::Ridge | Role::Plateau);
     let high: Vec<_> = shaped.iter().filter(is_high).map(Shaped::middle).collect();
     let on_map =
@@ -204,7 +208,7 @@ fn width_of(curve: &Curve, span: f32) -> f32 {
     curve.width.map_or(share * span, |width| width as f32)
 }
 
-/// As rise over run. `steepness` scales only the defaults.
+/// A curve's slopes, as rise over run. `steepness` scales only the defaults.
 fn slopes_of(curve: &Curve, steepness: f32) -> [f32; 2] {
     let (degrees, scale) = match (curve.slopes, curve.role) {
         (Some(given), _) => (given, 1.0),
@@ -219,7 +223,7 @@ fn slopes_of(curve: &Curve, steepness: f32) -> [f32; 2] {
     degrees.map(|degrees| degrees.to_radians().tan() as f32 * scale)
 }
 
-fn start(curve: &Curve, setting: &Setting) -> Shaped {
+fn unshaped(curve: &Curve, setting: &Setting) -> Shaped {
     let corners: Vec<_> = curve.knots.iter().chain(curve.knots.first()).map(|knot| knot.position()).collect();
     let ring_piece = if curve.closed { geometry::length(&corners) / RING_PIECES } else { f32::MAX };
     Shaped {
@@ -231,8 +235,8 @@ fn start(curve: &Curve, setting: &Setting) -> Shaped {
     }
 }
 
-/// An open line that runs off the map encloses its `high_side`, or else its smaller side. One that stays within the map
-/// is closed straight.
+/// Closes a curve. An open line that runs off the map encloses its `high_side`, or else its smaller side. A line that
+/// stays within the map is closed with a straight segment.
 fn close(one: &mut Shaped, high_side: Option<Side>, setting: &Setting) {
     let inside = if geometry::runs_off(&one.line, setting.world()) {
         high_side.unwrap_or_else(|| geometry::smaller_side(&one.line, setting.world()))
@@ -243,14 +247,15 @@ fn close(one: &mut Shaped, high_side: Option<Side>, setting: &Setting) {
     one.enclose(inside, setting.world());
 }
 
-/// Turns each river to run towards its outlet: the sea, the map's edge, or a river that has one already.
+/// Directs each river towards its outlet and gives it heights. An outlet is the sea, the map's edge, or a river that
+/// already has an outlet.
 fn rivers(shaped: &mut [Shaped], coasts: &Coasts, setting: &Setting) {
     let mut waiting: Vec<_> = (0..shaped.len()).filter(|index| shaped[*index].role == Role::River).collect();
-    let handicap = if coasts.is_empty() { 0.0 } else { SEA_PREFERENCE * setting.span() };
+    let edge_penalty = if coasts.is_empty() { 0.0 } else { SEA_PREFERENCE * setting.span() };
     // How far the nearest outlet is from a point, where it is, and its height.
     let to_sea = |point: Vec2| {
         let far = setting.margin(point).max(0.0);
-        let edge = (far + handicap, point + setting.world().way_out(point) * far, setting.low);
+        let edge = (far + edge_penalty, point + setting.world().way_out(point) * far, setting.low);
         coasts.nearest_water(point).filter(|shore| shore.0 < edge.0).unwrap_or(edge)
     };
     let mut outlets: Vec<_> = shaped
@@ -279,7 +284,7 @@ fn rivers(shaped: &mut [Shaped], coasts: &Coasts, setting: &Setting) {
         // Steep near the source and gentle near the mouth, as real rivers are, but nowhere level.
         river.heights = along
             .iter()
-            .map(|gone| 1.0 - gone / total)
+            .map(|travelled| 1.0 - travelled / total)
             .map(|left| mouth + (source - mouth) * left * (0.35 + 0.65 * left))
             .collect();
         (river.height, river.closed) = (Some(source), false);
@@ -298,13 +303,13 @@ fn rivers(shaped: &mut [Shaped], coasts: &Coasts, setting: &Setting) {
     }
 }
 
-/// From 0 at a free end to 1 at `reach` along the line. An end at the map's edge is not free.
+/// A weight for each point, from 0 at a free end to 1 at `reach` along the line. An end at the map's edge is not free.
 fn tapers(one: &Shaped, setting: &Setting, reach: f32) -> Vec<f32> {
     let along = geometry::distances(&one.line);
     let total = along[along.len() - 1];
     let free = ends(&one.line).map(|end| !one.closed && setting.margin(end) > 0.03 * setting.span());
-    let from_end = |gone: f32| {
-        [gone, total - gone]
+    let from_end = |travelled: f32| {
+        [travelled, total - travelled]
             .into_iter()
             .zip(free)
             .filter(|(_, free)| *free)
@@ -312,7 +317,7 @@ fn tapers(one: &Shaped, setting: &Setting, reach: f32) -> Vec<f32> {
     };
     along
         .into_iter()
-        .map(|gone| (from_end(gone) / reach.min(0.45 * total).max(1e-9)).min(1.0))
+        .map(|travelled| (from_end(travelled) / reach.min(0.45 * total).max(1e-9)).min(1.0))
         .map(|t| t * (2.0 - t))
         .collect()
 }
@@ -326,9 +331,9 @@ fn ridge(
     chooses_width: bool,
 ) {
     let span = setting.span();
-    let room: Vec<_> = one.line.iter().map(|point| to_water(*point)).collect();
+    let water_distance: Vec<_> = one.line.iter().map(|point| to_water(*point)).collect();
     let usual = setting.relief * (0.55 + 0.45 * geometry::length(&one.line) / longest);
-    let allowed = USUAL_SLOPE * setting.steepness() * room.iter().copied().fold(0.0, f32::max);
+    let allowed = USUAL_SLOPE * setting.steepness() * water_distance.iter().copied().fold(0.0, f32::max);
     let top = *one.height.get_or_insert(setting.low + usual.min(allowed)) - setting.low;
     let wave = |point: Vec2, length: f32| noise.get((point / (length * span) + 0.37).to_array().map(f64::from)) as f32;
     let shares = one.line.iter().zip(tapers(one, setting, 0.2 * span));
@@ -338,15 +343,16 @@ fn ridge(
     let greatest = shares.iter().copied().fold(0.0, f32::max);
     one.heights = shares
         .iter()
-        .zip(room)
-        .map(|(share, room)| setting.low + (top * share / greatest).min(STEEPEST * room))
+        .zip(water_distance)
+        .map(|(share, water_distance)| setting.low + (top * share / greatest).min(STEEPEST * water_distance))
         .collect();
     if chooses_width {
         one.width = (0.4 * top.abs() / one.slopes[0].max(one.slopes[1]).max(1e-9)).min(0.15 * span);
     }
 }
 
-/// Its height is how far its left stands above its right. If that is chosen, it faces away from the nearest high ground.
+/// Shapes a cliff. Its height is how far its left side stands above its right. With no height given, the cliff faces
+/// away from the nearest high ground.
 fn cliff(one: &mut Shaped, setting: &Setting, high: &[Vec2]) {
     let found = high.iter().map(|point| (nearest(&one.line, *point), *point)).min_by(|a, b| a.0.1.total_cmp(&b.0.1));
     let is_right = found.is_some_and(|((piece, _), point)| {

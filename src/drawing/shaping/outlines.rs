@@ -1,30 +1,31 @@
-//! Gives contour lines their heights, and rounds off the summits and hollows beyond the last of them.
+//! Gives contour lines their heights, and rounds off the summits and hollows inside the innermost lines.
 
 use glam::Vec2;
 
 use super::{SUMMIT_RISE, Setting, Shaped};
-use crate::drawing::bins::{Bins, Piece};
+use crate::drawing::bins::{Bins, Segment};
 use crate::drawing::contours::{self, Neighbour};
 use crate::drawing::geometry::{self, Side};
 use crate::drawing::{Curve, Role};
 
-/// Up to this many levels have the full roughness. With more it is less, so that bumps stay smaller than a step.
+/// Up to this many levels, the roughness is full. With more levels it is reduced, so that bumps stay smaller than a
+/// step.
 const ROUGH_LEVELS: f32 = 3.0;
 
-/// As a share of the world's longer side, how near its edge a line must end to leave it.
+/// A line leaves the world if it ends this near the edge, as a fraction of the world's longer side.
 const AT_EDGE: f32 = 0.005;
 
 /// What the outlines mean for the rest of the land.
 pub struct Contours {
-    /// No ground lies outside the lowest outlines, to sink to the lowland.
+    /// Whether the outlines cover the whole world, so that no ground outside the lowest ones sinks to the lowland.
     pub cover_all: bool,
-    /// Scales the roughness between them.
+    /// The factor on the roughness between outlines.
     pub roughness: f32,
-    /// The most that the lowland may rise above `low` and stay below them.
+    /// How far the lowland may rise above `low` and still stay below the outlines.
     pub lowland_limit: f32,
 }
 
-/// The uphill side of a line, if it faces a neighbour and both have heights that differ.
+/// The uphill side of a line, if both it and a neighbour have heights and those differ.
 fn side_from_heights(own: Option<f32>, neighbours: &[Neighbour], heights: &[Option<f32>]) -> Option<Side> {
     let vote = |other: &Neighbour| {
         let rise = heights[other.line]? - own?;
@@ -38,7 +39,7 @@ fn side_from_heights(own: Option<f32>, neighbours: &[Neighbour], heights: &[Opti
 fn edges(lines: &[&[Vec2]], sides: &[Side], levels: &[i32], heights: &[f32], setting: &Setting) -> Vec<Shaped> {
     let bins = Bins::of_lines(lines);
     let continued = |point: Vec2| {
-        let (far, Piece { line, ends: (from, to) }) = bins.nearest(point, |_| true)?;
+        let (far, Segment { line, ends: (from, to) }) = bins.nearest(point, |_| true)?;
         let is_above = Side::of((to - from).perp_dot(point - from)) == sides[line];
         let level_before = (is_above || levels[line] > 1).then_some(levels[line] + if is_above { -1 } else { 1 })?;
         let (gap, before) = bins.nearest(from.midpoint(to), |other| levels[other] == level_before)?;
@@ -57,7 +58,7 @@ fn edges(lines: &[&[Vec2]], sides: &[Side], levels: &[i32], heights: &[f32], set
     found.split(Option::is_none).filter(|run| run.len() > 1).map(edge).collect()
 }
 
-/// Also gives the [`edges`], if the curves are a crop of a contour map.
+/// Shapes the outlines. Also returns the [`edges`], if the curves are a crop of a contour map.
 pub fn shape(shaped: &mut [Shaped], curves: &[Curve], setting: &Setting) -> (Contours, Vec<Shaped>) {
     let (world, is_alone) = (setting.world(), curves.iter().all(|curve| curve.role == Role::Outline));
     let (mut all, curves): (Vec<_>, Vec<_>) =
@@ -92,8 +93,8 @@ pub fn shape(shaped: &mut [Shaped], curves: &[Curve], setting: &Setting) -> (Con
     let mean_step = (heights.iter().copied().fold(setting.low, f32::max) - setting.low) / top_level;
     let lowest_count = levels.iter().filter(|level| **level == 1).count();
 
-    // For each line: the side that it encloses, if it must; and if no line lies on that side, the gap to the line
-    // before it and the rise from that line.
+    // For each line that must be closed, the side that it encloses. If no line lies on that side, also the gap to the
+    // previous line and the rise from it.
     let plan = |index: usize| {
         let (line, high, is_lowest) = (lines[index], sides[index], levels[index] == 1);
         let is_last = |side: Side| neighbours[index].iter().all(|other| other.sides[0] != side);
@@ -119,7 +120,7 @@ pub fn shape(shaped: &mut [Shaped], curves: &[Curve], setting: &Setting) -> (Con
 
     for (index, (one, plan)) in all.iter_mut().zip(plans).enumerate() {
         (one.height, one.closed) = (Some(heights[index]), false);
-        // The shader takes the left of an open line for its uphill side.
+        // The shader treats the left of an open line as uphill.
         let Some((inside, last)) = plan else {
             if sides[index] == Side::Right {
                 one.line.reverse();
@@ -133,7 +134,8 @@ pub fn shape(shaped: &mut [Shaped], curves: &[Curve], setting: &Setting) -> (Con
             let area =
                 if curves[index].closed { geometry::area(&one.line) } else { geometry::area_within(&one.line, world) };
             let radius = (2.0 * area / length.max(1e-9)).max(1e-3 * setting.span());
-            // The summit leaves its outline at about the slope that led up to it, and stops short of the next contour.
+            // The summit's dome starts at about the slope that led up to its outline, and stays below the next
+            // contour's height.
             one.dome = (7.0 * radius / gap.unwrap_or(radius).max(1e-9)).min(7.5) / (radius * radius);
             one.summit = heights[index] + SUMMIT_RISE * rise;
         }

@@ -23,19 +23,19 @@ pub struct Georef {
     pub system: System,
 }
 
-/// The transform of GDAL's six numbers, which give the outer corner of the first pixel.
+/// The transform for a GDAL geotransform, whose six numbers place the outer corner of the first pixel.
 pub fn from_corner([x, x_by_column, x_by_row, y, y_by_column, y_by_row]: [f64; 6]) -> DAffine2 {
     DAffine2::from_cols_array(&[x_by_column, y_by_column, x_by_row, y_by_row, x, y])
         * DAffine2::from_translation(DVec2::splat(0.5))
 }
 
-/// The transform of a grid that faces north. `first` is its north-west sample, and both of `cell` are positive.
+/// The transform of a north-up grid. `first` is its north-west sample, and both values of `cell` are positive.
 pub fn facing_north(first: [f64; 2], cell: [f64; 2]) -> DAffine2 {
     DAffine2::from_mat2_translation(DMat2::from_diagonal(DVec2::new(cell[0], -cell[1])), first.into())
 }
 
 impl Georef {
-    /// A place for a raster that has none: metres from its own centre.
+    /// A georeference for a raster that has none: metres from its own centre.
     pub fn local(size: [u32; 2], cell_m: [f64; 2]) -> Self {
         Self::centred(size, cell_m, System::default())
     }
@@ -51,9 +51,10 @@ impl Georef {
         self.transform.transform_point2(sample.into()).into()
     }
 
-    /// The column and row at some coordinates, for a raster of `size`. A longitude is taken in the raster's own turn.
+    /// The column and row at some coordinates, for a raster of `size`. A longitude is first wrapped to within 180° of
+    /// the raster's centre.
     pub fn sample(&self, place: [f64; 2], size: [u32; 2]) -> [f64; 2] {
-        let near = self.system.turned_towards(place, self.place(middle(size)));
+        let near = self.system.wrapped_near(place, self.place(middle(size)));
         (self.transform.matrix2.inverse() * (DVec2::from(near) - self.transform.translation)).into()
     }
 
@@ -66,7 +67,8 @@ impl Georef {
         self.transform.x_axis.y != 0.0 || self.transform.y_axis.x != 0.0
     }
 
-    /// That of a raster whose samples start at this one's `first`, and are `step` of its samples apart.
+    /// The georeference of a raster whose samples start at this one's sample `first`, and are `step` of its samples
+    /// apart.
     pub fn resampled(&self, first: [f64; 2], step: [f64; 2]) -> Self {
         let within = DAffine2::from_mat2_translation(DMat2::from_diagonal(step.into()), first.into());
         Self { transform: self.transform * within, system: self.system.clone() }
@@ -89,8 +91,8 @@ impl Georef {
                         wrong system or .prj file"
                 .to_owned());
         }
-        let is_sound = self.cell_m(size).iter().all(|side| (1e-9..1e12).contains(side));
-        is_sound.then_some(self).ok_or_else(|| "its cell size must be from 1e-9 to 1e12 m".to_owned())
+        let is_valid = self.cell_m(size).iter().all(|side| (1e-9..1e12).contains(side));
+        is_valid.then_some(self).ok_or_else(|| "its cell size must be from 1e-9 to 1e12 m".to_owned())
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a raster's coordinates mean: their unit, their ellipsoid, and the way to latitude and longitude.
+//! What a raster's coordinates mean: their unit, their ellipsoid, and their conversion to latitude and longitude.
 
 use glam::DVec2;
 use proj4rs::Proj;
@@ -8,16 +8,17 @@ use super::prj::Wkt;
 use super::units;
 
 const EARTH_RADII_M: [f64; 2] = [6_378_137.0, 6_356_752.314_245];
-/// A national grid is within this of true scale, and its users count its metres as true. Other projections are measured.
+/// A national grid is within this fraction of true scale, and its users treat its metres as true. A projection with a
+/// larger error is corrected for scale.
 const GRID_SCALE_ERROR: f64 = 0.05;
-/// Maps of the whole world, whose metres are always measured.
+/// Projections of the whole world, which are always corrected for scale.
 const WORLD_PROJECTIONS: [&str; 5] = ["merc", "webmerc", "eqc", "mill", "cea"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Units {
-    /// Longitude and latitude, in units of so many degrees.
+    /// Longitude and latitude. The value is the degrees in one unit.
     Angle(f64),
-    /// So many metres.
+    /// Distances. The value is the metres in one unit.
     Length(f64),
 }
 
@@ -25,13 +26,13 @@ pub enum Units {
 pub struct System {
     pub keys: Keys,
     pub units: Units,
-    /// The metres in a unit of height, which are negative for depth, if the system says.
+    /// The metres in one unit of height (negative for depth), if the system states it.
     pub height_unit: Option<f64>,
-    /// What could not be kept of the file's own system.
+    /// A warning about any part of the file's own system that could not be kept.
     pub doubt: Option<String>,
-    /// At the equator and at the poles.
+    /// The radii at the equator and at the poles.
     pub(super) radii_m: [f64; 2],
-    /// In PROJ's words, unless the projection is unknown.
+    /// The system as a PROJ string, unless the projection is unknown.
     pub(super) definition: Option<String>,
 }
 
@@ -48,7 +49,8 @@ fn without(definition: &str, names: &[&str]) -> String {
     definition.split_whitespace().filter(is_kept).collect::<Vec<_>>().join(" ")
 }
 
-/// Heights are converted elsewhere. NAD27's grids are not at hand, and its mean shift is within about 10 m of them.
+/// Removes what is not needed or not available from a definition. Heights are converted elsewhere. NAD27's shift grids
+/// are replaced by its mean shift, which is within about 10 m of them.
 fn usable(definition: &str) -> String {
     let flat = without(definition, &["geoidgrids", "vunits", "vto_meter"]);
     let flat = if flat.contains("+nadgrids=@null") { flat } else { without(&flat, &["nadgrids"]) };
@@ -66,7 +68,7 @@ impl System {
             keys.get(MODEL).map_or(keys.get(GEOGRAPHIC_CRS).is_some() && keys.get(PROJECTED_CRS).is_none(), |model| {
                 model == GEOGRAPHIC
             });
-        let own = || Some(format!("{} {}", keys.own_projection()?, without(&geographic, &["proj"])));
+        let own = || Some(format!("{} {}", keys.custom_projection()?, without(&geographic, &["proj"])));
         let definition = match wkt.as_ref().and_then(Wkt::definition) {
             _ if is_geographic => Some(geographic.clone()),
             Some(definition) => Some(definition),
@@ -74,7 +76,7 @@ impl System {
         };
         let parsed =
             definition.map(|text| usable(&text)).and_then(|text| Some((Proj::from_proj_string(&text).ok()?, text)));
-        // The name of a system that is too new to be listed still says if it is in feet.
+        // A system that is too new to be listed may still show in its name that it is in feet.
         let by_name = || units::named(keys.ascii.split(['|', '+']).next()?.rsplit_once('(')?.1);
         let unit_m = || keys.linear_unit().or(parsed.as_ref().map(|(proj, _)| proj.to_meter())).or_else(by_name);
         let units = match wkt.as_ref().and_then(Wkt::units) {
@@ -83,7 +85,7 @@ impl System {
             None => Units::Length(unit_m().unwrap_or(1.0)),
         };
         let height_unit = keys.height_unit().or(wkt.as_ref().and_then(Wkt::height_unit));
-        // Web Mercator does its sums on a sphere, but its latitudes are WGS 84's.
+        // Web Mercator projects from a sphere, but its latitudes are those of WGS 84.
         let radii_of = |(proj, text): &(Proj, String)| match text.contains("+nadgrids=@null") {
             true => EARTH_RADII_M,
             false => proj.ellipse_parameters().into(),
@@ -100,21 +102,21 @@ impl System {
         }
     }
 
-    /// For a header that gives its projection and its `datum` by name alone, of which few are known.
+    /// The system for a header that gives its projection and `datum` only by name. Few names are recognised.
     pub fn named(keys: Keys, datum: &str) -> Self {
         let system = Self::new(keys);
         let is_known = datum.is_empty() || ["84", "83", "27", "89", "94"].iter().any(|year| datum.ends_with(year));
         let doubt = match system.definition {
             None => Some(
-                "its projection is not known by name, so it cannot be reprojected, and exports keep only its unit"
+                "its projection is not recognised, so it cannot be reprojected, and exports keep only its unit"
                     .to_owned(),
             ),
             Some(_) if !is_known => {
-                Some(format!("its datum \"{datum}\" is taken for WGS 84, which may move it by a few hundred metres"))
+                Some(format!("its datum \"{datum}\" is treated as WGS 84, so it may be off by a few hundred metres"))
             }
             Some(_) => None,
         };
-        Self { doubt: doubt.map(|doubt| doubt + "; a .prj file in WKT mends that"), ..system }
+        Self { doubt: doubt.map(|doubt| doubt + "; to fix that, add a .prj file in WKT"), ..system }
     }
 
     /// Metres east and north of a longitude and latitude on the same body.
@@ -136,7 +138,7 @@ impl System {
         matches!(self.units, Units::Angle(_))
     }
 
-    /// Whether coordinates mean the same in both.
+    /// Whether coordinates mean the same in both systems.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let is_same_map = |own: &String| Some(own) == other.definition.as_ref();
         self.units == other.units && (other.definition.is_none() || self.definition.as_ref().is_none_or(is_same_map))
@@ -153,7 +155,7 @@ impl System {
         Proj::from_proj_string(self.definition.as_ref()?).ok()
     }
 
-    /// The radians or metres in one of its units, which is what a [`Proj`] takes.
+    /// The radians or metres in one of the system's units. A [`Proj`] works in radians or metres.
     pub(super) fn unit_size(&self) -> f64 {
         match self.units {
             Units::Angle(degrees) => degrees.to_radians(),
@@ -161,13 +163,13 @@ impl System {
         }
     }
 
-    /// The size of a whole turn of longitude, if its coordinates are angles.
+    /// 360° in the system's units, if its coordinates are angles.
     pub fn turn(&self) -> Option<f64> {
         if let Units::Angle(degrees) = self.units { Some(360.0 / degrees) } else { None }
     }
 
-    /// `place` with its longitude within half a turn of `other`'s.
-    pub(super) fn turned_towards(&self, [x, y]: [f64; 2], other: [f64; 2]) -> [f64; 2] {
+    /// The point with its longitude wrapped to within 180° of `other`'s.
+    pub(super) fn wrapped_near(&self, [x, y]: [f64; 2], other: [f64; 2]) -> [f64; 2] {
         [self.turn().map_or(x, |turn| x - turn * ((x - other[0]) / turn * (1.0 - 1e-9)).round()), y]
     }
 
@@ -184,7 +186,7 @@ impl System {
         (change * DVec2::new(across * latitude.cos().max(1e-6), along)).length()
     }
 
-    /// The metres on the ground of a `step` of its coordinates near the place `at`.
+    /// The ground distance in metres of a `step` in coordinates near the point `at`.
     pub(super) fn length_m(&self, at: DVec2, step: DVec2) -> f64 {
         let (at, step) = (at * self.unit_size(), step * self.unit_size());
         if self.is_in_degrees() {

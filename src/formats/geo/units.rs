@@ -23,7 +23,7 @@ fn of_proj_name(name: &str) -> Option<f64> {
 /// The unit that a text such as `Foot_US`, `US survey feet` or `metres above sea level` names.
 pub fn named(text: &str) -> Option<f64> {
     let lower = text.trim().to_lowercase();
-    // A text such as `0.1 m` is not that unit.
+    // A text such as `0.1 m` names a multiple of a unit, not the unit itself.
     if lower.starts_with(|letter: char| letter.is_ascii_digit() || letter == '.') {
         return None;
     }
@@ -37,7 +37,8 @@ pub fn named(text: &str) -> Option<f64> {
     })
 }
 
-/// Older feet, yards, chains and links differ from today's by less than a part in 100,000, and are taken as those.
+/// The unit with an EPSG code. Historical feet, yards, chains and links are treated as today's, since they differ by
+/// less than one part in 100,000.
 pub fn of_code(code: u16) -> Option<f64> {
     of_proj_name(match code {
         9001 | 9031 => "m",

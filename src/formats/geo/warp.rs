@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use super::{Georef, System};
 use crate::formats::Raster;
 
-/// Places are projected exactly at every so many columns, and lie on straight lines between.
+/// Every so many columns are projected exactly, and the columns between are interpolated linearly.
 const EXACT_EVERY: usize = 16;
 
 impl System {
-    /// The function from its coordinates to those of `other`. It gives NaN for a place that one of them lacks.
+    /// A function from this system's coordinates to those of `other`. It returns NaN for a point outside either system.
     pub fn conversion_to(&self, other: &Self) -> Result<impl Fn([f64; 2]) -> [f64; 2] + Sync + use<>, String> {
         let unknown = "it has no coordinate system that Cuesta knows, so it cannot be reprojected";
         let projs: Option<(Proj, Proj)> =
@@ -30,20 +30,20 @@ impl System {
     }
 }
 
-/// The way from the samples of a target grid to those of a source.
+/// The mapping from the samples of a target grid to positions in a source grid.
 pub struct Warp {
     size: [u32; 2],
     to_source: Box<dyn Fn([f64; 2]) -> [f64; 2] + Sync>,
 }
 
-/// Catmull-Rom's weights for the four samples around a place that is `share` of the way from the second to the third.
+/// Catmull-Rom weights for four samples, at the fraction `share` of the way from the second to the third.
 fn weights(share: f64) -> [f64; 4] {
     let cubic = |a: f64, b: f64, c: f64, d: f64| ((a * share + b) * share + c) * share + d;
     [cubic(-0.5, 1.0, -0.5, 0.0), cubic(1.5, -2.5, 0.0, 1.0), cubic(-1.5, 2.0, 0.5, 0.0), cubic(0.5, -0.5, 0.0, 0.0)]
 }
 
-/// The height at a column and row, which are held to the raster. It never passes the samples that it is made from, and
-/// beside a void it is the nearest sample.
+/// The bicubic height at a column and row, which are clamped to the raster. It never overshoots the samples that it is
+/// made from. Beside a void, it is the nearest sample.
 pub fn interpolate(raster: &Raster, at: DVec2) -> f32 {
     let last = raster.size.map(|side| i64::from(side) - 1);
     let at = at.max(DVec2::ZERO).min(DVec2::from(last.map(|last| last as f64)));
@@ -52,7 +52,7 @@ pub fn interpolate(raster: &Raster, at: DVec2) -> f32 {
     let mut sum = 0.0;
     for (y, down) in (first.y..).zip(weights(at.y.fract())) {
         for (x, across) in (first.x..).zip(weights(at.x.fract())) {
-            // Past an edge the ground is continued by turning it about that edge, so a slope runs straight to it.
+            // Past an edge, extend the ground by point reflection, so that a slope runs straight to the edge.
             let [edge_x, edge_y] = [x.clamp(0, last[0]), y.clamp(0, last[1])];
             let edge = stored(x, y);
             let tap =
@@ -83,7 +83,7 @@ impl Warp {
         let mut places = Vec::with_capacity(width);
         for first in (0..width).step_by(EXACT_EVERY) {
             let [from, between, to] = [0, EXACT_EVERY / 2, EXACT_EVERY].map(|offset| exact(first + offset));
-            // Near a pole, or where longitudes wrap round, a straight line will not do.
+            // Near a pole, or where longitudes wrap, linear interpolation is too inaccurate.
             let is_straight = from.midpoint(to).distance(between) < 0.01;
             let place = |column: usize| match is_straight {
                 true => from.lerp(to, (column - first) as f64 / EXACT_EVERY as f64),
@@ -100,7 +100,7 @@ impl Warp {
         Raster { size: self.size, samples: rows.collect() }
     }
 
-    /// `source` on the target's grid. It is NaN more than `reach` samples past the source's outer ones.
+    /// Resamples `source` onto the target grid. Points more than `reach` samples outside the source are NaN.
     pub fn resample(&self, source: &Raster, reach: f64) -> Raster {
         let last = DVec2::from(source.size.map(|side| f64::from(side - 1)));
         let is_inside = |at: DVec2| at.cmpge(DVec2::splat(-reach)).all() && at.cmple(last + reach).all();
@@ -109,8 +109,8 @@ impl Warp {
 }
 
 impl Georef {
-    /// The least and greatest column and row of this grid, of `size`, that the outline of another covers. That outline lies
-    /// `margin` of its samples outside its outer ones.
+    /// The bounding box, in this grid's columns and rows, of the outline of the grid `other`. That outline lies
+    /// `margin` of its own samples beyond its outermost ones. `size` is this grid's size.
     pub fn bounds_of(&self, size: [u32; 2], other: (&Self, [u32; 2]), margin: f64) -> Result<[DVec2; 2], String> {
         const STEPS: u32 = 32;
         let (warp, span) = (Warp::new(other, (self, size))?, other.1.map(|side| f64::from(side - 1) + 2.0 * margin));

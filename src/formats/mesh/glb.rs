@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::Triangles;
 
-// The format's numbers for types, for the uses of a buffer, and for a texture that does not repeat.
+// glTF's codes for component types, buffer targets and the clamp-to-edge wrap mode.
 const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
 const VERTICES: u32 = 34962;

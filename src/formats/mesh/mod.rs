@@ -1,4 +1,4 @@
-//! Land as triangles: x east, y up and z south, in metres from its centre.
+//! Terrain as a triangle mesh: x east, y up and z south, in metres from the terrain's centre.
 
 mod glb;
 mod obj;
@@ -12,14 +12,14 @@ pub use simplify::Goal;
 
 use super::Raster;
 
-/// The samples that a mesh is made of: all of a land, or one tile.
+/// The samples that a mesh is made from: the whole terrain, or one tile.
 #[derive(Clone, Copy)]
 pub struct Ground<'a> {
     pub land: &'a Raster,
     pub cell_m: [f64; 2],
-    /// The column and row, in `land`, of the centre of the whole.
+    /// The centre of the whole terrain, as a column and row of `land`.
     pub centre: [f64; 2],
-    /// The same with some samples around it, for its normals, and where `land` begins in that.
+    /// `land` with a margin of samples, for computing normals, and the offset of `land` within that raster.
     pub around: (&'a Raster, [u32; 2]),
 }
 
@@ -35,16 +35,16 @@ pub struct Mesh<'a> {
     pub vertices: Vec<[u32; 2]>,
     /// Anticlockwise from above.
     pub triangles: Vec<[u32; 3]>,
-    /// The most by which it lies above or below any sample.
+    /// The largest vertical distance between the mesh and any sample.
     pub error_m: f64,
 }
 
-/// What a file is written from.
+/// A mesh as the file encoders read it.
 pub trait Triangles: Sync {
     fn vertex_count(&self) -> usize;
     fn position(&self, vertex: usize) -> Vec3;
     fn normal(&self, vertex: usize) -> Vec3;
-    /// The vertex's place in the picture of the land's colours, from its top left.
+    /// The vertex's texture coordinates in the colour map, from its top left.
     fn texel(&self, vertex: usize) -> [f32; 2];
     /// Anticlockwise from above.
     fn triangles(&self) -> &[[u32; 3]];
@@ -77,7 +77,7 @@ impl Triangles for Mesh<'_> {
     }
 }
 
-/// The triangles over a square of vertices that are numbered row by row.
+/// The triangles of a square grid with `quads` quads a side, whose vertices are numbered row by row.
 pub fn grid_triangles(quads: u32) -> Vec<[u32; 3]> {
     let (side, rows) = (quads + 1, 0..quads);
     let firsts = rows.flat_map(|row| (0..quads).map(move |column| row * side + column));

@@ -10,12 +10,12 @@ use crate::formats::write::in_bands;
 
 const BAND_LINES: u32 = 4096;
 
-/// The text of the material file that gives the land the colours of the file `picture`.
+/// The text of a material file that uses the file `picture` as the terrain's colour map.
 pub fn material(picture: &str) -> String {
     format!("newmtl land\nKd 1 1 1\nKs 0 0 0\nmap_Kd {picture}\n")
 }
 
-/// `materials` names that file.
+/// `materials` is the name of the material file, if there is one.
 pub fn encode(out: &mut dyn Write, mesh: &dyn Triangles, materials: Option<&str>) -> io::Result<()> {
     let head = materials.map_or("o terrain\n".to_owned(), |file| format!("mtllib {file}\no terrain\nusemtl land\n"));
     out.write_all(head.as_bytes())?;

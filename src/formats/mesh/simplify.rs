@@ -1,4 +1,5 @@
-//! Greedy insertion: the sample that is farthest from the mesh joins a Delaunay triangulation, until none is too far.
+//! Mesh simplification by greedy insertion. The sample farthest from the mesh is added to a Delaunay triangulation,
+//! again and again, until the goal is met.
 
 use std::collections::BinaryHeap;
 
@@ -10,24 +11,26 @@ use super::{Ground, Mesh};
 use crate::formats::Raster;
 use crate::{Control, Fault, Result};
 
-/// A triangle whose box holds more samples than this is searched on all cores.
-const LARGE: i64 = 1 << 15;
+/// A triangle whose bounding box has more samples than this is searched on all cores.
+const PARALLEL_ABOVE_SAMPLES: i64 = 1 << 15;
 
-/// It stops at whichever is reached first.
+/// When to stop adding vertices: at the error or the triangle count, whichever is reached first.
 #[derive(Debug, Clone, Copy)]
 pub struct Goal {
     pub error_m: f64,
     pub triangles: usize,
-    /// For a tile, the error along its edges. Their vertices then depend on the edge alone, so neighbours meet.
+    /// For a tile, the error allowed along its edges. An edge's vertices then depend only on that edge's samples, so
+    /// neighbouring tiles meet.
     pub edge_error_m: Option<f64>,
 }
 
-/// The worst sample of a triangle. The bits of an error order as it does.
+/// The sample of a triangle that is farthest from it. `error` is the bits of a positive `f32`, which sort as the float
+/// does.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
     error: u32,
     sample: [u32; 2],
-    /// The face, and its vertices when this was found. If they have changed, it is out of date.
+    /// The face, and its vertices at the time of the search. If they have changed since, the candidate is stale.
     face: FixedFaceHandle<InnerTag>,
     vertices: [u32; 3],
 }
@@ -41,7 +44,7 @@ fn vertices_of(face: Face<'_>) -> [u32; 3] {
     vertices
 }
 
-/// The vertices that keep a line of samples within `allowed`, and the error that is left.
+/// The vertices that keep a line of samples within the error `allowed`, and the error that remains.
 fn simplified_edge(land: &Raster, from: [u32; 2], to: [u32; 2], allowed: f64) -> (Vec<[u32; 2]>, f64) {
     let axis = usize::from(from[0] == to[0]);
     let sample = |along: u32| if axis == 0 { [along, from[1]] } else { [from[0], along] };
@@ -62,11 +65,11 @@ fn simplified_edge(land: &Raster, from: [u32; 2], to: [u32; 2], allowed: f64) ->
     (vertices, left)
 }
 
-/// Samples less than `rim` from the edge are left out.
+/// Finds the sample farthest from `face`, ignoring samples less than `rim` from the raster's edge.
 fn worst(land: &Raster, rim: i64, face: Face<'_>) -> Candidate {
     let corners = face.positions().map(|point| [point.x as i64, point.y as i64]);
     let heights = corners.map(|[x, y]| f64::from(land.at(x as u32, y as u32)));
-    // Twice the area between a sample and the edge opposite each corner, as a × x + b × y + c.
+    // The edge functions a × x + b × y + c: twice the area between a sample and the edge opposite each corner.
     let edges = [0, 1, 2].map(|corner| {
         let ([x0, y0], [x1, y1]) = (corners[(corner + 1) % 3], corners[(corner + 2) % 3]);
         [y0 - y1, x1 - x0, x0 * y1 - x1 * y0]
@@ -94,7 +97,7 @@ fn worst(land: &Raster, rim: i64, face: Face<'_>) -> Candidate {
         }
         Some((((error / area) as f32).to_bits(), worst?))
     };
-    let is_large = (right - left) * (bottom - top) > LARGE;
+    let is_large = (right - left) * (bottom - top) > PARALLEL_ABOVE_SAMPLES;
     let found = if is_large {
         (top..=bottom).into_par_iter().filter_map(in_row).max()
     } else {
@@ -105,20 +108,20 @@ fn worst(land: &Raster, rim: i64, face: Face<'_>) -> Candidate {
 }
 
 impl<'a> Mesh<'a> {
-    /// The land has at least two columns and rows.
+    /// The terrain must have at least two columns and two rows.
     pub fn new(ground: Ground<'a>, goal: Goal, control: &Control) -> Result<Self> {
         let (land, rim) = (ground.land, i64::from(goal.edge_error_m.is_some()));
         let point = |[x, y]: [u32; 2]| Point2::new(f64::from(x), f64::from(y));
         let failed = |error| Fault::new(format!("the mesh could not be made: {error}"));
         let (mut mesh, [right, bottom]) = (DelaunayTriangulation::<Point2<f64>>::new(), land.size.map(|side| side - 1));
-        // Positions are rounded to floats, which must not take a sample past the error asked for.
-        const SAFE: f64 = 0.995;
+        // Aim a little under the requested error, so that rounding positions to `f32` cannot exceed it.
+        const SAFETY_FACTOR: f64 = 0.995;
         let (corners, allowed, mut error_m) =
-            ([[0, 0], [right, 0], [0, bottom], [right, bottom]], goal.error_m * SAFE, 0f64);
+            ([[0, 0], [right, 0], [0, bottom], [right, bottom]], goal.error_m * SAFETY_FACTOR, 0f64);
         let mut fixed = corners.to_vec();
         for (from, to) in [(0, 1), (0, 2), (1, 3), (2, 3)] {
             let Some(allowed) = goal.edge_error_m else { break };
-            let (vertices, left) = simplified_edge(land, corners[from], corners[to], allowed * SAFE);
+            let (vertices, left) = simplified_edge(land, corners[from], corners[to], allowed * SAFETY_FACTOR);
             fixed.extend(vertices);
             error_m = error_m.max(left);
         }
@@ -143,7 +146,7 @@ impl<'a> Mesh<'a> {
         Ok(Self {
             ground,
             vertices: mesh.vertices().map(|vertex| [vertex.position().x as u32, vertex.position().y as u32]).collect(),
-            // Rows run south, which turns each triangle over.
+            // Rows run south, which reverses the winding.
             triangles: mesh.inner_faces().map(vertices_of).map(|[a, b, c]| [a, c, b]).collect(),
             error_m,
         })

@@ -1,4 +1,4 @@
-//! File locks, which make other processes wait. The system frees a lock when its process ends, however it ends.
+//! File locks, which make other processes wait. The system frees a lock when its process ends, even in a crash.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -11,15 +11,15 @@ use crate::formats::make_folder_of;
 
 const FOLDER_LOCK: &str = ".cuesta.lock";
 
-/// Read while files are put in place.
+/// Each commit holds a read lock on this while it moves files into place.
 static COMMITS: RwLock<()> = RwLock::new(());
 
-/// Waits until this process is putting no files in place. None are put in place until the result is dropped.
+/// Waits for this process's commits to finish, and blocks new ones until the result is dropped.
 pub fn wait_for_commits() -> impl Sized {
     COMMITS.write().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Opens or makes a file to lock. It never changes a file's contents, and replaces a link rather than follow it.
+/// Opens or creates a file to lock. The file's contents are never changed, and a link is replaced rather than followed.
 pub fn open_lock_file(path: &Path) -> io::Result<File> {
     if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
         fs::remove_file(path)?;
@@ -27,12 +27,13 @@ pub fn open_lock_file(path: &Path) -> io::Result<File> {
     File::options().write(true).create(true).truncate(false).open(path)
 }
 
-/// Whether `path` still names `file`. Its last holder may have removed it, and a third process have made another.
+/// Whether `path` still names `file`. The lock's last holder may have removed it, and a third process may have created
+/// another.
 pub(super) fn is_at(file: &File, path: &Path) -> bool {
     same_file::Handle::from_path(path).ok() == file.try_clone().and_then(same_file::Handle::from_file).ok()
 }
 
-/// A lock file that is removed when this is dropped. Where a file cannot be made or locked, nobody waits.
+/// A lock file that is removed on drop. If the file cannot be created or locked, the caller goes on without a lock.
 pub struct Lock(Option<(File, PathBuf)>);
 
 impl Lock {
@@ -40,7 +41,7 @@ impl Lock {
         Self::take(path, |file| file.lock().map(|()| true)).unwrap_or(Self(None))
     }
 
-    /// Gives `None` at once if another holds the lock.
+    /// Returns `None` at once if the lock is already taken.
     pub fn try_on(path: PathBuf) -> Option<Self> {
         Self::take(path, |file| match file.try_lock() {
             Err(fs::TryLockError::WouldBlock) => Ok(false),
@@ -67,7 +68,8 @@ impl Drop for Lock {
     }
 }
 
-/// The right to put files in place in some folders. Ctrl-C waits until it is dropped. A thread holds one at most.
+/// Exclusive permission to move files into some folders. Ctrl-C waits until it is dropped. A thread may hold only one
+/// at a time.
 pub struct FolderLock {
     folders: BTreeSet<PathBuf>,
     _locks: Vec<Lock>,
@@ -77,7 +79,7 @@ pub struct FolderLock {
 impl FolderLock {
     /// Folders that do not exist are left out.
     pub fn on<'a>(folders: impl IntoIterator<Item = &'a Path>) -> Self {
-        // Every process locks in the order of the real paths, so none waits for another that waits for it.
+        // Every process locks in the order of the canonical paths, which prevents deadlock.
         let folders: BTreeSet<_> =
             folders.into_iter().flat_map(|path| Path::new(".").join(path).canonicalize()).collect();
         let _locks = folders.iter().map(|folder| Lock::on(folder.join(FOLDER_LOCK))).collect();

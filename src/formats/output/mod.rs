@@ -4,7 +4,7 @@
 //! stage a file, so these rules hold for every command:
 //!
 //! - A file that the command reads is replaced only if the user asked for that.
-//! - No link leads a write out of its folder. A link in a file's own place is replaced, not followed.
+//! - No write follows a link out of its folder. If the destination is itself a link, the link is replaced.
 //! - A file appears whole or not at all, and files that are committed together appear together.
 
 mod lock;
@@ -22,18 +22,18 @@ pub use self::staged::{Sink, Staged, StagedFolder};
 use crate::base::files::{folder_of, make_folder, make_folder_of};
 use crate::{Fault, FaultKind, Result};
 
-/// Real paths, with every link resolved.
+/// Canonical paths, with every link resolved.
 #[derive(Debug, Default)]
 struct Protected {
     read: HashSet<PathBuf>,
     written: HashSet<PathBuf>,
 }
 
-/// The files that one command must not replace. Clones share them.
+/// The files that one command must not replace. Clones share the same list.
 #[derive(Debug, Clone, Default)]
 pub struct Gate {
     protected: Arc<Mutex<Protected>>,
-    /// The value of `--overwrite-inputs`, for the files that it applies to.
+    /// Whether the user allows inputs to be replaced. `None` for files that offer no such choice.
     overwrite_inputs: Option<bool>,
 }
 
@@ -66,12 +66,12 @@ impl Gate {
         self.protected().written.extend(real_paths(files));
     }
 
-    /// The same gate, for the files that the option `--overwrite-inputs` applies to.
+    /// The same gate, for files that may replace an input if the user allows it.
     pub fn overwrite_inputs(&self, allowed: bool) -> Self {
         Self { overwrite_inputs: Some(allowed), ..self.clone() }
     }
 
-    /// A folder that the user named, so it may itself be a link. It is made when the first file needs it.
+    /// Opens a folder that the user named, which may therefore be a link. It is created when the first file needs it.
     pub fn folder(&self, path: &Path) -> OutputFolder {
         OutputFolder { path: path.to_owned(), gate: self.clone() }
     }
@@ -82,7 +82,7 @@ impl Gate {
         Ok((self.folder(file.parent().unwrap_or(Path::new(""))), Path::new(name)))
     }
 
-    /// Refuses a file that must be neither replaced nor removed.
+    /// Fails if `file` is protected from being replaced or removed.
     fn check_free(&self, file: &Path) -> Result<(), Fault> {
         let (Ok(real), protected) = (file.canonicalize(), self.protected()) else { return Ok(()) };
         let (reason, kind) = match self.overwrite_inputs {
@@ -111,7 +111,7 @@ impl OutputFolder {
         &self.path
     }
 
-    /// The full path of the subfolder `name`, unless it lies outside.
+    /// The full path of the subfolder `name`. Fails if that is outside the output folder.
     pub fn check_folder(&self, name: &Path) -> Result<PathBuf, Fault> {
         let path = self.path.join(name);
         if !name.components().all(|part| matches!(part, Component::Normal(_))) {
@@ -125,11 +125,11 @@ impl OutputFolder {
         }
     }
 
-    /// The full path of the file `name`, unless it may not be written, moved or removed.
+    /// The full path of the file `name`. Fails if that file may not be written, moved or removed.
     pub fn check(&self, name: &Path) -> Result<PathBuf, Fault> {
         self.check_folder(name.parent().unwrap_or(name))?;
         let path = self.path.join(name);
-        // Renaming over a folder would fail late, and over a device would replace it.
+        // Renaming over a folder would fail only after the work is done, and renaming over a device would replace it.
         if fs::metadata(&path).is_ok_and(|metadata| !metadata.is_file()) {
             return Err(cannot_write(&path, "something other than a regular file is in its place"));
         }
@@ -156,12 +156,12 @@ impl OutputFolder {
         self.stage(name, |out| out.write_all(contents))?.synced()
     }
 
-    /// Writes one file and puts it in place. Gives its full path.
+    /// Writes one file, moves it into place, and returns its full path.
     pub fn write(&self, name: &Path, write: impl FnOnce(&mut dyn Sink) -> io::Result<()>) -> Result<PathBuf> {
         Ok(self.commit(vec![self.stage(name, write)?.synced()?])?.remove(0))
     }
 
-    /// Puts all the files in place, or none, while other processes wait. Gives their full paths.
+    /// Moves all the files into place, or none of them, while other processes wait. Returns their full paths.
     pub fn commit(&self, files: Vec<Staged>) -> Result<Vec<PathBuf>> {
         let paths: Vec<_> = files.iter().map(|file| file.path().to_owned()).collect();
         let lock = FolderLock::on(paths.iter().map(|path| folder_of(path)));
@@ -186,7 +186,7 @@ pub fn write_whole(path: &Path, contents: &[u8]) -> Result<()> {
     folder.write(name, |out| out.write_all(contents)).map(drop)
 }
 
-/// Saves a file that the user opened or chose. If it is a link, its target is saved. It keeps its permissions.
+/// Saves a file that the user opened or chose, keeping its permissions. If it is a link, the link's target is saved.
 pub fn write_through(path: &Path, contents: &[u8]) -> Result<()> {
     let (real, before) = (path.canonicalize().unwrap_or_else(|_| path.to_owned()), path.metadata());
     write_whole(&real, contents)?;

@@ -1,4 +1,5 @@
-//! Renames that happen together: if one fails, as when another program holds a file on Windows, all are undone.
+//! Renames that succeed or fail together. If one fails, as on Windows when another program has the file open, the
+//! earlier ones are undone.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -21,7 +22,7 @@ pub struct Moves<'a> {
     list: Vec<(Source, PathBuf)>,
 }
 
-/// A second name for the file at `path`, from which it can be put back. Some file systems have no hard links.
+/// A hard link to the file at `path`, from which it can be restored. `None` if the file system has no hard links.
 fn backup_of(path: &Path) -> Option<TempPath> {
     let link = temporary_names().make_in(folder_of(path), |backup| fs::hard_link(path, backup));
     link.ok().map(tempfile::NamedTempFile::into_temp_path)
@@ -46,7 +47,8 @@ impl<'a> Moves<'a> {
         self.list.push((Source::Existing(from), to));
     }
 
-    /// Everything that can be slow or fail is done first, so that the renames follow each other closely.
+    /// Performs the renames. All slow or fallible preparation comes first, so that the renames follow each other
+    /// closely.
     pub fn apply(self, _: &FolderLock) -> Result<()> {
         let mut steps = Vec::new();
         for (source, name) in &self.list {

@@ -1,4 +1,5 @@
-//! Files and folders under temporary names. Each is locked while it is in use, so those of a killed process are known.
+//! Files and folders under temporary names. Each is locked while in use, so an unlocked one was left by a killed
+//! process.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, Write};
@@ -8,12 +9,12 @@ use tempfile::{NamedTempFile, TempDir};
 
 use super::lock::{FolderLock, is_at, open_lock_file};
 use super::{Gate, OutputFolder, cannot_write};
-use crate::Result;
 use crate::base::files::{folder_of, make_folder_of};
+use crate::{Fault, Result};
 
 const PREFIX: &str = ".cuesta-";
 const SUFFIX: &str = ".tmp";
-/// The file in a temporary folder that stands for it as a lock.
+/// The file inside a temporary folder that is locked on the folder's behalf.
 const IN_USE: &str = "in_use";
 
 pub(super) fn temporary_names() -> tempfile::Builder<'static, 'static> {
@@ -40,7 +41,7 @@ pub(super) fn remove_abandoned(folder: &Path) {
     }
 }
 
-/// What a file is written to.
+/// A seekable destination for an encoder.
 pub trait Sink: Write + Seek {}
 
 impl<T: Write + Seek> Sink for T {}
@@ -63,7 +64,7 @@ impl Staged {
                 // Opened like any new file, so that it gets the user's usual permissions.
                 let create = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
                 let file = temporary_names().make_in(folder_of(&path), create)?;
-                // Until it is locked, another process may take it for abandoned.
+                // Until the file is locked, another process may remove it as abandoned.
                 if file.as_file().lock().is_err() || is_at(file.as_file(), file.path()) {
                     break file;
                 }
@@ -77,7 +78,7 @@ impl Staged {
         Ok(Self { file, path, name: name.to_owned() })
     }
 
-    /// Waits until the bytes are on the disk, where some file systems first report that it is full.
+    /// Waits until the bytes are on the disk. Some file systems report a full disk only at this point.
     pub fn synced(self) -> Result<Self> {
         self.file.as_file().sync_all().map_err(|error| cannot_write(&self.path, error))?;
         Ok(self)
@@ -104,7 +105,8 @@ impl Staged {
         Ok(hashed.map_err(|error| cannot_write(&self.path, error))?)
     }
 
-    /// Puts it in place without waiting for other processes. For a file that belongs with no other.
+    /// Moves the file into place without locking its folder. Use it for a file that need not appear together with
+    /// others.
     pub fn put_in_place(self) -> Result<()> {
         Ok(self.file.persist(&self.path).map(drop).map_err(|failure| cannot_write(&self.path, failure.error))?)
     }
@@ -121,10 +123,10 @@ pub struct StagedFolder {
 impl StagedFolder {
     /// `path` must be missing or an empty folder.
     pub fn new(path: &Path) -> Result<Self> {
-        let failed = |error: io::Error| crate::Fault::in_file(path, format!("cannot make this folder: {error}"));
+        let failed = |error: io::Error| Fault::in_file(path, format!("cannot make this folder: {error}"));
         let path: PathBuf = std::path::absolute(path).map_err(failed)?.components().collect();
         if path.symlink_metadata().is_ok() && !fs::read_dir(&path).is_ok_and(|mut entries| entries.next().is_none()) {
-            return Err(crate::Fault::in_file(&path, "it exists already; choose a new or empty folder").into());
+            return Err(Fault::in_file(&path, "it exists already; choose a new or empty folder").into());
         }
         make_folder_of(&path)?;
         let lock = FolderLock::on([folder_of(&path)]);
@@ -136,10 +138,10 @@ impl StagedFolder {
         Ok(Self { _in_use: in_use, _parent: parent, contents, path })
     }
 
-    /// Puts the folder in place, and gives its full path.
+    /// Moves the folder into place, and returns its full path.
     pub fn commit(self) -> Result<PathBuf> {
         let (from, to) = (self.contents.path(), &self.path);
-        // An empty folder stays the one that it is, since a shell may be in it.
+        // An existing empty folder is filled rather than replaced, since it may be a shell's working directory.
         let moved = match to.is_dir() {
             true => fs::read_dir(from).and_then(|mut entries| {
                 entries

@@ -9,12 +9,12 @@ use tempfile::TempDir;
 
 use super::source::{Part, SourceFile, is_companion};
 use super::{asc, damaged, xyz};
-use crate::formats::ending;
+use crate::formats::{ending, hash_of, unreadable};
 use crate::{Fault, Result};
 
-/// What the files that are read from one archive may unpack to.
+/// The limit on the total unpacked size of the files read from one archive.
 const MAX_UNPACKED_BYTES: u64 = 4 << 30;
-/// The endings of heightmaps, likeliest first. Downloads hold previews and notes too.
+/// The extensions of heightmaps, likeliest first. They are ranked because downloads contain previews and notes too.
 const RANKS: [&[&str]; 3] = [
     &[
         "hgt", "tif", "tiff", "asc", "bil", "bip", "bsq", "flt", "bt", "ter", "xyz", "raw", "r8", "r16", "r32", "exr",
@@ -23,12 +23,12 @@ const RANKS: [&[&str]; 3] = [
     &["png", "bmp", "tga", "webp"],
     &["jpg", "jpeg"],
 ];
-/// A file with one of these endings ranks first if it opens as a grid does.
+/// A file with one of these extensions ranks first if its contents begin like a grid.
 const TEXTS: [&str; 5] = ["txt", "csv", "dat", "dem", "grd"];
-/// Among several files, these words mark the heights.
+/// Among several files, a name with one of these words marks the heightmap.
 const HEIGHT_WORDS: [&str; 7] = ["dem", "dsm", "dtm", "elev", "elevation", "height", "heightmap"];
 
-/// The heightmaps of an archive. Their files last as long as this does.
+/// The heightmaps of an archive. Their temporary files are removed on drop.
 pub(super) struct Unpacked {
     parts: Vec<Part>,
     _folder: TempDir,
@@ -46,7 +46,7 @@ fn unpack(from: impl Read, to: &Path, left: &mut u64) -> Result<(), String> {
     left.checked_sub(copied).map(|rest| *left = rest).ok_or_else(too_large)
 }
 
-/// `grids` are the members that are heightmaps whatever their ending.
+/// Picks the heightmaps of an archive. `grids` are the members known to be heightmaps, whatever their extension.
 fn heightmaps_among<'a>(names: &'a [(usize, PathBuf)], grids: &HashSet<usize>) -> Vec<&'a PathBuf> {
     let of_rank = |rank: usize| -> Vec<_> {
         let is_of_rank =
@@ -63,7 +63,7 @@ fn heightmaps_among<'a>(names: &'a [(usize, PathBuf)], grids: &HashSet<usize>) -
         .unwrap_or(found)
 }
 
-/// Gives the names of the heightmaps.
+/// Unpacks a zip's heightmaps and their companions into `folder`, and returns the heightmaps' names.
 fn unpack_zip(file: File, folder: &Path) -> Result<Vec<PathBuf>, String> {
     let broken = |error| damaged("zip", error);
     let mut zip = zip::ZipArchive::new(BufReader::new(file)).map_err(broken)?;
@@ -106,12 +106,12 @@ fn unpack_zip(file: File, folder: &Path) -> Result<Vec<PathBuf>, String> {
 }
 
 impl Part {
-    /// The heightmaps inside it, if it is an archive.
+    /// Unpacks this file's heightmaps, if it is an archive.
     fn unpacked(&self) -> Result<Option<Unpacked>> {
         let fault = |message| Fault::in_file(&self.path, message);
-        let open = || File::open(&self.file).map_err(|error| crate::formats::unreadable(&self.path, error));
+        let open = || File::open(&self.file).map_err(|error| unreadable(&self.path, error));
         let mut magic = [0; 4];
-        // A raw file may begin with any bytes.
+        // A raw file may begin with an archive's magic bytes by chance.
         let could_be_chance =
             self.is_raw() || self.companions.contains_key("hdr") && !["zip", "gz"].contains(&&*ending(&self.path));
         let is_read = !could_be_chance && open()?.read_exact(&mut magic).is_ok();
@@ -131,10 +131,10 @@ impl Part {
             unpack(contents, &folder.path().join(&name), &mut { MAX_UNPACKED_BYTES }).map_err(fault)?;
             vec![name]
         };
-        self.check_unchanged(crate::formats::hash_of(&self.file)?)?;
+        self.check_unchanged(hash_of(&self.file)?)?;
         let inner = |name: PathBuf| {
             let mut part = Self::read(self.path.join(&name), folder.path().join(name))?;
-            // What lies beside the archive speaks for a file that brings nothing of its own.
+            // A sidecar or companion beside the archive applies to any member that lacks its own.
             part.sidecar = part.sidecar.or_else(|| self.sidecar.clone());
             part.companions = self.companions.clone().into_iter().chain(part.companions).collect();
             Ok(part)
@@ -144,7 +144,7 @@ impl Part {
 }
 
 impl SourceFile {
-    /// What each part holds, if it is an archive.
+    /// The unpacked contents of each part, or `None` for a part that is not an archive.
     pub(super) fn unpacked(&self) -> Result<Vec<Option<Unpacked>>> {
         self.parts.iter().map(Part::unpacked).collect()
     }

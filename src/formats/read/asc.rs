@@ -6,7 +6,7 @@ use std::io::BufRead;
 use glam::DAffine2;
 
 use super::facts::Facts;
-use super::source::{Input, Part};
+use super::source::{Input, Part, as_text};
 use super::{Reading, Scale, Stored, damaged, too_short};
 use crate::formats::{Raster, check_size, geo};
 
@@ -31,7 +31,7 @@ pub fn begins(head: &[u8]) -> bool {
     KEYWORDS[..7].iter().any(|keyword| letters.starts_with(keyword.as_bytes()))
 }
 
-/// The words of a text, of any length, with the line that the last was on.
+/// Splits a text of any length into words, and tracks the line number.
 struct Words {
     input: Box<dyn BufRead>,
     word: Vec<u8>,
@@ -39,7 +39,8 @@ struct Words {
 }
 
 impl Words {
-    /// A comma parts words if a space follows it, or if its word has a point already. Otherwise it is a decimal mark.
+    /// The next word. A comma separates words if a space follows it, or if the word already has a decimal point.
+    /// Otherwise the comma is a decimal mark.
     fn next(&mut self) -> Result<Option<&str>, String> {
         self.word.clear();
         loop {
@@ -56,7 +57,7 @@ impl Words {
                     self.line += u64::from(byte == b'\n');
                 }
                 Some(byte) if self.word.len() < LONGEST_WORD => self.word.push(byte.to_ascii_lowercase()),
-                Some(_) => return Err(format!("line {}: this is no text of numbers", self.line)),
+                Some(_) => return Err(format!("line {}: expected numbers as text", self.line)),
             }
             self.input.consume(1);
         }
@@ -71,7 +72,7 @@ impl Words {
             ["nan", "-nan", "null", "na", "*"].contains(&&*word) || word.contains(".#") || word.contains("nan(");
         let number =
             if is_void { Some(f64::NAN) } else { word.parse().or_else(|_| word.replace('d', "e").parse()).ok() };
-        number.ok_or_else(|| format!("line {}: \"{word}\" is not a number; samples are parted by spaces", self.line))
+        number.ok_or_else(|| format!("line {}: \"{word}\" is not a number; samples are separated by spaces", self.line))
     }
 }
 
@@ -85,7 +86,7 @@ fn transform(header: &HashMap<&str, f64>, rows: u32) -> Option<DAffine2> {
 }
 
 pub fn decode(input: Input, part: &Part, _: &Reading) -> Result<Stored, String> {
-    let input = super::source::as_text(input);
+    let input = as_text(input);
     let (mut words, mut header) = (Words { input, word: Vec::new(), line: 1 }, HashMap::new());
     while let Some(word) = words.next()?.map(|word| word.replace("centre", "center")) {
         let Some(keyword) = KEYWORDS.into_iter().find(|keyword| *keyword == word.trim_end_matches([':', '='])) else {

@@ -1,4 +1,4 @@
-//! DDS: the largest level of the first surface.
+//! DDS: the largest mip level of the first surface.
 
 use dds::header::{Dx9Header, Dx9PixelFormat, Header, ParseOptions};
 use dds::{DataRegion, Decoder, Format, ImageViewMut, Offset, Precision, Size};
@@ -8,10 +8,10 @@ use super::source::{Input, Part};
 use super::{Reading, Scale, Stored, damaged, too_short};
 use crate::formats::check_size;
 
-/// A whole number of every format's blocks.
+/// The rows decoded at a time. It is a multiple of every format's block height.
 const BAND_ROWS: u32 = 120;
 
-/// Old tools mark one channel as RGB whose red takes all the bits.
+/// The format of a single-channel file from old tools, which mark it as RGB with all the bits in red.
 fn single_channel(header: &Header) -> Option<Format> {
     let Header::Dx9(Dx9Header { pixel_format: Dx9PixelFormat::Mask(masks), .. }) = header else { return None };
     match (masks.rgb_bit_count as u32, masks.r_bit_mask) {

@@ -8,12 +8,12 @@ use super::source::{Input, Part};
 use super::{Reading, Scale, Stored, damaged, too_short};
 use crate::formats::check_size;
 
-/// No compression of the format packs more samples into a byte.
+/// No EXR compression packs more samples than this into a byte.
 const GREATEST_COMPRESSION: u64 = 100_000;
 
 pub fn decode(input: Input, part: &Part, reading: &Reading) -> Result<Stored, String> {
     let broken = |error: exr::error::Error| match error {
-        exr::error::Error::NotSupported(what) => format!("this EXR uses what cannot be read: {what}"),
+        exr::error::Error::NotSupported(what) => format!("this EXR uses a feature that cannot be read: {what}"),
         other => damaged("EXR", other),
     };
     let reader = exr::block::read(input, false).map_err(broken)?;

@@ -1,4 +1,4 @@
-//! What a file and its companions state of its place and of its numbers, and how that makes metres of them.
+//! The metadata in a file and its companions: its georeference, and how to convert its numbers to metres.
 
 use glam::DAffine2;
 
@@ -6,13 +6,14 @@ use super::source::{Part, WORLD_FILES};
 use super::{Reading, Stored};
 use crate::formats::geo::{self, Georef, Keys, System, Units, units};
 
-/// Without a coordinate system, cells this small at a possible longitude and latitude are degrees.
+/// With no coordinate system, cells smaller than this are assumed to be in degrees, if the position is a valid
+/// longitude and latitude.
 const FINEST_CELL_M: f64 = 0.02;
-/// What files give as the unit of numbers that have none.
+/// Unit names that really mean "no unit".
 const NO_UNITS: [&str; 11] =
     ["", "1", "unknown", "unspecified", "undefined", "none", "unitless", "dn", "elevation", "height", "altitude"];
 
-/// What is stated of one band's numbers. Its height is `offset + scale × number`, in its `unit`.
+/// The metadata of one band. A height is `offset + scale × number`, in `unit`.
 #[derive(Debug, Clone, Default)]
 pub struct Band {
     pub scale: Option<f64>,
@@ -50,7 +51,7 @@ impl Band {
         Self { scale: number("scale"), offset: number("offset"), unit: text("unittype"), void: None }
     }
 
-    /// Fills in from `other` what this does not state.
+    /// Fills in missing fields from `other`.
     fn or(self, other: Self) -> Self {
         let is_scaled = self.scale.is_some() || self.offset.is_some();
         let (scale, offset) = if is_scaled { (self.scale, self.offset) } else { (other.scale, other.offset) };
@@ -86,14 +87,15 @@ impl Facts {
         })
     }
 
-    /// Adds what the file's companions state. As in GDAL, an `.aux.xml` overrides the file's own place and void.
+    /// Adds the metadata from the file's companions. As in GDAL, an `.aux.xml` overrides the file's own georeference
+    /// and no-data value.
     pub(super) fn with_companions(self, part: &Part, band: usize) -> Result<Self, String> {
         let aux = part.companions.get("aux.xml").filter(|xml| !xml.trim().is_empty());
         let aux = aux.map(|xml| Self::of_aux(xml.trim_start(), band)).transpose()?.unwrap_or_default();
         let of_world_file = |text: &String| numbers(text, &[]).first_chunk().map(DAffine2::from_cols_array);
         let world_file = WORLD_FILES.iter().find_map(|ending| part.companions.get(ending)).and_then(of_world_file);
         let transform = aux.transform.or(self.transform).or(world_file);
-        // A .prj may be that of another file with the same stem, so it counts only for a file that has a place.
+        // A .prj may belong to another file with the same stem, so it is used only for a file that has a transform.
         let prj = part.companions.get("prj").filter(|_| {
             transform.is_some() && aux.system.is_none() && self.system.as_ref().is_none_or(|own| own.doubt.is_some())
         });
@@ -109,26 +111,29 @@ fn looks_like_degrees(transform: DAffine2, size: [u32; 2]) -> bool {
     let (first, last) = (corner([-0.5; 2]), corner(size.map(|side| f64::from(side) - 0.5)));
     let (low, high, cell) = (first.min(last), first.max(last), transform.y_axis.length());
     let is_possible = low.x >= -360.0 && high.x <= 360.0 + cell && low.y >= -90.0 - cell && high.y <= 90.0 + cell;
-    // A tool that knows no place puts its grid at the origin.
+    // A tool with no georeference puts its grid at the origin.
     let is_at_origin = low.x <= cell && high.x >= -cell && low.y <= cell && high.y >= -cell;
     let is_global = (high.x - low.x - 360.0).abs() <= cell && (high.y - low.y - 180.0).abs() <= cell && low.y < 0.0;
     is_possible && (is_global || (cell < FINEST_CELL_M && !is_at_origin))
 }
 
 impl Stored {
-    /// The metres in a unit of its heights, if anything says or implies them.
+    /// The metres in one unit of the file's heights, if anything states or implies it.
     fn height_unit(&mut self, facts: &Facts, part: &Part, reading: &Reading) -> Result<Option<f64>, String> {
         let by_system = facts.system.as_ref().and_then(|system| system.height_unit);
         if reading.height_unit.is_some() {
             return Ok(reading.height_unit);
         }
         let sign = by_system.unwrap_or(1.0).signum();
-        self.notes.extend((sign < 0.0).then(|| "its system measures depth, so its numbers lie below 0".to_owned()));
+        self.notes.extend(
+            (sign < 0.0)
+                .then(|| "its vertical system measures depth, so its numbers are read as heights below 0".to_owned()),
+        );
         if let Some(name) =
             facts.band.unit.as_ref().filter(|name| !NO_UNITS.contains(&name.trim().to_lowercase().as_str()))
         {
             let unknown =
-                || format!("its heights are in \"{name}\", which is no known unit of length; set `height_unit`");
+                || format!("its heights are in \"{name}\", which is not a known unit of length; set `height_unit`");
             return units::named(name).map(|metres| Some(sign * metres)).ok_or_else(unknown);
         }
         // A file with a sidecar is an export, whose heights are metres.
@@ -157,32 +162,35 @@ impl Stored {
             |code| format!("the coordinates of EPSG:{code} are taken to be metres; if they are feet, set `cell`");
         self.notes.extend(system.unknown_code().map(assumed));
         self.warnings.extend(system.doubt.clone());
-        // Columns are to run eastwards, and rows so that the land is not mirrored.
+        // Flip the raster so that columns run east and the terrain is not mirrored.
         let is_westward = transform.x_axis.x < 0.0;
         let flip = [is_westward, (transform.matrix2.determinant() > 0.0) != is_westward];
         let first = [0, 1].map(|axis| f64::from(flip[axis]) * f64::from(size[axis] - 1));
         let georef =
             Georef { transform, system }.checked(size)?.resampled(first, flip.map(|is| if is { -1.0 } else { 1.0 }));
         self.raster.flip(flip);
-        let rotated = "its grid is rotated, and is read with its first row as north; `reproject` turns it";
+        let rotated =
+            "its grid is rotated, and is read with its first row as north; `reproject` turns it to face north";
         self.notes.extend(georef.is_rotated().then(|| rotated.to_owned()));
         self.georef = Some(georef);
         Ok(())
     }
 
-    /// Marks its voids, and sets its range and its georeference.
+    /// Applies the metadata: marks the voids, and sets the range and the georeference.
     pub(super) fn settled(mut self, part: &Part, reading: &Reading) -> Result<Self, String> {
         let facts = std::mem::take(&mut self.facts).with_companions(part, self.band)?;
         if let Some(void) = facts.band.void.filter(|_| !self.is_picture_of_colours).map(|void| void as f32) {
             self.raster.samples.iter_mut().filter(|sample| **sample == void).for_each(|sample| *sample = f32::NAN);
         }
-        // Packed colours are metres already, and other colours are no heights.
+        // Packed colours are already metres, and other colours are not heights.
         if !self.is_picture_of_colours {
             let unit = self.height_unit(&facts, part, reading)?.unwrap_or(1.0);
             let (scale, offset) = (facts.band.scale.unwrap_or(1.0) * unit, facts.band.offset.unwrap_or(0.0) * unit);
             let top = offset + self.full_scale() * scale;
             if !(scale.is_normal() && top.abs().max(offset.abs()) < 1e30) {
-                return Err(format!("its heights have a scale of {scale} and an offset of {offset}, which cannot be"));
+                return Err(format!(
+                    "its heights have a scale of {scale} and an offset of {offset}, which cannot be right"
+                ));
             }
             let holds_heights =
                 (self.is_elevation_if_placed && facts.transform.is_some()) || (scale, offset) != (1.0, 0.0);

@@ -12,7 +12,7 @@ use super::{Reading, Stored, damaged};
 use crate::formats::geo::{self, Keys, System, units};
 use crate::formats::{ByteOrder, Raster, check_size, ending};
 
-/// Its keywords in small letters, with their values.
+/// A header's keywords in lower case, with their values.
 struct Header(HashMap<String, String>);
 
 /// How the samples lie in the file.
@@ -87,7 +87,8 @@ impl Header {
         })
     }
 
-    /// `map info` lists a projection, a pixel counted from 1, its corner's coordinates, the cell size, and then more.
+    /// Parses `map info`. It lists a projection, a reference pixel (counted from 1), the coordinates of that pixel's
+    /// corner, the cell size, and then further items.
     fn envi_place(&self) -> Option<(DAffine2, Option<System>)> {
         let info = self.text("map info")?;
         let items: Vec<_> = info.split(',').map(str::trim).collect();
@@ -95,7 +96,7 @@ impl Header {
         let &[column, row, x, y, dx, dy] = numbers(&items.get(1..)?.join(" "), &[]).first_chunk()?;
         let degrees: f64 = named("rotation").and_then(|text| text.trim().parse().ok()).unwrap_or(0.0);
         let ((sin, cos), x, y) = (degrees.to_radians().sin_cos(), x - (column - 1.0) * dx, y + (row - 1.0) * dy);
-        // GDAL marks a grid whose rows run north by half a turn.
+        // GDAL marks a grid whose rows run north with a rotation of 180°.
         let is_south_first = degrees.abs() == 180.0;
         let numbers =
             if is_south_first { [x, dx, 0.0, y, 0.0, dy] } else { [x, cos * dx, sin * dx, y, sin * dy, -cos * dy] };

@@ -25,13 +25,13 @@ pub fn corner(path: &Path) -> Option<[f64; 2]> {
 
 pub fn decode(mut input: Input, part: &Part, _: &Reading) -> Result<Stored, String> {
     check_size([u32::try_from((part.length / 2).isqrt()).unwrap_or(u32::MAX).max(1); 2])?;
-    // Either the file or the archive that it came in may be named after its place.
+    // Either the file or the archive that it came in may be named after its coordinates.
     let archive = part.path.parent().filter(|_| part.path != part.file);
     let (mut bytes, corner) = (Vec::new(), corner(&part.path).or_else(|| corner(archive?)));
     input.read_to_end(&mut bytes).map_err(|error| damaged("tile", error))?;
     let count = bytes.len() / 2;
     let size = if count == (NARROW[0] * NARROW[1]) as usize { NARROW } else { [count.isqrt() as u32; 2] };
-    // A download that broke off at a round number of bytes makes a square too.
+    // A download that stopped at a power of two bytes can also make a square.
     let is_round = bytes.len().is_power_of_two() && bytes.len() >= 1 << 16;
     if count == 0 || 2 * size[0] as usize * size[1] as usize != bytes.len() || is_round {
         return Err(format!("{} bytes is not the length of an SRTM tile; the file may be cut short", bytes.len()));

@@ -1,4 +1,4 @@
-//! Reading heightmaps. A decoder streams a file into its stored numbers; this module makes metres of them.
+//! Reads heightmaps. A decoder streams a file into its stored numbers, and this module converts them to metres.
 
 mod archive;
 mod asc;
@@ -29,40 +29,40 @@ pub use tile_files::{files_named, files_read_for};
 use self::facts::Facts;
 use self::source::Part;
 use super::geo::Georef;
-use super::{ByteOrder, Edge, LARGEST_HEIGHT, Raster, extremes, terraces, voids};
+use super::{ByteOrder, Edge, LARGEST_HEIGHT, Raster, ending, extremes, terraces, voids};
 use crate::{Fault, Result};
 
 /// What 0 and full scale mean in an integer file when nothing says otherwise.
 const DEFAULT_RANGE_M: [f64; 2] = [0.0, 1000.0];
 
-/// What the user says of a file. Each part overrides its sidecar.
+/// The user's settings for reading a file. Each one overrides the file's sidecar.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Reading {
-    /// What 0 and full scale mean.
+    /// The heights that 0 and full scale stand for.
     pub range: Option<[f64; 2]>,
-    /// Whether the top of `range` is one step past full scale, as Unity and Unreal have it.
+    /// Whether the top of `range` is one step past full scale, as in Unity and Unreal.
     pub is_open_ended: bool,
     pub channel: Channel,
-    /// These six are of a raw file.
+    /// This field and the next five apply only to a raw file.
     pub size: Option<[u32; 2]>,
     pub bits: Option<u32>,
     pub byte_order: Option<ByteOrder>,
     pub signed: Option<bool>,
     pub channel_count: Option<usize>,
-    /// The layout that the tiles of its set show.
+    /// The layout that was detected from the other tiles of the same set.
     pub tile_layout: Option<RawLayout>,
-    /// From west to east, and from north to south.
+    /// Whether to mirror from west to east, and from north to south.
     pub flip: [bool; 2],
     pub deterrace: bool,
     /// A stored number that marks voids.
     pub void: Option<f64>,
     /// The metres in a unit of the file's heights.
     pub height_unit: Option<f64>,
-    /// Whether neighbouring tiles hold the same edge.
+    /// Whether neighbouring tiles repeat the samples along their common edge.
     pub shared_edges: Option<bool>,
 }
 
-/// What a decoder's numbers are.
+/// What a decoder's numbers mean.
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Scale {
     /// Heights.
@@ -79,17 +79,18 @@ struct Stored {
     raster: Raster,
     scale: Scale,
     format: String,
-    /// What the file itself states, of the band that was read. Bands count from 0.
+    /// The file's own metadata for `band`, the band that was read. Bands count from 0.
     facts: Facts,
     band: usize,
-    /// Whether a georeference makes its numbers metres. A picture's stay shares of a range.
+    /// Whether a georeference implies that the numbers are metres. A picture's numbers stay fractions of a range.
     is_elevation_if_placed: bool,
     is_picture_of_colours: bool,
-    /// The packing that its colours were recognised as.
+    /// The packing of heights into colours that was detected, if any.
     packing: Option<Channel>,
-    /// Metres between columns and between rows, if it gives those but no place.
+    /// Metres between columns and between rows, if the file states them but has no georeference.
     cell_m: Option<[f64; 2]>,
-    /// What 0 and full scale mean by the file's own unit and offset. These two follow from the facts.
+    /// The heights that 0 and full scale stand for, by the file's own unit and offset. This and `georef` are derived
+    /// from `facts`.
     range: Option<[f64; 2]>,
     georef: Option<Georef>,
     byte_order: Option<ByteOrder>,
@@ -125,24 +126,24 @@ pub struct Heights {
     /// The samples that were filled in.
     pub voids: Option<Raster<bool>>,
     pub format: String,
-    /// What 0 and full scale meant, unless the file holds plain heights.
+    /// The heights that 0 and full scale stood for, unless the file stores plain heights.
     pub range: Option<[f64; 2]>,
-    /// Full scale, if it holds whole numbers whose meaning nothing gave.
+    /// Full scale, if the file stores integers and nothing stated their range.
     pub assumed_full: Option<f64>,
     /// 8 or 16 for whole numbers, and 32 for floats.
     pub bits: u32,
     pub georef: Option<Georef>,
     /// Metres between columns and between rows, if the file or its sidecar says so with no georeference.
     pub cell_m: Option<[f64; 2]>,
-    /// How the file is mirrored, and its byte order if it is raw.
+    /// How the file was mirrored, and its byte order if it is raw.
     pub flip: [bool; 2],
     pub byte_order: Option<ByteOrder>,
     pub packing: Option<Channel>,
-    /// Whether it is several tiles.
+    /// Whether the raster was joined from several tiles.
     pub is_joined: bool,
-    /// What was guessed.
+    /// Messages about what had to be guessed.
     pub notes: Vec<String>,
-    /// What makes it poor as land.
+    /// Messages about what may make the terrain poor or wrong.
     pub warnings: Vec<String>,
 }
 
@@ -157,8 +158,8 @@ impl SourceFile {
         };
         heights.notes.extend(self.notes.iter().cloned());
         if let [only] = parts[..]
-            && super::ending(&self.path) == "zip"
-            && super::ending(&only.path) != "hgt"
+            && ending(&self.path) == "zip"
+            && ending(&only.path) != "hgt"
         {
             heights.notes.push(format!(
                 "{} is read from the zip",
@@ -168,7 +169,7 @@ impl SourceFile {
         heights.raster.flip(reading.flip);
         heights.flip = [0, 1].map(|axis| heights.flip[axis] != reading.flip[axis]);
         if reading.flip != [false; 2] {
-            // Mirrored land is nowhere on the Earth, but keeps its size.
+            // A mirrored terrain loses its georeference, but keeps its cell size.
             heights.cell_m = heights.georef.take().map(|georef| georef.cell_m(heights.raster.size)).or(heights.cell_m);
         }
         heights.voids = voids::fill(&mut heights.raster).map_err(fault)?;
@@ -177,14 +178,14 @@ impl SourceFile {
 }
 
 impl Part {
-    /// With its voids still NaN, and not yet flipped as `reading` asks.
+    /// The file's heights in metres. Voids are still NaN, and `reading.flip` is not yet applied.
     fn heights(&self, reading: &Reading) -> Result<Heights> {
         let (mut stored, sidecar) = self.with_sidecar(reading)?;
         let told = reading.range.or_else(|| ranges::of_sidecar(sidecar?, &mut stored));
         let Stored { mut raster, scale, format, range: own, georef, byte_order, mut notes, mut warnings, .. } = stored;
         let stated = told.or(own);
         if sidecar.is_some_and(|sidecar| !sidecar.fits(raster.size)) {
-            warnings.push("its sidecar is of a file of another size, and may be out of date".to_owned());
+            warnings.push("its sidecar describes a file of another size, and may be out of date".to_owned());
         }
         let is_void = |sample: f32| {
             f64::from(sample.abs()) > LARGEST_HEIGHT || reading.void.is_some_and(|void| void as f32 == sample)
@@ -199,7 +200,7 @@ impl Part {
         if let (Scale::Integer(full), None, Some(_)) = (scale, stated, &georef)
             && !stored.is_picture_of_colours
         {
-            warnings.push(format!("it has a place but no scale, so it is taken to span 0 to 1000 m; if its numbers are metres, set `range` to 0, {full}"));
+            warnings.push(format!("it is georeferenced but has no height scale, so it is taken to span 0 to 1000 m; if its numbers are metres, set `range` to 0, {full}"));
         }
         let (full, range) = match scale {
             Scale::Length { .. } if reading.range.is_some() => {
@@ -240,7 +241,7 @@ impl Part {
             raster,
             voids: None,
             format,
-            // A file's own scale only gives its unit, and says nothing of how far its heights reach.
+            // A file's own scale gives only its unit, and says nothing about the range of its heights.
             range: range.filter(|_| !matches!(scale, Scale::Length { .. }) && (told.is_some() || own.is_none())),
             assumed_full: (is_picture && stated.is_none()).then_some(full),
             bits: if is_whole { if scale == Scale::Integer(255.0) { 8 } else { 16 } } else { 32 },
@@ -255,7 +256,7 @@ impl Part {
     }
 }
 
-/// Whether floats with these extremes look like shares from 0 to 1 rather than metres.
+/// Whether floats with these extremes look like values normalised to 0 to 1, rather than metres.
 pub fn is_unit_range([least, most]: [f32; 2]) -> bool {
     least >= -0.1 && most <= 1.5
 }

@@ -1,9 +1,10 @@
-//! Heights that are packed into the red, green and blue of a picture, as map tiles are, and how to recognise them.
+//! Heights that are packed into a picture's red, green and blue, as in web map tiles, and how to detect the packing.
 
 use super::Channel;
 use crate::formats::Raster;
 
-/// The colour of a void in Japan's tiles. In Terrarium this is sea level, but there it does not stand among reds of 0 to 14.
+/// The colour of a void in Japan's tiles. In Terrarium it is sea level, but there it never appears among reds of 0 to
+/// 14.
 const GSI_VOID: u32 = 0x80_0000;
 const WHITE: u32 = 0xff_ffff;
 /// 0 m in Terrain-RGB.
@@ -11,8 +12,8 @@ const SEA_LEVEL: u32 = 100_000;
 /// The lowest dry land, at about -500 m, in Terrain-RGB.
 const LOWEST_LAND: u32 = 95_000;
 
-/// The pixels of an 8-bit picture as 24-bit numbers, which a float holds exactly. A transparent one is stored as -1 minus
-/// its colour, and one that the file lacks as NaN.
+/// The pixels of an 8-bit picture as 24-bit numbers, which a float represents exactly. A transparent pixel is stored as
+/// -1 minus its colour, and a missing pixel as NaN.
 pub type Colours = Raster;
 
 pub fn stored(colour: [f32; 3], is_transparent: bool) -> f32 {
@@ -20,7 +21,7 @@ pub fn stored(colour: [f32; 3], is_transparent: bool) -> f32 {
     if is_transparent { -1.0 - number } else { number }
 }
 
-/// The height of a stored pixel in the `channel` of a packing, or else the mean of its colours.
+/// The height of a stored pixel if `channel` is a packing, or else the mean of its colours.
 pub fn unpack(pixel: f32, channel: Channel) -> f32 {
     let colour = if pixel < 0.0 { -1.0 - pixel } else { pixel } as u32;
     let is_blank = pixel < 0.0 || colour == 0 || colour == WHITE;
@@ -37,8 +38,8 @@ pub fn unpack(pixel: f32, channel: Channel) -> f32 {
     }
 }
 
-/// Whether the `byte` of each colour, counted from red as 1, behaves as the high digit of a number: it changes by small
-/// steps, and where it does, the next byte jumps. Gives `None` if it never changes.
+/// Whether the `byte` of each colour (red is 1) behaves like the high digit of a number: it changes in small steps, and
+/// the next byte jumps when it does. Returns `None` if the byte never changes.
 fn carries(pairs: impl Iterator<Item = [u32; 2]>, byte: usize) -> Option<bool> {
     let (mut changes, mut small, mut jumps) = (0u64, 0u64, 0u64);
     for [a, b] in pairs.map(|pair| pair.map(u32::to_be_bytes)).filter(|[a, b]| a[byte] != b[byte]) {
@@ -50,7 +51,7 @@ fn carries(pairs: impl Iterator<Item = [u32; 2]>, byte: usize) -> Option<bool> {
     (changes > 0).then_some(2 * small > changes && jumps > 48 * small)
 }
 
-/// The packing that the picture plainly has, if any. Land keeps red within a few values in each of them.
+/// The packing that the picture clearly uses, if any. In every packing, real terrain keeps red within a narrow range.
 pub fn recognise(colours: &Colours) -> Result<Option<Channel>, String> {
     let ground = |pixel: &f32| Some(*pixel as u32).filter(|colour| *pixel > 0.0 && ![WHITE, GSI_VOID].contains(colour));
     let all = || colours.samples.iter().filter_map(ground);
@@ -71,7 +72,7 @@ pub fn recognise(colours: &Colours) -> Result<Option<Channel>, String> {
     if !is_terrarium && !is_gsi {
         return Ok(None);
     }
-    // Where red never changes, either it is that of ordinary heights, or green must show the carry instead.
+    // If red never changes, it must have a value that ordinary heights give, or green must show the carry instead.
     let is_usual = matches!(least, 1 | 2 | 127..=162);
     // Terrarium in whole metres has no blue.
     let is_whole_metres = || is_terrarium && all().all(|colour| colour & 0xff == 0);

@@ -13,11 +13,12 @@ use super::source::{Input, Part};
 use super::{Channel, Reading, Scale, Stored, damaged, too_short};
 use crate::formats::check_size;
 
-/// The most pixels that a byte can stand for: a bit for each block of a JPEG, and a run of a TGA or a BMP.
+/// The most pixels that one byte can encode: a JPEG needs a bit for each block, and a TGA or BMP is limited by its
+/// longest run.
 const JPEG_PIXELS: u64 = 512;
 const TGA_PIXELS: u64 = 64;
 const BMP_PIXELS: u64 = 256;
-/// A level WebP of any size takes a few bytes, so only the format's own limit holds.
+/// A uniform WebP of any size takes only a few bytes, so only the format's own limit applies.
 const WEBP_PIXELS: u64 = 1 << 28;
 
 fn decode(mut decoder: impl ImageDecoder, format: &str, most_pixels: u64, channel: Channel) -> Result<Stored, String> {

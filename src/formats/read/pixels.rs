@@ -1,11 +1,11 @@
-//! From the channels of a picture to one number for each pixel.
+//! Reduces the channels of a picture to one number for each pixel.
 
 use super::{Scale, Stored, packed};
 use crate::formats::Raster;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Channel {
-    /// Grey, unless the picture is plainly one of the packed kinds.
+    /// Grey, unless the picture clearly uses one of the packings.
     #[default]
     Auto,
     Grey,
@@ -39,7 +39,7 @@ impl Channel {
         self == Self::RedGreen || self.packing_name().is_some()
     }
 
-    /// The name of a packing that holds metres.
+    /// The display name of a packing that encodes metres.
     fn packing_name(self) -> Option<&'static str> {
         match self {
             Self::TerrainRgb => Some("Terrain-RGB"),
@@ -49,7 +49,7 @@ impl Channel {
         }
     }
 
-    /// Which of a file's `bands` it picks, counted from 0.
+    /// Which of a file's `bands` this channel selects, counted from 0.
     pub(super) fn band(self, bands: usize) -> usize {
         let wanted = [Self::Red, Self::Green, Self::Blue, Self::Alpha].iter().position(|channel| *channel == self);
         wanted.filter(|band| *band < bands).unwrap_or(0)
@@ -61,7 +61,8 @@ pub struct Canvas {
     raster: Raster,
     channel: Channel,
     scale: Scale,
-    /// Whether 8-bit colours are kept whole until all are seen.
+    /// Whether 8-bit colours are kept unreduced until every pixel is in, so that a packing can be detected and
+    /// unpacked.
     keeps_colours: bool,
     has_colour_channels: bool,
     is_coloured: bool,
@@ -74,7 +75,7 @@ impl Canvas {
     pub fn new(size: [u32; 2], channels: usize, scale: Scale, channel: Channel) -> Result<Self, String> {
         let is_rgb8 = channels >= 3 && scale == Scale::Integer(255.0);
         if channel.is_packed() && !is_rgb8 {
-            return Err("this `channel` unpacks heights from 8-bit RGB, which the file is not".to_owned());
+            return Err("this `channel` unpacks heights from 8-bit RGB, but the file is not 8-bit RGB".to_owned());
         }
         Ok(Self {
             raster: Raster::blank(size)?,
@@ -107,7 +108,7 @@ impl Canvas {
         };
     }
 
-    /// Fails if the picture holds packed heights of a kind that cannot be told.
+    /// Returns the raster. Fails if the picture has packed heights and the packing is ambiguous.
     pub fn finish(self, format: &str) -> Result<Stored, String> {
         let may_be_packed = self.keeps_colours && self.is_coloured && self.channel == Channel::Auto;
         let guessed = if may_be_packed { packed::recognise(&self.raster)? } else { None };

@@ -27,7 +27,7 @@ pub fn decode(input: Input, part: &Part, reading: &Reading) -> Result<Stored, St
     let (colour, depth) = reader.output_color_type();
     let (width, full) = if depth == BitDepth::Sixteen { (2, 65535.0) } else { (1, 255.0) };
     let mut canvas = Canvas::new(size, colour.samples(), Scale::Integer(full), reading.channel)?;
-    // In a map, what is transparent is void. In a picture it is ground like the rest.
+    // In a georeferenced map, transparent pixels are voids. In a plain picture they are ground like the rest.
     let is_map = part.companions.keys().any(|ending| *ending == "aux.xml" || WORLD_FILES.contains(ending));
     let hides_voids = is_map && colour == png::ColorType::GrayscaleAlpha && reading.channel != Channel::Alpha;
     let mut values = Vec::new();

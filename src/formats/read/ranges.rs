@@ -1,4 +1,4 @@
-//! Whether a file's sidecar still describes it, and whether the sidecar or the file says what its numbers mean.
+//! Decides whether a file's sidecar still describes it, and whether the sidecar or the file sets its range of heights.
 
 use super::source::Part;
 use super::{Reading, Scale, Stored, is_unit_range};
@@ -7,10 +7,10 @@ use crate::formats::{Sidecar, extremes};
 use crate::{Fault, Result};
 
 const IGNORED: &str = "its sidecar was written for other contents, and is ignored";
-/// How far an edit may move a file's extremes, as a share of its relief. One with a georeference loses nothing with its
-/// sidecar, so less is enough to doubt that.
-const REACH: f64 = 4.0;
-const REACH_WITH_GEOREFERENCE: f64 = 0.5;
+/// How far an edit may move a file's extremes, as a multiple of its relief. The limit is tighter for a georeferenced
+/// file, which loses nothing if its sidecar is ignored.
+const MAX_DRIFT: f64 = 4.0;
+const MAX_DRIFT_WITH_GEOREFERENCE: f64 = 0.5;
 
 impl Stored {
     /// The stored number that the top of a range stands for.
@@ -23,25 +23,27 @@ impl Stored {
         matches!(self.scale, Scale::Length { .. }) || self.range.is_some_and(|own| own != [0.0, self.full_scale()])
     }
 
-    /// Whether it holds floats that a georeference says are metres, and that are no shares from 0 to 1.
+    /// Whether the file has floats that a georeference implies are metres, and that do not look normalised to 0 to 1.
     fn has_float_metres(&self) -> bool {
         self.scale == Scale::Float && self.range.is_some() && !is_unit_range(extremes(&self.raster.samples))
     }
 
-    /// How it compares with the raster that Cuesta wrote `sidecar` for. `None` for a sidecar that was written by hand.
+    /// How the file compares with the raster that Cuesta wrote `sidecar` for. `None` if the sidecar was written by
+    /// hand.
     fn likeness(&self, sidecar: &Sidecar) -> Option<Likeness> {
         let (written, [low, high]) = ([sidecar.min?, sidecar.max?], sidecar.range?);
         let metres = |stored: f64| low + stored * (high - low) / self.full_scale();
         if let Some(contents) = &sidecar.contents {
             return Some(contents.likeness(contents::probe(&[&self.raster]).ok()?.into_iter().map(metres), written));
         }
-        // Without `contents`, only the extremes can tell, and only where the file may hold metres of its own.
+        // Without `contents`, only the extremes can be compared, and only if the file may have metres of its own.
         let (is_float, is_placed) = (self.scale == Scale::Float, self.range.is_some());
         if !is_placed && (!is_float || [low, high] == [0.0, 1.0]) {
             return Some(Likeness::Edited);
         }
         let [min, max] = written.map(f64::from).map(|end| if is_float { end } else { end.clamp(low, high) });
-        let reach = if is_placed { REACH_WITH_GEOREFERENCE } else { REACH } * (max - min) + (high - low) / 255.0;
+        let reach =
+            if is_placed { MAX_DRIFT_WITH_GEOREFERENCE } else { MAX_DRIFT } * (max - min) + (high - low) / 255.0;
         let found = extremes(&self.raster.samples).map(|end| metres(end.into()));
         let is_far = (found[0] - min).abs() > reach || (found[1] - max).abs() > reach;
         Some(if is_far { Likeness::Unrelated } else { Likeness::Edited })
@@ -57,28 +59,30 @@ impl Part {
         if is_changed == Some(false) {
             return Ok((stored?, Some(sidecar)));
         }
-        let alone = || {
+        let without_sidecar = || {
             let mut stored = Self { sidecar: None, ..self.clone() }.stored(reading)?;
             stored.warnings.push(IGNORED.to_owned());
             Ok((stored, None))
         };
         let mut stored = match stored {
             Ok(stored) => stored,
-            // A raw file of another length is a new one if it is square. Otherwise it may be cut short.
+            // A raw file whose length has changed is a new file if it is square. Otherwise it may be truncated.
             Err(error) => {
                 let is_new = |(stored, _): &(Stored, _)| stored.raster.size[0] == stored.raster.size[1];
-                return is_changed.and_then(|_| alone().ok()).filter(is_new).ok_or(error);
+                return is_changed.and_then(|_| without_sidecar().ok()).filter(is_new).ok_or(error);
             }
         };
         let is_vouched_for = self.is_listed && stored.range.is_none() && sidecar.fits(stored.raster.size);
         match if is_vouched_for { Some(Likeness::Edited) } else { stored.likeness(sidecar) } {
-            None if stored.has_float_metres() && sidecar.range.is_some_and(|range| range != [0.0, 1.0]) => alone(),
-            // A raw file that shows no size of its own has kept the one that its length fits.
-            Some(Likeness::Unrelated) => alone().or_else(|_| {
-                stored.warnings.push(format!("{IGNORED} but for the size"));
+            None if stored.has_float_metres() && sidecar.range.is_some_and(|range| range != [0.0, 1.0]) => {
+                without_sidecar()
+            }
+            // If a raw file's size cannot be detected, keep the sidecar's size, which still fits the file's length.
+            Some(Likeness::Unrelated) => without_sidecar().or_else(|_| {
+                stored.warnings.push(format!("{IGNORED} except for the size"));
                 Ok((stored, None))
             }),
-            Some(Likeness::Rescaled) if stored.range.is_some() || stored.has_own_scale() => alone(),
+            Some(Likeness::Rescaled) if stored.range.is_some() || stored.has_own_scale() => without_sidecar(),
             Some(Likeness::Rescaled) if reading.range.is_none() && sidecar.range != Some([0.0, 1.0]) => {
                 let message = "it has the shape that its sidecar describes, but at other levels, so its range is in \
                                doubt; set `range`, or remove `contents` from the sidecar to keep the range there";

@@ -19,7 +19,7 @@ fn bytes<const N: usize>(input: &mut Input, format: &str) -> Result<[u8; N], Str
     input.read_exact(&mut bytes).map(|()| bytes).map_err(|error| damaged(format, error))
 }
 
-/// So many little-endian `lines` of `length` samples each.
+/// Reads `lines` lines of `length` little-endian samples each.
 fn samples(input: &mut Input, part: &Part, sample: SampleType, [length, lines]: [u32; 2]) -> Result<Vec<f32>, String> {
     check_size([length, lines])?;
     let mut line = vec![0; length as usize * sample.bytes()];
@@ -34,7 +34,8 @@ fn samples(input: &mut Input, part: &Part, sample: SampleType, [length, lines]: 
     Ok(samples)
 }
 
-/// Chunks with a name of four letters each. Heights are in units of the terrain's scale, with the south row first.
+/// A Terragen file is a series of chunks with four-letter names. Heights are in units of the terrain's scale, south row
+/// first.
 pub fn decode_terragen(mut input: Input, part: &Part, _: &Reading) -> Result<Stored, String> {
     const FORMAT: &str = "Terragen file";
     let input = &mut input;
@@ -71,7 +72,7 @@ pub fn decode_terragen(mut input: Input, part: &Part, _: &Reading) -> Result<Sto
     })
 }
 
-/// Columns from west to east, each from south to north. The extents are the outer edges of the pixels.
+/// A BT file stores columns from west to east, each from south to north. Its extents are the outer edges of the pixels.
 pub fn decode_bt(mut input: Input, part: &Part, _: &Reading) -> Result<Stored, String> {
     let header: [u8; BT_HEADER_BYTES] = bytes(&mut input, "BT file")?;
     let version = header[BT_MAGIC.len()];

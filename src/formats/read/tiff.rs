@@ -62,7 +62,7 @@ fn text(ifd: &Ifd, tag: u16) -> &str {
     ifd.tag(tag).and_then(|tag| tag.value.as_str()).unwrap_or_default()
 }
 
-/// What the tags state of `band`, which counts from 0.
+/// The metadata in the tags for `band`, which counts from 0.
 fn facts(ifd: &Ifd, band: usize) -> Facts {
     let entries = ifd.tag(KEYS).and_then(|tag| tag.value.as_u16_slice()).unwrap_or_default();
     let keys = Keys {
@@ -77,7 +77,7 @@ fn facts(ifd: &Ifd, band: usize) -> Facts {
         _ => None,
     };
     let shift = DAffine2::from_translation(DVec2::splat(if keys.is_by_point() { -0.5 } else { 0.0 }));
-    // A file may hold a key or two that say nothing of its system.
+    // A file may have a key or two that say nothing about its coordinate system.
     let names_a_system = keys.entries.iter().any(|entry| entry[0] >= 2048 || (entry[0], entry[3]) == (1024, 2));
     let system = names_a_system.then(|| System::new(keys));
     let mut stated = Band {
@@ -105,7 +105,7 @@ struct Image<'a> {
     sample: SampleType,
     /// The columns and rows of a strip or tile.
     block: [u32; 2],
-    /// The bytes that each block takes, plane after plane. One that takes none is void.
+    /// The stored length of each block, plane after plane. A block of length 0 is void.
     lengths: Vec<u64>,
 }
 
@@ -149,7 +149,7 @@ impl<'a> Image<'a> {
         Ok(Self { file, ifd, size, channels, sample, block, lengths })
     }
 
-    /// Calls `take` with each row's number and its pixels. Those of a block that is not stored are NaN.
+    /// Calls `take` with each row's number and its pixels. The pixels of a block that is not stored are NaN.
     fn each_row(&self, mut take: impl FnMut(usize, &mut [f32])) -> Result<(), String> {
         let ([width, height], is_y_cb_cr) = (self.size, self.ifd.photometric_interpretation() == Some(Y_CB_CR));
         let batch = (BATCH_SAMPLES / width / self.channels as u32).max(1).next_multiple_of(self.block[1]);
@@ -173,10 +173,10 @@ impl<'a> Image<'a> {
         Ok(())
     }
 
-    /// Makes a void of each sample of `raster` where this image is 0.
+    /// Uses this image as a mask: each sample of `raster` becomes a void where the image is 0.
     fn mask(&self, raster: &mut Raster) -> Result<(), String> {
         if self.size != raster.size {
-            return Err("its mask is of another size".to_owned());
+            return Err("its mask has a different size from its heights".to_owned());
         }
         let width = raster.width();
         self.each_row(|row, pixels| {
@@ -186,7 +186,7 @@ impl<'a> Image<'a> {
     }
 }
 
-/// Applies GDAL's `.msk` file, which is a TIFF whatever the format that it belongs to.
+/// Applies GDAL's `.msk` file, which is always a TIFF, whatever the format of the file that it masks.
 pub fn apply_mask_file(path: &Path, raster: &mut Raster) -> Result<(), String> {
     let file = open(path)?;
     Image::new(&file, file.ifd(0).map_err(broken)?)?.mask(raster)
@@ -198,7 +198,8 @@ fn grey_palette(ifd: &Ifd) -> Option<Vec<f32>> {
     Some(colours.red().iter().map(|level| f32::from(level >> 8)).collect())
 }
 
-/// The first band of half floats. `tiff-reader` takes those only with a version of `half` that wgpu does not.
+/// Decodes the first band of half floats. `tiff-reader` supports those only with a version of `half` that conflicts
+/// with wgpu's.
 fn decode_halves(input: Input, ifd: &Ifd) -> Result<Stored, String> {
     let size = [ifd.width(), ifd.height()];
     check_size(size)?;
@@ -245,7 +246,7 @@ pub fn decode(input: Input, part: &Part, reading: &Reading) -> Result<Stored, St
     let facts = facts(ifd, band);
     let stated = facts.clone().with_companions(part, band)?;
     let is_elevation = stated.transform.is_some() && !is_colour;
-    // In a map, as in GDAL, the index is the number. In a picture it only names a grey.
+    // In a georeferenced map, the palette index is the value, as in GDAL. In a plain picture it only selects a grey.
     let greys = grey_palette(ifd).filter(|_| photometric == PALETTE && !is_elevation);
     let scale = if greys.is_some() { Scale::Integer(255.0) } else { image.sample.scale() };
     let white = if let Scale::Integer(full) = scale { full as f32 } else { 1.0 };

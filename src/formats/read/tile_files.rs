@@ -10,7 +10,7 @@ use crate::formats::{check_folder_of, regular_file};
 
 const MAX_TILES: usize = 65_536;
 
-/// A tile's place by its manifest, in samples.
+/// A tile's position and size in samples, as its manifest lists them.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Listed {
     pub origin: [u32; 2],
@@ -59,12 +59,12 @@ impl TileFiles {
         }
         found.files.sort();
         manifests.sort();
-        manifests.into_iter().for_each(|manifest| found.heed(manifest));
+        manifests.into_iter().for_each(|manifest| found.apply_manifest(manifest));
         if found.files.is_empty() { Err(Fault::in_file(path, "no file matches this name")) } else { Ok(found) }
     }
 
-    /// Leaves out files that are named like the manifest's tiles but are not among them.
-    fn heed(&mut self, path: PathBuf) {
+    /// Applies the manifest at `path`, leaving out files that are named like its tiles but are not listed in it.
+    fn apply_manifest(&mut self, path: PathBuf) {
         let Some(manifest) = TileManifest::read(&path) else { return };
         let places: HashMap<_, _> = (manifest.tiles.iter())
             .flat_map(|tile| tile.files.iter().map(move |name| (name, Listed { origin: tile.origin, size: tile.size })))
@@ -94,7 +94,8 @@ pub fn files_named(path: &Path) -> Result<Vec<PathBuf>, Fault> {
     TileFiles::find(path).map(|found| found.files)
 }
 
-/// The same with their sidecars, other companions and tile manifest. Empty if `path` names nothing.
+/// The files of [`files_named`], with their sidecars, other companions and tile manifest. Empty if `path` names
+/// nothing.
 pub fn files_read_for(path: &Path) -> Vec<PathBuf> {
     let TileFiles { files, manifests, .. } = TileFiles::find(path).unwrap_or_default();
     let mut all: Vec<_> =

@@ -9,7 +9,7 @@ use crate::formats::{Raster, geo};
 
 /// How far from its column or row a point may lie, in cells. Coordinates are often rounded.
 const OFF_GRID: f64 = 0.1;
-/// Points that fill less than one in so many cells are scattered.
+/// Points that fill less than one in this many cells are scattered, not a grid.
 const SPARSEST: u64 = 20;
 /// Lines of text that may come before the first point.
 const MOST_HEADER_LINES: usize = 30;
@@ -20,7 +20,8 @@ const COLUMN_NAMES: [&[&str]; 3] = [
     &["z", "h", "height", "elev", "elevation", "alt", "altitude", "value", "val"],
 ];
 
-/// Commas part the cells, unless something else does: then they are decimal marks.
+/// Splits a line into cells. Commas separate them, unless another separator does, in which case commas are decimal
+/// marks.
 fn cells(line: &str) -> Vec<&str> {
     let is_gap = |letter: char| letter <= ' ' || letter == ';' || letter == '"';
     let words: Vec<_> = line.split(is_gap).map(|word| word.trim_matches(',')).filter(|word| !word.is_empty()).collect();
@@ -31,14 +32,14 @@ fn cells(line: &str) -> Vec<&str> {
     }
 }
 
-/// The cells that hold x, y and z if a header names x and y, and the unit of length that it gives z.
+/// The indices of the x, y and z cells, if the header names x and y, and any unit of length that it gives for z.
 fn named_columns(header: &str) -> Option<([usize; 3], Option<String>)> {
     let header = header.trim_start_matches(['#', ' ']).to_lowercase();
     let mut names: Vec<_> = match header.contains([',', ';', '\t']) {
         true => header.split([',', ';', '\t']).collect(),
         false => header.split_whitespace().collect(),
     };
-    // In a header that spaces part, a unit in brackets is a word of its own.
+    // In a space-separated header, a unit in brackets is a word of its own.
     let in_brackets = names.extract_if(.., |name| name.starts_with(['(', '['])).last();
     let has_word = |name: &str, known: &[&str]| {
         name.split(|letter: char| !letter.is_alphabetic()).any(|word| known.contains(&word))
@@ -58,7 +59,7 @@ fn point(line: &str, columns: [usize; 3]) -> Option<[f64; 3]> {
     Some([x?, y?, z?]).filter(|[x, y, _]| x.is_finite() && y.is_finite())
 }
 
-/// Such a line is a damaged point rather than a title.
+/// Whether a line is mostly numbers, which makes it a damaged point rather than a title.
 fn is_mostly_numbers(line: &str) -> bool {
     let cells = cells(line);
     cells.len() >= 2
@@ -71,7 +72,7 @@ pub fn begins(head: &str) -> bool {
     lines.len() == 2 && lines.iter().all(|line| cells(line).len() == 3 && point(line, [0, 1, 2]).is_some())
 }
 
-/// Also gives the unit of height, if the header does.
+/// Reads the points, and the unit of height if the header gives one.
 fn points(input: Input) -> Result<(Vec<[f64; 3]>, Option<String>), String> {
     let (mut points, mut columns, mut unit, mut number) = (Vec::new(), [0, 1, 2], None, 0);
     for lines in as_text(input).lines() {
@@ -98,14 +99,14 @@ fn lattice(points: &[[f64; 3]], axis: usize) -> Option<(f64, f64, u32)> {
     let mut gaps: Vec<_> = places.windows(2).map(|pair| pair[1] - pair[0]).collect();
     let middle = gaps.len().checked_sub(1)? / 2;
     let usual = *gaps.select_nth_unstable_by(middle, f64::total_cmp).1;
-    // Each gap is counted alone, so that rounded coordinates do not add up to a cell too many.
+    // Round each gap separately, so that errors in rounded coordinates cannot add up to an extra cell.
     let cells: f64 = gaps.iter().map(|gap| (gap / usual).round()).sum();
     Some((places[0], (places[places.len() - 1] - places[0]) / cells, (cells + 1.0) as u32))
 }
 
 pub fn decode(input: Input, _: &Part, _: &Reading) -> Result<Stored, String> {
     let scattered = || {
-        "its points do not lie on a regular grid of at least 2 x 2; `gdal_grid` makes one of scattered points"
+        "its points do not lie on a regular grid of at least 2 x 2; `gdal_grid` can make a grid from scattered points"
             .to_owned()
     };
     let (points, unit) = points(input)?;

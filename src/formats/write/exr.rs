@@ -11,12 +11,12 @@ use exr::prelude::{ChannelDescription, Compression, LineOrder, SampleType, f16};
 use super::{Image, in_bands};
 use crate::formats::Sink;
 
-/// The rows that the format's ZIP compression takes together.
+/// The rows in one block of OpenEXR's ZIP compression.
 const BLOCK_ROWS: u32 = 16;
 
 pub fn encode(out: &mut dyn Sink, image: &Image<'_>, bits: u32) -> io::Result<()> {
     let [width, height] = image.size();
-    // A file lists its channels by name, which is the reverse of the planes' order.
+    // A file lists its channels alphabetically, which is the reverse of the planes' order.
     let names = &["A", "B", "G", "R"][4 - image.planes.len()..];
     let names = if names.len() == 1 { &["Y"] } else { names };
     let kind = if bits == 16 { SampleType::F16 } else { SampleType::F32 };

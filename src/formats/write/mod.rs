@@ -1,4 +1,5 @@
-//! Writing rasters. Bands of rows are encoded on all cores, and cut so that the bytes never depend on how many.
+//! Writes rasters. Bands of rows are encoded on all cores. The bands do not depend on the number of cores, so neither
+//! do the bytes.
 
 mod exr;
 pub mod png;
@@ -14,7 +15,7 @@ use super::geo::Georef;
 use super::{ByteOrder, Rows, Sink, ending};
 
 const BAND_BYTES: usize = 1 << 18;
-/// The bands that are encoded before any is written, which bounds their memory.
+/// How many bands are encoded before any is written. This bounds their memory.
 const BANDS_AT_ONCE: usize = 128;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,7 +30,7 @@ pub enum Container {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Format {
     pub container: Container,
-    /// 8 and 16 are whole numbers, and 32 floats; in an EXR, 16 is half floats.
+    /// 8 and 16 mean integers, and 32 means floats. In an EXR, 16 means half floats.
     pub bits: u32,
     pub byte_order: ByteOrder,
 }
@@ -39,7 +40,7 @@ impl Format {
         Self { container, bits, byte_order: ByteOrder::Little }
     }
 
-    /// The container that a name's ending picks, and its depths, the usual one first.
+    /// The container for a file's extension, and its bit depths with the default first.
     pub fn options(path: &Path) -> Result<(Container, &'static [u32]), String> {
         Ok(match ending(path).as_str() {
             "png" => (Container::Png, &[16, 8]),
@@ -60,7 +61,7 @@ impl Format {
 
     pub fn of(path: &Path, bits: Option<u32>) -> Result<Self, String> {
         let (container, depths) = Self::options(path)?;
-        // Graphs that list every parameter hold 16 whatever their ending.
+        // A graph that lists every parameter says 16 whatever the extension, so a format with one depth ignores 16.
         let bits = bits.filter(|bits| *bits != 16 || depths.len() > 1).unwrap_or(depths[0]);
         let named: Vec<_> = depths.iter().map(u32::to_string).collect();
         let refused = || {
@@ -82,19 +83,20 @@ impl Format {
     }
 }
 
-/// What a raster file is to hold.
+/// The contents of a raster file to write.
 pub struct Image<'a> {
-    /// Grey, RGB or RGBA. All have one size.
+    /// Grey, RGB or RGBA, all of the same size.
     pub planes: &'a [&'a dyn Rows],
-    /// What 0 and full scale (a float's 1) stand for.
+    /// The values that are written as 0 and as full scale. Full scale is 1 in a float file.
     pub range: [f64; 2],
-    /// These two are for a TIFF. Its numbers then say what they stand for.
+    /// The georeference, which only a TIFF stores.
     pub georef: Option<&'a Georef>,
+    /// Whether a TIFF also stores the offset, scale and unit that turn its numbers back into real values.
     pub is_measured: bool,
 }
 
 impl<'a> Image<'a> {
-    /// Planes from 0 to 1, or floats that are to be written as they are.
+    /// An image of planes from 0 to 1, or of floats that are written unchanged.
     pub fn plain(planes: &'a [&'a dyn Rows]) -> Self {
         Self { planes, range: [0.0, 1.0], georef: None, is_measured: false }
     }
@@ -116,7 +118,7 @@ impl<'a> Image<'a> {
         if self.range == [0.0, 1.0] { sample } else { ((f64::from(sample) - low) / (high - low)) as f32 }
     }
 
-    /// Some rows, pixel by pixel. Casts to whole numbers saturate, which clips.
+    /// The bytes of `rows`, with the channels interleaved. Casts to integers saturate, which clips values out of range.
     fn bytes(&self, rows: Range<u32>, bits: u32, order: ByteOrder) -> io::Result<Vec<u8>> {
         let ([low, high], depth) = (self.range, bits as usize / 8);
         let mut bytes = vec![0; rows.len() * self.row_bytes(bits)];
@@ -158,7 +160,7 @@ impl<'a> Image<'a> {
     }
 }
 
-/// Encodes `count` rows or other items in bands, on all cores, and hands the bands on in order.
+/// Encodes `count` rows or other items in bands, on all cores, and passes the results to `take` in order.
 pub(super) fn in_bands<T: Send>(
     count: u32,
     band: u32,
@@ -172,6 +174,6 @@ pub(super) fn in_bands<T: Send>(
 }
 
 /// The low bytes of heights are noise, so harder compression gains little.
-fn effort() -> flate2::Compression {
+fn compression_level() -> flate2::Compression {
     flate2::Compression::new(2)
 }

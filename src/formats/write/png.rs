@@ -1,4 +1,4 @@
-//! PNG. Each band is deflated alone and ends on a byte, so that the bands join into one stream.
+//! PNG. Each band is deflated separately and ends on a byte boundary, so that the bands join into one stream.
 
 use std::io::{self, Write};
 use std::ops::Range;
@@ -6,14 +6,14 @@ use std::ops::Range;
 use flate2::write::DeflateEncoder;
 use png::{BitDepth, ColorType, chunk};
 
-use super::{BAND_BYTES, effort, in_bands};
+use super::{BAND_BYTES, compression_level, in_bands};
 
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x5e];
 /// An empty block that is marked as the last.
 const LAST_BLOCK: [u8; 2] = [0x03, 0x00];
 const PAETH: u8 = 4;
 
-fn predicted(left: u8, above: u8, corner: u8) -> u8 {
+fn paeth_predictor(left: u8, above: u8, corner: u8) -> u8 {
     let plane = i16::from(left) + i16::from(above) - i16::from(corner);
     let [from_left, from_above, from_corner] = [left, above, corner].map(|known| (plane - i16::from(known)).abs());
     if from_left <= from_above && from_left <= from_corner {
@@ -25,7 +25,7 @@ fn predicted(left: u8, above: u8, corner: u8) -> u8 {
     }
 }
 
-/// `rows` gives the bytes of any rows, as the file is to hold them.
+/// `rows` returns the unfiltered bytes of a range of rows, in PNG's byte order.
 pub fn encode(
     out: &mut dyn Write,
     [width, height]: [u32; 2],
@@ -51,11 +51,11 @@ pub fn encode(
             filtered.extend((0..pixel).map(|at| row[at].wrapping_sub(above[at])));
             filtered.extend(
                 (pixel..stride)
-                    .map(|at| row[at].wrapping_sub(predicted(row[at - pixel], above[at], above[at - pixel]))),
+                    .map(|at| row[at].wrapping_sub(paeth_predictor(row[at - pixel], above[at], above[at - pixel]))),
             );
         }
         let mut deflater =
-            DeflateEncoder::new(if band.start == 0 { ZLIB_HEADER.to_vec() } else { Vec::new() }, effort());
+            DeflateEncoder::new(if band.start == 0 { ZLIB_HEADER.to_vec() } else { Vec::new() }, compression_level());
         deflater.write_all(&filtered)?;
         Ok((filtered, deflater.flush_finish()?))
     };
@@ -74,12 +74,12 @@ pub fn encode_animation(
     count: u32,
     mut frames: impl Iterator<Item = Vec<u8>>,
 ) -> io::Result<()> {
-    const FRAMES_A_SECOND: u16 = 15;
+    const FRAMES_PER_SECOND: u16 = 15;
     let mut encoder = png::Encoder::new(out, size[0], size[1]);
     encoder.set_color(ColorType::Rgb);
     encoder.set_compression(png::Compression::Fast);
     encoder.set_animated(count, 0)?;
-    encoder.set_frame_delay(1, FRAMES_A_SECOND)?;
+    encoder.set_frame_delay(1, FRAMES_PER_SECOND)?;
     let mut writer = encoder.write_header()?;
     frames.try_for_each(|pixels| writer.write_image_data(&pixels))?;
     Ok(writer.finish()?)

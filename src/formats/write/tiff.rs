@@ -8,17 +8,18 @@ use tiff::TiffResult;
 use tiff::encoder::{TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
 use tiff::tags::Tag;
 
-use super::{Image, effort, in_bands};
+use super::{Image, compression_level, in_bands};
 use crate::formats::geo::GDAL_METADATA;
 use crate::formats::{ByteOrder, Sink};
 
 const DEFLATE: u16 = 8;
-/// More samples' bytes than this might not fit the 32-bit offsets of a plain TIFF.
-const PLAIN_UP_TO: usize = 4_000_000_000;
+/// An image with more bytes than this is written as BigTIFF, since it might overflow a plain TIFF's 32-bit offsets.
+const MAX_PLAIN_TIFF_BYTES: usize = 4_000_000_000;
 
-/// Rows as differences from the pixel before. Floats are first parted into planes of bytes, the highest first.
+/// Compresses `rows` with TIFF's predictor, which stores differences from the previous pixel. Floats are first split
+/// into byte planes, most significant first.
 fn strip(image: &Image<'_>, rows: Range<u32>, bits: u32) -> io::Result<Vec<u8>> {
-    let (channels, mut deflater) = (image.planes.len(), ZlibEncoder::new(Vec::new(), effort()));
+    let (channels, mut deflater) = (image.planes.len(), ZlibEncoder::new(Vec::new(), compression_level()));
     let differences = |bytes: &[u8]| -> Vec<u8> {
         bytes
             .iter()
@@ -69,7 +70,7 @@ fn write<K: TiffKind>(out: &mut dyn Sink, image: &Image<'_>, bits: u32) -> TiffR
     directory.write_tag(Tag::StripOffsets, K::convert_slice(&offsets))?;
     directory.write_tag(Tag::StripByteCounts, &lengths[..])?;
     if channels == 4 {
-        // Alpha that nothing has been multiplied by.
+        // Straight (not premultiplied) alpha.
         directory.write_tag(Tag::ExtraSamples, 2u16)?;
     }
     if let Some(georef) = image.georef {
@@ -104,7 +105,7 @@ fn write<K: TiffKind>(out: &mut dyn Sink, image: &Image<'_>, bits: u32) -> TiffR
     if image.is_measured && (low, high) != (0.0, full) {
         items += &(item("offset", format!("{low:e}")) + &item("scale", format!("{:e}", (high - low) / full)));
     }
-    // In a system of feet, heights with no unit would be taken for feet.
+    // If the coordinate system is in feet, readers would assume that heights with no unit are in feet too.
     if image.is_measured && image.georef.is_some_and(|georef| !georef.system.keys.entries.is_empty()) {
         items += &item("unittype", "metre".to_owned());
     }
@@ -115,7 +116,7 @@ fn write<K: TiffKind>(out: &mut dyn Sink, image: &Image<'_>, bits: u32) -> TiffR
 }
 
 pub fn encode(out: &mut dyn Sink, image: &Image<'_>, bits: u32) -> io::Result<()> {
-    let is_big = image.row_bytes(bits) * image.size()[1] as usize > PLAIN_UP_TO;
+    let is_big = image.row_bytes(bits) * image.size()[1] as usize > MAX_PLAIN_TIFF_BYTES;
     if is_big { write::<TiffKindBig>(out, image, bits) } else { write::<TiffKindStandard>(out, image, bits) }
         .map_err(io::Error::other)
 }

@@ -1,5 +1,5 @@
-//! Draws a planet. Its patches are drawn as bare colours and normals, and a compute pass then adds fine textures, light,
-//! the sea and the air to each pixel once.
+//! Draws a planet with deferred shading. A render pass writes the patches' unlit colours and normals to a G-buffer. A
+//! compute pass then adds detail textures, lighting, the sea and the atmosphere, once for each pixel.
 
 mod uniforms;
 
@@ -9,18 +9,18 @@ use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages, TextureV
 
 use self::uniforms::{TEXTURE_PERIOD_M, Uniforms};
 use super::{FULL, Patch, Pose, Scene, Viewpoint};
-use crate::Result;
 use crate::formats::mesh::grid_triangles;
 use crate::gpu::{SUBMISSIONS, guarded, is_software};
-use crate::view::renderer::{check_size, filled, reversed_depth};
+use crate::view::renderer::{buffer_with, check_size, reversed_depth};
 use crate::view::shader::{Shader, texture};
 use crate::view::{Look, Surface};
+use crate::{Grid, Result};
 
 const NEAR_M: f32 = 0.05;
-/// Of the colours and the shapes.
+/// The G-buffer's formats: one for colours, and one for normals and heights.
 const FORMATS: [TextureFormat; 2] = [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba16Float];
 
-/// The light on a planet, and what lies behind it.
+/// A planet's lighting and background.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Sky {
     sun: DVec3,
@@ -31,14 +31,14 @@ pub struct Sky {
 }
 
 impl Sky {
-    /// The sun keeps its place in the sky over the camera, so that it is day wherever that goes.
+    /// Places the sun relative to the camera's horizon, so that it is day wherever the camera goes.
     pub(crate) fn of(look: &Look, pose: &Pose) -> Sky {
         let mut sky = Sky::new(pose.towards(look.sun.bearing.into(), look.sun.elevation.into()).into()).haze(look.haze);
         (sky.surface, sky.shadows) = (look.surface, look.shadows);
         sky
     }
 
-    /// The way towards the sun, in the planet's axes.
+    /// `sun` is the direction towards the sun, in the planet's axes.
     pub fn new(sun: [f64; 3]) -> Self {
         Self {
             sun: DVec3::from(sun).normalize_or(DVec3::X),
@@ -49,12 +49,12 @@ impl Sky {
         }
     }
 
-    /// 0 is no air, 0.3 the default, and 1 a hazy day.
+    /// Sets the haze: 0 is no atmosphere, 0.3 the default, and 1 a hazy day.
     pub fn haze(self, haze: f32) -> Self {
         Self { haze: if haze > 0.0 { haze.min(1.0) } else { 0.0 }, ..self }
     }
 
-    /// The linear light of empty space, which is black by default.
+    /// Sets the colour of empty space, in linear light. The default is black.
     pub fn space(self, color: [f32; 3]) -> Self {
         Self { space: color, ..self }
     }
@@ -66,18 +66,18 @@ impl Sky {
 pub struct PlanetFrame {
     /// `rgba8unorm`, holding sRGB values.
     pub color: wgpu::Texture,
-    /// `depth32float`: `near` over the metres ahead of the eye, and 0 for the sky.
+    /// `depth32float`, reversed: `near` divided by the metres ahead of the eye, and 0 for the sky.
     pub depth: wgpu::Texture,
-    /// Nothing is drawn that is fewer metres ahead.
+    /// The distance of the near plane, in metres.
     pub near: f32,
 }
 
 struct Target {
     size: [u32; 2],
-    bare: [TextureView; 2],
+    g_buffer: [TextureView; 2],
     depth: TextureView,
     picture: TextureView,
-    bound: wgpu::BindGroup,
+    bind_group: wgpu::BindGroup,
 }
 
 pub struct Globe {
@@ -88,18 +88,18 @@ pub struct Globe {
     shade: wgpu::ComputePipeline,
     uniforms: wgpu::Buffer,
     blend: wgpu::Sampler,
-    /// For patches of so many quads.
+    /// The index buffer, and the number of quads along a patch's side that it was made for.
     indices: Option<(i64, wgpu::Buffer)>,
-    /// Those of the tiles in the last picture, by id.
-    bound: FxHashMap<u64, wgpu::BindGroup>,
+    /// The bind groups of the tiles in the last frame, by tile id.
+    tile_bind_groups: FxHashMap<u64, wgpu::BindGroup>,
     target: Option<Target>,
 }
 
-/// As `Patch` in `ground.wgsl`.
+/// A patch's instance data, laid out as `Patch` in `ground.wgsl`.
 fn instance(patch: &Patch) -> [u32; 12] {
     let (square, cells) = (patch.square, patch.land.tile_cells << patch.tile.key.depth);
     let first = square.at * i64::from(patch.land.tile_cells / 2);
-    let [column, row] = crate::Grid::on_face(cells, square.face, first, first).origin;
+    let [column, row] = Grid::on_face(cells, square.face, first, first).origin;
     let [own, inherited] = [square, patch.tile.key].map(|key| key.quarter().0.as_uvec2());
     let [a, b, c, d] = patch.weights;
     [column, row, cells, 0, own.x, own.y, inherited.x, inherited.y, a, b, c, d]
@@ -156,9 +156,20 @@ impl Globe {
                 anisotropy_clamp: if is_software(&device.adapter_info()) { 1 } else { 8 },
                 ..Default::default()
             });
-            let uniforms = filled(device, queue, &[0; size_of::<Uniforms>()], BufferUsages::UNIFORM);
-            let (device, queue, bound) = (device.clone(), queue.clone(), FxHashMap::default());
-            Ok(Self { device, queue, shader, ground, shade, uniforms, blend, indices: None, bound, target: None })
+            let uniforms = buffer_with(device, queue, &[0; size_of::<Uniforms>()], BufferUsages::UNIFORM);
+            let (device, queue, tile_bind_groups) = (device.clone(), queue.clone(), FxHashMap::default());
+            Ok(Self {
+                device,
+                queue,
+                shader,
+                ground,
+                shade,
+                uniforms,
+                blend,
+                indices: None,
+                tile_bind_groups,
+                target: None,
+            })
         })
     }
 
@@ -168,7 +179,7 @@ impl Globe {
     }
 
     fn new_target(&self, size: [u32; 2]) -> Target {
-        let made = |format, usage| {
+        let new_texture = |format, usage| {
             texture(
                 &self.device,
                 size,
@@ -178,14 +189,15 @@ impl Globe {
                 1,
             )
         };
-        let bare = FORMATS.map(|format| made(format, TextureUsages::RENDER_ATTACHMENT));
-        let depth = made(reversed_depth().format, TextureUsages::RENDER_ATTACHMENT);
-        let picture = made(TextureFormat::Rgba8Unorm, TextureUsages::STORAGE_BINDING);
-        let views = [("bare_colors", &bare[0]), ("bare_shapes", &bare[1]), ("depths", &depth), ("picture", &picture)];
+        let g_buffer = FORMATS.map(|format| new_texture(format, TextureUsages::RENDER_ATTACHMENT));
+        let depth = new_texture(reversed_depth().format, TextureUsages::RENDER_ATTACHMENT);
+        let picture = new_texture(TextureFormat::Rgba8Unorm, TextureUsages::STORAGE_BINDING);
+        let views =
+            [("bare_colors", &g_buffer[0]), ("bare_shapes", &g_buffer[1]), ("depths", &depth), ("picture", &picture)];
         let views = views.into_iter().map(|(name, view)| (name, BindingResource::TextureView(view)));
         let resources: Vec<_> = views.chain([("view", self.uniforms.as_entire_binding())]).collect();
-        let bound = self.shader.bind(&self.device, &self.shade.get_bind_group_layout(0), &["shade"], &resources);
-        Target { size, bare, depth, picture, bound }
+        let bind_group = self.shader.bind(&self.device, &self.shade.get_bind_group_layout(0), &["shade"], &resources);
+        Target { size, g_buffer, depth, picture, bind_group }
     }
 
     fn bind(&self, patch: &Patch) -> wgpu::BindGroup {
@@ -203,7 +215,7 @@ impl Globe {
         self.shader.bind(&self.device, &self.ground.get_bind_group_layout(0), &["place", "paint"], &resources)
     }
 
-    /// The textures are valid until the next call.
+    /// Draws one frame. Its textures are valid until the next call.
     pub fn draw(&mut self, scene: &Scene, view: &Viewpoint, sky: &Sky) -> Result<PlanetFrame> {
         let device = self.device.clone();
         check_size(&device, view.size)?;
@@ -215,7 +227,7 @@ impl Globe {
             self.draw_ground(&mut encoder, &target, &scene.in_sight(view));
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(&self.shade);
-            pass.set_bind_group(0, &target.bound, &[]);
+            pass.set_bind_group(0, &target.bind_group, &[]);
             pass.dispatch_workgroups(view.size[0].div_ceil(8), view.size[1].div_ceil(8), 1);
             drop(pass);
             let _allowed = SUBMISSIONS.read();
@@ -233,7 +245,7 @@ impl Globe {
             Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
         };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &target.bare.each_ref().map(attachment),
+            color_attachments: &target.g_buffer.each_ref().map(attachment),
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &target.depth,
                 depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store }),
@@ -241,11 +253,11 @@ impl Globe {
             }),
             ..Default::default()
         });
-        let mut earlier = std::mem::take(&mut self.bound);
+        let mut earlier = std::mem::take(&mut self.tile_bind_groups);
         let Some(quads) = patches.first().map(|patch| patch.land.quads()) else { return };
         let indices = self.indices.take().filter(|(made_for, _)| *made_for == quads).map_or_else(
             || {
-                filled(
+                buffer_with(
                     &self.device,
                     &self.queue,
                     bytemuck::cast_slice(&grid_triangles(quads as u32)),
@@ -259,15 +271,15 @@ impl Globe {
         pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.set_vertex_buffer(
             0,
-            filled(&self.device, &self.queue, bytemuck::cast_slice(&instances), BufferUsages::VERTEX).slice(..),
+            buffer_with(&self.device, &self.queue, bytemuck::cast_slice(&instances), BufferUsages::VERTEX).slice(..),
         );
         let mut first = 0;
         for of_tile in patches.chunk_by(|one, other| one.tile.id == other.tile.id) {
             let (id, end) = (of_tile[0].tile.id, first + of_tile.len() as u32);
-            let bound = earlier.remove(&id).unwrap_or_else(|| self.bind(of_tile[0]));
-            pass.set_bind_group(0, &bound, &[]);
+            let bind_group = earlier.remove(&id).unwrap_or_else(|| self.bind(of_tile[0]));
+            pass.set_bind_group(0, &bind_group, &[]);
             pass.draw_indexed(0..indices.size() as u32 / 4, 0, first..end);
-            self.bound.insert(id, bound);
+            self.tile_bind_groups.insert(id, bind_group);
             first = end;
         }
         self.indices = Some((quads, indices));

@@ -1,4 +1,4 @@
-//! What the shaders of a planet's view know of the land, the camera and the sky.
+//! The uniforms of the planet's shaders: the terrain, the camera and the sky.
 
 use glam::camera::rh::{proj::directx, view};
 use glam::{DVec3, Vec3};
@@ -8,21 +8,24 @@ use crate::planet::{Land, Viewpoint};
 use crate::view::Surface;
 use crate::view::uniforms::shared_struct;
 
-/// The ground's fine textures repeat after this many metres, so that floats can hold a place in them.
+/// The ground's detail textures repeat after this many metres, so that their coordinates stay precise as `f32`.
 pub const TEXTURE_PERIOD_M: f64 = 2048.0;
 
 shared_struct! {
-    /// From metres away from the eye.
+    /// Transforms metres relative to the eye into clip space.
     to_clip: [f32; 16] = "mat4x4f",
-    /// The ray through the picture's centre for each metre ahead, and how it changes with each pixel right and down.
+    /// The ray through the picture's centre, scaled to reach one metre ahead, and its change for each pixel right and
+    /// down.
     ray: [f32; 4] = "vec4f",
     ray_right: [f32; 4] = "vec4f",
     ray_down: [f32; 4] = "vec4f",
-    /// The place below the eye, and the way up from it with the eye's height.
+    /// The direction of the point below the eye, times 4096, split for precision into whole numbers (`eye_anchor`) and
+    /// the remainder (`eye_offset`). `eye_up` is the up vector there, with the eye's height in w.
     eye_anchor: [f32; 4] = "vec4f",
     eye_offset: [f32; 4] = "vec4f",
     eye_up: [f32; 4] = "vec4f",
-    /// The eye where the radii are 1, and within the textures' period.
+    /// The eye's position, scaled so that sea level is the unit sphere, and the same position modulo the texture
+    /// period.
     eye_in_air: [f32; 4] = "vec4f",
     eye_in_textures: [f32; 4] = "vec4f",
     radii: [f32; 4] = "vec4f",
@@ -30,14 +33,14 @@ shared_struct! {
     space: [f32; 4] = "vec4f",
     /// The lowest dry ground and the highest, in metres above the sea.
     land_m: [f32; 2] = "vec2f",
-    /// The lowest surface that is drawn.
+    /// The lowest height that is drawn: the sea's, if there is a sea.
     floor: f32 = "f32",
     haze: f32 = "f32",
-    /// The quads along a patch's side, and the cells along a quad's.
+    /// The quads along a patch's side, and the cells along a quad's side.
     quads: i32 = "i32",
     step: i32 = "i32",
     has_sea: u32 = "u32",
-    /// One of the constants in `shade.wgsl`.
+    /// How the ground is coloured, as one of the constants in `shade.wgsl`.
     cover: u32 = "u32",
     shadows: u32 = "u32",
     padding: [u32; 3] = "u32",

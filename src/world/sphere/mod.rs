@@ -1,7 +1,7 @@
 //! The shape of a planet, and the cube whose faces carry its samples.
 //!
-//! Positions are metres from its centre, with z north and x through longitude 0. A *direction* is a place on the unit
-//! sphere, which the radii stretch into the planet.
+//! Positions are metres from the planet's centre, with z north and x through longitude 0. A *direction* is a point on
+//! the unit sphere. Scaling it by the radii gives a point on the ellipsoid.
 
 pub mod cube;
 mod windows;
@@ -12,14 +12,14 @@ use glam::{DMat3, DVec2, DVec3};
 
 pub use windows::{LEAST_CELLS, MOST_CELLS};
 
-/// Past this radius the finest lattice is metres wide, and places are centimetres out.
+/// Above this range the finest cells are metres wide, and positions are wrong by centimetres.
 pub const RADII_M: RangeInclusive<f64> = 1.0..=1e8;
-/// Cells are as much narrower near the equator, and margins as much wider.
+/// Flattening is limited because it narrows the cells near the equator, and widens margins, by the same factor.
 pub const FLATTENINGS: RangeInclusive<f64> = 0.0..=0.5;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Ellipsoid {
-    /// At the equator.
+    /// The radius at the equator.
     pub radius: f64,
     pub flattening: f64,
 }
@@ -29,12 +29,12 @@ impl Ellipsoid {
         DVec3::new(1.0, 1.0, 1.0 - self.flattening) * self.radius
     }
 
-    /// A quarter of the equator.
+    /// The width of a cube face: a quarter of the equator.
     pub fn face_m(&self) -> f64 {
         self.radius * std::f64::consts::FRAC_PI_2
     }
 
-    /// Latitude is the angle between the equator and straight up, as on maps.
+    /// `latitude` is geodetic, as on maps: the angle between the equator's plane and the surface normal.
     pub fn direction(&self, latitude: f64, longitude: f64) -> DVec3 {
         (Self::axes_at(latitude, longitude).z_axis * self.radii()).normalize()
     }
@@ -60,11 +60,11 @@ impl Ellipsoid {
         direction * self.radii() + self.up(direction) * height
     }
 
-    /// The direction that lies straight below a position, and its height.
+    /// The direction of the point straight below `position`, and the position's height above that point.
     pub fn below(&self, position: DVec3) -> (DVec3, f64) {
         let mut direction = (position / self.radii()).normalize_or(DVec3::X);
         let squares = self.radii() * self.radii();
-        // The position is foot × (1 + reach / radii²), and Newton's method finds the reach.
+        // position = foot × (1 + reach / radii²), where the foot is on the ellipsoid. Newton's method finds `reach`.
         let mut reach = 0.0;
         for _ in 0..if self.flattening > 0.0 { 60 } else { 0 } {
             let foot = position * self.radii() / (squares + reach);
@@ -77,7 +77,8 @@ impl Ellipsoid {
         (direction, (position - direction * self.radii()).dot(self.up(direction)))
     }
 
-    /// The direction `metres` east and north of a place, on the map that keeps distances and bearings from there.
+    /// The direction that lies `metres` east and north of a place, in the azimuthal equidistant projection centred
+    /// there.
     pub fn beside(&self, latitude: f64, longitude: f64, metres: DVec2) -> DVec3 {
         let centre = self.direction(latitude, longitude);
         let way = Self::axes_at(latitude, longitude) * metres.extend(0.0) / self.radii();

@@ -1,24 +1,27 @@
-//! Grids on a planet. The lattices of the six faces lie side by side in one, with room for margins between them, so
-//! that the planner and the caches need not know of faces. After them comes the *stack*, on which solvers work.
+//! Grids on a planet. The six faces lie side by side in one lattice, with room for margins between them, so that the
+//! planner and the caches need not know about faces. To their right is the *stack*: all six faces in one grid, which
+//! solvers work on.
 
 use glam::I64Vec2;
 
 use super::cube;
 use crate::Grid;
 
-/// The cells along a face's side: enough for a margin, and few enough for the columns of all faces to fit an `i32`.
+/// Limits on the cells along a face's side. The minimum leaves room for a margin, and the maximum keeps the columns of
+/// all faces within an `i32`.
 pub const LEAST_CELLS: u32 = 8;
 pub const MOST_CELLS: u32 = 1 << 26;
 
 impl Grid {
-    /// From one column and row of a face to another. It may run on past the face's edges by less than a face.
+    /// The window from `first` to `last`, as columns and rows of a face. It may extend past the face's edges by less
+    /// than one face.
     pub(crate) fn on_face(cells: u32, face: u8, first: I64Vec2, last: I64Vec2) -> Self {
         let side = i64::from(cells);
-        let named = |at: I64Vec2| {
-            let held = at.clamp(I64Vec2::splat(1 - side), I64Vec2::splat(2 * side - 1));
-            (held + side + I64Vec2::X * 4 * side * i64::from(face)).as_uvec2().to_array()
+        let in_lattice = |at: I64Vec2| {
+            let clamped = at.clamp(I64Vec2::splat(1 - side), I64Vec2::splat(2 * side - 1));
+            (clamped + side + I64Vec2::X * 4 * side * i64::from(face)).as_uvec2().to_array()
         };
-        Self::between(cells, named(first), named(last))
+        Self::between(cells, in_lattice(first), in_lattice(last))
     }
 
     pub(crate) fn of_face(cells: u32, face: u8) -> Self {
@@ -38,16 +41,16 @@ impl Grid {
         (self.origin[0] / (4 * self.cells)) as u8
     }
 
-    /// The columns and rows on its face of its first sample and its last.
+    /// The first and last samples, as columns and rows of the window's face.
     pub(crate) fn ends_on_face(&self) -> [I64Vec2; 2] {
         let side = i64::from(self.cells);
         [self.origin, self.last()].map(|[x, y]| I64Vec2::new(i64::from(x) % (4 * side), y.into()) - side)
     }
 
-    /// For each face that keeps some of its samples, a window of that face which holds them.
+    /// Splits the window by owner: for each face that owns some of its samples, a window of that face containing them.
     pub(crate) fn pieces(&self) -> Vec<Self> {
         let (side, [first, last]) = (i64::from(self.cells), self.ends_on_face());
-        // Between these lines, samples are kept by one face and lie in a box on it.
+        // Each rectangle between these lines maps to a rectangle on one face, so only the crossings need testing.
         let [columns, rows] = [0, 1].map(|axis| {
             let lines = [first[axis], last[axis], -1, 0, 1, side - 1, side, side + 1].into_iter();
             lines.filter(|line| (first[axis]..=last[axis]).contains(line)).collect::<Vec<_>>()
@@ -60,7 +63,7 @@ impl Grid {
         pieces
     }
 
-    /// Widens the one of `windows` that is on its face until it holds this, or else joins them.
+    /// Merges this window into the entry of `windows` on the same face, or appends it if there is none.
     pub(crate) fn add_to(self, windows: &mut Vec<Self>) {
         match windows.iter_mut().find(|window| window.face() == self.face()) {
             Some(window) => *window = window.union(&self),

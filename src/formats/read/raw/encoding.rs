@@ -1,7 +1,7 @@
 //! How a raw file stores one pixel, and which encodings its bytes allow.
 //!
-//! Land changes little from one pixel to the next, so the true encoding is the one in which those changes take the
-//! fewest bits to write down. That cost can be compared between encodings, because each describes the same bytes.
+//! Terrain changes little from one pixel to the next, so the true encoding is the one in which those changes take the
+//! fewest bits to code. That *cost* is comparable between encodings, because they all describe the same bytes.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -14,7 +14,7 @@ const MAX_BLOCKS: usize = 256;
 /// An encoding clearly loses if it costs this factor more than the best, and this many bits on top.
 const CLEAR_FACTOR: f64 = 1.02;
 const CLEAR_BITS: f64 = 24.0;
-/// Swapping the bytes of 16-bit land makes noise of it, which costs at least this factor more.
+/// Swapping the bytes of 16-bit terrain turns it into noise, which costs at least this factor more.
 const SWAPPED_FACTOR: f64 = 1.15;
 /// With fewer different heights than this, either byte order may have the smaller steps by chance.
 const FEW_LEVELS: usize = 20;
@@ -78,6 +78,7 @@ impl Pixels<'_> {
         }
     }
 
+    /// Whether every pixel is the same.
     pub fn is_level(self) -> bool {
         let length = self.encoding.pixel_bytes();
         self.bytes[length..] == self.bytes[..self.bytes.len() - length]
@@ -110,7 +111,7 @@ impl Probes {
     }
 }
 
-/// Up to `most` of the numbers in `range`, in order. Their spacing is uneven, so that it matches no row length.
+/// Up to `most` of the numbers in `range`, in order. Their spacing is jittered, so that it cannot match a row length.
 pub fn spread(range: Range<usize>, most: usize) -> impl Iterator<Item = usize> {
     let (length, count) = (range.len(), range.len().min(most));
     (0..count).map(move |index| {
@@ -127,12 +128,12 @@ pub fn gcd(a: u64, b: u64) -> u64 {
 struct Trial<'a> {
     pixels: Pixels<'a>,
     indices: Vec<usize>,
-    /// In bits.
+    /// The bits needed to code the probed pixels.
     cost: f64,
 }
 
 impl<'a> Trial<'a> {
-    /// An encoding that is not plausible has none.
+    /// Returns `None` if the encoding is not plausible.
     fn new(bytes: &'a [u8], encoding: Encoding, probes: &Probes) -> Option<Self> {
         let pixels = Pixels { bytes, encoding };
         let trial = Self { pixels, indices: std::iter::once(0).chain(probes.indices(pixels)).collect(), cost: 0.0 };
@@ -149,14 +150,14 @@ impl<'a> Trial<'a> {
         self.pixels.encoding.channels < 3 || self.share(same) == 1.0
     }
 
-    /// The share of pixels whose last channel is at full scale.
+    /// The fraction of pixels whose last channel is at full scale.
     fn opaque_share(&self) -> f64 {
         let Encoding { bits, channels, .. } = self.pixels.encoding;
         let full = if bits == 32 { 1f32.to_bits() } else { (1 << bits) - 1 };
         self.share(|index| self.pixels.word(index, channels - 1) == full)
     }
 
-    /// Whether it has the marks of a grey picture from a paint program: equal colours, or else an opaque alpha.
+    /// Whether the pixels look like a grey picture from a paint program: equal colours, or else an opaque alpha.
     fn is_grey_picture(&self) -> bool {
         match self.pixels.encoding.channels {
             1 => false,
@@ -166,7 +167,7 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// Whether its floats could be heights or voids, and its alpha could be alpha.
+    /// Whether any floats could be heights or voids, and any alpha channel looks like real alpha.
     fn is_plausible(&self) -> bool {
         let Encoding { bits, channels, .. } = self.pixels.encoding;
         let is_height = |index| {
@@ -178,7 +179,8 @@ impl<'a> Trial<'a> {
                 || (1e-12..1e7).contains(&size) && word != word.rotate_left(16)
         };
         let has_heights = bits < 32 || self.share(is_height) > 0.9;
-        // The high half of a small 32-bit integer is all ones below 0 and else zero, which would pass for alpha.
+        // The high half of a small 32-bit integer is all ones if it is negative, and otherwise zero. That can look like
+        // alpha.
         let is_small = |index: usize| {
             let bytes = self.pixels.bytes.as_chunks().0[(index + 1) * self.pixels.encoding.pixel_bytes() / 4 - 1];
             [i32::from_le_bytes, i32::from_be_bytes].iter().any(|read| i16::try_from(read(bytes)).is_ok())
@@ -203,7 +205,7 @@ impl<'a> Trial<'a> {
     fn channel_cost(&self, channel: usize, signed: bool) -> f64 {
         let steps: Vec<_> = self.indices[1..].iter().map(|index| self.step(*index, channel, signed)).collect();
         let unit = steps.iter().fold(0, |unit, step| if unit == 1 { 1 } else { gcd(*step, unit) }).max(1);
-        // Steps after level ground are counted apart, so that a sea costs almost nothing.
+        // Steps that follow a zero step have their own histogram, so that a flat sea costs almost nothing.
         let (mut counts, mut was_level) = ([[0u32; 33]; 2], false);
         for step in steps {
             counts[usize::from(was_level)][(u64::BITS - (step / unit).leading_zeros()) as usize] += 1;
@@ -230,7 +232,7 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// The greatest number of bytes at whose multiples all changes of height lie.
+    /// The greatest common divisor of the byte offsets at which the height changes.
     fn run_bytes(&self) -> u64 {
         let changes = self.indices[1..].iter().filter(|index| self.step(**index, 0, false) > 0);
         changes.fold(0, |unit, index| gcd(*index as u64, unit)) * self.pixels.encoding.pixel_bytes() as u64
@@ -247,7 +249,7 @@ impl<'a> Trial<'a> {
         (self.share(|index| high(index) == high(0)) == 1.0).then(|| high(0))
     }
 
-    /// The mean step of 16 bits as a share of their range, which is the same at any scale.
+    /// The mean step of 16-bit pixels as a fraction of their range, which does not depend on their scale.
     fn relative_roughness(&self) -> f64 {
         let range = |flipped: u32| {
             let words = || self.indices.iter().map(|index| self.pixels.word(*index, 0) ^ flipped);
@@ -282,7 +284,8 @@ impl<'a> Trial<'a> {
             return is_cheaper;
         }
         match (self.constant_high_byte(), swapped.constant_high_byte()) {
-            // Low relief leaves the high byte constant. Big-endian 0 there is also 8 bits widened to little-endian.
+            // Low relief leaves the high byte constant. But a big-endian high byte of 0 could also be 8-bit data
+            // widened to little-endian.
             (Some(high), _) => is_little || high != 0,
             (None, Some(_)) => false,
             // The cost favours low relief, which swapping the bytes of an even ramp or of a few terraces can give.
@@ -294,13 +297,13 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// Whether level pixels are grey and could be heights.
+/// Whether the pixels of a uniform file are grey and could be heights.
 pub fn could_be_heights(pixels: Pixels<'_>, probes: &Probes) -> bool {
     pixels.value(0, 0).is_finite()
         && Trial::new(pixels.bytes, pixels.encoding, probes).is_some_and(|trial| trial.is_grey())
 }
 
-/// Those of the `allowed` encodings that no other clearly beats, the best first.
+/// The `allowed` encodings that no other clearly beats, best first.
 pub fn contenders(bytes: &[u8], probes: &Probes, allowed: &[Encoding]) -> Vec<Encoding> {
     let mut trials: Vec<_> = allowed.iter().filter_map(|encoding| Trial::new(bytes, *encoding, probes)).collect();
     trials.sort_by(|a, b| a.cost.total_cmp(&b.cost));
@@ -310,12 +313,12 @@ pub fn contenders(bytes: &[u8], probes: &Probes, allowed: &[Encoding]) -> Vec<En
         None => {}
     }
     let Some(best) = trials.first() else { return Vec::new() };
-    // A run of equal pixels costs less when it is taken for one wider pixel, so the cost cannot tell those apart.
+    // A run of equal pixels costs less when read as one wider pixel, so the cost cannot tell those encodings apart.
     let shared_run = best.is_blocky().then(|| best.run_bytes());
     let is_rival = |trial: &&Trial<'_>| !best.clearly_costs_less_than(trial) || Some(trial.run_bytes()) == shared_run;
     let mut close: Vec<_> = trials.iter().filter(is_rival).collect();
     if close.iter().any(|trial| trial.pixels.encoding.channels == 1) {
-        // Any run of pixels can be taken for colours, so colours must win outright.
+        // Any run of grey pixels can be misread as colour channels, so a colour encoding must win outright.
         close.retain(|trial| trial.is_grey());
     }
     let is_close = |trial: &&Trial<'_>| {

@@ -4,7 +4,7 @@ use super::encoding::{self, Encoding, Pixels, Probes};
 use super::width::{self, Widths};
 use crate::formats::ByteOrder;
 
-/// As many as fit in a message, and in the inspector.
+/// The most candidates that fit in a message and in the inspector.
 const MAX_CANDIDATES: usize = 6;
 /// Fewer pixels than this cannot show a byte order, and are taken to be little-endian.
 const FEW_PIXELS: usize = 64;
@@ -29,7 +29,7 @@ pub struct Stated {
     pub order: Option<ByteOrder>,
     pub signed: Option<bool>,
     pub channels: Option<usize>,
-    /// Whether it is little-endian unless its contents clearly say otherwise, as an `.r16` is.
+    /// Whether to assume little-endian unless the contents clearly say otherwise, as for an `.r16`.
     pub is_usually_little: bool,
 }
 
@@ -45,9 +45,9 @@ impl Stated {
 /// Why no layout was chosen.
 #[derive(Debug, Default)]
 pub struct Unclear {
-    /// The likeliest first.
+    /// The possible layouts, likeliest first.
     pub candidates: Vec<Layout>,
-    /// The length that its rows seem to have, if that leaves part of a row over.
+    /// The width that the rows seem to have, if that leaves a partial row.
     pub uneven_width: Option<usize>,
 }
 
@@ -75,7 +75,7 @@ impl File<'_> {
         Encoding::all().filter(|encoding| self.stated.allows(*encoding)).filter(fits).collect()
     }
 
-    /// Level ground is the same in every shape, so it is taken as a square if it makes one.
+    /// A uniform file looks the same at every width, so read it as a square if it makes one.
     fn level_square(&self, allowed: &[Encoding]) -> Option<Layout> {
         allowed.iter().find_map(|&encoding| {
             let pixels = self.pixels(encoding);
@@ -89,8 +89,8 @@ impl File<'_> {
     fn encodings(&self, allowed: &[Encoding]) -> Vec<Encoding> {
         let mut found = encoding::contenders(self.bytes, &self.probes, allowed);
         if found.is_empty() {
-            let is_meant = |encoding: &&Encoding| encoding.channels == self.stated.channels.unwrap_or(1);
-            found = allowed.iter().filter(is_meant).copied().collect();
+            let has_expected_channels = |encoding: &&Encoding| encoding.channels == self.stated.channels.unwrap_or(1);
+            found = allowed.iter().filter(has_expected_channels).copied().collect();
         }
         let keep_if_any = |found: &mut Vec<Encoding>, keep: &dyn Fn(&Encoding) -> bool| {
             if found.iter().any(keep) {
@@ -110,8 +110,9 @@ impl File<'_> {
         found
     }
 
-    /// The encoding in the other byte order, if that is not ruled out and brings rows of `width` much closer.
-    /// The order is chosen along the rows, where an even slope can favour the wrong one.
+    /// The encoding with the other byte order, if that is allowed and makes adjacent rows of `width` much more alike.
+    /// This is a second check, because the order was chosen along the rows, where an even slope can favour the wrong
+    /// one.
     fn rival_order(&self, encoding: Encoding, width: usize) -> Option<Encoding> {
         let is_little = encoding.order == ByteOrder::Little;
         let is_open = self.stated.order.is_none() && !(is_little && self.stated.is_usually_little);
@@ -122,8 +123,8 @@ impl File<'_> {
             let below_first_row = self.probes.indices(pixels).filter(|index| *index >= width);
             below_first_row.map(|index| u64::from((change(index) as i16).unsigned_abs())).sum()
         };
-        let is_telling = encoding.bits == 16 && self.pixels(encoding).count() >= FEW_PIXELS;
-        (is_open && is_telling && 2 * row_gap(swapped) < row_gap(encoding)).then_some(swapped)
+        let is_informative = encoding.bits == 16 && self.pixels(encoding).count() >= FEW_PIXELS;
+        (is_open && is_informative && 2 * row_gap(swapped) < row_gap(encoding)).then_some(swapped)
     }
 
     /// The encoding with each sign that it may have, if its rows are `width` long.
@@ -150,7 +151,7 @@ impl File<'_> {
     }
 }
 
-/// `bytes` must not be empty.
+/// Detects a file's layout. `bytes` must not be empty.
 pub fn find(bytes: &[u8], stated: Stated) -> Result<Layout, Unclear> {
     let file = File { bytes, stated, probes: Probes::new(bytes) };
     let allowed = file.allowed();
@@ -158,7 +159,8 @@ pub fn find(bytes: &[u8], stated: Stated) -> Result<Layout, Unclear> {
         return Ok(level);
     }
     if stated.size.is_some() && stated.channels.is_none() && allowed.iter().all(|encoding| encoding.channels > 1) {
-        // Only several channels fill the file at this size. Unless the bytes show them, the size is the likelier mistake.
+        // This size fits the file only with several channels. Unless the bytes show such channels, the size is more
+        // likely wrong.
         let any_size = File { bytes, stated: Stated { size: None, ..stated }, probes: Probes::new(bytes) };
         if !any_size.encodings(&any_size.allowed()).iter().any(|encoding| allowed.contains(encoding)) {
             let others = find(bytes, any_size.stated).map_or_else(|unclear| unclear.candidates, |layout| vec![layout]);

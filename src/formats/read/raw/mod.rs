@@ -1,5 +1,5 @@
-//! Headerless heightmaps. What nobody states of the layout is worked out, or else the file is refused with a list of
-//! the layouts that it may have.
+//! Headerless heightmaps. Any part of the layout that is not stated is detected from the bytes. If that is ambiguous,
+//! the file is refused with a list of its possible layouts.
 
 mod encoding;
 mod layout;
@@ -33,7 +33,7 @@ pub fn size_in_name(path: &Path) -> Option<[u32; 2]> {
 }
 
 impl Layout {
-    /// The parameters of `import` that choose it. One that does not apply to it is `"auto"`.
+    /// The `import` parameters that select this layout. A parameter that does not apply is `"auto"`.
     pub fn settings(self) -> [(&'static str, Value); 5] {
         let Encoding { bits, order, signed, channels } = self.encoding;
         let choice = |applies: bool, name: &str| Value::from(if applies { name } else { "auto" });
@@ -59,11 +59,12 @@ impl Layout {
     }
 }
 
-/// What the node, the sidecar and the name say of a file of `length` bytes, in that order.
+/// What the node, the sidecar and the file's name state about a file of `length` bytes, in that order of priority.
 fn stated(part: &Part, reading: &Reading, length: usize) -> Result<Stated, String> {
     let (sidecar, named_bits) = (part.sidecar.as_ref(), bits_by_ending(&part.path));
     let sidecar_bits = sidecar.and_then(|sidecar| sidecar.bits);
-    // Unity and Unreal, whose ranges are open-ended, store no sign. Nor does Cuesta, whose sidecars have a `min`.
+    // Unity and Unreal (whose ranges are open-ended) write unsigned files. So does Cuesta (whose sidecars have a
+    // `min`).
     let is_unsigned = reading.is_open_ended || sidecar.is_some_and(|sidecar| sidecar.min.is_some());
     let mut stated = Stated {
         size: reading.size,
@@ -88,7 +89,7 @@ fn stated(part: &Part, reading: &Reading, length: usize) -> Result<Stated, Strin
     stated.size.map_or(Ok(()), check_size).map(|()| stated)
 }
 
-/// Some tools write a square of 8 bits into a file as long as one of 16, and leave the rest 0.
+/// Detects a padded file: some tools write an 8-bit square into a file sized for 16 bits, and leave the rest 0.
 fn padded_layout(bytes: &[u8], part: &Part, reading: &Reading) -> Option<Layout> {
     let (half, rest) = bytes.split_at(bytes.len() / 2);
     let side = width::square_side(half.len()).filter(|side| *side >= 8 && rest.len() == half.len())?;
@@ -99,7 +100,8 @@ fn padded_layout(bytes: &[u8], part: &Part, reading: &Reading) -> Option<Layout>
     (layout.size == [side as u32; 2]).then_some(layout)
 }
 
-/// The outer error is for settings that cannot be right.
+/// Finds the layout. The outer error means that the settings are impossible, and the inner that the layout is
+/// ambiguous.
 fn layout_of(bytes: &[u8], part: &Part, reading: &Reading) -> Result<Result<Layout, Unclear>, String> {
     if let Some(layout) = padded_layout(bytes, part, reading) {
         return Ok(Ok(layout));
@@ -123,7 +125,7 @@ fn refusal(Unclear { candidates, uneven_width }: &Unclear, length: usize) -> Str
         .map(|(name, _)| *name)
         .collect();
     let asked = if open.is_empty() { "size".to_owned() } else { open.join("` and `") };
-    let cut = uneven_width.map(|width| format!(", though rows of {width} fit best and leave a part over"));
+    let cut = uneven_width.map(|width| format!(", though rows of {width} fit best and leave a partial row"));
     let mut message = format!(
         "no layout of its {length} bytes is clearly right{}; if the file is whole, set `{asked}`",
         cut.unwrap_or_default()
@@ -188,7 +190,7 @@ pub fn decode(mut input: Input, part: &Part, reading: &Reading) -> Result<Stored
     Ok(stored)
 }
 
-/// The bytes of a file that its ending marks as raw, and its layout or the candidates.
+/// For a file with a raw extension: its bytes, and its layout or the candidate layouts.
 fn examine(part: &Part, reading: &Reading) -> Option<(Vec<u8>, Result<Layout, Unclear>)> {
     let is_raw = part.is_raw() && !part.has_header(reading);
     let bytes = is_raw.then(|| read_file(&part.file, part.length))?.ok().filter(|bytes| !bytes.is_empty())?;
@@ -196,8 +198,8 @@ fn examine(part: &Part, reading: &Reading) -> Option<(Vec<u8>, Result<Layout, Un
     Some((bytes, found))
 }
 
-/// `reading` with the layout of a set of raw tiles, if all those that show one agree. A tile of sea may show none, and
-/// a tile of high ground does not show that the set is signed.
+/// Adds the layout of a set of raw tiles to `reading`, if all the tiles with a detectable layout agree. The set is
+/// needed because a tile of flat sea may reveal no layout, and a tile of high ground does not reveal that it is signed.
 pub(super) fn for_tiles(parts: &[&Part], reading: &Reading) -> Reading {
     let (mut layouts, mut may_be_signed) = (Vec::new(), false);
     for (bytes, found) in parts.iter().filter(|part| part.sidecar.is_none()).filter_map(|part| examine(part, reading)) {
@@ -217,7 +219,7 @@ pub(super) fn for_tiles(parts: &[&Part], reading: &Reading) -> Reading {
 }
 
 impl SourceFile {
-    /// If it is a raw file of unclear layout: each candidate, with a picture of up to `side` samples a side.
+    /// For a raw file whose layout is ambiguous: each candidate layout, with a preview of up to `side` samples a side.
     pub fn raw_candidates(&self, reading: &Reading, side: u32) -> Vec<(Layout, Raster)> {
         let unclear = |part| examine(part, reading).and_then(|(bytes, found)| Some((bytes, found.err()?)));
         let Ok(unpacked) = self.unpacked() else { return Vec::new() };
@@ -227,7 +229,7 @@ impl SourceFile {
         let preview = |layout: Layout| {
             let (pixels, [width, height]) = (Pixels { bytes: &bytes, encoding: layout.encoding }, layout.size);
             let size = layout.size.map(|own| (own * side).div_ceil(width.max(height).max(side)));
-            // Not averaged, and on odd and even rows in turn, so that the stripes of a wrong width show.
+            // Point-sample, alternating between odd and even rows, so that the stripes of a wrong width stay visible.
             let sample = |index: u32| {
                 let (x, y) = (index % size[0], index / size[0]);
                 let row = (y * height / size[1] / 2 * 2 + y % 2).min(height - 1);

@@ -1,25 +1,25 @@
 //! Finds the row length of a raw file from two kinds of evidence.
 //!
-//! At the true width, each pixel is like the one a row on, so the *gap* between rows dips there. And unless the land
-//! tiles, the height jumps from the end of one row to the start of the next, which is a *seam*.
+//! At the true width, each pixel resembles the one below it, so the mean difference between rows (the *gap*) dips
+//! there. Also, unless the terrain tiles, the height jumps from the end of one row to the start of the next (a *seam*).
 
 use super::encoding::{Pixels, Probes, gcd, spread};
 use crate::formats::MAX_SIDE;
 
-/// How many pixels and row ends measure a width, and how many screen each of the widths that do not divide the file.
+/// How many pixels and row ends are sampled to measure a width, and to screen each width that does not divide the file.
 const MEASURED: [usize; 2] = [3000, 400];
 const SCREENED: [usize; 2] = [48, 16];
 /// How many screened widths are then measured, for each kind of evidence.
 const SHORTLIST: usize = 3;
 /// The sides that Unreal recommends. Unity's are one more than a power of two.
 const UNREAL_SIDES: [usize; 7] = [127, 253, 505, 1009, 2017, 4033, 8129];
-/// In land, the gap between rows is within this factor of the gap between columns, unless it has a strong grain.
+/// In terrain with no strong grain, the gap between rows is within this factor of the gap between columns.
 const ISOTROPY: f64 = 5.0;
-/// Seams count once the log-likelihood against their being chance reaches this.
+/// Seams count as evidence once their log-likelihood ratio against chance reaches this.
 const SEAM_EVIDENCE: f64 = 11.0;
-/// Widths within this many pixels of each other only shear the land.
+/// Widths within this many pixels of each other differ only by a shear of the terrain.
 const NEAR: usize = 3;
-/// Stands for a void, so that two voids are equal and a void is far from any height.
+/// The height used for a void, so that two voids are equal and a void is far from any real height.
 const VOID: f64 = 1e30;
 
 /// The side of the square that so many pixels make.
@@ -35,16 +35,17 @@ pub fn is_engine_size(pixels: Pixels<'_>) -> bool {
     square_side(pixels.count()).is_some_and(is_listed)
 }
 
-/// What the pixels say of one width.
+/// The evidence for one candidate width.
 struct Evidence {
     width: usize,
     gap: f64,
     /// Whether the gap is clearly less than at somewhat narrower and wider widths.
     dips: bool,
     dips_slightly: bool,
-    /// Land that changes only from row to row shows this much of a dip, and no more.
+    /// Whether the gap is less than at wider widths. Terrain that changes only from row to row shows no more of a dip
+    /// than this.
     is_below_wider: bool,
-    /// The share of the row ends at which the height jumps, and how many were looked at.
+    /// The fraction of row ends at which the height jumps, and how many row ends were sampled.
     seam_share: f64,
     row_ends: f64,
     has_seams: bool,
@@ -60,11 +61,11 @@ impl Evidence {
 }
 
 pub struct Widths {
-    /// The one that clearly beats every other.
+    /// The width that clearly beats every other, if there is one.
     pub winner: Option<usize>,
-    /// All that divide the file into whole rows, the likeliest first.
+    /// Every width that divides the file into whole rows, likeliest first.
     pub ranked: Vec<usize>,
-    /// The likeliest width, if it leaves part of a row over.
+    /// The likeliest width, if it leaves a partial row.
     pub uneven: Option<usize>,
 }
 
@@ -77,7 +78,7 @@ struct Search<'a> {
     largest_step: f64,
     /// The gap between columns.
     column_gap: f64,
-    /// The share of all places at which the height jumps.
+    /// The fraction of all probed pixels at which the height jumps.
     jump_share: f64,
     /// One gap is clearly less than another below this ratio, which allows for chance when there are few pixels.
     clear_ratio: f64,
@@ -132,7 +133,7 @@ impl<'a> Search<'a> {
         sum / f64::max(count, 1.0)
     }
 
-    /// The share of up to `most` row ends at which the height jumps, and their number.
+    /// The fraction of up to `most` row ends at which the height jumps, and how many were sampled.
     fn seams(&self, width: usize, most: usize) -> (f64, f64) {
         let rows = 1..self.count.div_ceil(width);
         let row_ends = rows.len().clamp(1, most) as f64;
@@ -148,7 +149,7 @@ impl<'a> Search<'a> {
 
     fn measure(&self, width: usize) -> Evidence {
         let (gap, (seam_share, row_ends)) = (self.gap(width, &self.probes), self.seams(width, MEASURED[1]));
-        // Uneven shares of the width, so that they do not all fall on the period of a pattern.
+        // Irregular fractions of the width, so that they do not all fall on the period of a pattern.
         let offsets = [0.13, 0.29, 0.41].map(|share| ((width as f64 * share) as usize).max(1));
         let mean_gap = |lags: [usize; 3]| lags.iter().map(|lag| self.gap(*lag, &self.probes)).sum::<f64>() / 3.0;
         let wider = mean_gap(offsets.map(|offset| width + offset));
@@ -165,7 +166,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The likeliest widths that leave part of a row over, as the true one does in a file that is cut short.
+    /// The likeliest widths that leave a partial row, as the true width does in a truncated file.
     fn uneven_widths(&self) -> Vec<usize> {
         let widest = (self.count / 3).min(8 * self.count.isqrt()).min(MAX_SIDE as usize);
         let few: Vec<_> = spread(0..self.probes.len(), SCREENED[0]).map(|at| self.probes[at]).collect();
@@ -179,8 +180,8 @@ impl<'a> Search<'a> {
         by_seams.chain(shortlist(&|width| self.gap(width, &few))).collect()
     }
 
-    /// Whether rows of `width` come in groups of near copies. They do if the true row is a group long and repeats
-    /// a pattern.
+    /// Whether rows of `width` come in groups of near copies. That happens if the true row is a whole group long, and
+    /// repeats a pattern.
     fn has_repeated_rows(&self, width: usize) -> bool {
         let rows = self.count / width;
         let change_at = |row: usize| -> f64 {
@@ -197,10 +198,10 @@ impl<'a> Search<'a> {
                 let changes: Vec<_> =
                     starts.map(|row| (change_at(row), change_at(row - 1).max(change_at(row + 1)))).collect();
                 let stands_out = changes.iter().filter(|(between, within)| *between > 1.5 * within).count();
-                let telling = changes.iter().filter(|(between, within)| between + within > 0.0).count();
+                let informative = changes.iter().filter(|(between, within)| between + within > 0.0).count();
                 let are_few_and_plain =
                     changes.len() > 2 && changes.iter().all(|(between, within)| *between > 4.0 * within);
-                are_few_and_plain || stands_out >= 6 && 3 * stands_out > 2 * telling
+                are_few_and_plain || stands_out >= 6 && 3 * stands_out > 2 * informative
             })
     }
 
@@ -272,7 +273,7 @@ impl<'a> Search<'a> {
         bends.iter().sum::<f64>() / bends.len().max(1) as f64
     }
 
-    /// Whether a pixel is more like its neighbour than like those beyond. If not, the encoding is none that we know.
+    /// Whether a pixel is more like its neighbour than like those beyond. If not, the file is in no known encoding.
     fn has_close_neighbours(&self) -> bool {
         (2..=4).all(|lag| self.gap(lag, &self.probes) >= 0.8 * self.column_gap)
     }
@@ -292,7 +293,7 @@ pub fn find(pixels: Pixels<'_>, probes: &Probes) -> Widths {
     all.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal));
 
     let square = all.iter().find(|one| Some(one.width) == square_side(count));
-    // One channel of an engine's size needs no evidence of its own, but must have none against it.
+    // A single-channel square of a standard engine size wins without evidence, unless there is evidence against it.
     let standard = square.filter(|square| {
         let is_unsupported = !square.dips && !square.has_seams;
         let contradicts =

@@ -8,10 +8,12 @@ use crate::formats::read::source::Part;
 use crate::formats::{Raster, check_size};
 use crate::{Fault, Result};
 
-/// A resampled tile reaches this many of its own samples past its outer ones: just short of a neighbour's first.
+/// A resampled tile extends this many of its own samples past its edge, which stops just short of a neighbour's first
+/// sample.
 const REACH: f64 = 0.999;
 
-/// Shifts longitudes by whole turns so that the tiles lie as close together as they can, as those across 180° need.
+/// Shifts longitudes by 360° so that the tiles lie as close together as possible. Tiles across the 180° meridian need
+/// this.
 fn gather_longitudes(tiles: &mut [Heights]) {
     let Some(turn) = tiles[0].georef.as_ref().and_then(|georef| georef.system.turn()) else { return };
     let mut places: Vec<_> = tiles
@@ -22,10 +24,10 @@ fn gather_longitudes(tiles: &mut [Heights]) {
         .map(|(size, georef)| (georef.place(middle(size))[0], georef))
         .collect();
     places.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let round_the_back = places[0].0 + turn - places[places.len() - 1].0;
+    let wraparound_gap = places[0].0 + turn - places[places.len() - 1].0;
     let gaps = places.windows(2).map(|pair| pair[1].0 - pair[0].0).zip(1..);
     if let Some((_, first_after)) =
-        gaps.filter(|(gap, _)| *gap > round_the_back + 1e-6 * turn).max_by(|a, b| a.0.total_cmp(&b.0))
+        gaps.filter(|(gap, _)| *gap > wraparound_gap + 1e-6 * turn).max_by(|a, b| a.0.total_cmp(&b.0))
     {
         places[..first_after].iter_mut().for_each(|(_, georef)| georef.transform.translation.x += turn);
     }
@@ -43,9 +45,9 @@ fn aligned(grid: &Georef, tile: &Georef, size: [u32; 2]) -> Option<[i64; 2]> {
         .then(|| first.clamp(DVec2::splat(-1e12), DVec2::splat(1e12)).as_i64vec2().into())
 }
 
-/// The tile on the grid, and the grid's column and row at its first sample.
+/// Resamples the tile onto the grid. Also returns the grid's column and row at the result's first sample.
 fn resampled(grid: &Georef, tile: &Georef, raster: &Raster) -> Result<(Raster, [i64; 2]), String> {
-    // The grid is moved to the tile first, so that longitudes are taken in the tile's own turn.
+    // Move the grid to the tile first, so that longitudes are wrapped near the tile.
     let centre = DVec2::from(tile.system.conversion_to(&grid.system)?(tile.place(middle(raster.size))));
     let near = (grid.transform.matrix2.inverse() * (centre - grid.transform.translation)).round();
     let [low, high] = grid.resampled(near.into(), [1.0; 2]).bounds_of([1; 2], (tile, raster.size), 0.499)?;
@@ -53,19 +55,20 @@ fn resampled(grid: &Georef, tile: &Georef, raster: &Raster) -> Result<(Raster, [
     let size = (high.floor() - low.ceil() + 1.0).as_uvec2().into();
     check_size(size)?;
     let warp = Warp::new((&grid.resampled(first.into(), [1.0; 2]), size), (tile, raster.size))?;
-    // In another projection a tile is a turned square, and its corners must not cover its neighbours.
+    // In another projection a tile is a rotated square, and its corners must not cover its neighbours.
     let reach = if tile.system.agrees_with(&grid.system) { REACH } else { 0.5 };
     Ok((warp.resample(raster, reach), first.clamp(DVec2::splat(-1e12), DVec2::splat(1e12)).as_i64vec2().into()))
 }
 
-/// The grid, and its column and row at each tile's first sample. Gives `None` unless the tiles have different places.
+/// The common grid, and its column and row at each tile's first sample. Returns `None` unless every tile is
+/// georeferenced and their positions differ.
 pub fn place(
     parts: &[&Part],
     tiles: &mut [Heights],
     notes: &mut Vec<String>,
 ) -> Result<Option<(Georef, Vec<[i64; 2]>)>> {
     let origin = |tile: &Heights| tile.georef.as_ref().map(|georef| georef.transform.translation);
-    // Tools that know no place give every tile the same one.
+    // Tools with no georeference give every tile the same position.
     if tiles.iter().any(|tile| tile.georef.is_none()) || tiles.iter().all(|tile| origin(tile) == origin(&tiles[0])) {
         return Ok(None);
     }

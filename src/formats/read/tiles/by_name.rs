@@ -1,4 +1,4 @@
-//! Places tiles by the numbers in their names, in the order whose edges meet.
+//! Places tiles by the numbers in their names, reading those in whichever order makes the edges match.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,8 +8,8 @@ use crate::formats::read::source::Part;
 use crate::formats::read::{Heights, Reading};
 use crate::{Fault, Result};
 
-/// Another order is taken only if the steps at its seams are at most this share of the usual order's.
-const CLEARLY: f64 = 0.5;
+/// Another order is used only if the steps at its seams are at most this fraction of the usual order's.
+const MAX_MISMATCH_RATIO: f64 = 0.5;
 
 type Placed<'a> = BTreeMap<[i64; 2], &'a Raster>;
 
@@ -29,7 +29,7 @@ fn index_of(path: &Path) -> Option<[i64; 2]> {
     Some([column.into(), row.into()])
 }
 
-/// The pairs of samples that face each other across every seam, but for voids.
+/// The pairs of samples that face each other across every seam, leaving out voids.
 fn seams<'a>(tiles: &'a Placed<'_>) -> impl Iterator<Item = [f32; 2]> + 'a {
     let of_tile = |(&[column, row], &tile): (&[i64; 2], &'a &Raster)| {
         let ([width, height], next) = (tile.size, |index| tiles.get(&index).into_iter());
@@ -42,8 +42,8 @@ fn seams<'a>(tiles: &'a Placed<'_>) -> impl Iterator<Item = [f32; 2]> + 'a {
     tiles.iter().flat_map(of_tile).filter(|pair| pair.iter().all(|sample| sample.is_finite()))
 }
 
-/// Where each tile starts along one axis. Columns may differ in width, and rows in height, but the tiles within one may
-/// not. The error is the position of a tile that does.
+/// Where each tile starts along one axis. Columns may differ in width and rows in height, but the tiles within one
+/// column or row must agree. The error is the index of a tile that does not.
 fn starts_along(axis: usize, indices: &[[i64; 2]], tiles: &[Heights], is_shared: bool) -> Result<Vec<i64>, usize> {
     let mut steps = BTreeMap::new();
     for (position, (index, tile)) in indices.iter().zip(tiles).enumerate() {
@@ -70,7 +70,7 @@ struct Order {
 }
 
 impl Order {
-    /// Columns that run east, and rows that run south.
+    /// Converts the names' numbers to columns that run east and rows that run south.
     fn apply(self, numbers: &[[i64; 2]]) -> Vec<[i64; 2]> {
         let index = |&[first, second]: &[i64; 2]| {
             let [column, row] = if self.is_row_first { [second, first] } else { [first, second] };
@@ -94,7 +94,7 @@ impl Order {
 
 /// The column and row of each tile's first sample.
 pub fn place(parts: &[&Part], tiles: &[Heights], reading: &Reading, notes: &mut Vec<String>) -> Result<Vec<[i64; 2]>> {
-    // A tile that came in an archive of its own may have its place in that archive's name.
+    // A tile that came in its own archive may have its numbers in the archive's name.
     let archive_index = |part: &&Part| index_of(part.path.parent().filter(|_| part.path != part.file)?);
     let number = |part: &&Part| {
         let unnumbered = || Fault::in_file(&part.path, "a tile's name must give its place, as in land_x0_y1");
@@ -103,9 +103,11 @@ pub fn place(parts: &[&Part], tiles: &[Heights], reading: &Reading, notes: &mut 
     let numbers = parts.iter().map(number).collect::<Result<Vec<_>, _>>()?;
     let mut seen = BTreeMap::new();
     if let Some((part, _)) = parts.iter().zip(&numbers).find(|(_, numbers)| seen.insert(**numbers, ()).is_some()) {
-        return Err(
-            Fault::in_file(&part.path, "another tile has the same place; make the name with the * narrower").into()
-        );
+        return Err(Fault::in_file(
+            &part.path,
+            "another tile has the same place; make the * pattern match fewer files",
+        )
+        .into());
     }
     // Tiles whose rows begin in the south are usually counted from there.
     let usual = Order { is_row_first: false, counts_north: tiles[0].flip[1] };
@@ -114,7 +116,7 @@ pub fn place(parts: &[&Part], tiles: &[Heights], reading: &Reading, notes: &mut 
     let scored = others.map(|order| (order.mismatch(&numbers, tiles), order));
     let best = scored.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
     let order = best
-        .filter(|(mismatch, _)| *mismatch < CLEARLY * usual.mismatch(&numbers, tiles))
+        .filter(|(mismatch, _)| *mismatch < MAX_MISMATCH_RATIO * usual.mismatch(&numbers, tiles))
         .map_or(usual, |(_, order)| order);
 
     let indices = order.apply(&numbers);

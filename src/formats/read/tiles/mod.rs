@@ -1,4 +1,5 @@
-//! A set of tiles as one terrain: placed by their manifest, else by their coordinates, else by their names.
+//! Joins a set of tiles into one terrain. They are placed by their manifest, or else by their coordinates, or else by
+//! their names.
 
 mod by_coordinates;
 mod by_name;
@@ -9,7 +10,7 @@ use super::{Channel, Heights, Reading};
 use crate::formats::{ByteOrder, Raster, check_size};
 use crate::{Fault, Result};
 
-/// Their places by their manifest, unless the user has said how they lie or they have been resized.
+/// The tiles' positions from their manifest, unless the user has set how they fit or they have been resized.
 fn by_manifest(file: &SourceFile, tiles: &[Heights], reading: &Reading) -> Option<Vec<[i64; 2]>> {
     let is_usable = |listed: &&Vec<Listed>| {
         listed.len() == tiles.len() && reading.shared_edges.is_none() && reading.flip == [false; 2]
@@ -19,7 +20,7 @@ fn by_manifest(file: &SourceFile, tiles: &[Heights], reading: &Reading) -> Optio
     file.listed.as_ref().filter(is_usable)?.iter().zip(tiles).map(place).collect()
 }
 
-/// Every tile, read in the same way. A level or empty tile shows no byte order or packing of its own.
+/// Reads every tile with the same byte order and packing, since a flat or empty tile reveals neither by itself.
 fn read_alike(file: &SourceFile, parts: &[&Part], reading: &Reading) -> Result<Vec<Heights>> {
     let (mut tiles, mut samples) = (Vec::new(), 0);
     for part in parts {
@@ -35,7 +36,8 @@ fn read_alike(file: &SourceFile, parts: &[&Part], reading: &Reading) -> Result<V
     if some_but_not_all(&|tile| tile.byte_order == Some(ByteOrder::Big)) {
         agreed.byte_order.get_or_insert(ByteOrder::Big);
     }
-    // The signs of Japan's packing are sure. Those of Terrain-RGB fit it too, and one of its void tiles looks like Terrarium's sea.
+    // If any tile is detected as Japan's packing, that is certain. Its other tiles can look like Terrain-RGB, and an
+    // all-void tile looks like Terrarium's sea.
     let [gsi, terrarium, terrain_rgb] = [Channel::Gsi, Channel::Terrarium, Channel::TerrainRgb]
         .map(|packing| some_but_not_all(&|tile| tile.packing == Some(packing)));
     agreed.channel = match tiles.iter().all(Result::is_ok) {
@@ -51,7 +53,7 @@ fn read_alike(file: &SourceFile, parts: &[&Part], reading: &Reading) -> Result<V
     read_alike(file, parts, &agreed)
 }
 
-/// Where there is no tile, there are voids.
+/// Joins the tiles into one raster, with voids where there is no tile.
 pub(super) fn join(file: &SourceFile, parts: &[&Part], reading: &Reading) -> Result<Heights> {
     let fault = |message: String| Fault::in_file(&file.path, message);
     let (mut tiles, mut notes) = (read_alike(file, parts, reading)?, Vec::new());
@@ -68,7 +70,7 @@ pub(super) fn join(file: &SourceFile, parts: &[&Part], reading: &Reading) -> Res
     };
     let size =
         [0, 1].map(|axis| ends(axis).max().and_then(|end| (end - low[axis]).try_into().ok()).unwrap_or(u32::MAX));
-    let mut raster = Raster::blank(size).map_err(|reason| fault(format!("joined, {reason}")))?;
+    let mut raster = Raster::blank(size).map_err(|reason| fault(format!("once the tiles are joined, {reason}")))?;
     if raster.samples.len() / 16 > tiles.iter().map(|tile| tile.raster.samples.len()).sum() {
         return Err(fault("the tiles lie too far apart to be one terrain".to_owned()).into());
     }
@@ -82,7 +84,7 @@ pub(super) fn join(file: &SourceFile, parts: &[&Part], reading: &Reading) -> Res
         }
     }
     let is_one_range = tiles.iter().all(|tile| tile.range == tiles[0].range);
-    // The first tile speaks for all, but for what is wrong with another alone.
+    // Keep the first tile's warnings for the whole set, and add those that only another tile has.
     let mut warnings = Vec::new();
     for (part, tile) in parts.iter().zip(&tiles) {
         let own = tile.warnings.iter().filter(|warning| !tiles[0].warnings.contains(warning));
