@@ -1,8 +1,8 @@
-// 1 where the ground falls towards a compass direction. Level ground faces nowhere.
+// 1 where the ground slopes down towards a compass direction. Level ground faces no direction.
 
 fn node(at: vec2i) -> f32 {
     let fall = -in_height_slope(at);
-    let heading = vec2f(sin(radians(params.direction)), cos(radians(params.direction)));
+    let heading = cuesta_compass(params.direction);
     var facing = 0.0;
     if length(fall) > 0.0 {
         let away = degrees(acos(clamp(dot(normalize(fall), heading), -1.0, 1.0)));

@@ -1,10 +1,10 @@
-// The straight line that takes the overview's least and greatest values to the ends of `range`.
+// Maps the overview's minimum and maximum linearly to the ends of `range`.
 
 #import extremes
 
 fn node(at: vec2i) -> f32 {
-    let low = least_and_greatest().x;
-    let high = least_and_greatest().y;
+    let low = min_and_max().x;
+    let high = min_and_max().y;
     var share = 0.0;
     if high > low {
         share = (in_field(at) - low) / (high - low);

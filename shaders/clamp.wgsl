@@ -1,4 +1,4 @@
-// The field held within a range. With softness, each corner is rounded by a parabola.
+// Clamps the field to a range. With softness, a parabola rounds each corner.
 
 fn node(at: vec2i) -> f32 {
     let value = in_field(at);

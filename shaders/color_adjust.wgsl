@@ -1,4 +1,5 @@
-// All in linear light. Only exposure and contrast change the luminance.
+// Adjusts a colour's hue, warmth, saturation, exposure and contrast in linear light. Only the last two change the
+// luminance.
 
 #import light
 

@@ -1,5 +1,5 @@
-// Each sample climbs the way that water would have come, and takes the mean of the colours on it. Noise is
-// averaged along the same way, which draws it out into streaks that follow the lines of fall.
+// Smears colours downhill. Each sample follows the slope uphill and averages the colours along that path. Noise is
+// averaged along the same path, which stretches it into streaks along the fall lines.
 
 #import noise, surround
 
@@ -23,6 +23,7 @@ fn node(at: vec2i) -> vec3f {
         let passed = position(at) + cuesta_axes() * vec3f(offset * vec2f(1.0, -1.0) * cell_size(), 0.0);
         streak += weight * cuesta_octave(passed, max(0.1 * params.distance, 2.0 * cell_size()), params.seed);
     }
-    let share = params.amount * saturate(sum.w / 4.0) * saturate(1.0 + params.streaks * (7.0 * streak / max(sum.w, 1e-6) - 0.4));
+    let share = params.amount * saturate(sum.w / 4.0)
+        * saturate(1.0 + params.streaks * (7.0 * streak / max(sum.w, 1e-6) - 0.4));
     return mix(in_color(at), sum.rgb / max(sum.w, 1e-6), share);
 }

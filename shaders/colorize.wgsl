@@ -1,4 +1,4 @@
-// The gradient's colour at the field's place in the range, mixed between stops in linear light.
+// Looks the field up in a colour gradient that spans the range. Stops are interpolated in linear light.
 
 fn node(at: vec2i) -> vec3f {
     let range = select(params.range, vec2f(0.0, select(1000.0, 1.0, cuesta.takes_mask != 0u)), RANGE_IS_AUTO);

@@ -1,4 +1,4 @@
-// Two fields into one. A smooth minimum is min(a, b) - (k - |a - b|)² / 4k where they are within k.
+// Combines two fields. The smooth minimum is min(a, b) - (k - |a - b|)² / 4k where they are within k of each other.
 
 fn node(at: vec2i) -> f32 {
     let a = in_a(at);

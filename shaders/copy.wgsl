@@ -1,4 +1,4 @@
-// Plain copies, whose times give the floors in `cuesta bench`.
+// Plain copies. `cuesta bench` times them as lower bounds for the other passes.
 
 struct Copy { size: vec2u }
 var<uniform> copy: Copy;

@@ -1,4 +1,4 @@
-// The field through a curve of Hermite pieces. Each point comes with the slope of the chord after it, and its tangent.
+// Maps the field through a Hermite spline. Each point also stores the slope of the chord after it, and its tangent.
 
 fn node(at: vec2i) -> f32 {
     let span = params.range.y - params.range.x;
@@ -9,7 +9,7 @@ fn node(at: vec2i) -> f32 {
         start = end;
         end = params.points[next];
     }
-    // Beyond the points the curve goes on straight, so that peaks above the range are not cut flat.
+    // Beyond the end points the curve continues straight, so that peaks above the range are not cut flat.
     var slope = start.z;
     if SMOOTH {
         let t = saturate((x - start.x) / (end.x - start.x));

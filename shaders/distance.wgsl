@@ -1,4 +1,4 @@
-// The distance to the edge of where a field is above a level.
+// The distance to the edge of the area where a field is above a level.
 
 #import edge
 #output distance, signed, near

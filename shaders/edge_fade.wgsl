@@ -1,4 +1,4 @@
-// Eases the field to `level` over the last `width` metres before the world's edge.
+// Fades the field to `level` over the last `width` metres before the world's edge.
 
 fn node(at: vec2i) -> f32 {
     // An export's last row or column may stop up to half a cell short of the world's edge.

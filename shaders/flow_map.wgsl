@@ -1,4 +1,4 @@
-// A current as red and green, stored as v / 2 + 0.5, and its strength as blue.
+// A flow map: the current in red and green, stored as v / 2 + 0.5, and its strength in blue.
 
 fn node(at: vec2i) -> vec3f {
     let given = select(-in_height_slope(at), vec2f(in_east(at), in_north(at)), HAS_EAST || HAS_NORTH);

@@ -1,4 +1,4 @@
-// Fills those samples of a window that one face of the cube keeps, from a window of that face.
+// Copies from a window of one cube face into another window, for the samples that this face stores.
 
 #output joined
 

@@ -1,11 +1,11 @@
-// What a formula's expression stands in. The words in capitals are replaced.
+// The template around a formula's expression. The words in capitals are replaced.
 
 #import noise
 
 var<private> cuesta_own_at: vec2i;
 var<private> cuesta_own_point: vec2f;
 
-// A point as a position and a move from it. On a planet `here` stands for the sample itself, so that noise has no seam.
+// A point as a position plus an offset. On a planet, `here` maps to the sample itself, so that noise has no seam.
 fn cuesta_located(point: vec2f) -> mat2x3f {
     if cuesta_on_planet {
         return mat2x3f(position(cuesta_own_at), cuesta_axes() * vec3f(point - cuesta_own_point, 0.0));
@@ -13,12 +13,12 @@ fn cuesta_located(point: vec2f) -> mat2x3f {
     return mat2x3f(vec3f(point, 0.0), vec3f(0.0));
 }
 
-// From about -1 to 1. Each `pattern` is unlike the others.
+// Fractal noise from about -1 to 1. Each `pattern` gives different noise.
 fn noise(point: vec2f, wavelength: f32, octaves: i32, pattern: i32) -> f32 {
     return cuesta_fbm(cuesta_located(point)[0], cuesta_located(point)[1], wavelength, octaves, params.seed + u32(pattern));
 }
 
-// From 0 in valleys to about 1 on crests, which are sharp, and rougher than the valleys.
+// Ridged noise, from 0 in valleys to about 1 on crests. The crests are sharp, and rougher than the valleys.
 fn ridged(point: vec2f, wavelength: f32, octaves: i32, pattern: i32) -> f32 {
     var place = cuesta_first_octave(cuesta_located(point)[0], cuesta_located(point)[1], wavelength, params.seed + u32(pattern));
     var sum = 0.0;
@@ -43,7 +43,7 @@ fn node(at: vec2i) -> RESULT {
     let q = params.q;
     let r = params.r;
     let s = params.s;
-    let cuesta_along = vec2f(sin(radians(params.bearing)), cos(radians(params.bearing)));
+    let cuesta_along = cuesta_compass(params.bearing);
     let here = cuesta_from(at, params.origin) * mat2x2f(vec2f(cuesta_along.y, -cuesta_along.x), cuesta_along);
     cuesta_own_at = at;
     cuesta_own_point = here;

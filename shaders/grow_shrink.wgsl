@@ -1,4 +1,4 @@
-// A mask whose edge has moved out by a distance.
+// Grows or shrinks a mask by moving its edge a given distance.
 
 #import edge
 #output mask

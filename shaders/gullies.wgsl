@@ -1,12 +1,13 @@
-// Each octave is a wave whose crests run down the slope. Every cell of a jittered lattice starts the wave at
-// its own phase, and blending them makes gullies fork and end. An octave's own slope turns the next, so small
-// gullies run down the sides of large ones. Nothing is read but the slope, so any sample can be made alone.
+// Gullies as phasor noise. Each octave is a wave whose crests run down the slope. Every cell of a jittered lattice
+// gives the wave its own phase, and blending the cells makes gullies fork and end. Each octave's slope steers the next,
+// so small gullies run down the sides of large ones. Only the local slope is read, so every sample can be computed
+// independently.
 
 #import lattice, surround
 
 const TURN = 6.2831853;
 
-// The cosine and sine of a wave `size` long. It is shorter than 1 where cells disagree.
+// The cosine and sine of a wave of wavelength `size`. The vector is shorter than 1 where the cells' phases disagree.
 fn wave(at: vec2i, size: f32, across: vec2f, seed: u32) -> vec2f {
     const CELL = 1.3;
     let place = lattice(position(at), vec3f(0.0), CELL * size);
@@ -39,7 +40,7 @@ fn node(at: vec2i) -> Outputs {
         cut += 0.25 * size * side * profile;
         channels = max(channels, min(2.0 * side, 1.0) * smoothstep(0.4, 1.0, -profile));
         slope -= 1.3 * side * across * clamp(3.0 * phasor.y, -1.0, 1.0);
-        // Crests and bottoms are left whole.
+        // Finer octaves fade out on crests and bottoms, which keeps those intact.
         share *= mix(1.0, 0.3 + 0.7 * smoothstep(0.0, 0.55, abs(phasor.y)), strength);
         size *= 0.5;
     }

@@ -1,4 +1,5 @@
-// One region of a level that was solved in blocks: its own block, cross-faded with those to its west and north.
+// Joins one region of a level that was solved in blocks. The region's own block is cross-faded with the blocks to its
+// west and north.
 
 var north_west: texture_2d<f32>;
 var north: texture_2d<f32>;
@@ -8,28 +9,23 @@ var joined: texture_storage_2d<r32float, write>;
 
 struct Region {
     size: vec2i,
-    // Where its first sample lies in each texture.
+    // The position of the region's first sample in each texture.
     in_north_west: vec2i,
     in_north: vec2i,
     in_west: vec2i,
     in_own: vec2i,
     in_joined: vec2i,
-    // How many samples of the fade come before it, and how many the fade has.
+    // The number of samples of the fade before the region, and the fade's full length.
     faded: vec2i,
     fade: vec2i,
-    // For what has no mean, such as a bearing.
+    // Set for fields that cannot be blended, such as a bearing.
     is_sharp: u32,
 }
 var<uniform> region: Region;
 
-// Exactly `a` where the two agree.
-fn faded(a: f32, b: f32, share: f32) -> f32 {
-    return select(select(a + share * (b - a), b, share >= 1.0), a, share <= 0.0);
-}
-
 @compute @workgroup_size(32, 8)
 fn join(@builtin(global_invocation_id) id: vec3u) {
-    let at = vec2i(id.xy) + vec2i(0, cuesta.row);
+    let at = cuesta_thread(id);
     if any(at >= region.size) {
         return;
     }
@@ -38,14 +34,14 @@ fn join(@builtin(global_invocation_id) id: vec3u) {
     share = select(share, vec2f(1.0), at + region.faded >= region.fade);
     var value = textureLoad(own, at + region.in_own, 0).x;
     if share.x < 1.0 {
-        value = faded(textureLoad(west, at + region.in_west, 0).x, value, share.x);
+        value = cuesta_masked(textureLoad(west, at + region.in_west, 0).x, value, share.x);
     }
     if share.y < 1.0 {
         var above = textureLoad(north, at + region.in_north, 0).x;
         if share.x < 1.0 {
-            above = faded(textureLoad(north_west, at + region.in_north_west, 0).x, above, share.x);
+            above = cuesta_masked(textureLoad(north_west, at + region.in_north_west, 0).x, above, share.x);
         }
-        value = faded(above, value, share.y);
+        value = cuesta_masked(above, value, share.y);
     }
     textureStore(joined, at + region.in_joined, vec4f(value));
 }

@@ -1,7 +1,7 @@
 // height = base + height × shape(Σ gain^i × octave(lacunarity^i × position / wavelength))
 //
-// An octave too fine for the grid fades to its mean, and the sum is scaled as if it were there.
-// So a finer grid adds detail and moves nothing.
+// An octave that is too fine for the grid fades to its mean, and the sum is still scaled as if it were present. A finer
+// grid therefore adds detail and moves nothing.
 
 #import noise
 
@@ -33,8 +33,8 @@ fn repeating_basis(octave: CuestaOctave, push: vec3f) -> vec4f {
     return sum;
 }
 
-// The warp's push in noise space. Every octave is pushed by the same share of its own wavelength,
-// which bends the large forms without smearing the small ones.
+// The domain warp, as an offset in noise space. Every octave moves by the same fraction of its own wavelength, which
+// bends the large forms without smearing the small ones.
 fn warp_at(place: vec3f, moved: vec3f) -> vec3f {
     if params.warp == 0.0 {
         return vec3f(0.0);
@@ -45,7 +45,7 @@ fn warp_at(place: vec3f, moved: vec3f) -> vec3f {
 }
 
 fn node(at: vec2i) -> f32 {
-    // On a planet, that is east and north where the equator meets longitude 0.
+    // On a planet, the offset is east and north as seen where the equator meets longitude 0.
     let moved = select(-vec3f(params.offset, 0.0), -vec3f(0.0, params.offset), cuesta_on_planet);
     let push = warp_at(position(at), moved);
     var octave = cuesta_first_octave(position(at), moved, params.wavelength, params.seed);
@@ -55,7 +55,7 @@ fn node(at: vec2i) -> f32 {
     var variance = 0.0;
     // Ridged: how much of the next octave shows, so that crests are rough and valleys smooth.
     var exposure = 1.0;
-    // Damped: the slope so far.
+    // Damped: the slope of the octaves so far.
     var slope = vec2f(0.0);
     for (var number = 0; number < params.octaves; number++) {
         let visible = cuesta_visible(wavelength);
@@ -70,8 +70,10 @@ fn node(at: vec2i) -> f32 {
                 exposure = clamp(0.25 + 1.2 * crest * crest * exposure, 0.0, 1.0);
             } else if FRACTAL_DAMPED {
                 value /= 1.0 + 0.35 * dot(slope, slope);
-                // Cellular noise has creases, across which its own slope would tear the land.
-                slope += visible * (select(noise, cuesta_repeating_perlin(octave, push), BASIS_CELLULAR).xyz * octave.axes);
+                // The slope of cellular noise jumps at its creases and would tear the land, so Perlin's slope is used
+                // instead.
+                slope += visible
+                    * (select(noise, cuesta_repeating_perlin(octave, push), BASIS_CELLULAR).xyz * octave.axes);
             }
             sum += amplitude * visible * value;
             octave = cuesta_next_octave(octave, params.lacunarity);
@@ -80,7 +82,7 @@ fn node(at: vec2i) -> f32 {
         amplitude *= params.gain;
         wavelength /= params.lacunarity;
     }
-    // Nearly straight for two deviations each way, and never past the ends.
+    // A soft clamp: nearly linear within two standard deviations, and never outside 0 to 1.
     let z = sum * inverseSqrt(variance) / (2.6 * DEVIATION);
     let shape = 0.5 + 0.5 * z * inverseSqrt(sqrt(1.0 + z * z * z * z));
     return params.base + params.height * shape;

@@ -1,10 +1,10 @@
-// Rocks of three sizes, one to a cell of a lattice. Each is the lowest of some planes: a tilted top, and
-// sides that roughly follow the grain. Where rocks are fewer they are sunk, and so shrink and vanish.
+// Rocks of three sizes, one in each cell of a lattice. Each rock is the minimum of several planes: a tilted top, and
+// sides that roughly follow the grain. Where the coverage is low, rocks are sunk until they shrink and vanish.
 
 #import lattice, surround
 
-// How far the highest rock stands at `place`, in cells of the lattice. On a planet, those whose cells lie
-// above or below the ground are sunk too.
+// The height of the highest rock at `place`, in lattice cells. On a planet, rocks whose cells lie above or below the
+// ground are sunk too.
 fn rocks(place: Lattice, grain: mat2x2f, sunk: f32, seed: u32) -> f32 {
     var highest = 0.0;
     for (var index = 0; index < cuesta_unknown(CELLS_AROUND); index++) {
@@ -16,23 +16,33 @@ fn rocks(place: Lattice, grain: mat2x2f, sunk: f32, seed: u32) -> f32 {
         for (var side = 0u; side < 5u; side++) {
             let chance = random3(hash(bits + side + 1u));
             let angle = radians(72.0) * (f32(side) + 0.6 * chance.x - 0.3);
-            height = min(height, (2.0 + 2.0 * chance.y) * (0.4 + 0.3 * chance.z - dot(offset, vec2f(cos(angle), sin(angle)))));
+            height = min(
+                height, (2.0 + 2.0 * chance.y) * (0.4 + 0.3 * chance.z - dot(offset, vec2f(cos(angle), sin(angle)))),
+            );
         }
-        highest = max(highest, height - sunk - select(0.0, 8.0 * max(length(away * vec3f(1.0, 1.0, 1.5)) - 0.85, 0.0), cuesta_on_planet));
+        highest = max(
+            highest,
+            height - sunk - select(0.0, 8.0 * max(length(away * vec3f(1.0, 1.0, 1.5)) - 0.85, 0.0), cuesta_on_planet),
+        );
     }
     return highest;
 }
 
 fn node(at: vec2i) -> Outputs {
     let shape = surroundings(at, params.size);
-    let suits = select(soft_step(degrees(atan(length(shape.xy)) - 1.5 * shape.z), params.angle, 16.0), 1.0, params.angle <= 0.0);
+    let suitability = select(
+        soft_step(degrees(atan(length(shape.xy)) - 1.5 * shape.z), params.angle, 16.0), 1.0, params.angle <= 0.0,
+    );
     let patches = fbm(position(at), 5.0 * params.size, 3, params.seed);
-    let cover = suits * saturate(params.coverage * (1.4 + 2.2 * patches * (1.0 - params.coverage)));
-    let along = vec2f(sin(radians(params.direction)), cos(radians(params.direction)));
-    let rough = vec2f(fbm(position(at), 0.7 * params.size, 3, params.seed + 1u), fbm(position(at), 0.7 * params.size, 3, params.seed + 2u));
+    let cover = suitability * saturate(params.coverage * (1.4 + 2.2 * patches * (1.0 - params.coverage)));
+    let along = cuesta_compass(params.direction);
+    let rough = vec2f(
+        fbm(position(at), 0.7 * params.size, 3, params.seed + 1u),
+        fbm(position(at), 0.7 * params.size, 3, params.seed + 2u),
+    );
     var grain = mat2x2f(vec2f(along.y, -along.x), 0.7 * along);
     var place = position(at);
-    // A flat world's lattice is itself turned along the grain.
+    // In a flat world, the lattice itself is rotated along the grain.
     if !cuesta_on_planet {
         place = vec3f((place.xy + 0.12 * params.size * rough) * grain, 0.0);
         grain = mat2x2f(1.0, 0.0, 0.0, 1.0);
@@ -42,7 +52,8 @@ fn node(at: vec2i) -> Outputs {
     var raised = 0.0;
     for (var octave = 0u; octave < 3u; octave++) {
         let sunk = 1.5 * (1.0 - cover) - 2.0 * min(raised / params.size, 0.2) * cover;
-        raised += cuesta_visible(size) * size * rocks(lattice(place, moved, size), grain, max(sunk, 0.0) + f32(cover <= 0.0), params.seed + octave);
+        raised += cuesta_visible(size) * size
+            * rocks(lattice(place, moved, size), grain, max(sunk, 0.0) + f32(cover <= 0.0), params.seed + octave);
         size *= 0.42;
     }
     return Outputs(in_height(at) + 0.7 * params.relief * raised, smoothstep(0.0, 0.12, raised / params.size));

@@ -1,4 +1,4 @@
-// The straight line that takes the ends of `from_range` to those of `to_range`.
+// Maps `from_range` linearly to `to_range`.
 
 fn node(at: vec2i) -> f32 {
     let share = (in_field(at) - params.from_range.x) / (params.from_range.y - params.from_range.x);

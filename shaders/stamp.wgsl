@@ -1,10 +1,10 @@
-// The whole of the input `stamp`, shrunk, turned and moved onto the land, and fading at its edge.
+// Scales, rotates and moves the whole input `stamp` onto the land, and fades it out at its edge.
 
 #import site
 #input whole
 
 fn node(at: vec2i) -> f32 {
-    let shrink = params.size / max(world_size().x, world_size().y);
+    let shrink = params.size / cuesta_longer_side();
     let place = on_site(at) / shrink;
     let share = abs(place) / (0.5 * world_size());
     let edge = select(max(share.x, share.y), length(share), SHAPE_ROUND);

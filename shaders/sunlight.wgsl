@@ -1,4 +1,4 @@
-// The mean of max(normal · sun, 0) from sunrise to sunset, without the hours in which the land hides the sun.
+// The mean of max(normal · sun, 0) from sunrise to sunset. Hours in which the land hides the sun count as 0.
 
 #import horizon
 
@@ -22,7 +22,8 @@ fn node(at: vec2i) -> f32 {
             sin(declination) * sin(latitude) + level * cos(latitude),
         );
         let hidden = atan(horizon(at, sun.xy / max(length(sun.xy), 1e-6), params.reach, 14));
-        sum += max(dot(normal, sun), 0.0) * soft_step(asin(saturate(sun.z)), hidden, PENUMBRA) * f32(sun.z > 0.0) / f32(HOURS);
+        sum += max(dot(normal, sun), 0.0) * soft_step(asin(saturate(sun.z)), hidden, PENUMBRA) * f32(sun.z > 0.0)
+            / f32(HOURS);
     }
     return select(saturate(sum), 1.0 - saturate(sum), INVERT);
 }

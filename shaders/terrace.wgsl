@@ -1,5 +1,5 @@
-// Within each step, the riser takes the height that the tread gives up. The result is the mean over
-// the heights that a cell spans, so that a riser's edge is not jagged.
+// Cuts the land into terraces. Within each step, the riser gains the height that the tread loses. The result is
+// averaged over the heights that a cell spans, so that a riser's edge is not jagged.
 
 #import ledges, noise
 

@@ -1,10 +1,11 @@
-// A weighted sum of what shaped the ground, each part about 0 on ordinary land, and eased into 0 to 1.
+// A mask for texturing: a weighted sum of slope, flow, deposits, curvature, altitude and noise. Each term is about 0 on
+// ordinary land, and the sum is softly clamped to 0 to 1.
 
 #import extremes, noise, surround
 
 fn node(at: vec2i) -> f32 {
     let shape = surroundings(at, params.scale);
-    let ends = least_and_greatest();
+    let ends = min_and_max();
     let slope = atan(0.5 * (length(shape.xy) + length(in_height_slope(at))));
     let bend = 0.6 * shape.z + 0.6 * surroundings(at, 0.3 * params.scale).z;
     var sum = params.slope * (slope / radians(25.0) - 0.8);

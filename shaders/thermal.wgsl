@@ -1,48 +1,56 @@
-// Thermal erosion on one level: ground slides wherever it is steeper than it can stand.
+// Thermal erosion on one level: ground slides wherever it is steeper than its stable angle.
 //
 //     start = input + the change that the coarser level made
 //
-// What has slid is soil, which rests at the talus angle; rock may stand steeper.
+// Material that has slid is soil, which rests at the talus angle. Rock may stand steeper.
 
-#import material, noise, talus
+#import soil, noise
 #input coarse_height, coarse_change, coarse_soil
 #output change, soil_change
 
-// Masked ground keeps its height. What slides onto it is lost rather than piled up into a wall.
-const FIXED = 3e38;
-const STEEPEST_DEGREES = 89.0;
-const TAKEN_OVER = 0.9;
+// ---- Tuning ----
+
+// The steepest stable angle of rock with hardness 1.
+const HARD_ROCK_DEGREES = 89.0;
+// The fraction of the coarser level's change that a level inherits if it has enough sweeps to settle the rest.
+const INHERITED_FRACTION = 0.9;
+// Other levels remove the input's finer detail, up to this multiple of the coarser level's change nearby.
+const DETAIL_LOSS = 2.0;
+// Over this range of hardness, rock stops inheriting the coarser level's lowering.
+const HARD_ROCK_RANGE = vec2f(0.8, 1.0);
+// The noise that varies the rock's angle has this many features along the world's longer side.
+const VARIATION_FEATURES = 40.0;
+// The number of octaves of that noise.
+const VARIATION_OCTAVES = 5;
+
+// ---- State ----
 
 struct Level { settles: u32 }
 var<uniform> level: Level;
 
-var<storage, read_write> surface: array<i32>;
-var<storage, read_write> soil: array<i32>;
-// The greatest fall over one cell that bare rock stands, in quanta.
+// The steepest stable drop of bare rock over one cell, in quanta. FIXED on masked ground.
 var<storage, read_write> rock_drop: array<f32>;
-var<storage, read_write> next_surface: array<i32>;
-var<storage, read_write> next_soil: array<i32>;
 
 fn magnitude_at(at: vec2i) -> f32 {
     return max(abs(in_height(at)) + abs(inherited(at)) + abs(in_soil(at)), cell_size());
 }
 
 fn drop_at(angle: f32) -> f32 {
-    return tan(radians(angle)) * cell_size() * quanta_per_metre();
+    return tan(radians(angle)) * cell_quanta();
 }
 
 // The change that this level starts with.
 fn inherited(at: vec2i) -> f32 {
     let change = in_coarse_change_at(vec2f(at));
-    // Nothing slides back uphill, so a coarse level's blocky piles could never be mended. A level
-    // with the sweeps to finish the work therefore takes over only most of it.
+    // Nothing slides back uphill, so a coarse level's blocky piles could never be corrected. A level with enough sweeps
+    // to finish the work therefore inherits only most of the change.
     if level.settles == 1u {
-        return TAKEN_OVER * change;
+        return INHERITED_FRACTION * change;
     }
     // Where the ground has slid away or been buried, the input's finer detail has gone with it.
     // Left in, it would show a ghost of every collapsed cliff.
-    let gone = 2.0 * cuesta_greatest_coarse_change(at);
-    return change - clamp(in_height(at) - in_coarse_height_at(vec2f(at)), -gone, gone);
+    let lost_detail = DETAIL_LOSS * cuesta_greatest_coarse_change(at);
+    return change - clamp(in_height(at) - in_coarse_height_at(vec2f(at)), -lost_detail, lost_detail);
 }
 
 @compute @workgroup_size(32, 8)
@@ -52,17 +60,18 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     if cuesta_outside(at) {
         return;
     }
-    let free = in_mask(at) > 0.0;
+    let is_unmasked = in_mask(at) > 0.0;
     let hardness = saturate(select(params.hardness, in_hardness(at), HAS_HARDNESS));
-    let unevenness = params.variation * fbm(position(at), max(world_size().x, world_size().y) / 40.0, 5, params.seed);
-    let rock = drop_at(mix(params.angle, STEEPEST_DEGREES, hardness)) * exp(unevenness);
-    // The hardest rock stands, whatever a coarser level made of it and its softer surroundings.
-    let stands = smoothstep(0.8, 1.0, hardness);
-    let change = max(inherited(at), mix(inherited(at), -max(in_soil(at), 0.0), stands));
-    let soil_change = mix(select(1.0, TAKEN_OVER, level.settles == 1u) * in_coarse_soil(at), change, stands);
-    next_surface[index_of(at)] = to_quanta(in_height(at)) + to_quanta(f32(free) * change);
-    next_soil[index_of(at)] = select(0, max(to_quanta(in_soil(at)) + to_quanta(soil_change), 0), free);
-    rock_drop[index_of(at)] = select(FIXED, rock, free);
+    let unevenness = params.variation
+        * fbm(position(at), cuesta_longer_side() / VARIATION_FEATURES, VARIATION_OCTAVES, params.seed);
+    let rock = drop_at(mix(params.angle, HARD_ROCK_DEGREES, hardness)) * exp(unevenness);
+    // The hardest rock stays in place, whatever a coarser level did to it and to its softer surroundings.
+    let resists = smoothstep(HARD_ROCK_RANGE.x, HARD_ROCK_RANGE.y, hardness);
+    let change = max(inherited(at), mix(inherited(at), -max(in_soil(at), 0.0), resists));
+    let soil_change = mix(select(1.0, INHERITED_FRACTION, level.settles == 1u) * in_coarse_soil(at), change, resists);
+    next_surface[index_of(at)] = to_quanta(in_height(at)) + to_quanta(f32(is_unmasked) * change);
+    next_soil[index_of(at)] = select(0, max(to_quanta(in_soil(at)) + to_quanta(soil_change), 0), is_unmasked);
+    rock_drop[index_of(at)] = select(FIXED, rock, is_unmasked);
 }
 
 fn stability_at(at: vec2i) -> Stability {
@@ -72,24 +81,15 @@ fn stability_at(at: vec2i) -> Stability {
 @compute @workgroup_size(32, 8)
 fn sweep(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
-    if cuesta_outside(at) {
-        return;
+    if !cuesta_outside(at) {
+        apply_sliding(at, sliding_loss(at), rock_drop[index_of(at)] == FIXED);
     }
-    let here = index_of(at);
-    var loss = sliding_loss(at);
-    if rock_drop[here] == FIXED {
-        account_for(-loss);
-        loss = 0;
-    }
-    next_surface[here] = surface[here] - loss;
-    next_soil[here] = max(soil[here] - loss, 0);
 }
 
 @compute @workgroup_size(32, 8)
 fn finish(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
     if !cuesta_outside(at) {
-        put_change(at, to_metres(surface[index_of(at)] - to_quanta(in_height(at))));
-        put_soil_change(at, to_metres(soil[index_of(at)] - to_quanta(in_soil(at))));
+        write_ground_changes(at);
     }
 }

@@ -1,4 +1,4 @@
-// Each sample shows the place in the source that an affine map gives.
+// Resamples the source through an affine map.
 
 #input source
 

@@ -1,11 +1,12 @@
-// Each layer takes its share of what those before it left, in whole 255ths, and the remainder takes the rest.
+// Splat weights. Each layer takes its fraction of what the earlier layers left, in whole 255ths. The remainder layer
+// takes the rest.
 
 #input cover
 #output weight, red, green, blue
 
 struct Layer { color: vec3f, is_remainder: u32 }
 var<uniform> layer: Layer;
-// The layers' colour so far, and the share that they have taken, in 16 bits each.
+// The blended colour of the layers so far, and their total weight, in 16 bits each.
 var<storage, read_write> reds_and_greens: array<u32>;
 var<storage, read_write> blues_and_taken: array<u32>;
 

@@ -1,4 +1,4 @@
-// Enlarges a coarser blur with a cubic B-spline, whose curvature is continuous: no cell shows.
+// Upsamples a coarser blur with a cubic B-spline. Its curvature is continuous, so the coarse cells do not show.
 
 #input source
 

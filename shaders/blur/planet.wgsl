@@ -1,7 +1,7 @@
-// A Gaussian blur on a planet: the mean of a disc of taps on a level that is about as coarse as they are apart.
+// A Gaussian blur on a planet: a weighted mean of taps, on a level whose cells are about as wide as the taps' spacing.
 
 const SIDE = 15;
-// In deviations, which are half the radius.
+// The spacing of the taps, in standard deviations. One standard deviation is half the radius.
 const SPACING = 0.4;
 
 fn node(at: vec2i) -> f32 {

@@ -1,5 +1,5 @@
-// Brush strokes, laid one at a time on a plane. A stroke acts once on each sample, as strongly as its
-// nearest point, so its effect depends neither on the resolution nor on how fast it was drawn.
+// Applies brush strokes to a plane, one at a time. A stroke acts once on each sample, with the strength of its nearest
+// point. Its effect therefore depends neither on the resolution nor on how fast it was drawn.
 
 #import plane, noise, brush/erosion
 #input start, shape
@@ -17,10 +17,10 @@ const PAINT = 6;
 const RISE = 0.5;
 
 struct Stroke {
-    // The window of samples that it reaches.
+    // The window of samples that the stroke reaches.
     low: vec2i,
     high: vec2i,
-    // The metres by which this copy of it is moved, in a world that wraps.
+    // The offset of this copy of the stroke, in metres, in a world that wraps.
     offset: vec2f,
     first: i32,
     count: i32,
@@ -53,26 +53,32 @@ fn finish(@builtin(global_invocation_id) id: vec3u) {
 
 // The bilinear value of the canvas at a position.
 fn canvas_at(metres: vec2f) -> f32 {
-    let place = clamp(cuesta.centre + (metres + stroke.offset) * vec2f(1.0, -1.0) / cell_size(), vec2f(0.0), vec2f(cuesta.last));
+    let place = clamp(
+        cuesta.centre + (metres + stroke.offset) * vec2f(1.0, -1.0) / cell_size(), vec2f(0.0), vec2f(cuesta.last),
+    );
     let first = vec2i(place);
     let share = fract(place);
     let north = mix(canvas[index_of(first)], canvas[index_of(neighbour(first, vec2i(1, 0)))], share.x);
-    return mix(north, mix(canvas[index_of(neighbour(first, vec2i(0, 1)))], canvas[index_of(neighbour(first, vec2i(1)))], share.x), share.y);
+    return mix(
+        north,
+        mix(canvas[index_of(neighbour(first, vec2i(0, 1)))], canvas[index_of(neighbour(first, vec2i(1)))], share.x),
+        share.y,
+    );
 }
 
-// From 1 along the stroke to 0 at its radius.
+// The stroke's coverage: 1 along its path, falling to 0 at its radius.
 fn cover(place: vec2f) -> f32 {
-    var far = distance(place, points[stroke.first]);
+    var away = distance(place, points[stroke.first]);
     for (var point = stroke.first + 1; point < stroke.first + stroke.count; point++) {
         let along = points[point] - points[point - 1];
         let offset = place - points[point - 1];
-        far = min(far, length(offset - along * saturate(dot(offset, along) / max(dot(along, along), 1e-20))));
+        away = min(away, length(offset - along * saturate(dot(offset, along) / max(dot(along, along), 1e-20))));
     }
     let fade = max(stroke.falloff * stroke.radius, min(cell_size(), stroke.radius));
-    return smoothstep(0.0, 1.0, (stroke.radius - far) / fade);
+    return smoothstep(0.0, 1.0, (stroke.radius - away) / fade);
 }
 
-// The mean around a place, over a spiral that favours no direction.
+// The mean height around a position, sampled on a spiral that favours no direction.
 fn surroundings(place: vec2f) -> f32 {
     var sum = vec2f(0.0);
     for (var tap = 0; tap < 48; tap++) {
@@ -96,7 +102,7 @@ fn stamped(at: vec2i) -> f32 {
 @compute @workgroup_size(32, 8)
 fn lay(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     cuesta_load_noise(lane);
-    let at = stroke.low + vec2i(id.xy) + vec2i(0, cuesta.row);
+    let at = stroke.low + cuesta_thread(id);
     if any(at > stroke.high) {
         return;
     }
@@ -121,7 +127,7 @@ fn lay(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index
 
 @compute @workgroup_size(32, 8)
 fn keep(@builtin(global_invocation_id) id: vec3u) {
-    let at = stroke.low + vec2i(id.xy) + vec2i(0, cuesta.row);
+    let at = stroke.low + cuesta_thread(id);
     if all(at <= stroke.high) {
         canvas[index_of(at)] = next_canvas[index_of(at)];
     }

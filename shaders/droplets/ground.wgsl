@@ -1,20 +1,10 @@
-// The ground under the drops. After each batch, what the drops took and left at each sample is
-// spread by a round brush and applied, and loose soil creeps a little.
+// The ground under the drops. After each batch, a round brush spreads what the drops eroded and deposited at each
+// sample, the result is applied, and loose soil creeps a little.
 //
 // Spreading the totals costs far less than brushing at every step of every drop.
 
-#import stepped/common, brush, talus, droplets/walk
+#import stepped/common, brush, soil, droplets/tuning, droplets/walk
 #output change, soil_change, paths, trails
-
-// The most that a batch may raise a sample, in cell heights. The rest stays afloat as mud, and is
-// spread again with the next batch.
-const GREATEST_FILL = 0.1;
-// How much more readily soil is taken than soft rock.
-const SOIL_EASE = 3.0;
-// The slope at which wet soil comes to rest.
-const SOIL_SLOPE = 0.03;
-// The share of the stream map that each batch renews.
-const STREAM_RENEWAL = 0.25;
 
 struct Batch {
     squares: vec2u,
@@ -29,13 +19,13 @@ var<uniform> rainfall: Rainfall;
 
 // The traffic of recent batches, where 1 is that of an even slope.
 var<storage, read_write> stream: array<f32>;
-// Material left at each sample by this batch, or taken if negative. The brush reads it as `unspread`.
+// The material that this batch deposited at each sample, or eroded if negative. The brush reads it as `unspread`.
 var<storage, read_write> rising_moved: array<atomic<i32>>;
 var<storage, read_write> visits: array<atomic<u32>>;
 var<storage, read_write> creep: array<i32>;
 var<storage, read_write> paths: array<f32>;
 
-// A cell's height is at most 2^16 quanta, which leaves room for the loads of many drops.
+// Keeps a cell height at or below 2^16 quanta, which leaves room for the loads of many drops.
 fn magnitude_at(at: vec2i) -> f32 {
     return max(abs(in_height(at)) + abs(in_soil(at)), 1024.0 * cell_size());
 }
@@ -47,8 +37,7 @@ fn start(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let here = index_of(at);
-    surface[here] = to_quanta(in_height(at));
-    soil[here] = select(0, max(to_quanta(in_soil(at)), 0), in_mask(at) > 0.0);
+    start_ground(at);
     stream[here] = 1.0;
     paths[here] = 0.0;
     atomicStore(&visits[here], 0u);
@@ -60,18 +49,22 @@ fn height_at(at: vec2i, offset: vec2i) -> i32 {
 }
 
 fn stability_at(at: vec2i) -> Stability {
-    return Stability(vec2f(3e38, SOIL_SLOPE * cell_size() * quanta_per_metre()), vec2f(0.0), UNLIMITED);
+    return Stability(vec2f(FIXED, SOIL_SLOPE * cell_quanta()), vec2f(0.0), UNLIMITED);
 }
 
-// Drops pass a summit by, so where they cut all around one it would be left as a needle. This is
-// the part that crumbles instead.
+// Drops flow around a summit, so eroding on all sides of one would leave a needle. Returns the part that crumbles.
 fn needle(at: vec2i) -> i32 {
     let tops = max(
-        vec4i(height_at(at, vec2i(-1, -1)), height_at(at, vec2i(0, -1)), height_at(at, vec2i(1, -1)), height_at(at, vec2i(-1, 0))),
-        vec4i(height_at(at, vec2i(1, 1)), height_at(at, vec2i(0, 1)), height_at(at, vec2i(-1, 1)), height_at(at, vec2i(1, 0))),
+        vec4i(
+            height_at(at, vec2i(-1, -1)), height_at(at, vec2i(0, -1)),
+            height_at(at, vec2i(1, -1)), height_at(at, vec2i(-1, 0)),
+        ),
+        vec4i(
+            height_at(at, vec2i(1, 1)), height_at(at, vec2i(0, 1)),
+            height_at(at, vec2i(-1, 1)), height_at(at, vec2i(1, 0)),
+        ),
     );
-    let highest = max(max(tops.x, tops.y), max(tops.z, tops.w));
-    return max(height_at(at, vec2i(0)) - highest - to_quanta(0.5 * cell_size()), 0);
+    return max(height_at(at, vec2i(0)) - largest(tops) - to_quanta(MAX_NEEDLE * cell_size()), 0);
 }
 
 @compute @workgroup_size(32, 8)
@@ -85,8 +78,9 @@ fn spread_across(@builtin(global_invocation_id) id: vec3u) {
     let crumbled = select(0, needle(at), sum < 0 && in_mask(at) > 0.0);
     half_spread[here] = sum + crumbled;
     creep[here] = -crumbled - sliding_loss(at);
-    // Visits over what they would be if no paths ran together.
-    let traffic = f32(atomicExchange(&visits[here], 0u)) * f32(cuesta.last.x) * f32(cuesta.last.y) / f32(params.lifetime);
+    // The visits, relative to what they would be if no paths converged.
+    let traffic = f32(atomicExchange(&visits[here], 0u)) * f32(cuesta.last.x) * f32(cuesta.last.y)
+        / f32(params.lifetime);
     if batch.drops > 0u {
         stream[here] = mix(stream[here], traffic / f32(batch.drops), STREAM_RENEWAL);
         paths[here] += traffic;
@@ -101,9 +95,9 @@ fn apply(@builtin(global_invocation_id) id: vec3u) {
     }
     let arriving = brushed_down(at);
     let here = index_of(at);
-    let afloat = select(max(arriving - to_quanta(GREATEST_FILL * cell_size()), 0), 0, batch.last_round == 1u);
-    atomicStore(&rising_moved[here], afloat);
-    let rise = arriving - afloat + creep[here];
+    let suspended = select(max(arriving - to_quanta(MAX_FILL * cell_size()), 0), 0, batch.last_round == 1u);
+    atomicStore(&rising_moved[here], suspended);
+    let rise = arriving - suspended + creep[here];
     if in_mask(at) > 0.0 {
         surface[here] += rise;
         soil[here] = max(soil[here] + rise, 0);
@@ -119,8 +113,7 @@ fn finish(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let traffic = paths[index_of(at)] / f32(max(rainfall.count, 1u));
-    put_change(at, to_metres(surface[index_of(at)] - to_quanta(in_height(at))));
-    put_soil_change(at, to_metres(soil[index_of(at)] - to_quanta(in_soil(at))));
-    put_paths(at, traffic / (traffic + 3.0));
+    write_ground_changes(at);
+    put_paths(at, traffic / (traffic + PATHS_MIDPOINT));
     put_trails(at, f32(atomicExchange(&visits[index_of(at)], 0u) > 0u));
 }

@@ -1,26 +1,19 @@
-// A drop's walk, one cell a step (after Beyer 2015):
+// One drop's path, at one cell per step (after Beyer 2015):
 //
 //     heading ← normalise(inertia × heading - (1 - inertia) × ∇z)
 //     capacity = `capacity` × slope × speed × water × the stream's strength
 //
-// Under its capacity a drop takes ground, and over it leaves some.
+// A drop below its capacity erodes ground, and a drop above it deposits some.
 //
-// The drops of a batch do not see each other's work, so together they could dig without end. They
-// therefore walk twice over the same frozen surface: once to count the visits to each sample, and
-// once to carry material, each within its share of what that sample may give or take.
+// The drops of a batch do not see each other's work, so together they could dig without limit. They therefore walk
+// twice over the same unchanged surface. The first walk counts the visits to each sample. The second carries material,
+// and limits each drop to its share of what a sample may lose or gain.
 
 #import hash
 
-// The load, in cell heights, of a drop of capacity 1 at speed 1 on a slope of 1.
-const LOAD = 0.1;
-// Level ground still carries a little.
-const LEAST_SLOPE = 0.01;
-// The share of the fall to the next sample that a whole batch may cut.
-const GREATEST_CUT = 0.8;
-
 struct Ground { height: f32, slope: vec2f }
 
-// The bilinear surface, in cell heights above `datum`, which keeps a float's precision local.
+// The bilinear surface, in cell heights above `datum`. A nearby datum keeps the floats precise.
 fn ground_at(place: vec2f, datum: i32, per_cell: f32) -> Ground {
     let corner = min(vec2i(place), cuesta.last - 1);
     let t = place - vec2f(corner);
@@ -31,8 +24,8 @@ fn ground_at(place: vec2f, datum: i32, per_cell: f32) -> Ground {
     return Ground(mix(rows.x, rows.y, t.y), vec2f(mix(z.y - z.x, z.w - z.z, t.y), rows.y - rows.x));
 }
 
-// A full layer of drops has one in each square, which rains evenly and keeps neighbouring threads
-// on neighbouring ground. The drops left over fall anywhere.
+// Where a drop lands. A full layer of drops has one in each square of a jittered grid, which rains evenly and keeps
+// neighbouring threads on neighbouring ground. The drops left over land anywhere.
 fn landing(drop: u32, bits: u32) -> vec2f {
     let jitter = vec2f(random(bits), random(hash(bits)));
     let layer = batch.squares.x * batch.squares.y;
@@ -51,17 +44,16 @@ fn walk(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let bits = hash(hash(batch.first + thread) + params.seed + hash(rainfall.storm));
-    let cell = cell_size() * quanta_per_metre();
+    let cell = cell_quanta();
     var place = landing(batch.first + thread, bits);
-    var water = clamp(in_rain(vec2i(round(place))), 0.0, 100.0);
+    var water = clamp(in_rain(vec2i(round(place))), 0.0, MAX_RAIN_MAP);
     if water == 0.0 {
         return;
     }
     let datum = surface[index_of(vec2i(place))];
     var ground = ground_at(place, datum, 1.0 / cell);
-    let turn = radians(360.0) * random(hash(bits + 1u));
-    // Just enough of a push to choose a way over level ground.
-    var heading = 1e-3 * vec2f(cos(turn), sin(turn));
+    let angle = radians(360.0) * random(hash(bits + 1u));
+    var heading = STARTING_PUSH * vec2f(cos(angle), sin(angle));
     var energy = 0.0;
     var load = 0;
     var here = 0;
@@ -82,23 +74,24 @@ fn walk(@builtin(global_invocation_id) id: vec3u) {
             atomicAdd(&visits[here], 1u);
             continue;
         }
-        // Friction holds the speed at 1 on a steady slope of a quarter.
-        energy = max(0.8 * energy + 0.8 * fall, 0.0);
+        energy = max(ENERGY_KEPT * energy + ENERGY_GAIN * fall, 0.0);
         let strength = sqrt(stream[here]);
-        let capacity = params.capacity * LOAD * max(fall, LEAST_SLOPE) * sqrt(energy) * water * strength * cell;
+        let capacity = params.capacity * CAPACITY * max(fall, MIN_SLOPE) * sqrt(energy) * water * strength * cell;
         let visitors = f32(max(atomicLoad(&visits[here]), 1u));
         let share = cell / visitors;
         var taken: f32;
         if f32(load) > capacity {
-            taken = -min(params.deposition * (f32(load) - capacity), GREATEST_FILL * share);
+            taken = -min(params.deposition * (f32(load) - capacity), MAX_FILL * share);
         } else {
             let loose = f32(soil[here]) / visitors;
-            let wanted = params.erosion * (capacity - f32(load));
+            let demand = params.erosion * (capacity - f32(load));
             let softness = 1.0 - saturate(in_hardness(at));
-            taken = min(max(min(SOIL_EASE * wanted, loose), softness * wanted), GREATEST_CUT * max(fall, 0.0) * share);
+            taken = min(
+                max(min(SOIL_ERODIBILITY * demand, loose), softness * demand), MAX_CUT * max(fall, 0.0) * share,
+            );
         }
         // Rounded at random, so that amounts under one quantum still count on average.
-        let amount = max(i32(floor(taken * saturate(4.0 * in_mask(at)) + random(hash(bits + u32(step) * 0x9e3779b9u)))), -load);
+        let amount = max(i32(floor(taken * mask_rate(at) + random(hash(bits + u32(step) * 0x9e3779b9u)))), -load);
         if amount != 0 {
             atomicAdd(&rising_moved[here], -amount);
             load += amount;

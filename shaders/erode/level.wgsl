@@ -1,15 +1,12 @@
-// The start and end of one level of `erode`.
+// Sets up one level of `erode`, and writes its outputs at the end.
 //
-//     start = the coarser level's result, bent and sharpened + what survives of the input's finer detail
+//     start = the coarser level's result, warped and sharpened + the part of the input's finer detail that survives
 
 #import erode/common, erode/survey, erode/rivers, erode/sediment, noise, nearest
 #input coarse_height, coarse_change, coarse_soil
 #output softness, rock_drop, floor, local_slope, change, soil_change, flow, talus, drainage
 
-// Next to masked ground, erosion may deepen by this much for each metre away from it.
-const MASK_SLOPE = 0.35;
-const STEEPEST_DEGREES = 80.0;
-
+// The jump flood finds the nearest masked sample.
 fn is_seed(at: vec2i) -> bool {
     return in_mask(at) <= 0.0;
 }
@@ -18,10 +15,10 @@ fn cost_of(seed: vec2i, at: vec2i) -> f32 {
     return length(vec2f(seed - at));
 }
 
-// How far a sample may move, in metres.
-fn leeway(at: vec2i) -> f32 {
+// How far a sample's height may change, in metres.
+fn max_change(at: vec2i) -> f32 {
     // Level ground in real elevation data is water.
-    if !RESHAPE && length(in_height_slope(at)) <= 1e-3 * typical() {
+    if !RESHAPE && length(in_height_slope(at)) <= WATER_SLOPE * typical_slope() {
         return 0.0;
     }
     if cuesta_is_stack {
@@ -29,66 +26,74 @@ fn leeway(at: vec2i) -> f32 {
     }
     if HAS_MASK {
         if nearest[index_of(at)] != NO_SEED {
-            return MASK_SLOPE * min(typical(), 1.0) * cell_size() * cost_of(seed_in(nearest[index_of(at)]), at);
+            return MASK_SLOPE * min(typical_slope(), 1.0) * cell_size() * cost_of(seed_in(nearest[index_of(at)]), at);
         }
     }
     return 4.0 * to_metres(1 << 26);
 }
 
-// Noise of deviation about 1 with features `cells` across. Each `salt` gives another pattern.
-fn pattern(at: vec2i, cells: f32, salt: u32) -> f32 {
-    return 3.4 * cuesta_octave(position(at), cells * cell_size(), params.seed + salt);
+// Noise with a standard deviation of about 1 and features `cells` across. Each `salt` gives another pattern.
+fn unit_noise(at: vec2i, cells: f32, salt: u32) -> f32 {
+    // About 1 / the standard deviation of one octave.
+    const PERLIN_SCALE = 3.4;
+    return PERLIN_SCALE * cuesta_octave(position(at), cells * cell_size(), params.seed + salt);
 }
 
-// Rock varies most at the scale that this level cuts, and the same coarser patterns show through.
-fn rock_pattern(at: vec2i) -> f32 {
+// The rock's variation. The salts depend on the wavelength in metres, so every level sees the same coarse patterns.
+fn rock_noise(at: vec2i) -> f32 {
     let salt = u32(log2(level.fineness) + 8.5);
-    return 0.55 * pattern(at, 4.0, salt) + 0.45 * pattern(at, 8.0, salt - 1u) + 0.4 * pattern(at, 16.0, salt - 2u)
-        + 0.3 * pattern(at, 32.0, salt - 3u);
+    return ROCK_OCTAVE_GAINS.x * unit_noise(at, ROCK_OCTAVE_CELLS.x, salt)
+        + ROCK_OCTAVE_GAINS.y * unit_noise(at, ROCK_OCTAVE_CELLS.y, salt - 1u)
+        + ROCK_OCTAVE_GAINS.z * unit_noise(at, ROCK_OCTAVE_CELLS.z, salt - 2u)
+        + ROCK_OCTAVE_GAINS.w * unit_noise(at, ROCK_OCTAVE_CELLS.w, salt - 3u);
 }
 
 fn coarse_result(place: vec2f) -> f32 {
     return in_coarse_height_at(place) + in_coarse_change_at(place);
 }
 
-// Where in the coarser result a sample looks. Pushing it about makes valleys wind, and breaks up
-// the straight reaches that a grid favours.
-fn bent(at: vec2i, share: f32) -> vec2f {
-    let wave = by_depth(vec4f(0.0, 16.0, 14.0, 10.0), 9.0);
+// The position at which a sample reads the coarser result. Warping it makes valleys wind, and breaks up the straight
+// reaches that a grid favours.
+fn warped_position(at: vec2i, share: f32) -> vec2f {
+    let wavelength = by_depth(WARP_WAVELENGTH);
     let salt = 64u + 4u * level.depth;
-    let push = vec2f(pattern(at, wave, salt), pattern(at, wave, salt + 1u))
-        + 0.4 * vec2f(pattern(at, 0.45 * wave, salt + 2u), pattern(at, 0.45 * wave, salt + 3u));
-    let room = saturate(vec2f(cuesta_room(at)) / 8.0);
-    // Past a cube's edge the pushes would point another way.
-    let held = select(room, vec2f(room.x * room.y), cuesta_is_stack);
-    return vec2f(at) + share * by_depth(vec4f(0.0, 1.0, 1.0, 0.6), 0.15) * held * push;
+    let fine = WARP_DETAIL_SCALE * wavelength;
+    let push = vec2f(unit_noise(at, wavelength, salt), unit_noise(at, wavelength, salt + 1u))
+        + WARP_DETAIL_GAIN * vec2f(unit_noise(at, fine, salt + 2u), unit_noise(at, fine, salt + 3u));
+    let room = saturate(vec2f(cuesta_room(at)) / WARP_EDGE_CELLS);
+    // On a planet, the next face's axes point another way, so both components fade at every edge.
+    let edge_fade = select(room, vec2f(room.x * room.y), cuesta_is_stack);
+    return vec2f(at) + share * by_depth(WARP_CELLS) * edge_fade * push;
 }
 
-// The height and the change of soil that a sample takes over from the coarser level.
+// The height and the soil change that a sample inherits from the coarser level.
 fn inherited(at: vec2i) -> vec2f {
     let input = in_height(at);
-    let plain = vec2f(input + in_coarse_change(at), in_coarse_soil(at));
+    let unwarped = vec2f(input + in_coarse_change(at), in_coarse_soil(at));
     if !HAS_COARSE_CHANGE {
-        return plain;
+        return unwarped;
     }
-    let fall = typical() * cell_size();
+    let typical_drop = typical_slope() * cell_size();
     // Ground that erosion has hardly touched stays exactly where it is, and so does the coast.
-    let reworked = saturate(cuesta_greatest_coarse_change(at) / fall) * saturate(abs(plain.x - sea_level()) / fall);
-    let unguided = 1.0 - smoothstep(0.0, 0.8, abs(in_guide(at)));
-    let place = bent(at, f32(RESHAPE) * unguided * reworked * saturate(2.0 * (1.0 - params.keep)) * saturate(leeway(at) / (4.0 * fall)));
+    let reworked = saturate(cuesta_greatest_coarse_change(at) / typical_drop)
+        * saturate(abs(unwarped.x - sea_level()) / typical_drop);
+    let unguided = 1.0 - smoothstep(WARP_GUIDE_RANGE.x, WARP_GUIDE_RANGE.y, abs(in_guide(at)));
+    let unmasked = saturate(max_change(at) / (WARP_MASK_DROPS * typical_drop));
+    let warp = f32(RESHAPE) * unguided * reworked * saturate(WARP_KEEP_GAIN * (1.0 - params.keep)) * unmasked;
+    let place = warped_position(at, warp);
     let soil_change = in_coarse_soil_at(place);
-    let bare = exp(-max(in_soil(at) + soil_change, 0.0) / (0.15 * fall));
+    let bare = exp(-max(in_soil(at) + soil_change, 0.0) / (CREST_SOIL_DROPS * typical_drop));
     let middle = coarse_result(place);
     var around = 0.0;
     for (var number = 0; number < 6; number++) {
-        let angle = radians(60.0) * f32(number) + 0.3;
-        around += coarse_result(place + 1.7 * vec2f(cos(angle), sin(angle))) / 6.0;
+        let angle = radians(60.0) * f32(number) + CREST_RING_ANGLE;
+        around += coarse_result(place + CREST_RADIUS * vec2f(cos(angle), sin(angle))) / 6.0;
     }
-    // Interpolation rounds every crest, so bare ones are drawn up to an edge again.
+    // Interpolation rounds every crest, so bare crests are sharpened again.
     let inland = f32(all(min(at, cuesta.last - at) > vec2i(1)));
-    let crest = inland * by_depth(vec4f(0.0, 0.4, 0.7, 0.85), 0.62) * (1.0 - params.rounding) * max(middle - around, 0.0);
-    let detail = select(1.0, 0.25 * bare, RESHAPE) * (input - in_coarse_height_at(vec2f(at)));
-    return mix(plain, vec2f(middle + bare * crest + detail, soil_change), reworked);
+    let crest = inland * by_depth(CREST_SHARPENING) * (1.0 - params.rounding) * max(middle - around, 0.0);
+    let detail = select(1.0, INPUT_DETAIL * bare, RESHAPE) * (input - in_coarse_height_at(vec2f(at)));
+    return mix(unwarped, vec2f(middle + bare * crest + detail, soil_change), reworked);
 }
 
 @compute @workgroup_size(32, 8)
@@ -100,50 +105,61 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     }
     let here = index_of(at);
     let input = in_height(at);
-    let leeway = leeway(at);
-    let taken = inherited(at);
-    var height = clamp(taken.x, input - leeway, input + leeway);
-    // Land stays land, and only uplift changes the sea floor.
+    let allowed_change = max_change(at);
+    let from_coarse = inherited(at);
+    var height = clamp(from_coarse.x, input - allowed_change, input + allowed_change);
+    // Land stays above the sea, and only uplift changes the sea floor.
     if input > sea_level() {
-        height = max(height, min(input, sea_level() + to_metres(16)));
+        height = max(height, min(input, sea_level() + to_metres(SHORE_QUANTA)));
     } else if !HAS_UPLIFT {
         height = input;
     }
     surface[here] = to_quanta(height);
-    soil[here] = select(0, max(to_quanta(in_soil(at)) + to_quanta(taken.y), 0), leeway > 0.0);
+    soil[here] = select(0, max(to_quanta(in_soil(at)) + to_quanta(from_coarse.y), 0), allowed_change > 0.0);
     atomicStore(&load[here], 0);
 
     let hardness = saturate(in_hardness(at));
-    let rock = 2.0 * params.rock_variation * rock_pattern(at);
+    let rock = ROCK_VARIATION_GAIN * params.rock_variation * rock_noise(at);
     let steepness = in_steepness(at);
-    // The levels that lay out the valleys spare a guiding ridge, and cut along a guiding river. The ridge also
-    // stands steeper, or it would slide into whichever valley is deeper and take the divide along.
+    // The levels that lay out the valleys spare a drawn ridge, and cut along a drawn river. The ridge also stands
+    // steeper. Otherwise it would slide into the deeper valley and move the divide.
     let guide = clamp(in_guide(at), -1.0, 1.0);
-    // Slopes stand no steeper than their rock allows, nor much steeper than the land around them.
-    let limits = vec2f(tan(radians(min(params.talus_angle + 4.0, 89.0))), by_depth(vec4f(1.5, 1.5, 1.6, 1.9), 2.3) * steepness);
+    // A smooth minimum of two limits: the angle that the rock allows, and a multiple of the local slope.
+    let limits = vec2f(
+        tan(radians(min(params.talus_angle + ROCK_EXTRA_DEGREES, MAX_SOFT_ROCK_DEGREES))),
+        by_depth(ROCK_LOCAL_SLOPES) * steepness,
+    );
     let inverse = 1.0 / limits;
-    let standing = mix(pow(dot(inverse * inverse, inverse), -1.0 / 3.0), tan(radians(STEEPEST_DEGREES)), hardness * hardness);
-    // Real ground is known to stand at its own slope, so without reshaping it is left standing.
-    let drop = max(standing * exp(0.7 * max(guide, 0.0) * guide - 0.15 * rock), select(2.0 * length(in_height_slope(at)), 0.0, RESHAPE)) * cell_quanta();
-    put_rock_drop(at, select(FIXED, drop, leeway > 0.0));
-    put_softness(at, (1.0 - hardness) * exp(0.3 * rock - select(1.6, 2.5, guide > 0.0) * guide * abs(guide) * f32(level.depth < 2u)) * saturate(leeway / (typical() * cell_size())));
-    put_floor(at, input - leeway);
+    let stable_slope = mix(
+        pow(dot(inverse * inverse, inverse), -1.0 / 3.0), tan(radians(HARD_ROCK_DEGREES)), hardness * hardness,
+    );
+    // Real ground is known to be stable at its own slope, so it does not slide when `reshape` is off.
+    let drop = max(
+        stable_slope * exp(GUIDE_RIDGE_STEEPENING * max(guide, 0.0) * guide - ROCK_SLOPE_EFFECT * rock),
+        select(ROCK_INPUT_SLOPES * length(in_height_slope(at)), 0.0, RESHAPE),
+    ) * cell_quanta();
+    put_rock_drop(at, select(FIXED, drop, allowed_change > 0.0));
+    let guide_gain = select(GUIDE_RIVER_SOFTENING, GUIDE_RIDGE_RESISTANCE, guide > 0.0);
+    let resistance = guide_gain * guide * abs(guide) * f32(level.depth < GUIDED_DEPTHS);
+    let unmasked = saturate(allowed_change / (typical_slope() * cell_size()));
+    put_softness(at, (1.0 - hardness) * exp(ROCK_SOFTNESS_EFFECT * rock - resistance) * unmasked);
+    put_floor(at, input - allowed_change);
     put_local_slope(at, steepness);
 }
 
-// A stream's inflow is capped while it works, and here counts in full.
+// The inflow to a block is capped during erosion, but counts in full in the output.
 fn catchment_cells(here: i32) -> f32 {
     if HAS_WIDE_DRAINAGE {
-        return max(cells_of(catchment[here]), from_inflow_units(-greatest_inflow[here]));
+        return max(units_to_cells(catchment[here]), from_inflow_units(-greatest_inflow[here]));
     }
-    return cells_of(catchment[here]);
+    return units_to_cells(catchment[here]);
 }
 
 @compute @workgroup_size(32, 8)
 fn describe_drainage(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
     if !cuesta_outside(at) {
-        put_drainage(at, drainage_of(at, cells_of(catchment[index_of(at)])));
+        put_drainage(at, drainage_of(at, units_to_cells(catchment[index_of(at)])));
     }
 }
 
@@ -154,12 +170,15 @@ fn finish(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let here = index_of(at);
-    put_change(at, to_metres(surface[here] - to_quanta(in_height(at))));
-    // The floor that a large river has levelled is gravel, which keeps it smooth on finer levels.
-    let gentle = 1.0 - smoothstep(0.4, 0.8, surface_slope(at) / in_local_slope(at));
-    let gravel = 0.5 * typical() * cell_quanta() * gentle * saturate(river_at(at) / 200.0) * saturate(2.0 * params.sediment * in_softness(at));
+    put_change(at, height_change(at));
+    // A valley floor that a large river has levelled is covered in gravel, which keeps it smooth on finer levels.
+    let gentle = 1.0 - smoothstep(GRAVEL_SLOPE_RANGE.x, GRAVEL_SLOPE_RANGE.y, surface_slope(at) / in_local_slope(at));
+    let gravel = GRAVEL_DROPS * typical_slope() * cell_quanta() * gentle
+        * saturate(river_catchment(at) / GRAVEL_CATCHMENT)
+        * saturate(GRAVEL_SEDIMENT_GAIN * params.sediment * in_softness(at));
     let worn = max(to_quanta(in_height(at)) - surface[here], 0);
     put_soil_change(at, to_metres(max(soil[here], min(i32(gravel), worn)) - to_quanta(in_soil(at))));
     put_flow(at, flow_mask(catchment_cells(here)));
-    put_talus(at, to_metres(soil[here]) * smoothstep(0.4, 0.7, surface_slope(at) / tan(radians(params.talus_angle))));
+    let steepness = surface_slope(at) / tan(radians(params.talus_angle));
+    put_talus(at, to_metres(soil[here]) * smoothstep(TALUS_SLOPE_RANGE.x, TALUS_SLOPE_RANGE.y, steepness));
 }

@@ -1,18 +1,16 @@
-// Measures the input once, on the first level, for all levels to go by.
+// Measures the input's slopes and lowest height once, on the first level. All levels use these measurements.
 
 #output steepness, typical_slope, lowest
 
-// The mean slope weighted by slope, so that plains and sea floor do not count; and the lowest height.
+// The mean slope, weighted by slope so that plains and the sea floor do not count, and then the lowest height.
 var<storage, read_write> summary: array<f32, 2>;
 var<workgroup> column_sums: array<vec3f, 64>;
 
 fn expected_slope(at: vec2i) -> f32 {
-    // An uplifted range is taken to rise over about this many cells.
-    const FLANK = 7.0;
-    return length(in_height_slope(at)) + saturate(in_uplift(at)) * params.uplift / (FLANK * cell_size());
+    return length(in_height_slope(at)) + saturate(in_uplift(at)) * params.uplift / (UPLIFT_FLANK_CELLS * cell_size());
 }
 
-// One workgroup takes 64 × 64 samples, in a fixed order.
+// A single workgroup sums 64 × 64 samples in a fixed order, so the result is repeatable.
 @compute @workgroup_size(64, 1)
 fn summarise(@builtin(local_invocation_index) lane: u32) {
     var sums = vec3f(0.0, 0.0, 3e38);
@@ -32,6 +30,7 @@ fn summarise(@builtin(local_invocation_index) lane: u32) {
     }
 }
 
+// Writes the local slope, and the two summary values as constant fields.
 @compute @workgroup_size(32, 8)
 fn describe(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
@@ -41,9 +40,9 @@ fn describe(@builtin(global_invocation_id) id: vec3u) {
     var sum = vec2f(0.0);
     for (var tap = 0; tap < 49; tap++) {
         let offset = 2 * vec2i(tap % 7 - 3, tap / 7 - 3);
-        sum += exp(-f32(dot(offset, offset)) / 18.0) * vec2f(expected_slope(neighbour(at, offset)), 1.0);
+        sum += exp(-f32(dot(offset, offset)) / LOCAL_SLOPE_BLUR) * vec2f(expected_slope(neighbour(at, offset)), 1.0);
     }
-    put_steepness(at, sum.x / sum.y + 0.05 * summary[0]);
+    put_steepness(at, sum.x / sum.y + LOCAL_SLOPE_FLOOR * summary[0]);
     put_typical_slope(at, summary[0]);
     put_lowest(at, summary[1]);
 }

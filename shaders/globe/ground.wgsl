@@ -1,6 +1,7 @@
-// A planet's patches, as bare colours and shapes. `src/planet/patch.rs` places the same vertices.
+// Draws a planet's patches into a G-buffer of colours and shapes. `src/planet/patch.rs` places the same vertices.
 //
-// The files here are one module, with the struct View from uniforms.rs. Positions are metres from the eye.
+// The files in this folder form one module, together with the struct View from uniforms.rs. Positions are metres from
+// the eye.
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var blend: sampler;
@@ -12,16 +13,16 @@
 @group(0) @binding(7) var parent_shapes: texture_2d<f32>;
 
 struct Patch {
-    // Its first sample, and the cells of a face's side.
+    // The patch's first sample, and the number of cells along a face.
     @location(0) lattice: vec4i,
-    // Its column and row in its tile, and that one's in its parent.
+    // The patch's column and row in its tile, and the tile's column and row in its parent.
     @location(1) quarters: vec4i,
     @location(2) weights: vec4u,
 }
 
 struct Ground {
     @builtin(position) pixel: vec4f,
-    // In its own tile, and in the parent.
+    // The texture coordinates in the patch's own tile and in the parent tile.
     @location(0) texels: vec4f,
     @location(1) weight: f32,
     @location(2) @interpolate(flat, either) is_mixed: u32,
@@ -43,7 +44,7 @@ fn surface_of(tile: texture_2d<f32>, vertex: vec2i) -> f32 {
     return max(textureLoad(tile, vertex, 0).x, view.floor);
 }
 
-// Two patches that share a vertex work it out from the same whole numbers and heights, so it is the same to the bit.
+// Two patches that share a vertex compute it from the same integers and heights, so it is the same to the bit.
 @vertex
 fn place(@builtin(vertex_index) index: u32, square: Patch) -> Ground {
     var vertex = vec2i(i32(index) % (view.quads + 1), i32(index) / (view.quads + 1));
@@ -56,14 +57,17 @@ fn place(@builtin(vertex_index) index: u32, square: Patch) -> Ground {
     let own = surface_of(heights, in_tile);
     let cells = square.lattice.z;
     let sample = square.lattice.xy + vertex * view.step;
-    // The parent's straight sides cut under the sphere.
+    // The parent's edges are straight, so they sag below the sphere.
     let odd = (vertex & vec2i(1)) * view.step;
     let ends = array(cuesta_point(sample + odd, cells), cuesta_point(sample - odd, cells));
-    // Two faces see the ends in opposite orders, and must round alike.
+    // Two faces see the ends in opposite orders. Sorting the ends makes both round the same way.
     let is_swapped = dot(sign(ends[0] - ends[1]), vec3i(4, 2, 1)) < 0;
-    let chord = cuesta_roughly(select(ends[0], ends[1], is_swapped), cells) - cuesta_roughly(select(ends[1], ends[0], is_swapped), cells);
+    let chord = cuesta_roughly(select(ends[0], ends[1], is_swapped), cells)
+        - cuesta_roughly(select(ends[1], ends[0], is_swapped), cells);
     let sag = select(0.125 * view.radii.x * dot(chord, chord), 0.0, all(odd == vec2i(0)));
-    let inherited = 0.5 * (surface_of(parent_heights, first + in_tile / 2) + surface_of(parent_heights, first + (in_tile + 1) / 2)) - sag;
+    let inherited = 0.5
+        * (surface_of(parent_heights, first + in_tile / 2) + surface_of(parent_heights, first + (in_tile + 1) / 2))
+        - sag;
     let height = select(inherited + weight * (own - inherited), own, weight == 1.0);
 
     let below = cuesta_place(cuesta_point(sample, cells), cells);
@@ -71,10 +75,15 @@ fn place(@builtin(vertex_index) index: u32, square: Patch) -> Ground {
     let across = cuesta_between(CuestaPlace(view.eye_anchor.xyz, view.eye_offset.xyz), below) * view.radii.xyz;
     let position = across + (up * height - view.eye_up.xyz * view.eye_up.w);
     let samples = vec4f(vec2f(in_tile), vec2f(first) + 0.5 * vec2f(in_tile)) * f32(view.step);
-    return Ground(view.to_clip * vec4f(position, 1.0), (samples + 0.5) / f32(2 * view.quads * view.step + 1), weight, u32(any(square.weights != vec4u(FULL))));
+    return Ground(
+        view.to_clip * vec4f(position, 1.0),
+        (samples + 0.5) / f32(2 * view.quads * view.step + 1),
+        weight,
+        u32(any(square.weights != vec4u(FULL))),
+    );
 }
 
-// The branch is the same all over a triangle, so the samples' derivatives hold.
+// The branch is uniform across a triangle, so the texture derivatives stay valid.
 @diagnostic(off, derivative_uniformity)
 fn bare_at(ground: Ground) -> Bare {
     var color = textureSample(colors, blend, ground.texels.xy);
@@ -97,7 +106,7 @@ struct BareWithDepth {
     @builtin(frag_depth) depth: f32,
 }
 
-// OpenGL takes depth through a range from -1 to 1, which rounds that of far ground to 0.
+// OpenGL passes depth through a range from -1 to 1, which rounds the depth of far ground to 0.
 @fragment
 fn paint_with_depth(ground: Ground) -> BareWithDepth {
     let bare = bare_at(ground);

@@ -1,4 +1,4 @@
-// Each pixel of a planet, from its bare colour and shape: fine texture, sun and sky, the sea, and the air before it.
+// Shades each pixel of a planet from the G-buffer: fine texture, sun and sky light, the sea, and the atmosphere.
 
 @group(0) @binding(8) var bare_colors: texture_2d<f32>;
 // The normal, and the metres above the sea.
@@ -7,7 +7,7 @@
 @group(0) @binding(10) var depths: texture_2d<f32>;
 @group(0) @binding(11) var picture: texture_storage_2d<rgba8unorm, write>;
 
-// What covers the ground.
+// The values of `view.cover`: how the ground is coloured.
 const COLORS = 0u;
 const VALUES = 1u;
 const TINTS = 2u;
@@ -31,7 +31,7 @@ fn natural_color(height: f32, steep: f32, up: vec3f) -> vec3f {
     return mix(mix(plants, vec3f(0.15, 0.135, 0.115), rock), vec3f(0.80, 0.83, 0.88), snow);
 }
 
-// The share of the sun that the ground in the picture leaves in sight. What is outside the picture casts no shadow.
+// Screen-space shadows: the visible fraction of the sun. Ground outside the picture casts no shadow.
 fn sunlit(position: vec3f, normal: vec3f) -> f32 {
     const STEPS = 28;
     let size = vec2f(textureDimensions(picture));
@@ -45,9 +45,12 @@ fn sunlit(position: vec3f, normal: vec3f) -> f32 {
         if view.shadows == 0u || clip.w < NEAR || any(there < vec2f(0.0)) || any(there >= size) {
             break;
         }
-        // Ground that is far nearer to the eye than the ray only stands in front of it.
+        // Ground that is much nearer to the eye than the ray merely hides the ray, and does not block it.
         let behind = clip.w - NEAR / max(textureLoad(depths, vec2i(there), 0).r, 1e-20);
-        light = min(light, 1.0 - smoothstep(0.0, 0.25, (behind - 0.5 * least) / reach) * (1.0 - smoothstep(1.0, 1.6, behind / reach)));
+        light = min(
+            light,
+            1.0 - smoothstep(0.0, 0.25, (behind - 0.5 * least) / reach) * (1.0 - smoothstep(1.0, 1.6, behind / reach)),
+        );
     }
     return light;
 }
@@ -59,20 +62,27 @@ fn lit_ground(position: vec3f, place: vec3f, color: vec3f, shape: vec4f) -> vec3
     let steep = length(cross(normal, up)) / max(dot(normal, up), 0.05);
     let width = length(position) * length(view.ray_right.xyz);
     let in_textures = view.eye_in_textures.xyz + position;
-    // Chosen colours are brighter than any real ground.
+    // Colours that users pick are brighter than any real ground.
     var albedo = 0.55 * select(color, vec3f(0.42, 0.38, 0.34), view.cover == CLAY);
     albedo = select(albedo, natural_color(shape.w, steep, up), view.cover == NATURAL);
     let shadow = sunlit(position, normal);
     let snow = smoothstep(0.3, 0.45, albedo.b);
-    let finest = select(1e9, width / sqrt(max(abs(dot(ray, normal)), 0.1)), view.cover == NATURAL || view.cover == COLORS);
+    let finest = select(
+        1e9, width / sqrt(max(abs(dot(ray, normal)), 0.1)), view.cover == NATURAL || view.cover == COLORS,
+    );
     let living = saturate(3.0 * (1.0 - albedo.b / max(albedo.g, 1e-4)) - 0.4);
     let found = ground_texture(in_textures, normal, smoothstep(0.55, 0.95, steep), living, finest);
-    albedo = mix(albedo, mix(albedo, vec3f(0.15, 0.14, 0.125), living), found.stone) * mix(found.tint, vec3f(1.0), 0.85 * snow);
+    albedo = mix(albedo, mix(albedo, vec3f(0.15, 0.14, 0.125), living), found.stone)
+        * mix(found.tint, vec3f(1.0), 0.85 * snow);
     normal = normalize(normal - (1.0 - 0.85 * snow) * (found.slope - normal * dot(found.slope, normal)));
-    // The planet's own shadow, where there is no air to put the sun out.
+    // The planet's own shadow, for when there is no atmosphere to dim the sun.
     let sunlight = sunlight_at(place) * smoothstep(-0.08, 0.0, dot(up, view.sun.xyz));
     let bounced = sunlight * albedo * 0.5 * saturate(dot(up, view.sun.xyz)) * (1.0 - dot(normal, up));
-    let ground = albedo * (sunlight * shadow * max(dot(normal, view.sun.xyz), 0.0) + skylight(up) * (0.55 + 0.45 * dot(normal, up)) + bounced);
+    let ground = albedo
+        * (
+            sunlight * shadow * max(dot(normal, view.sun.xyz), 0.0) + skylight(up) * (0.55 + 0.45 * dot(normal, up))
+                + bounced
+        );
     if view.has_sea == 0u || shape.w > 0.0 {
         return ground;
     }
@@ -89,8 +99,12 @@ fn lit_ground(position: vec3f, place: vec3f, color: vec3f, shape: vec4f) -> vec3
     // Waves too small to draw spread the glint out.
     let sharp = mix(900.0, 70.0, smoothstep(-2.0, 5.0, log2(width)));
     let glint = sunlight * shadow * 0.002 * sharp * pow(max(dot(mirrored, view.sun.xyz), 0.0), sharp);
-    let sea = mix(mix(body, bed, exp(shape.w * vec3f(0.45, 0.14, 0.10))), air_along(normalize(place), mirrored, 1e9, 5).glow, fresnel) + glint;
-    // A mask or data shows through the sea, since it may be all about the sea.
+    let sea = mix(
+        mix(body, bed, exp(shape.w * vec3f(0.45, 0.14, 0.10))),
+        air_along(normalize(place), mirrored, 1e9, 5).glow,
+        fresnel,
+    ) + glint;
+    // A mask or data shows through the sea, because the sea may be its subject.
     return mix(ground, sea, saturate(-shape.w / 0.05) * select(1.0, 0.55, view.cover == VALUES));
 }
 
@@ -108,15 +122,19 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
     if depth > 0.0 {
         reach = NEAR / depth * length(in_air * view.radii.x) / view.radii.x;
         let place = view.eye_in_air.xyz + in_air * (NEAR / depth);
-        color = lit_ground(ray * (NEAR / depth), place, textureLoad(bare_colors, id.xy, 0).rgb, textureLoad(bare_shapes, id.xy, 0));
+        color = lit_ground(
+            ray * (NEAR / depth), place, textureLoad(bare_colors, id.xy, 0).rgb, textureLoad(bare_shapes, id.xy, 0),
+        );
     }
-    // A coarse mesh sags kilometres under the sea, and from orbit the air in that would show its quads.
+    // A coarse mesh sags kilometres below sea level. From orbit, the extra air in that gap would reveal its quads.
     let start = view.eye_in_air.xyz;
-    let way = normalize(in_air * view.radii.x);
-    let under = 1.0 - dot(cross(start, way), cross(start, way));
+    let heading = normalize(in_air * view.radii.x);
+    let under = 1.0 - dot(cross(start, heading), cross(start, heading));
     let is_over_sea = view.has_sea != 0u && depth > 0.0 && under > 0.0 && length(start) > TOP;
-    let air = air_along(start, way, select(reach, min(reach, -dot(start, way) - sqrt(max(under, 0.0))), is_over_sea), 14);
-    // Less of the glow is laid before the ground than there is, so that far land keeps its form.
+    let air = air_along(
+        start, heading, select(reach, min(reach, -dot(start, heading) - sqrt(max(under, 0.0))), is_over_sea), 14,
+    );
+    // The glow in front of the ground is reduced, so that distant land keeps its form.
     let veil = select(1.0, mix(0.3, 1.0, 1.0 - air.clear.g), depth > 0.0);
     textureStore(picture, id.xy, exposed(color * air.clear + veil * air.glow, pixel));
 }

@@ -1,7 +1,7 @@
-// The octaves that are too fine for any level, as shading. They are flat noise, laid on from three sides and
-// mixed by the way that the ground faces, so that nothing is stretched on a cliff or anywhere on the sphere.
+// Shading detail for the octaves that are too fine for any level. It is 2D noise with triplanar mapping, so nothing is
+// stretched on a cliff or anywhere on the sphere.
 
-// The gradient and the value of smooth noise about 0, which repeats after `period` cells.
+// The gradient and the value of smooth noise with mean 0, which repeats after `period` cells.
 fn bumps(point: vec2f, period: i32, salt: i32) -> vec3f {
     let first = vec2i(floor(point));
     let t = point - floor(point);
@@ -20,14 +20,14 @@ fn bumps(point: vec2f, period: i32, salt: i32) -> vec3f {
     return 2.0 * sum;
 }
 
-// Two such patterns, one turned by a whole-numbered matrix so that it still repeats; together they show no lattice.
+// The sum of two such patterns, which hides the lattice. One is rotated by a matrix under which it still repeats.
 fn pattern(point: vec2f, period: i32, salt: i32) -> vec3f {
     const TURN = mat2x2f(1.0, 0.5, -0.5, 1.0);
     let turned = bumps(TURN * point + 0.37, period / 2, salt + 17);
     return 0.7 * (bumps(point, period, salt) + vec3f(turned.xy * TURN, turned.z));
 }
 
-// The gradient in xyz and the value in w of one octave, `metres` long.
+// One octave with a wavelength of `metres`: the gradient in xyz and the value in w.
 fn triplanar(position: vec3f, shares: vec3f, metres: f32) -> vec4f {
     let point = position / metres;
     let period = i32(TEXTURE_PERIOD / metres);
@@ -35,8 +35,15 @@ fn triplanar(position: vec3f, shares: vec3f, metres: f32) -> vec4f {
     for (var side = 0; side < 3; side++) {
         let share = select(select(shares.z, shares.y, side == 1), shares.x, side == 0);
         if share > 0.0 {
-            let found = pattern(select(select(point.xy, point.zx, side == 1), point.yz, side == 0), period, 101 * side + period);
-            sum += share * select(select(vec4f(found.xy, 0.0, found.z), vec4f(found.y, 0.0, found.xz), side == 1), vec4f(0.0, found), side == 0);
+            let found = pattern(
+                select(select(point.xy, point.zx, side == 1), point.yz, side == 0), period, 101 * side + period,
+            );
+            sum += share
+                * select(
+                    select(vec4f(found.xy, 0.0, found.z), vec4f(found.y, 0.0, found.xz), side == 1),
+                    vec4f(0.0, found),
+                    side == 0,
+                );
         }
     }
     return sum;
@@ -60,10 +67,12 @@ fn ground_texture(position: vec3f, normal: vec3f, rock: f32, living: f32, pixel:
         let sharp = smoothstep(5.0, 14.0, metres / pixel);
         let turf = mix(vec3f(0.11, 0.065, 0.05), vec3f(0.26, 0.25, 0.2), fine);
         let crack = (1.0 - smoothstep(0.0, 0.06, abs(octave.w))) * sharp * step(0.2, metres);
-        found.tint *= 1.0 + octave.w * mix(mix(vec3f(0.05 + 0.06 * fine), turf, living), vec3f(0.14), rock) - 0.12 * rock * crack;
+        found.tint *= 1.0 + octave.w * mix(mix(vec3f(0.05 + 0.06 * fine), turf, living), vec3f(0.14), rock)
+            - 0.12 * rock * crack;
         found.slope += mix(0.018 + 0.035 * fine, 0.09, rock) * octave.xyz;
-        // Stones are the tops of an octave, and lie thicker where the larger ones are high.
-        let stone = smoothstep(0.0, 0.05, octave.w - 0.74 - 0.22 * living + 0.1 * stony) * sharp * step(metres, 0.3) * step(0.03, metres);
+        // Stones are the peaks of an octave. They are denser where the larger octaves are high.
+        let stone = smoothstep(0.0, 0.05, octave.w - 0.74 - 0.22 * living + 0.1 * stony) * sharp * step(metres, 0.3)
+            * step(0.03, metres);
         found.stone = max(found.stone, stone);
         found.slope += 0.6 * stone * octave.xyz;
         stony += octave.w;

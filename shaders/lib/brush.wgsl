@@ -1,6 +1,6 @@
-// Spreads whole numbers with a round brush, one axis at a time, and loses none of them.
+// Spreads integers with a round brush, one axis at a time, and conserves their sum exactly.
 
-// The running totals of the weights, out of 1024, are in x.
+// The x components are the running totals of the weights, which add up to 1024.
 struct Brush { totals: array<vec4i, 34>, taps: i32 }
 var<uniform> brush: Brush;
 
@@ -10,9 +10,9 @@ fn brushed(amount: i32, count: i32) -> i32 {
     return (amount >> 10u) * weight + (((amount & 1023) * weight) >> 10u);
 }
 
-// The sample of a row or column that gives to `place` through `tap`, and the number of the tap
-// that it uses. The brush is mirrored at the world's edge, so nothing falls off.
-fn giver(place: i32, tap: i32, last: i32) -> vec2i {
+// The sample in a row or column that contributes to `place` through `tap`, and the index of the weight that it uses.
+// The brush is mirrored at the world's edge, so nothing is lost there.
+fn source_of_tap(place: i32, tap: i32, last: i32) -> vec2i {
     let source = place - tap;
     let beyond = source < 0 || source > last;
     let mirrored = select(2 * last + 1 - source, -1 - source, source < 0);
@@ -24,24 +24,27 @@ fn portion(amount: i32, tap: i32) -> i32 {
     return brushed(amount, tap + 1) - brushed(amount, tap);
 }
 
-// What a sample gets of the importing shader's plane `unspread`, along its row or its column.
+// The amount that a sample receives from the plane `unspread`, along its row or its column.
 fn brushed_along(at: vec2i, axis: vec2i) -> i32 {
     var sum = 0;
     for (var tap = -brush.taps; tap <= brush.taps; tap++) {
-        let source = giver(dot(at, axis), tap, dot(cuesta.last, axis));
+        let source = source_of_tap(dot(at, axis), tap, dot(cuesta.last, axis));
         sum += portion(unspread[index_of(at * axis.yx + source.x * axis)], source.y);
     }
     return sum;
 }
 
-// What a sample gets of the plane `half_spread`, which holds the results along rows. On a stack
-// those along columns follow, for the faces that lie turned.
+// The amount that a sample receives from the plane `half_spread`, which contains the results along rows. On a planet's
+// stack the results along columns follow them, for the faces that are rotated.
 fn brushed_down(at: vec2i) -> i32 {
     var sum = 0;
     for (var tap = -brush.taps; tap <= brush.taps; tap++) {
-        let source = giver(at.y, tap, cuesta.last.y);
+        let source = source_of_tap(at.y, tap, cuesta.last.y);
         let other = vec2i(at.x, source.x);
-        sum += portion(half_spread[index_of(other) + select(0, cuesta.size.x * cuesta.size.y, cuesta_is_turned(at, other))], source.y);
+        sum += portion(
+            half_spread[index_of(other) + select(0, cuesta.size.x * cuesta.size.y, cuesta_is_turned(at, other))],
+            source.y,
+        );
     }
     return sum;
 }

@@ -1,21 +1,22 @@
-// The cube whose faces are pushed out onto a planet. `src/sphere/cube.rs` is the same on the host.
+// The cube whose faces are projected onto a planet. `src/world/sphere/cube.rs` is the same code for the CPU.
 //
-// A *point* is on the surface of a cube that reaches `cells` each way from its centre, so samples are 2 apart.
-// The six lattices lie side by side in one, with room for a margin between them.
+// A *point* is on the surface of a cube that extends `cells` each way from its centre, so samples are 2 apart. The six
+// faces' grids lie side by side in one grid, with room for a margin between them.
 
-// A place on the unit sphere, in 4096ths: whole numbers, and what is left. A float alone is half a metre out on the Earth.
+// A position on the unit sphere in 4096ths, as an integer part and a remainder. A single float would be half a metre
+// off on the Earth.
 struct CuestaPlace { anchor: vec3f, offset: vec3f }
 
-// The way out of a face, and those in which its columns and its rows count.
+// A face's outward normal, and the directions in which its columns and rows increase.
 struct CuestaFace { normal: vec3i, right: vec3i, down: vec3i }
 
 fn cuesta_face(face: i32) -> CuestaFace {
-    let way = select(vec2i(1 - face, 0), vec2i(0, 2 - face), (face & 1) == 1);
+    let axis = select(vec2i(1 - face, 0), vec2i(0, 2 - face), (face & 1) == 1);
     let pole = 9 - 2 * face;
     let is_polar = face > 3;
     return CuestaFace(
-        select(vec3i(way, 0), vec3i(0, 0, pole), is_polar),
-        select(vec3i(-way.y, way.x, 0), vec3i(0, 1, 0), is_polar),
+        select(vec3i(axis, 0), vec3i(0, 0, pole), is_polar),
+        select(vec3i(-axis.y, axis.x, 0), vec3i(0, 1, 0), is_polar),
         select(vec3i(0, 0, -1), vec3i(pole, 0, 0), is_polar),
     );
 }
@@ -29,16 +30,16 @@ fn cuesta_on_face(at: vec2i, cells: i32) -> vec2i {
     return (at & vec2i(4 * cells - 1)) - cells;
 }
 
-// Past an edge the lattice is folded over onto the next face. Past a corner there is no face, and rows are held.
+// Past an edge, the grid folds over onto the next face. Past a corner there is no face, so the row is clamped.
 fn cuesta_point(at: vec2i, cells: i32) -> vec3i {
     let face = cuesta_face(cuesta_face_at(at, cells));
     let across = 2 * cuesta_on_face(at, cells) - cells;
-    let held = clamp(across, vec2i(-cells), vec2i(cells));
-    let past = abs(across - held);
-    return face.normal * (cells - select(past.y, past.x, past.x > 0)) + face.right * held.x + face.down * held.y;
+    let clamped = clamp(across, vec2i(-cells), vec2i(cells));
+    let past = abs(across - clamped);
+    return face.normal * (cells - select(past.y, past.x, past.x > 0)) + face.right * clamped.x + face.down * clamped.y;
 }
 
-// The first face that a point is on, and its column and row there, in z, x and y.
+// The first face that contains a point (z), and the point's column and row on that face (x and y).
 fn cuesta_owner(point: vec3i, cells: i32) -> vec3i {
     var number = select(5, 4, point.z == cells);
     number = select(number, 3, point.y == -cells);
@@ -49,12 +50,12 @@ fn cuesta_owner(point: vec3i, cells: i32) -> vec3i {
     return vec3i((vec2i(dot(point, face.right), dot(point, face.down)) + cells) >> vec2u(1u), number);
 }
 
-// Evens out the cells' sizes on the sphere.
+// Evens out the sizes of the cells on the sphere.
 fn cuesta_warp(plain: vec3f) -> vec3f {
     return plain * (0.75 + 0.25 * plain * plain);
 }
 
-// A point's place on the unit sphere, as well as a float can hold it.
+// A point's position on the unit sphere, to the precision of a single float.
 fn cuesta_roughly(point: vec3i, cells: i32) -> vec3f {
     return normalize(cuesta_warp(vec3f(point) / f32(cells)));
 }
@@ -64,8 +65,8 @@ fn cuesta_warp_step(plain: vec3f, step: vec3f) -> vec3f {
     return step * (0.75 + 0.75 * plain * (plain + step) + 0.25 * step * step);
 }
 
-// The warped point over its length, to a millimetre on the Earth. Whatever cancels is worked out in whole numbers,
-// which no compiler rearranges.
+// The normalised warped point, accurate to a millimetre on the Earth. Terms that cancel are computed as integers, which
+// no compiler reorders.
 fn cuesta_place(point: vec3i, cells: i32) -> CuestaPlace {
     let fine = point << vec3u(26u - firstTrailingBit(u32(cells)));
     let coarse = (fine + 0x10000) >> vec3u(17u);
@@ -81,7 +82,7 @@ fn cuesta_place(point: vec3i, cells: i32) -> CuestaPlace {
     return CuestaPlace(vec3f(anchor), 4096.0 * (rest + (rough + rest) * shrink));
 }
 
-// On the unit sphere, and as precise as it is short.
+// The vector between two positions on the unit sphere. The shorter it is, the smaller its error.
 fn cuesta_between(start: CuestaPlace, end: CuestaPlace) -> vec3f {
     return (vec3f(vec3i(end.anchor) - vec3i(start.anchor)) + (end.offset - start.offset)) / 4096.0;
 }

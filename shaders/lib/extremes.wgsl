@@ -1,7 +1,7 @@
-// The least and greatest value of the input that has `extremes: true`, on the overview that every window shares.
+// The minimum and maximum of the input that has `extremes: true`, measured on the overview that all windows share.
 
 var extremes: texture_2d<f32>;
 
-fn least_and_greatest() -> vec2f {
+fn min_and_max() -> vec2f {
     return vec2f(textureLoad(extremes, vec2i(0, 0), 0).x, textureLoad(extremes, vec2i(1, 0), 0).x);
 }

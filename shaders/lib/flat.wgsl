@@ -1,4 +1,4 @@
-// The surface of a flat world. `planet.wgsl` has the same functions, and says what each is for.
+// The geometry of a flat world. `planet.wgsl` has the same functions, and documents them.
 
 struct CuestaPlace { anchor: vec3f, offset: vec3f }
 
@@ -39,7 +39,8 @@ fn cuesta_is_turned(at: vec2i, other: vec2i) -> bool {
     return false;
 }
 
-// Where the world wraps: the copy of the sample that is nearest to the window; or, with a negative period, its mirror image.
+// The texel of an input that stores a sample. Where the world wraps, that is the copy of the sample nearest to the
+// window. A negative period mirrors the sample instead.
 fn cuesta_texel(at: vec2i, low: vec2i, high: vec2i, origin: vec2i, period: vec2i) -> vec2i {
     var nearest = at;
     if cuesta_wraps {

@@ -1,21 +1,21 @@
-// Where samples are. Every shader gets this file, and `flat.wgsl` or `planet.wgsl` with it.
+// The positions of samples. Every shader gets this file, together with `flat.wgsl` or `planet.wgsl`.
 //
-// A sample is named by its column and row in the whole world, never by its place in a window, so
-// that windows agree to the bit. Only a block is solved as if it were a world of its own, from 0 to `last`.
-// Names that start with `cuesta` are private to the engine.
+// A sample is addressed by its column and row in the whole world, never by its offset in a window, so that windows
+// agree to the bit. The exception is a block, which is solved as a world of its own, from 0 to `last`. Names that start
+// with `cuesta` are private to the engine.
 
 struct CuestaGrid {
     origin: vec2i,
     size: vec2i,
-    // The world's first and last column and row. Where it wraps, a node sees no end.
+    // The world's first and last column and row. Where the world wraps, a node sees no edge.
     first: vec2i,
     last: vec2i,
-    // The world's column and row of a block's first sample, and the world's own last.
+    // The world coordinates of a block's first sample, and the last column and row of the whole world.
     shift: vec2i,
     world_last: vec2i,
-    // The columns and rows after which the world repeats, or 0.
+    // The number of columns and rows after which the world repeats, or 0.
     period: vec2i,
-    // A planet's radius at the equator and at the poles, and the cells along a side of a face.
+    // A planet's radius at the equator and at the poles, and the number of cells along the side of a face.
     radii: vec2f,
     cells: i32,
     // The world's centre, in samples.
@@ -27,13 +27,13 @@ struct CuestaGrid {
     row: i32,
     // The first word of this job's record in the journal.
     record: u32,
-    // Whether the inputs that take any number are all masks.
+    // Whether all inputs of type "any" are wired to masks.
     takes_mask: u32,
 }
 var<uniform> cuesta: CuestaGrid;
 var<storage, read_write> cuesta_journal: array<atomic<u32>>;
 
-// The column and row, with their fractions, that lie `metres` east and north of a sample.
+// The fractional column and row that lie `metres` east and north of a sample.
 fn moved(at: vec2i, metres: vec2f) -> vec2f {
     return vec2f(at) + metres * vec2f(1.0, -1.0) / cuesta.cell;
 }
@@ -51,6 +51,15 @@ fn world_size() -> vec2f {
     return cuesta.world;
 }
 
+fn cuesta_longer_side() -> f32 {
+    return max(cuesta.world.x, cuesta.world.y);
+}
+
+// The unit vector, east and north, of a compass bearing in degrees.
+fn cuesta_compass(bearing: f32) -> vec2f {
+    return vec2f(sin(radians(bearing)), cos(radians(bearing)));
+}
+
 // 0 well below `edge` and 1 well above, easing over `width`. A width of 0 gives a hard step.
 fn soft_step(value: f32, edge: f32, width: f32) -> f32 {
     if width <= 0.0 {
@@ -59,19 +68,19 @@ fn soft_step(value: f32, edge: f32, width: f32) -> f32 {
     return smoothstep(0.0, 1.0, (value - edge) / width + 0.5);
 }
 
-// From 0 up to `period`, unless that is 0. Drivers differ over the remainder of a negative number.
+// A remainder from 0 up to `period`, or `at` itself if the period is 0. Drivers disagree on `%` of a negative number.
 fn cuesta_modulo(at: vec2i, period: vec2i) -> vec2i {
     let length = max(period, vec2i(1));
     let rest = vec2i(vec2u(select(at, -1 - at, at < vec2i(0))) % vec2u(length));
     return select(select(rest, length - 1 - rest, at < vec2i(0)), at, period == vec2i(0));
 }
 
-// The world's own name for a sample of a block.
+// The world coordinates of a sample in a block.
 fn cuesta_global(at: vec2i) -> vec2i {
     return select(at + cuesta.shift, cuesta_modulo(at + cuesta.shift, cuesta.period), cuesta_wraps);
 }
 
-// Whether a sample is on a side of its block that the world goes on past.
+// Whether a sample is on a side of its block beyond which the world continues.
 fn cuesta_on_inner_border(at: vec2i) -> bool {
     let open = cuesta.period > vec2i(0);
     let low = (at == vec2i(0)) & (open | (cuesta.shift > vec2i(0)));
@@ -83,7 +92,7 @@ fn cuesta_thread(id: vec3u) -> vec2i {
     return vec2i(id.xy) + vec2i(0, cuesta.row);
 }
 
-// The curve from v.y to v.z. At an edge it goes on straight, for want of v.x or v.w.
+// The Catmull-Rom spline from v.y to v.z. At an edge, v.x or v.w is missing and is extrapolated linearly.
 fn cuesta_spline(v: vec4f, t: f32, first: bool, last: bool) -> f32 {
     let rise = v.z - v.y;
     let leaving = select(0.5 * (v.z - v.x), rise, first) - rise;

@@ -1,4 +1,4 @@
-// Repeatable randomness from whole numbers.
+// Repeatable randomness from integers.
 
 // Scrambles 32 bits: alternate xor-shifts and odd multipliers, so no two inputs collide.
 fn hash(value: u32) -> u32 {

@@ -1,26 +1,29 @@
-// The rivers that enter a block from the rest of the world, by the drainage of the last level that was solved whole.
+// The rivers that enter a block from the rest of the world. They come from the drainage of the *wide* level, which is
+// the last level that was solved whole.
 //
-// They are poured in on a ring some way inside the block's border, which is an outlet all round.
+// The block's whole border is an outlet, so the rivers are poured in on a ring some way inside it.
 
 #import drainage
 #input wide_drainage
 
-// The ring, in the wide level's samples, and that level's cells to one of the block's.
+// The ring's corners in the wide level's samples, and the number of wide cells per cell of the block.
 struct Ring { low: vec2i, high: vec2i, ratio: f32 }
 var<uniform> ring: Ring;
-// In inflow units: the sum of all that has entered upstream, and the greatest of it, negated.
+// In inflow units: the sum of all inflows upstream, and the largest single inflow upstream, negated.
 var<storage, read_write> total_inflow: array<i32>;
 var<storage, read_write> greatest_inflow: array<i32>;
 
-const NO_WAY = 8u;
-// The units of the whole world's rain. A river that weaves along the ring enters many times, and needs the room.
+const NO_DIRECTION = 8u;
+// The inflow units of the whole world's rain. This leaves room for a river that weaves along the ring and so enters
+// many times.
 const WORLD_UNITS = 16777216.0;
 
-// A catchment in cells, whose last four bits are the way to the receiver.
+// A catchment in cells, with the direction to the receiver packed into the float's lowest four bits.
 fn drainage_of(at: vec2i, cells: f32) -> f32 {
-    var number = NO_WAY;
+    var number = NO_DIRECTION;
     for (var tried = 0; tried < 8; tried++) {
-        let is_next = in_world(at + way(tried)) && receiver[index_of(at)] == index_of(at + way(tried));
+        let is_next = in_world(at + direction_offset(tried))
+            && receiver[index_of(at)] == index_of(at + direction_offset(tried));
         number = select(number, u32(tried), is_next);
     }
     return bitcast<f32>((bitcast<u32>(max(cells, 1e-6)) & ~15u) | number);
@@ -36,15 +39,17 @@ fn inflow_at(at: vec2i) -> f32 {
         return 0.0;
     }
     let wide = wide_sample(at);
-    let is_on_ring = all(wide >= ring.low) && all(wide <= ring.high) && (any(wide == ring.low) || any(wide == ring.high));
+    let is_on_ring = all(wide >= ring.low) && all(wide <= ring.high)
+        && (any(wide == ring.low) || any(wide == ring.high));
     if !is_on_ring || any(vec2i(floor(vec2f(wide) / ring.ratio + 0.5)) != at + cuesta.shift) {
         return 0.0;
     }
     var sum = 0.0;
     for (var number = 0; number < 8; number++) {
-        let source = wide - way(number);
+        let source = wide - direction_offset(number);
         let drainage = cuesta_own_wide_drainage(source);
-        let enters = (any(source < ring.low) || any(source > ring.high)) && (bitcast<u32>(drainage) & 15u) == u32(number);
+        let enters = (any(source < ring.low) || any(source > ring.high))
+            && (bitcast<u32>(drainage) & 15u) == u32(number);
         sum += select(0.0, drainage, enters);
     }
     return sum / (ring.ratio * ring.ratio);

@@ -1,15 +1,17 @@
-// Reading a wired input. This text is repeated for each one, with its name filled in.
+// Reads a wired input. This template is repeated for each input, with its name filled in.
 
 var cuesta_in_NAME: texture_2d<f32>;
 
-// A sample of the input's own lattice, held to the window that was asked for.
+// A sample on the input's own grid, clamped to the requested window.
 fn cuesta_own_NAME(at: vec2i) -> f32 {
-    let texel = cuesta_texel(at, cuesta_inputs.low_NAME, cuesta_inputs.high_NAME, cuesta_inputs.origin_NAME, cuesta_inputs.period_NAME);
+    let texel = cuesta_texel(
+        at, cuesta_inputs.low_NAME, cuesta_inputs.high_NAME, cuesta_inputs.origin_NAME, cuesta_inputs.period_NAME,
+    );
     return textureLoad(cuesta_in_NAME, texel, 0).x;
 }
 
-// Catmull-Rom interpolation at a place on the shader's lattice. With `bounded`, the result stays
-// between the four nearest samples, so that a sharp change does not ring.
+// Catmull-Rom interpolation at a position on the shader's grid. With `bounded`, the result stays within the range of
+// the four nearest samples, so that a sharp step does not ring.
 fn cuesta_cubic_NAME(at: vec2f, bounded: bool) -> f32 {
     let is_open = vec2(cuesta_wraps || cuesta_is_stack) & (cuesta_inputs.period_NAME != vec2i(0));
     let low = select(cuesta_inputs.low_NAME, vec2i(-1 << 24), is_open);
@@ -39,7 +41,7 @@ fn cuesta_cubic_NAME(at: vec2f, bounded: bool) -> f32 {
     return nearest + select(rise, clamp(rise, bounds.x, bounds.y), bounded);
 }
 
-// The greatest size of the sixteen samples around a place on the shader's lattice.
+// The largest absolute value of the sixteen samples around a position on the shader's grid.
 fn cuesta_greatest_NAME(at: vec2i) -> f32 {
     let corner = vec2i(floor(vec2f(at + cuesta.shift) * cuesta_inputs.ratio_NAME)) - 1;
     var greatest = 0.0;
@@ -49,7 +51,7 @@ fn cuesta_greatest_NAME(at: vec2i) -> f32 {
     return greatest;
 }
 
-// The mean of an input up to twice as fine, under a tent one of the shader's cells wide each way.
+// Downsamples an input that is up to twice as fine, with a tent filter whose radius is one of the shader's cells.
 fn cuesta_filtered_NAME(at: vec2i) -> f32 {
     let ratio = cuesta_inputs.ratio_NAME;
     let centre = vec2f(at + cuesta.shift) * ratio;

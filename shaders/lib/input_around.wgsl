@@ -1,7 +1,8 @@
-// Reading an input away from the sample, on a planet. This text is repeated for each one, with its name filled in.
+// Reads an input away from the current sample, on a planet. This template is repeated for each input, with its name
+// filled in.
 //
-// A margin of some kilometres would be millions of samples on the finest level. So the ground around comes from a level on
-// which the margin is a dozen cells or so, and the sample's own finer detail is added to it.
+// A margin of some kilometres would be millions of samples on the finest level. The surrounding ground therefore comes
+// from a level on which the margin is about a dozen cells, and the sample's own finer detail is added to it.
 
 var<private> cuesta_detail_NAME: f32;
 
@@ -24,7 +25,7 @@ fn cuesta_prepare_NAME() {
     cuesta_detail_NAME = cuesta_own_NAME(cuesta_here.sample) - cuesta_cubic_cuesta_far_NAME(vec2f(0.0));
 }
 
-// Rise for each metre east and north.
+// The rise per metre to the east and north.
 fn in_NAME_slope(at: vec2i) -> vec2f {
     if any(at != cuesta_here.at) {
         let east = in_NAME(at + vec2i(1, 0)) - in_NAME(at - vec2i(1, 0));

@@ -1,4 +1,4 @@
-// An input that is a colour, from its three planes. This text is repeated for each one, with its name filled in.
+// Reads a colour input from its three planes. This template is repeated for each input, with its name filled in.
 
 const HAS_UPPER = HAS_UPPER_RED;
 

@@ -1,8 +1,8 @@
-// Reading a wired input on a planet. This text is repeated for each one, with its name filled in.
+// Reads a wired input on a planet. This template is repeated for each input, with its name filled in.
 
 var cuesta_in_NAME: texture_2d<f32>;
 
-// A sample of the input's own lattice, from a stack or from the window that was asked for.
+// A sample on the input's own grid, from a stack or from the requested window.
 fn cuesta_own_NAME(at: vec2i) -> f32 {
     var texel = clamp(at, cuesta_inputs.low_NAME, cuesta_inputs.high_NAME) - cuesta_inputs.origin_NAME;
     if IS_STACK {
@@ -11,8 +11,8 @@ fn cuesta_own_NAME(at: vec2i) -> f32 {
     return textureLoad(cuesta_in_NAME, texel, 0).x;
 }
 
-// Catmull-Rom interpolation, `away` columns and rows of the shader's folded lattice from its sample. No curve runs
-// over a cube's edge, so both faces find the same.
+// Catmull-Rom interpolation, `away` columns and rows from the current sample on the shader's folded grid. No spline
+// crosses an edge of the cube, so both faces get the same value there.
 fn cuesta_cubic_NAME(away: vec2f) -> f32 {
     let cells = cuesta_inputs.period_NAME.x;
     let finer = vec2u(firstTrailingBit(u32(max(cells / cuesta.cells, 1))));
@@ -35,7 +35,7 @@ fn cuesta_cubic_NAME(away: vec2f) -> f32 {
     return nearest + cuesta_spline(rows, t.y, starts.y, ends.y);
 }
 
-// The same at the sample itself; from a finer lattice, the mean of nine places in its cell.
+// The interpolated value at the current sample. For a finer input, the mean of nine positions in the sample's cell.
 fn cuesta_mean_NAME() -> f32 {
     let taps = select(1, 9, cuesta_inputs.ratio_NAME > 1.0);
     var sum = 0.0;

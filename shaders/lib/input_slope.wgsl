@@ -1,6 +1,6 @@
-// The slope of an input. This text is repeated for each one, with its name filled in.
+// The slope of an input. This template is repeated for each input, with its name filled in.
 
-// Rise for each metre east and north, by central differences; one-sided at the world's edge.
+// The rise per metre to the east and north, by central differences. They are one-sided at the world's edge.
 fn in_NAME_slope(at: vec2i) -> vec2f {
     let low = neighbour(at, vec2i(-1));
     let high = neighbour(at, vec2i(1));

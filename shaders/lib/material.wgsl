@@ -1,14 +1,14 @@
-// Material as whole quanta in planes of one word a sample, and the ledger that accounts for it.
+// Material is stored as integer quanta, one 32-bit word per sample, and a ledger tracks what enters and leaves.
 //
-// The quantum is the power of two at which the greatest height on the level is just under 2^26
-// quanta: as fine as a float there, with room to add sixteen such heights.
+// The quantum is the power of two that puts the level's largest height just under 2^26 quanta. That is as precise as a
+// float at that height, and leaves room to add sixteen such heights.
 //
-// The importing shader declares `fn magnitude_at(at) -> f32`, the
-// greatest height or depth in metres that a sample calls for.
+// The importing shader declares `fn magnitude_at(at) -> f32`: the largest height or depth, in metres, that a sample
+// needs to represent.
 
 #import plane
 
-// The bits of the greatest magnitude, which order as the floats do.
+// The bits of the largest magnitude. Positive floats sort in the same order as their bits.
 var<uniform> magnitude: u32;
 var<storage, read_write> rising_magnitude: atomic<u32>;
 
@@ -23,6 +23,11 @@ fn quantum() -> f32 {
 
 fn quanta_per_metre() -> f32 {
     return bitcast<f32>((279u - (magnitude >> 23u)) << 23u);
+}
+
+// The width of a cell, as a height in quanta.
+fn cell_quanta() -> f32 {
+    return cell_size() * quanta_per_metre();
 }
 
 fn to_quanta(metres: f32) -> i32 {
@@ -73,11 +78,11 @@ fn measure(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_i
     }
 }
 
-// Adds every thread's amount to a sum in the journal. All threads of a workgroup call this together.
+// Adds every thread's amount to a sum in the journal. All threads of a workgroup must call this together.
 fn tally(entry: u32, lane: u32, amount: i32) {
     clear_partial(lane);
     if amount != 0 {
-        // In halves, since a workgroup's total can pass 32 bits.
+        // Summed in two halves, because a workgroup's total can exceed 32 bits.
         atomicAdd(&partial[0], amount & 0xffff);
         atomicAdd(&partial[1], amount >> 16u);
     }
@@ -96,7 +101,11 @@ fn tally(entry: u32, lane: u32, amount: i32) {
 @compute @workgroup_size(32, 8)
 fn count(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let at = cuesta_sample(id);
-    tally(counting.ledger + counting.entry, lane, select(counted[min(index_of(at), cuesta.size.x * cuesta.size.y - 1)], 0, cuesta_outside(at)));
+    tally(
+        counting.ledger + counting.entry,
+        lane,
+        select(counted[min(index_of(at), cuesta.size.x * cuesta.size.y - 1)], 0, cuesta_outside(at)),
+    );
     if all(cuesta_thread(id) == vec2i(0)) {
         atomicStore(&cuesta_journal[cuesta.record + counting.ledger + cuesta_quantum], bitcast<u32>(quantum()));
     }

@@ -1,5 +1,5 @@
-// Finds each sample's best seed by jump flooding: in steps that halve, a sample tries the seeds
-// that its neighbours at that distance have found.
+// Finds each sample's cheapest seed by jump flooding. The step halves in each pass, and a sample tries the seeds that
+// its neighbours at that distance have found.
 //
 // The importing shader declares `fn is_seed(at) -> bool` and `fn cost_of(seed, at) -> f32`.
 

@@ -1,9 +1,9 @@
-// Noise in three dimensions, with features about one unit apart. Each basis gives its gradient in
-// xyz and its value, from about -1 to 1, in w.
+// Three-dimensional noise, with features about one unit apart. Each basis returns its gradient in xyz, and its value,
+// from about -1 to 1, in w.
 //
-// Land samples a tilted plane through this space. That plane meets no row of lattice points, so it
-// shows no lattice, and it never meets the lattice's period of 256 again, so it does not repeat.
-// On a planet a place in it is a whole cell and a fraction, since a float cannot hold both.
+// Flat terrain samples a tilted plane through this space. The plane contains no row of lattice points, so no lattice
+// shows. It also never lines up with the lattice's period of 256, so the noise does not repeat. On a planet, a position
+// is an integer cell plus a fraction, because one float is not precise enough.
 
 #import hash
 
@@ -18,7 +18,8 @@ var<workgroup> cuesta_gradients: array<u32, 256>;
 // Every thread of a workgroup of 256 calls this once, before any noise.
 fn cuesta_load_noise(lane: u32) {
     let entry = extractBits(cuesta_noise.permutation[lane / 16u][lane / 4u % 4u], lane % 4u * 8u, 8u);
-    // The twelve edges of a cube in the noise crate's order: one bit for each of its sixteen cases.
+    // The twelve edges of a cube, in the noise crate's order. Each mask has one bit for each of the crate's sixteen
+    // cases.
     let present = (vec3u(0x30ffu, 0xff0fu, 0xcff0u) >> vec3u(entry % 16u)) & vec3u(1u);
     let negative = (vec3u(0xaaaau, 0xca0cu, 0x8cc0u) >> vec3u(entry % 16u)) & vec3u(1u);
     let fields = (negative * 2u + present) << vec3u(30u, 2u, 0u);
@@ -90,9 +91,9 @@ fn cuesta_entry(point: vec3i) -> u32 {
 
 // Ramps from the four corners of a tetrahedron, each fading as (1/2 - r²)³.
 fn cuesta_simplex(whole: vec3i, place: vec3f) -> vec4f {
-    // Brings its features to the size of Perlin's.
+    // Scales the features to the size of Perlin's.
     const SCALE = 0.6;
-    // Five cells along an axis are a whole number of skewed ones.
+    // Five cells along an axis are a whole number of skewed cells.
     let fives = whole / 5;
     let first = 3 * fives + fives.x + fives.y + fives.z;
     let p = (vec3f(whole - 5 * fives) + place) * SCALE;
@@ -130,34 +131,34 @@ fn cuesta_cellular(whole: vec3i, p: vec3f) -> vec4f {
     return 1.7 * vec4f(nearest.xyz / max(span, 1e-4), span - 0.52);
 }
 
-// A rotation none of whose first powers leaves the land's plane near a plane of the lattice.
+// A rotation chosen so that none of its first powers brings the terrain's plane close to a plane of the lattice.
 const cuesta_turn = mat3x3f(
     vec3f(-0.5847726, 0.5200781, 0.6225431),
     vec3f(0.3132658, -0.5631207, 0.7646957),
     vec3f(0.7482684, 0.6421945, 0.1663749),
 );
 
-// A place in the space of one octave.
+// A position in the noise space of one octave.
 struct CuestaOctave {
     cell: vec3i,
     p: vec3f,
     // The directions of east and north there.
     axes: mat2x3f,
-    // What a planet's next octave starts from.
+    // On a planet: the values from which the next octave is derived.
     place: CuestaPlace,
     wavelength: f32,
     bits: u32,
-    // Where the world wraps, an octave is cross-faded with its copy from beyond the nearest seam. The fade is two of
-    // its own wavelengths wide and keeps its variance, so the seam looks like any other place.
-    // The steps through noise space to the copies east or west, and north or south.
+    // Where the world wraps, an octave is cross-faded with its copy from beyond the nearest seam. The fade is two
+    // wavelengths wide and preserves the variance, so the seam looks like any other place. These are the offsets in
+    // noise space to the copy east or west, and to the copy north or south.
     across: mat2x3f,
-    // In wavelengths: the distance to the seam, and the world's size. Where it does not wrap they are huge.
+    // In wavelengths: the distance to the seam, and the world's size. The distance is huge if the world does not wrap.
     away: vec2f,
     span: vec2f,
 }
 
-// A place on a planet, turned, in units of about `metres`. `turn` holds whole numbers and its columns are `norm` long, at most 16.
-// With a scale of eight bits, the anchor's products are exact.
+// A position on a planet, rotated and in units of about `metres`. `turn` contains integers, and its columns have the
+// length `norm`, at most 16. The scale is rounded to eight bits, so that its products with the anchor are exact.
 fn cuesta_split(place: CuestaPlace, turn: mat3x3f, norm: f32, metres: f32) -> CuestaOctave {
     let scale = bitcast<f32>((bitcast<u32>(cuesta.radii.x / (4096.0 * norm * metres)) + 0x7b3cu) & 0xffff0000u);
     let whole = turn * place.anchor * scale;
@@ -167,12 +168,17 @@ fn cuesta_split(place: CuestaPlace, turn: mat3x3f, norm: f32, metres: f32) -> Cu
     return octave;
 }
 
-// Each octave is turned by a quaternion of small whole numbers.
+// Each octave is rotated by a quaternion of small integers.
 fn cuesta_on_sphere(place: CuestaPlace, wavelength: f32, bits: u32) -> CuestaOctave {
     let w = f32(1u + (bits & 1u));
     let v = vec3f(((vec3u(bits) >> vec3u(2u, 12u, 22u)) & vec3u(1023u)) % 5u) - 2.0;
     let even = w * w - dot(v, v);
-    let turn = 2.0 * mat3x3f(v * v.x + vec3f(0.5 * even, w * v.z, -w * v.y), v * v.y + vec3f(-w * v.z, 0.5 * even, w * v.x), v * v.z + vec3f(w * v.y, -w * v.x, 0.5 * even));
+    let turn = 2.0
+        * mat3x3f(
+            v * v.x + vec3f(0.5 * even, w * v.z, -w * v.y),
+            v * v.y + vec3f(-w * v.z, 0.5 * even, w * v.x),
+            v * v.z + vec3f(w * v.y, -w * v.x, 0.5 * even),
+        );
     let norm = w * w + dot(v, v);
     var octave = cuesta_split(place, turn, norm, wavelength);
     octave.cell += vec3i((vec3u(hash(bits)) >> vec3u(0u, 8u, 16u)) & vec3u(255u));
@@ -220,7 +226,7 @@ fn cuesta_next_octave(last: CuestaOctave, scale: f32) -> CuestaOctave {
 fn cuesta_copy(octave: CuestaOctave, copy: i32) -> vec4f {
     let side = vec2f(vec2i(copy % 2, copy / 2));
     let far = 1.0 - smoothstep(vec2f(-1.0), vec2f(1.0), octave.away / min(0.5 * octave.span, vec2f(1.0)));
-    // In a world that is smaller than the features, the copies are much alike.
+    // In a world that is smaller than the features, the copies are strongly correlated.
     let alike = exp(-min(5.0 * octave.span * octave.span, vec2f(60.0)));
     let weights = mix(1.0 - far, far, side) * inverseSqrt(1.0 - 2.0 * (1.0 - alike) * far * (1.0 - far));
     return vec4f(octave.across * side, weights.x * weights.y);
@@ -244,18 +250,18 @@ fn cuesta_octave(metres: vec3f, wavelength: f32, seed: u32) -> f32 {
     return cuesta_repeating_perlin(cuesta_first_octave(metres, vec3f(0.0), wavelength, seed), vec3f(0.0)).w;
 }
 
-// One octave that takes no notice of where the world wraps.
+// One octave that ignores whether the world wraps.
 fn cuesta_plain_octave(metres: vec3f, wavelength: f32, seed: u32) -> vec4f {
     let octave = cuesta_first_octave(metres, vec3f(0.0), wavelength, seed);
     return cuesta_perlin(octave.cell, octave.p);
 }
 
-// How much of an octave the grid can show: none at 1.5 cells to a feature, all at 3.
+// The weight of an octave on this grid: 0 at 1.5 cells per wavelength, and 1 at 3. This prevents aliasing.
 fn cuesta_visible(wavelength: f32) -> f32 {
     return smoothstep(1.5, 3.0, wavelength / cell_size());
 }
 
-// Octaves of Perlin at a position, each half as long and high as the last; mostly from -1 to 1.
+// Fractal Perlin noise, mostly from -1 to 1. Each octave has half the wavelength and half the amplitude of the last.
 fn fbm(metres: vec3f, wavelength: f32, octaves: i32, seed: u32) -> f32 {
     return cuesta_fbm(metres, vec3f(0.0), wavelength, octaves, seed);
 }

@@ -1,4 +1,4 @@
-// Writing a field. This text is repeated for each one, with its name filled in.
+// Writes an output field. This template is repeated for each output, with its name filled in.
 
 var cuesta_out_NAME: texture_storage_2d<r32float, write>;
 

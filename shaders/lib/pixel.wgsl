@@ -1,5 +1,6 @@
-// The last steps of a pixel, which the flat view and the planet's share.
+// Tone mapping and sRGB encoding, shared by the flat view and the planet view.
 
+// White noise from 0 to 1.
 fn grain(point: vec2f) -> f32 {
     let cell = bitcast<vec2u>(vec2i(point));
     var bits = cell.x * 0x9e3779b1u + cell.y * 0x7feb352du;
@@ -7,10 +8,15 @@ fn grain(point: vec2f) -> f32 {
     return f32((bits ^ (bits >> 16u)) & 0xffffu) / 65535.0;
 }
 
+fn to_srgb(color: vec3f) -> vec3f {
+    return select(
+        1.055 * pow(max(color, vec3f(1e-6)), vec3f(1.0 / 2.4)) - 0.055, color * 12.92, color < vec3f(0.0031308),
+    );
+}
+
 // From linear light to sRGB, dithered so that the sky shows no bands.
 fn encoded(color: vec3f, pixel: vec2f) -> vec4f {
-    let curved = select(1.055 * pow(max(color, vec3f(1e-6)), vec3f(1.0 / 2.4)) - 0.055, color * 12.92, color < vec3f(0.0031308));
-    return vec4f(curved + (grain(pixel) - 0.5) / 255.0, 1.0);
+    return vec4f(to_srgb(color) + (grain(pixel) - 0.5) / 255.0, 1.0);
 }
 
 // Bright light is rolled off, as on film.

@@ -1,4 +1,4 @@
-// Planes: buffers of one word for each sample of a whole lattice, and the eight ways between samples.
+// Indexing of planes (buffers with one word per sample of a whole grid), and the eight directions between samples.
 
 fn index_of(at: vec2i) -> i32 {
     let stored = cuesta_stored(at);
@@ -17,22 +17,31 @@ fn on_border(at: vec2i) -> bool {
     return any(at == vec2i(0)) || any(at == cuesta.last);
 }
 
-// Way 0 is east, and they go clockwise, so the first four lead to later samples.
-fn way(number: i32) -> vec2i {
+// The offset to a neighbour. Direction 0 is east and they go clockwise, so the first four lead to higher indices.
+fn direction_offset(number: i32) -> vec2i {
     return vec2i((vec2u(0x901au, 0x01a9u) >> vec2u(2u * u32(number))) & vec2u(3u)) - 1;
 }
 
-// One over the way's length in cells.
-fn nearness(number: i32) -> f32 {
+// 1 / the distance to that neighbour, in cells.
+fn inverse_distance(number: i32) -> f32 {
     return select(1.0, sqrt(0.5), number % 2 == 1);
 }
 
-// Whole numbers that order as floats do. Both zeros become 0.
-fn ordered(value: f32) -> i32 {
+// Maps a float to an integer that sorts in the same order. Both zeros map to 0.
+fn to_sort_key(value: f32) -> i32 {
     let bits = bitcast<i32>(value);
     return select(bits, -(bits & 0x7fffffff), bits < 0);
 }
 
-fn unordered(key: i32) -> f32 {
+fn from_sort_key(key: i32) -> f32 {
     return bitcast<f32>(u32(abs(key)) | (u32(key) & 0x80000000u));
+}
+
+// The same order as an unsigned key, for `atomicMax` on a zeroed buffer: 0 sorts below every float.
+fn to_unsigned_key(value: f32) -> u32 {
+    return u32(to_sort_key(value)) ^ 0x80000000u;
+}
+
+fn from_unsigned_key(key: u32) -> f32 {
+    return from_sort_key(i32(key ^ 0x80000000u));
 }

@@ -1,9 +1,10 @@
-// Loops that end early without a read-back. Each round is an indirect dispatch, whose size stays
-// zero unless the round before it asks for more.
+// Loops that end early without a read-back. Each round is an indirect dispatch, whose size stays zero unless the round
+// before it calls `another_round`.
 
 struct Round { number: u32, groups: vec2u }
 var<uniform> this_round: Round;
-// Three words for each round. Two buffers take turns, since none can be written while it is dispatched from.
+// Three words for each round. Two buffers alternate, because a dispatch cannot write the buffer that its size comes
+// from.
 var<storage, read_write> later_sizes: array<atomic<u32>>;
 var<storage, read_write> even_sizes: array<u32>;
 var<storage, read_write> odd_sizes: array<u32>;

@@ -1,8 +1,8 @@
-// Makes any node repeat where the world wraps. Near the seam it is also asked for the same sample as seen
-// from the far side, and the two answers are cross-faded. Its inputs and its noise repeat by themselves, so
-// only what follows from the position differs.
+// Makes any node tile where the world wraps. Near the seam, the node is also evaluated for the same sample as seen from
+// the far side, and the two results are cross-faded. Inputs and noise already tile, so only terms that depend on the
+// position differ.
 
-// The fade reaches this share of the world each way.
+// The fade extends this fraction of the world to each side of the seam.
 const cuesta_seam_reach = 1.0 / 16.0;
 
 fn cuesta_repeating(at: vec2i) -> vec3f {

@@ -1,21 +1,21 @@
-// The straight pieces of curves that pass near a sample. The host sorts them into square bins.
+// Finds the straight segments of curves that pass near a sample. The CPU sorts them into square bins.
 
-// A piece's two ends in metres; then a value at each end, and the number of its curve.
+// A segment's two ends in metres, a value at each end, and the index of its curve.
 struct Segment { ends: vec4f, values: vec2f, curve: f32, spare: f32 }
 struct Bins { count: vec2i, side: f32 }
 var<uniform> bins: Bins;
 var<storage> segments: array<Segment>;
-// For each bin the place in this same array where its list starts, then the lists, each in order of curve.
+// First, for each bin, the index in this array at which its list starts. Then the lists, each sorted by curve.
 var<storage> binned: array<u32>;
 
-// The first place in `binned` for a position, and the one after the last.
+// The range of indices in `binned` for a position. The end is exclusive.
 fn bin_of(place: vec2f) -> vec2u {
     let bin = clamp(vec2i((place + world_size() / 2.0) / bins.side), vec2i(0), bins.count - 1);
     let number = bin.y * bins.count.x + bin.x;
     return vec2u(binned[number], binned[number + 1]);
 }
 
-// How far along a piece, from 0 to 1, its point nearest to `place` is.
+// The fraction along a segment, from 0 to 1, of its point nearest to `place`.
 fn share_along(ends: vec4f, place: vec2f) -> f32 {
     let along = ends.zw - ends.xy;
     return saturate(dot(place - ends.xy, along) / max(dot(along, along), 1e-20));

@@ -1,6 +1,6 @@
-// For a node with the parameters `centre` and `angle`: places measured from that centre, turned by that angle.
+// Local coordinates for a node with the parameters `centre` and `angle`.
 
-// Metres to the right of the centre and ahead of it.
+// Metres to the right of the centre and ahead of it, after rotating by the angle.
 fn on_site(at: vec2i) -> vec2f {
     let offset = position(at).xy - params.centre;
     let turn = radians(params.angle);

@@ -1,21 +1,21 @@
-// The shape of the input `height` at a scale in metres, which a finer grid does not change.
+// The slope and curvature of the input `height` at a scale in metres, which do not depend on the resolution.
 
-// The rise east and north, and the angle in radians by which the sample lies below a ring around it.
+// The slope to the east and north, and the angle in radians by which the sample lies below a ring around it.
 fn surroundings(at: vec2i, metres: f32) -> vec3f {
     let radius = max(metres / cell_size(), 1.0);
     let centre = in_height(at);
     var sum = vec3f(0.0);
     const PAIRS = select(4, 6, cuesta_on_planet);
     for (var pair = 0; pair < cuesta_unknown(PAIRS); pair++) {
-        let way = cuesta_spoke(pair, radians(45.0) * f32(pair) + 0.39);
-        let ahead = height_near(at, radius * way) - centre;
-        let behind = height_near(at, -radius * way) - centre;
-        sum += vec3f(way * vec2f(1.0, -1.0) * (ahead - behind), (ahead + behind) / 2.0) / f32(PAIRS);
+        let spoke = cuesta_spoke(pair, radians(45.0) * f32(pair) + 0.39);
+        let ahead = height_near(at, radius * spoke) - centre;
+        let behind = height_near(at, -radius * spoke) - centre;
+        sum += vec3f(spoke * vec2f(1.0, -1.0) * (ahead - behind), (ahead + behind) / 2.0) / f32(PAIRS);
     }
     return sum / (radius * cell_size());
 }
 
-// The bilinear height some cells from a sample. Past the world's edge the ground runs on as it came.
+// The bilinear height at an offset in cells. Past the world's edge it is extrapolated linearly.
 fn height_near(at: vec2i, cells: vec2f) -> f32 {
     let inside = clamp(cells, vec2f(cuesta.first - at), vec2f(cuesta.last - at));
     if cuesta_on_planet || all(inside == cells) {

@@ -1,39 +1,38 @@
-// Gives every pit a way out, by the lowest saddles (after Jain et al. 2024).
+// Connects every pit to an outlet through the lowest saddles (after Jain et al. 2024).
 //
-// A basin is all that drains to one pit. Borůvka's algorithm joins basins into groups: in each
-// round, every group that cannot reach an outlet spills over its lowest saddle into another. This
-// builds the minimum spanning tree, whose paths are those of a priority flood. Last, the receivers
-// between each pit and its way out are turned round.
+// A basin is all the ground that drains to one pit. Borůvka's algorithm joins basins into groups: in each round, every
+// group that cannot reach an outlet spills over its lowest saddle into another group. This builds the minimum spanning
+// tree, whose paths are those of a priority flood. Finally, the receivers between each pit and its exit are reversed.
 
 #import drainage, rounds
 
-// In `basin` and for groups: water gets out from here.
+// The basin or group of ground that reaches an outlet.
 const OUTSIDE = -1;
 // A record that belongs to no pit.
 const UNUSED = -2;
 
-// The most steps that a thread takes in one round.
+// The most steps that a thread takes along a path in one round.
 struct Walk { longest: i32 }
 var<uniform> walk: Walk;
 
-// No two pits are neighbours, so there is a record for each square of 2 × 2 samples.
+// No two pits are neighbours, so one record for each square of 2 × 2 samples is enough.
 struct Pit {
-    // The record that stands for this basin's group.
+    // The record that represents this basin's group.
     group: i32,
-    // For a group: the height and the scrambled name of its lowest saddle, and the group beyond.
+    // For a group: the height and the edge id of its lowest saddle, and the group beyond that saddle.
     saddle: atomic<i32>,
     edge: atomic<u32>,
     beyond: i32,
-    // Water leaves the basin from one sample to the next, which may be OUTLET.
+    // The edge by which water leaves the basin. `leaves_to` may be OUTLET.
     leaves_from: i32,
     leaves_to: i32,
     // The height to which the basin fills.
     level: i32,
 }
 var<storage, read_write> pits: array<Pit>;
-// Whole numbers that order as the heights do.
+// The heights, as sort keys.
 var<storage> heights: array<i32>;
-// A sample further downstream, and in the end OUTSIDE or -2 - the record of the pit.
+// A pointer to a sample further downstream. At the end it is OUTSIDE, or -2 minus the pit's record.
 var<storage, read_write> basin: array<i32>;
 var<storage, read_write> filled: array<i32>;
 
@@ -41,7 +40,7 @@ fn record_at(square: vec2i) -> i32 {
     return square.y * ((cuesta.size.x + 1) / 2) + square.x;
 }
 
-// The record that a thread looks after, if any.
+// The record that a thread handles, or UNUSED.
 fn own_record(id: vec3u) -> i32 {
     let square = cuesta_thread(id);
     if any(2 * square >= cuesta.size) || pits[record_at(square)].group == UNUSED {
@@ -66,7 +65,7 @@ fn start_basins(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Threads read pointers that others are moving, but every value lies on the same path to one end.
+// Threads read pointers that other threads are changing. That is safe, since every value lies on the same path.
 @compute @workgroup_size(32, 8)
 fn find_basins(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
@@ -106,32 +105,37 @@ fn start_pits(@builtin(global_invocation_id) id: vec3u) {
     forget_saddle(record);
 }
 
-// An edge is named by its earlier sample and its way, or way 4 if it leaves a flat world. Names are
-// scrambled, so that ties between saddles favour no direction.
-fn edge_name(index: i32, number: i32) -> u32 {
+// An edge's id encodes its lower-indexed sample and its direction, or direction 4 if it leaves a flat world. Ids are
+// hashed, so that ties between saddles favour no direction.
+fn edge_id(index: i32, number: i32) -> u32 {
     return hash(u32(index) * 8u + u32(number));
 }
 
-// The way from the earlier of two samples to the later, where `number` is that from `here` to `there`.
-fn way_onward(here: i32, there: i32, number: i32) -> i32 {
+// The direction from the lower-indexed of two samples to the other. `number` is the direction from `here` to `there`.
+fn edge_direction(here: i32, there: i32, number: i32) -> i32 {
     if !cuesta_is_stack {
         return number % 4;
     }
-    // Faces lie turned, and at a corner several ways lead to one sample.
+    // A planet's faces are rotated against each other, and at a corner several directions lead to the same sample.
     var found = 7;
-    while found > 0 && index_of(sample_of(min(here, there)) + way(found)) != max(here, there) {
+    while found > 0 && index_of(sample_of(min(here, there)) + direction_offset(found)) != max(here, there) {
         found--;
     }
     return found;
 }
 
-// The samples at the ends of an edge. This undoes `hash` step by step.
+// The samples at the ends of an edge. This inverts `hash` step by step.
 fn edge_ends(name: u32) -> vec2i {
     var bits = (name ^ (name >> 16u)) * 0x7ed1b41du;
     bits = (bits ^ (bits >> 13u) ^ (bits >> 26u)) * 0xa5cb9243u;
     bits ^= bits >> 16u;
     let index = i32(bits / 8u);
-    return vec2i(index, select(index_of(sample_of(index) + way(i32(bits % 8u))), OUTLET, bits % 8u == 4u && !cuesta_is_stack));
+    return vec2i(
+        index,
+        select(
+            index_of(sample_of(index) + direction_offset(i32(bits % 8u))), OUTLET, bits % 8u == 4u && !cuesta_is_stack,
+        ),
+    );
 }
 
 struct Saddle { height: i32, edge: u32 }
@@ -141,12 +145,14 @@ fn lowest_edge(at: vec2i, group: i32) -> Saddle {
     let here = index_of(at);
     var best = Saddle(0x7fffffff, 0xffffffffu);
     if on_border(at) {
-        best = Saddle(heights[here], edge_name(here, 4));
+        best = Saddle(heights[here], edge_id(here, 4));
     }
     for (var number = 0; number < 8; number++) {
-        let there = select(here, index_of(at + way(number)), in_world(at + way(number)));
+        let there = select(here, index_of(at + direction_offset(number)), in_world(at + direction_offset(number)));
         if basin[there] != basin[here] && group_of(there) != group {
-            let saddle = Saddle(max(heights[here], heights[there]), edge_name(min(here, there), way_onward(here, there, number)));
+            let saddle = Saddle(
+                max(heights[here], heights[there]), edge_id(min(here, there), edge_direction(here, there, number)),
+            );
             if saddle.height < best.height || (saddle.height == best.height && saddle.edge < best.edge) {
                 best = saddle;
             }
@@ -197,7 +203,7 @@ fn spill(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let edge = atomicLoad(&pits[group].edge);
-    // The group is a whole planet that has no outlet, and keeps its pit.
+    // The group is a whole planet with no outlet, so it keeps its pit.
     if atomicLoad(&pits[group].saddle) == 0x7fffffff && cuesta_is_stack {
         pits[group].beyond = OUTSIDE;
         return;
@@ -205,13 +211,13 @@ fn spill(@builtin(global_invocation_id) id: vec3u) {
     var ends = edge_ends(edge);
     ends = select(ends.yx, ends, group_of(ends.x) == group);
     let beyond = group_of(ends.y);
-    // Of two groups that choose each other, the first stays as it is.
+    // If two groups choose each other, the one with the lower index stays as it is.
     if beyond > group && atomicLoad(&pits[beyond].edge) == edge {
         pits[group].beyond = group;
         return;
     }
     pits[group].beyond = beyond;
-    // The group's basins all led to its own pit. Those between there and the saddle turn round.
+    // The group's basins all drained towards its own pit. Reverse those between that pit and the saddle.
     for (var turned = 0; turned < i32(arrayLength(&pits)) && ends.x != OUTLET; turned++) {
         let member = -2 - basin[ends.x];
         let before = vec2i(pits[member].leaves_from, pits[member].leaves_to);
@@ -231,7 +237,7 @@ fn join_groups(@builtin(global_invocation_id) id: vec3u) {
     var group = first;
     for (var hop = 0; hop < i32(arrayLength(&pits)) && group != OUTSIDE && pits[group].beyond != group; hop++) {
         group = pits[group].beyond;
-        // A short cut for the threads that follow the same chain.
+        // Path compression, for the threads that follow the same chain.
         if first == record {
             pits[record].beyond = group;
         }

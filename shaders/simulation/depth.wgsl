@@ -1,4 +1,5 @@
-// Water on ground that is finer than its simulation's. What runs keeps its depth, and what stands keeps its level.
+// The water depth on ground that is finer than the simulation's grid. Running water keeps its depth, and standing water
+// keeps its level.
 
 #input state, change, level
 

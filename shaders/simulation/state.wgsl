@@ -1,4 +1,4 @@
-// The state as it is, filtered if it is finer.
+// Copies a field of a solver's state, and filters it if it is finer than the output.
 
 #input state
 

@@ -1,17 +1,16 @@
-// The heights between which drawn land stays.
+// The lowest and highest height that drawn land may have.
+
+#import sketch/tuning
 
 struct Limits {
     bottom: f32,
     top: f32,
-    // The length that vertical sizes are shares of: the world's longer side, or less where that is long for the relief.
+    // The length that vertical sizes are fractions of: the world's longer side, or less if that is long for the relief.
     height_span: f32,
 }
 var<uniform> limits: Limits;
 
-// A base may pass the top. What is drawn on it can still rise by this share of `height`.
-const LEAST_HEADROOM = 0.25;
-
 // How far the land may rise above a floor.
 fn headroom(floor: f32) -> f32 {
-    return max(limits.top - floor, select(0.0, LEAST_HEADROOM * params.height, HAS_BASE));
+    return max(limits.top - floor, select(0.0, MIN_HEADROOM * params.height, HAS_BASE));
 }

@@ -1,4 +1,4 @@
-// A field of the state, or its opposite.
+// One field of the solver's state, optionally inverted.
 
 #input state
 

@@ -1,13 +1,13 @@
-// What every time-stepped simulation has: a clock, ground with a loose layer, and a way to dig.
+// What all time-stepped simulations share: a clock, neighbour lookups, simple noise, and the pass that digs.
 
-#import hash, material
+#import hash, ground
 
 struct Clock {
     step: u32,
-    // The steps of a whole run.
+    // The number of steps in a whole run.
     length: f32,
-    // From 0 to 65,535, evenly over time. Added before rounding down, it makes amounts under one
-    // quantum count on average.
+    // From 0 to 65,535, evenly distributed over time. It is added before rounding down, so that amounts under one
+    // quantum still count on average.
     dither: u32,
 }
 var<uniform> clock: Clock;
@@ -15,29 +15,22 @@ var<uniform> clock: Clock;
 struct Digging { centre: vec2f, radius: f32, metres: f32 }
 var<uniform> digging: Digging;
 
-// No height or depth may pass this many quanta, so that sums of a few still fit a word.
-const CEILING = 1 << 28;
+// No height or depth may exceed this many quanta, so that the sum of a few still fits in 32 bits.
+const MAX_QUANTA = 1 << 28;
 
-var<storage, read_write> surface: array<i32>;
-var<storage, read_write> next_surface: array<i32>;
-// The loose part of the surface: soil, sand or snow.
-var<storage, read_write> soil: array<i32>;
-var<storage, read_write> next_soil: array<i32>;
+// Erosion runs at its full rate where the mask is at least this, and slows to a stop where the mask is 0.
+const FULL_RATE_MASK = 0.25;
 
-// A cell's width, as a height in quanta.
-fn cell_quanta() -> f32 {
-    return cell_size() * quanta_per_metre();
+fn mask_rate(at: vec2i) -> f32 {
+    return saturate(in_mask(at) / FULL_RATE_MASK);
 }
 
-fn longer_side() -> f32 {
-    return max(world_size().x, world_size().y);
-}
-
+// Rounds an amount to whole quanta, using the clock's dither.
 fn dithered(quanta: f32) -> i32 {
-    return i32(floor(clamp(quanta, -f32(CEILING), f32(CEILING)) + f32(clock.dither) / 65536.0));
+    return i32(floor(clamp(quanta, -f32(MAX_QUANTA), f32(MAX_QUANTA)) + f32(clock.dither) / 65536.0));
 }
 
-// The indices of the samples east, west, south and north, or the sample's own past the world's edge.
+// The indices of the neighbours to the east, west, south and north. Past the world's edge, the sample's own index.
 fn sides_of(at: vec2i) -> vec4i {
     return index_of(at) + select(vec4i(1, -1, cuesta.size.x, -cuesta.size.x), vec4i(0), is_edge(at));
 }
@@ -54,12 +47,12 @@ fn total(parts: vec4i) -> i32 {
     return parts.x + parts.y + parts.z + parts.w;
 }
 
-fn greatest(parts: vec4i) -> i32 {
+fn largest(parts: vec4i) -> i32 {
     return max(max(parts.x, parts.y), max(parts.z, parts.w));
 }
 
 // Smooth noise from -1 to 1, with features one unit apart.
-fn lumps(place: vec2f, seed: u32) -> f32 {
+fn gradient_noise(place: vec2f, seed: u32) -> f32 {
     let corner = vec2i(floor(place));
     let t = fract(place);
     var sum = 0.0;
@@ -72,14 +65,14 @@ fn lumps(place: vec2f, seed: u32) -> f32 {
     return 1.5 * sum;
 }
 
-// Three octaves of it, each turned so that no lattice shows.
-fn rough(at: vec2i, wavelength: f32, seed: u32) -> f32 {
+// Three octaves of `gradient_noise`, each rotated so that no lattice shows.
+fn fractal_noise(at: vec2i, wavelength: f32, seed: u32) -> f32 {
     var place = position(at).xy / wavelength;
     var sum = 0.0;
     for (var octave = 0u; octave < 3u; octave++) {
         let turn = radians(360.0) * random(hash(seed + octave));
         place = mat2x2f(cos(turn), sin(turn), -sin(turn), cos(turn)) * place + 0.37;
-        sum += lumps(place, seed + octave) / f32(1u << octave);
+        sum += gradient_noise(place, seed + octave) / f32(1u << octave);
         place *= 2.0;
     }
     return sum;
@@ -95,7 +88,8 @@ fn dig(@builtin(global_invocation_id) id: vec3u) {
     }
     let here = index_of(at);
     let wanted = digging.metres * quanta_per_metre() * (1.0 - smoothstep(0.0, 1.0, away));
-    let rise = clamp(surface[here] + i32(clamp(wanted, -f32(CEILING), f32(CEILING))), -CEILING, CEILING) - surface[here];
+    let rise = clamp(surface[here] + i32(clamp(wanted, -f32(MAX_QUANTA), f32(MAX_QUANTA))), -MAX_QUANTA, MAX_QUANTA)
+        - surface[here];
     surface[here] += rise;
     soil[here] = max(soil[here] + min(rise, 0), 0);
     account_for(-rise);

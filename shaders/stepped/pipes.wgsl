@@ -1,20 +1,20 @@
-// Virtual pipes: each sample sends a share of what it holds to the east, west, south and north.
+// Virtual pipes: each sample sends a fraction of its fluid to the east, west, south and north.
 //
-// The shares are kept as running totals in 16 bits. Giver and taker work each amount out from the same
-// whole numbers, so nothing is lost, and a sample never gives more than it has. Whatever is mixed into
-// the fluid moves by the same shares.
+// The fractions are stored as 16-bit running totals. Sender and receiver compute each amount from the same integers, so
+// nothing is lost, and a sample never sends more than it has. Anything mixed into the fluid moves by the same
+// fractions.
 //
-// The importing shader declares `const WRAPS`: whether what leaves over one edge comes in at the other.
+// The importing shader declares `const WRAPS`: whether fluid that leaves over one edge enters at the opposite edge.
 
-// The totals up to east and west, and up to south and north.
+// The running totals after the east and west pipes, and after the south and north pipes.
 var<storage, read_write> pipes_across: array<u32>;
 var<storage, read_write> pipes_down: array<u32>;
 
-// Waves cross this share of a cell in a step, squared. A head acts on the pipes of both ways
-// between two samples, so only a quarter is stable.
+// The square of the fraction of a cell that a wave crosses in one step. A pressure head acts on the pipes in both
+// directions between two samples, so only values up to 1/4 are stable.
 const PUSH = 0.24;
-// No fluid crosses more of a cell in a step. It is stable while √32 × speed + 8 × push ≤ 4.
-const FASTEST = 0.5;
+// The speed limit, in cells per step. The scheme is stable while √32 × speed + 8 × push ≤ 4.
+const MAX_SPEED = 0.5;
 
 fn totals_at(here: i32) -> vec4u {
     let words = vec2u(pipes_across[here], pipes_down[here]);
@@ -26,9 +26,9 @@ fn outflows(here: i32) -> vec4f {
     return vec4f(totals - vec4u(0u, totals.xyz)) / 65536.0;
 }
 
-// Shares are rounded down, so the faintest currents stop and a lake comes wholly to rest.
+// Fractions are rounded down, so the faintest currents stop and a lake comes completely to rest.
 fn set_outflows(here: i32, shares: vec4f) {
-    let fitted = shares / max(max(length(shares) / FASTEST, 1.0), 1.001 * dot(shares, vec4f(1.0)));
+    let fitted = shares / max(max(length(shares) / MAX_SPEED, 1.0), 1.001 * dot(shares, vec4f(1.0)));
     let parts = vec4u(fitted * 65536.0);
     let across = parts.x + parts.y;
     pipes_across[here] = parts.x | (across << 16u);
@@ -40,7 +40,7 @@ fn close_pipes(here: i32) {
     pipes_down[here] = 0u;
 }
 
-// A sample's pipes, and those of its neighbours that lead to it.
+// A sample's own running totals, and its neighbours' totals before and after the pipe that leads to it.
 struct Junction {
     sides: vec4i,
     own: vec4u,
@@ -63,7 +63,7 @@ fn parts_of(amounts: vec4i, totals: vec4u) -> vec4i {
     return vec4i((whole >> vec4u(16u)) * totals + (((whole & vec4u(0xffffu)) * totals + clock.dither) >> vec4u(16u)));
 }
 
-// What comes from each side, where the neighbours hold `amounts`.
+// The amount that arrives from each side, given the neighbours' `amounts`.
 fn arriving(pipes: Junction, amounts: vec4i) -> vec4i {
     return parts_of(amounts, pipes.after) - parts_of(amounts, pipes.before);
 }
@@ -73,7 +73,7 @@ fn leaving(pipes: Junction, amount: i32) -> vec4i {
     return totals - vec4i(0, totals.xyz);
 }
 
-// The part of `sent` that goes over the world's edge.
-fn lost(at: vec2i, sent: vec4i) -> i32 {
-    return total(select(vec4i(0), sent, is_edge(at)));
+// The part of `sent` that leaves the world. Nothing leaves if the pipes wrap.
+fn lost_over_edge(at: vec2i, sent: vec4i) -> i32 {
+    return total(select(vec4i(0), sent, is_edge(at) & vec4(!WRAPS)));
 }

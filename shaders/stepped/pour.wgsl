@@ -1,13 +1,13 @@
-// Springs and vents, as straight reaches that each feed the samples within its radius.
+// Springs and vents. Each is a list of straight segments (reaches) that pour onto the samples within their radius.
 //
-// The importing shader declares `fn pour_onto(here: i32, quanta: i32) -> i32`, which gives what it took, and
-// `const POURED_LEDGER`.
+// The importing shader declares `const POURED_LEDGER` and `fn pour_onto(here: i32, quanta: i32) -> i32`, which returns
+// the quanta that it accepted.
 
-// In columns and rows. `metres` fall on its middle line at each pouring.
+// Positions and the radius are in cells. Each pour adds `metres` on the centre line.
 struct Reach { start: vec2f, line: vec2f, radius: f32, metres: f32 }
 var<storage, read_write> reaches: array<Reach>;
 
-// The north-west sample of the box that holds them all, and the reaches to pour from.
+// The north-west sample of the reaches' bounding box, and the range of reaches to pour from.
 struct Pouring { corner: vec2i, first: u32, end: u32 }
 var<uniform> pouring: Pouring;
 

@@ -14,19 +14,19 @@ fn sky(ray: vec3f) -> vec3f {
     return mix(ZENITH, vec3f(0.55, 0.66, 0.80), exp(-5.0 * max(ray.z, 0.0))) * day + glow;
 }
 
-// The light on a surface that sees `sunlit` of the sun and `open` of the sky.
+// The light on a surface that sees the fraction `sunlit` of the sun and the fraction `open` of the sky.
 fn lighting(normal: vec3f, sunlit: f32, open: f32) -> vec3f {
     let day = mix(0.55, 1.0, smoothstep(0.0, 0.35, view.sun.z));
     let from_sky = vec3f(0.36, 0.47, 0.68) * day * (0.55 + 0.45 * normal.z);
-    // Sunlit slopes light those that face them, which keeps form in the shade.
+    // Sunlit slopes light the slopes that face them, which keeps shapes readable in the shade.
     let bounced = sunlight() * vec3f(0.10, 0.09, 0.07) * saturate(0.3 - dot(normal.xy, view.sun.xy));
     return sunlight() * max(dot(normal, view.sun.xyz), 0.0) * sunlit + (from_sky + bounced) * open * open;
 }
 
-// `bed` is the lit colour of the ground under `depth` spans of water.
+// The colour of water. `bed` is the lit colour of the ground under it, and `depth` is in spans.
 fn water(position: vec3f, depth: f32, bed: vec3f, sunlit: f32) -> vec3f {
     let ray = normalize(position - view.eye.xyz);
-    // Water that is clear to the same share of the world looks right at every size.
+    // Visibility in water is a fixed fraction of the world, which looks right at every size.
     let through = exp(-depth * vec3f(1500.0, 520.0, 380.0));
     let body = vec3f(0.006, 0.038, 0.075) * lighting(vec3f(0.0, 0.0, 1.0), sunlit, 1.0);
     let mirrored = vec3f(ray.xy, abs(ray.z));
@@ -38,17 +38,17 @@ fn water(position: vec3f, depth: f32, bed: vec3f, sunlit: f32) -> vec3f {
 fn through_haze(color: vec3f, position: vec3f) -> vec3f {
     let line = position - view.eye.xyz;
     let thickness = length(line) * view.haze * 0.45;
-    // The second term takes the far distance into the sky even in clear air.
+    // The second term fades the far distance into the sky even in clear air.
     let clear = exp(-thickness * thickness / (thickness + 0.6) - length(line) * 0.01);
     return mix(sky(normalize(vec3f(line.xy, 0.0) + 1e-9)), color, clear);
 }
 
-// All that is not the land: the sky, and the open sea or the table.
+// Draws everything behind the land: the sky, and the open sea or the table that the terrain block stands on.
 @fragment
 fn backdrop(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let offset = pixel.xy - view.pixels / 2.0;
     let ray = normalize(view.ray.xyz + view.ray_right.xyz * offset.x + view.ray_down.xyz * offset.y);
-    // From among the hills there is no table, and the sky begins about where the land ends.
+    // When the eye is among the hills there is no table, and the sky begins about where the land ends.
     let near = 1.0 - smoothstep(0.95, 1.3, distance(view.eye.xyz, vec3f(0.0, 0.0, view.base)));
     let among = near * saturate(8.0 * view.haze) * f32(view.has_sea == 0u);
     let open = sky(vec3f(ray.xy, ray.z + among * min(0.25, view.eye.z - view.base)));
@@ -64,8 +64,10 @@ fn backdrop(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     // Seen from low down, the table is lost in mist, so that hills stand against the sky.
     color = mix(color, sky(vec3f(ray.xy, 0.0)), 1.0 - smoothstep(-0.05, 0.3, -ray.z));
     if view.has_sea != 0u {
-        // The bed goes on from the world's edge, and falls away.
-        color = water(position, max(view.base - height_at(nearest), 0.0) + beyond * (0.02 + 2.0 * beyond), SAND * flat, 1.0);
+        // The sea bed continues from the world's edge and gets deeper.
+        color = water(
+            position, max(view.base - height_at(nearest), 0.0) + beyond * (0.02 + 2.0 * beyond), SAND * flat, 1.0,
+        );
     }
     return exposed(mix(through_haze(color, position), open, among), pixel.xy);
 }

@@ -1,5 +1,5 @@
-// Slopes, occlusion and shadows from the heights. Both kinds of shade look for the horizon, the
-// steepest rise along a line, in steps that grow with the distance.
+// Bakes slopes, ambient occlusion and shadows from the heights. Occlusion and shadows both search for the horizon,
+// which is the steepest rise along a line, in steps that grow with the distance.
 
 @group(0) @binding(6) var baked: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(7) var finer: texture_2d<f32>;
@@ -10,7 +10,7 @@
 
 // Half the angle, in radians, over which a shadow's edge fades.
 const PENUMBRA = 0.035;
-// Half floats end at 65,504.
+// The largest slope that is stored, since half floats end at 65,504.
 const STEEPEST = 1000.0;
 
 fn rise(at: vec2i, step: vec2i) -> f32 {
@@ -36,7 +36,7 @@ fn bake_surface(@builtin(global_invocation_id) id: vec3u) {
             let step = lines[line] * reach;
             let rises = (vec2f(height_of(at + step), height_of(at - step)) - here) / (run * f32(reach));
             horizons = max(horizons, rises);
-            // Only near ground says whether this is a gully or a rib.
+            // Only nearby ground decides whether this is a gully or a spur.
             hollow += select(0.0, rises.x + rises.y, f32(reach) * view.span_m / view.cells < 150.0 || reach == 1);
         }
         hidden += dot(horizons * inverseSqrt(1.0 + min(horizons * horizons, vec2f(1e12))), vec2f(1.0 / 8.0));
@@ -57,7 +57,7 @@ fn bake_light(@builtin(global_invocation_id) id: vec3u) {
     let elevation = atan2(view.sun.z, level);
     let here = max(height_at(start), view.base);
     var horizon = tan(elevation - PENUMBRA);
-    // Past the place where the line of the horizon clears the summit, nothing can raise it.
+    // The search stops where the horizon line clears the highest summit, since nothing further can raise it.
     for (var reach = 1.0; is_inside(start + toward * reach) && here + horizon * reach / view.cells < view.top;) {
         horizon = max(horizon, (height_at(start + toward * reach) - here) * view.cells / reach);
         reach = max(reach + 1.0, reach * 1.06);

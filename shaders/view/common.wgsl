@@ -1,12 +1,14 @@
-// What all of the view's shaders share. They are one module, with the struct View from uniforms.rs.
-// A *place* is east and north in spans of the world; a *sample* is a column and row.
+// The bindings and lookups that all of the view's shaders share. The files in this folder form one module, together
+// with the struct View from uniforms.rs.
+//
+// A *span* is the world's longer side. A *place* is east and north in spans. A *sample* is a column and row.
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var blend: sampler;
 @group(0) @binding(2) var heights: texture_2d<f32>;
-// The rise east and north, the share of the sky in sight, and how hollow the ground is.
+// The slope to the east and north, the visible fraction of the sky, and the ground's concavity.
 @group(0) @binding(3) var surface: texture_2d<f32>;
-// The share of the sun in sight.
+// The visible fraction of the sun.
 @group(0) @binding(4) var light: texture_2d<f32>;
 @group(0) @binding(5) var drape: texture_2d<f32>;
 
@@ -24,14 +26,14 @@ fn is_inside(sample: vec2f) -> bool {
     return all(sample >= vec2f(0.0)) && all(sample <= view.last);
 }
 
-// In spans, with any water or lava.
+// The height in spans, including any water or lava.
 fn height_of(sample: vec2i) -> f32 {
-    let held = clamp(sample, vec2i(0), vec2i(view.last));
-    let ground = textureLoad(heights, held, 0).r * view.relief / view.span_m;
+    let clamped = clamp(sample, vec2i(0), vec2i(view.last));
+    let ground = textureLoad(heights, clamped, 0).r * view.relief / view.span_m;
     if ground < view.liquid_above {
         return ground;
     }
-    return ground + textureLoad(depths, held, 0).r / view.span_m;
+    return ground + textureLoad(depths, clamped, 0).r / view.span_m;
 }
 
 fn height_at(sample: vec2f) -> f32 {
@@ -47,7 +49,7 @@ fn look_up(baked: texture_2d<f32>, sample: vec2f) -> vec4f {
     return textureSample(baked, blend, (sample / view.last * (size - 1.0) + 0.5) / size);
 }
 
-// The two colours of a scale to mix, and the share of the second.
+// The indices of the two ramp colours to mix, and the weight of the second.
 fn ramp_step(share: f32) -> vec3f {
     let along = saturate(share) * f32(RAMP_COLORS - 1);
     let first = min(floor(along), f32(RAMP_COLORS - 2));
@@ -58,7 +60,7 @@ fn share_of_relief(metres: f32) -> f32 {
     return (metres - view.land_m.x) / (view.land_m.y - view.land_m.x);
 }
 
-// The drape, or else the land's tint or clay.
+// The draped colour if there is one. Otherwise the height tint, or plain clay.
 fn plain_color(sample: vec2f, metres: f32) -> vec3f {
     if view.has_drape != 0u {
         return look_up(drape, sample).rgb;
@@ -68,7 +70,8 @@ fn plain_color(sample: vec2f, metres: f32) -> vec3f {
     return select(CLAY, tint, view.tinted != 0u);
 }
 
-// What is left of a colour under the contours. Each fifth is heavier, and lines too dense to tell apart fade.
+// The factor by which contour lines darken a colour. Every fifth line is heavier, and lines that are too dense to tell
+// apart fade out.
 fn contour_shade(metres: f32) -> f32 {
     let lines = metres / max(view.contour_m, 1e-9);
     let pixel = max(length(vec2f(dpdx(lines), dpdy(lines))), 1e-9);

@@ -7,7 +7,7 @@ struct Ground {
     @builtin(position) pixel: vec4f,
     @location(0) @interpolate(perspective, centroid) sample: vec2f,
     @location(1) height: f32,
-    // Above 0 on the block's sides, where it points out of the block.
+    // Non-zero on the sides of the terrain block, where it points outwards.
     @location(2) @interpolate(perspective, centroid) outward: vec2f,
 }
 
@@ -28,7 +28,7 @@ fn patch_vertex(@builtin(vertex_index) index: u32, @location(0) tile: vec3u) -> 
     return Ground(view.to_clip * vec4f(place_at(vec2f(sample)), height, 1.0), vec2f(sample), height, outward);
 }
 
-// Smooth noise about 0, which fades out before it would flicker.
+// Smooth noise with mean 0, which fades out before it would alias.
 fn mottle(point: vec2f) -> f32 {
     let first = floor(point);
     let share = smoothstep(vec2f(0.0), vec2f(1.0), point - first);
@@ -37,7 +37,7 @@ fn mottle(point: vec2f) -> f32 {
     return (value - 0.5) * (1.0 - smoothstep(0.3, 1.0, length(fwidth(point))));
 }
 
-// A temperate landscape: woods in hollows, grass on ribs, rock where it is steep and snow where it is high.
+// A temperate landscape: woods in hollows, grass on spurs, rock where it is steep and snow where it is high.
 fn natural_color(place: vec2f, metres: f32, shape: vec4f) -> vec3f {
     let turned = mat2x2f(0.8, 0.6, -0.6, 0.8) * place;
     let patches = 0.6 * mottle(turned * 23.0) + 0.5 * mottle(place * 90.0) + 0.45 * mottle(turned * 420.0);
@@ -49,10 +49,14 @@ fn natural_color(place: vec2f, metres: f32, shape: vec4f) -> vec3f {
     color = mix(color, vec3f(0.072, 0.100, 0.032), 0.6 * (1.0 - smoothstep(0.03, 0.16, steep)));
     color = mix(color, vec3f(0.16, 0.14, 0.10), 0.8 * alpine);
     let beds = mottle(vec2f(metres / view.span_m * 520.0 + 2.0 * patches, dot(place, vec2f(30.0, 19.0))));
-    let rock = mix(vec3f(0.095, 0.082, 0.066), vec3f(0.20, 0.185, 0.155), saturate(0.5 + 0.7 * patches + 0.4 * beds - 0.6 * hollow));
+    let rock = mix(
+        vec3f(0.095, 0.082, 0.066),
+        vec3f(0.20, 0.185, 0.155),
+        saturate(0.5 + 0.7 * patches + 0.4 * beds - 0.6 * hollow),
+    );
     color = mix(color, rock, smoothstep(0.60, 1.05, steep - 0.25 * hollow + 0.3 * patches + 0.25 * alpine));
-    let lies = metres + 200.0 * patches + 120.0 * hollow - 450.0 * max(steep - 0.8, 0.0);
-    color = mix(color, vec3f(0.80, 0.83, 0.88), smoothstep(2150.0, 2400.0, lies) * f32(view.cover <= LAVA));
+    let snow_height = metres + 200.0 * patches + 120.0 * hollow - 450.0 * max(steep - 0.8, 0.0);
+    color = mix(color, vec3f(0.80, 0.83, 0.88), smoothstep(2150.0, 2400.0, snow_height) * f32(view.cover <= LAVA));
     let shore = 1.0 - smoothstep(1e-4, 5e-4, metres / view.span_m - view.base + 2e-4 * patches);
     return mix(color, SAND, f32(view.has_sea) * shore * (1.0 - smoothstep(0.3, 0.6, steep)));
 }
@@ -71,22 +75,24 @@ fn land(ground: Ground) -> @location(0) vec4f {
     if view.natural != 0u && view.has_drape == 0u {
         albedo = natural_color(position.xy, metres, shape);
     } else {
-        // Chosen colours are brighter than any real ground.
+        // Colours that users pick are brighter than any real ground.
         albedo = 0.62 * plain_color(ground.sample, metres);
     }
-    var coat = Coat(albedo, vec3f(0.0), 0.0);
+    var material = Material(albedo, vec3f(0.0), 0.0);
     if view.cover != 0u {
-        coat = covered(albedo, ground.sample, shape);
+        material = covered(albedo, ground.sample, shape);
     }
-    var color = coat.albedo * contour_shade(metres) * lighting(normalize(vec3f(-shape.xy, 1.0)), sunlit, shape.z) + coat.glow;
-    color = mix(color, sky(vec3f(0.0, 0.7, 0.3)), coat.gloss);
+    var color = material.albedo * contour_shade(metres) * lighting(normalize(vec3f(-shape.xy, 1.0)), sunlit, shape.z)
+        + material.glow;
+    color = mix(color, sky(vec3f(0.0, 0.7, 0.3)), material.gloss);
     let depth = view.base - height;
     let shoreline = saturate(depth / max(fwidth(depth), 1e-12) + 0.5);
     if view.has_sea != 0u {
-        let bed = select(SAND, albedo, view.drape_is_color != 0u) * lighting(normalize(vec3f(-shape.xy, 1.0)), sunlit, 1.0);
-        // A mask or data shows through the sea, since it may be all about the sea.
+        let bed = select(SAND, albedo, view.drape_is_color != 0u)
+            * lighting(normalize(vec3f(-shape.xy, 1.0)), sunlit, 1.0);
+        // A mask or data shows through the sea, because the sea may be its subject.
         let share = shoreline * select(1.0, 0.55, view.has_drape != view.drape_is_color);
-        color = mix(color, water(position, max(depth, 0.0), bed + coat.glow, sunlit), share);
+        color = mix(color, water(position, max(depth, 0.0), bed + material.glow, sunlit), share);
     }
     if any(ground.outward != vec2f(0.0)) {
         let beds = 0.94 + 0.06 * sin(ground.height * 900.0);

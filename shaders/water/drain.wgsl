@@ -1,4 +1,4 @@
-// Removes every hollow: by cutting a channel out of it, or by filling it to its rim.
+// Removes every depression, either by cutting a channel out of it or by filling it to its rim.
 
 #import water/network, material
 #output height, cuts
@@ -9,14 +9,14 @@ fn magnitude_at(at: vec2i) -> f32 {
     return max(abs(in_height(at)), 1.0);
 }
 
-// The height that a sample is raised to. What is still below its lake's level must be let out.
+// The height that a sample is filled to. Ground that is still below its lake's level must be drained by a cut.
 fn raised(at: vec2i) -> f32 {
-    let level = unordered(filled[index_of(at)]);
+    let level = from_sort_key(filled[index_of(at)]);
     let partly = select(max(land(at), level - params.greatest_cut), land(at), GREATEST_CUT_IS_AUTO);
     return select(partly, level, MODE_FILL);
 }
 
-// Only hollows start a cut, so ground that drains already is left exactly as it is.
+// Only depressions start a cut, so ground that already drains is left exactly as it is.
 @compute @workgroup_size(32, 8)
 fn start(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
@@ -33,7 +33,7 @@ fn finish(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// What the blocks of finer levels go by.
+// Writes the fields that the blocks of finer levels read.
 @compute @workgroup_size(32, 8)
 fn describe(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);

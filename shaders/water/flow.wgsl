@@ -1,4 +1,4 @@
-// The river network as maps.
+// Writes the drainage network as maps: flow, catchment area and direction.
 
 #import water/catchment
 #output flow, area, direction

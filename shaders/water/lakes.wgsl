@@ -1,17 +1,17 @@
-// Every hollow filled to its lowest saddle, and kept as a lake if it is large enough.
+// Fills every depression to its lowest saddle, and keeps it as a lake if it is large enough.
 
 #import water/network
 #output depth, surface, mask
 
-// Negative codes that differ from lake to lake.
+// A negative code that identifies each sample's lake.
 var<storage> lake: array<i32>;
 var<storage, read_write> lake_cells: array<atomic<u32>>;
 
 fn flooded(at: vec2i) -> bool {
-    return filled[index_of(at)] > ordered(in_height(at));
+    return filled[index_of(at)] > to_sort_key(in_height(at));
 }
 
-// All of a lake drains through one of its samples. Making that a pit makes the lake a basin.
+// A whole lake drains through one of its samples. Marking that sample as a pit makes the lake one basin.
 @compute @workgroup_size(32, 8)
 fn close_lakes(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
@@ -34,10 +34,10 @@ fn measure_lakes(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// A lake that the wide level has too takes its level from there, so that all blocks agree on it.
+// A lake that also exists on the wide level takes its water level from there, so that all blocks agree.
 fn level_at(at: vec2i) -> f32 {
     let area = f32(atomicLoad(&lake_cells[-1 - lake[index_of(at)]])) * cell_size() * cell_size();
-    let own = select(DRY, unordered(filled[index_of(at)]), area >= params.least_size * params.least_size);
+    let own = select(DRY, from_sort_key(filled[index_of(at)]), area >= params.least_size * params.least_size);
     return select(DRY, select(own, wide_level(at), wide_level(at) > DRY), flooded(at));
 }
 
@@ -52,7 +52,7 @@ fn finish(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// What the blocks of finer levels go by.
+// Writes the fields that the blocks of finer levels read.
 @compute @workgroup_size(32, 8)
 fn describe(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);

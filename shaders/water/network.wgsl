@@ -1,8 +1,9 @@
-// The receivers of the water nodes: each sample drains by its steepest descent, and water leaves
-// at the world's border and at the sea.
+// Flow directions for the water nodes. Each sample drains by steepest descent, and water leaves at the world's border
+// and at the sea.
 
 #import drainage, inflow
-// In a block: the levels of the lakes on the wide level, and the floors of the channels that were cut there.
+// In a block: the lake levels and the floors of the cut channels on the wide level, which is the last level that was
+// solved whole.
 #input wide_levels, wide_cuts
 #output levels
 
@@ -10,14 +11,14 @@ const DRY = -3e38;
 const NO_CUT = 3e38;
 
 var<storage, read_write> heights: array<i32>;
-// The ordered height to which each sample floods.
+// The height to which each sample floods, as a sort key.
 var<storage> filled: array<i32>;
 
 fn in_sea(at: vec2i) -> bool {
     return in_height(at) <= select(params.sea_level, cuesta.sea_level, SEA_LEVEL_IS_AUTO);
 }
 
-// The level of a lake that reaches the cell of the wide level in which a sample lies.
+// The level of any lake that touches the wide level's cell around a sample.
 fn wide_level(at: vec2i) -> f32 {
     var level = DRY;
     for (var corner = 0; corner < 4 && HAS_WIDE_LEVELS; corner++) {
@@ -27,6 +28,7 @@ fn wide_level(at: vec2i) -> f32 {
     return level;
 }
 
+// The input height, lowered by any channel that the wide level cut.
 fn land(at: vec2i) -> f32 {
     if HAS_WIDE_CUTS {
         return min(in_height(at), cuesta_own_wide_cuts(wide_sample(at)));
@@ -34,7 +36,7 @@ fn land(at: vec2i) -> f32 {
     return in_height(at);
 }
 
-// A block's border holds back the lakes that lie across it.
+// The height that routing uses. A block's border dams the lakes that lie across it.
 fn ground(at: vec2i) -> f32 {
     if HAS_WIDE_LEVELS && cuesta_on_inner_border(at) {
         return max(land(at), wide_level(at));
@@ -49,14 +51,14 @@ fn choose_receivers(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let here = index_of(at);
-    let height = ordered(ground(at));
+    let height = to_sort_key(ground(at));
     var chosen = PIT;
     var steepest = -1.0;
     for (var number = 0; number < 8; number++) {
-        let there = here + index_of(way(number));
-        let other = ground(at + way(number));
-        let fall = (ground(at) - other) * nearness(number);
-        let lower = ordered(other) < height || (ordered(other) == height && drains_level_to(here, there));
+        let there = here + index_of(direction_offset(number));
+        let other = ground(at + direction_offset(number));
+        let fall = (ground(at) - other) * inverse_distance(number);
+        let lower = to_sort_key(other) < height || (to_sort_key(other) == height && drains_level_to(here, there));
         if lower && (fall > steepest || (fall == steepest && drains_level_to(chosen, there))) {
             chosen = there;
             steepest = fall;
@@ -67,7 +69,7 @@ fn choose_receivers(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn lake_depth(at: vec2i) -> f32 {
-    return unordered(filled[index_of(at)]) - land(at);
+    return from_sort_key(filled[index_of(at)]) - land(at);
 }
 
 // The compass bearing in which a sample drains. The border drains outwards.
@@ -78,7 +80,7 @@ fn bearing(at: vec2i) -> f32 {
     }
     var degrees = 0.0;
     for (var number = 0; number < 8; number++) {
-        degrees = select(degrees, f32((90 + 45 * number) % 360), all(way(number) == step));
+        degrees = select(degrees, f32((90 + 45 * number) % 360), all(direction_offset(number) == step));
     }
     return degrees;
 }

@@ -1,10 +1,7 @@
-// The slow parts of the pipe model, done for several steps at once: soil flow and slip (steps 3 and 6,
-// after Jákó and Tóth 2011), evaporation (7) and rain (1).
+// The slow parts of the pipe model, run once for several steps: soil flow and slippage (steps 3 and 6, after Jákó and
+// Tóth 2011), evaporation (step 7) and rain (step 1).
 
-#import talus
-
-// A shower lasts while the fastest water crosses this many of its radii.
-const SHOWER_RADII = 12.0;
+#import soil
 
 fn sea_level() -> f32 {
     return select(params.sea_level, cuesta.sea_level, SEA_LEVEL_IS_AUTO);
@@ -16,17 +13,25 @@ fn sea_quanta() -> i32 {
 
 fn stability_at(at: vec2i) -> Stability {
     let loose = tan(radians(params.talus_angle)) * cell_quanta();
-    let rock = loose * 1.6 / max(1.0 - in_hardness(at), 1e-3);
+    let rock = loose * ROCK_SLOPE / max(1.0 - in_hardness(at), 1e-3);
     return Stability(vec2f(max(rock, loose), loose), vec2f(0.0), UNLIMITED);
 }
 
-// 1 on average. Each square of a shifting lattice holds one shower, somewhere within it.
+// The pattern of showers, with a mean of 1. Each cell of a shifting lattice contains one shower at a random position.
 fn shower(at: vec2i) -> f32 {
-    // Wider or longer showers might all miss the world.
-    let radius = max(min(select(params.shower_radius, longer_side() / 25.0, SHOWER_RADIUS_IS_AUTO), longer_side() / 4.0) / cell_size(), 1.0);
-    let spell = hash(params.seed + u32(f32(clock.step) / max(min(SHOWER_RADII * radius, clock.length / 12.0), 1.0)));
-    let place = vec2f(at) / (4.0 * radius) + random3(spell).xy;
-    let centre = 0.25 + 0.5 * random3(hash_sample(vec2i(place), spell)).xy;
+    let radius = max(
+        min(
+            select(params.shower_radius, cuesta_longer_side() / AUTO_SHOWERS_PER_SIDE, SHOWER_RADIUS_IS_AUTO),
+            cuesta_longer_side() / MIN_SHOWERS_PER_SIDE,
+        ) / cell_size(),
+        1.0,
+    );
+    let shower_seed = hash(
+        params.seed
+            + u32(f32(clock.step) / max(min(SHOWER_STEPS_PER_CELL * radius, clock.length / MIN_SHOWERS_PER_RUN), 1.0)),
+    );
+    let place = vec2f(at) / (4.0 * radius) + random3(shower_seed).xy;
+    let centre = 0.25 + 0.5 * random3(hash_sample(vec2i(place), shower_seed)).xy;
     let offset = 4.0 * (fract(place) - centre);
     let bell = max(1.0 - dot(offset, offset), 0.0);
     return bell * bell * 48.0 / radians(180.0);
@@ -34,7 +39,7 @@ fn shower(at: vec2i) -> f32 {
 
 fn rainfall(at: vec2i) -> i32 {
     let steps = select(f32(SLOW_STEPS), clock.length * f32(clock.step == 0u), TIMING_START);
-    var metres = params.rain / 3.6e6 * pace.seconds * steps * clamp(in_rain(at), 0.0, 100.0);
+    var metres = params.rain / 3.6e6 * pace.seconds * steps * clamp(in_rain(at), 0.0, MAX_RAIN_MAP);
     if PATTERN_SHOWERS {
         metres *= shower(at);
     }
@@ -52,18 +57,12 @@ fn weather(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_i
         if SLIP {
             loss = sliding_loss(at);
         }
-        if in_mask(at) <= 0.0 {
-            account_for(-loss);
-            loss = 0;
-        }
-        let ground = surface[here] - loss;
-        next_surface[here] = ground;
-        next_soil[here] = max(soil[here] - loss, 0);
+        let ground = apply_sliding(at, loss, in_mask(at) <= 0.0);
 
         let share = min(params.evaporation / 3600.0 * pace.seconds * f32(SLOW_STEPS), 1.0);
         dried = min(dithered(share * f32(depth[here])), depth[here]);
-        rained = min(rainfall(at), CEILING - depth[here]);
-        // The sea takes in every river and stays level.
+        rained = min(rainfall(at), MAX_QUANTA - depth[here]);
+        // The sea absorbs every river and stays level.
         if ground < sea_quanta() {
             let excess = ground + depth[here] - sea_quanta();
             dried = max(excess, 0);
