@@ -1,4 +1,5 @@
-//! The public methods of [`Graph`] and [`Engine`] that need to know about exports. All others are in those types' own folders.
+//! The public methods of [`Graph`] and [`Engine`] that need to know about exports. Their other methods are in `graph`
+//! and `engine`.
 
 use super::BuildOptions;
 use crate::{Control, Engine, Graph, Report, Result};
@@ -12,12 +13,12 @@ impl Graph {
 }
 
 impl Engine {
-    /// Evaluates the graph's exports at its world's resolution and writes their files. What does not fit the GPU is
-    /// made a part at a time, which changes no value.
+    /// Evaluates the graph's exports at its world's resolution and writes their files. An export that does not fit in
+    /// GPU memory is computed in chunks, with the same result.
     ///
-    /// Unless it is tiled, no file is put in place until all are written, so a build that fails or is cancelled leaves
-    /// the earlier ones as they were.
+    /// A build without tiles replaces no file until all are written, so one that fails or is cancelled leaves the
+    /// earlier files as they were.
     pub fn build(&mut self, graph: &Graph, options: &BuildOptions, control: &Control) -> Result<Report> {
-        self.build_exports(graph, options, control)
+        super::run(self, graph, options, control)
     }
 }

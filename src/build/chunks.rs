@@ -1,4 +1,4 @@
-//! Cuts what exports want into chunks that fit the GPU, and puts the chunks together again on the host.
+//! Splits the requests of exports into chunks that fit in GPU memory, and joins the chunks again on the host.
 
 use std::path::Path;
 
@@ -6,14 +6,14 @@ use crate::formats::{Raster, Spool};
 use crate::graph::{Program, Wire};
 use crate::{Engine, Grid, Result};
 
-/// No chunk is narrower than this, nor than this share of what it is cut from.
-const LEAST_SIDE: u32 = 32;
-const MOST_CUTS: u32 = 64;
+/// A chunk is at least `MIN_SIDE` samples wide, and a request is cut into at most about `MAX_CUTS` along a side.
+const MIN_SIDE: u32 = 32;
+const MAX_CUTS: u32 = 64;
 
-/// The targets of each batch, each with the position of the want that it is part of.
+/// The chunks of each batch. Each comes with the index of the request that it is part of.
 pub type Batches = Vec<Vec<(usize, Wire, Grid)>>;
 
-/// Cuts lie on multiples of `side`, as the borders of blocks do, and leave no slivers.
+/// Cuts at multiples of `side`, where the borders of blocks also lie. Skips a cut that would leave a thin sliver.
 fn cut(grid: Grid, side: u32) -> Vec<Grid> {
     let [columns, rows] = [0, 1].map(|axis| {
         let (first, last) = (grid.origin[axis], grid.last()[axis]);
@@ -26,13 +26,13 @@ fn cut(grid: Grid, side: u32) -> Vec<Grid> {
     rows.iter().flat_map(|row| columns.iter().map(|column| chunk(*column, *row))).collect()
 }
 
-/// The `wants` in chunks, which are numbered from `first`.
-pub fn batches(wants: &[(Wire, Grid)], first: usize, side: u32) -> Batches {
+/// Splits the `requests` into batches of chunks. The requests are numbered from `first`.
+pub fn batches(requests: &[(Wire, Grid)], first: usize, side: u32) -> Batches {
     let mut batches = Batches::new();
-    for (&(wire, grid), want) in wants.iter().zip(first..) {
+    for (&(wire, grid), request) in requests.iter().zip(first..) {
         let chunks = cut(grid, side);
         batches.resize(batches.len().max(chunks.len()), Vec::new());
-        batches.iter_mut().zip(chunks).for_each(|(batch, chunk)| batch.push((want, wire, chunk)));
+        batches.iter_mut().zip(chunks).for_each(|(batch, chunk)| batch.push((request, wire, chunk)));
     }
     batches
 }
@@ -41,53 +41,52 @@ pub fn targets(batches: &Batches) -> Vec<Vec<(Wire, Grid)>> {
     batches.iter().map(|batch| batch.iter().map(|&(_, wire, grid)| (wire, grid)).collect()).collect()
 }
 
-pub fn least_side(wants: &[(Wire, Grid)]) -> u32 {
-    let longest = wants.iter().flat_map(|(_, grid)| grid.size).max().unwrap_or(0);
-    (longest / MOST_CUTS).next_power_of_two().max(LEAST_SIDE)
+pub fn min_side(requests: &[(Wire, Grid)]) -> u32 {
+    let longest = requests.iter().flat_map(|(_, grid)| grid.size).max().unwrap_or(0);
+    (longest / MAX_CUTS).next_power_of_two().max(MIN_SIDE)
 }
 
-impl Engine {
-    /// The widest chunks in which the `wants` fit, or else the narrowest that there are.
-    pub(super) fn chunk_side(&self, program: &Program, wants: &[(Wire, Grid)]) -> u32 {
-        let (block, least) = (program.world.block, least_side(wants));
-        let widest = if wants.iter().any(|(_, grid)| grid.cells > 2 * block) { block } else { 2 * block };
-        let sides =
-            std::iter::successors(Some(widest.max(least)), |side| (*side > least).then_some((side / 2).max(least)));
-        let widest_within = |bytes: u64| {
-            let fits = |batch: &Vec<_>| crate::engine::forecast::fits(program, batch, bytes, &self.gpu.limits);
-            sides.clone().find(|side| targets(&batches(wants, 0, *side)).iter().all(fits))
-        };
-        // If no chunk fits a default budget, the budget will be passed anyway, and narrow chunks would only be slow.
-        let past_default = || self.gpu.share.strict_limit().is_none().then(|| widest_within(u64::MAX)).flatten();
-        widest_within(self.gpu.share.bytes()).or_else(past_default).unwrap_or(least)
-    }
+/// The side of the widest chunks that fit the memory budget, or the smallest allowed side if none fits.
+pub fn chunk_side(engine: &Engine, program: &Program, requests: &[(Wire, Grid)]) -> u32 {
+    let (block, smallest) = (program.world.block, min_side(requests));
+    let widest = if requests.iter().any(|(_, grid)| grid.cells > 2 * block) { block } else { 2 * block };
+    let sides = std::iter::successors(Some(widest.max(smallest)), |side| {
+        (*side > smallest).then_some((side / 2).max(smallest))
+    });
+    let widest_within = |bytes: u64| {
+        let fits = |batch: &Vec<_>| crate::engine::forecast::fits(program, batch, bytes, &engine.gpu.limits);
+        sides.clone().find(|side| targets(&batches(requests, 0, *side)).iter().all(fits))
+    };
+    // If no chunk fits a default budget, that budget is exceeded anyway, and narrow chunks would only be slower.
+    let past_default = || engine.gpu.share.strict_limit().is_none().then(|| widest_within(u64::MAX)).flatten();
+    widest_within(engine.gpu.share.bytes()).or_else(past_default).unwrap_or(smallest)
 }
 
-/// The planes of one want.
-pub enum Canvas {
-    Held(Vec<Raster>),
-    Spooled(Vec<Spool>),
+/// The channels of one requested output.
+pub enum Channels {
+    InMemory(Vec<Raster>),
+    OnDisk(Vec<Spool>),
 }
 
-impl Canvas {
-    pub fn held(self) -> Vec<Raster> {
-        let Self::Held(planes) = self else { unreachable!("only an export that streams is spooled") };
+impl Channels {
+    pub fn into_rasters(self) -> Vec<Raster> {
+        let Self::InMemory(planes) = self else { unreachable!("only an export with `convert` is streamed to disk") };
         planes
     }
 
-    /// Lays the planes of `chunk` in a canvas for `whole`. A spooled one keeps its files in `folder`.
+    /// Copies the channels of `chunk` to their position in `whole`. Temporary files are created in `folder`.
     pub fn paste(&mut self, whole: Grid, chunk: Grid, planes: Vec<Raster>, folder: &Path) -> Result<()> {
         let at = [0, 1].map(|axis| chunk.origin[axis] - whole.origin[axis]);
         match self {
-            Self::Held(held) if chunk == whole => *held = planes,
-            Self::Held(held) => {
-                held.resize_with(planes.len(), || Raster {
+            Self::InMemory(rasters) if chunk == whole => *rasters = planes,
+            Self::InMemory(rasters) => {
+                rasters.resize_with(planes.len(), || Raster {
                     size: whole.size,
                     samples: vec![0.0; whole.samples() as usize],
                 });
-                held.iter_mut().zip(&planes).for_each(|(held, plane)| held.paste(at, plane));
+                rasters.iter_mut().zip(&planes).for_each(|(raster, plane)| raster.paste(at, plane));
             }
-            Self::Spooled(spools) => {
+            Self::OnDisk(spools) => {
                 while spools.len() < planes.len() {
                     spools.push(Spool::new(Some(folder), whole.size)?);
                 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::base::embedded::below;
 use crate::{Result, formats};
 
-/// Writes the pictures that an example's `text` names beside its `file`. One that is there already is left alone.
+/// Writes the pictures that an example's `text` refers to, next to its `file`. Existing files are kept.
 pub fn write_art(text: &str, file: &Path) -> Result<()> {
     let named = below("graphs/art/")
         .map(|(path, picture)| (&path["graphs/".len()..], picture))

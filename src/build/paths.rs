@@ -1,4 +1,4 @@
-//! Where exports write: inside the output folder, and never twice to one place.
+//! The paths of exports. They must stay inside the output folder, and no two may clash.
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use crate::graph::{Program, Resolved};
 use crate::{Error, Fault, Graph, Result};
 
-/// What tells one build of a batch from the others.
+/// The name and seed that distinguish one build of a batch from the others.
 #[derive(Debug, Clone, Default)]
 pub struct Label {
     pub name: Option<String>,
@@ -14,16 +14,17 @@ pub struct Label {
 }
 
 impl Label {
-    /// Fills in `{name}` and `{seed}`. A path that lacks one that the batch varies gets a folder for it.
+    /// Fills in `{name}` and `{seed}` in export paths. If the batch varies one of them and a path lacks that
+    /// placeholder, the file goes into a subfolder named after the value.
     pub(super) fn apply(&self, graph: &Graph, program: &mut Program) -> Result<()> {
         let own = graph.file().and_then(Path::file_stem).map_or("terrain".into(), |stem| stem.to_string_lossy());
         let (name, seed) = (self.name.as_deref().unwrap_or(&own), program.world.seed.to_string());
         for node in program.nodes.iter_mut().filter(|node| node.is_written()) {
             let mut path = destination(node)?.to_string_lossy().into_owned();
-            for (varies, mark, folder) in
+            for (varies, placeholder, folder) in
                 [(self.seed.is_some(), "{seed}", "seed_{seed}"), (self.name.is_some(), "{name}", "{name}")]
             {
-                if varies && !path.contains(mark) {
+                if varies && !path.contains(placeholder) {
                     path = format!("{folder}/{path}");
                 }
             }
@@ -34,9 +35,9 @@ impl Label {
     }
 }
 
-/// The node's `path`, as one below the output folder.
+/// The node's `path`, normalized and relative to the output folder.
 pub fn destination(node: &Resolved) -> Result<PathBuf, Fault> {
-    // A backslash separates on one system only, and a graph must mean the same on all.
+    // Only Windows treats a backslash as a separator, and a graph must mean the same on every system.
     let text = node.value("path").text().unwrap_or_default().replace('\\', "/");
     let mut path = PathBuf::new();
     for component in Path::new(&text).components() {
@@ -55,10 +56,10 @@ pub fn destination(node: &Resolved) -> Result<PathBuf, Fault> {
     Ok(path)
 }
 
-/// A path with `word` in the place of `mark`, or if it has none, at the end of its stem.
-pub fn marked(path: &Path, mark: &str, word: &str) -> PathBuf {
+/// Replaces `placeholder` with `word`. If the path has no such placeholder, appends `word` to the file's stem.
+pub fn with_placeholder_filled(path: &Path, placeholder: &str, word: &str) -> PathBuf {
     match path.to_string_lossy() {
-        text if text.contains(mark) => text.replace(mark, word).into(),
+        text if text.contains(placeholder) => text.replace(placeholder, word).into(),
         text => {
             text.rsplit_once('.').map(|(stem, ending)| format!("{stem}_{word}.{ending}")).unwrap_or_default().into()
         }
@@ -73,7 +74,7 @@ pub fn check(program: &Program) -> Vec<Fault> {
     for node in program.nodes.iter().filter(|node| node.is_written()) {
         let claim = |path: &PathBuf| {
             let lower = PathBuf::from(path.to_string_lossy().to_lowercase());
-            // A path sorts just before those below it.
+            // A folder sorts directly before the paths inside it.
             let below = taken.range::<PathBuf, _>(&lower..).next().filter(|(other, _)| other.starts_with(&lower));
             if let Some(other) =
                 below.map(|(_, name)| name).or_else(|| lower.ancestors().find_map(|folder| taken.get(folder)))
@@ -84,7 +85,8 @@ pub fn check(program: &Program) -> Vec<Fault> {
             taken.insert(lower, &node.name);
             Ok(())
         };
-        faults.extend(super::files_of(program, node).and_then(|files| files.iter().try_for_each(claim)).err());
+        let files = super::exporters::of(program, node).and_then(|exporter| exporter.files(program, node));
+        faults.extend(files.and_then(|files| files.iter().try_for_each(claim)).err());
     }
     faults
 }

@@ -1,4 +1,4 @@
-//! Fields on the host, made ready for a file.
+//! Converts fields that were read back from the GPU into the channels that files store.
 
 use rayon::prelude::*;
 
@@ -13,13 +13,13 @@ pub fn resampled(plane: &Raster, axes: &[Axis; 2]) -> Raster {
     resampled_within(plane, axes, formats::extremes(&plane.samples))
 }
 
-/// For a tile, whose own extremes would hold it otherwise than its neighbour's.
+/// Resamples and clamps to `bounds`. Tiles need shared bounds: clamping each to its own extremes would leave seams.
 pub fn resampled_within(plane: &Raster, axes: &[Axis; 2], bounds: [f32; 2]) -> Raster {
     let size = axes.each_ref().map(|axis| axis.positions.len() as u32);
     Raster { size, samples: resample::window(plane, axes, bounds) }
 }
 
-/// The channels that a file stores for a field of this type. Weights give the colour that shows them.
+/// The channels that a file stores for a field of this type. For splat weights, that is their preview colour.
 pub fn stored(mut planes: Vec<Raster>, port_type: PortType) -> Vec<Raster> {
     if matches!(port_type, PortType::Color | PortType::Weights) {
         planes.truncate(3);
@@ -30,7 +30,7 @@ pub fn stored(mut planes: Vec<Raster>, port_type: PortType) -> Vec<Raster> {
     planes
 }
 
-/// The names of the layers that `wire` holds.
+/// The names of the splat layers on `wire`.
 pub fn layers(program: &Program, wire: Wire) -> Result<Vec<&str>, Fault> {
     let node = &program.nodes[wire.node];
     if node.bypassed {
@@ -39,7 +39,8 @@ pub fn layers(program: &Program, wire: Wire) -> Result<Vec<&str>, Fault> {
     Ok(node.kind.outputs[1..].iter().map(|output| output.name.as_str()).collect())
 }
 
-/// The layers among the planes of weights, in whole 255ths that total 255 also after resampling.
+/// The splat layers among the channels of a weights output. They are quantized to steps of 1/255 that sum to 1, even
+/// after resampling.
 pub fn weights(mut planes: Vec<Raster>) -> Vec<Raster> {
     let mut layers = planes.split_off(3);
     let count = layers[0].samples.len();
@@ -55,14 +56,14 @@ pub fn weights(mut planes: Vec<Raster>) -> Vec<Raster> {
     layers
 }
 
-/// Layers in fours, the last filled up with nothing.
+/// Groups layers in fours for RGBA files, and pads the last group with zeros.
 pub fn packed(mut layers: Vec<Raster>) -> Vec<Vec<Raster>> {
     let empty = Raster { size: layers[0].size, samples: vec![0.0; layers[0].samples.len()] };
     layers.resize(layers.len().next_multiple_of(4), empty);
     std::iter::from_fn(|| (!layers.is_empty()).then(|| layers.drain(..4).collect())).collect()
 }
 
-/// A normal map. Green is north if it is `up`.
+/// A normal map. The green channel points north if `up` is set, and south otherwise.
 pub fn normals(land: &Raster, cell_m: [f64; 2], up: bool) -> Vec<Raster> {
     let channel = |(axis, sign): (usize, f32)| {
         let row = |row| (0..land.size[0]).map(move |column| 0.5 + 0.5 * sign * land.normal(column, row, cell_m)[axis]);

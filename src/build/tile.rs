@@ -8,13 +8,13 @@ pub const MAX_TILES: u32 = 256;
 
 /// Where a tile lies among an export's samples.
 #[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
-pub struct Place {
+pub struct TileBounds {
     pub origin: [u32; 2],
     pub size: [u32; 2],
     pub cell: [f64; 2],
 }
 
-/// Columns run east and rows south. A build that is not tiled is one tile, which has no name.
+/// Columns run east and rows run south. A build without tiles is one unnamed tile.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Tile {
     pub index: [u32; 2],
@@ -25,7 +25,7 @@ pub struct Tile {
 impl Tile {
     pub const WHOLE: Self = Self { index: [0; 2], count: [1; 2], is_named: false };
 
-    /// Row by row.
+    /// All tiles, row by row.
     pub fn all(count: [u32; 2]) -> impl Iterator<Item = Self> {
         (0..count[1]).flat_map(move |y| (0..count[0]).map(move |x| Self { index: [x, y], count, is_named: true }))
     }
@@ -34,7 +34,7 @@ impl Tile {
         self.index == [0; 2]
     }
 
-    /// Its part of `whole`, which shares a column or row with each neighbour.
+    /// This tile's window of `whole`. It shares a column or row with each neighbour.
     pub fn of(&self, whole: Grid) -> Result<Grid, Fault> {
         let ([columns, rows], [across, down]) = (whole.size, self.count);
         if across >= columns || down >= rows {
@@ -51,7 +51,7 @@ impl Tile {
         format!("x{}_y{}", self.index[0], self.index[1])
     }
 
-    /// Its file, where the whole would be `path`.
+    /// The name of this tile of the file `path`.
     pub fn name(&self, path: &Path) -> PathBuf {
         self.labelled(path, &self.label())
     }
@@ -65,9 +65,10 @@ impl Tile {
     }
 }
 
-/// `grid` and `margin` samples around it, as far as they are within `whole` or the world wraps; and where `grid` begins in that.
+/// Adds `margin` samples around `grid`, stopping at the edges of `whole` unless the world wraps. Also returns the
+/// offset of `grid` in the result.
 pub fn widened(world: &World, grid: Grid, margin: u32, whole: Grid) -> (Grid, [u32; 2]) {
-    // A grid has no negative numbers, so it is taken from a later turn of the world.
+    // A grid cannot have negative coordinates, so in a world that wraps it is shifted by whole periods.
     let turns = world.period(grid.cells).map(|period| if period > 0 { margin.next_multiple_of(period) } else { 0 });
     let first = [0, 1].map(|axis| (grid.origin[axis] + turns[axis]).saturating_sub(margin));
     let last = [0, 1].map(|axis| {

@@ -1,7 +1,7 @@
 //! What `scripts/fuzz` feeds to each parser, and a test of the cases that it found.
 //!
-//! A case is one or more files, each below a line `==> NAME <==`, as `tail -v` prints them. The first is
-//! the one that is read. Any error is a right answer; a panic, a hang or a broken promise is not.
+//! A case is one or more files, each below a line `==> NAME <==`, as `tail -v` prints them. The first file is the one
+//! that is read. Any error is acceptable; a panic, a hang or a failed assertion is a bug.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use crate::formats::frozen;
 use crate::formats::read::SourceFile;
 use crate::{Graph, Node, Result, World, cli};
 
-/// Writes the files of `case` into `folder`, and gives the first.
+/// Writes the files of `case` into `folder`, and returns the path of the first.
 fn unpack(case: &[u8], folder: &Path) -> Option<PathBuf> {
     let find = |bytes: &[u8], mark: &[u8]| bytes.windows(mark.len()).position(|window| window == mark);
     let (mut rest, mut first) = (case, None);
@@ -29,14 +29,14 @@ fn unpack(case: &[u8], folder: &Path) -> Option<PathBuf> {
     first
 }
 
-/// A sound graph is still sound once saved, and saving it again changes nothing.
+/// A valid graph is still valid after saving, and saving it again changes nothing.
 fn graph(file: &Path) -> Result<()> {
     let graph = Graph::load(file)?;
     let (checked, text) = (graph.check(), graph.to_text());
     if checked.is_ok() {
         fs::write(file, &text).expect("the folder is the case's own");
         let again = Graph::load(file).expect("a saved graph opens");
-        again.check().expect("a saved graph stays sound");
+        again.check().expect("a saved graph stays valid");
         assert_eq!(again.to_text(), text);
     }
     checked
@@ -54,16 +54,21 @@ fn vars(file: &Path) -> Result<()> {
 fn heightmap(file: &Path) -> Result<()> {
     let file = SourceFile::read(file)?;
     if let Ok(levels) = frozen::read(&file) {
-        assert!(levels.iter().flat_map(|level| &level.planes).all(|plane| is_whole(plane.size, &plane.samples)));
+        assert!(
+            levels
+                .iter()
+                .flat_map(|level| &level.planes)
+                .all(|plane| is_complete_and_finite(plane.size, &plane.samples))
+        );
     }
     let heights = file.decode(&Default::default())?;
-    assert!(is_whole(heights.raster.size, &heights.raster.samples));
+    assert!(is_complete_and_finite(heights.raster.size, &heights.raster.samples));
     let cell_m = heights.georef.map(|georef| georef.cell_m(heights.raster.size)).or(heights.cell_m);
     assert!(cell_m.iter().flatten().all(|side| side.is_finite() && *side > 0.0), "cells of {cell_m:?}");
     Ok(())
 }
 
-fn is_whole([width, height]: [u32; 2], samples: &[f32]) -> bool {
+fn is_complete_and_finite([width, height]: [u32; 2], samples: &[f32]) -> bool {
     samples.len() == width as usize * height as usize && samples.iter().all(|sample| sample.is_finite())
 }
 
@@ -80,7 +85,7 @@ fn sketch(file: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Reads `case` with the `parser` of that name in `scripts/fuzz`. Gives nothing if it holds no files.
+/// Reads `case` with the `parser` of that name in `scripts/fuzz`. Returns `None` if the case contains no files.
 pub fn run(parser: &str, case: &[u8]) -> Option<Result<()>> {
     let folder = tempfile::tempdir().expect("there is a folder for temporary files");
     let file = unpack(case, folder.path())?;
@@ -101,8 +106,10 @@ fn every_case_that_once_failed_is_now_read_or_refused_in_good_time() {
     for path in cases.map(|case| case.unwrap().path()) {
         let (name, started) = (path.file_name().unwrap().to_string_lossy(), std::time::Instant::now());
         println!("{name}");
-        let outcome = run(name.split('-').next().unwrap(), &fs::read(&path).unwrap()).expect("it holds a file");
-        assert!(outcome.err().is_none_or(|error| !error.to_string().contains("gave up")), "{name}");
+        let outcome =
+            run(name.split('-').next().unwrap(), &fs::read(&path).unwrap()).expect("the case contains a file");
+        let faults = outcome.err().map(crate::Error::into_faults).unwrap_or_default();
+        assert!(faults.iter().all(|fault| fault.kind() != crate::FaultKind::DecoderPanicked), "{name}");
         assert!(started.elapsed().as_secs() < 10, "{name}");
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::reach::{self, Targets};
+use super::frozen_settings::{self, Targets};
 use super::tell;
 use crate::{Cache, Engine, EngineOptions, Error, Graph, Result, gpu};
 
@@ -13,10 +13,10 @@ use crate::{Cache, Engine, EngineOptions, Error, Graph, Result, gpu};
 pub struct GraphArgs {
     /// The graph file
     pub graph: PathBuf,
-    /// Samples along the world's longer side, in place of the graph's
+    /// Override the graph's resolution: the samples along the world's longer side
     #[arg(long, value_name = "N")]
     resolution: Option<u32>,
-    /// The world's seed, in place of the graph's
+    /// Override the world's seed
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Set a graph parameter, or a node's as NODE.PARAM=VALUE; may be repeated
@@ -26,7 +26,7 @@ pub struct GraphArgs {
 
 #[derive(Args)]
 pub struct AdapterArgs {
-    /// Use the adapter whose description holds this text; see `cuesta devices`
+    /// Use the adapter whose description contains this text; see `cuesta devices`
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
     /// Fail rather than use a software adapter
@@ -37,7 +37,7 @@ pub struct AdapterArgs {
     farm_job: bool,
 }
 
-/// Two values with one of the marks `between` them.
+/// Parses two values that are separated by one of the characters in `between`.
 pub fn two<T>(text: &str, between: &[char], read: impl Fn(&str) -> Option<T>) -> Option<[T; 2]> {
     let (first, second) = text.split_once(between)?;
     Some([read(first)?, read(second)?])
@@ -49,7 +49,7 @@ pub fn assignment(text: &str) -> Result<(String, String), String> {
 }
 
 impl GraphArgs {
-    /// The same again, for another command line.
+    /// These options as arguments for another command line.
     pub fn words(&self) -> Vec<String> {
         let options = [
             self.resolution.map(|samples| format!("--resolution={samples}")),
@@ -63,19 +63,20 @@ impl GraphArgs {
             .collect()
     }
 
-    /// Refuses a `--set` that a frozen node keeps from all the `targets` of `graph`, which [`Self::load`] gave.
-    pub fn check_reach(&self, graph: &Graph, targets: Targets<'_>) -> Result<()> {
+    /// Refuses a `--set` that a frozen node stops from affecting any of the `targets`. `graph` comes from
+    /// [`Self::load`].
+    pub fn check_frozen_settings(&self, graph: &Graph, targets: Targets<'_>) -> Result<()> {
         if (self.set.is_empty() && self.seed.is_none()) || !graph.resolve().has_frozen_nodes() {
             return Ok(());
         }
         let stored = Graph::load(&self.graph)?;
-        // The result may have been frozen with this very seed.
+        // The frozen result may have been made with this same seed, so this is only a warning.
         if self.seed.is_some_and(|seed| seed != stored.world().seed) {
-            reach::warn_of_seed(graph, targets);
+            frozen_settings::warn_if_seed_is_blocked(graph, targets);
         }
         let settings: Vec<_> =
             self.set.iter().map(|(name, text)| (name.clone(), text.clone(), PathBuf::new())).collect();
-        reach::check_settings(&stored, &settings, targets)
+        frozen_settings::check_settings(&stored, &settings, targets)
     }
 
     pub fn load(&self) -> Result<Graph> {
@@ -120,7 +121,7 @@ pub struct CacheArgs {
     /// Keep no results, in GPU memory or on disk
     #[arg(long, conflicts_with = "cache")]
     no_cache: bool,
-    /// The most GPU memory to use, such as 512M or 6G [default: by the adapter; see `cuesta devices`]
+    /// The GPU memory limit, such as 512M or 6G [default: depends on the adapter; see `cuesta devices`]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory: Option<u64>,
 }
@@ -137,11 +138,11 @@ pub fn size(text: &str) -> Result<u64, String> {
 
 impl CacheArgs {
     pub fn options(&self) -> EngineOptions {
-        let usual = || Some(directories::ProjectDirs::from("", "", "cuesta")?.cache_dir().to_owned());
+        let default = || Some(directories::ProjectDirs::from("", "", "cuesta")?.cache_dir().to_owned());
         let cache = if self.no_cache {
             Cache::Off
         } else {
-            self.cache.clone().or_else(usual).map_or(Cache::Memory, Cache::Disk)
+            self.cache.clone().or_else(default).map_or(Cache::Memory, Cache::Disk)
         };
         self.memory.into_iter().fold(EngineOptions::default().cache(cache), EngineOptions::memory)
     }

@@ -7,32 +7,33 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::two;
 use super::batch::{BatchArgs, Sheet, Variant};
+use super::diagnostics::{self, Reporter};
 use super::{
-    AdapterArgs, CacheArgs, GraphArgs, INTERRUPTED, json, print, reach, tell, tell_error, tell_remarks, watch,
+    AdapterArgs, CacheArgs, GraphArgs, INTERRUPTED, frozen_settings, json, print_paths, tell, tell_remarks, watch,
 };
 use crate::build::{Share, check_tiles};
 use crate::formats::{Gate, OutputFolder};
 use crate::{BuildOptions, Control, Engine, Error, Fault, Graph, Report, Result, Status, formats};
 
-/// After Ctrl-C, work that cannot be interrupted, such as compiling a shader, gets this long.
+/// After Ctrl-C, the program waits this long for work that cannot be interrupted, such as compiling a shader.
 const GRACE: Duration = Duration::from_millis(700);
 
 #[derive(clap::Args)]
 pub struct BuildArgs {
     #[command(flatten)]
     graph: GraphArgs,
-    /// The folder for the exports; made if it is missing
+    /// The folder for the exports; created if it is missing
     #[arg(long, value_name = "DIR", default_value = "out")]
     out: PathBuf,
     #[command(flatten)]
     batch: BatchArgs,
-    /// Write each export as so many columns and rows of tiles. Tiles that are finished are kept
+    /// Split each export into this many columns and rows of tiles. Tiles that are already finished are kept
     #[arg(long, value_name = "CxR", value_parser = tiles)]
     tiles: Option<[u32; 2]>,
-    /// Build only this tile, counted from 0, as one worker among any that share the cache folder
+    /// Build only this tile, counted from 0, as one of several workers that share the cache folder
     #[arg(long, value_name = "X,Y", value_parser = tile, requires = "tiles", conflicts_with_all = ["no_cache", "watch"])]
     tile: Option<[u32; 2]>,
-    /// Only put the coarse levels in the cache folder, for the workers that are to build the tiles
+    /// Compute only the coarse levels into the cache folder, for the workers that will build the tiles
     #[arg(long, requires = "tiles", conflicts_with_all = ["tile", "no_cache", "watch"])]
     prepare: bool,
     /// Build only this export node; may be repeated
@@ -43,7 +44,7 @@ pub struct BuildArgs {
     report: Option<PathBuf>,
     #[command(flatten)]
     cache: CacheArgs,
-    /// Let an export take the place of a file that the graph reads
+    /// Let an export replace a file that the graph reads
     #[arg(long)]
     overwrite_inputs: bool,
     /// Build again whenever the graph or a file that it reads changes
@@ -66,7 +67,7 @@ pub fn tiles(text: &str) -> Result<[u32; 2], String> {
     check_tiles(count, Share::All).map(|()| count).map_err(|fault| fault.message)
 }
 
-/// What `--report` writes: that of all the builds together, and for a batch how each went.
+/// What `--report` writes: the total of all builds, and for a batch the outcome of each build.
 #[derive(Default, serde::Serialize)]
 struct Summary {
     #[serde(flatten)]
@@ -84,7 +85,7 @@ impl BuildArgs {
         self.only.iter().fold(options, BuildOptions::only)
     }
 
-    /// Builds once. The device is opened only for a sound graph, and kept for the next build.
+    /// Runs one build. The device is opened only if the graph is valid, and is kept for the next build.
     fn build(
         &self,
         graph: &Graph,
@@ -111,7 +112,7 @@ impl BuildArgs {
         let report = result?;
         options.gate.iter().for_each(|gate| gate.protect_results(&report.files));
         tell_remarks(&report.notes, &report.warnings);
-        print(&report.files.iter().map(|file| format!("{}\n", file.display())).collect::<String>())?;
+        print_paths(&report.files)?;
         let ran = report.nodes.iter().filter(|row| row.status == Status::Ran).count();
         tell(format!(
             "built in {:.2} s on {}; {ran} of {} steps ran",
@@ -122,20 +123,21 @@ impl BuildArgs {
         Ok(report)
     }
 
-    /// Goes on past a build that fails. Gives the number that did.
+    /// Runs every build of a batch, even if some fail. Returns the number that failed.
     fn build_batch(
         &self,
         graph: &Graph,
         (variants, gate): (&[Variant], &Gate),
         engine: &mut Option<Engine>,
         control: &Control,
+        reporter: &Reporter,
         summary: &mut Summary,
     ) -> Result<usize> {
         let (mut sheet, mut failed, mut options) = (Sheet::default(), 0, self.options(gate));
         let out = gate.folder(&self.out);
-        // Workers would write over each other's sheets.
+        // Farm workers would overwrite each other's contact sheets.
         let has_sheet = variants.len() > 1 && options.share == Share::All;
-        let warn = |error| tell(format!("warning: the contact sheet was not written: {error}"));
+        let warn = |error| diagnostics::warn("the contact sheet was not written: ", error);
         for (variant, number) in variants.iter().zip(1..) {
             tell(format!("{} ({number} of {})", variant.title(), variants.len()));
             options.label = variant.label.clone();
@@ -152,12 +154,12 @@ impl BuildArgs {
                     }
                     sheet
                         .picture(engine, &graph, control)
-                        .inspect_err(|error| tell(format!("warning: no picture of it was drawn: {error}")))
+                        .map_err(|error| diagnostics::warn("the contact sheet has no picture of this build: ", error))
                         .ok()
                 }
                 (Err(error @ Error::Faults(_)), _) | (Err(error @ Error::Gpu(_)), Some(_)) => {
                     (row["error"], failed) = (error.to_string().into(), failed + 1);
-                    tell_error(error);
+                    reporter.with_batch_settings(variant.settings()).report(error);
                     None
                 }
                 (other, _) => return other.map(|_| failed),
@@ -171,13 +173,13 @@ impl BuildArgs {
         Ok(failed)
     }
 
-    /// Where the report goes. A place that will not do is refused before any work is done.
+    /// The folder and name of the report. An unusable path is refused before any work is done.
     fn report_file<'a>(&self, path: &'a Path, gate: &Gate) -> Result<(OutputFolder, &'a Path)> {
         // The report may go in the output folder.
         let _ = std::fs::create_dir_all(&self.out);
         formats::check_folder_of(path)?;
         if path.is_dir() || formats::write::Format::options(path).is_ok() {
-            let message = "the report is JSON, and cannot take the place of a folder or a heightmap";
+            let message = "the report is JSON, and cannot replace a folder or a heightmap";
             return Err(Fault::in_file(path, message).into());
         }
         let (folder, name) = gate.beside(path)?;
@@ -185,19 +187,25 @@ impl BuildArgs {
         Ok((folder, name))
     }
 
-    /// Gives the files written.
-    fn build_all(&self, graph: &Graph, engine: &mut Option<Engine>, control: &Control) -> Result<Vec<PathBuf>> {
+    /// Runs one build or a batch, and returns the files that were written.
+    fn build_all(
+        &self,
+        graph: &Graph,
+        engine: &mut Option<Engine>,
+        control: &Control,
+        reporter: &Reporter,
+    ) -> Result<Vec<PathBuf>> {
         let (variants, mut summary, mut failed) = (self.batch.variants(graph)?, Summary::default(), 0);
-        let targets = &|program: &_| reach::exports(program, &self.only);
-        self.graph.check_reach(graph, targets)?;
-        super::batch::check_reach(&variants, graph, targets)?;
+        let targets = &|program: &_| frozen_settings::exports(program, &self.only);
+        self.graph.check_frozen_settings(graph, targets)?;
+        super::batch::check_frozen_settings(&variants, graph, targets)?;
         let gate = Gate::reading(graph.inputs(&graph.resolve()).into_iter().chain(self.batch.inputs(&variants)));
         let report = self.report.as_deref().map(|path| self.report_file(path, &gate)).transpose()?;
         match &variants[..] {
             [only] if only.title().is_empty() => {
                 summary.total = self.build(&only.of(graph)?, &self.options(&gate), engine, control)?
             }
-            _ => failed = self.build_batch(graph, (&variants, &gate), engine, control, &mut summary)?,
+            _ => failed = self.build_batch(graph, (&variants, &gate), engine, control, reporter, &mut summary)?,
         }
         if let Some((folder, name)) = report {
             let text = json(&summary)?;
@@ -210,7 +218,7 @@ impl BuildArgs {
     }
 }
 
-pub fn run(args: &BuildArgs) -> Result<()> {
+pub fn run(args: &BuildArgs, reporter: &Reporter) -> Result<()> {
     let control = Control::default();
     let interrupt = control.clone();
     let handled = ctrlc::set_handler(move || {
@@ -224,6 +232,6 @@ pub fn run(args: &BuildArgs) -> Result<()> {
         tell(format!("warning: Ctrl-C may leave temporary files behind: {error}"));
     }
     let mut engine = None;
-    let mut build = |graph: &Graph| args.build_all(graph, &mut engine, &control);
-    if args.watch { watch::run(&args.graph, &control, build) } else { build(&args.graph.load()?).map(drop) }
+    let mut build = |graph: &Graph| args.build_all(graph, &mut engine, &control, reporter);
+    if args.watch { watch::run(&args.graph, &control, reporter, build) } else { build(&args.graph.load()?).map(drop) }
 }

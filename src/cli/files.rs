@@ -1,4 +1,5 @@
-//! `cuesta inspect` and `cuesta convert`, and a graph around a file: all read it as `import` does, with no GPU.
+//! `cuesta inspect`, `cuesta convert` and `cuesta new --from HEIGHTMAP`. They read a file as `import` does, without a
+//! GPU.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +7,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::args::assignment;
-use super::{json, print, tell_remarks};
+use super::{print, print_json, print_paths, tell_remarks};
 use crate::build::convert;
 use crate::formats::Gate;
 use crate::formats::read::{files_named, files_read_for, is_unit_range};
@@ -14,12 +15,12 @@ use crate::formats::write::Format;
 use crate::solvers::{Imported, Land, NodeContext};
 use crate::{Error, Fault, Graph, Node, Result, Value, World};
 
-/// A file, and what the user says of it.
+/// A heightmap file, and the options for reading it.
 #[derive(Args)]
 pub struct FileArgs {
     /// The heightmap; a * in its name joins tiles
     file: PathBuf,
-    /// What 0 and full scale mean, in metres
+    /// The heights in metres that black and white (0 and full scale) stand for
     #[arg(long, value_name = "LOW,HIGH", value_parser = range, allow_hyphen_values = true)]
     range: Option<[f64; 2]>,
     /// Set a parameter of `import`, such as size=193,129 or flip_y=true; may be repeated
@@ -40,12 +41,12 @@ pub struct InspectArgs {
 pub struct ConvertArgs {
     #[command(flatten)]
     input: FileArgs,
-    /// The file to write; its ending picks the format
+    /// The file to write; its extension selects the format
     out: PathBuf,
-    /// Its depth: 8, 16 or 32
+    /// The bit depth of the output: 8, 16 or 32
     #[arg(long, value_name = "N")]
     bits: Option<u32>,
-    /// Let it take the place of the file that is read
+    /// Let the output replace the input file
     #[arg(long)]
     overwrite_inputs: bool,
 }
@@ -63,7 +64,7 @@ fn importing(file: &Path) -> Graph {
     graph
 }
 
-/// Runs `work` on the land of a graph from [`importing`]. Faults do not name that graph's node, which the user never saw.
+/// Runs `work` on the terrain of a graph from [`importing`]. Faults omit that graph's node, which the user never saw.
 fn with_land<T>(graph: Result<Graph>, work: impl FnOnce(&Land) -> Result<T>) -> Result<T> {
     let done = graph.and_then(|graph| {
         let program = crate::build::checked(&graph)?;
@@ -95,7 +96,8 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
         let known = || {
             land.raster().samples.iter().enumerate().filter(|(at, _)| voids.as_ref().is_none_or(|voids| !voids[*at]))
         };
-        // Where nothing says what its numbers mean, they are given as they are stored, to a thousandth.
+        // If the file does not state its units, values are shown as stored, rounded to a third of a unit to hide float
+        // error.
         let stored = whole.assumed_full.zip(whole.range).map(|(full, [_, high])| full / high);
         let shown = |metres: f64| stored.map_or(metres, |scale| (metres * scale * 3.0).round() / 3.0);
         let (count, sum) =
@@ -112,11 +114,11 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
         if args.json {
             let place =
                 corners.map(|(units, first, last)| json!({"units": units, "north_west": first, "south_east": last}));
-            return print(&json(&json!({
+            return print_json(&json!({
                 "format": whole.format, "width": width, "height": height, "min": min, "max": max, "mean": mean, "unit": unit,
                 "voids": voids, "range": range, "cell": land.cell_m, "extent": land.extent_m(), "georeference": place,
                 "notes": notes, "warnings": land.file_warnings(),
-            }))?);
+            }));
         }
         let lines = [
             Some(format!("format    {}\nsize      {width} x {height}", whole.format)),
@@ -137,7 +139,8 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
     })
 }
 
-/// `--range` is that of an input that does not say its own metres, and that of the output unless it holds those as floats.
+/// `--range` applies to the input if that does not state its heights in metres. It also applies to the output, unless
+/// that stores those heights as floats.
 pub fn convert(args: &ConvertArgs) -> Result<()> {
     let (input, out) = (&args.input, &args.out);
     let gate = Gate::reading(files_read_for(&input.file)).overwrite_inputs(args.overwrite_inputs);
@@ -147,7 +150,7 @@ pub fn convert(args: &ConvertArgs) -> Result<()> {
         let land = land.as_in_file();
         let (files, notes, warnings) = convert::write(land, &gate, out, range, args.bits)?;
         tell_remarks(&[land.whole.notes.clone(), notes].concat(), &[land.file_warnings(), warnings].concat());
-        print(&files.iter().map(|file| format!("{}\n", file.display())).collect::<String>())
+        print_paths(&files)
     };
     let is_done = with_land(input.graph(None), |land| {
         let is_unscaled = land.whole.bits == 32 && land.whole.range.is_none() && is_unit_range(land.extremes);
@@ -162,8 +165,9 @@ pub fn convert(args: &ConvertArgs) -> Result<()> {
     }
 }
 
-/// The text of a graph at `file` that erodes `heightmap` in a world of its size, and writes it back on its own grid.
-pub fn graph_around(heightmap: &Path, file: &Path) -> Result<String> {
+/// The text of a graph, to be saved at `file`, that imports `heightmap` into a world of the same size, erodes it, and
+/// exports it on the same grid.
+pub fn graph_for_heightmap(heightmap: &Path, file: &Path) -> Result<String> {
     let mut graph = importing(heightmap);
     *graph.world_mut() = with_land(Ok(graph.clone()), |land| Ok(land.world(graph.world())))?;
     let ending = Some(crate::formats::ending(heightmap))

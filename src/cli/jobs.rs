@@ -1,24 +1,24 @@
-//! `cuesta jobs`: a build as many commands, for a scheduler to run.
+//! `cuesta jobs`: splits a build into many commands for a scheduler to run.
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::batch::{self, MAX_BUILDS};
-use super::{GraphArgs, build, print};
+use super::{GraphArgs, build, print_data};
 use crate::{Fault, Result};
 
-/// Slurm's usual `MaxArraySize`. Beyond it each task takes several jobs.
-const MOST_TASKS: usize = 1000;
+/// Slurm's default `MaxArraySize`. If there are more jobs, each task runs several.
+const MAX_TASKS: usize = 1000;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("work").required(true).multiple(true))]
 pub struct JobsArgs {
     #[command(flatten)]
     graph: GraphArgs,
-    /// A job for each of so many columns and rows of tiles
+    /// Print a job for each tile, with this many columns and rows
     #[arg(long, value_name = "CxR", value_parser = build::tiles, group = "work")]
     tiles: Option<[u32; 2]>,
-    /// A job for each of the world's seeds from A to B, both included
+    /// Print a job for each world seed from A to B, inclusive
     #[arg(long, value_name = "A..B", value_parser = batch::seeds, group = "work", conflicts_with = "seed")]
     seeds: Option<RangeInclusive<u64>>,
     /// The folder for the exports, which every worker must reach
@@ -41,11 +41,11 @@ fn absolute(path: &Path) -> Result<String> {
 
 fn quoted<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<String> {
     let line = shlex::try_join(words).ok().filter(|line| !line.contains('\n'));
-    Ok(line.ok_or_else(|| Fault::new("a job is one line, so no name or value in it can hold a line break"))?)
+    Ok(line.ok_or_else(|| Fault::new("a job is one line, so no name or value in it can contain a line break"))?)
 }
 
 impl JobsArgs {
-    /// What all the jobs begin with. It works from any folder.
+    /// The start of every job's command. It works from any working directory.
     fn command(&self) -> Result<String> {
         let program = std::env::current_exe().map_or("cuesta".to_owned(), |path| path.to_string_lossy().into_owned());
         let cache = self.cache.clone().unwrap_or_else(|| self.out.join(".cache"));
@@ -56,11 +56,11 @@ impl JobsArgs {
         // An option that is given twice is an error.
         words.extend(Some("--farm-job".to_owned()).filter(|option| !self.more.contains(option)));
         words.extend(self.more.iter().cloned());
-        // Files that the options name are found from here.
+        // Relative paths in the options refer to the current directory.
         Ok(format!("cd {} && {}", quoted([&*absolute(Path::new("."))?])?, quoted(words.iter().map(String::as_str))?))
     }
 
-    /// What each job adds to it.
+    /// The arguments that each job adds to that command.
     fn jobs(&self) -> Result<Vec<String>> {
         let tiles = self.tiles.map_or(vec![String::new()], |[columns, rows]| {
             (0..rows).flat_map(|y| (0..columns).map(move |x| format!(" --tile={x},{y}"))).collect()
@@ -87,7 +87,7 @@ impl JobsArgs {
             ),
             None => (String::new(), ""),
         };
-        let tasks = jobs.chunks(jobs.len().div_ceil(MOST_TASKS));
+        let tasks = jobs.chunks(jobs.len().div_ceil(MAX_TASKS));
         let task = |(number, jobs): (usize, &[String])| {
             format!("{number}){} ;;\n", jobs.iter().map(|job| format!(" build{job}")).collect::<Vec<_>>().join(";"))
         };
@@ -107,14 +107,14 @@ pub fn run(args: &JobsArgs) -> Result<()> {
     let program = crate::build::checked(&graph)?;
     let written = program.nodes.iter().filter(|node| node.is_written()).map(|node| node.name.as_str());
     crate::build::check_for(&graph.part(graph.upstream(written)), args.tiles)?;
-    let exports = &|program: &_| super::reach::exports(program, &[]);
-    args.graph.check_reach(&graph, exports)?;
-    args.seeds.iter().try_for_each(|_| super::reach::check_seeds(&graph, exports))?;
+    let exports = &|program: &_| super::frozen_settings::exports(program, &[]);
+    args.graph.check_frozen_settings(&graph, exports)?;
+    args.seeds.iter().try_for_each(|_| super::frozen_settings::check_seeds(&graph, exports))?;
     if args.cache.is_none() {
         crate::formats::Gate::default().folder(&args.out).check_folder(".cache".as_ref())?;
     }
     let (command, jobs) = (args.command()?, args.jobs()?);
-    print(&if args.slurm {
+    print_data(&if args.slurm {
         args.slurm_script(&command, &jobs)
     } else {
         jobs.iter().map(|job| format!("{command}{job}\n")).collect()

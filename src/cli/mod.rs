@@ -4,28 +4,31 @@ mod args;
 mod batch;
 mod bench;
 mod build;
+mod diagnostics;
 mod files;
 mod freeze;
+mod frozen_settings;
 mod jobs;
-mod reach;
 mod render;
+mod terminal;
 mod watch;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::args::{AdapterArgs, CacheArgs, GraphArgs};
 #[cfg(any(test, fuzzing))]
 pub use self::batch::vars::read as read_vars;
+use self::diagnostics::Reporter;
+use self::terminal::{print, print_data, print_json, print_paths, tell, tell_remarks};
 use crate::base::embedded;
 use crate::base::error::{bytes, unknown};
 use crate::catalog::reference;
 use crate::{Error, Fault, Result, formats, gpu};
 
-/// What shells report for a program ended by Ctrl-C.
+/// The exit code that shells report for a program ended by Ctrl-C.
 const INTERRUPTED: u8 = 130;
 
 /// Terrain from a graph of noise, mask and erosion nodes, computed on the GPU.
@@ -42,10 +45,11 @@ struct Cli {
 struct EditArgs {
     /// A graph file to open in the editor
     graph: Option<PathBuf>,
-    /// The most GPU memory for the editor's preview and builds together, such as 512M or 6G [default: its setting]
+    /// The GPU memory limit for the editor's preview and builds together, such as 512M or 6G [default: the editor's
+    /// setting]
     #[arg(long, value_name = "SIZE", value_parser = args::size)]
     memory: Option<u64>,
-    /// Open the editor on the adapter whose description holds this text [default: its setting]
+    /// Open the editor on the adapter whose description contains this text [default: the editor's setting]
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
 }
@@ -58,17 +62,17 @@ enum Command {
     New {
         /// The file to write; it must not exist
         file: PathBuf,
-        /// The example to start from, or a heightmap to make a world of its size for
+        /// The example to start from, or a heightmap to import into a world of the same size
         #[arg(long, value_name = "EXAMPLE", default_value = "mountain")]
         from: String,
     },
     /// Evaluate a graph and write its exports
     Build(build::BuildArgs),
-    /// Draw a graph's land to a PNG, as the editor shows it
+    /// Render a graph's terrain to an image, as the editor shows it
     Render(render::RenderArgs),
-    /// Save the results of a graph's freeze nodes beside it
+    /// Save the results of a graph's freeze nodes next to the graph file
     Freeze(freeze::FreezeArgs),
-    /// Gather a graph with its recipes, shaders and pictures into one folder that builds elsewhere; needs no GPU
+    /// Copy a graph with its recipes, shaders and images into one self-contained folder; needs no GPU
     Pack {
         #[command(flatten)]
         graph: GraphArgs,
@@ -80,7 +84,7 @@ enum Command {
     Check {
         #[command(flatten)]
         graph: GraphArgs,
-        /// Check it for a build in so many columns and rows of tiles
+        /// Check the graph for a build with this many columns and rows of tiles
         #[arg(long, value_name = "CxR", value_parser = build::tiles)]
         tiles: Option<[u32; 2]>,
         /// Also list each unwired input that a layer feeds, and where that layer comes from
@@ -102,9 +106,9 @@ enum Command {
         #[arg(long, conflicts_with_all = ["json", "kind"])]
         markdown: bool,
     },
-    /// Print a tiled build, or one for many seeds, as a list for GNU Parallel or as a Slurm job array
+    /// Print the jobs of a tiled or multi-seed build, as a list for GNU Parallel or as a Slurm job array
     Jobs(jobs::JobsArgs),
-    /// Time the main kernels, beside the adapter's copy rate
+    /// Time the main kernels, and compare them with the adapter's copy rate
     Bench(bench::BenchArgs),
     /// List the adapters, best first, with their memory and default budget
     Devices,
@@ -115,43 +119,19 @@ enum Command {
     },
 }
 
-/// Writes a line to stderr. There is nowhere to report a failure to do so.
-fn tell(message: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "{message}");
-}
-
-/// Writes a result to stdout. A reader that has stopped listening is no error.
-fn print(text: &str) -> Result<()> {
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(Fault::new(format!("cannot write to stdout: {error}")).into())
-        }
-        _ => Ok(()),
-    }
-}
-
 fn json(value: &impl serde::Serialize) -> Result<String> {
     Ok(serde_json::to_string_pretty(value).map_err(|error| Fault::new(format!("cannot write JSON: {error}")))? + "\n")
 }
 
-fn tell_remarks(notes: &[String], warnings: &[String]) {
-    notes.iter().for_each(|note| tell(format!("note: {note}")));
-    warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
-}
-
-fn tell_error(error: Error) {
-    error.into_faults().iter().for_each(|fault| tell(format!("error: {fault}")));
-}
-
 fn nodes(kind: Option<&str>, as_json: bool, markdown: bool) -> Result<()> {
     let one = kind.map(|name| crate::graph::find_kind(name, Path::new(""))).transpose()?;
-    print(&match one {
-        Some(kind) if as_json => json(&[&*kind])?,
-        Some(kind) => reference::describe(&kind),
-        None if as_json => json(&crate::graph::built_in_kinds().iter().map(|kind| &**kind).collect::<Vec<_>>())?,
-        None if markdown => reference::markdown(crate::graph::built_in_kinds()),
-        None => reference::list(crate::graph::built_in_kinds()),
-    })
+    match one {
+        Some(kind) if as_json => print_json(&[&*kind]),
+        Some(kind) => print(&reference::describe(&kind)),
+        None if as_json => print_json(&crate::graph::built_in_kinds().iter().map(|kind| &**kind).collect::<Vec<_>>()),
+        None if markdown => print(&reference::markdown(crate::graph::built_in_kinds())),
+        None => print(&reference::list(crate::graph::built_in_kinds())),
+    }
 }
 
 fn devices() -> Result<()> {
@@ -175,19 +155,21 @@ fn new(file: &Path, example: &str) -> Result<()> {
     let found = embedded::examples().find(|(name, _)| *name == example.trim_end_matches(".ron"));
     let text = &match found {
         Some((_, text)) => text.to_owned(),
-        None if example.contains('.') && !example.ends_with(".ron") => files::graph_around(Path::new(example), file)?,
+        None if example.contains('.') && !example.ends_with(".ron") => {
+            files::graph_for_heightmap(Path::new(example), file)?
+        }
         None => return Err(Fault::new(unknown("example", example, embedded::examples().map(|(name, _)| name))).into()),
     };
     if file.symlink_metadata().is_ok() {
-        return Err(Fault::in_file(file, "it exists already; choose another name").into());
+        return Err(Fault::in_file(file, "this file exists already; choose another name").into());
     }
     formats::make_folder_of(file)?;
     crate::build::write_art(text, file)?;
     formats::write_whole(file, text.as_bytes())?;
-    print(&format!("{}\n", file.display()))
+    print_paths(&[file])
 }
 
-fn run(command: Command) -> Result<()> {
+fn run(command: Command, reporter: &Reporter) -> Result<()> {
     match command {
         #[cfg(feature = "editor")]
         Command::Edit(EditArgs { graph, memory, adapter }) => {
@@ -199,18 +181,18 @@ fn run(command: Command) -> Result<()> {
         }
         Command::New { file, from } => new(&file, &from),
         Command::Render(args) => render::run(&args),
-        Command::Build(args) => build::run(&args),
+        Command::Build(args) => build::run(&args, reporter),
         Command::Freeze(args) => freeze::run(&args),
         Command::Pack { graph, out } => {
-            let usual = || format!("{}_pack", graph.graph.file_stem().unwrap_or_default().display()).into();
-            let packed = graph.load()?.pack(&out.unwrap_or_else(usual))?;
+            let default = || format!("{}_pack", graph.graph.file_stem().unwrap_or_default().display()).into();
+            let packed = graph.load()?.pack(&out.unwrap_or_else(default))?;
             packed.lines().for_each(tell);
-            print(&format!("{}\n", packed.graph.display()))
+            print_paths(&[&packed.graph])
         }
         Command::Check { graph: args, tiles, explain } => {
             let graph = args.load()?;
             crate::build::check_for(&graph, tiles)?;
-            args.check_reach(&graph, &|program| reach::exports(program, &[]))?;
+            args.check_frozen_settings(&graph, &|program| frozen_settings::exports(program, &[]))?;
             let lines = if explain { graph.resolve().explain_layers() } else { Vec::new() };
             let explained: String = lines.into_iter().map(|line| line + "\n").collect();
             print(&format!("{explained}{}: ok\n", args.graph.display()))
@@ -224,12 +206,13 @@ fn run(command: Command) -> Result<()> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cuesta", &mut script);
-            print(&String::from_utf8_lossy(&script))
+            print_data(&String::from_utf8_lossy(&script))
         }
     }
 }
 
-/// A first argument that is a plain word, and neither a command nor a file, was meant as a command.
+/// The error for a first argument that is a plain word but neither a command nor a file, and so is probably a misspelt
+/// command.
 fn misspelt_command() -> Option<clap::Error> {
     let word = std::env::args_os().nth(1)?.into_string().ok()?;
     let mut cli = Cli::command();
@@ -240,20 +223,30 @@ fn misspelt_command() -> Option<clap::Error> {
     meant.then(|| cli.error(clap::error::ErrorKind::InvalidSubcommand, message))
 }
 
+/// The error to show for arguments that clap refused. clap quotes an argument as it is, so the error is produced again
+/// from escaped arguments.
+fn usage_error(error: clap::Error) -> clap::Error {
+    let escaped =
+        std::env::args_os().map(|word| word.to_str().map_or(word.clone(), |text| terminal::escape(text).into()));
+    misspelt_command().or_else(|| Cli::try_parse_from(escaped).err()).unwrap_or(error)
+}
+
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
-    let Cli { command, edit } = Cli::try_parse().unwrap_or_else(|error| misspelt_command().unwrap_or(error).exit());
+    let matches = Cli::command().try_get_matches().unwrap_or_else(|error| usage_error(error).exit());
+    let Cli { command, edit } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     if let Some(error) = edit.graph.as_ref().and_then(|_| misspelt_command()) {
         error.exit();
     }
-    match run(command.unwrap_or(Command::Edit(edit))) {
+    let reporter = Reporter::new(&matches);
+    match run(command.unwrap_or(Command::Edit(edit)), &reporter) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Cancelled) => {
             tell("cancelled");
             ExitCode::from(INTERRUPTED)
         }
         Err(error) => {
-            tell_error(error);
+            reporter.report(error);
             ExitCode::FAILURE
         }
     }

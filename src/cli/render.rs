@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{AdapterArgs, CacheArgs, GraphArgs, print, tell};
+use super::{AdapterArgs, CacheArgs, GraphArgs, print_paths, tell};
 use crate::capture::Sources;
 use crate::formats::{self, Gate, OutputFolder};
 use crate::graph::{ALTITUDES_M, Program, Shot, Wire};
@@ -13,7 +13,7 @@ use crate::view::{Baked, Look, Renderer, Subject, Surface, read_picture};
 use crate::{Control, Engine, Fault, Result};
 
 const JPEG_QUALITY: u8 = 80;
-/// In the name of the output, stands for the number of a frame.
+/// The placeholder for the frame number in the output's name.
 const FRAME: &str = "{frame}";
 
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub struct RenderArgs {
     /// The picture to write: a .png or a .jpg
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// The NODE or NODE.OUTPUT to show [default: the land that the graph exports]
+    /// The NODE or NODE.OUTPUT to show [default: the terrain that the graph exports]
     #[arg(long, value_name = "NAME")]
     node: Option<String>,
     /// The picture's size in pixels
@@ -35,34 +35,35 @@ pub struct RenderArgs {
     /// The compass bearing that the camera looks along, and how far it looks down, in degrees [default: 20,30]
     #[arg(long, value_name = "BEARING,PITCH", value_parser = angles, allow_hyphen_values = true)]
     camera: Option<[f64; 2]>,
-    /// The place to look at, in metres from the centre [default: the middle of the land]
+    /// The point to look at, in metres from the centre [default: the middle of the terrain]
     #[arg(long, value_name = "EAST,NORTH", value_parser = pair, allow_hyphen_values = true)]
     target: Option<[f64; 2]>,
-    /// Metres from the camera to that place, or that a map's height spans [default: enough to show all the land]
+    /// The camera's distance from the target, or the north-south extent of a map [default: enough to show all the
+    /// terrain]
     #[arg(long, value_name = "METRES", value_parser = |text: &str| number(text, 1e-3, 1e10))]
     distance: Option<f64>,
-    /// On a planet: the camera's degrees north of the equator [default: 20]
+    /// On a planet: the camera's latitude, in degrees north [default: 20]
     #[arg(long, value_name = "DEGREES", value_parser = |text: &str| number(text, -90.0, 90.0), allow_hyphen_values = true)]
     latitude: Option<f64>,
-    /// On a planet: the camera's degrees east [default: 0]
+    /// On a planet: the camera's longitude, in degrees east [default: 0]
     #[arg(long, value_name = "DEGREES", value_parser = |text: &str| number(text, -360.0, 360.0), allow_hyphen_values = true)]
     longitude: Option<f64>,
-    /// On a planet: the camera's metres above the ground or the sea [default: enough to show all of it]
+    /// On a planet: the camera's height above the ground or the sea [default: enough to show the whole planet]
     #[arg(long, value_name = "METRES", value_parser = |text: &str| number(text, ALTITUDES_M[0], ALTITUDES_M[1]))]
     altitude: Option<f64>,
     /// The sun's compass bearing and its height above the horizon, in degrees [default: 290,28]
     #[arg(long, value_name = "BEARING,HEIGHT", value_parser = angles, allow_hyphen_values = true)]
     sun: Option<[f64; 2]>,
-    /// What covers the land
+    /// How the terrain is coloured
     #[arg(long, value_enum, default_value = "natural")]
     surface: Surface,
-    /// From 0, clear air, to 1 [default: 0.3]
+    /// The amount of haze, from 0 (clear air) to 1 [default: 0.3]
     #[arg(long, value_name = "AMOUNT", value_parser = |text: &str| number(text, 0.0, 1.0))]
     haze: Option<f64>,
-    /// Show a simulation's run in N frames: an animated PNG, or a file for each if the name holds {frame}
+    /// Render a simulation in N frames: an animated PNG, or one file for each frame if the name contains {frame}
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     frames: Option<u32>,
-    /// Ignore the view that the graph stores, which otherwise gives the node, the camera and the light
+    /// Ignore the view that is saved in the graph, which otherwise sets the node, the camera and the light
     #[arg(long)]
     no_view: bool,
     /// Leave out the sea
@@ -96,7 +97,7 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 impl RenderArgs {
-    /// The graph's own view, with the options in the place of what it says.
+    /// The view that is saved in the graph, overridden by the options.
     fn shot(&self, own: &Shot) -> Shot {
         let own = if self.map { &Shot::default() } else { own };
         Shot {
@@ -123,7 +124,7 @@ impl RenderArgs {
         }
     }
 
-    /// Says so if an option does not suit the world's shape.
+    /// Fails if an option does not apply to the world's shape.
     fn check(&self, is_planet: bool) -> Result<(), String> {
         let flat = [
             ("map", self.map),
@@ -161,8 +162,8 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     if formats::ending(&args.out) != "png" && (args.frames.is_some() || !is_jpeg(&args.out)) {
         return Err(Fault::in_file(&args.out, "a picture's name must end in .png, or without --frames in .jpg").into());
     }
-    let sources = if args.frames.is_some() { simulation_behind(&program, sources).map_err(fault)? } else { sources };
-    args.graph.check_reach(&graph, &|program| {
+    let sources = if args.frames.is_some() { upstream_simulation(&program, sources).map_err(fault)? } else { sources };
+    args.graph.check_frozen_settings(&graph, &|program| {
         program.wire(&name).into_iter().map(|wire| program.real(wire).node).collect()
     })?;
     let (folder, file) = output_of(&args.out, &Gate::reading(graph.inputs(&program)))?;
@@ -196,7 +197,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         let steps = (end * u64::from(frame) / u64::from(frames)) as u32;
         simulation.step(&mut engine, steps - simulation.steps())?;
         let mut subject = crate::capture::watch(&mut engine, &program, sources, &mut simulation)?;
-        // Tints and the block's foot follow the range of heights, and would drift as it grew.
+        // The height tints and the base of the terrain block follow the range of heights, and would drift as it grew.
         subject
             .land
             .iter_mut()
@@ -206,8 +207,8 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     write_frames(&folder, &file, args.size, frames, pictures)
 }
 
-/// The output shown if it is a time-stepped node's, and else the land of the last such node before it.
-fn simulation_behind(program: &Program, sources: Sources) -> Result<Sources, String> {
+/// The shown output if its node is a simulation, and otherwise the terrain of the last simulation upstream of it.
+fn upstream_simulation(program: &Program, sources: Sources) -> Result<Sources, String> {
     let used = program.upstream_of([sources.shown.node]);
     let node = (0..used.len()).rfind(|&node| used[node] && stepped::of(&program.nodes[node]).is_some());
     let node =
@@ -248,7 +249,7 @@ pub fn write_picture(folder: &OutputFolder, name: &Path, size: [u32; 2], rows: V
         let band = |band: std::ops::Range<u32>| Ok(rows[band.start as usize..band.end as usize].concat());
         formats::write::png::encode(out, size, 3, 8, band)
     })?;
-    print(&format!("{}\n", path.display()))
+    print_paths(&[path])
 }
 
 fn write_frames(
@@ -265,5 +266,5 @@ fn write_frames(
     let drawn = pictures.map_while(|rows| rows.map_err(|error| failure = Some(error)).ok()).map(|rows| rows.concat());
     let staged = folder.stage(name, |out| formats::write::png::encode_animation(out, size, count, drawn));
     let paths = folder.commit(vec![failure.map_or(staged, Err)?.synced()?])?;
-    print(&format!("{}\n", paths[0].display()))
+    print_paths(&paths)
 }

@@ -1,7 +1,9 @@
-//! Keeps the tiles in an output folder those of one build, whatever is killed, fails or runs at the same time.
+//! Makes sure that the tiles in an output folder all come from one build, even if builds are killed, fail or run at the
+//! same time.
 //!
-//! A new tile first waits in a hidden folder of its build. If no finished set is in the way, it is put in place at once.
-//! Otherwise it waits until every tile of every export is done, and then all take the old ones' place together.
+//! A new tile is first written to a hidden folder of its build. If there is no finished set to replace, it is moved
+//! into place at once. Otherwise it waits until every tile of every export is done, and then all the new tiles replace
+//! the old ones together.
 
 mod record;
 mod set;
@@ -12,7 +14,7 @@ use std::path::PathBuf;
 use self::record::Record;
 pub use self::set::TileSet;
 use self::swap::Swap;
-use super::tile::{Place, Tile};
+use super::tile::{Tile, TileBounds};
 use crate::Result;
 use crate::formats::output::{FolderLock, Moves};
 use crate::formats::{OutputFolder, Staged};
@@ -23,12 +25,12 @@ pub struct TileSets<'a> {
     pub sets: Vec<TileSet<'a>>,
 }
 
-/// How a process leaves the build.
+/// The state of the build when this process is done.
 #[derive(Default)]
 pub struct Outcome {
     /// The files of the tiles that were asked for, and then the manifests.
     pub files: Vec<PathBuf>,
-    /// Whether the tiles wait behind a finished set.
+    /// Whether the new tiles are still hidden, because they would replace a finished set and are not complete.
     pub is_waiting: bool,
     pub warnings: Vec<String>,
 }
@@ -54,11 +56,11 @@ impl<'a> TileSets<'a> {
         self.sets.iter().any(TileSet::would_replace_a_set)
     }
 
-    /// Takes a new tile of the export at position `export`. Gives warnings.
+    /// Adds a new tile to the export with the index `export`. Returns warnings.
     pub fn add(
         &self,
         (export, tile): (usize, Tile),
-        place: Place,
+        place: TileBounds,
         range: Option<[f64; 2]>,
         staged: Vec<Staged>,
     ) -> Result<Vec<String>> {
@@ -90,7 +92,7 @@ impl<'a> TileSets<'a> {
         swap.apply(&lock)
     }
 
-    /// All old tiles leave before any new one arrives, so the two are never side by side.
+    /// Moves all old tiles out before any new one moves in, so the two sets are never mixed.
     fn take_over(&self, swap: &mut Swap<'_>) -> Result<()> {
         self.sets.iter().filter(|set| !set.is_current()).try_for_each(|set| swap.make_room_for(set))?;
         for set in &self.sets {
@@ -99,7 +101,7 @@ impl<'a> TileSets<'a> {
         Ok(())
     }
 
-    /// Puts in place what may be, with the manifest of each export that is complete.
+    /// Moves the tiles into place if that is allowed yet, and writes the manifest of each complete export.
     pub fn close(&self, asked: &[(usize, Tile)]) -> Result<Outcome> {
         let (lock, mut outcome) = (self.lock(), Outcome::default());
         let mut complete: Vec<_> = self.sets.iter().filter_map(|set| Some((set, set.all_records()?))).collect();

@@ -1,11 +1,11 @@
-//! What is known of one finished tile: the build that made it, its place, and the hash of each of its files.
+//! The record of one finished tile: the build that made it, its bounds, and the hash of each of its files.
 
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::build::tile::Place;
+use crate::build::tile::TileBounds;
 use crate::formats::read::{Reading, SourceFile};
 use crate::formats::tile_manifest::without_tile_numbers;
 use crate::formats::write::Format;
@@ -15,17 +15,17 @@ const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Record {
-    /// The hash of all that the set was built from.
+    /// The hash of everything that the tile set was built from.
     pub fingerprint: String,
     pub index: [u32; 2],
-    pub place: Place,
+    pub place: TileBounds,
     pub range: Option<[f64; 2]>,
     /// Relative to the manifest's folder, each with its hash.
     pub files: Vec<(PathBuf, String)>,
 }
 
 impl Record {
-    /// A record that came with someone else's folder cannot name a file outside it.
+    /// Rejects a record that names a file outside its folder, since the folder may have come from someone else.
     pub fn read(path: &Path) -> Option<Self> {
         let record: Self = serde_json::from_slice(&formats::read_file(path, MAX_BYTES).ok()?).ok()?;
         let mut parts = record.files.iter().flat_map(|(name, _)| name.components());
@@ -37,13 +37,13 @@ impl Record {
     }
 }
 
-/// What has become of a file since it was written.
+/// How a file has changed since it was written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Condition {
     Intact,
     Edited,
-    /// It has changed, and is of no use as it is.
-    Spoilt,
+    /// The file has changed and is no longer usable.
+    Damaged,
     Missing,
 }
 
@@ -60,7 +60,7 @@ impl Condition {
         if formats::hash_of(file).is_ok_and(|found| found.to_hex().as_str() == hash) {
             return Self::Intact;
         }
-        // A range is given so that only the file's form is judged.
+        // Supplying a range means that decoding fails only if the file itself is malformed.
         let reading = Reading { range: Some([0.0, 1.0]), ..Reading::default() };
         let decodes = |reading: &Reading| SourceFile::read(file).and_then(|source| source.decode(reading)).is_ok();
         let is_readable = || match Format::options(file) {
@@ -69,10 +69,10 @@ impl Condition {
         };
         // A file with no tile numbers, such as `settings.txt`, may have been replaced by a build without tiles.
         let is_tile = without_tile_numbers(file).is_some();
-        if length > 0 && is_tile && is_readable() { Self::Edited } else { Self::Spoilt }
+        if length > 0 && is_tile && is_readable() { Self::Edited } else { Self::Damaged }
     }
 
     pub fn is_changed(self) -> bool {
-        matches!(self, Self::Edited | Self::Spoilt)
+        matches!(self, Self::Edited | Self::Damaged)
     }
 }

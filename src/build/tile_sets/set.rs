@@ -28,7 +28,7 @@ const CURRENT: &str = "current";
 /// Locked by every process that is working on a build.
 const IN_USE: &str = "in_use";
 
-/// A folder of records, and the folder that holds the files which they name.
+/// A folder of tile records, and the folder that contains the files they name.
 #[derive(Clone)]
 pub struct Location {
     pub records: PathBuf,
@@ -61,7 +61,7 @@ impl<'a> TileSet<'a> {
         Location { files: records.join("files"), records }
     }
 
-    /// Makes this build's own folder, and keeps other builds from removing it.
+    /// Creates this build's own folder, and locks it so that other builds do not remove it.
     pub fn claim(&mut self, _: &FolderLock) -> Result<()> {
         let folder = self.out.make_folder(&self.waiting.records)?;
         self.in_use = open_lock_file(&folder.join(IN_USE)).ok().filter(|file| file.lock_shared().is_ok());
@@ -93,7 +93,7 @@ impl<'a> TileSet<'a> {
             .filter(|record| record.fingerprint == self.fingerprint)
     }
 
-    /// The records in place that are other builds', each with its file's name.
+    /// The records in place that belong to other builds, each with the name of its file.
     pub fn foreign_records(&self) -> Vec<(PathBuf, Record)> {
         let read = |entry: fs::DirEntry| Some((entry.file_name().into(), Record::read(&entry.path())?));
         let records = self.entries(&self.in_place.records).filter_map(read);
@@ -113,7 +113,7 @@ impl<'a> TileSet<'a> {
         Condition::of(&self.full(&location.files.join(name)), hash)
     }
 
-    /// Gives `None` unless the tile is done, and else those of its files that the user has edited.
+    /// The tile's files that the user has edited, or `None` if the tile must still be built.
     pub fn edits_if_done(&self, tile: Tile) -> Option<Vec<PathBuf>> {
         let (location, record) = self.locate(tile)?;
         let mut edited = Vec::new();
@@ -121,7 +121,7 @@ impl<'a> TileSet<'a> {
             match self.condition(location, file) {
                 Condition::Intact => {}
                 Condition::Edited => edited.push(self.full(&location.files.join(&file.0))),
-                Condition::Spoilt | Condition::Missing => return None,
+                Condition::Damaged | Condition::Missing => return None,
             }
         }
         Some(edited)
@@ -168,8 +168,8 @@ impl<'a> TileSet<'a> {
         records.flat_map(|entry| entry.metadata()?.modified())
     }
 
-    /// Removes the waiting tiles of builds that have made none since this one began, and those in the folders
-    /// `replaced`. A build that is running keeps its own.
+    /// Removes the waiting tiles of builds that have written nothing since this one began, and those in the `replaced`
+    /// folders. A build that is still running keeps its tiles.
     pub fn remove_other_builds(&self, replaced: &[PathBuf], _: &FolderLock) {
         let began = self.record_times(&self.in_place.records).min();
         for entry in

@@ -15,15 +15,15 @@ use crate::formats::tile_manifest::without_tile_numbers;
 use crate::formats::{OutputFolder, Sidecar};
 use crate::graph::free_name;
 
-/// Beside the manifest, takes the files that must leave a set but cannot be built again.
-const ASIDE: &str = "replaced_tiles";
+/// The folder, next to the manifest, for files that must leave a set but cannot be built again.
+const REPLACED_FOLDER: &str = "replaced_tiles";
 
 pub struct Swap<'a> {
     out: &'a OutputFolder,
     moves: Moves<'a>,
-    /// The files that leave their places.
+    /// The files that are being moved out.
     leaving: HashSet<PathBuf>,
-    /// Those that go aside, each with its new name.
+    /// The files that move to [`REPLACED_FOLDER`], each with its new name.
     aside: Vec<(PathBuf, PathBuf)>,
     /// The folders that other builds' tiles were moved to.
     pub replaced: Vec<PathBuf>,
@@ -34,7 +34,7 @@ impl<'a> Swap<'a> {
         Self { out, moves: Moves::within(out), leaving: HashSet::new(), aside: Vec::new(), replaced: Vec::new() }
     }
 
-    /// A file that the build reads stays where it is.
+    /// Plans to move a file out, and returns whether it will move. An input of the build stays where it is.
     fn take_out(&mut self, from: &Path, to: PathBuf) -> bool {
         let goes = self.out.check(from).is_ok_and(|file| file.is_file()) && self.leaving.insert(from.to_owned());
         if goes {
@@ -43,12 +43,12 @@ impl<'a> Swap<'a> {
         goes
     }
 
-    /// Moves files, named as in a record, to a folder where the user finds them. A raster takes its sidecar along.
+    /// Moves files, named as in a record, to a folder where the user can find them. A raster's sidecar moves with it.
     fn set_aside(&mut self, set: &TileSet<'_>, names: Vec<PathBuf>) {
         let names: BTreeSet<_> = names.into_iter().flat_map(|name| [Sidecar::path_for(&name), name]).collect();
         let within = |folder: &str, name: &Path| set.in_place.files.join(folder).join(name);
         let is_taken = |name: PathBuf| set.full(&name).symlink_metadata().is_ok() || self.out.check(&name).is_err();
-        let folder = free_name(ASIDE, |folder| {
+        let folder = free_name(REPLACED_FOLDER, |folder| {
             set.full(&within(folder, Path::new(""))).symlink_metadata().is_ok()
                 && names.iter().any(|name| is_taken(within(folder, name)))
         });
@@ -60,7 +60,7 @@ impl<'a> Swap<'a> {
         }
     }
 
-    /// Takes other builds' tiles out of the way. They wait in those builds' own folders, in case one is still running.
+    /// Moves other builds' tiles back to those builds' hidden folders, in case one of them is still running.
     pub fn make_room_for(&mut self, set: &TileSet<'_>) -> Result<()> {
         let discarded = set.waiting_for("").records;
         self.take_out(&set.manifest, discarded.join("manifest"));
@@ -99,7 +99,8 @@ impl<'a> Swap<'a> {
         self.set_aside(set, strays);
     }
 
-    /// Puts a waiting tile in place. If the tile is there already and only lacked a file, the user's edits to it stay.
+    /// Moves a waiting tile into place. If the tile was rebuilt only because one file was missing, the user's edits to
+    /// its other files are kept.
     pub fn bring_in(&mut self, set: &TileSet<'_>, tile: Tile) {
         let Some((location, record)) = set.locate(tile).filter(|(location, _)| location.records == set.waiting.records)
         else {
@@ -108,17 +109,17 @@ impl<'a> Swap<'a> {
         let earlier = set.record(&set.in_place, tile).map(|record| record.files).unwrap_or_default();
         let conditions: Vec<_> = earlier.iter().map(|file| (&file.0, set.condition(&set.in_place, file))).collect();
         let named =
-            |wanted| conditions.iter().filter(move |(_, found)| *found == wanted).map(|(name, _)| (*name).clone());
-        // A file that no record knows is the user's, unless it equals the new one or is an unchanged export.
-        let is_users = |file: &&(PathBuf, String)| {
+            |desired| conditions.iter().filter(move |(_, found)| *found == desired).map(|(name, _)| (*name).clone());
+        // A file that no record lists belongs to the user, unless it equals the new file or is an unchanged export.
+        let belongs_to_user = |file: &&(PathBuf, String)| {
             let (place, is_sidecar) =
                 (set.in_place.files.join(&file.0), record.names().any(|name| Sidecar::path_for(name) == file.0));
             let is_known =
                 is_sidecar || self.leaving.contains(&place) || earlier.iter().any(|(name, _)| *name == file.0);
             !is_known && set.condition(&set.in_place, file).is_changed() && !Sidecar::matches(&set.full(&place))
         };
-        let users: Vec<_> = record.files.iter().filter(is_users).map(|(name, _)| name.clone()).collect();
-        self.set_aside(set, named(Condition::Spoilt).chain(users).collect());
+        let users: Vec<_> = record.files.iter().filter(belongs_to_user).map(|(name, _)| name.clone()).collect();
+        self.set_aside(set, named(Condition::Damaged).chain(users).collect());
         for name in record.names() {
             let place = set.in_place.files.join(name);
             if self.leaving.contains(&place) || !named(Condition::Edited).any(|edited| edited == *name) {
@@ -132,7 +133,7 @@ impl<'a> Swap<'a> {
         set.stage_manifest(records).map(|manifest| self.moves.put(manifest))
     }
 
-    /// Gives a warning for each file, but for sidecars, that was set aside.
+    /// Performs the renames. Returns a warning for each file that was set aside, except for sidecars.
     pub fn apply(self, lock: &FolderLock) -> Result<Vec<String>> {
         self.moves.apply(lock)?;
         let is_sidecar = |file: &Path| self.leaving.contains(&file.with_extension(""));

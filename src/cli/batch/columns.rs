@@ -1,4 +1,4 @@
-//! What the columns of a `--vars` table name: a build's own name or seed, a parameter, or nothing.
+//! Matches the columns of a `--vars` table to a build's name, its seed or a parameter.
 
 use std::collections::BTreeMap;
 
@@ -10,13 +10,13 @@ const MAX_COLUMNS: usize = 1000;
 
 pub struct Columns<'a> {
     graph: &'a Graph,
-    /// Every name that a column may have, under its spelling in small letters.
+    /// Every valid column name, keyed by its lower-case spelling.
     known: BTreeMap<String, Vec<String>>,
     /// Each header that has been looked up, and what it names.
     resolved: BTreeMap<String, Option<String>>,
 }
 
-/// In small letters, without punctuation, spaces, or a unit in brackets.
+/// The text in lower case, without punctuation, spaces, or a unit in brackets.
 fn letters(text: &str) -> String {
     let bare = text.split(['(', '[']).next().unwrap_or_default();
     bare.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).take(200).collect()
@@ -46,14 +46,14 @@ impl<'a> Columns<'a> {
     pub fn resolve(&mut self, header: &str) -> Result<Option<String>, String> {
         if !self.resolved.contains_key(header) {
             if self.resolved.len() == MAX_COLUMNS {
-                return Err(format!("it is past the limit of {MAX_COLUMNS} columns"));
+                return Err(format!("the table is past the limit of {MAX_COLUMNS} columns"));
             }
             self.resolved.insert(header.to_owned(), self.look_up(header)?);
         }
         Ok(self.resolved[header].clone())
     }
 
-    /// The headers so far that name nothing.
+    /// The headers seen so far that match nothing.
     pub fn ignored(&self) -> impl Iterator<Item = &str> {
         self.resolved.iter().filter(|(_, name)| name.is_none()).map(|(header, _)| header.as_str())
     }
@@ -67,7 +67,7 @@ impl<'a> Columns<'a> {
         }
     }
 
-    /// The message for a header that names nothing, if it seems meant to.
+    /// The error message for a header that matches nothing but looks like a misspelt name.
     fn misspelling(&self, header: &str) -> Option<String> {
         let graph = self.graph;
         if let Some((node, param)) = header.split_once('.') {
@@ -82,9 +82,9 @@ impl<'a> Columns<'a> {
         let written = letters(header);
         let is_near = |name: &&String| {
             let (whole, param) = (letters(name), name.split_once('.').map(|(_, param)| letters(param)));
-            let slips = [0, 1, 2][usize::from(whole.len() > 3) + usize::from(whole.len() > 6)];
+            let typos = [0, 1, 2][usize::from(whole.len() > 3) + usize::from(whole.len() > 6)];
             param.as_ref() == Some(&written)
-                || whole.len().abs_diff(written.len()) <= slips && strsim::osa_distance(&written, &whole) <= slips
+                || whole.len().abs_diff(written.len()) <= typos && strsim::osa_distance(&written, &whole) <= typos
         };
         let meant = self.known.values().flatten().find(is_near)?;
         Some(format!("the column \"{header}\" names no parameter; did you mean \"{meant}\"?"))

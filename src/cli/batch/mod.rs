@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub use sheet::Sheet;
 
 use super::args::assignment;
-use super::reach::{self, Targets};
+use super::frozen_settings::{self, Targets};
 use crate::build::Label;
 use crate::graph::free_name;
 use crate::{Error, Fault, Graph, Result};
@@ -20,24 +20,24 @@ pub const MAX_BUILDS: u128 = 100_000;
 
 #[derive(clap::Args)]
 pub struct BatchArgs {
-    /// Build once for each of the world's seeds from A to B, both included
+    /// Build once for each world seed from A to B, inclusive
     #[arg(long, value_name = "A..B", value_parser = seeds, conflicts_with_all = ["seed", "watch"])]
     seeds: Option<RangeInclusive<u64>>,
-    /// Build once for each file that matches, as the parameter NAME or NODE.PARAM; may be repeated
+    /// Build once for each matching file, with the parameter NAME or NODE.PARAM set to that file; may be repeated
     #[arg(long, value_name = "NAME=GLOB", value_parser = assignment, conflicts_with = "watch")]
     each: Vec<(String, String)>,
-    /// Build once for each row of a CSV file or each object of a JSON list, whose names are parameters
+    /// Build once for each row of a CSV file or each object of a JSON list. The columns or keys name parameters
     #[arg(long, value_name = "FILE", conflicts_with = "watch")]
     vars: Option<PathBuf>,
 }
 
-/// One build: what tells it from the others, and what it sets.
+/// One build of a batch: its label and its settings.
 #[derive(Clone, Default)]
 pub struct Variant {
     pub label: Label,
-    /// The world's seed, if it sets that.
+    /// The world's seed, if this build overrides it.
     seed: Option<u64>,
-    /// Each name with its value as `--set` takes it, and the folder that a file is named from.
+    /// Each setting's name, its value in the syntax of `--set`, and the folder that file paths are relative to.
     settings: Vec<(String, String, PathBuf)>,
 }
 
@@ -48,12 +48,12 @@ pub fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
     range.ok_or_else(|| "expected two whole numbers with the lower first, as in 1..20".to_owned())
 }
 
-/// `wanted` as a part of a file's name on any system, and unlike those that are `taken`.
-fn safe_name(wanted: &str, taken: &mut HashSet<String>) -> String {
+/// Makes `name` valid in a file name on every system, and different from the names that are `taken`.
+fn safe_name(name: &str, taken: &mut HashSet<String>) -> String {
     let fits = |letter: char| letter.is_alphanumeric() || " -_.+".contains(letter) || letter > '\u{9f}';
-    let plain: String = wanted.chars().take(80).map(|letter| if fits(letter) { letter } else { '_' }).collect();
+    let plain: String = name.chars().take(80).map(|letter| if fits(letter) { letter } else { '_' }).collect();
     let plain = Some(plain.trim_matches(['.', ' '])).filter(|plain| !plain.is_empty()).unwrap_or("_");
-    let name = free_name(plain, |name| taken.contains(&name.to_lowercase()));
+    let name = free_name(plain, |candidate| taken.contains(&candidate.to_lowercase()));
     taken.insert(name.to_lowercase());
     name
 }
@@ -86,12 +86,18 @@ impl Variant {
         }
     }
 
-    /// Empty unless it is one of a batch.
+    /// The name and seed, for display. Empty for a build that is not part of a batch.
     pub fn title(&self) -> String {
         let parts = self.label.name.clone().into_iter().chain(self.label.seed.map(|seed| format!("seed {seed}")));
         parts.collect::<Vec<_>>().join(", ")
     }
 
+    /// Each name that it sets, with the value as text.
+    pub fn settings(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.settings.iter().map(|(name, value, _)| (name.as_str(), value.as_str()))
+    }
+
+    /// A copy of `graph` with this variant's seed and settings.
     pub fn of(&self, graph: &Graph) -> Result<Graph> {
         let mut graph = graph.clone();
         graph.world_mut().seed = self.seed.unwrap_or(graph.world().seed);
@@ -102,14 +108,14 @@ impl Variant {
     }
 }
 
-/// Refuses a setting or seed of the `variants` that a frozen node keeps from all the `targets`.
-pub fn check_reach(variants: &[Variant], graph: &Graph, targets: Targets<'_>) -> Result<()> {
+/// Refuses a setting or seed of the `variants` that a frozen node stops from affecting any of the `targets`.
+pub fn check_frozen_settings(variants: &[Variant], graph: &Graph, targets: Targets<'_>) -> Result<()> {
     // Variants that differ only in their seeds follow each other.
     let is_alike = |a: &Variant, b: &Variant| a.settings == b.settings && a.seed.is_some() == b.seed.is_some();
     variants.chunk_by(is_alike).map(|alike| &alike[0]).try_for_each(|variant| {
-        reach::check_settings(graph, &variant.settings, targets)?;
+        frozen_settings::check_settings(graph, &variant.settings, targets)?;
         let seeded = variant.seed.and_then(|_| variant.of(graph).ok());
-        seeded.map_or(Ok(()), |seeded| reach::check_seeds(&seeded, targets))
+        seeded.map_or(Ok(()), |seeded| frozen_settings::check_seeds(&seeded, targets))
     })
 }
 
@@ -121,7 +127,7 @@ impl BatchArgs {
         named.iter().flat_map(|path| crate::formats::read::files_read_for(path)).chain(self.vars.clone()).collect()
     }
 
-    /// Every combination of rows, files and seeds; with none of them, the graph as it is.
+    /// Every combination of rows, files and seeds. Without any of those, one variant that changes nothing.
     pub fn variants(&self, graph: &Graph) -> Result<Vec<Variant>> {
         let rows = self.vars.as_deref().map(|file| vars::read(file, graph));
         let lists = rows

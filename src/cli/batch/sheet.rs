@@ -15,11 +15,11 @@ use crate::{Control, Engine, Fault, Graph, Result};
 const PICTURE: [usize; 2] = [384, 216];
 const CAPTION: usize = 26;
 const GAP: usize = 6;
-/// A longer batch gets more sheets.
-const MOST: usize = 100;
-/// A picture this small shows no more than this level.
+/// The pictures on one sheet. A longer batch gets more sheets.
+const MAX_PICTURES: usize = 100;
+/// A picture this small cannot show more detail than this many cells.
 const CELLS: u32 = 512;
-const PAPER: [u8; 3] = [23, 25, 29];
+const BACKGROUND: [u8; 3] = [23, 25, 29];
 
 /// Rows of red, green and blue.
 type Rows = Vec<Vec<u8>>;
@@ -35,7 +35,7 @@ pub struct Sheet {
 fn write_text(rows: &mut Rows, [left, top]: [usize; 2], text: &str, color: [u8; 3]) {
     const SCALE: usize = 2;
     let (room, letters) = (PICTURE[0] / (8 * SCALE), text.chars().count());
-    // The end of a long title is what differs.
+    // Keep the end of a long title, since that is the part that differs between builds.
     for (place, letter) in text.chars().skip(letters.saturating_sub(room)).enumerate() {
         let glyph = BASIC_FONTS.get(letter).or(LATIN_FONTS.get(letter)).or(BASIC_FONTS.get('?')).unwrap_or_default();
         for (x, y) in (0..8 * SCALE).flat_map(|y| (0..8 * SCALE).map(move |x| (x, y))) {
@@ -67,10 +67,10 @@ impl Sheet {
 
     pub fn add(&mut self, out: &OutputFolder, title: String, picture: Option<Rows>) -> Result<()> {
         self.cards.push((title, picture));
-        if self.cards.len() == MOST { self.write(out) } else { Ok(()) }
+        if self.cards.len() == MAX_PICTURES { self.write(out) } else { Ok(()) }
     }
 
-    /// Gives the paths of all the sheets.
+    /// Writes the last sheet, and returns the paths of all sheets.
     pub fn finish(mut self, out: &OutputFolder) -> Result<Vec<PathBuf>> {
         if !self.cards.is_empty() {
             self.write(out)?;
@@ -83,7 +83,7 @@ impl Sheet {
         let (step, counts) =
             ([PICTURE[0] + GAP, PICTURE[1] + CAPTION + GAP], [columns, self.cards.len().div_ceil(columns)]);
         let size = [0, 1].map(|axis| counts[axis] * step[axis] + GAP);
-        let mut rows = vec![PAPER.repeat(size[0]); size[1]];
+        let mut rows = vec![BACKGROUND.repeat(size[0]); size[1]];
         for (index, (title, picture)) in self.cards.drain(..).enumerate() {
             let [left, top] = [GAP + index % columns * step[0], GAP + index / columns * step[1]];
             for (row, pixels) in rows[top..].iter_mut().zip(picture.iter().flatten()) {

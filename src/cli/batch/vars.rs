@@ -1,4 +1,4 @@
-//! The file of `--vars`: a table as CSV, or objects as JSON or RON.
+//! Reads the file of `--vars`: a CSV table, or a list of objects in JSON or RON.
 
 use std::cmp::Reverse;
 use std::path::Path;
@@ -12,8 +12,8 @@ use crate::{Error, Fault, Graph, Result, Value, syntax};
 /// The header is looked for in this many rows, since titles may come before it.
 const HEADER_ROWS: usize = 50;
 
-/// Each column's header with its value as `--set` takes it, and the line that they are on.
-type Row = (Vec<(String, String)>, u32);
+/// Each column's header with its value in the syntax of `--set`, and the row's line in the file if that is known.
+type Row = (Vec<(String, String)>, Option<u32>);
 
 /// The rows that are not empty.
 fn records(text: &str, separator: u8) -> impl Iterator<Item = csv::StringRecord> {
@@ -26,8 +26,8 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = csv::StringRecord>
         .filter(|row| row.iter().any(|cell| !cell.trim_matches([',', ';']).is_empty()))
 }
 
-/// The separator, and the number of rows above the header: the first row with the most known names, or failing that
-/// the most cells.
+/// Returns the separator, and the number of rows above the header. The header is the first row with the most known
+/// names, or else with the most cells.
 fn find_header(text: &str, columns: &Columns<'_>) -> (u8, usize) {
     let rows = [b',', b';', b'\t'].into_iter().flat_map(|separator| {
         records(text, separator).take(HEADER_ROWS).enumerate().map(move |(index, row)| (separator, index, row))
@@ -70,11 +70,11 @@ fn table(text: &str, columns: &mut Columns<'_>) -> Result<Vec<Row>, Fault> {
     for record in records.filter(|record| *record != headers) {
         let mut cells = Vec::new();
         for (index, cell) in record.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
-            // An unclosed quote takes in the rest of the file.
+            // An unclosed quote swallows the rest of the file.
             if cell.contains('\n') && text.matches('"').count() % 2 == 1 {
                 return Err(fault(&record, "a quote is opened here and never closed".to_owned()));
             }
-            // Where semicolons part the cells, a point may mark thousands.
+            // In locales that separate cells with semicolons, a point may be a thousands separator.
             let is_grouped = |(whole, rest): (&str, &str)| {
                 rest.len() == 3
                     && rest.parse::<u16>().is_ok()
@@ -87,7 +87,7 @@ fn table(text: &str, columns: &mut Columns<'_>) -> Result<Vec<Row>, Fault> {
                 return Err(fault(
                     &record,
                     format!(
-                        "{cell} may hold thousands or decimals; write it without a point, or with a fourth decimal"
+                        "{cell} could have a thousands separator or decimals; write it without a point, or with a fourth decimal"
                     ),
                 ));
             }
@@ -102,8 +102,8 @@ fn table(text: &str, columns: &mut Columns<'_>) -> Result<Vec<Row>, Fault> {
             };
             cells.extend(names[index].as_ref().map(|_| (header.to_owned(), cell.to_owned())));
         }
-        // A row with nothing but remarks is no build.
-        rows.extend((!cells.is_empty()).then(|| (cells, line_of(&record).unwrap_or(0))));
+        // A row that has values only in ignored columns is not a build.
+        rows.extend((!cells.is_empty()).then(|| (cells, line_of(&record))));
     }
     Ok(rows)
 }
@@ -124,14 +124,14 @@ fn seed(text: &str) -> Result<u64, String> {
     let (whole, decimals) = text.split_once(['.', ',']).unwrap_or((text, ""));
     match whole.parse().ok().filter(|_| decimals.bytes().all(|digit| digit == b'0')) {
         Some(_) if decimals.len() == 3 => {
-            Err(format!("the seed {text} may hold thousands or decimals; write only its digits"))
+            Err(format!("the seed {text} could have a thousands separator or decimals; write only its digits"))
         }
         Some(seed) => Ok(seed),
         None => Err(format!("the seed {text} is not a whole number")),
     }
 }
 
-/// Also says whether they stand in a list.
+/// Reads JSON or RON objects, and also returns whether they are in a list.
 fn objects(text: &str) -> Result<(Vec<Row>, bool), Vec<Fault>> {
     // JSON has escapes that RON lacks, and null, which like an empty cell sets nothing.
     let plain = serde_json::from_str::<serde_json::Value>(text)
@@ -152,12 +152,14 @@ fn objects(text: &str) -> Result<(Vec<Row>, bool), Vec<Fault>> {
             .entries(item)
             .into_iter()
             .filter_map(|(name, item)| Some((name.to_owned(), text(reader.value(item)?))));
-        rows.push((entries.collect(), item.line));
+        rows.push((entries.collect(), Some(item.line).filter(|_| plain.is_none())));
     }
+    // The lines of rewritten JSON are not those of the file.
+    reader.faults.iter_mut().filter(|_| plain.is_some()).for_each(|fault| fault.line = None);
     if reader.faults.is_empty() { Ok((rows, is_list)) } else { Err(reader.faults) }
 }
 
-/// `name` and `seed` are the build's own, and also set graph parameters that are so named.
+/// The columns `name` and `seed` set the build's name and seed, and also set graph parameters with those names.
 fn variant(
     (cells, line): Row,
     number: Option<usize>,
@@ -165,7 +167,7 @@ fn variant(
     graph: &Graph,
     columns: &mut Columns<'_>,
 ) -> Result<Variant, Fault> {
-    let fault = |message| Fault { line: Some(line), ..Fault::new(message) };
+    let fault = |message| Fault { line, ..Fault::new(message) };
     let mut variant =
         Variant { label: Label { name: number.map(|number| number.to_string()), seed: None }, ..Variant::default() };
     for (header, text) in cells {
@@ -186,7 +188,9 @@ fn variant(
                     .split_once(',')
                     .is_some_and(|(whole, rest)| rest.len() == 3 && whole.trim_start_matches('-') != "0")
             {
-                return Err(fault(format!("{text} may hold thousands or decimals; write it without a comma")));
+                return Err(fault(format!(
+                    "{text} could have a thousands separator or decimals; write it without a comma"
+                )));
             }
             variant.settings.push((name, number.or(truth).unwrap_or(text), super::folder_of(file)));
         }
@@ -210,7 +214,7 @@ pub fn read(file: &Path, graph: &Graph) -> Result<Vec<Variant>> {
     if rows.is_empty() {
         return Err(Fault::in_file(
             file,
-            "it has no rows; a table's header names the parameters, and each row below it is a build",
+            "this file has no rows; a table's header names the parameters, and each row below it is a build",
         )
         .into());
     }

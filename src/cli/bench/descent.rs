@@ -12,10 +12,11 @@ use crate::view::Look;
 use crate::{Control, Engine, EngineOptions, Graph, Planet, PlanetOptions, Result};
 
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
-/// For the engine's fields and cache, the tiles and the picture together. It leaves some of a GiB for what is not counted.
+/// The memory for the engine's fields and cache, the tiles and the picture together. It is a little under 1 GiB, to
+/// leave room for allocations that are not counted.
 const BUDGET: u64 = 960 << 20;
-/// The last of the frames stand on the ground and turn all the way round.
-const STANDING: f64 = 1.0 / 6.0;
+/// In this last fraction of the frames, the camera stands on the ground and turns a full circle.
+const STANDING_FRACTION: f64 = 1.0 / 6.0;
 
 impl Bench {
     pub(super) fn descent(&mut self) -> Result<()> {
@@ -33,11 +34,11 @@ impl Bench {
         let (land, peak) = (planet.scene().land.clone(), engine.gpu.pool.take_peak());
         let [latitude, longitude] = [shot.latitude, shot.longitude].map(Option::unwrap_or_default);
         let (ground, top) = (land.surface(planet.height(&mut engine, latitude, longitude)?), 1.7 * land.planet.radius);
-        let pose_at = |share: f64| {
-            let altitude = top.powf(1.0 - (share / (1.0 - STANDING)).min(1.0));
+        let pose_at = |fraction: f64| {
+            let altitude = top.powf(1.0 - (fraction / (1.0 - STANDING_FRACTION)).min(1.0));
             let [latitude, longitude] =
                 land.planet.degrees(land.planet.beside(latitude, longitude, DVec2::new(0.0, -0.3 * (altitude - 1.0))));
-            let bearing = 360.0 * (share - 1.0 + STANDING).max(0.0) / STANDING;
+            let bearing = 360.0 * (fraction - 1.0 + STANDING_FRACTION).max(0.0) / STANDING_FRACTION;
             Pose {
                 latitude,
                 longitude,
@@ -48,13 +49,13 @@ impl Bench {
         };
         let mut look = Look::default();
         look.light(shot);
-        // As behind a loading screen.
+        // Load the first view before timing, as a game would behind a loading screen.
         planet.settle(&mut engine, &pose_at(0.0).viewpoint(&land.planet, size), &Control::default())?;
         planet.draw(&engine, &crate::Sky::of(&look, &pose_at(0.0)))?;
         // As in a game, a frame ends when the GPU has finished the one before.
         let mut queued = None;
-        let mut frame = |share: f64| {
-            let (started, pose) = (Instant::now(), pose_at(share));
+        let mut frame = |fraction: f64| {
+            let (started, pose) = (Instant::now(), pose_at(fraction));
             let is_settled = planet.update(&mut engine, &pose.viewpoint(&land.planet, size), FRAME_SECONDS)?;
             planet.draw(&engine, &crate::Sky::of(&look, &pose))?;
             crate::gpu::wait_for(&engine.gpu.device, queued.replace(engine.gpu.queue.submit([])))?;
@@ -70,11 +71,11 @@ impl Bench {
             behind += 1;
         }
         let name = format!("planet: a descent at {}x{}", size[0], size[1]);
-        for (what, share) in [("median frame", 0.5), ("99% of frames within", 0.99), ("longest frame", 1.0)] {
+        for (what, fraction) in [("median frame", 0.5), ("99% of frames within", 0.99), ("longest frame", 1.0)] {
             self.add(
                 &format!("{name}, {what}"),
                 resolution,
-                times[(share * times.len() as f64).ceil() as usize - 1],
+                times[(fraction * times.len() as f64).ceil() as usize - 1],
                 "ms",
                 None,
             );

@@ -6,7 +6,7 @@ mod profile;
 
 use std::path::PathBuf;
 
-use super::{AdapterArgs, json, print, tell};
+use super::{AdapterArgs, print, print_json, tell};
 use crate::gpu::{self, Args, Source};
 use crate::{Cache, Control, Engine, EngineOptions, Fault, Graph, Result, World};
 
@@ -19,7 +19,7 @@ pub struct BenchArgs {
     /// Profile a build of this graph instead, kernel by kernel
     #[arg(conflicts_with = "only")]
     graph: Option<PathBuf>,
-    /// Replace the resolution of that graph
+    /// Override the resolution of that graph
     #[arg(long, value_name = "N", requires = "graph")]
     resolution: Option<u32>,
     /// Print JSON
@@ -47,14 +47,14 @@ struct Figure {
     resolution: u32,
     value: f64,
     unit: &'static str,
-    /// The time that the bytes which the kernel must move take at this run's copy rate.
+    /// The kernel's floor: the time to move the bytes that it must read and write, at this run's copy rate.
     #[serde(skip_serializing_if = "Option::is_none")]
     floor_ms: Option<f64>,
 }
 
 struct Bench {
     engine: Engine,
-    /// The resolutions that stand for 1025 and 4097.
+    /// The resolutions to test: 1025 and 4097 on a GPU, and smaller on a software adapter.
     medium: u32,
     large: u32,
     runs: usize,
@@ -107,11 +107,11 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let adapter = gpu::describe(engine.adapter());
     let (medium, large, runs) = if gpu::is_software(engine.adapter()) { (65, 257, 1) } else { (1025, LARGE, RUNS) };
     if large < LARGE && graph.is_none() {
-        tell("note: the grids are made small for a software adapter, so these figures compare with nothing");
+        tell("note: a software adapter runs smaller grids, so these figures cannot be compared with those of a GPU");
     }
     let mut bench = Bench { engine, medium, large, runs, figures: Vec::new() };
-    let is_wanted = |group| (args.only.is_empty() && args.graph.is_none()) || args.only.contains(&group);
-    if is_wanted(Group::Kernels) {
+    let is_selected = |group| (args.only.is_empty() && args.graph.is_none()) || args.only.contains(&group);
+    if is_selected(Group::Kernels) {
         bench.chain()?;
     }
     let (buffer_ms, texture_ms) = (bench.copy_ms("copy_buffer")?, bench.copy_ms("copy_texture")?);
@@ -121,30 +121,30 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         graph.world_mut().resolution = args.resolution.unwrap_or(graph.world().resolution);
         bench.profile(&graph, texture_ms)?;
     }
-    if is_wanted(Group::Kernels) {
+    if is_selected(Group::Kernels) {
         bench.simple_nodes(texture_ms)?;
         bench.thermal(buffer_ms)?;
         bench.droplets()?;
         bench.sketch()?;
         bench.noise(texture_ms)?;
     }
-    if is_wanted(Group::Erode) {
+    if is_selected(Group::Erode) {
         bench.erode()?;
     }
-    if is_wanted(Group::Stepped) {
+    if is_selected(Group::Stepped) {
         bench.stepped(buffer_ms)?;
     }
-    if is_wanted(Group::Planet) {
+    if is_selected(Group::Planet) {
         bench.descent()?;
     }
     #[cfg(feature = "editor")]
-    if is_wanted(Group::Editor) {
+    if is_selected(Group::Editor) {
         for (name, resolution, ms) in crate::editor::bench(&bench.engine.gpu.device, &bench.engine.gpu.queue, runs)? {
             bench.add(name, resolution, ms, "ms", None);
         }
     }
     if args.json {
-        return print(&json(&serde_json::json!({"adapter": adapter, "benchmarks": bench.figures}))?);
+        return print_json(&serde_json::json!({"adapter": adapter, "benchmarks": bench.figures}));
     }
     let line = |figure: &Figure| {
         let floor = figure

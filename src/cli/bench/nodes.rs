@@ -10,7 +10,7 @@ use crate::{Graph, Node, Report, Result, World};
 
 const WORLD_M: f64 = 10_000.0;
 
-/// Mountains as the node `land`, and `last` after them.
+/// A graph with mountain noise as the node `land`, and the given node as `last`.
 fn on_land(resolution: u32, last: Node) -> Graph {
     let mut graph = Graph::new(World::new([WORLD_M, WORLD_M], resolution));
     graph.add("land", Node::new("noise").param("height", 2500).param("octaves", 8)).add("last", last);
@@ -76,7 +76,7 @@ impl Bench {
 
     pub(super) fn thermal(&mut self, buffer_ms: f64) -> Result<()> {
         let large = self.large;
-        // So low an angle keeps nearly all the ground sliding, which is the slowest case.
+        // Such a low angle keeps nearly all the ground sliding, which is the slowest case.
         let graph = |sweeps| {
             on_land(large, Node::new("thermal").input("height", "land").param("angle", 10).param("sweeps", sweeps))
         };
@@ -87,7 +87,7 @@ impl Bench {
         Ok(())
     }
 
-    /// The whole pyramid with its noise, by the clock, since the host records thousands of dispatches.
+    /// Times all levels and the noise in wall-clock time, since the host records thousands of dispatches.
     pub(super) fn erode(&mut self) -> Result<()> {
         let sizes =
             if self.large == LARGE { vec![self.medium, self.medium * 2 - 1, self.large] } else { vec![self.medium] };
@@ -106,7 +106,7 @@ impl Bench {
         Ok(())
     }
 
-    /// By the clock, since a run is many thousands of small dispatches.
+    /// Uses wall-clock time, since a run is many thousands of small dispatches.
     pub(super) fn stepped(&mut self, buffer_ms: f64) -> Result<()> {
         let (whole, large, steps) = if self.large == LARGE { (self.medium, LARGE, 200) } else { (17, 33, 4) };
         let node = |kind| if kind == "lava" { Node::new(kind) } else { Node::new(kind).input("height", "land") };
@@ -131,7 +131,7 @@ impl Bench {
         Ok(())
     }
 
-    /// The island of `graphs/`, whose picture is traced once and then kept.
+    /// Times the example island, whose drawing is traced once and then cached.
     pub(super) fn sketch(&mut self) -> Result<()> {
         let folder = temporary_folder()?;
         crate::build::write_art("art/island.svg", &folder.path().join("graph.ron"))?;
@@ -156,7 +156,7 @@ impl Bench {
         Ok(())
     }
 
-    /// Each reads one plane and writes one.
+    /// Times nodes that each read one channel and write one.
     pub(super) fn simple_nodes(&mut self, texture_ms: f64) -> Result<()> {
         let fields = ["remap", "clamp", "threshold", "curve"].map(|kind| (kind, "field"));
         for (kind, input) in fields.into_iter().chain([("combine", "a"), ("height_mask", "height")]) {

@@ -1,6 +1,7 @@
-//! The files behind an import: finding them, hashing them, and telling their formats.
+//! The files that an import reads: finding them, hashing them, and detecting their formats.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -14,16 +15,16 @@ use super::{Reading, Stored, asc, damaged, dds, exr, hdr, hgt, photo, png, raw, 
 use crate::base::error::bytes;
 use crate::base::text;
 use crate::formats::{MAX_SIDE, Sidecar, check_size, ending, hash_of, read_file, regular_file, unreadable};
-use crate::{Fault, Result};
+use crate::{Fault, FaultKind, Result};
 
 /// Four floats for each sample of the largest raster, and room for headers.
 const MAX_BYTES: u64 = 17 * MAX_SIDE as u64 * MAX_SIDE as u64;
-/// The endings of world files, which give a raster's place.
+/// The extensions of world files, which georeference a raster.
 pub(super) const WORLD_FILES: [&str; 13] =
     ["tfw", "tifw", "tiffw", "pgw", "pngw", "jgw", "jpgw", "jpegw", "bpw", "bmpw", "blw", "bilw", "wld"];
-/// The endings of other small texts that say more of the file with their stem.
+/// The extensions of other small text files that describe the file with the same stem.
 const TEXTS: [&str; 3] = ["prj", "aux.xml", "hdr"];
-/// The ending of GDAL's mask file.
+/// The extension of GDAL's mask file.
 const MASK: &str = "msk";
 
 pub type Input = BufReader<File>;
@@ -41,28 +42,29 @@ pub struct SourceFile {
 
 #[derive(Clone)]
 pub(super) struct Part {
-    /// What messages call it, and its name for the decoders. Within an archive, that is the archive's path and then its own.
+    /// The path that messages and decoders use. For a file in an archive, this is the archive's path followed by the
+    /// file's own.
     pub path: PathBuf,
-    /// Where its bytes are.
+    /// The file on disk that has the bytes.
     pub file: PathBuf,
     pub length: u64,
     pub sidecar: Option<Sidecar>,
-    /// Their text, by ending.
+    /// The text of each companion file, by extension.
     pub companions: BTreeMap<&'static str, String>,
-    /// Whether a tile manifest lists it, and so vouches for its range however it has been edited.
+    /// Whether a tile manifest lists the file. Its range is then trusted even if the file has been edited.
     pub is_listed: bool,
     /// GDAL's mask file, and its hash.
     pub mask: Option<(PathBuf, blake3::Hash)>,
     pub hash: blake3::Hash,
 }
 
-/// Whether its ending is that of a file which only says more of another, such as a sidecar or GDAL's overviews.
+/// Whether the extension is that of a file which only describes another, such as a sidecar or GDAL's overviews.
 pub(super) fn is_companion(path: &Path) -> bool {
     let endings = WORLD_FILES.iter().chain(&TEXTS).chain(&[MASK, "json", "xml", "ovr", "stx"]);
     endings.into_iter().any(|known| *known == ending(path))
 }
 
-/// A file of any length as UTF-8, from that or from UTF-16 with a byte-order mark.
+/// Streams a file of any length as UTF-8. The file may be UTF-8, or UTF-16 with a byte-order mark.
 pub(super) fn as_text(input: Input) -> Box<dyn BufRead> {
     Box::new(BufReader::new(DecodeReaderBytesBuilder::new().bom_override(true).encoding(Some(UTF_8)).build(input)))
 }
@@ -71,16 +73,31 @@ fn companion_names(path: &Path, ending: &str) -> [PathBuf; 3] {
     [path.with_added_extension(ending), path.with_extension(ending), path.with_extension(ending.to_uppercase())]
 }
 
-/// The files beside the one at `path` that say more of it.
+/// The companion files that exist next to `path`.
 pub fn companions_of(path: &Path) -> impl Iterator<Item = PathBuf> {
     let names = WORLD_FILES.iter().chain(&TEXTS).flat_map(|ending| companion_names(path, ending));
     names.chain(Sidecar::find(path)).chain([path.with_added_extension(MASK)]).filter(|file| file.is_file())
 }
 
-/// Whether the file's own first bytes say that it is a heightmap or a picture, whatever its name.
+/// Whether the file's first bytes identify it as a heightmap or an image, whatever its name.
 pub fn is_self_describing(path: &Path) -> bool {
-    let told = |part: Part| part.by_content(&mut BufReader::new(File::open(path).ok()?)).ok()?;
-    Part::read(path.to_owned(), path.to_owned()).ok().and_then(told).is_some()
+    let detect = |part: Part| part.by_content(&mut BufReader::new(File::open(path).ok()?)).ok()?;
+    Part::read(path.to_owned(), path.to_owned()).ok().and_then(detect).is_some()
+}
+
+/// Hashes everything that decoding depends on, written as JSON so that the bytes are well defined.
+fn hash_of_parts(parts: &[Part], listed: Option<&[Listed]>, notes: &[String]) -> serde_json::Result<blake3::Hash> {
+    let mut hasher = blake3::Hasher::new();
+    let bounds = listed.map(|tiles| Vec::from_iter(tiles.iter().map(|&Listed { origin, size }| (origin, size))));
+    serde_json::to_writer(&mut hasher, &(bounds, notes))?;
+    for part in parts {
+        // A file's name matters only if it states the format, the size or the location.
+        let from_name = (ending(&part.path), raw::size_in_name(&part.path), hgt::corner(&part.path));
+        let tile_name = part.path.file_name().filter(|_| parts.len() > 1).map(OsStr::as_encoded_bytes);
+        let companions = (&part.sidecar, &part.companions, part.mask.as_ref().map(|(_, hash)| hash.as_bytes()));
+        serde_json::to_writer(&mut hasher, &(from_name, tile_name, companions, part.hash.as_bytes()))?;
+    }
+    Ok(hasher.finalize())
 }
 
 impl SourceFile {
@@ -88,19 +105,11 @@ impl SourceFile {
         let TileFiles { files, listed, notes, .. } = TileFiles::find(path)?;
         let read = |file: PathBuf| Ok(Part { is_listed: listed.is_some(), ..Part::read(file.clone(), file)? });
         let parts = files.into_iter().map(read).collect::<Result<Vec<_>>>()?;
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(format!("{listed:?} {notes:?}").as_bytes());
-        for part in &parts {
-            // A name matters only as far as it gives a format, a size or a place.
-            let name = (ending(&part.path), raw::size_in_name(&part.path), hgt::corner(&part.path));
-            let tile = part.path.file_name().filter(|_| parts.len() > 1);
-            let beside = (&part.sidecar, &part.companions, part.mask.as_ref().map(|(_, hash)| hash));
-            hasher.update(format!("{name:?} {tile:?} {beside:?} {}", part.hash).as_bytes());
-        }
-        Ok(Self { path: path.to_owned(), parts, listed, notes, hash: hasher.finalize() })
+        let hash = hash_of_parts(&parts, listed.as_deref(), &notes).map_err(|error| Fault::in_file(path, error))?;
+        Ok(Self { path: path.to_owned(), parts, listed, notes, hash })
     }
 
-    /// All of a single file.
+    /// The bytes of a single file.
     pub fn bytes(&self) -> Result<Vec<u8>> {
         let bytes = read_file(&self.path, u32::MAX.into())?;
         self.parts[0].check_unchanged(blake3::hash(&bytes)).map(|()| bytes)
@@ -110,12 +119,12 @@ impl SourceFile {
 impl Part {
     pub fn read(path: PathBuf, file: PathBuf) -> Result<Self> {
         let length = regular_file(&file)?;
-        let most = if let Some(bits) = raw::bits_by_ending(&path) {
+        let max_bytes = if let Some(bits) = raw::bits_by_ending(&path) {
             u64::from(MAX_SIDE).pow(2) * u64::from(bits / 8)
         } else {
             MAX_BYTES
         };
-        if length > most {
+        if length > max_bytes {
             return Err(Fault::in_file(
                 &path,
                 format!("{} is past the limit of {MAX_SIDE} samples a side", bytes(length)),
@@ -149,21 +158,23 @@ impl Part {
         raw::bits_by_ending(&self.path).is_some() || ending(&self.path) == "raw"
     }
 
-    /// Whether a `.hdr` beside it gives its layout. That of an export is in its sidecar, and the user may give another.
+    /// Whether to take the layout from a `.hdr` next to the file. A raw file's sidecar, or a size that the user gives,
+    /// takes precedence.
     pub fn has_header(&self, reading: &Reading) -> bool {
-        let is_told = self.is_raw() && (self.sidecar.is_some() || reading.size.is_some());
-        !is_told && self.companions.get("hdr").is_some_and(|text| hdr::is_header(text))
+        let has_own_layout = self.is_raw() && (self.sidecar.is_some() || reading.size.is_some());
+        !has_own_layout && self.companions.get("hdr").is_some_and(|text| hdr::is_header(text))
     }
 
     pub fn check_unchanged(&self, hash: blake3::Hash) -> Result<()> {
         if hash == self.hash {
             Ok(())
         } else {
-            Err(Fault::in_file(&self.path, "it changed while it was read; try again").into())
+            Err(Fault::in_file(&self.path, "the file changed while it was read; try again").into())
         }
     }
 
-    /// The decoder that the file's contents call for, and whether so few bytes say so that it could be chance.
+    /// The decoder that the file's signature selects, and whether the signature is so short that it could match by
+    /// chance.
     fn by_content(&self, input: &mut Input) -> std::io::Result<Option<(Decoder, bool)>> {
         let (mut head, mut tail) = (Vec::new(), Vec::new());
         input.by_ref().take(256).read_to_end(&mut head)?;
@@ -196,7 +207,7 @@ impl Part {
             "asc" => asc::decode,
             named @ ("png" | "jpg" | "jpeg" | "dds" | "exr" | "tif" | "tiff" | "bmp" | "webp" | "ter" | "bt"
             | "zip" | "gz") => {
-                return Err(damaged(&named.to_uppercase(), "it does not begin as one"));
+                return Err(damaged(&named.to_uppercase(), "it does not start with the header of that format"));
             }
             "bil" | "bip" | "bsq" | "flt" => hdr::decode,
             _ if self.has_header(reading) => hdr::decode,
@@ -211,31 +222,52 @@ impl Part {
         })
     }
 
+    /// Runs a decoder. Some panic on damaged files, and that becomes a fault of the kind `DecoderPanicked`.
+    fn decode_with(&self, decoder: Decoder, input: Input, reading: &Reading) -> Result<Stored, Fault> {
+        match catch_unwind(AssertUnwindSafe(|| decoder(input, self, reading))) {
+            Ok(decoded) => decoded.map_err(|reason| Fault::in_file(&self.path, reason)),
+            Err(_) => {
+                let fault = Fault::in_file(&self.path, damaged("file", "its decoder crashed"));
+                Err(fault.with_kind(FaultKind::DecoderPanicked))
+            }
+        }
+    }
+
+    /// Decodes the file in the format that its contents show, or else in the format that its extension names.
     pub fn stored(&self, reading: &Reading) -> Result<Stored> {
+        let fault = |reason: String| Fault::in_file(&self.path, reason);
         let open = || File::open(&self.file).map(BufReader::new).map_err(|error| unreadable(&self.path, error));
-        let attempt = |decoder: Decoder, input| {
-            let decoded = catch_unwind(AssertUnwindSafe(|| decoder(input, self, reading)));
-            decoded.unwrap_or_else(|_| Err(damaged("file", "its decoder gave up")))
-        };
+        let decode = |decoder: Decoder| self.decode_with(decoder, open()?, reading);
         let headerless = self.by_ending(reading).ok().filter(|_| self.is_raw() || self.has_header(reading));
-        let stored = match self.by_content(&mut open()?).map_err(|error| unreadable(&self.path, error))? {
-            _ if self.length == 0 => Err("the file is empty".to_owned()),
-            Some((decoder, could_be_chance)) => match attempt(decoder, open()?) {
-                Err(reason) if could_be_chance && let Some(decoder) = headerless => {
-                    attempt(decoder, open()?).map_err(|_| reason)
-                }
+        let mut stored = match self.by_content(&mut open()?).map_err(|error| unreadable(&self.path, error))? {
+            _ if self.length == 0 => Err(fault("the file is empty".to_owned())),
+            Some((decoder, could_be_chance)) => match decode(decoder) {
+                Err(first) if could_be_chance && let Some(decoder) = headerless => decode(decoder).map_err(|_| first),
                 decoded => decoded,
             },
-            None => {
-                let input = open()?;
-                self.by_ending(reading).and_then(|decoder| attempt(decoder, input))
-            }
-        };
-        let masked = |mut stored: Stored| {
-            self.mask.iter().try_for_each(|(mask, _)| tiff::apply_mask_file(mask, &mut stored.raster))?;
-            stored.settled(self, reading)
-        };
-        let stored = stored.and_then(masked).map_err(|reason| Fault::in_file(&self.path, reason))?;
+            None => self.by_ending(reading).map_err(fault).and_then(decode),
+        }?;
+        if let Some((mask, _)) = &self.mask {
+            tiff::apply_mask_file(mask, &mut stored.raster).map_err(fault)?;
+        }
+        let stored = stored.settled(self, reading).map_err(fault)?;
         self.check_unchanged(hash_of(&self.file)?).map(|()| stored)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_decoder_that_panics_gives_that_kind_of_fault() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let part = Part::read(file.path().to_owned(), file.path().to_owned()).unwrap();
+        let kind_from = |decoder: Decoder| {
+            let input = BufReader::new(file.reopen().unwrap());
+            part.decode_with(decoder, input, &Reading::default()).err().map(|fault| fault.kind())
+        };
+        assert_eq!(kind_from(|_, _, _| panic!("index out of bounds")), Some(FaultKind::DecoderPanicked));
+        assert_eq!(kind_from(|_, _, _| Err("cut short".to_owned())), Some(FaultKind::Invalid));
     }
 }

@@ -1,4 +1,4 @@
-//! A rectangle of a planet, on the map that keeps distances and bearings from its centre.
+//! A rectangle of a planet, in the azimuthal equidistant projection around its centre.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use crate::graph::{Program, Resolved};
 use crate::world::sphere::{self, Ellipsoid, cube};
 use crate::{Fault, Graph, Grid, Node, World};
 
-/// The windows that hold a region are found from so many places along each of its sides.
+/// The windows that cover a region are found by probing a grid with this many cells along each side.
 const PROBES: u32 = 32;
 
 #[derive(Clone, Copy)]
@@ -16,7 +16,7 @@ pub struct Region {
     pub planet: Ellipsoid,
     pub latitude: f64,
     pub longitude: f64,
-    /// The flat world that it makes.
+    /// The flat world that the region becomes.
     pub world: World,
 }
 
@@ -54,13 +54,14 @@ impl Region {
         self.planet.beside(self.latitude, self.longitude, (sample - centre) * DVec2::new(1.0, -1.0) * self.cell_m())
     }
 
-    /// Windows of the faces that it lies on, on the first level that is as fine as it is.
+    /// The windows of the cube's faces that cover the region, on the coarsest level that is at least as fine as the
+    /// region.
     pub fn windows(&self) -> Vec<Grid> {
         let cells = ((self.planet.face_m() / self.cell_m()).ceil() as u32)
             .clamp(sphere::LEAST_CELLS, sphere::MOST_CELLS)
             .next_power_of_two();
         let step = DVec2::from(self.size().map(|side| f64::from(side - 1))) / f64::from(PROBES);
-        // No place is further from a probe, where cells are narrowest.
+        // The greatest distance from any point to a probe, in cells, where the cells are narrowest.
         let reach = (2.0 * step.max_element() * self.cell_m() * f64::from(cells)
             / self.planet.face_m()
             / (1.0 - self.planet.flattening))
@@ -79,7 +80,7 @@ impl Region {
         windows
     }
 
-    /// The text of a graph that imports the region's heights from the file `name`, and adds to them.
+    /// The text of a starter graph that imports the region's heights from the file `name`, and erodes them.
     pub fn graph(&self, name: &Path) -> String {
         let (name, cell_m) = (name.file_name().unwrap_or_default().to_string_lossy().replace('$', "$$"), self.cell_m());
         let mut graph = Graph::new(World { size: self.size().map(|side| f64::from(side - 1) * cell_m), ..self.world });

@@ -1,4 +1,4 @@
-//! A field of a planet on the host, as windows of its faces, from which any direction can be sampled.
+//! A planet's field on the host, stored as windows of the cube's faces, which can be sampled in any direction.
 
 use glam::{DVec3, I64Vec2};
 use rayon::prelude::*;
@@ -7,11 +7,11 @@ use crate::Grid;
 use crate::formats::Raster;
 use crate::world::sphere::cube;
 
-/// The samples that interpolation reads past those which it is between.
+/// The number of extra samples that interpolation reads on each side.
 const MARGIN: i64 = 2;
 
 pub struct Atlas {
-    /// At most one for each face, with its planes.
+    /// At most one window for each face, with its channels.
     pub windows: Vec<(Grid, Vec<Raster>)>,
 }
 
@@ -21,10 +21,10 @@ pub fn with_margin(window: Grid) -> Grid {
     Grid::on_face(window.cells, window.face(), first - MARGIN, last + MARGIN)
 }
 
-fn spline([before, start, end, after]: [f64; 4], share: f64) -> f64 {
+fn spline([before, start, end, after]: [f64; 4], fraction: f64) -> f64 {
     let rise = end - start;
     let (leaving, arriving) = ((end - before) / 2.0 - rise, (after - start) / 2.0 - rise);
-    start + share * (rise + (1.0 - share) * ((1.0 - share) * leaving - share * arriving))
+    start + fraction * (rise + (1.0 - fraction) * ((1.0 - fraction) * leaving - fraction * arriving))
 }
 
 impl Atlas {
@@ -38,19 +38,20 @@ impl Atlas {
         planes[plane].at(texel.x, texel.y)
     }
 
-    /// Catmull-Rom interpolation, held to the range of what it reads so that a mask stays one.
+    /// Catmull-Rom interpolation, clamped to the range of the samples that it reads, so that a mask stays within 0 to
+    /// 1.
     fn sample(&self, plane: usize, direction: DVec3) -> f32 {
-        let (face, shares) = cube::locate(direction);
-        let place = shares * f64::from(self.windows[0].0.cells);
-        let (first, share) = (place.floor().as_i64vec2() - 1, place.fract_gl());
+        let (face, fractions) = cube::locate(direction);
+        let position = fractions * f64::from(self.windows[0].0.cells);
+        let (first, fraction) = (position.floor().as_i64vec2() - 1, position.fract_gl());
         let taps = [0, 1, 2, 3]
             .map(|row| [0, 1, 2, 3].map(|column| f64::from(self.at(plane, face, first + I64Vec2::new(column, row)))));
         let (low, high) =
             taps.as_flattened().iter().fold((f64::MAX, f64::MIN), |(low, high), tap| (low.min(*tap), high.max(*tap)));
-        spline(taps.map(|row| spline(row, share.x)), share.y).max(low).min(high) as f32
+        spline(taps.map(|row| spline(row, fraction.x)), fraction.y).max(low).min(high) as f32
     }
 
-    /// Each plane in a picture of `size`, whose pixels lie where `direction` says.
+    /// Projects each channel to an image of `size`. `direction` maps a pixel to its direction from the planet's centre.
     pub fn project(&self, size: [u32; 2], direction: impl Fn(u32, u32) -> DVec3 + Sync) -> Vec<Raster> {
         let direction = &direction;
         let plane = |plane: usize| {

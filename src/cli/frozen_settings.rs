@@ -6,7 +6,7 @@ use super::tell;
 use crate::graph::Program;
 use crate::{Graph, Result};
 
-/// Picks the nodes whose results a command delivers.
+/// Selects the nodes whose results a command writes.
 pub type Targets<'a> = &'a dyn Fn(&Program) -> Vec<usize>;
 
 /// The exports named in `only`, or all if that is empty.
@@ -17,12 +17,12 @@ pub fn exports(program: &Program, only: &[String]) -> Vec<usize> {
     (0..program.nodes.len()).filter(is_built).collect()
 }
 
-/// A quick first test, since most graphs have nothing frozen and a batch asks for each of its rows.
+/// A cheap test that avoids resolving the graph. Most graphs have no frozen node, and a batch checks every row.
 fn may_freeze(graph: &Graph) -> bool {
     graph.nodes.values().any(|node| node.is_relay(crate::catalog::Relay::Frozen) || node.kind.ends_with(".ron"))
 }
 
-/// Fails if `change` reaches no target because of a frozen node. Warns if only a part of it does.
+/// Fails if a frozen node stops `change` from affecting any target. Warns if the change gets through on another path.
 fn check(graph: &Graph, option: &str, change: impl FnOnce(&mut Graph), targets: Targets<'_>) -> Result<()> {
     let Some(before) = may_freeze(graph).then(|| graph.resolve()).filter(Program::has_frozen_nodes) else {
         return Ok(());
@@ -35,18 +35,19 @@ fn check(graph: &Graph, option: &str, change: impl FnOnce(&mut Graph), targets: 
     if blocked.reaches_otherwise {
         tell(format!(
             "warning: {}",
-            place.with_message(format!("it is frozen, so {option} does not change what it gives"))
+            place.with_message(format!("it is frozen, so {option} does not change its output"))
         ));
         return Ok(());
     }
-    let cure = if blocked.frozen.is_outermost() { format!(", or pass --set {name}.path=auto") } else { String::new() };
-    Err(place.with_message(format!("it is frozen, so {option} would change nothing; thaw it{cure}")).into())
+    let remedy =
+        if blocked.frozen.is_outermost() { format!(", or pass --set {name}.path=auto") } else { String::new() };
+    Err(place.with_message(format!("it is frozen, so {option} would change nothing; thaw it{remedy}")).into())
 }
 
-/// Checks each setting on the graph with all the others made, since one of those may thaw the node. A setting is a name,
-/// its value as text, and the folder that a file is named from.
+/// Checks each setting with all the others applied, since one of those may thaw the node. A setting is a name, its
+/// value as text, and the folder that file paths are relative to.
 pub fn check_settings(graph: &Graph, settings: &[(String, String, PathBuf)], targets: Targets<'_>) -> Result<()> {
-    // A setting that cannot be made is reported when the graph is built.
+    // An invalid setting is reported later, when the graph is built.
     let make = |graph: &mut Graph, (name, text, folder): &(String, String, PathBuf)| {
         drop(graph.set_from_text(name, text, folder))
     };
@@ -61,6 +62,6 @@ pub fn check_seeds(graph: &Graph, targets: Targets<'_>) -> Result<()> {
     check(graph, "another seed", |graph| graph.world_mut().seed ^= 1, targets)
 }
 
-pub fn warn_of_seed(graph: &Graph, targets: Targets<'_>) {
-    let _ = check_seeds(graph, targets).map_err(|error| tell(format!("warning: {error}")));
+pub fn warn_if_seed_is_blocked(graph: &Graph, targets: Targets<'_>) {
+    let _ = check_seeds(graph, targets).map_err(|error| super::diagnostics::warn("", error));
 }

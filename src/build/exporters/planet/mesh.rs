@@ -6,18 +6,18 @@ use rayon::prelude::*;
 use super::atlas::Atlas;
 use super::region::Region;
 use crate::Result;
-use crate::build::folder::Folder;
-use crate::build::mesh;
+use crate::build::exporters::mesh;
+use crate::build::output::ExportOutput;
 use crate::formats::mesh::{Ground, Triangles};
 use crate::formats::{self, Raster};
 use crate::world::sphere::{Ellipsoid, cube};
 
-/// The quads along each face of a globe for which nothing is asked.
-const USUAL_QUADS: i64 = 256;
+/// The default number of quads along each face of a globe.
+const DEFAULT_QUADS: i64 = 256;
 
 #[derive(Default)]
 pub struct Curved {
-    /// Each one's position, normal and texel.
+    /// The position, normal and texture coordinates of each vertex.
     vertices: Vec<(Vec3, Vec3, [f32; 2])>,
     triangles: Vec<[u32; 3]>,
 }
@@ -50,7 +50,7 @@ fn vertex(at: I64Vec2, step: i64, position: impl Fn(I64Vec2) -> DVec3) -> (Vec3,
     (position(at).as_vec3(), down.cross(across).normalize_or(DVec3::Y).as_vec3())
 }
 
-/// The six faces in a picture three wide and two high.
+/// The colour texture: the six faces in three columns and two rows.
 pub fn colors(atlas: &Atlas) -> Vec<Raster> {
     let side = atlas.windows[0].0.cells + 1;
     let texel = |plane, x: u32, y: u32| {
@@ -60,15 +60,15 @@ pub fn colors(atlas: &Atlas) -> Vec<Raster> {
     (0..3).map(|plane| Raster { size: [3 * side, 2 * side], samples: samples(plane) }).collect()
 }
 
-/// An even mesh about the planet's centre: y is north, and z goes through longitude 0.
+/// A regular mesh around the planet's centre. The y axis points north, and the z axis goes through longitude 0.
 pub fn globe(
-    folder: &mut Folder<'_>,
+    output: &mut ExportOutput<'_>,
     planet: Ellipsoid,
     heights: &Atlas,
     [error_m, budget]: [Option<f64>; 2],
 ) -> Result<Curved> {
     let cells = i64::from(heights.windows[0].0.cells);
-    // By the face that keeps the sample, so that the faces meet to the bit.
+    // A sample on an edge is read from the face that owns it, so that the faces meet exactly.
     let position = |face: u8, at: I64Vec2| {
         let (face, at) = cube::faces_of(cube::point(face, at, cells), cells).next().unwrap_or((face, at));
         let place =
@@ -90,10 +90,11 @@ pub fn globe(
         };
         (0..6 * (cells + 1)).into_par_iter().map(row).reduce(|| 0.0, f64::max)
     };
-    let most = budget.map_or(if error_m.is_some() { cells } else { USUAL_QUADS }, |count| (count / 12.0).sqrt() as i64);
+    let most =
+        budget.map_or(if error_m.is_some() { cells } else { DEFAULT_QUADS }, |count| (count / 12.0).sqrt() as i64);
     let mut step = cells >> most.clamp(1, cells).ilog2();
     while step < cells && error_m.is_some_and(|error_m| missed(2 * step) <= error_m) {
-        folder.control.check()?;
+        output.control.check()?;
         step *= 2;
     }
     let (quads, mut curved) = (cells / step, Curved::default());
@@ -111,16 +112,16 @@ pub fn globe(
             curved.vertices.push((place, normal, (in_picture / DVec2::new(3.0, 2.0)).as_vec2().into()));
         }
     }
-    mesh::tell(folder, curved.triangles.len(), missed(step), error_m);
+    mesh::report_error_reached(output, curved.triangles.len(), missed(step), error_m);
     Ok(curved)
 }
 
-/// With x east, y up and z south, from the region's centre at height 0.
+/// A mesh of a region. The origin is the region's centre at height 0, with x east, y up and z south.
 pub fn of_region(
-    folder: &mut Folder<'_>,
+    output: &mut ExportOutput<'_>,
     region: &Region,
     heights: &Raster,
-    asked: [Option<f64>; 2],
+    requested_quality: [Option<f64>; 2],
 ) -> Result<Curved> {
     let (planet, last) = (region.planet, I64Vec2::from(heights.size.map(|side| i64::from(side - 1))));
     let (axes, centre) = (
@@ -137,9 +138,9 @@ pub fn of_region(
     let row = |row: i64| (0..=last.x).map(move |column| position(I64Vec2::new(column, row)).y as f32);
     let dropped = Raster { size: heights.size, samples: (0..=last.y).into_par_iter().flat_map_iter(row).collect() };
     let flat = mesh::simplify(
-        folder,
+        output,
         Ground::whole(&dropped, [region.cell_m(); 2]),
-        asked,
+        requested_quality,
         formats::extremes(&heights.samples),
     )?;
     let placed = |(index, sample): (usize, &[u32; 2])| {

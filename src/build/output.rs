@@ -1,4 +1,4 @@
-//! The files of a build, under temporary names until all are written, and what their exports have to say.
+//! Collects an export's files, under temporary names until the build is complete, and its notes and warnings.
 
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -8,17 +8,17 @@ use crate::formats::write::{Format, Image};
 use crate::formats::{self, Edge, OutputFolder, Raster, Sidecar, Sink, Staged};
 use crate::{Control, Result};
 
-pub struct Folder<'a> {
+pub struct ExportOutput<'a> {
     out: &'a OutputFolder,
     pub control: &'a Control,
     pub staged: Vec<Staged>,
     pub warnings: Vec<String>,
     pub notes: Vec<String>,
-    /// That of the last raster with a sidecar.
+    /// The range of the last raster that was written with a sidecar.
     pub range: Option<[f64; 2]>,
 }
 
-impl<'a> Folder<'a> {
+impl<'a> ExportOutput<'a> {
     pub fn new(out: &'a OutputFolder, control: &'a Control) -> Self {
         Self { out, control, staged: Vec::new(), warnings: Vec::new(), notes: Vec::new(), range: None }
     }
@@ -34,8 +34,8 @@ impl<'a> Folder<'a> {
         self.file(path, |out| out.write_all(text.as_bytes()))
     }
 
-    /// For a file that users go on to edit. One that is there already is kept.
-    pub fn first_text(&mut self, path: &Path, text: &str) -> Result<()> {
+    /// Writes a file that users go on to edit. An existing file is kept.
+    pub fn text_unless_present(&mut self, path: &Path, text: &str) -> Result<()> {
         let file = self.out.path().join(path);
         if file.symlink_metadata().is_err() {
             return self.text(path, text);
@@ -49,12 +49,12 @@ impl<'a> Folder<'a> {
         Ok(())
     }
 
-    /// Planes from 0 to 1, with no sidecar.
+    /// Writes channels with values from 0 to 1, without a sidecar.
     pub fn picture(&mut self, path: &Path, format: Format, planes: &[Raster]) -> Result<()> {
         self.file(path, |out| Image::plain(&formats::rows_of(planes)).write(out, format))
     }
 
-    /// A raster and its sidecar. Warns if samples are clipped.
+    /// Writes a raster and its sidecar. Warns if samples are clipped.
     pub fn raster(
         &mut self,
         path: &Path,
