@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::destination::ExportOutput;
 use super::exporters::{mesh, raster};
+use super::output::ExportOutput;
 use crate::formats::geo::Georef;
 use crate::formats::mesh::Ground;
 use crate::formats::write::{Format, Image};

@@ -48,8 +48,8 @@ impl BuildOptions {
 
     /// Writes each export as a grid of tiles, with a manifest that lists them.
     ///
-    /// A later build of the same graph keeps the tiles that are done. A finished set in the folder stays whole until the
-    /// new one is complete.
+    /// A later build of the same graph keeps the tiles that are done. A finished set in the folder stays intact until
+    /// the new one is complete.
     pub fn tiles(self, columns: u32, rows: u32) -> Self {
         Self { tiles: Some([columns, rows]), ..self }
     }

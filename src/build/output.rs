@@ -97,7 +97,10 @@ impl<'a> ExportOutput<'a> {
             let clipped: usize =
                 rows.map(|row| row.iter().filter(|sample| !(low as f32..=high as f32).contains(sample)).count()).sum();
             let share = clipped as f64 / (image.planes.len() as f64 * f64::from(size[0]) * f64::from(size[1])) * 100.0;
-            self.warnings.push(format!("{clipped} samples ({share:.2}%) were clipped to the range {low} to {high}; the data spans {min} to {max}"));
+            self.warnings.push(format!(
+                "{clipped} samples ({share:.2}%) were clipped to the range {low} to {high}; \
+                 the data spans {min} to {max}"
+            ));
         }
         Ok(())
     }

@@ -45,7 +45,7 @@ pub fn pictures(program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Faul
     format(program, node, &path)?;
     if node.wired("source").is_some_and(|source| source.output != 0 || !program.nodes[source.node].is_import()) {
         return Err(node
-            .bounds
+            .place
             .with_message("the input \"source\" takes the height of an import, with no node between"));
     }
     let Some(input) = node.inputs[0].filter(|input| program.port_type(*input) == PortType::Weights) else {

@@ -87,7 +87,8 @@ fn table(text: &str, columns: &mut Columns<'_>) -> Result<Vec<Row>, Fault> {
                 return Err(fault(
                     &record,
                     format!(
-                        "{cell} could have a thousands separator or decimals; write it without a point, or with a fourth decimal"
+                        "{cell} could have a thousands separator or decimals; write it without a point, \
+                         or with a fourth decimal"
                     ),
                 ));
             }

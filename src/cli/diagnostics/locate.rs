@@ -139,20 +139,24 @@ pub fn at_column(line: &str, column: usize) -> Span {
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
     use proptest::prelude::*;
 
     use super::*;
     use crate::cli::diagnostics::excerpt::Excerpt;
 
+    const PARTS: [&str; 16] =
+        ["\"a\"", "\"b\":", "a:", "kind:", "params:", "(", ")", ",", "\"", "\\", "//", " ", "\t", "山", "\x1b", "b"];
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn every_span_is_a_valid_part_of_any_line(picks in prop::collection::vec(0..16usize, 0..90), column in 0..200usize) {
-            let parts = ["\"a\"", "\"b\":", "a:", "kind:", "params:", "(", ")", ",", "\"", "\\", "//", " ", "\t", "山", "\x1b", "b"];
-            let line: String = picks.into_iter().map(|pick| parts[pick]).collect();
+        fn every_span_is_a_valid_part_of_any_line(picks in vec(0..PARTS.len(), 0..90), column in 0..200usize) {
+            let line: String = picks.into_iter().map(|pick| PARTS[pick]).collect();
             let message = "\"a\" `b` \"\" \"山\"";
-            let spans = [in_node(&line, "b", message, |_| true), quoted_names(&line, message), at_column(&line, column)];
+            let spans =
+                [in_node(&line, "b", message, |_| true), quoted_names(&line, message), at_column(&line, column)];
             for span in spans.into_iter().chain(parameter(&line, Some("b"), "a")) {
                 prop_assert!(line.get(span.clone()).is_some());
                 if let Some(excerpt) = Excerpt::new(Path::new("g.ron"), 1, &line, span) {

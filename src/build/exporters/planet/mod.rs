@@ -82,7 +82,7 @@ fn form(exporter: PlanetExporter, program: &Program, node: &Resolved) -> Result<
     }
     if !is_mesh && node.wired("color").is_some() {
         return Err(node
-            .bounds
+            .place
             .with_message("only a mesh takes \"color\"; export the colours with a node of their own"));
     }
     if program.world.resolution > MAX_RESOLUTION && !matches!(form, Form::Region(_) | Form::RegionMesh(_)) {
