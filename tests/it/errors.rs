@@ -86,7 +86,7 @@ fn the_line_comes_from_the_innermost_file() {
     );
     let stderr = cuesta(&folder, "check g.ron", 1).1;
     assert_mentions(&stderr, &["error: g.ron:5: node \"a\": r.ron:6: ", "--> r.ron:6:"]);
-    assert_eq!(underlined(&stderr), [r#""height": "tall""#], "{stderr}");
+    assert_eq!(underlined(&stderr), [r#""tall""#], "{stderr}");
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn crlf_and_utf_16_files_are_shown_like_any_other() {
 #[test]
 fn a_value_from_an_option_underlines_nothing_in_the_file() {
     let nodes = format!("{}\n{EXPORT}", TALL.replace("\"tall\"", "\"$peak\""));
-    let parameters = " parameters: {\"peak\": (value: 900, range: (200, 4000))}, nodes:";
+    let parameters = " parameters: {\"peak\": (default: 900, range: (200, 4000))}, nodes:";
     let folder = with_graph(graph_text(&nodes).replace(" nodes:", parameters));
     write(&folder, "rows.csv", "land.octaves\nmany\n");
     for (options, origin) in [

@@ -17,8 +17,8 @@ const MAX_UNLOCATED_BYTES: usize = 1000;
 pub struct Excerpt<'a> {
     pub file: &'a Path,
     pub number: usize,
-    /// Where the faulty text starts in the original line, in characters from 1.
-    pub column: usize,
+    /// Whether the faulty text is in the same column of `text` as in the file.
+    pub keeps_columns: bool,
     /// The part of the line to show, escaped.
     pub text: String,
     /// The bytes of `text` to underline.
@@ -45,8 +45,8 @@ impl<'a> Excerpt<'a> {
         let end = text.len();
         text += &escape(&line[span.end..shown.end]);
         text += ellipsis(shown.end < line.len());
-        let column = line[..span.start].chars().count() + 1;
-        Some(Self { file, number: number as usize, column, text, span: start..end })
+        let keeps_columns = text[..start] == line[..span.start];
+        Some(Self { file, number: number as usize, keeps_columns, text, span: start..end })
     }
 }
 

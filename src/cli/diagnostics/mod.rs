@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! error: land.ron:5: node "hills", parameter "height": expected a number, found "tall"
-//!  --> land.ron:5:43
+//!  --> land.ron:5:35
 //!   |
 //! 5 | "hills": (kind: "noise", params: {"height": "tall"}),
 //!   |                                   ^^^^^^^^^^^^^^^^
@@ -19,7 +19,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use annotate_snippets::renderer::DEFAULT_ERROR_STYLE;
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use clap::ArgMatches;
 
 use self::excerpt::{Excerpt, shortened};
@@ -146,10 +146,10 @@ impl Reporter {
             return format!("{style}error{style:#}: {headline}");
         }
         let mut group = Group::with_title(Level::ERROR.primary_title(headline));
-        if let Some(Excerpt { file, number, column, text, span }) = excerpt {
-            let origin = Origin::path(escaped_path(file)).line(number).char_column(column);
-            let snippet = Snippet::source(text).line_start(number).annotation(AnnotationKind::Primary.span(span));
-            group = group.element(origin).element(snippet);
+        if let Some(Excerpt { file, number, keeps_columns, text, span }) = excerpt {
+            // The renderer prints a column after the path, which would be wrong for a line that was cut or escaped.
+            let snippet = Snippet::source(text).path(keeps_columns.then(|| escaped_path(file))).line_start(number);
+            group = group.element(snippet.annotation(AnnotationKind::Primary.span(span)));
         }
         let renderer = if is_colored { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[group.elements(footers)])
