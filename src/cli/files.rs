@@ -96,8 +96,7 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
         let known = || {
             land.raster().samples.iter().enumerate().filter(|(at, _)| voids.as_ref().is_none_or(|voids| !voids[*at]))
         };
-        // If the file does not state its units, values are shown as stored, rounded to a third of a unit to hide float
-        // error.
+        // If the file does not state its units, values are shown as stored, rounded to the nearest third.
         let stored = whole.assumed_full.zip(whole.range).map(|(full, [_, high])| full / high);
         let shown = |metres: f64| stored.map_or(metres, |scale| (metres * scale * 3.0).round() / 3.0);
         let (count, sum) =
