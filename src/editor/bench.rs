@@ -8,7 +8,7 @@ use eframe::egui_wgpu::{self, ScreenDescriptor};
 use super::settings::SettingsPanel;
 use super::{Editor, Graphics, files};
 use crate::drawing::{Stroke, Strokes, Tool};
-use crate::{Error, Fault, Graph, Node, Result, Value, World, gpu};
+use crate::{Cache, Error, Fault, Graph, Node, Result, Value, World, gpu};
 
 const PIXELS: [u32; 2] = [1920, 1080];
 const SOFTWARE_PIXELS: [u32; 2] = [640, 400];
@@ -156,6 +156,7 @@ pub fn bench(device: &wgpu::Device, queue: &wgpu::Queue, runs: usize) -> Result<
         queue: queue.clone(),
         renderer: Arc::new(egui::mutex::RwLock::new(renderer)),
         budget: gpu::Budget::new(gpu::Limit::new(None, || gpu::default_budget(device))),
+        build_cache: Cache::Memory,
     };
     let (context, (wake, woken)) = (egui::Context::default(), mpsc::channel());
     context.set_request_repaint_callback(move |_| wake.send(()).unwrap_or_default());

@@ -1,36 +1,43 @@
-//! The build window: runs the exports on a thread of their own, so that previews go on meanwhile.
+//! The Build window. It runs the same build as `cuesta build`, on a thread of its own so that the preview goes on.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::Instant;
 
 use egui::Ui;
 
 use super::commands::Command;
 use super::files::Purpose;
 use super::model::Model;
-use super::{Graphics, theme};
-use crate::{BuildOptions, Control, Error, Fault, Graph, Report, Result};
+use super::tasks::Task;
+use super::{Graphics, faults, theme};
+use crate::engine::handover::Handover;
+use crate::formats::Gate;
+use crate::{BuildOptions, Control, Error, FaultKind, Graph, Report, Result, Status};
+
+/// A tiled build can write thousands of files, so the window lists only this many.
+const MAX_LISTED_FILES: usize = 24;
 
 struct Running {
-    control: Control,
-    /// What is running, and the share that is done.
+    task: Task<Report>,
+    /// The text of the progress bar, and the fraction that is done.
     progress: Arc<Mutex<(String, f32)>>,
-    thread: JoinHandle<Result<Report>>,
 }
 
 pub struct Builder {
     graphics: Graphics,
     pub is_open: bool,
-    /// The output folder as typed: from the graph's own, or in full.
+    /// The output folder as typed: absolute, or relative to the graph's folder.
     pub out: String,
+    wants_tiles: bool,
+    /// Columns and rows.
+    tile_count: [u32; 2],
     overwrite_inputs: bool,
     running: Option<Running>,
     result: Option<Result<Report>>,
 }
 
-/// The name of each export in use, and the path that it writes.
+/// The name of each export that is not bypassed, and the path that it writes.
 fn exports(graph: &Graph) -> impl Iterator<Item = (&str, String)> {
     graph.nodes.iter().filter(|(_, node)| node.is_export() && !node.bypassed).map(|(name, node)| {
         let path = node.params.get("path").and_then(|path| graph.bound(path).ok());
@@ -39,62 +46,73 @@ fn exports(graph: &Graph) -> impl Iterator<Item = (&str, String)> {
     })
 }
 
-fn command_line(file: &Path, out: &Path) -> String {
+fn command_line(file: &Path, out: &Path, tiles: Option<[u32; 2]>) -> String {
     let quoted = |path: &Path| match path.to_string_lossy() {
         text if cfg!(windows) => format!("\"{text}\""),
         text => shlex::try_quote(&text).map_or_else(|_| text.to_string(), Into::into),
     };
-    format!("cuesta build {} --out {}", quoted(file), quoted(out))
+    let tiles = tiles.map_or(String::new(), |[columns, rows]| format!(" --tiles {columns}x{rows}"));
+    format!("cuesta build {} --out {}{tiles}", quoted(file), quoted(out))
 }
 
 impl Builder {
     pub fn new(graphics: Graphics) -> Self {
-        Self { graphics, is_open: false, out: "out".to_owned(), overwrite_inputs: false, running: None, result: None }
+        Self {
+            graphics,
+            is_open: false,
+            out: "out".to_owned(),
+            wants_tiles: false,
+            tile_count: [2; 2],
+            overwrite_inputs: false,
+            running: None,
+            result: None,
+        }
     }
 
-    /// Builds the exports that no fault stops.
-    pub fn start(&mut self, context: &egui::Context, model: &Model, folder: &Path) {
+    fn tiles(&self, graph: &Graph) -> Option<[u32; 2]> {
+        (self.wants_tiles && graph.world().check_can_be_tiled().is_ok()).then_some(self.tile_count)
+    }
+
+    /// Builds the exports that no fault stops, starting from the results of the `preview`.
+    pub fn start(&mut self, model: &Model, folder: &Path, preview: Handover) {
         if self.running.is_some() {
             return;
         }
-        let (graph, health) = (model.graph(), &model.results.health);
-        let sound = exports(&graph).map(|(name, _)| name).filter(|name| !health.is_stopped(name));
-        let graph = Some(graph.part(graph.upstream(sound)))
+        let (whole, health) = (model.graph(), &model.results.health);
+        let runnable = exports(&whole).map(|(name, _)| name).filter(|name| !health.is_stopped(name));
+        let graph = Some(whole.part(whole.upstream(runnable)))
             .filter(|part| !part.nodes.is_empty())
-            .unwrap_or_else(|| Graph::clone(&graph));
-        let progress = Arc::new(Mutex::new(("Starting".to_owned(), 0.0)));
-        let shared = progress.clone();
-        let control = Control::default().on_progress(move |progress| {
-            let doing = if progress.fraction < 1.0 {
-                format!("{} at {}", progress.node, progress.resolution)
-            } else {
-                "Writing".to_owned()
-            };
-            *shared.lock().unwrap_or_else(PoisonError::into_inner) = (doing, progress.fraction);
+            .unwrap_or_else(|| Graph::clone(&whole));
+        let mut options =
+            BuildOptions::new(folder.join(&self.out)).overwrite_inputs(std::mem::take(&mut self.overwrite_inputs));
+        if let Some([columns, rows]) = self.tiles(&graph) {
+            options = options.tiles(columns, rows);
+        }
+        let progress = Arc::new(Mutex::new(("Taking over the preview's results".to_owned(), 0.0)));
+        let (shared, graphics) = (progress.clone(), self.graphics.clone());
+        let show_progress =
+            move |text: String, fraction| *shared.lock().unwrap_or_else(PoisonError::into_inner) = (text, fraction);
+        let listener = show_progress.clone();
+        let control = Control::default().on_progress(move |progress| match progress.fraction {
+            ..1.0 => listener(format!("{} at {}", progress.node, progress.resolution), progress.fraction),
+            _ => listener("Writing".to_owned(), 1.0),
         });
-        let (graphics, options, watched) = (
-            self.graphics.clone(),
-            BuildOptions::new(folder.join(&self.out)).overwrite_inputs(std::mem::take(&mut self.overwrite_inputs)),
-            control.clone(),
-        );
-        let thread =
-            std::thread::spawn(move || graphics.engine(Graphics::BUILD_WEIGHT)?.build(&graph, &options, &watched));
-        (self.running, self.result) = (Some(Running { control, progress, thread }), None);
-        context.request_repaint();
+        let task = Task::start(control, move |control| {
+            let started = Instant::now();
+            // Files that only the nodes left out of this build read must not be overwritten either.
+            options.gate = Some(Gate::reading(whole.inputs(&whole.resolve())));
+            let mut engine = graphics.build_engine(preview, &graph, exports(&graph).map(|(name, _)| name), control)?;
+            show_progress("Building".to_owned(), 0.0);
+            let report = engine.build(&graph, &options, control)?;
+            Ok(Report { seconds: started.elapsed().as_secs_f64(), ..report })
+        });
+        (self.running, self.result) = (Some(Running { task, progress }), None);
     }
 
-    /// `folder` is the one that the output folder is named from.
+    /// A relative output folder starts from `folder`.
     pub fn show(&mut self, context: &egui::Context, model: &mut Model, folder: PathBuf, area: egui::Rect) {
-        if let Some(done) = self.running.take_if(|running| running.thread.is_finished()) {
-            self.result = Some(
-                done.thread
-                    .join()
-                    .unwrap_or_else(|_| Err(Fault::new("the build failed through a fault in Cuesta").into())),
-            );
-            self.is_open = true;
-        }
-        if self.running.is_some() {
-            context.request_repaint_after(Duration::from_millis(200));
+        if let Some(result) = self.running.as_mut().and_then(|running| running.task.poll(context)) {
+            (self.running, self.result, self.is_open) = (None, Some(result), true);
         }
         let mut is_open = self.is_open;
         let frame = egui::Frame::window(&context.global_style()).inner_margin(12);
@@ -123,7 +141,10 @@ impl Builder {
         egui::ScrollArea::vertical().max_height(120.0).show(ui, |ui| {
             for (name, path) in exports(&graph) {
                 match model.results.health.cause(&graph, name) {
-                    Some(fault) => ui.colored_label(theme::ERROR, format!("\"{name}\" is left out: {fault}")),
+                    Some(fault) => {
+                        let cause = faults::describe_with_place(&fault);
+                        ui.colored_label(theme::ERROR, format!("\"{name}\" is left out: {cause}"))
+                    }
                     None if crate::build::engines::Target::of(&graph.nodes[name].kind).is_some() => {
                         ui.label(format!("{path}/"))
                     }
@@ -131,78 +152,94 @@ impl Builder {
                 };
             }
         });
-        ui.horizontal(|ui| {
-            ui.label("Folder");
-            let whole = folder.join(&self.out).display().to_string();
-            theme::named(ui.add(egui::TextEdit::singleline(&mut self.out).desired_width(250.0)), "Output folder")
-                .on_hover_text(whole);
-            model.commands.extend(
-                ui.button("🗁")
-                    .on_hover_text("Choose a folder")
-                    .clicked()
-                    .then_some(Command::Pick(Purpose::OutputFolder)),
-            );
+        ui.add_enabled_ui(self.running.is_none(), |ui| {
+            ui.horizontal(|ui| self.folder_row(ui, model, folder));
+            if graph.world().check_can_be_tiled().is_ok() {
+                ui.horizontal(|ui| self.tiles_row(ui));
+            }
         });
         if let Some(running) = &self.running {
-            let (doing, fraction) = running.progress.lock().unwrap_or_else(PoisonError::into_inner).clone();
-            ui.add(egui::ProgressBar::new(fraction).corner_radius(4).text(doing));
+            let (text, fraction) = running.progress.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            ui.add(egui::ProgressBar::new(fraction).corner_radius(4).text(text));
             if ui.button("Cancel the build").clicked() {
-                running.control.cancel();
+                running.task.cancel();
             }
             return;
         }
-        ui.horizontal(|ui| {
-            let is_possible = exports(&graph).any(|(name, _)| !model.results.health.is_stopped(name));
-            if ui.add_enabled_ui(is_possible, |ui| theme::main_button(ui, "Build now")).inner.clicked() {
-                self.start(ui.ctx(), model, folder);
-            }
-            let file = graph.file().filter(|_| !model.document.has_changes());
-            let copy = ui.add_enabled(
-                file.is_some(),
-                egui::Button::new(if file.is_some() { "Copy the command line" } else { "Save to get a command line" }),
-            );
-            if let Some(file) = file.filter(|_| copy.clicked()) {
-                ui.ctx().copy_text(command_line(file, &folder.join(&self.out)));
-                let faulty = if model.results.health.faults.is_empty() {
-                    ""
-                } else {
-                    " It builds nothing until every fault in the graph is mended."
-                };
-                model.say(format!("The command is on the clipboard.{faulty}"));
-            }
-        });
-        if matches!(&self.result, Some(Err(error)) if error.kind() == Some(crate::FaultKind::OverwritesInput)) {
-            ui.checkbox(&mut self.overwrite_inputs, "Write over the graph's inputs, this once");
-        }
-        self.outcome(ui);
+        ui.horizontal(|ui| self.buttons(ui, model, folder));
+        self.outcome(ui, model);
     }
 
-    fn outcome(&self, ui: &mut Ui) {
+    fn folder_row(&mut self, ui: &mut Ui, model: &mut Model, folder: &Path) {
+        ui.label("Folder");
+        let full_path = folder.join(&self.out).display().to_string();
+        theme::named(ui.add(egui::TextEdit::singleline(&mut self.out).desired_width(250.0)), "Output folder")
+            .on_hover_text(full_path);
+        let browse = ui.button("🗁").on_hover_text("Choose a folder");
+        model.commands.extend(browse.clicked().then_some(Command::Pick(Purpose::OutputFolder)));
+    }
+
+    fn tiles_row(&mut self, ui: &mut Ui) {
+        ui.checkbox(&mut self.wants_tiles, "Split into tiles")
+            .on_hover_text("Writes each export as a grid of files. A later build keeps the tiles that are finished.");
+        let labels = [("Tile columns", "columns"), ("Tile rows", "rows")];
+        for (number, (name, unit)) in self.tile_count.iter_mut().zip(labels) {
+            // The build reports a count that is too large, with the limit.
+            let field = egui::DragValue::new(number).range(1..=u32::MAX).speed(0.05).update_while_editing(false);
+            theme::named(ui.add_enabled(self.wants_tiles, field), name);
+            theme::hint(ui, unit);
+        }
+    }
+
+    fn buttons(&mut self, ui: &mut Ui, model: &mut Model, folder: &Path) {
+        let graph = model.graph();
+        let can_build = exports(&graph).any(|(name, _)| !model.results.health.is_stopped(name));
+        let build = ui.add_enabled_ui(can_build, |ui| theme::main_button(ui, "Build now")).inner;
+        model.commands.extend(build.clicked().then_some(Command::Build));
+        let file = graph.file().filter(|_| !model.document.has_changes());
+        let label = if file.is_some() { "Copy the command line" } else { "Save to get a command line" };
+        let copy = ui.add_enabled(file.is_some(), egui::Button::new(label));
+        if let Some(file) = file.filter(|_| copy.clicked()) {
+            ui.ctx().copy_text(command_line(file, &folder.join(&self.out), self.tiles(&graph)));
+            let caveat = if model.results.health.faults.is_empty() {
+                ""
+            } else {
+                " It builds nothing until every fault in the graph is fixed."
+            };
+            model.say(format!("The command is on the clipboard.{caveat}"));
+        }
+    }
+
+    fn outcome(&mut self, ui: &mut Ui, model: &mut Model) {
         let Some(result) = &self.result else { return };
         ui.separator();
         egui::ScrollArea::vertical().id_salt("outcome").max_height(240.0).show(ui, |ui| match result {
-            Ok(report) => {
-                ui.label(format!("Built in {:.1} s", report.seconds));
-                report.notes.iter().for_each(|note| drop(ui.add(egui::Label::new(note).selectable(true))));
-                for file in report.files.iter().filter(|file| crate::formats::ending(file) != "json") {
-                    ui.add(
-                        egui::Label::new(egui::RichText::new(file.display().to_string()).color(theme::FAINT))
-                            .selectable(true),
-                    );
-                }
-                report.warnings.iter().for_each(|warning| drop(ui.colored_label(theme::ACCENT, warning)));
-            }
-            Err(Error::Cancelled) => theme::hint(ui, "Cancelled. Earlier files are as they were."),
-            Err(error) => drop(ui.colored_label(theme::ERROR, error.to_string())),
+            Ok(report) => show_report(ui, report),
+            Err(Error::Cancelled) => theme::hint(ui, "Cancelled. The files of earlier builds are unchanged."),
+            Err(error) => drop(ui.colored_label(theme::ERROR, faults::describe_error(error))),
         });
+        let Err(error) = result else { return };
+        if faults::kinds(error).any(|kind| kind == FaultKind::OverwritesInput) {
+            ui.checkbox(&mut self.overwrite_inputs, faults::OVERWRITE_INPUTS);
+        }
+        let remedy = faults::kinds(error).find_map(faults::remedy);
+        model.commands.extend(remedy.filter(|command| ui.button(command.describe().0).clicked()));
     }
 }
 
-impl Drop for Builder {
-    fn drop(&mut self) {
-        if let Some(running) = self.running.take() {
-            running.control.cancel();
-            let _ = running.thread.join();
-        }
+fn show_report(ui: &mut Ui, report: &Report) {
+    let (steps, ran) = (report.nodes.len(), report.nodes.iter().filter(|row| row.status == Status::Ran).count());
+    // A tiled build that finds all its tiles finished has no steps.
+    let work = if steps == 0 { String::new() } else { format!(": {ran} steps ran, {} were cached", steps - ran) };
+    ui.label(format!("Built in {:.1} s{work}", report.seconds));
+    report.notes.iter().for_each(|note| drop(ui.add(egui::Label::new(note).selectable(true))));
+    report.warnings.iter().for_each(|warning| drop(ui.colored_label(theme::ACCENT, warning)));
+    let mut files = report.files.iter().filter(|file| crate::formats::ending(file) != "json");
+    for file in files.by_ref().take(MAX_LISTED_FILES) {
+        let path = egui::RichText::new(file.display().to_string()).color(theme::FAINT);
+        ui.add(egui::Label::new(path).selectable(true));
+    }
+    if let more @ 1.. = files.count() {
+        theme::hint(ui, &format!("and {more} more"));
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use egui::{Align, Layout, RichText, Ui, vec2};
 
 use super::commands::{self, Command};
-use super::model::Model;
-use super::{Editor, theme};
+use super::model::{Message, Model};
+use super::{Editor, faults, theme};
 
 const NOTICE_TIME: Duration = Duration::from_secs(5);
 
@@ -45,7 +45,11 @@ pub fn notice(context: &egui::Context, model: &mut Model, area: egui::Rect) {
     place.pivot(egui::Align2::CENTER_BOTTOM).fixed_pos(area.center_bottom() - vec2(0.0, 12.0)).show(context, |ui| {
         egui::Frame::popup(ui.style()).inner_margin(vec2(12.0, 7.0)).show(ui, |ui| {
             ui.set_max_width(area.width().max(300.0) - 80.0);
-            ui.colored_label(if notice.is_error { theme::ERROR } else { theme::TEXT }, &notice.text);
+            match &notice.message {
+                Message::Info(text) => ui.colored_label(theme::TEXT, text),
+                Message::Refusal(text) => ui.colored_label(theme::ERROR, text),
+                Message::Error(error) => ui.colored_label(theme::ERROR, faults::describe_error(error)),
+            };
         });
     });
 }
@@ -131,22 +135,15 @@ impl Editor {
             None if results.is_busy => "Working".to_owned(),
             None => "Ready".to_owned(),
         };
-        let (faults, mut blamed) = (&results.health.faults, None);
+        let (faults, mut node_to_select) = (&results.health.faults, None);
         ui.spacing_mut().interact_size.y = 16.0;
         ui.horizontal(|ui| {
             ui.label(small(state));
             if let Some(first) = faults.first() {
                 let text = RichText::new(format!("⚠ {} to mend", faults.len())).small().color(theme::ERROR);
-                let list = || {
-                    faults
-                        .iter()
-                        .take(8)
-                        .map(|fault| crate::Fault { file: None, ..fault.clone() }.to_string())
-                        .collect::<Vec<_>>()
-                        .join("\n\n")
-                };
+                let list = || faults.iter().take(8).map(faults::describe_with_place).collect::<Vec<_>>().join("\n\n");
                 let response = ui.add(egui::Button::new(text).frame(false)).on_hover_ui(|ui| drop(ui.label(list())));
-                blamed = response.clicked().then(|| first.node.clone());
+                node_to_select = response.clicked().then(|| first.node.clone());
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let slow =
@@ -154,7 +151,7 @@ impl Editor {
                 ui.label(small(format!("{}{slow}", self.adapter)));
             });
         });
-        if let Some(node) = blamed {
+        if let Some(node) = node_to_select {
             self.model.select(node.into_iter().collect());
         }
     }

@@ -10,11 +10,11 @@ use super::document::Document;
 use super::files::{Next, Purpose};
 use super::model::Selection;
 use super::viewport::Compare;
-use super::{Editor, inspector, seeds};
+use super::{Editor, inspector, kinds, seeds};
 use crate::base::text;
 use crate::graph::Edit;
 use crate::value::color::Gradient;
-use crate::{Graph, formats, syntax};
+use crate::{Graph, Node, formats, syntax};
 
 impl Editor {
     /// Keys, the clipboard, dropped files and the window's close button.
@@ -67,18 +67,18 @@ impl Editor {
     }
 
     fn run_command(&mut self, context: &egui::Context, command: Command) {
-        let Self { model, canvas, viewport, files, builder, .. } = self;
+        let Self { model, canvas, viewport, files, builder, preview, .. } = self;
         match command {
             Command::Start => files.start(),
             Command::Example(name) => files.example(model, name),
             Command::Open(file) => files.open(model, &file),
             Command::Pick(purpose) => files.pick(context, model, purpose),
             Command::Save => files.save(context, model),
-            Command::Build if builder.is_open => builder.start(context, model, &files.folder(model)),
+            Command::Build if builder.is_open => builder.start(model, &files.folder(model), preview.handover()),
             Command::Build => builder.is_open = true,
             Command::Quit => files.leave(model, Next::Quit),
-            Command::Undo => model.travel(Document::undo),
-            Command::Redo => model.travel(Document::redo),
+            Command::Undo => model.step_history(Document::undo),
+            Command::Redo => model.step_history(Document::redo),
             Command::Cut | Command::Copy => {
                 context.copy_text(model.graph().copy(model.selected()));
                 if command == Command::Cut {
@@ -91,8 +91,14 @@ impl Editor {
             Command::Delete => Canvas::delete(model),
             Command::SelectAll => model.select(model.graph().nodes.keys().cloned().collect()),
             Command::Add => canvas.search(context, model),
-            Command::AddExport => canvas.add_export(model, crate::Node::new("export")),
-            Command::CutOut => viewport.cut_out().into_iter().for_each(|node| canvas.add_export(model, node)),
+            Command::AddExport => canvas.add_export(model, Node::new(kinds::EXPORT), None),
+            Command::CutOut => {
+                // The region becomes a flat world, so it needs the terrain even if a colour is in view.
+                let land = model.results.planet.as_ref().and_then(|scene| scene.land.ground_name());
+                if let Some(export) = viewport.region_export() {
+                    canvas.add_export(model, export, land);
+                }
+            }
             Command::Rename => inspector::rename(context),
             Command::Bypass => Canvas::bypass(model),
             Command::AddFrame => canvas.add_frame(context, model),
@@ -130,13 +136,13 @@ impl Editor {
             Purpose::Param(node, param) => self.model.set(&node, &param, graph.name_for(path).into()),
             Purpose::Recipe => self.make_recipe(path),
             Purpose::Pack => self.pack(path.to_owned()),
-            Purpose::Photo(node, param) => match formats::read_file(path, u32::MAX.into())
-                .map_err(|fault| fault.to_string())
-                .and_then(|bytes| Gradient::of_photo(&bytes))
-            {
-                Ok(gradient) => self.model.set(&node, &param, gradient.to_value()),
-                Err(reason) => self.model.complain(reason),
-            },
+            Purpose::Photo(node, param) => {
+                match formats::read_file(path, u32::MAX.into()).map(|bytes| Gradient::of_photo(&bytes)) {
+                    Ok(Ok(gradient)) => self.model.set(&node, &param, gradient.to_value()),
+                    Ok(Err(reason)) => self.model.complain(reason),
+                    Err(fault) => self.model.show_error(fault),
+                }
+            }
             _ => self.canvas.add_file(context, &mut self.model, path, purpose == Purpose::Import),
         }
     }

@@ -4,18 +4,20 @@ mod bench;
 mod build;
 mod canvas;
 mod changes;
-mod chores;
 mod chrome;
 mod commands;
 mod document;
+mod faults;
 mod files;
 mod input;
 mod inspector;
+mod kinds;
 mod model;
 mod preview;
 mod recipes;
 mod seeds;
 mod settings;
+mod tasks;
 mod theme;
 mod toolbox;
 mod transport;
@@ -50,6 +52,8 @@ struct Graphics {
     renderer: Arc<egui::mutex::RwLock<eframe::egui_wgpu::Renderer>>,
     /// The memory budget of all the engines on the device together.
     budget: gpu::Budget,
+    /// Where builds and freezes keep their results.
+    build_cache: Cache,
 }
 
 impl Graphics {
@@ -57,11 +61,11 @@ impl Graphics {
     const PREVIEW_WEIGHT: u64 = 1;
     const BUILD_WEIGHT: u64 = 3;
 
-    fn engine(&self, weight: u64) -> Result<Engine> {
-        Engine::sharing(self.device.clone(), self.queue.clone(), Cache::Memory, &self.budget, weight)
+    fn engine(&self, cache: Cache, weight: u64) -> Result<Engine> {
+        Engine::sharing(self.device.clone(), self.queue.clone(), cache, &self.budget, weight)
     }
 
-    fn of(creation: &eframe::CreationContext<'_>, settings: &SettingsPanel) -> Result<Self> {
+    fn of(creation: &eframe::CreationContext<'_>, settings: &SettingsPanel, build_cache: Cache) -> Result<Self> {
         let state = creation.wgpu_render_state.as_ref().ok_or_else(|| Error::Gpu(gpu::NO_ADAPTER.to_owned()))?;
         // Left alone, wgpu panics. A frame that fails is only a frame.
         state.device.on_uncaptured_error(Arc::new(|error| eprintln!("warning: a frame was not drawn: {error}")));
@@ -70,6 +74,7 @@ impl Graphics {
             queue: state.queue.clone(),
             renderer: state.renderer.clone(),
             budget: gpu::Budget::new(settings.limit()),
+            build_cache,
         })
     }
 }
@@ -92,8 +97,8 @@ struct Editor {
     is_quitting: bool,
 }
 
-/// The editor on a test harness's device. It keeps its recent files and unsaved work in `folder`,
-/// and asks for paths in its own window.
+/// The editor on a test harness's device. It keeps its recent files and unsaved work in `folder`, and its disk cache in
+/// `folder/cache`. It asks for paths in its own window instead of a system dialog.
 pub fn for_tests(
     creation: &eframe::CreationContext<'_>,
     file: Option<&Path>,
@@ -102,7 +107,7 @@ pub fn for_tests(
     let settings = SettingsPanel::new(creation, folder, GpuSettings::default());
     Editor::new(
         &creation.egui_ctx,
-        Graphics::of(creation, &settings)?,
+        Graphics::of(creation, &settings, Cache::Disk(folder.join("cache")))?,
         settings,
         file.map(files::load).transpose()?,
         folder.to_owned(),
@@ -128,7 +133,7 @@ impl Editor {
         theme::apply(context);
         library::add(&folder);
         let model = Self::model_of(files::document(graph.clone().unwrap_or_else(|| files::example(None)), true));
-        let engine = graphics.engine(Graphics::PREVIEW_WEIGHT)?;
+        let engine = graphics.engine(Cache::Memory, Graphics::PREVIEW_WEIGHT)?;
         Ok(Self {
             adapter: engine.adapter().name.clone(),
             viewport: Viewport::new(graphics.clone(), &model.graph().shot)?,
@@ -198,7 +203,7 @@ impl Editor {
             self.preview.restart();
         }
         seeds::show(context, &mut self.model, area);
-        self.model.finish_chore(context);
+        self.model.poll_task(context);
         self.shows_keys = self.shows_keys && chrome::keys(context);
         self.run_commands(context);
         self.finish(context);

@@ -5,16 +5,16 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::chores::Chore;
 use super::commands::Command;
 use super::document::Document;
 use super::preview::Results;
 use super::seeds::Seeds;
+use super::tasks::{Finished, Task};
 use super::toolbox::Toolbox;
 use super::transport::Transport;
 use crate::catalog::Kind;
 use crate::graph::{Edit, node_of};
-use crate::{Graph, Node};
+use crate::{Error, Graph, Node};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Selection {
@@ -26,10 +26,16 @@ pub enum Selection {
     Wire(String, String),
 }
 
-/// A short message that shows for a few seconds.
+pub enum Message {
+    Info(String),
+    /// Why the editor refused to do something.
+    Refusal(String),
+    Error(Error),
+}
+
+/// A message that shows for a few seconds.
 pub struct Notice {
-    pub text: String,
-    pub is_error: bool,
+    pub message: Message,
     pub since: Instant,
 }
 
@@ -47,7 +53,8 @@ pub struct Model {
     /// The nodes that were entered to reach this recipe, the outermost first.
     pub trail: Vec<String>,
     pub seeds: Option<Seeds>,
-    pub chore: Option<Chore>,
+    /// The freeze or pack that is running.
+    pub task: Option<Task<Finished>>,
     /// What panels have asked for in this frame.
     pub commands: Vec<Command>,
     /// Users' manifests are files, too slow to read in every frame.
@@ -67,7 +74,7 @@ impl Model {
             notice: None,
             trail: Vec::new(),
             seeds: None,
-            chore: None,
+            task: None,
             commands: Vec::new(),
             kinds: RefCell::default(),
         }
@@ -95,11 +102,15 @@ impl Model {
     }
 
     pub fn say(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), is_error: false, since: Instant::now() });
+        self.notice = Some(Notice { message: Message::Info(text.into()), since: Instant::now() });
     }
 
     pub fn complain(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), is_error: true, since: Instant::now() });
+        self.notice = Some(Notice { message: Message::Refusal(text.into()), since: Instant::now() });
+    }
+
+    pub fn show_error(&mut self, error: impl Into<Error>) {
+        self.notice = Some(Notice { message: Message::Error(error.into()), since: Instant::now() });
     }
 
     /// Makes an edit, or says why not. New nodes become the selection, and a renamed one stays what it was.
@@ -107,14 +118,15 @@ impl Model {
         let (before, renames) = (self.graph(), matches!(edit, Edit::Rename { .. }));
         match self.document.apply(edit) {
             Ok(()) => {
-                self.notice.take_if(|notice| notice.is_error);
+                self.notice.take_if(|notice| !matches!(notice.message, Message::Info(_)));
                 self.follow(&before, renames);
             }
             Err(reason) => self.complain(reason),
         }
     }
 
-    pub fn travel(&mut self, step: fn(&mut Document)) {
+    /// Undoes or redoes a step.
+    pub fn step_history(&mut self, step: fn(&mut Document)) {
         let before = self.graph();
         step(&mut self.document);
         self.follow(&before, before.nodes.len() == self.graph().nodes.len());

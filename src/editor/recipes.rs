@@ -9,7 +9,7 @@ use super::files::{self, Files};
 use super::model::Model;
 use crate::catalog::library;
 use crate::graph::{Caller, Edit, MAX_DEPTH};
-use crate::{Graph, Node};
+use crate::{Fault, Graph, Node, Result};
 
 /// A graph that waits, with its history and unsaved changes, while one of its recipes is open.
 pub struct Outer {
@@ -28,14 +28,14 @@ impl Model {
     }
 
     /// The recipe of a node as its file has it. A built-in one is of no file.
-    fn recipe_of(&self, node: &str) -> Result<Graph, String> {
+    fn recipe_of(&self, node: &str) -> Result<Graph> {
         let outer = self.graph();
-        let name = &outer.nodes.get(node).ok_or("the node is gone")?.kind;
-        let found = crate::graph::Finder::default().find(name, outer.folder());
-        let found = found.map_err(|error| error.to_string())?;
-        let (kind, mut graph) = (found.kind, found.recipe.ok_or("it is not a recipe")?.graph.clone());
+        let name = &outer.nodes.get(node).ok_or_else(|| Fault::new("the node no longer exists"))?.kind;
+        let found = crate::graph::Finder::default().find(name, outer.folder())?;
+        let (kind, mut graph) =
+            (found.kind, found.recipe.ok_or_else(|| Fault::new("the node is not a recipe"))?.graph.clone());
         if let Some(file) = graph.file().filter(|_| !kind.built_in) {
-            return files::load(file).map_err(|error| error.to_string());
+            return files::load(file);
         }
         graph.assume_file(None);
         graph.forget_lines();
@@ -73,7 +73,7 @@ impl Editor {
         };
         let mut graph = match self.model.recipe_of(&node) {
             Ok(graph) => graph,
-            Err(reason) => return self.model.complain(format!("This recipe cannot be opened: {reason}")),
+            Err(error) => return self.model.show_error(error),
         };
         *graph.world_mut() = *self.model.graph().world();
         graph.caller = Some(Arc::new(Caller { graph: self.model.graph(), node: node.clone() }));
@@ -115,7 +115,7 @@ impl Editor {
         };
         let mut graph = match graph {
             Ok(graph) => graph,
-            Err(reason) => return self.model.complain(reason),
+            Err(error) => return self.model.show_error(error),
         };
         let own = graph.file().and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into_owned());
         let Some(name) = own.or(kind.map(|kind| format!("my_{kind}"))) else {

@@ -12,6 +12,8 @@ pub const TEXT: Color32 = Color32::from_rgb(226, 229, 235);
 pub const FAINT: Color32 = Color32::from_rgb(158, 165, 178);
 pub const ACCENT: Color32 = Color32::from_rgb(244, 162, 84);
 pub const ERROR: Color32 = Color32::from_rgb(255, 122, 116);
+/// Marks the inputs that layers feed. No port type has this colour.
+pub const LAYER: Color32 = Color32::from_rgb(84, 226, 214);
 /// Behind text that lies over the view.
 pub const SHADE: Color32 = Color32::from_rgba_premultiplied(14, 16, 20, 205);
 

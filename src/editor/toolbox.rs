@@ -5,11 +5,10 @@ use std::sync::Arc;
 use super::model::Model;
 use super::preview::Guide;
 use super::theme;
+use crate::Value;
 use crate::catalog::{Param, ParamType};
-use crate::drawing::picture::WHOLE;
 use crate::drawing::{Curve, Meaning, Role, Strokes, Tool, tidy};
 use crate::graph::Edit;
-use crate::{Node, Value};
 
 /// What the pointer does in the view of a `sketch`.
 #[derive(Clone, Copy, PartialEq)]
@@ -130,29 +129,5 @@ impl Model {
 
     pub fn curves(&self, node: &str, param: &str) -> Option<Vec<Curve>> {
         Curve::list(&self.value(node, param)?).ok()
-    }
-
-    /// Puts a `curves` node, of the lines that a sketch was read as, in the sketch's place.
-    pub fn turn_into_curves(&mut self, guide: &Guide) {
-        let (name, curves) = (&*guide.node, &guide.curves);
-        let (graph, mut new) = (self.graph(), Node::new("curves"));
-        let (Some(old), Some(kind)) = (graph.nodes.get(name), self.kind(&new)) else { return };
-        new.inputs = old.inputs.clone();
-        new.params = old
-            .params
-            .iter()
-            .filter(|(param, _)| kind.param(param).is_some())
-            .map(|(param, value)| (param.clone(), value.clone()))
-            .collect();
-        // A reference is not placed or straightened, so it would mislead if the sketch was.
-        let placing = ["fit", "centre", "scale", "angle"];
-        let is_plain = guide.corners == WHOLE
-            && placing.iter().all(|param| {
-                self.value(name, param).as_ref()
-                    == self.kind(old).as_ref().and_then(|kind| kind.default_of(param, None))
-            });
-        new.params
-            .extend(old.params.get("path").filter(|_| is_plain).map(|path| ("reference".to_owned(), path.clone())));
-        self.edit(Edit::Replace { name: name.to_owned(), node: new.param("curves", Curve::list_value(curves)) });
     }
 }

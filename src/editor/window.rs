@@ -15,7 +15,7 @@ use winit::window::WindowId;
 
 use super::settings::{GpuSettings, SettingsPanel};
 use super::{Editor, Graphics, files};
-use crate::{Error, Result, gpu};
+use crate::{Cache, Error, Result, gpu};
 
 /// Whether the window's device is gone, as after a driver's reset. Nothing can be drawn then.
 static IS_LOST: AtomicBool = AtomicBool::new(false);
@@ -125,7 +125,7 @@ pub fn run(file: Option<&Path>, overrides: GpuSettings) -> Result<()> {
             });
         }
         let settings = SettingsPanel::new(creation, &folder, overrides);
-        let mut editor = Graphics::of(creation, &settings)
+        let mut editor = Graphics::of(creation, &settings, Cache::of_user())
             .and_then(|graphics| Editor::new(&creation.egui_ctx, graphics, settings, graph, folder, true));
         if let (Ok(editor), Some(Ok(failures))) = (&mut editor, selection.get())
             && !failures.is_empty()

@@ -5,6 +5,7 @@ mod disk;
 mod evaluation;
 mod executor;
 pub(crate) mod forecast;
+pub(crate) mod handover;
 mod key_hasher;
 mod keys;
 mod memory;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::clipboard::{free_name, with_node};
 use super::{Frame, Graph, Node, Parameter, Shot, node_of};
-use crate::catalog::PortType;
+use crate::catalog::{Layer, PortType};
 use crate::syntax::{MAX_NODES, check_name};
 use crate::{Value, World};
 
@@ -36,10 +36,9 @@ pub(crate) enum Edit {
         bypassed: bool,
     },
     /// Turns a layer off for a node, or on again.
-    #[expect(dead_code)]
     IgnoreLayer {
         node: String,
-        layer: crate::catalog::Layer,
+        layer: Layer,
         ignored: bool,
     },
     /// Holds a node to the world's present seed, or lets it follow the world's again.

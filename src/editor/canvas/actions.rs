@@ -10,6 +10,7 @@ use super::wiring::End;
 use super::{Canvas, frames, placing};
 use crate::catalog::ParamType;
 use crate::drawing::Curve;
+use crate::editor::kinds;
 use crate::editor::model::{Model, Selection};
 use crate::graph::{Edit, node_of};
 use crate::{Graph, Node, Value, syntax};
@@ -52,25 +53,19 @@ impl Canvas {
         let node = match path.rsplit('.').next().unwrap_or_default().to_lowercase().as_str() {
             "ron" => Node::new(path),
             ending @ ("svg" | "jpg" | "jpeg") if ending == "svg" || !is_heightmap => {
-                Node::new("sketch").param("path", Value::from(path).escaped())
+                Node::new(kinds::SKETCH).param("path", Value::from(path).escaped())
             }
-            _ => Node::new("import").param("path", Value::from(path).escaped()),
+            _ => Node::new(kinds::IMPORT).param("path", Value::from(path).escaped()),
         };
         let stem = file.file_name().unwrap_or_default().to_string_lossy();
         let stem = stem.split('.').next().unwrap_or_default().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        let name = if syntax::check_name(&stem).is_ok() { &stem } else { "import" };
+        let name = if syntax::check_name(&stem).is_ok() { &stem } else { kinds::IMPORT };
         self.add(model, name, node, self.pointer(context), None);
     }
 
-    /// Of what is shown; or for a region, which is to be a world, of the land under that.
-    pub fn add_export(&mut self, model: &mut Model, export: Node) {
-        let land = model
-            .results
-            .planet
-            .as_ref()
-            .filter(|_| export.kind == "export_region")
-            .and_then(|scene| scene.land.ground_name());
-        let wire = land.or(model.shown().map(str::to_owned)).map(End::Output);
+    /// Adds an export of the output `source`, or without one of the output in view.
+    pub fn add_export(&mut self, model: &mut Model, export: Node, source: Option<String>) {
+        let wire = source.or(model.shown().map(str::to_owned)).map(End::Output);
         self.add(model, &export.kind.clone(), export, None, wire.as_ref());
     }
 

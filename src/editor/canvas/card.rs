@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use egui::emath::TSTransform;
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, Vec2, pos2, vec2};
+use egui::{Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
 
 use crate::catalog::{Kind, PortType};
 use crate::editor::model::Model;
@@ -122,6 +122,18 @@ impl Pen {
     }
 }
 
+/// A diamond in place of the socket of an input that a layer feeds. If the input is `unwired`, a dashed stub shows that
+/// something arrives there all the same.
+fn paint_layer_mark(pen: &Pen, socket: Pos2, unwired: bool) {
+    let on_screen = |x: f32, y: f32| pen.to_screen * (socket + vec2(x, y));
+    let corners = vec![on_screen(0.0, -6.0), on_screen(6.0, 0.0), on_screen(0.0, 6.0), on_screen(-6.0, 0.0)];
+    pen.painter.add(Shape::convex_polygon(corners, theme::LAYER, Stroke::NONE));
+    let stroke = Stroke::new(2.0 * pen.to_screen.scaling, theme::LAYER);
+    for x in [-12.0, -19.0].into_iter().filter(|_| unwired) {
+        pen.painter.line_segment([on_screen(x, 0.0), on_screen(x + 4.0, 0.0)], stroke);
+    }
+}
+
 impl Card {
     pub fn ports(&self, side: Side) -> &[Port] {
         if side == Side::Input { &self.inputs } else { &self.outputs }
@@ -158,9 +170,10 @@ impl Card {
             Side::Output => Some(&kind.outputs.get(index)?.help),
         });
         let port_type = self.port_type(model, side, index).name();
-        format!("{} ({port_type})\n{}", self.ports(side)[index].name, help.map_or("", String::as_str))
-            .trim_end()
-            .to_owned()
+        let name = &self.ports(side)[index].name;
+        let text = format!("{name} ({port_type})\n{}", help.map_or("", String::as_str));
+        let feeds = model.results.layers.feeds_of_port(&self.name, name).filter(|_| side == Side::Input);
+        feeds.fold(text.trim_end().to_owned(), |text, feed| format!("{text}\n\n{}", feed.text))
     }
 
     pub fn paint(&self, pen: &Pen, model: &Model, node: &Node) {
@@ -209,17 +222,26 @@ impl Card {
             let (at, port) = (self.socket(side, index), &self.ports(side)[index]);
             let color = theme::port_color(self.port_type(model, side, index));
             let open = side == Side::Input && !node.inputs.contains_key(&port.name);
-            painter.circle(
-                pen.to_screen * at,
-                4.0 * zoom,
-                if open { theme::CANVAS } else { color },
-                Stroke::new(1.4 * zoom, color),
-            );
+            let has_layer =
+                side == Side::Input && model.results.layers.feeds_of_port(&self.name, &port.name).next().is_some();
+            if has_layer {
+                paint_layer_mark(pen, at, open);
+            } else {
+                let fill = if open { theme::CANVAS } else { color };
+                painter.circle(pen.to_screen * at, 4.0 * zoom, fill, Stroke::new(1.4 * zoom, color));
+            }
+            let name_color = if has_layer {
+                theme::LAYER
+            } else if open {
+                FAINT
+            } else {
+                TEXT
+            };
             let (inward, align) =
                 if side == Side::Input { (8.0, Align2::LEFT_CENTER) } else { (-8.0, Align2::RIGHT_CENTER) };
             // Below the thumbnail a name has more room.
             let room = if (index + 1) as f32 * ROW > THUMBNAIL + ROW { WIDTH } else { WIDTH - THUMBNAIL } / 2.0 - 8.0;
-            pen.text(at + vec2(inward, 0.0), align, &port.name, 11.0, room, dim(if open { FAINT } else { TEXT }));
+            pen.text(at + vec2(inward, 0.0), align, &port.name, 11.0, room, dim(name_color));
         }
     }
 

@@ -12,6 +12,7 @@ mod wiring;
 use egui::emath::TSTransform;
 use egui::{Align2, FontId, PointerButton, Pos2, Rect, Response, Shape, Ui, Vec2, vec2};
 
+pub use following::{is_land, wires_upstream};
 pub use placing::place_all;
 
 use self::card::{Card, Pen, Side};
@@ -19,7 +20,7 @@ use self::search::{Outcome, Search};
 use self::wiring::{Drag, Landing, Link};
 use super::commands::{self, Command};
 use super::model::{Model, Selection};
-use super::theme;
+use super::{faults, theme};
 use crate::Node;
 use crate::graph::Edit;
 
@@ -233,7 +234,7 @@ impl Canvas {
         if let Some(fault) =
             response.hovered().then(|| model.results.health.cause(model.document.graph(), &card.name)).flatten()
         {
-            response.clone().on_hover_text(fault.to_string());
+            response.clone().on_hover_text(faults::describe_with_place(&fault));
         }
     }
 

@@ -13,6 +13,11 @@ use crate::editor::model::Model;
 use crate::graph::{Edit, node_of};
 use crate::{Graph, Node};
 
+/// From one column of cards to the next.
+const COLUMN: f32 = card::WIDTH + widget::GAP;
+/// How far a stand-in for a layer sits below its node, so that the terrain's wire passes above it.
+const STAND_IN_DROP: f32 = 52.0;
+
 pub fn bounds<'a>(cards: impl IntoIterator<Item = &'a Card>) -> Rect {
     cards.into_iter().fold(Rect::NOTHING, |bounds, card| bounds | card.rect)
 }
@@ -123,18 +128,38 @@ pub fn add(model: &mut Model, wanted_name: &str, mut node: Node, place: Option<P
         }
         None => (None, false),
     };
+    let stand_in = following::wire_stand_in(model, &name, &mut node);
     let node = following::settings(model, node);
     let cards = card::cards(&graph, |node| model.kind(node));
-    let size = card::cards(Graph::new(*graph.world()).add("new", node.clone()), |node| model.kind(node))[0].rect.size();
+    let size_of = |node: &Node| {
+        card::cards(Graph::new(*graph.world()).add("new", node.clone()), |node| model.kind(node))[0].rect.size()
+    };
+    // A stand-in for a layer takes a column of its own, between the terrain and the new node.
+    let columns = if stand_in.is_some() { 2.0 } else { 1.0 };
     let beside = neighbour
         .and_then(|name| card::find(&cards, name))
-        .map(|index| cards[index].rect.min + vec2(card::WIDTH + widget::GAP, 0.0));
+        .map(|index| cards[index].rect.min + vec2(columns * COLUMN, 0.0));
     let below = || if cards.is_empty() { Pos2::ZERO } else { bounds(&cards).left_bottom() };
-    // The pointer is left at the new node's first port.
+    // This leaves the pointer at the new node's first port.
     let at_pointer = place.map(|place| place - vec2(if leftwards { card::WIDTH } else { 0.0 }, 36.0));
-    let others: Vec<_> = cards.iter().map(|card| card.rect).collect();
-    let corner = clear_of(&others, Rect::from_min_size(at_pointer.or(beside).unwrap_or_else(below), size));
-    let edits = [Edit::Add { name, node, position: card::to_file(corner) }].into_iter().chain(joins).collect();
-    model.edit(Edit::All(edits));
-    Rect::from_min_size(corner, size)
+    let mut others: Vec<_> = cards.iter().map(|card| card.rect).collect();
+    let (mut edits, mut area) = (Vec::new(), Rect::NOTHING);
+    let mut add_near = |name: String, node: Node, wanted: Pos2| {
+        let size = size_of(&node);
+        let corner = clear_of(&others, Rect::from_min_size(wanted, size));
+        others.push(Rect::from_min_size(corner, size));
+        area |= Rect::from_min_size(corner, size);
+        edits.push(Edit::Add { name, node, position: card::to_file(corner) });
+        corner
+    };
+    let corner = add_near(name.clone(), node, at_pointer.or(beside).unwrap_or_else(below));
+    if let Some((name, node)) = stand_in {
+        add_near(name, node, corner + vec2(-COLUMN, STAND_IN_DROP));
+    }
+    model.edit(Edit::All(edits.into_iter().chain(joins).collect()));
+    // The next node should follow the one that the user asked for, so the stand-in is not selected.
+    if model.selected().contains(&name) {
+        model.select([name].into());
+    }
+    area
 }

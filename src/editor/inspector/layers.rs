@@ -1,85 +1,57 @@
-//! The list of a node's layers. Their wires follow them when they are renamed, moved or removed.
+//! The layers that a node takes, makes, moves or ignores, each with a checkbox that turns it off for the node.
 
-use egui::{Sense, Ui, vec2};
+use egui::Ui;
 
-use super::typed;
-use crate::Value;
-use crate::catalog::{Param, layer_color, layer_names};
+use super::drawing::help;
+use crate::Node;
+use crate::catalog::Layer;
 use crate::editor::model::Model;
+use crate::editor::preview::{LayerChange, NodeLayers};
 use crate::editor::theme;
 use crate::graph::Edit;
 
-/// Each layer's new name, and the name that it had, if any.
-type Layers<'a> = Vec<(String, Option<&'a str>)>;
+const CHECKBOX_WIDTH: f32 = 118.0;
 
-fn row(ui: &mut Ui, layers: &mut Layers<'_>, index: usize) -> bool {
-    let (name, last) = (layers[index].0.clone(), layers.len() - 1);
-    let swatch = ui.allocate_exact_size(vec2(14.0, 14.0), Sense::hover()).0;
-    ui.painter().rect_filled(swatch, 3, theme::srgb(layer_color(&name, index)));
-    let renamed =
-        typed(ui, ui.id().with(index), &format!("Layer {}", index + 1), &name, |field| field.desired_width(100.0));
-    let mut button = |sign: &str, verb: &str, is_possible| {
-        let response = ui.add_enabled(is_possible, egui::Button::new(sign)).on_hover_text(verb);
-        theme::named(response, &format!("{verb} {name}")).clicked()
+/// A line for each thing that the node does with `layer`.
+fn uses(layers: &NodeLayers, layer: Layer) -> Vec<String> {
+    let feeds = layers.feeds.iter().filter(|feed| feed.layer == layer).map(|feed| feed.text.clone());
+    let change = layers.changes.get(&layer).map(|change| match change {
+        LayerChange::Makes => "made here, for the nodes that follow",
+        LayerChange::Moves => "moved with the ground",
+        LayerChange::Merges => "merged from the inputs",
+    });
+    feeds.chain(change.map(str::to_owned)).collect()
+}
+
+pub fn show(ui: &mut Ui, model: &mut Model, name: &str, node: &Node) {
+    let known = model.results.layers.of_node(name);
+    let row = |layer| match node.ignored_layers.contains(&layer) {
+        true => Some((layer, vec!["turned off for this node".to_owned()])),
+        false => Some((layer, uses(known?, layer))).filter(|(_, lines)| !lines.is_empty()),
     };
-    match (
-        button("⏶", "Raise", index > 0),
-        button("⏷", "Lower", index < last),
-        button("🗑", "Remove", last > 0),
-        renamed,
-    ) {
-        (true, ..) => layers.swap(index, index - 1),
-        (_, true, ..) => layers.swap(index, index + 1),
-        (_, _, true, _) => drop(layers.remove(index)),
-        (.., Some(renamed)) => layers[index].0 = renamed.trim().replace(' ', "_"),
-        _ => {
-            theme::hint(ui, if index == last { "the rest" } else { "" });
-            return false;
-        }
+    let rows: Vec<_> = Layer::all().filter_map(row).collect();
+    if rows.is_empty() {
+        return;
     }
-    true
-}
-
-pub fn show(ui: &mut Ui, model: &mut Model, node: &str, param: &Param, value: &Value) {
-    let Ok(before) = layer_names(value) else { return };
-    let mut layers: Layers<'_> = before.iter().map(|name| ((*name).to_owned(), Some(*name))).collect();
-    let mut has_changed = (0..before.len()).any(|index| ui.horizontal(|ui| row(ui, &mut layers, index)).inner);
-    if ui.button("Add a layer").clicked() {
-        let name = (1..).map(|number| format!("layer_{number}")).find(|name| !before.contains(&name.as_str()));
-        layers.insert(layers.len() - 1, (name.unwrap_or_default(), None));
-        has_changed = true;
+    theme::section(ui, "Layers");
+    for (layer, lines) in rows {
+        ui.horizontal_top(|ui| {
+            let mut is_on = !node.ignored_layers.contains(&layer);
+            let checkbox = ui.scope(|ui| {
+                ui.set_width(CHECKBOX_WIDTH);
+                ui.checkbox(&mut is_on, format!("{} layer", layer.name()))
+            });
+            let tip = "A layer is a map that travels with the terrain and feeds unwired inputs. \
+                       Untick it, and this node neither uses nor changes the layer, but still passes it on.";
+            if checkbox.inner.on_hover_text(tip).changed() {
+                model.edit(Edit::IgnoreLayer { node: name.to_owned(), layer, ignored: !is_on });
+            }
+            ui.vertical(|ui| {
+                // This puts the first line level with the checkbox's label.
+                ui.add_space(4.0);
+                ui.spacing_mut().item_spacing.y = 2.0;
+                lines.iter().for_each(|line| help(ui, line));
+            });
+        });
     }
-    let list = Value::List(layers.iter().map(|(name, _)| name.as_str().into()).collect());
-    match param.check(&list) {
-        Ok(()) if has_changed => {
-            model.edit(rewired(model, node, &before, &layers, model.setting(node, &param.name, list)))
-        }
-        Ok(()) => {}
-        Err(reason) => model.complain(reason),
-    }
-}
-
-/// `setting`, with the wires of the old layers taken off before it and put back on the new ones after it.
-fn rewired(model: &Model, node: &str, before: &[&str], layers: &Layers<'_>, setting: Edit) -> Edit {
-    let (graph, mut off, mut on) = (model.graph(), Vec::new(), Vec::new());
-    let wire = |node: &str, input: &str, source| Edit::Wire { node: node.to_owned(), input: input.to_owned(), source };
-    for old in before {
-        let found = layers.iter().position(|(_, was)| *was == Some(old));
-        if let Some(source) = graph.nodes.get(node).and_then(|node| node.inputs.get(*old)) {
-            off.push(wire(node, old, None));
-            on.extend(
-                found
-                    .filter(|index| index + 1 < layers.len())
-                    .map(|index| wire(node, &layers[index].0, Some(source.clone()))),
-            );
-        }
-        let inputs = graph
-            .nodes
-            .iter()
-            .flat_map(|(user, taker)| taker.inputs.iter().map(move |(input, source)| (user, input, source)));
-        for (user, input, _) in inputs.filter(|(.., source)| source.split_once('.') == Some((node, old))) {
-            on.push(wire(user, input, found.map(|index| format!("{node}.{}", layers[index].0))));
-        }
-    }
-    Edit::All(off.into_iter().chain([setting]).chain(on).collect())
 }

@@ -10,6 +10,7 @@ mod layouts;
 mod node;
 mod sketch;
 mod sources;
+mod splat_layers;
 mod value;
 mod world;
 
@@ -20,7 +21,7 @@ pub use gradient::paint as paint_gradient;
 use super::commands::Command;
 use super::files::Purpose;
 use super::model::{Model, Selection};
-use super::theme;
+use super::{faults, theme};
 use crate::Fault;
 use crate::graph::{Edit, Frame};
 
@@ -138,5 +139,7 @@ fn faults<'a>(ui: &mut Ui, faults: impl Iterator<Item = &'a Fault>) {
     if faults.peek().is_none() {
         return ui.skip_ahead_auto_ids(1);
     }
-    ui.scope(|ui| faults.for_each(|fault| drop(ui.colored_label(theme::ERROR, format!("⚠ {}", fault.message)))));
+    ui.scope(|ui| {
+        faults.for_each(|fault| drop(ui.colored_label(theme::ERROR, format!("⚠ {}", faults::describe(fault)))))
+    });
 }

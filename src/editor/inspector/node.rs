@@ -3,9 +3,11 @@
 use egui::{RichText, Ui};
 
 use super::value::{self, Change};
-use super::{BUTTON_WIDTH, drawing, faults, import, layers, more_button, name_field, row, sketch, sources, typed};
+use super::{
+    BUTTON_WIDTH, drawing, faults, import, layers, more_button, name_field, row, sketch, sources, splat_layers, typed,
+};
 use crate::build::engines;
-use crate::catalog::{Kind, Param, ParamType};
+use crate::catalog::{Kind, Layer, Param, ParamType, Relay};
 use crate::drawing::picture::CORNER_NAMES;
 use crate::drawing::{Correction, Curve, Strokes};
 use crate::editor::commands::Command;
@@ -15,7 +17,7 @@ use crate::editor::theme;
 use crate::editor::toolbox::corner_value;
 use crate::graph::Edit;
 use crate::world::SIZES_M;
-use crate::{Node, Source, Value};
+use crate::{FaultKind, Node, Source, Value};
 
 pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
     let graph = model.graph();
@@ -49,7 +51,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
     let health = &model.results.health;
     faults(ui, health.faults_of(name).filter(|fault| fault.parameter.is_none()));
     if let Some(cause) = health.cause(&graph, name).filter(|_| health.faults_of(name).next().is_none()) {
-        ui.colored_label(theme::ACCENT, format!("Waiting for {cause}"));
+        ui.colored_label(theme::ACCENT, format!("Waiting for {}", faults::describe_with_place(&cause)));
     }
     ui.separator();
     actions(ui, model, name, node);
@@ -78,6 +80,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
             model.edit(Edit::Param { node: name.to_owned(), param: param.clone(), value: None });
         }
     }
+    ui.push_id("layer section", |ui| layers::show(ui, model, name, node));
     if kind.is_some_and(|kind| kind.is_export()) {
         ui.add_space(6.0);
         model.commands.extend(theme::main_button(ui, "Build…").clicked().then_some(Command::Build));
@@ -91,10 +94,11 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
 fn actions(ui: &mut Ui, model: &mut Model, name: &str, node: &Node) {
     if model.selected_recipe().is_some() {
         super::buttons(ui, model, &[Command::Enter, Command::KeepInLibrary]);
-    } else if node.is_relay(crate::catalog::Relay::Frozen) {
+    } else if node.is_relay(Relay::Frozen) {
         let is_frozen = model.value(name, "path").is_some_and(|path| !path.is_auto());
+        let lacks_file = model.results.health.faults_of(name).any(|fault| fault.kind() == FaultKind::NotFrozen);
         ui.horizontal(|ui| {
-            let freeze = theme::main_button(ui, if is_frozen { "Freeze again" } else { "Freeze" });
+            let freeze = theme::main_button(ui, if is_frozen && !lacks_file { "Freeze again" } else { "Freeze" });
             model.commands.extend(freeze.clicked().then(|| Command::Freeze(name.to_owned())));
             if is_frozen && ui.button("Thaw").on_hover_text("Passes the input on again. The file is kept.").clicked() {
                 model.set(name, "path", "auto".into());
@@ -190,8 +194,9 @@ impl Setting<'_> {
             }
             (ParamType::Curves, Some(value)) => Curve::list(value).ok().and_then(|curves| {
                 let before = Curve::list_value(&curves);
-                Some(drawing::curves(ui, self.model, curves, self.kind.name != "carve"))
-                    .filter(|after| *after != before)
+                // Roles such as ridge and river are what a guide layer is made from. Without one, curves are only routes.
+                let has_roles = self.kind.outputs.iter().any(|output| output.layer == Some(Layer::Guide));
+                Some(drawing::curves(ui, self.model, curves, has_roles)).filter(|after| *after != before)
             }),
             (ParamType::Sources, Some(value)) => {
                 Source::list(value).ok().and_then(|list| sources::show(ui, param, list, graph.world()))
@@ -211,7 +216,7 @@ impl Setting<'_> {
             change = Some(Change::To(corner_value(guide.corners[corner])));
         }
         if let (ParamType::Layers, Some(value)) = (param.param_type, &current) {
-            layers::show(ui, self.model, self.name, param, value);
+            splat_layers::show(ui, self.model, self.name, param, value);
         }
         faults(
             ui,
@@ -267,7 +272,7 @@ impl Setting<'_> {
         if ui
             .button("Expose as a graph parameter")
             .on_hover_text(
-                "Lists it with the world's settings, lets --set change it, and makes it a setting of a recipe.",
+                "Lists it with the world's settings. A command-line build can then set it, and in a recipe it becomes a setting of the node.",
             )
             .clicked()
         {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use egui::ColorImage;
 use glam::{Affine2, Mat3, Vec2};
 
+use crate::catalog::{Body, ParamType};
 use crate::drawing::geometry::{self, Side};
 use crate::drawing::picture::{self, Corners, SIDE, WHOLE};
 use crate::drawing::{self, Curve, Placement, Role, Scan, Sheet, shaping};
@@ -95,9 +96,11 @@ fn found_lines(sheet: &Sheet, placement: &Placement<'_>) -> Vec<FoundLine> {
 impl Guides {
     /// The guide for a `sketch`, or for a `curves` with a reference. A file that cannot be read gives none.
     pub fn of(&mut self, program: &Program, name: &str) -> Option<Arc<Guide>> {
-        let node = program.nodes.iter().find(|node| node.name == name && node.kind.built_in)?;
-        let (context, is_sketch) = (NodeContext::new(&program.world, node), node.kind.name == "sketch");
-        let index = node.kind.param(if is_sketch { "path" } else { "reference" })?;
+        let node = program.nodes.iter().find(|node| node.name == name && matches!(node.kind.body, Body::Solver(_)))?;
+        let param_of = |wanted: ParamType| node.kind.params.iter().position(|param| param.param_type == wanted);
+        // A node that finds lines in its picture takes corrections to them. One with curves only shows its picture.
+        let (context, is_sketch) = (NodeContext::new(&program.world, node), param_of(ParamType::Corrections).is_some());
+        let index = param_of(ParamType::File).filter(|_| is_sketch || param_of(ParamType::Curves).is_some())?;
         let file = SourceFile::read(Path::new(node.kind.params[index].file(&node.values[index])?)).ok()?;
         self.0 = self.0.take().filter(|decoded| decoded.hash == file.hash).or_else(|| Decoded::of(&file));
         let (decoded, setting) = (self.0.as_mut()?, context.setting());

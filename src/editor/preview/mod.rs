@@ -3,6 +3,7 @@
 mod flight;
 mod guide;
 mod health;
+mod layers;
 mod layouts;
 mod overview;
 mod playback;
@@ -17,12 +18,14 @@ use std::time::Instant;
 
 pub use guide::{FoundLine, Guide};
 pub use health::Health;
+pub use layers::{Change as LayerChange, LayerUses, NodeLayers};
 pub use survey::Survey;
 
 use super::changes::Changes;
 use super::model::Model;
 use super::seeds::Seeds;
 use super::transport::{Moment, Watch};
+use crate::engine::handover::Handover;
 use crate::graph::Edit;
 use crate::planet::Scene;
 use crate::view::Subject;
@@ -97,6 +100,7 @@ pub struct Running {
 
 enum Event {
     Checked(Health),
+    Layers(LayerUses),
     Running(Running),
     Picture(Picture),
     Planet(Arc<Scene>),
@@ -113,6 +117,7 @@ enum Event {
 #[derive(Default)]
 pub struct Results {
     pub health: Health,
+    pub layers: LayerUses,
     pub running: Option<Running>,
     pub thumbnails: HashMap<String, egui::TextureHandle>,
     pub seeds: HashMap<u64, egui::TextureHandle>,
@@ -146,8 +151,9 @@ struct Mailbox {
     closed: bool,
 }
 
-#[derive(Default)]
 struct Shared {
+    /// Renewed after each request, so that it has the files that the engine decoded for that.
+    handover: Mutex<Handover>,
     mailbox: Mutex<Mailbox>,
     posted: Condvar,
 }
@@ -171,10 +177,16 @@ pub struct Preview {
 
 impl Preview {
     pub fn new(engine: Engine, context: &egui::Context) -> Self {
-        let (shared, (sender, events)) = (Arc::new(Shared::default()), mpsc::channel());
+        let shared = Shared { handover: engine.handover().into(), mailbox: Mutex::default(), posted: Condvar::new() };
+        let (shared, (sender, events)) = (Arc::new(shared), mpsc::channel());
         let worker = worker::Worker::new(engine, shared.clone(), sender, context.clone());
         let worker = Some(std::thread::spawn(move || worker.run()));
         Self { shared, events, worker, asked: None, number: 0, first_number: 0, changes: Changes::new(context) }
+    }
+
+    /// Lets a build start from the preview's results.
+    pub fn handover(&self) -> Handover {
+        self.shared.handover.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Starts afresh, for another document.
@@ -201,6 +213,7 @@ impl Preview {
                     results.thumbnails.retain(|name, _| health.can_run(name));
                     results.health = health;
                 }
+                Event::Layers(layers) => results.layers = layers,
                 Event::Running(running) => results.running = Some(running),
                 Event::Picture(new) => {
                     results.moment = new.moment.clone();

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::flight::Flown;
 use super::guide::Guides;
 use super::playback::{self, Playback};
-use super::{Event, Health, Picture, Request, Running, Shared};
+use super::{Event, Health, LayerUses, Picture, Request, Running, Shared};
 use crate::capture::Sources;
 use crate::catalog::ParamType;
 use crate::editor::transport::Moment;
@@ -115,9 +115,10 @@ impl Worker {
             if catch_unwind(AssertUnwindSafe(|| job.serve())).is_err() {
                 let _ = job
                     .note::<()>(Err(
-                        Fault::new("the preview failed through a fault in Cuesta; the graph is safe").into()
+                        Fault::new("the preview failed because of a bug in Cuesta; the graph is safe").into()
                     ));
             }
+            *job.worker.shared.handover.lock().unwrap_or_else(PoisonError::into_inner) = job.worker.engine.handover();
             job.send(Event::Done);
             self.known = Some((request.revision, job.health));
         }
@@ -134,7 +135,7 @@ impl Worker {
 }
 
 /// The node that one inside a recipe counts as.
-fn outermost(name: &str) -> &str {
+pub fn outermost(name: &str) -> &str {
     name.split('/').next().unwrap_or(name)
 }
 
@@ -181,6 +182,7 @@ impl Job<'_> {
         self.health = known.map_or_else(|| Health::of(&self.request.graph, &program), |(_, health)| health);
         self.worker.drawn.retain(|name, _| self.health.can_run(name));
         self.send(Event::Checked(self.health.clone()));
+        self.send(Event::Layers(LayerUses::of(&program)));
         let shown = self.request.shown.as_deref().filter(|shown| self.health.can_run(node_of(shown)));
         let sources = shown.and_then(|shown| Sources::named(&program, shown).ok());
         self.built = sources.and_then(|sources| playback::moment(&program, sources.shown.node, None));

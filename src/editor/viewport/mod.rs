@@ -14,9 +14,9 @@ use std::sync::Arc;
 use egui::{Color32, Pos2, Rect, Sense, TextureId, Ui, pos2};
 use glam::Vec2;
 
-use super::Graphics;
 use super::model::Model;
 use super::preview::{self, Picture, Wanted};
+use super::{Graphics, faults};
 use crate::graph::{Shot, node_of};
 use crate::view::{Baked, Look, MapCamera, Renderer, Subject};
 use crate::{Result, World, gpu};
@@ -194,11 +194,11 @@ impl Viewport {
             return;
         }
         let (graph, painter) = (model.graph(), ui.painter_at(area));
-        let trouble = model.shown().and_then(|shown| model.results.health.cause(&graph, node_of(shown)));
+        let fault_in_view = model.shown().and_then(|shown| model.results.health.cause(&graph, node_of(shown)));
         let idle = if model.shown().is_some() { "Working…" } else { "Add a node, such as noise, to see land here." };
-        let idle = trouble.as_ref().map_or(idle.to_owned(), ToString::to_string);
+        let idle = fault_in_view.as_ref().map_or(idle.to_owned(), faults::describe_with_place);
         let paint = |texture| {
-            let tint = if trouble.is_some() { Color32::from_gray(90) } else { Color32::WHITE };
+            let tint = if fault_in_view.is_some() { Color32::from_gray(90) } else { Color32::WHITE };
             painter.image(texture, area, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), tint);
         };
         if graph.world().is_planet() {
@@ -206,9 +206,9 @@ impl Viewport {
             self.subject = None;
             planet::of(graph.world()).inspect(|planet| self.steer(&response, planet, scene.as_deref()));
             return match scene.map_or(Ok(None), |scene| self.draw_planet(&scene)).map(|drawn| drawn.map(paint)) {
-                Ok(Some(())) if trouble.is_none() => self.planet_overlays(ui),
+                Ok(Some(())) if fault_in_view.is_none() => self.planet_overlays(ui),
                 Ok(_) => overlays::message(&painter, &idle),
-                Err(error) => overlays::message(&painter, &error.to_string()),
+                Err(error) => overlays::message(&painter, &faults::describe_error(&error)),
             };
         }
         model.results.planet = None;
@@ -223,15 +223,15 @@ impl Viewport {
         self.navigate(&response, &subject, draws);
         match self.draw(ui) {
             Ok(texture) => paint(texture),
-            Err(error) => return overlays::message(&painter, &error.to_string()),
+            Err(error) => return overlays::message(&painter, &faults::describe_error(&error)),
         }
         if has_tools {
             self.tools(ui, &response, &subject, model);
         } else if self.choosing_region {
             self.choose_region(&painter, &response, &subject, graph.world());
         }
-        match trouble {
-            Some(fault) => overlays::message(&painter, &fault.to_string()),
+        match fault_in_view {
+            Some(fault) => overlays::message(&painter, &faults::describe_with_place(&fault)),
             None => self.overlays(ui, &response, &subject, model.results.is_busy, draws),
         }
     }

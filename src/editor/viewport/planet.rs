@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 
 use super::overlays::{MARGIN, tag};
 use super::{Viewport, navigate};
-use crate::editor::theme;
+use crate::editor::{kinds, theme};
 use crate::graph::Shot;
 use crate::planet::Globe;
 use crate::planet::{Pose, Scene};
@@ -74,12 +74,12 @@ impl Viewport {
     }
 
     /// An export of the ground below the camera, about as wide as the camera is high.
-    pub fn cut_out(&self) -> Option<Node> {
+    pub fn region_export(&self) -> Option<Node> {
         let (place, (scene, ..)) = (self.flight.kept_in(Shot::default()), self.flight.drawn.as_ref()?);
         let widest = scene.land.planet.face_m() / 2.0;
         let size = f64::from(crate::view::round_step((2.0 * self.flight.altitude).max(1000.0).min(widest) as f32));
         Some(
-            Node::new("export_region")
+            Node::new(kinds::EXPORT_REGION)
                 .param("latitude", place.latitude?)
                 .param("longitude", place.longitude?)
                 .param("size", (size, size)),

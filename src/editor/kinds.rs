@@ -1,0 +1,120 @@
+//! All that the editor knows about particular kinds of node: the ones that it creates itself, and the wires and
+//! settings that a few kinds start with. The rest of the editor goes by what manifests declare.
+
+use std::path::Path;
+
+use super::canvas::{is_land, wires_upstream};
+use super::model::Model;
+use super::preview::Guide;
+use crate::catalog::Layer;
+use crate::drawing::Curve;
+use crate::drawing::picture::WHOLE;
+use crate::graph::{Edit, node_of};
+use crate::view::round_step;
+use crate::{Node, Value};
+
+pub const IMPORT: &str = "import";
+pub const SKETCH: &str = "sketch";
+pub const EXPORT: &str = "export";
+pub const EXPORT_REGION: &str = "export_region";
+/// The kind whose output stands in for a layer that the terrain does not carry. It needs a flat world.
+pub const LAYER_STAND_INS: [(Layer, &str); 1] = [(Layer::Flow, "wetness")];
+
+/// From the top down. The last one takes what a `biome`'s masks leave.
+const BIOME_LAYERS: [&str; 7] = ["water", "snow", "sand", "rock", "soil", "forest", "grass"];
+
+/// Takes a new node and the output that it follows. Returns the changed node if the rule applies.
+type Rule = fn(&Model, Node, &str) -> Option<Node>;
+
+/// When a rule runs. A rule that applies replaces the usual choice at its stage.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    /// The terrain input is wired, and the output that the node follows is not.
+    Wiring,
+    /// All inputs are wired.
+    Settings,
+}
+
+const RULES: [(&str, Stage, Rule); 6] = [
+    ("weights", Stage::Wiring, wire_biome_masks),
+    ("biome", Stage::Wiring, wire_water_mask),
+    ("colorize", Stage::Settings, fit_range),
+    ("curve", Stage::Settings, fit_range),
+    ("erode", Stage::Settings, keep_real_valleys),
+    (EXPORT, Stage::Settings, export_like_import),
+];
+
+/// The new `node` after the rule for its kind, if there is one that applies after the output `source`.
+pub fn apply_rule(model: &Model, stage: Stage, node: &Node, source: &str) -> Option<Node> {
+    let (.., rule) = RULES.iter().find(|(kind, when, _)| *kind == node.kind && *when == stage)?;
+    rule(model, node.clone(), source)
+}
+
+fn is_output_of(model: &Model, source: &str, kinds: &[&str]) -> bool {
+    model.graph().nodes.get(node_of(source)).is_some_and(|node| kinds.contains(&node.kind.as_str()))
+}
+
+fn wire_biome_masks(model: &Model, mut node: Node, source: &str) -> Option<Node> {
+    let fits_an_input = model.kind(&node)?.input_for(model.graph().type_given(source).ok()?).is_some();
+    (is_output_of(model, source, &["biome"]) && !fits_an_input).then(|| {
+        let masked = &BIOME_LAYERS[..BIOME_LAYERS.len() - 1];
+        node.inputs.extend(masked.iter().map(|&layer| (layer.to_owned(), format!("{}.{layer}", node_of(source)))));
+        node.param("layers", BIOME_LAYERS.to_vec())
+    })
+}
+
+fn wire_water_mask(model: &Model, node: Node, source: &str) -> Option<Node> {
+    is_output_of(model, source, &["lakes", "rivers"]).then(|| node.input("water", format!("{}.mask", node_of(source))))
+}
+
+/// These kinds do little until their range matches their input.
+fn fit_range(model: &Model, node: Node, source: &str) -> Option<Node> {
+    let &[low, high] = model.results.extremes.get(source).filter(|[low, high]| low < high)?;
+    let step = f64::from(round_step((high - low) / 10.0)).max(1.0);
+    Some(node.param("range", ((f64::from(low) / step).floor() * step, (f64::from(high) / step).ceil() * step)))
+}
+
+/// Georeferenced terrain is real, and has its valleys already.
+fn keep_real_valleys(model: &Model, node: Node, source: &str) -> Option<Node> {
+    let (survey, _) = model.results.survey.as_ref()?;
+    (survey.node == node_of(source) && survey.georef.is_some()).then(|| node.param("preset", "detail_only"))
+}
+
+/// Terrain that was imported from a game engine goes back on the same grid, under the same file name.
+fn export_like_import(model: &Model, node: Node, source: &str) -> Option<Node> {
+    let graph = model.graph();
+    let is_from_engine = |name: &&str| {
+        let import = graph.nodes.get(*name).filter(|node| node.kind == IMPORT);
+        import.and_then(|import| graph.preset_of(import)).is_some_and(|preset| preset != "plain")
+    };
+    let import = wires_upstream(&graph, source).map(node_of).find(is_from_engine)?;
+    let path = model.value(import, "path").filter(|_| is_land(&graph.resolve(), source))?;
+    let file = Path::new(path.text()?).file_name()?.to_str().filter(|file| !file.contains('*'))?;
+    Some(node.input("source", import).param("path", Value::from(file).escaped()))
+}
+
+impl Model {
+    /// Puts a `curves` node, of the lines that a sketch was read as, in the sketch's place.
+    pub fn turn_into_curves(&mut self, guide: &Guide) {
+        let (name, curves) = (&*guide.node, &guide.curves);
+        let (graph, mut new) = (self.graph(), Node::new("curves"));
+        let (Some(old), Some(kind)) = (graph.nodes.get(name), self.kind(&new)) else { return };
+        new.inputs = old.inputs.clone();
+        new.params = old
+            .params
+            .iter()
+            .filter(|(param, _)| kind.param(param).is_some())
+            .map(|(param, value)| (param.clone(), value.clone()))
+            .collect();
+        // A reference is not placed or straightened, so it would mislead if the sketch was.
+        let placing = ["fit", "centre", "scale", "angle"];
+        let is_plain = guide.corners == WHOLE
+            && placing.iter().all(|param| {
+                self.value(name, param).as_ref()
+                    == self.kind(old).as_ref().and_then(|kind| kind.default_of(param, None))
+            });
+        new.params
+            .extend(old.params.get("path").filter(|_| is_plain).map(|path| ("reference".to_owned(), path.clone())));
+        self.edit(Edit::Replace { name: name.to_owned(), node: new.param("curves", Curve::list_value(curves)) });
+    }
+}

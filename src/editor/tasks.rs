@@ -1,0 +1,119 @@
+//! Long work on a thread of its own, so that the window stays responsive: building, freezing and packing.
+
+use std::path::PathBuf;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use super::model::Model;
+use super::{Editor, Graphics};
+use crate::engine::handover::Handover;
+use crate::graph::node_of;
+use crate::{Control, Engine, Fault, Graph, Result};
+
+/// How often the window is redrawn while a task runs.
+const POLL_INTERVAL: Duration = Duration::from_millis(150);
+
+/// Dropping a task cancels it and waits for its thread.
+pub struct Task<T> {
+    control: Control,
+    thread: Option<JoinHandle<Result<T>>>,
+}
+
+impl<T: Send + 'static> Task<T> {
+    pub fn start(control: Control, work: impl FnOnce(&Control) -> Result<T> + Send + 'static) -> Self {
+        Self { control: control.clone(), thread: Some(std::thread::spawn(move || work(&control))) }
+    }
+
+    pub fn cancel(&self) {
+        self.control.cancel();
+    }
+
+    /// Returns the result if the work has ended, and otherwise asks for another frame.
+    pub fn poll(&mut self, context: &egui::Context) -> Option<Result<T>> {
+        context.request_repaint_after(POLL_INTERVAL);
+        let thread = self.thread.take_if(|thread| thread.is_finished())?;
+        Some(thread.join().unwrap_or_else(|_| Err(Fault::new("this failed because of a bug in Cuesta").into())))
+    }
+}
+
+impl<T> Drop for Task<T> {
+    fn drop(&mut self) {
+        self.control.cancel();
+        self.thread.take().map(JoinHandle::join);
+    }
+}
+
+impl Graphics {
+    /// An engine for building or freezing the inputs of `nodes`. It uses the command line's disk cache, and starts with
+    /// copies of the preview's results. The preview's own engine never touches the disk, which would slow a slider.
+    pub(super) fn build_engine<'a>(
+        &self,
+        preview: Handover,
+        graph: &Graph,
+        nodes: impl IntoIterator<Item = &'a str>,
+        control: &Control,
+    ) -> Result<Engine> {
+        let mut engine = self.engine(self.build_cache.clone(), Self::BUILD_WEIGHT)?;
+        let nodes = nodes.into_iter().filter_map(|name| graph.nodes.get(name));
+        let sources: Vec<_> = nodes.flat_map(|node| node.inputs.values()).collect();
+        let needed = graph.part(graph.upstream(sources.iter().map(|source| node_of(source))));
+        // If there are faults, the caller's own evaluation reports them.
+        if let Ok(program) = crate::build::checked(&needed) {
+            let wires: Vec<_> = sources.iter().filter_map(|source| program.wire(source).ok()).collect();
+            engine.take_over(preview, &program, &wires, control)?;
+        }
+        Ok(engine)
+    }
+}
+
+/// The result of a freeze or a pack.
+pub struct Finished {
+    message: String,
+    /// The node that was frozen, and the file that now holds its result.
+    frozen: Option<(String, PathBuf)>,
+}
+
+impl Model {
+    fn start_task(&mut self, message: &str, work: impl FnOnce(&Control) -> Result<Finished> + Send + 'static) {
+        if self.task.is_some() {
+            return self.complain("Wait until the last freeze or pack is done");
+        }
+        self.task = Some(Task::start(Control::default(), work));
+        self.say(message);
+    }
+
+    pub fn poll_task(&mut self, context: &egui::Context) {
+        let Some(result) = self.task.as_mut().and_then(|task| task.poll(context)) else { return };
+        self.task = None;
+        match result {
+            Ok(Finished { message, frozen }) => {
+                self.say(message);
+                if let Some((node, file)) = frozen {
+                    self.set(&node, "path", self.graph().name_for(&file).into());
+                }
+            }
+            Err(error) => self.show_error(error),
+        }
+    }
+}
+
+impl Editor {
+    pub(super) fn freeze(&mut self, node: String) {
+        let (graph, graphics, preview) = (self.model.graph(), self.graphics.clone(), self.preview.handover());
+        if graph.file().is_none() {
+            return self.model.complain("Save the graph first: a frozen result is kept beside it");
+        }
+        self.model.start_task("Freezing…", move |control| {
+            let file = graph.folder().join(graph.new_frozen_name(&node));
+            graphics.build_engine(preview, &graph, [node.as_str()], control)?.freeze(&graph, &node, &file, control)?;
+            let message = format!("Frozen at resolution {}, in {}", graph.world().resolution, file.display());
+            Ok(Finished { message, frozen: Some((node, file)) })
+        });
+    }
+
+    pub(super) fn pack(&mut self, folder: PathBuf) {
+        let graph = self.model.graph();
+        let pack = move |_: &Control| Ok(Finished { message: graph.pack(&folder)?.summary(), frozen: None });
+        self.model.start_task("Packing…", pack);
+    }
+}
