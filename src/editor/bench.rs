@@ -33,7 +33,7 @@ fn milliseconds(since: Instant) -> f64 {
 }
 
 impl Bench {
-    /// All that the window's thread does for a frame, up to drawing egui's own triangles.
+    /// Does all that the window's thread does for one frame, except drawing egui's triangles.
     fn frame(&mut self, events: Vec<egui::Event>) {
         let pixels = if self.editor.viewport.is_software { SOFTWARE_PIXELS } else { PIXELS };
         let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, pixels.map(|side| side as f32).into()));
@@ -97,15 +97,15 @@ impl Bench {
         self.run_until(|editor| !editor.model.results.is_busy).map(|()| [first, full])
     }
 
-    /// The time from a dab of `tool` to its picture, with `laid` strokes before it.
-    fn dab(&mut self, tool: Tool, resolution: u32, laid: u32, runs: usize) -> Result<f64> {
+    /// The time from a dab of `tool` to its picture, after `earlier` strokes.
+    fn dab(&mut self, tool: Tool, resolution: u32, earlier: u32, runs: usize) -> Result<f64> {
         let stroke = |tool, number: u32, points: u32| {
             let start = [number * 7919 % 9000, number * 104_729 % 8999].map(|along| f64::from(along) - 4500.0);
             let points = (0..points).map(|step| [start[0] + 40.0 * f64::from(step), start[1]]).collect();
             Stroke { tool, radius: 300.0, strength: 0.1, falloff: 1.0, level: 0.0, points }
         };
         let mut strokes = Strokes::default();
-        (0..laid).for_each(|number| {
+        (0..earlier).for_each(|number| {
             strokes.push(stroke([Tool::Raise, Tool::Lower, Tool::Smooth][number as usize % 3], number, 12))
         });
         let mut graph = Graph::new(World::new([10_000.0; 2], resolution));
@@ -116,13 +116,13 @@ impl Bench {
         self.editor.model.select(["clay".to_owned()].into());
         let mut dab = |points| {
             let mut longer = strokes.clone();
-            longer.push(stroke(tool, laid, points));
+            longer.push(stroke(tool, earlier, points));
             self.time_to_picture("clay", "strokes", Value::Strokes(longer)).map(|[_, full]| full)
         };
         Ok(median((1..=4 * runs as u32).map(&mut dab).collect::<Result<_>>()?))
     }
 
-    /// The time of a frame in which the pointer moves over a graph that is all in sight.
+    /// The time of a frame in which the pointer moves over a large graph that is entirely visible.
     fn crowded_frame(&mut self, runs: usize) -> Result<f64> {
         let mut graph = Graph::new(World::new([1000.0; 2], 33));
         for index in 0..MANY_NODES {
@@ -174,12 +174,16 @@ pub fn bench(device: &wgpu::Device, queue: &wgpu::Queue, runs: usize) -> Result<
         .map(|run| bench.time_to_picture("hills", "height", (1900.0 + run as f64).into()))
         .collect::<Result<Vec<_>>>()?;
     let [first, full] = [0, 1].map(|which| median(changes.iter().map(|times| times[which]).collect()));
-    let laid = if resolution < 1025 { 20 } else { 5000 };
+    let earlier = if resolution < 1025 { 20 } else { 5000 };
     Ok(vec![
         ("editor: from a change to the first picture", resolution.min(257), first),
         ("editor: from a change to the full picture", resolution, full),
         ("editor: CPU time of a frame with 200 nodes", 33, bench.crowded_frame(runs)?),
-        ("editor: a dab of raise, after many strokes", resolution, bench.dab(Tool::Raise, resolution, laid, runs)?),
-        ("editor: a dab of erosion, after many strokes", resolution, bench.dab(Tool::Erode, resolution, laid, runs)?),
+        ("editor: a dab of raise, after many strokes", resolution, bench.dab(Tool::Raise, resolution, earlier, runs)?),
+        (
+            "editor: a dab of erosion, after many strokes",
+            resolution,
+            bench.dab(Tool::Erode, resolution, earlier, runs)?,
+        ),
     ])
 }

@@ -184,7 +184,7 @@ impl Builder {
             .on_hover_text("Writes each export as a grid of files. A later build keeps the tiles that are finished.");
         let labels = [("Tile columns", "columns"), ("Tile rows", "rows")];
         for (number, (name, unit)) in self.tile_count.iter_mut().zip(labels) {
-            // The build reports a count that is too large, with the limit.
+            // A count that is too large is refused by the build, whose message gives the limit.
             let field = egui::DragValue::new(number).range(1..=u32::MAX).speed(0.05).update_while_editing(false);
             theme::named(ui.add_enabled(self.wants_tiles, field), name);
             theme::hint(ui, unit);
@@ -230,7 +230,7 @@ impl Builder {
 fn show_report(ui: &mut Ui, report: &Report) {
     let (steps, ran) = (report.nodes.len(), report.nodes.iter().filter(|row| row.status == Status::Ran).count());
     // A tiled build that finds all its tiles finished has no steps.
-    let work = if steps == 0 { String::new() } else { format!(": {ran} steps ran, {} were cached", steps - ran) };
+    let work = if steps == 0 { String::new() } else { format!(". Steps: {ran} ran, {} cached", steps - ran) };
     ui.label(format!("Built in {:.1} s{work}", report.seconds));
     report.notes.iter().for_each(|note| drop(ui.add(egui::Label::new(note).selectable(true))));
     report.warnings.iter().for_each(|warning| drop(ui.colored_label(theme::ACCENT, warning)));

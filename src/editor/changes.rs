@@ -1,4 +1,4 @@
-//! Tells a frame when watched files have changed and are quiet again.
+//! Reports when watched files have changed and then stayed unchanged for a moment.
 
 use std::path::Path;
 use std::sync::mpsc;
@@ -22,7 +22,7 @@ impl Changes {
         Self { watcher: watcher.ok(), times, latest: None }
     }
 
-    /// A file that cannot be watched is passed over, so callers must also read their files at other times.
+    /// A file that cannot be watched is skipped, so callers must also read their files at other times.
     pub fn watch(&mut self, file: &Path) {
         let _ = self.watcher.as_mut().map(|watcher| watcher.watch(file));
     }

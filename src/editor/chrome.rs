@@ -36,7 +36,7 @@ pub fn graph_tools(ui: &mut Ui, model: &mut Model) {
     });
 }
 
-/// Shows the model's notice over the foot of `area` until its time is up.
+/// Shows the model's notice at the bottom of `area` until it expires.
 pub fn notice(context: &egui::Context, model: &mut Model, area: egui::Rect) {
     model.notice.take_if(|notice| notice.since.elapsed() > NOTICE_TIME);
     let Some(notice) = &model.notice else { return };
@@ -54,7 +54,7 @@ pub fn notice(context: &egui::Context, model: &mut Model, area: egui::Rect) {
     });
 }
 
-/// Says whether the list stays open.
+/// Shows the list of shortcuts, and returns whether it stays open.
 pub fn keys(context: &egui::Context) -> bool {
     let line = |ui: &mut Ui, what: &str, how: &str| {
         ui.label(what.trim_end_matches('…'));

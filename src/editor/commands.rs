@@ -1,4 +1,4 @@
-//! Everything that a menu, a button or a key can ask for, with its words and its keys.
+//! Every command that a menu, a button or a key can issue, with its label and its shortcut.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ use super::model::{Model, Selection};
 #[derive(Debug, Clone, PartialEq)]
 pub enum Command {
     Start,
-    /// Opens an example, or with none a graph of one noise.
+    /// Opens an example, or with `None` a graph of one noise node.
     Example(Option<&'static str>),
     Open(PathBuf),
     Pick(Purpose),
@@ -51,7 +51,7 @@ pub enum Command {
     KeepInLibrary,
     KeepView,
     Freeze(String),
-    /// Opens the grid for a node's parameter, or for the world's seed.
+    /// Opens the grid of seeds for a node's parameter, or with `None` for the world's seed.
     Seeds(Option<(String, String)>),
 }
 
@@ -68,7 +68,7 @@ pub const RUN_MENU: &[Command] = &[Play, Step, Restart, AsBuilt, StopHere];
 pub const NODE_MENU: &[Command] =
     &[Pin, Bypass, Rename, Duplicate, Copy, AddFrame, Pick(Purpose::Recipe), Enter, Delete];
 
-/// The gestures of the pointer, for the list of keys.
+/// The mouse gestures, for the list of shortcuts.
 pub const GESTURES: [(&str, &str); 12] = [
     ("Graph: add a node", "Right-click, or drop a wire on empty space"),
     ("Graph: pan, zoom", "Middle or right drag, scroll"),
@@ -85,7 +85,7 @@ pub const GESTURES: [(&str, &str); 12] = [
 ];
 
 impl Command {
-    /// Its name in a menu, and its keys.
+    /// The command's menu label and its shortcut.
     pub fn describe(&self) -> (&'static str, Option<KeyboardShortcut>) {
         let with = |modifiers, key| Some(KeyboardShortcut::new(modifiers, key));
         let (plain, control) = (|key| with(Modifiers::NONE, key), |key| with(Modifiers::COMMAND, key));
@@ -179,14 +179,14 @@ pub fn all() -> impl Iterator<Item = &'static Command> {
     [FILE_MENU, EDIT_MENU, GRAPH_MENU, RECIPE_MENU, VIEW_MENU, RUN_MENU, &[Keys]].into_iter().flatten()
 }
 
-/// The commands whose keys were pressed. While text is typed, only those of the file menu are heeded.
+/// The commands whose shortcuts were pressed. While the user types text, only the file menu's shortcuts work.
 pub fn pressed(context: &egui::Context) -> Vec<Command> {
     let typing = context.text_edit_focused();
     let others = [
         (Redo, KeyboardShortcut::new(Modifiers::COMMAND, Key::Y)),
         (Delete, KeyboardShortcut::new(Modifiers::NONE, Key::Backspace)),
     ];
-    // The system turns the keys for the clipboard into events of their own.
+    // The system delivers the clipboard shortcuts as separate events, not as keys.
     let keyed = all()
         .filter(|command| ![Cut, Copy, Paste].contains(command))
         .filter_map(|command| Some((command.clone(), command.describe().1?)));
@@ -195,11 +195,11 @@ pub fn pressed(context: &egui::Context) -> Vec<Command> {
     context.input_mut(|input| {
         input.events.retain(|event| {
             let command = match event {
-                // What follows a Tab in the same frame is meant for the search.
+                // Keys that follow a Tab in the same frame are meant for the search.
                 _ if found.contains(&Add) => None,
                 egui::Event::Cut if !typing => Some(Cut),
                 egui::Event::Copy if !typing => Some(Copy),
-                // A key that is still held after a flight must do nothing more; undo and steps may repeat.
+                // A key that is still held after flying the camera must not issue a command. Undo and steps may repeat.
                 egui::Event::Key { key, pressed: true, modifiers, repeat, .. }
                     if !repeat || modifiers.command || *key == Key::Period =>
                 {

@@ -1,4 +1,4 @@
-//! What the user asks for, by key, menu, dialog or dropped file, and which part of the editor does it.
+//! Takes the user's input (keys, menus, dialogs and dropped files) and passes it to the right part of the editor.
 
 use std::path::Path;
 
@@ -58,7 +58,7 @@ impl Editor {
     pub(super) fn run_commands(&mut self, context: &egui::Context) {
         for command in std::mem::take(&mut self.model.commands) {
             if command.is_possible(&self.model) {
-                // Each command is a step of its own, however many come in one frame.
+                // Each command is its own undo step, even if several come in one frame.
                 self.model.document.end_gesture();
                 self.run_command(context, command);
                 context.request_repaint();

@@ -94,7 +94,7 @@ fn export_like_import(model: &Model, node: Node, source: &str) -> Option<Node> {
 }
 
 impl Model {
-    /// Puts a `curves` node, of the lines that a sketch was read as, in the sketch's place.
+    /// Replaces a sketch with a `curves` node that has the lines found in the sketch.
     pub fn turn_into_curves(&mut self, guide: &Guide) {
         let (name, curves) = (&*guide.node, &guide.curves);
         let (graph, mut new) = (self.graph(), Node::new("curves"));
@@ -106,7 +106,7 @@ impl Model {
             .filter(|(param, _)| kind.param(param).is_some())
             .map(|(param, value)| (param.clone(), value.clone()))
             .collect();
-        // A reference is not placed or straightened, so it would mislead if the sketch was.
+        // A reference image is not moved or straightened, so it would mislead if the sketch was.
         let placing = ["fit", "centre", "scale", "angle"];
         let is_plain = guide.corners == WHOLE
             && placing.iter().all(|param| {

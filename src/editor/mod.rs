@@ -50,14 +50,14 @@ struct Graphics {
     device: wgpu::Device,
     queue: wgpu::Queue,
     renderer: Arc<egui::mutex::RwLock<eframe::egui_wgpu::Renderer>>,
-    /// The memory budget of all the engines on the device together.
+    /// The memory budget that all engines on the device share.
     budget: gpu::Budget,
     /// Where builds and freezes keep their results.
     build_cache: Cache,
 }
 
 impl Graphics {
-    /// While a build or a freeze runs, it gets three quarters of the budget.
+    /// While a build or a freeze runs, it gets three quarters of the budget and the preview one quarter.
     const PREVIEW_WEIGHT: u64 = 1;
     const BUILD_WEIGHT: u64 = 3;
 
@@ -67,7 +67,7 @@ impl Graphics {
 
     fn of(creation: &eframe::CreationContext<'_>, settings: &SettingsPanel, build_cache: Cache) -> Result<Self> {
         let state = creation.wgpu_render_state.as_ref().ok_or_else(|| Error::Gpu(gpu::NO_ADAPTER.to_owned()))?;
-        // Left alone, wgpu panics. A frame that fails is only a frame.
+        // By default wgpu panics on such an error, but one failed frame is no reason to lose the user's work.
         state.device.on_uncaptured_error(Arc::new(|error| eprintln!("warning: a frame was not drawn: {error}")));
         Ok(Self {
             device: state.device.clone(),
@@ -152,7 +152,7 @@ impl Editor {
         })
     }
 
-    /// A lone node starts selected, so that the next one follows on from it.
+    /// If the graph has only one node, it starts selected, so that the next node is wired after it.
     fn model_of(document: Document) -> Model {
         let mut model = Model::new(document);
         if model.graph().nodes.len() == 1 {
@@ -168,7 +168,7 @@ impl Editor {
         }
         self.take_input(context);
         match context.memory(|memory| memory.focused()).filter(|_| !self.model.commands.is_empty()) {
-            // What is being typed is taken by its field in this frame, and the commands run after that.
+            // The text field commits its text in this frame, and the commands run after that.
             Some(field) if context.text_edit_focused() => context.memory_mut(|memory| memory.surrender_focus(field)),
             _ => self.run_commands(context),
         }
@@ -199,7 +199,7 @@ impl Editor {
         let folder = self.files.folder(&self.model);
         self.builder.show(context, &mut self.model, folder, area);
         if self.settings.show(context, &mut self.model, &self.graphics.budget, area) {
-            // What the last budget refused may fit now.
+            // Work that the old budget refused may fit now.
             self.preview.restart();
         }
         seeds::show(context, &mut self.model, area);
@@ -218,10 +218,10 @@ impl Editor {
         self.viewport.clear(&self.model.graph().shot);
     }
 
-    /// Runs the dialogs, ends the gesture if it is over, and asks for the picture of what there is now.
+    /// Ends a frame: runs the dialogs, closes the undo step if the gesture is over, and requests a preview.
     fn finish(&mut self, context: &egui::Context) {
         match self.files.show(context, &mut self.model) {
-            // Each graph on the way out asks about its own changes.
+            // Each enclosing graph then asks about its own unsaved changes.
             Some(Outcome::Leave(next)) if !self.outer.is_empty() => {
                 self.leave_recipe();
                 if !matches!(next, Next::Outer) {

@@ -1,4 +1,4 @@
-//! What the panels share: the document, what is chosen in it, and what is known of its results.
+//! The state that the panels share: the document, the selection, and the preview's results.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
@@ -44,7 +44,7 @@ pub struct Model {
     pub selection: Selection,
     /// The output that was last chosen, as `"node"` or `"node.output"`.
     pub chosen: Option<String>,
-    /// The output that stays in view whatever is chosen.
+    /// The output that stays in view whatever is selected.
     pub pinned: Option<String>,
     pub results: Results,
     pub toolbox: Toolbox,
@@ -55,9 +55,9 @@ pub struct Model {
     pub seeds: Option<Seeds>,
     /// The freeze or pack that is running.
     pub task: Option<Task<Finished>>,
-    /// What panels have asked for in this frame.
+    /// The commands that panels have issued in this frame.
     pub commands: Vec<Command>,
-    /// Users' manifests are files, too slow to read in every frame.
+    /// Kinds by name. Users' manifests are files, which are too slow to read in every frame.
     kinds: RefCell<HashMap<String, Option<Arc<Kind>>>>,
 }
 
@@ -113,7 +113,7 @@ impl Model {
         self.notice = Some(Notice { message: Message::Error(error.into()), since: Instant::now() });
     }
 
-    /// Makes an edit, or says why not. New nodes become the selection, and a renamed one stays what it was.
+    /// Applies an edit, or shows why it is refused. New nodes become the selection, and a renamed node stays selected.
     pub fn edit(&mut self, edit: Edit) {
         let (before, renames) = (self.graph(), matches!(edit, Edit::Rename { .. }));
         match self.document.apply(edit) {
@@ -132,7 +132,8 @@ impl Model {
         self.follow(&before, before.nodes.len() == self.graph().nodes.len());
     }
 
-    /// Takes the graph that the file now holds. What is selected and in view stays so, if it is still there.
+    /// Switches to the graph that the file now contains. The selection and the view are kept if their nodes still
+    /// exist.
     pub fn reload(&mut self, graph: Graph) {
         let before = self.graph();
         self.document.reload(graph);
@@ -140,13 +141,13 @@ impl Model {
         self.follow_added(&before, BTreeSet::new(), false);
     }
 
-    /// Keeps all that names a node true of the graph that has replaced `before`.
+    /// Updates the selection, the pin and the chosen output after the graph `before` has been replaced.
     fn follow(&mut self, before: &Graph, renames: bool) {
         let added = self.graph().nodes.keys().filter(|name| !before.nodes.contains_key(*name)).cloned().collect();
         self.follow_added(before, added, renames);
     }
 
-    /// The same, where the nodes in `added` become the selection, or if the edit `renames` are the new name.
+    /// The same. The nodes in `added` become the selection, unless the edit `renames`: then `added` is the new name.
     fn follow_added(&mut self, before: &Graph, added: BTreeSet<String>, renames: bool) {
         let graph = self.graph();
         let renamed = added.first().filter(|_| renames);
@@ -194,7 +195,7 @@ impl Model {
         self.pinned.as_deref().or(self.chosen.as_deref())
     }
 
-    /// Brings an output into view, taking the pin along.
+    /// Shows an output in the view. If the view is pinned, the pin moves to it.
     pub fn show(&mut self, source: String) {
         *if self.pinned.is_some() { &mut self.pinned } else { &mut self.chosen } = Some(source);
     }

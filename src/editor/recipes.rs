@@ -1,4 +1,4 @@
-//! Recipes in the editor: making one, going into it and out again, and keeping it in the library.
+//! Recipes in the editor: making one, entering and leaving it, and saving it to the library.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use crate::catalog::library;
 use crate::graph::{Caller, Edit, MAX_DEPTH};
 use crate::{Fault, Graph, Node, Result};
 
-/// A graph that waits, with its history and unsaved changes, while one of its recipes is open.
+/// A graph that is set aside, with its history and unsaved changes, while one of its recipes is open.
 pub struct Outer {
     model: Model,
     canvas: Canvas,
@@ -27,7 +27,7 @@ impl Model {
         self.only_selected().filter(|name| self.kind_named(name).is_some_and(|kind| kind.is_recipe()))
     }
 
-    /// The recipe of a node as its file has it. A built-in one is of no file.
+    /// Loads the recipe that a node uses. The graph of a built-in recipe has no file.
     fn recipe_of(&self, node: &str) -> Result<Graph> {
         let outer = self.graph();
         let name = &outer.nodes.get(node).ok_or_else(|| Fault::new("the node no longer exists"))?.kind;
@@ -91,7 +91,7 @@ impl Editor {
         self.preview.restart();
     }
 
-    /// If the recipe was saved under another name, the node that was entered takes that one.
+    /// Returns to the outer graph. If the recipe was saved under another name, the entered node switches to that file.
     pub(super) fn leave_recipe(&mut self) {
         let Some(Outer { model, canvas, files, node, file }) = self.outer.pop() else { return };
         let saved = self.model.graph().file().map(Path::to_owned).filter(|saved| Some(saved) != file.as_ref());
@@ -107,7 +107,7 @@ impl Editor {
         self.preview.restart();
     }
 
-    /// Copies the selected recipe, or else the open one.
+    /// Copies the selected recipe, or else the open one, to the user's library.
     pub(super) fn keep_in_library(&mut self) {
         let (graph, kind) = match self.model.selected_recipe() {
             Some(node) => (self.model.recipe_of(node), self.model.kind_named(node).map(|kind| kind.name.clone())),
@@ -119,7 +119,7 @@ impl Editor {
         };
         let own = graph.file().and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into_owned());
         let Some(name) = own.or(kind.map(|kind| format!("my_{kind}"))) else {
-            return self.model.complain("Save the recipe first, which gives it its name");
+            return self.model.complain("Save the recipe first, so that it has a name");
         };
         let file = library::within(self.files.data_folder()).join(format!("{name}.ron"));
         graph.move_to(Some(&file));

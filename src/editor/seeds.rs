@@ -1,4 +1,4 @@
-//! The grid of seeds: what is in view, once for each of a dozen, to pick from.
+//! The grid of seeds: the output in view, drawn with a dozen different seeds to pick from.
 
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ const SIDE: f32 = 118.0;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Seeds {
-    /// The node and its parameter, or none for the world's seed.
+    /// The node and its parameter, or `None` for the world's seed.
     pub of: Option<(String, String)>,
     pub first: u64,
 }
@@ -45,7 +45,7 @@ impl Seeds {
     }
 }
 
-/// Says whether it was clicked.
+/// Draws one seed's picture, and returns whether it was clicked.
 fn card(ui: &mut egui::Ui, model: &Model, seed: u64, is_present: bool) -> bool {
     let (area, response) = ui.allocate_exact_size(vec2(SIDE, SIDE), Sense::click());
     let picture = model.results.seeds.get(&seed);

@@ -12,20 +12,20 @@ use crate::{Fault, Result, formats};
 
 const FILE_NAME: &str = "gpu.json";
 const GIB: f64 = (1u64 << 30) as f64;
-/// From what a preview at 1025² needs with room to spare, to more than any card has.
+/// The range of the budget: from ample for a 1025² preview, to more than any card has.
 const BUDGETS_GIB: std::ops::RangeInclusive<f64> = 0.25..=1024.0;
 
-/// What is absent is automatic.
+/// A setting that is `None` is automatic.
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub struct GpuSettings {
     pub memory_bytes: Option<u64>,
-    /// Text that the adapter's description holds.
+    /// Part of the adapter's description.
     pub adapter: Option<String>,
 }
 
 impl GpuSettings {
-    /// Those saved in `folder`. A file that is missing or damaged must not keep the editor from starting.
+    /// The settings saved in `folder`. A missing or damaged file must not keep the editor from starting.
     pub(super) fn load(folder: &Path) -> Self {
         let bytes = formats::read_file(&folder.join(FILE_NAME), 1 << 20).unwrap_or_default();
         serde_json::from_slice(&bytes).unwrap_or_default()
@@ -43,7 +43,7 @@ pub struct SettingsPanel {
     pub is_open: bool,
     folder: PathBuf,
     shown: GpuSettings,
-    /// What was shown when the settings were last applied.
+    /// The settings as they were last applied.
     applied: GpuSettings,
     default_budget: u64,
     adapter_in_use: String,
@@ -51,7 +51,7 @@ pub struct SettingsPanel {
     adapters: Vec<(String, Option<u64>)>,
 }
 
-/// Without the driver's version, so that the choice outlasts an update.
+/// The name leaves out the driver's version, so that the choice survives a driver update.
 fn adapter_name(info: &wgpu::AdapterInfo) -> String {
     format!("{} ({:?})", info.name, info.backend)
 }
@@ -77,7 +77,7 @@ impl SettingsPanel {
         Limit::new(self.shown.memory_bytes, || self.default_budget)
     }
 
-    /// Says whether it has changed `budget`.
+    /// Returns whether the limit of `budget` has changed.
     pub fn show(&mut self, context: &egui::Context, model: &mut Model, budget: &Budget, area: egui::Rect) -> bool {
         let mut is_open = self.is_open;
         let frame = egui::Frame::window(&context.global_style()).inner_margin(12);
@@ -89,7 +89,7 @@ impl SettingsPanel {
             self.adapter(ui);
         });
         self.is_open = is_open && !context.input(|input| input.key_pressed(egui::Key::Escape));
-        // A drag counts when it ends, so that the values on the way refuse no build.
+        // A dragged value applies only when the drag ends, so that the values on the way do not fail a build.
         if self.shown == self.applied || context.input(|input| input.pointer.any_down()) {
             return false;
         }
@@ -101,7 +101,8 @@ impl SettingsPanel {
         has_new_limit
     }
 
-    /// Saves only what was changed here, not an option of the command line or over another window's change.
+    /// Saves only the settings changed here, so it neither stores a command-line option nor undoes another window's
+    /// change.
     fn save_changes(&mut self) -> Result<()> {
         let (before, mut saved) =
             (std::mem::replace(&mut self.applied, self.shown.clone()), GpuSettings::load(&self.folder));
@@ -130,7 +131,9 @@ impl SettingsPanel {
         let held = bytes(budget.held_bytes());
         theme::hint(
             ui,
-            &format!("For the preview and builds together, which hold {held} now. It never changes the land."),
+            &format!(
+                "For the preview and builds together, which use {held} now. The budget never changes the terrain."
+            ),
         );
     }
 

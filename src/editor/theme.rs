@@ -1,4 +1,4 @@
-//! The editor's colours and measures, and the few plain widgets that every panel uses.
+//! The editor's colours and sizes, and the few simple widgets that every panel uses.
 
 use egui::{Color32, CornerRadius, FontId, Response, RichText, Stroke, TextStyle, Ui, vec2};
 
@@ -14,12 +14,12 @@ pub const ACCENT: Color32 = Color32::from_rgb(244, 162, 84);
 pub const ERROR: Color32 = Color32::from_rgb(255, 122, 116);
 /// Marks the inputs that layers feed. No port type has this colour.
 pub const LAYER: Color32 = Color32::from_rgb(84, 226, 214);
-/// Behind text that lies over the view.
+/// The background of text that is drawn over the view.
 pub const SHADE: Color32 = Color32::from_rgba_premultiplied(14, 16, 20, 205);
 
 pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
-    // A typed value must be taken before the press that ends it selects something else.
+    // A typed value must be committed before the click that ends the typing selects something else.
     context.options_mut(|options| options.input_options.surrender_focus_on = egui::SurrenderFocusOn::Presses);
     context.all_styles_mut(|style| {
         style.text_styles.insert(TextStyle::Heading, FontId::proportional(19.0));
@@ -68,7 +68,7 @@ pub fn port_color(port_type: PortType) -> Color32 {
     }
 }
 
-/// The built-in categories in the order of the work, with their colours.
+/// The built-in categories, in the order in which they are usually used, with their colours.
 pub const CATEGORIES: [(&str, Color32); 12] = [
     ("landform", Color32::from_rgb(88, 112, 48)),
     ("generate", Color32::from_rgb(58, 108, 72)),
@@ -92,7 +92,7 @@ pub fn srgb([red, green, blue]: crate::value::color::Srgb) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-/// The button that a dialog expects to be pressed.
+/// The highlighted default button of a dialog.
 pub fn main_button(ui: &mut Ui, text: &str) -> Response {
     ui.add(egui::Button::new(RichText::new(text).color(Color32::BLACK)).fill(ACCENT))
 }
@@ -128,7 +128,7 @@ pub fn dialog<T>(
     })
 }
 
-/// A number to about four figures.
+/// A number to about three significant figures.
 pub fn figure(value: f32) -> String {
     match value.abs() {
         0.0 => "0".to_owned(),

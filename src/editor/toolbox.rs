@@ -10,7 +10,7 @@ use crate::catalog::{Param, ParamType};
 use crate::drawing::{Curve, Meaning, Role, Strokes, Tool, tidy};
 use crate::graph::Edit;
 
-/// What the pointer does in the view of a `sketch`.
+/// What the pointer does in the view while a sketch is selected.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SketchTool {
     Corners,
@@ -19,7 +19,7 @@ pub enum SketchTool {
 
 pub struct Toolbox {
     pub tool: Tool,
-    /// As a share of the world's longer side.
+    /// As a fraction of the world's longer side.
     pub radius: f64,
     pub strength: f64,
     pub falloff: f64,
@@ -50,7 +50,7 @@ impl Default for Toolbox {
 }
 
 impl Toolbox {
-    /// The tools that a parameter of strokes offers, of which the present one is made to be one.
+    /// The tools that a strokes parameter offers. Switches to the first of them if the current tool is not offered.
     pub fn tools_of(&mut self, param: &Param) -> Vec<Tool> {
         let tools: Vec<_> = param
             .choices
@@ -78,7 +78,7 @@ pub fn role_color(role: Role) -> egui::Color32 {
     })
 }
 
-/// A corner of a sketch's paper, as its parameter holds it.
+/// A corner of a sketch's paper, as a parameter value.
 pub fn corner_value(corner: glam::Vec2) -> Value {
     (tidy(corner.x, 10.0), tidy(corner.y, 10.0)).into()
 }
@@ -104,7 +104,7 @@ impl Model {
         self.edit(self.setting(node, param, value));
     }
 
-    /// The same for several parameters, as one step of the history.
+    /// The same for several parameters, as one undo step.
     pub fn set_all<'a>(&mut self, node: &str, values: impl Iterator<Item = (&'a str, Value)>) {
         self.edit(Edit::All(values.map(|(param, value)| self.setting(node, param, value)).collect()));
     }

@@ -8,29 +8,29 @@ use super::theme;
 use crate::Value;
 use crate::graph::node_of;
 
-/// What the user has asked of a run. Without one, the view shows the node as it is built.
+/// The playback that the user has asked for. Without one, the view shows the node's result as a build would.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Watch {
     pub node: String,
-    /// The step last jumped to. From there the worker keeps the place, so a pause needs no replay.
+    /// The step last jumped to. From there the worker tracks the position, so a pause needs no replay.
     pub from: u32,
-    /// Tells one jump from the next.
+    /// Counts the jumps, so that two jumps to the same step differ.
     pub jump: u64,
     pub playing: bool,
     /// Whether a source is being dragged, which a playing run follows as it goes.
     pub steering: bool,
-    /// The node's `steps` when this began. A change to it ends the watch, to show its effect.
+    /// The node's `steps` when playback began. Changing it ends playback, so that its effect shows.
     stop: Option<Value>,
 }
 
-/// The point of a run that a picture shows.
+/// The point in a simulation that a picture shows.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Moment {
     pub node: String,
     pub step: u32,
     pub length: u32,
     pub seconds: Option<f64>,
-    /// The parameters with which a build stops here.
+    /// The parameter values that make a build stop at this step.
     pub stop: Vec<(&'static str, f64)>,
 }
 
@@ -43,13 +43,13 @@ pub struct Transport {
 }
 
 impl Model {
-    /// The moment in view, if it is of the node that is to be shown.
+    /// The moment in view, if it belongs to the node that should be shown.
     pub fn moment(&self) -> Option<&Moment> {
         let is_shown = |moment: &&Moment| self.shown().map(node_of) == Some(&moment.node);
         self.results.moment.as_ref().filter(is_shown).filter(|moment| self.results.health.can_run(&moment.node))
     }
 
-    /// Ends a watch that no longer fits what is shown, and gives the one that does.
+    /// The current playback. Ends it first if another node is now shown or its `steps` have changed.
     pub fn watch(&mut self) -> Option<Watch> {
         let fits = |watch: &&Watch| {
             self.shown().map(node_of) == Some(&watch.node) && self.value(&watch.node, "steps") == watch.stop
@@ -77,7 +77,7 @@ impl Model {
                 self.transport.watch = None;
                 self.set_all(&node, stop.into_iter().map(|(param, number)| (param, number.into())));
                 self.say(format!(
-                    "{node} now stops at step {step}. Set its steps and cell size to auto to run it whole."
+                    "{node} now stops at step {step}. Set its steps and cell size to auto to run it to the end."
                 ));
             }
             _ => self.transport.watch = None,

@@ -20,7 +20,7 @@ use crate::{Cache, Error, Result, gpu};
 /// Whether the window's device is gone, as after a driver's reset. Nothing can be drawn then.
 static IS_LOST: AtomicBool = AtomicBool::new(false);
 
-/// What to tell the user about the adapters that were passed over, or why none will do. eframe keeps its errors to itself.
+/// Why adapters were skipped, or why none works. eframe does not pass these errors on.
 type Selection = Arc<OnceLock<Result<Vec<String>>>>;
 
 /// How eframe is to choose an adapter and open its device.
@@ -57,7 +57,7 @@ fn setup_for(required: Option<String>, preferred: Option<String>, selection: Sel
     })
 }
 
-/// eframe's own handler, with the workers held back while it resizes the surface. wgpu refuses to do
+/// eframe's own event handler, which here pauses the worker threads while it resizes the surface. wgpu refuses to do
 /// that if another thread submits work meanwhile.
 struct Handler<'a>(EframeWinitApplication<'a>);
 
@@ -89,7 +89,7 @@ impl ApplicationHandler<UserEvent> for Handler<'_> {
     }
 }
 
-/// Runs the editor until its window is closed. What `overrides` sets replaces the saved settings, for this run only.
+/// Runs the editor until its window is closed. `overrides` replaces the saved settings for this run only.
 pub fn run(file: Option<&Path>, overrides: GpuSettings) -> Result<()> {
     let graph = file.map(files::load).transpose()?;
     let no_window = |cause: &str| {
@@ -100,7 +100,7 @@ pub fn run(file: Option<&Path>, overrides: GpuSettings) -> Result<()> {
     {
         return Err(no_window("there is no display"));
     }
-    // winit's messages open with a place in its own source.
+    // winit's messages start with a location in its own source, which is cut off here.
     let failed =
         |error: winit::error::EventLoopError| no_window(error.to_string().rsplit(": ").next().unwrap_or_default());
     let event_loop = EventLoop::with_user_event().build().map_err(failed)?;

@@ -15,12 +15,12 @@ pub(crate) enum Edit {
         node: Node,
         position: [f64; 2],
     },
-    /// Puts another node in the place of one, under its name.
+    /// Replaces a node with another, under the same name.
     Replace {
         name: String,
         node: Node,
     },
-    /// Removes nodes, and joins what they fed to what fed them.
+    /// Removes nodes, and reconnects the wires around them.
     Remove(BTreeSet<String>),
     Paste {
         part: Box<Graph>,
@@ -41,7 +41,7 @@ pub(crate) enum Edit {
         layer: Layer,
         ignored: bool,
     },
-    /// Holds a node to the world's present seed, or lets it follow the world's again.
+    /// Locks a node to the world's current seed, or lets it follow the world's seed again.
     LockSeed {
         node: String,
         locked: bool,
@@ -58,18 +58,18 @@ pub(crate) enum Edit {
         before: String,
         input: String,
     },
-    /// Sets a parameter as a file writes it, or with no value returns it to its default.
+    /// Sets a parameter to a value as a file would write it, or with `None` resets it to its default.
     Param {
         node: String,
         param: String,
         value: Option<Value>,
     },
-    /// Chooses a preset, and takes its value for every parameter that presets set.
+    /// Chooses a preset, and drops the node's own values for the parameters that presets set.
     Preset {
         node: String,
         preset: String,
     },
-    /// Makes a graph parameter of a node's.
+    /// Turns a node's parameter into a graph parameter.
     Expose {
         node: String,
         param: String,
@@ -90,22 +90,22 @@ pub(crate) enum Edit {
     RemoveParameter(String),
     World(World),
     Shot(Shot),
-    /// What the graph says of itself as a recipe.
+    /// Sets the help and the category that the graph has when it is used as a recipe.
     Describe {
         help: String,
         category: String,
     },
-    /// Replaces, adds or with no frame removes the frame at `index`.
+    /// Replaces or adds the frame at `index`, or with `None` removes it.
     Frame {
         index: usize,
         frame: Option<Frame>,
     },
-    /// Several edits, all or none.
+    /// Several edits. If one is refused, none is applied.
     All(Vec<Edit>),
 }
 
 impl Graph {
-    /// The graph after `edit`, or why that cannot be done.
+    /// The graph after `edit`, or the reason why the edit is refused.
     pub(crate) fn edited(&self, edit: Edit) -> Result<Self, String> {
         let mut graph = self.clone();
         graph.apply(edit)?;
@@ -160,7 +160,8 @@ impl Graph {
             Edit::Param { node, param, value: None } => drop(self.node_mut(&node)?.params.remove(&param)),
             Edit::Param { node, param, value: Some(value) } => drop(self.node_mut(&node)?.params.insert(param, value)),
             Edit::Preset { node, preset } => {
-                let kind = self.nodes.get(&node).and_then(|node| self.kind_of(node)).ok_or("its kind is unknown")?;
+                let kind =
+                    self.nodes.get(&node).and_then(|node| self.kind_of(node)).ok_or("the node's kind is unknown")?;
                 let params = &mut self.node_mut(&node)?.params;
                 params.retain(|name, value| !kind.presets_set(name) || value.binding().is_some());
                 params.insert("preset".to_owned(), preset.into());
@@ -198,16 +199,16 @@ impl Graph {
     }
 
     fn remove(&mut self, name: &str) {
-        let mut healed = Vec::new();
+        let mut rewiring = Vec::new();
         for (user, node) in &self.nodes {
             for (input, source) in node.inputs.iter().filter(|(_, source)| node_of(source) == name) {
                 let behind = self.behind(source).filter(|behind| ![name, user].contains(&node_of(behind)));
-                healed.push(Edit::Wire { node: user.clone(), input: input.clone(), source: None });
-                healed.push(Edit::Wire { node: user.clone(), input: input.clone(), source: behind });
+                rewiring.push(Edit::Wire { node: user.clone(), input: input.clone(), source: None });
+                rewiring.push(Edit::Wire { node: user.clone(), input: input.clone(), source: behind });
             }
         }
-        // A wire that cannot be healed is left off.
-        healed.into_iter().for_each(|edit| drop(self.apply(edit)));
+        // A wire that cannot be reconnected is left off.
+        rewiring.into_iter().for_each(|edit| drop(self.apply(edit)));
         self.nodes.remove(name);
         self.layout.remove(name);
     }
@@ -226,7 +227,7 @@ impl Graph {
     }
 
     fn insert(&mut self, name: String, before: String, input: String) -> Result<(), String> {
-        let source = self.node_mut(&before)?.inputs.get(&input).cloned().ok_or("the wire is gone")?;
+        let source = self.node_mut(&before)?.inputs.get(&input).cloned().ok_or("the wire no longer exists")?;
         let node = self.node_mut(&name)?.clone();
         let kind = self.kind_of(&node);
         let first = node.main_input(kind.as_deref()).ok_or_else(|| format!("\"{name}\" has no input"))?.to_owned();
@@ -242,10 +243,13 @@ impl Graph {
             self.unpin_preset(name);
         }
         let node = self.node_mut(name)?.clone();
-        let kind = self.kind_of(&node).ok_or("its kind is unknown")?;
+        let kind = self.kind_of(&node).ok_or("the node's kind is unknown")?;
         let value = match node.params.get(&param) {
             Some(written) => self.bound(written)?,
-            None => kind.default_of(&param, self.preset_of(&node).as_deref()).ok_or("give it a value first")?.clone(),
+            None => kind
+                .default_of(&param, self.preset_of(&node).as_deref())
+                .ok_or("give the parameter a value first")?
+                .clone(),
         };
         let taken = |name: &str| self.parameters.contains_key(name);
         let exposed = if taken(&param) { free_name(&format!("{name}_{param}"), taken) } else { param.clone() };

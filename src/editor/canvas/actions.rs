@@ -1,4 +1,4 @@
-//! The commands that act on the graph and on what is selected in it.
+//! The commands that act on the graph and its selection.
 
 use std::path::Path;
 
@@ -24,7 +24,7 @@ fn selected_bounds(model: &Model) -> Rect {
 }
 
 impl Canvas {
-    /// Opens the search. The new node follows on from the selected one, if there is just one.
+    /// Opens the search. If exactly one node is selected, the new node is wired after it.
     pub fn search(&mut self, context: &egui::Context, model: &Model) {
         let selected = model.only_selected();
         let source =
@@ -37,17 +37,17 @@ impl Canvas {
     }
 
     pub(super) fn add(&mut self, model: &mut Model, name: &str, node: Node, place: Option<Pos2>, wire: Option<&End>) {
-        self.bring_into_sight(placing::add(model, name, node, place, wire));
+        self.scroll_to(placing::add(model, name, node, place, wire));
     }
 
-    fn bring_into_sight(&mut self, area: Rect) {
+    fn scroll_to(&mut self, area: Rect) {
         let area = area.expand(12.0);
-        let shift = (area.max - self.sight.max).max(Vec2::ZERO).min(area.min - self.sight.min);
-        self.sight = self.sight.translate(shift);
+        let shift = (area.max - self.visible.max).max(Vec2::ZERO).min(area.min - self.visible.min);
+        self.visible = self.visible.translate(shift);
     }
 
-    /// Adds a node that reads `file`: one of its kind for a manifest, a sketch for an SVG or for a JPEG that is not
-    /// known to be a heightmap, and else an import.
+    /// Adds a node for `file`. A manifest becomes a node of its kind. An SVG becomes a sketch, and so does a JPEG that
+    /// is not known to be a heightmap. Any other file becomes an import.
     pub fn add_file(&mut self, context: &egui::Context, model: &mut Model, file: &Path, is_heightmap: bool) {
         let path = model.graph().name_for(file);
         let node = match path.rsplit('.').next().unwrap_or_default().to_lowercase().as_str() {
@@ -72,27 +72,29 @@ impl Canvas {
     pub fn paste(&mut self, context: &egui::Context, model: &mut Model, text: &str) {
         let mut part = match Graph::parse(text) {
             Ok(part) => part,
-            Err(error) => return model.complain(format!("The clipboard holds no nodes: {}", error.into_faults()[0])),
+            Err(error) => {
+                return model.complain(format!("The clipboard contains no nodes: {}", error.into_faults()[0]));
+            }
         };
         placing::place_all(&mut part);
         let area = placing::bounds(&card::cards(&part, |node| part.kind_of(node)));
         if area.is_positive() {
-            let wanted = Rect::from_center_size(self.pointer(context).unwrap_or(self.sight.center()), area.size());
+            let wanted = Rect::from_center_size(self.pointer(context).unwrap_or(self.visible.center()), area.size());
             let offset =
                 placing::clear_of(&cards(model).iter().map(|card| card.rect).collect::<Vec<_>>(), wanted) - area.min;
             model.edit(Edit::Paste { part: Box::new(part), offset: card::to_file(offset.to_pos2()) });
-            self.bring_into_sight(area.translate(offset));
+            self.scroll_to(area.translate(offset));
         }
     }
 
-    /// The copies go below, and keep their wires from other nodes.
+    /// Duplicates the selection. The copies go below it, and keep their wires from other nodes.
     pub fn duplicate(&mut self, model: &mut Model) {
         let (part, height) = (model.graph().part(model.selected()), selected_bounds(model).height());
         model.edit(Edit::Paste { part: Box::new(part), offset: [24.0, f64::from(height) + 18.0] });
-        self.bring_into_sight(selected_bounds(model));
+        self.scroll_to(selected_bounds(model));
     }
 
-    /// While a curve is chosen, it goes and not its node.
+    /// Deletes the selection. If a curve is selected, deletes that curve and not its node.
     pub fn delete(model: &mut Model) {
         if let Some(((node, param), (index, _))) = model.drawn_on(ParamType::Curves).zip(model.toolbox.curve.take()) {
             let kept =
@@ -117,10 +119,11 @@ impl Canvas {
     }
 
     pub fn add_frame(&mut self, context: &egui::Context, model: &mut Model) {
-        let empty = || Rect::from_center_size(self.pointer(context).unwrap_or(self.sight.center()), vec2(240.0, 80.0));
+        let empty =
+            || Rect::from_center_size(self.pointer(context).unwrap_or(self.visible.center()), vec2(240.0, 80.0));
         let contents = Some(selected_bounds(model)).filter(Rect::is_positive).unwrap_or_else(empty);
         let (index, frame) = (model.graph().frames.len(), frames::around(contents));
-        frame.iter().for_each(|frame| self.bring_into_sight(frames::rect(frame)));
+        frame.iter().for_each(|frame| self.scroll_to(frames::rect(frame)));
         model.edit(Edit::Frame { index, frame });
         model.selection = Selection::Frame(index);
     }

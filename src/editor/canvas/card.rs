@@ -50,7 +50,7 @@ pub fn to_file(position: Pos2) -> [f64; 2] {
 
 /// A card for each node, in order of name.
 pub fn cards(graph: &Graph, kind_of: impl Fn(&Node) -> Option<Arc<Kind>>) -> Vec<Card> {
-    // A node of unknown kind has the ports that wires say it has.
+    // A node of unknown kind gets the ports that its wires name.
     let mut used: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for (node, output) in
         graph.nodes.values().flat_map(|node| node.inputs.values()).filter_map(|source| source.split_once('.'))
@@ -96,7 +96,7 @@ pub fn find_output(cards: &[Card], source: &str) -> Option<(usize, usize)> {
     Some((index, cards[index].outputs.iter().position(named)?))
 }
 
-/// Paints in the screen's own points, so that text is sharp at every zoom.
+/// Paints in screen coordinates, so that text is sharp at every zoom.
 pub struct Pen {
     pub painter: Painter,
     pub to_screen: TSTransform,
@@ -149,7 +149,7 @@ impl Card {
         pos2(x, self.rect.top() + HEADER + 4.0 + (index as f32 + 0.5) * ROW)
     }
 
-    /// Where a press takes hold of a port.
+    /// The area in which a press grabs a port.
     pub fn grip(&self, side: Side, index: usize) -> Rect {
         Rect::from_center_size(self.socket(side, index), vec2(26.0, ROW))
     }
@@ -193,7 +193,7 @@ impl Card {
             CornerRadius { sw: 0, se: 0, ..radius },
             dim(category),
         );
-        // From afar the name grows, since it is all that can be read.
+        // When zoomed out the name grows, because nothing else can be read.
         let title = self.rect.left_top() + vec2(9.0, HEADER / 2.0);
         pen.text(
             title,

@@ -8,7 +8,7 @@ use crate::editor::theme;
 use crate::graph::{Edit, Frame};
 
 const TITLE: f32 = 26.0;
-/// The room under the title of a new frame, which holds two lines of a note.
+/// The space under the title of a new frame, enough for a note of two lines.
 const NOTE: f32 = 36.0;
 const MARGIN: f32 = 16.0;
 const SMALLEST: Vec2 = vec2(120.0, 60.0);
@@ -29,14 +29,14 @@ pub fn around(contents: Rect) -> Option<Frame> {
     )
 }
 
-/// A frame being dragged: how far so far, and where it and the nodes within it began.
+/// A frame that is being dragged: the distance so far, and where the frame and its nodes started.
 pub struct Grip {
     travel: Vec2,
     start: Rect,
     carried: Vec<(String, egui::Pos2)>,
 }
 
-/// Adds each frame's title bar and corner to the canvas. Gives the frame that was pressed, and the edit that a drag makes.
+/// Adds each frame's title bar and resize corner. Returns the frame that was pressed, and the edit that a drag makes.
 pub fn interact(
     ui: &Ui,
     frames: &[Frame],

@@ -17,7 +17,7 @@ pub use placing::place_all;
 
 use self::card::{Card, Pen, Side};
 use self::search::{Outcome, Search};
-use self::wiring::{Drag, Landing, Link};
+use self::wiring::{Drag, DropResult, Link};
 use super::commands::{self, Command};
 use super::model::{Model, Selection};
 use super::{faults, theme};
@@ -25,14 +25,14 @@ use crate::Node;
 use crate::graph::Edit;
 
 pub struct Canvas {
-    /// The part of the canvas that is in sight.
-    sight: Rect,
-    /// The panel, and the way there from the canvas, as of the last frame.
+    /// The visible part of the canvas.
+    visible: Rect,
+    /// The panel, and the transform from the canvas to the screen, as of the last frame.
     area: Rect,
     to_screen: TSTransform,
-    /// Whether to bring the whole graph into sight, once the panel's size is known.
+    /// Whether to fit the whole graph into the panel, once the panel's size is known.
     framing: bool,
-    /// Whether the user has left the canvas alone since, so that a resize frames it again.
+    /// Whether the user has not touched the canvas since it was fitted, so that a resize fits it again.
     untouched: bool,
     drag: Option<Drag>,
     grip: Option<frames::Grip>,
@@ -43,7 +43,7 @@ impl Default for Canvas {
     fn default() -> Self {
         let area = Rect::from_min_size(Pos2::ZERO, vec2(800.0, 300.0));
         Self {
-            sight: area,
+            visible: area,
             area,
             to_screen: TSTransform::IDENTITY,
             framing: true,
@@ -67,7 +67,7 @@ fn announce(response: &Response, on_screen: Rect, label: impl FnOnce() -> String
 }
 
 impl Canvas {
-    /// One in the same place, for another document.
+    /// An empty canvas in the same panel, for another document.
     pub fn blank(&self) -> Self {
         Self { area: self.area, ..Self::default() }
     }
@@ -76,7 +76,7 @@ impl Canvas {
         self.search.is_some()
     }
 
-    /// The pointer's place on the canvas, if it is over it.
+    /// The pointer's position on the canvas, if it is over the canvas.
     pub fn pointer(&self, context: &egui::Context) -> Option<Pos2> {
         let uncovered = |at: &Pos2| context.layer_id_at(*at).is_none_or(|layer| layer.order == egui::Order::Background);
         context
@@ -89,11 +89,11 @@ impl Canvas {
         let graph = model.graph();
         let mut cards = card::cards(&graph, |node| model.kind(node));
         let links = wiring::links(&graph, &cards);
-        self.steer(ui, graph.frames.iter().map(frames::rect).fold(placing::bounds(&cards), Rect::union));
+        self.fit_and_zoom(ui, graph.frames.iter().map(frames::rect).fold(placing::bounds(&cards), Rect::union));
         let painter = ui.painter_at(self.area);
         let (places, corners) =
             (frames::places(&graph.frames, &cards), cards.iter().map(|card| card.rect.min).collect::<Vec<_>>());
-        let shown = widget::show(ui, &mut self.sight, &mut cards, model.selected(), |ui| {
+        let shown = widget::show(ui, &mut self.visible, &mut cards, model.selected(), |ui| {
             frames::interact(ui, &graph.frames, &places, &mut self.grip)
         });
         self.to_screen = shown.to_screen;
@@ -129,8 +129,8 @@ impl Canvas {
         self.run_search(ui.ctx(), model);
     }
 
-    /// Frames the graph if that was asked for, and zooms by the wheel.
-    fn steer(&mut self, ui: &Ui, contents: Rect) {
+    /// Fits the graph into the panel if that was requested, and zooms with the mouse wheel.
+    fn fit_and_zoom(&mut self, ui: &Ui, contents: Rect) {
         let area = ui.available_rect_before_wrap();
         // The widget keeps the zoom when its size changes, which would undo a framing in the same frame.
         let settled = std::mem::replace(&mut self.area, area) == area;
@@ -139,13 +139,14 @@ impl Canvas {
             ui.ctx().request_repaint();
         } else if std::mem::take(&mut self.framing) && contents.is_positive() {
             let zoom = (area.size() / (contents.size() + Vec2::splat(36.0))).min_elem().clamp(widget::ZOOMS.min, 1.0);
-            (self.sight, self.untouched) = (Rect::from_center_size(contents.center(), area.size() / zoom), true);
+            (self.visible, self.untouched) = (Rect::from_center_size(contents.center(), area.size() / zoom), true);
         }
         if let Some(pointer) = self.pointer(ui.ctx()) {
             self.untouched &= !ui.input(|input| input.pointer.any_pressed() || input.is_scrolling());
             let factor = ui.input_mut(|input| (std::mem::take(&mut input.smooth_scroll_delta.y) / 300.0).exp());
             let factor = widget::ZOOMS.clamp(self.to_screen.scaling * factor) / self.to_screen.scaling;
-            self.sight = Rect::from_min_size(pointer + (self.sight.min - pointer) / factor, self.sight.size() / factor);
+            self.visible =
+                Rect::from_min_size(pointer + (self.visible.min - pointer) / factor, self.visible.size() / factor);
         }
     }
 
@@ -203,7 +204,7 @@ impl Canvas {
     fn on_background(&mut self, response: &Response, model: &mut Model, cards: &[Card], links: &[Link]) {
         announce(response, self.area, || "Graph canvas".to_owned());
         if response.dragged_by(PointerButton::Secondary) {
-            self.sight = self.sight.translate(-response.drag_delta());
+            self.visible = self.visible.translate(-response.drag_delta());
         }
         let Some(pointer) = self.pointer(&response.ctx) else { return };
         if response.secondary_clicked() {
@@ -261,9 +262,9 @@ impl Canvas {
         let escaped = context.input(|input| input.key_pressed(egui::Key::Escape));
         let (Some(drag), Some(at), false) = (self.drag.take(), context.pointer_latest_pos(), escaped) else { return };
         let pointer = self.to_screen.inverse() * at;
-        let landing = drag.follow(pen, model, cards, pointer);
+        let drop_result = drag.follow(pen, model, cards, pointer);
         if context.input(|input| input.pointer.primary_down()) {
-            if let Landing::Refused(reason) = landing {
+            if let DropResult::Refused(reason) = drop_result {
                 let tip = egui::Tooltip::always_open(
                     context.clone(),
                     pen.painter.layer_id(),
@@ -272,24 +273,24 @@ impl Canvas {
                 );
                 tip.gap(16.0).show(|ui| ui.colored_label(theme::ERROR, reason));
             }
-            // Past the panel's edge, the canvas comes to meet the wire.
+            // When the wire is dragged past the panel's edge, the canvas scrolls.
             let beyond = at - self.area.shrink(8.0).clamp(at);
             if beyond != Vec2::ZERO {
-                self.sight = self
-                    .sight
+                self.visible = self
+                    .visible
                     .translate(beyond.clamp(Vec2::splat(-40.0), Vec2::splat(40.0)) * 0.3 / self.to_screen.scaling);
                 context.request_repaint();
             }
             self.drag = Some(drag);
             return;
         }
-        match (landing, drag.unwire()) {
-            (Landing::Joins(edit), _) | (Landing::Nowhere, Some(edit)) => model.edit(edit),
-            (Landing::Refused(reason), _) => model.complain(format!("Not wired: {reason}")),
-            (Landing::Nowhere, None) if self.area.contains(at) => {
+        match (drop_result, drag.unwire()) {
+            (DropResult::Joins(edit), _) | (DropResult::Nowhere, Some(edit)) => model.edit(edit),
+            (DropResult::Refused(reason), _) => model.complain(format!("Not wired: {reason}")),
+            (DropResult::Nowhere, None) if self.area.contains(at) => {
                 self.open_search(context, Search::new(model, at, Some(pointer), Some(drag.fixed), true))
             }
-            (Landing::Nowhere, None) => {}
+            (DropResult::Nowhere, None) => {}
         }
     }
 
@@ -313,7 +314,7 @@ impl Canvas {
     }
 }
 
-/// The wire that the one node being carried would go into, and the edit for that.
+/// The wire into which the dragged node would be inserted if it were dropped now, and the edit that does so.
 fn insertion(model: &Model, cards: &[Card], links: &[Link]) -> Option<(Link, Edit)> {
     let index = card::find(cards, model.only_selected()?)?;
     let is_loose = !links.iter().any(|link| link.from == index || (link.to, link.input) == (index, 0));

@@ -26,7 +26,7 @@ fn cards_of(graph: &Graph) -> Vec<Card> {
     card::cards(graph, |node| graph.kind_of(node))
 }
 
-/// A tidy corner for each card. Parts that no wire joins are set in rows, since the panel is wide.
+/// A tidy top-left corner for each card. Unconnected parts of the graph are set in rows, because the panel is wide.
 fn arrange(cards: &[Card], links: &[Link]) -> Vec<Pos2> {
     let mut corners = widget::arrange(cards, links);
     let mut joined = UnionFind::new(cards.len());
@@ -53,7 +53,7 @@ fn arrange(cards: &[Card], links: &[Link]) -> Vec<Pos2> {
     corners
 }
 
-/// The edit that lays the whole graph out. Each frame goes along, to hold the nodes that it held.
+/// The edit that lays out the whole graph. Each frame is moved and resized to keep its nodes.
 pub fn arrangement(graph: &Graph) -> Edit {
     let cards = cards_of(graph);
     let corners = arrange(&cards, &wiring::links(graph, &cards));
@@ -73,7 +73,7 @@ pub fn arrangement(graph: &Graph) -> Edit {
     Edit::All(edits)
 }
 
-/// Gives a place to every node that has none, and leaves the others where they are.
+/// Gives a position to every node that has none, and leaves the others where they are.
 pub fn place_all(graph: &mut Graph) {
     graph.layout.retain(|name, _| graph.nodes.contains_key(name));
     if graph.layout.len() == graph.nodes.len() {
@@ -89,7 +89,7 @@ pub fn place_all(graph: &mut Graph) {
     for index in order {
         let mut corner = corners[index];
         if let Some(shift) = shift {
-            // It keeps the layout's place relative to a node that feeds it.
+            // The node keeps the automatic layout's offset from a node that feeds it.
             let source = links.iter().find(|link| link.to == index && placed[link.from]);
             let wanted = corner + source.map_or(shift, |link| cards[link.from].rect.min - corners[link.from]);
             let others: Vec<_> =
@@ -101,7 +101,7 @@ pub fn place_all(graph: &mut Graph) {
     }
 }
 
-/// The first corner from that of `wanted` downwards at which it overlaps none of `others`.
+/// Moves `wanted` down until it overlaps none of `others`, and returns its corner.
 pub fn clear_of(others: &[Rect], mut wanted: Rect) -> Pos2 {
     while let Some(other) = others.iter().find(|other| other.expand(4.0).intersects(wanted)) {
         wanted = wanted.translate(vec2(0.0, other.bottom() + 18.0 - wanted.top()));
@@ -109,8 +109,8 @@ pub fn clear_of(others: &[Rect], mut wanted: Rect) -> Pos2 {
     wanted.min
 }
 
-/// Adds `node` near `place`, or else beside the node that `wire` hangs from, and joins it to that wire if it can.
-/// Gives the area that it takes.
+/// Adds `node` near `place`, or else beside the node at the end of `wire`, and connects it to that wire if it can.
+/// Returns the area that the new cards cover.
 pub fn add(model: &mut Model, wanted_name: &str, mut node: Node, place: Option<Pos2>, wire: Option<&End>) -> Rect {
     let graph = model.graph();
     let name = graph.free_name(wanted_name);

@@ -15,15 +15,15 @@ use crate::editor::theme;
 
 const SIZE: egui::Vec2 = vec2(300.0, 350.0);
 
-/// A kind, and what a node calls it.
+/// The name by which a node refers to a kind, and that kind.
 pub type Offer = (String, Arc<Kind>);
 
 pub struct Search {
     /// Where on the screen it opened.
     anchor: Pos2,
-    /// Where on the canvas the node is to go, unless that is beside the one that it is wired to.
+    /// Where on the canvas the node goes. With `None`, it goes beside the node that it is wired to.
     pub place: Option<Pos2>,
-    /// The wire that the node is to take up.
+    /// The wire that the new node connects to.
     pub wire: Option<End>,
     offers: Vec<Offer>,
     query: String,
@@ -36,14 +36,14 @@ pub enum Outcome {
     Chosen(Offer),
 }
 
-/// How well `kind` answers `query`. Any match of the name beats any in the help.
+/// How well `kind` matches `query`. Any match in the name beats any match in the help.
 fn score(kind: &Kind, query: &str, matcher: &mut Matcher) -> Option<u32> {
     let mut matches = |how, text: &str| {
         Pattern::new(query, CaseMatching::Ignore, Normalization::Smart, how)
             .score(Utf32Str::new(text, &mut Vec::new()), matcher)
     };
     let name = matches(AtomKind::Fuzzy, &kind.name).map(|score| 4000 + score * 4 - kind.name.len().min(100) as u32);
-    // A slip of the fingers, or another ending: "erosion" for "erode".
+    // This catches a typo, or another word ending: "erosion" for "erode".
     let likeness = strsim::jaro_winkler(&query.to_lowercase(), &kind.name);
     let parts = kind.params.iter().map(|param| &param.name).chain(kind.params.iter().flat_map(|param| &param.choices));
     let parts: Vec<_> = parts.chain(kind.outputs.iter().map(|output| &output.help)).map(String::as_str).collect();
@@ -56,7 +56,7 @@ fn score(kind: &Kind, query: &str, matcher: &mut Matcher) -> Option<u32> {
 }
 
 impl Search {
-    /// Offers the built-in kinds, the libraries' and the graph's own, unless they cannot take up a wire that is `needed`.
+    /// Lists the built-in kinds, the libraries' and the graph's own. If the wire is `needed`, only those that fit it.
     pub fn new(model: &Model, anchor: Pos2, place: Option<Pos2>, wire: Option<End>, needed: bool) -> Self {
         let graph = model.graph();
         let own = graph.nodes.values().filter_map(|node| Some((node.kind.clone(), model.kind(node)?)));

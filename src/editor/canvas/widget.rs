@@ -1,7 +1,7 @@
-//! The one module that speaks to `egui_graph`, which pans, zooms, selects, drags, aligns and lays out.
+//! The only module that uses `egui_graph`, which pans, zooms, selects, drags, aligns and lays out.
 //!
-//! Its own sockets can only be grabbed from outside a node, and cannot lift a wire off an input, so
-//! nodes are given to it without any, and ports are plain widgets on top.
+//! That crate's sockets can only be grabbed from outside a node, and cannot pull a wire off an input. So its
+//! nodes get no sockets, and ports are ordinary widgets on top of them.
 
 use std::collections::BTreeSet;
 
@@ -25,7 +25,7 @@ pub struct Shown<T> {
     pub selection: Option<BTreeSet<String>>,
     /// Whether a drag of nodes has just ended.
     pub dropped: bool,
-    /// The nodes in sight, by their place among the cards.
+    /// The visible nodes, each with the index of its card.
     pub nodes: Vec<(usize, Response)>,
     pub ports: Vec<(usize, Side, usize, Response)>,
     pub beneath: T,
@@ -34,14 +34,14 @@ pub struct Shown<T> {
 /// Runs the canvas over `cards`, moving those that are dragged. `beneath` adds widgets under them.
 pub fn show<T>(
     ui: &mut Ui,
-    sight: &mut Rect,
+    visible: &mut Rect,
     cards: &mut [Card],
     selected: &BTreeSet<String>,
     beneath: impl FnOnce(&mut Ui) -> T,
 ) -> Shown<T> {
     let ids: Vec<_> = cards.iter().map(|card| NodeId::new(&card.name)).collect();
     let mut view =
-        View { scene_rect: *sight, layout: ids.iter().zip(&*cards).map(|(id, card)| (*id, card.rect.min)).collect() };
+        View { scene_rect: *visible, layout: ids.iter().zip(&*cards).map(|(id, card)| (*id, card.rect.min)).collect() };
     let graph = Graph::new("graph").background(false).dot_grid(false).zoom_range(ZOOMS).snap(None);
     let graph = graph.auto_pan(Some(AutoPan { margin: 6.0, max_speed: 500.0 }));
     let (mut nodes, mut ports) = (Vec::new(), Vec::new());
@@ -70,7 +70,7 @@ pub fn show<T>(
         });
         (beneath, ui.ctx().layer_transform_to_global(ui.layer_id()).unwrap_or_default())
     });
-    *sight = view.scene_rect;
+    *visible = view.scene_rect;
     for (card, id) in cards.iter_mut().zip(&ids) {
         card.rect = Rect::from_min_size(view.layout.get(id).copied().unwrap_or(card.rect.min), card.rect.size());
     }
@@ -98,7 +98,7 @@ pub fn wire(from: Pos2, to: Pos2) -> Vec<Pos2> {
         .collect()
 }
 
-/// A tidy place for each card, with the land flowing from left to right.
+/// A tidy position for each card, with data flowing from left to right.
 pub fn arrange(cards: &[Card], links: &[Link]) -> Vec<Pos2> {
     let id = |card: usize| NodeId(card as u64);
     let node = |(index, card): (usize, &Card)| {

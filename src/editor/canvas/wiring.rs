@@ -1,4 +1,4 @@
-//! Wires: those that are there, the one being dragged, and the one that a node is dropped on.
+//! Wires: drawing them, dragging them, and inserting a node into one.
 
 use egui::{Color32, Pos2, Rect, Shape, Stroke};
 
@@ -10,7 +10,7 @@ use crate::editor::model::Model;
 use crate::editor::theme;
 use crate::graph::Edit;
 
-/// A wire, by the places of its cards and ports.
+/// A wire, as the indices of its cards and ports.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Link {
     pub from: usize,
@@ -118,18 +118,18 @@ impl End {
     }
 }
 
-/// A wire that hangs from the pointer.
+/// A wire that is being dragged.
 pub struct Drag {
     pub fixed: End,
-    /// The input that it was lifted off.
+    /// The input that the wire was pulled off.
     pub lifted: Option<(String, String)>,
 }
 
-/// A port of a card, or why it has none to offer.
+/// A port of a card, or the reason why the card has no suitable port.
 type Found = Result<(Side, usize), String>;
 
-/// What would come of letting a wire go.
-pub enum Landing {
+/// What would happen if the dragged wire were dropped.
+pub enum DropResult {
     Nowhere,
     Refused(String),
     Joins(Edit),
@@ -150,7 +150,7 @@ impl Drag {
         self.lifted.clone().map(|(node, input)| Edit::Wire { node, input, source: None })
     }
 
-    /// The port that the wire would join: the nearest within `reach`, else the likeliest of the card under the pointer.
+    /// The port that the wire would join: the nearest within `reach`, or else the best on the card under the pointer.
     /// `wanted` is that port's side, and the type of the wire's fixed end.
     fn target(
         cards: &[Card],
@@ -171,7 +171,7 @@ impl Drag {
         }
         let index = cards.iter().rposition(|card| card.rect.contains(pointer))?;
         let (card, inputs) = (&cards[index], &graph.nodes.get(&cards[index].name)?.inputs);
-        // A port's name stands for the port.
+        // Dropping on a port's name counts as dropping on the port.
         let beside = |port: &usize| card.grip(wanted, *port).expand2(egui::vec2(40.0, 0.0)).contains(pointer);
         let suits = |port: &usize| match wanted {
             Side::Input => !inputs.contains_key(&card.inputs[*port].name),
@@ -184,27 +184,27 @@ impl Drag {
     }
 
     /// Paints the wire up to the pointer, or to the port that it would join.
-    pub fn follow(&self, pen: &Pen, model: &Model, cards: &[Card], pointer: Pos2) -> Landing {
-        let Some((card, side, port)) = self.fixed.find(cards) else { return Landing::Nowhere };
+    pub fn follow(&self, pen: &Pen, model: &Model, cards: &[Card], pointer: Pos2) -> DropResult {
+        let Some((card, side, port)) = self.fixed.find(cards) else { return DropResult::Nowhere };
         let (graph, wanted) = (model.graph(), if side == Side::Input { Side::Output } else { Side::Input });
         let (mut loose, carried) = (pointer, cards[card].port_type(model, side, port));
-        let landing =
+        let drop_result =
             match Self::target(cards, &graph, (wanted, carried), pointer, (12.0 / pen.to_screen.scaling).max(14.0)) {
-                None => Landing::Nowhere,
+                None => DropResult::Nowhere,
                 Some((index, Ok(found))) if (index, found) == (card, (side, port)) => {
-                    Landing::Joins(Edit::All(Vec::new()))
+                    DropResult::Joins(Edit::All(Vec::new()))
                 }
                 Some((index, found)) => {
                     let joined = found.and_then(|(side, port)| {
                         loose = cards[index].socket(side, port);
                         self.fixed.join(&End::at(&cards[index], side, port), &graph)
                     });
-                    joined.map_or_else(Landing::Refused, |edit| {
-                        Landing::Joins(Edit::All(self.unwire().into_iter().chain([edit]).collect()))
+                    joined.map_or_else(DropResult::Refused, |edit| {
+                        DropResult::Joins(Edit::All(self.unwire().into_iter().chain([edit]).collect()))
                     })
                 }
             };
-        let refused = matches!(landing, Landing::Refused(_));
+        let refused = matches!(drop_result, DropResult::Refused(_));
         let color = if refused { theme::ERROR } else { theme::port_color(carried) };
         let fixed = cards[card].socket(side, port);
         paint(
@@ -214,6 +214,6 @@ impl Drag {
             color,
         );
         pen.painter.circle_filled(pen.to_screen * loose, 5.0, color);
-        landing
+        drop_result
     }
 }

@@ -7,7 +7,7 @@ use crate::Value;
 use crate::catalog::Param;
 use crate::editor::theme;
 
-/// How near, in points, a press must be to take hold of a point.
+/// How near, in screen points, a press must be to grab a point of the curve.
 pub const REACH: f32 = 10.0;
 const LEAST_GAP: f64 = 0.005;
 
@@ -16,7 +16,7 @@ pub fn tidy(value: f32) -> f64 {
     (f64::from(value) * 1000.0).round() / 1000.0
 }
 
-/// The curve as `shaders/curve.wgsl` bends it.
+/// Evaluates the curve in the same way as `shaders/curve.wgsl`.
 fn height_at(points: &[[f64; 2]], x: f64) -> f64 {
     let chord = |piece: usize| {
         let ([x0, y0], [x1, y1]) = (points[piece.min(points.len() - 2)], points[piece.min(points.len() - 2) + 1]);
@@ -33,12 +33,12 @@ fn height_at(points: &[[f64; 2]], x: f64) -> f64 {
         + width * t * (1.0 - t) * ((1.0 - t) * (tangent(piece) - slope) - t * (tangent(piece + 1) - slope))
 }
 
-/// Gives the new curve when it is changed. Without `smooth`, it is drawn with straight pieces.
+/// Returns the new curve if it has changed. Without `smooth`, it is drawn with straight segments.
 pub fn show(ui: &mut Ui, param: &Param, mut points: Vec<[f64; 2]>, smooth: bool) -> Option<Value> {
     let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), 170.0), Sense::click_and_drag());
     let response = theme::named(response, &format!("{} curve", param.name));
     let place = |[x, y]: [f64; 2]| pos2(x as f32, y as f32);
-    // The scale holds still during a drag, or the point would run from the pointer.
+    // The scale is fixed during a drag. Otherwise the point would move away from the pointer.
     let mut held =
         ui.data(|data| data.get_temp::<(usize, Rect)>(response.id)).filter(|_| response.is_pointer_button_down_on());
     let whole = points

@@ -16,7 +16,7 @@ pub fn help(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text).small().color(theme::FAINT));
 }
 
-/// The row of one setting, with `"auto"` for none if `may_be_auto`. Gives the value as it is afterwards.
+/// The row of one setting. If it `may_be_auto`, `None` shows as "auto". Returns the value after any change.
 pub fn field(ui: &mut Ui, mut param: Param, present: Option<Value>, may_be_auto: bool) -> Option<Value> {
     param.default = may_be_auto.then(|| "auto".into());
     let shown = present.clone().unwrap_or_else(|| "auto".into());
@@ -36,7 +36,7 @@ pub fn number(ui: &mut Ui, param: Param, present: f64) -> f64 {
     field(ui, param, Some(present.into()), false).and_then(|value| value.number()).unwrap_or(present)
 }
 
-/// Gives new strokes if they are cleared.
+/// Shows the brush settings. Returns an empty list of strokes if the user clears them.
 pub fn brush(ui: &mut Ui, model: &mut Model, param: &Param, strokes: &Strokes) -> Option<Value> {
     let (span_m, toolbox) = (model.graph().world().longer_m(), &mut model.toolbox);
     ui.horizontal_wrapped(|ui| {
@@ -56,8 +56,9 @@ pub fn brush(ui: &mut Ui, model: &mut Model, param: &Param, strokes: &Strokes) -
     let present = crate::drawing::tidy((toolbox.radius * span_m) as f32, span_m as f32);
     toolbox.radius =
         Some(number(ui, radius, present)).filter(|new| *new != present).map_or(toolbox.radius, |new| new / span_m);
-    toolbox.strength = number(ui, share("strength", "How much one stroke does."), toolbox.strength);
-    toolbox.falloff = number(ui, share("falloff", "The share of the radius over which it fades."), toolbox.falloff);
+    toolbox.strength = number(ui, share("strength", "The strength of one stroke."), toolbox.strength);
+    toolbox.falloff =
+        number(ui, share("falloff", "The fraction of the radius over which the brush fades out."), toolbox.falloff);
     help(ui, "Drag on the land. Ctrl does the opposite; Alt-drag moves the camera.");
     let cleared = ui
         .add_enabled(strokes.count() > 0, egui::Button::new(format!("Clear the strokes ({})", strokes.count())))
@@ -73,11 +74,11 @@ fn role_list(ui: &mut Ui, id: &str, role: &mut Role) {
     theme::named(shown.response, id);
 }
 
-/// Gives the curves as they are afterwards. Without `has_roles`, they are only routes.
+/// Shows the list of curves, and returns it after any change. Without `has_roles`, the curves are only routes.
 pub fn curves(ui: &mut Ui, model: &mut Model, mut curves: Vec<Curve>, has_roles: bool) -> Value {
     let (span_m, toolbox) = (model.graph().world().longer_m(), &mut model.toolbox);
     if has_roles {
-        row(ui, "draw next".into(), "What the next curve is.", |ui| {
+        row(ui, "draw next".into(), "The role of the next curve that you draw.", |ui| {
             role_list(ui, "Role of the next curve", &mut toolbox.role)
         });
     }
@@ -107,7 +108,7 @@ pub fn curves(ui: &mut Ui, model: &mut Model, mut curves: Vec<Curve>, has_roles:
     Curve::list_value(&curves)
 }
 
-/// Says whether the curve is to be removed.
+/// Shows one curve's settings, and returns whether the user removed it.
 fn curve(ui: &mut Ui, curve: &mut Curve, span_m: f64, has_roles: bool) -> bool {
     if has_roles {
         let mut role = curve.role;
@@ -117,7 +118,8 @@ fn curve(ui: &mut Ui, curve: &mut Curve, span_m: f64, has_roles: bool) -> bool {
         if role != curve.role {
             *curve = curve.with_role(role);
         }
-        let help = "A ridge's summit, a river's source, a cliff's step, or the level of anything else.";
+        let help =
+            "The height of a ridge's summit, a river's source or a cliff's step. For other roles, the curve's level.";
         let height = setting("curve height", ParamType::Number, "m", [-500.0, 4000.0], [-1e7, 1e7], help);
         curve.height = field(ui, height, curve.height.map(Value::from), true).and_then(|value| value.number());
         let width = setting(
@@ -126,7 +128,7 @@ fn curve(ui: &mut Ui, curve: &mut Curve, span_m: f64, has_roles: bool) -> bool {
             "m",
             [0.002 * span_m, 0.2 * span_m],
             [0.0, 1e9],
-            "How far to each side its slopes hold.",
+            "How far its slopes reach on each side.",
         );
         curve.width = field(ui, width, curve.width.map(Value::from), true).and_then(|value| value.number());
         let slopes = setting(
@@ -135,7 +137,7 @@ fn curve(ui: &mut Ui, curve: &mut Curve, span_m: f64, has_roles: bool) -> bool {
             "°",
             [15.0, 89.0],
             [0.0, 89.0],
-            "Left and right; for a closed curve, inside and outside.",
+            "The slopes on the left and right. For a closed curve, inside and outside.",
         );
         curve.slopes = field(ui, slopes, curve.slopes.map(|[left, right]| (left, right).into()), true)
             .and_then(|value| value.pair());

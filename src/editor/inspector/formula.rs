@@ -4,7 +4,7 @@ use egui::Ui;
 
 use crate::editor::theme;
 
-/// Gives the new text at each key, so that its fault or its result shows as it is typed.
+/// Returns the new text after each key, so that the formula's fault or result shows while it is typed.
 pub fn show(ui: &mut Ui, name: &str, present: &str) -> Option<String> {
     let mut text = present.to_owned();
     let field = egui::TextEdit::multiline(&mut text)

@@ -22,7 +22,7 @@ pub fn paint(painter: &egui::Painter, area: Rect, gradient: &Gradient) {
     painter.add(mesh);
 }
 
-/// Gives the gradient as it is after this frame's input.
+/// Returns the gradient after this frame's input.
 pub fn show(ui: &mut Ui, name: &str, mut gradient: Gradient) -> Option<Value> {
     let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), 46.0), Sense::click_and_drag());
     let response = theme::named(response, &format!("{name} stops"));

@@ -1,4 +1,4 @@
-//! For an import: what its file is, a picture to crop it on, and the offer to give the world its size.
+//! The inspector's part for an import: a summary of the file, a picture for cropping, and a button to size the world.
 
 use egui::{Color32, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, pos2};
 
@@ -14,7 +14,7 @@ const CORNERS: [&str; 2] = ["crop_from", "crop_to"];
 /// The parameters that give a crop by its centre and size.
 const BOX: [&str; 3] = ["crop_size", "latitude", "longitude"];
 
-/// The file's coordinates at a point of its picture, with no more digits than tell its samples apart.
+/// The file's coordinates at a point of its picture, with just enough digits to tell its samples apart.
 fn coordinates(survey: &Survey, area: Rect, at: Pos2) -> Value {
     let share = (area.clamp(at) - area.min) / area.size();
     let sample = [0, 1].map(|axis| (f64::from(share[axis]) * survey.last[axis]).round());
@@ -55,7 +55,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
     let response = theme::named(response, "Crop")
         .on_hover_cursor(egui::CursorIcon::Crosshair)
         .on_hover_text("Drag a box to crop.");
-    // The box is kept here, since the press is forgotten by the frame in which it ends.
+    // The box is stored, because egui has forgotten where the drag began by the frame in which it ends.
     let pointer = ui.input(|input| input.pointer.press_origin()).zip(response.interact_pointer_pos());
     let dragged = ui.data_mut(|data| {
         if let Some((from, to)) = pointer {

@@ -16,9 +16,9 @@ const CHECKBOX_WIDTH: f32 = 118.0;
 fn uses(layers: &NodeLayers, layer: Layer) -> Vec<String> {
     let feeds = layers.feeds.iter().filter(|feed| feed.layer == layer).map(|feed| feed.text.clone());
     let change = layers.changes.get(&layer).map(|change| match change {
-        LayerChange::Makes => "made here, for the nodes that follow",
-        LayerChange::Moves => "moved with the ground",
-        LayerChange::Merges => "merged from the inputs",
+        LayerChange::Makes => "Made by this node",
+        LayerChange::Moves => "Moved with the ground",
+        LayerChange::Merges => "Merged from the inputs",
     });
     feeds.chain(change.map(str::to_owned)).collect()
 }
@@ -26,7 +26,7 @@ fn uses(layers: &NodeLayers, layer: Layer) -> Vec<String> {
 pub fn show(ui: &mut Ui, model: &mut Model, name: &str, node: &Node) {
     let known = model.results.layers.of_node(name);
     let row = |layer| match node.ignored_layers.contains(&layer) {
-        true => Some((layer, vec!["turned off for this node".to_owned()])),
+        true => Some((layer, vec!["Turned off for this node".to_owned()])),
         false => Some((layer, uses(known?, layer))).filter(|(_, lines)| !lines.is_empty()),
     };
     let rows: Vec<_> = Layer::all().filter_map(row).collect();

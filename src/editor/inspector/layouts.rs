@@ -10,7 +10,7 @@ const PICTURE_HEIGHT: f32 = 84.0;
 const CAPTION_HEIGHT: f32 = 44.0;
 const MARGIN: f32 = 5.0;
 
-/// Takes one id whatever it shows, so that thumbnails which arrive do not take the focus from a field below.
+/// Always uses one id, so that thumbnails which appear do not take the focus from a field below.
 pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
     let Some(layouts) = model.results.layouts.as_ref().filter(|layouts| layouts.node == name) else {
         return ui.skip_ahead_auto_ids(1);
@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
     }
 }
 
-/// A button with a picture over a title and a line of detail. Says whether it was clicked.
+/// A button with a picture above a title and a line of detail. Returns whether it was clicked.
 fn card(ui: &mut Ui, width: f32, texture: &egui::TextureHandle, title: &str, detail: &str) -> bool {
     let room = vec2(width - 2.0 * MARGIN, PICTURE_HEIGHT);
     let (area, response) = ui.allocate_exact_size(vec2(width, room.y + CAPTION_HEIGHT + 2.0 * MARGIN), Sense::click());

@@ -94,7 +94,7 @@ fn buttons(ui: &mut Ui, model: &mut Model, commands: &[Command]) {
     });
 }
 
-/// A line of text that is taken only when the typing ends. Gives the new text then.
+/// A text field whose value is committed only when the typing ends. Returns the new text then.
 fn typed(
     ui: &mut Ui,
     id: Id,
@@ -102,7 +102,7 @@ fn typed(
     current: &str,
     style: impl FnOnce(egui::TextEdit<'_>) -> egui::TextEdit<'_>,
 ) -> Option<String> {
-    // A draft is for the text that it began as; the same field may show something else by now.
+    // A draft belongs to the text that it started from. The same field may show another value by now.
     let draft = ui.data_mut(|data| data.remove_temp::<(String, String)>(id)).filter(|(began, _)| began == current);
     let mut text = draft.map_or_else(|| current.to_owned(), |(_, text)| text);
     let response = theme::named(ui.add(style(egui::TextEdit::singleline(&mut text).id(id))), name);
@@ -135,7 +135,7 @@ fn more_button(ui: &mut Ui, name: &str) -> Response {
 
 fn faults<'a>(ui: &mut Ui, faults: impl Iterator<Item = &'a Fault>) {
     let mut faults = faults.peekable();
-    // Either way takes one id, so that a fault which arrives does not take the focus from a field below.
+    // Both branches use one id, so that a fault which appears does not take the focus from a field below.
     if faults.peek().is_none() {
         return ui.skip_ahead_auto_ids(1);
     }

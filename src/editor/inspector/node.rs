@@ -58,7 +58,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
     sketch::guide(ui, model, name);
     import::show(ui, model, name);
 
-    // A parameter that is named after a preset belongs to that one alone.
+    // A parameter whose name starts with a preset's name is shown only under that preset.
     let preset = graph.preset_of(node);
     let applies = |(kind, param): &(&std::sync::Arc<Kind>, &Param)| {
         let owner = param.name.split_once('_').map(|(owner, _)| owner).filter(|_| kind.built_in);
@@ -90,7 +90,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
     }
 }
 
-/// The buttons of a recipe and of a `freeze` node.
+/// The buttons of a recipe, and of a node that freezes its input.
 fn actions(ui: &mut Ui, model: &mut Model, name: &str, node: &Node) {
     if model.selected_recipe().is_some() {
         super::buttons(ui, model, &[Command::Enter, Command::KeepInLibrary]);
@@ -121,7 +121,7 @@ impl Setting<'_> {
         Edit::Param { node: self.name.to_owned(), param: self.param.name.clone(), value }
     }
 
-    /// One of the whole numbers on offer, or with none "auto". An engine's size comes with its metres.
+    /// The label of one integer choice, or with `None` of "auto". A game engine's size also shows its cell size.
     fn describe(&self, size: Option<f64>) -> String {
         let (world, name) = (*self.model.graph().world(), size.map_or("auto".to_owned(), |size| size.to_string()));
         let Some(target) =
@@ -194,7 +194,8 @@ impl Setting<'_> {
             }
             (ParamType::Curves, Some(value)) => Curve::list(value).ok().and_then(|curves| {
                 let before = Curve::list_value(&curves);
-                // Roles such as ridge and river are what a guide layer is made from. Without one, curves are only routes.
+                // Roles such as ridge and river are what a guide layer is made from. Without one, curves are only
+                // routes.
                 let has_roles = self.kind.outputs.iter().any(|output| output.layer == Some(Layer::Guide));
                 Some(drawing::curves(ui, self.model, curves, has_roles)).filter(|after| *after != before)
             }),
@@ -207,7 +208,7 @@ impl Setting<'_> {
             _ => None,
         };
         change = change.or(drawn.map(Change::To));
-        // A corner of a sketch's paper that is taken off auto starts where it was found.
+        // When a corner of a sketch's paper is switched off auto, it starts at the detected position.
         if matches!(change, Some(Change::To(_)))
             && current.as_ref().is_some_and(Value::is_auto)
             && let Some(corner) = CORNER_NAMES.iter().position(|name| *name == param.name)

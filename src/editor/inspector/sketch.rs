@@ -1,4 +1,4 @@
-//! What a `sketch` node offers: its picture, another mode, the tools that correct it, and turning it into curves.
+//! The inspector's part for a sketch: its picture, a suggested mode, the correction tools, and conversion to curves.
 
 use egui::Ui;
 
@@ -15,7 +15,7 @@ use crate::editor::toolbox::SketchTool;
 /// This many strokes, all in one colour, are more likely a whole map than its ridges.
 const MANY_RIDGES: usize = 12;
 
-/// For a node with a picture: how strongly it shows, and the offers that suit what was found in it.
+/// For a node with a picture: the picture's opacity, and the buttons that suit what was found in it.
 pub fn guide(ui: &mut Ui, model: &mut Model, name: &str) {
     let Some(guide) = model.results.guide.clone().filter(|guide| guide.node == name) else { return };
     let opacity = setting(
@@ -45,8 +45,8 @@ pub fn guide(ui: &mut Ui, model: &mut Model, name: &str) {
         if !guide.curves.is_empty()
             && ui
                 .add_enabled(!model.results.is_busy && guide.curves.len() <= Curve::MAX_COUNT, offer)
-                .on_hover_text("Each then has its own points, height, width and slopes.")
-                .on_disabled_hover_text(format!("A curves node holds at most {} lines.", Curve::MAX_COUNT))
+                .on_hover_text("Each curve then has its own points, height, width and slopes.")
+                .on_disabled_hover_text(format!("A curves node can have at most {} lines.", Curve::MAX_COUNT))
                 .clicked()
         {
             model.turn_into_curves(&guide);
@@ -73,7 +73,7 @@ fn other_mode(ui: &mut Ui, model: &mut Model, guide: &Guide) {
     }
 }
 
-/// A button that takes up a tool, or puts it down again.
+/// A button that turns a tool on or off.
 fn tool_button(ui: &mut Ui, model: &mut Model, tool: SketchTool, label: &str, hint: &str) {
     let is_chosen = model.toolbox.sketch_tool == Some(tool);
     if ui.add(egui::Button::new(label).selected(is_chosen)).on_hover_text(hint).clicked() {
@@ -81,7 +81,7 @@ fn tool_button(ui: &mut Ui, model: &mut Model, tool: SketchTool, label: &str, hi
     }
 }
 
-/// The tools for corrections, and the list of them. Gives the list if it has changed.
+/// Shows the correction tools and the list of corrections. Returns the list if it has changed.
 pub fn corrections(ui: &mut Ui, model: &mut Model, name: &str, before: &[Correction]) -> Option<Value> {
     let mode = model.value(name, "mode").unwrap_or_else(|| "strokes".into());
     let suits = |meaning: Meaning| match mode.text().unwrap_or_default() {
@@ -94,7 +94,7 @@ pub fn corrections(ui: &mut Ui, model: &mut Model, name: &str, before: &[Correct
         Meaning::Sea => "Click on ground that is sea.",
         Meaning::Uphill => "Click a contour to reverse it, or drag uphill across several. The ticks point downhill.",
         Meaning::Line(None) => "Click a line that is to be ignored.",
-        Meaning::Line(_) => "Click a line to make it this. Grey lines are ignored so far.",
+        Meaning::Line(_) => "Click a line to give it this role. Grey lines are currently ignored.",
     };
     let offered: Vec<_> = Meaning::names().into_iter().filter(|(_, meaning)| suits(*meaning)).collect();
     ui.horizontal_wrapped(|ui| {
@@ -112,14 +112,15 @@ pub fn corrections(ui: &mut Ui, model: &mut Model, name: &str, before: &[Correct
     model.toolbox.sketch_tool.take_if(|tool| matches!(*tool, SketchTool::Correct(meaning) if !suits(meaning)));
     match model.toolbox.sketch_tool {
         Some(SketchTool::Correct(meaning)) => help(ui, &format!("{} Alt-drag moves the camera.", hint(meaning))),
-        _ if offered.is_empty() => help(ui, "Painted greys have no lines to correct."),
+        _ if offered.is_empty() => help(ui, "A picture that is read by brightness has no lines to correct."),
         _ => help(ui, "Where the picture was misread, choose what is right and click it in the view."),
     }
     let (mut after, mut number) = (before.to_vec(), 0);
     ui.horizontal_wrapped(|ui| {
         after.retain(|correction| {
             number += 1;
-            let button = ui.small_button(format!("{number} {} 🗙", correction.name())).on_hover_text("Removes it.");
+            let button =
+                ui.small_button(format!("{number} {} 🗙", correction.name())).on_hover_text("Removes this correction.");
             !theme::named(button, &format!("Remove correction {number}")).clicked()
         });
     });

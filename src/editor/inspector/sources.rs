@@ -9,7 +9,7 @@ use crate::catalog::{Param, ParamType};
 use crate::editor::theme;
 use crate::{Source, Value, World};
 
-/// Gives the list if it has changed.
+/// Returns the list if it has changed.
 pub fn show(ui: &mut Ui, param: &Param, before: Vec<Source>, world: &World) -> Option<Value> {
     let frame = egui::Frame::NONE.fill(theme::CARD).corner_radius(6).inner_margin(6);
     let (mut sources, mut number) = (before.clone(), 0);
@@ -27,14 +27,14 @@ pub fn show(ui: &mut Ui, param: &Param, before: Vec<Source>, world: &World) -> O
     Some(Source::list_value(&sources)).filter(|value| sources != before && param.check(value).is_ok())
 }
 
-/// A place near the end of `source`, on the side of the world's centre.
+/// A position near the end of `source`, towards the world's centre.
 fn beside(source: &Source, world: &World) -> [f64; 2] {
     let (end, size) = (DVec2::from(source.points[source.points.len() - 1]), DVec2::from(world.size));
     let inward = DVec2::select(end.cmpgt(0.3 * size), DVec2::NEG_ONE, DVec2::ONE);
     (end + inward * size * DVec2::new(0.1, 0.05)).into()
 }
 
-/// Says whether the source is to be removed.
+/// Shows one source, and returns whether the user removed it.
 fn one(ui: &mut Ui, list: &str, number: usize, source: &mut Source, world: &World) -> bool {
     let span_m = world.longer_m();
     for index in 0..source.points.len() {
@@ -48,7 +48,7 @@ fn one(ui: &mut Ui, list: &str, number: usize, source: &mut Source, world: &Worl
         let param = setting(name, ParamType::Number, unit, range, limits, help);
         field(ui, param, present.map(Value::from), true).and_then(|value| value.number())
     };
-    let help = "Auto is as wide as its rate needs.";
+    let help = "The radius of the source. Auto makes it wide enough for its rate.";
     source.radius = optional("radius", "m", [0.001 * span_m, 0.1 * span_m], [0.0, 1e9], help, source.radius);
     let usual = (span_m / 10_000.0).powf(2.5);
     let help = "A steady flow. On auto, a spring makes a small river, and a vent is where eruptions break out.";

@@ -1,4 +1,4 @@
-//! The list of a node's layers. Their wires follow them when they are renamed, moved or removed.
+//! The list of a node's splat layers. Their wires follow them when they are renamed, moved or removed.
 
 use egui::{Sense, Ui, vec2};
 
@@ -59,7 +59,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, node: &str, param: &Param, value: &V
     }
 }
 
-/// `setting`, with the wires of the old layers taken off before it and put back on the new ones after it.
+/// The edit `setting`, after removing the wires of the old layers and before attaching them to the new ones.
 fn rewired(model: &Model, node: &str, before: &[&str], layers: &Layers<'_>, setting: Edit) -> Edit {
     let (graph, mut off, mut on) = (model.graph(), Vec::new(), Vec::new());
     let wire = |node: &str, input: &str, source| Edit::Wire { node: node.to_owned(), input: input.to_owned(), source };

@@ -22,14 +22,14 @@ pub enum Change {
     Photo,
 }
 
-/// Short enough to read out to a colleague, and never the present one.
+/// A new seed that is short enough to read out, and differs from the current one.
 pub fn new_seed(present: f64) -> f64 {
     ((present as u64 % 100_000 + 1 + RandomState::new().hash_one(0) % 99_999) % 100_000) as f64
 }
 
 fn slider_range(param: &Param, value: f64) -> [f64; 2] {
     let tight = param.limits.filter(|[low, high]| high - low <= 1e4);
-    // With nothing declared, the slider reaches the next power of ten.
+    // If the manifest declares no range, the slider reaches the next power of ten.
     let reach = 10f64.powf(value.abs().max(1.0).log10().ceil());
     param.range.or(tight).unwrap_or([if value < 0.0 { -reach } else { 0.0 }, reach])
 }
@@ -41,7 +41,7 @@ fn parse_number(text: &str) -> Option<f64> {
     plain.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// A number to drag or type. Gives the new one, within the parameter's limits.
+/// A number to drag or type. Returns the new value, within the parameter's limits.
 pub fn number(ui: &mut Ui, param: &Param, name: &str, present: f64, width: f32) -> Option<f64> {
     let ([low, high], [least, most]) = (slider_range(param, present), param.hard_range());
     let whole = matches!(param.param_type, ParamType::Integer | ParamType::Seed);
@@ -56,7 +56,7 @@ pub fn number(ui: &mut Ui, param: &Param, name: &str, present: f64, width: f32) 
         1e3.. => Value::from((value * 1e2).round() / 1e2).to_string(),
         _ => Value::from((value * 1e6).round() / 1e6).to_string(),
     };
-    // egui reads the text back when the field is left, which must not round a value that was only looked at.
+    // egui parses the text again when the field loses focus. That must not round a value which was not edited.
     let read = |text: &str| {
         if text == shown(present) {
             Some(present)
@@ -85,7 +85,7 @@ fn pair(ui: &mut Ui, param: &Param, present: [f64; 2], width: f32) -> Option<Val
     let [first, second] =
         [0, 1].map(|end| number(ui, param, &format!("{} {}", param.name, names[end]), present[end], width));
     let mut new = [first.unwrap_or(present[0]), second.unwrap_or(present[1])];
-    // An end of a range that passes the other takes it along.
+    // If one end of a range is moved past the other, it pushes the other along.
     if param.param_type == ParamType::Range && new[0] >= new[1] {
         let span = (present[1] - present[0]).abs().max(1e-3);
         new = if first.is_some() { [new[0], new[0] + span] } else { [new[1] - span, new[1]] };
@@ -93,7 +93,7 @@ fn pair(ui: &mut Ui, param: &Param, present: [f64; 2], width: f32) -> Option<Val
     first.or(second).map(|_| (new[0], new[1]).into())
 }
 
-/// A value to start from when the user takes over from `"auto"`.
+/// The value to start from when the user switches off "auto".
 fn in_place_of_auto(param: &Param) -> Value {
     let [low, high] = slider_range(param, 0.0);
     let middle = if low <= 0.0 {
@@ -109,7 +109,7 @@ fn in_place_of_auto(param: &Param) -> Value {
     }
 }
 
-/// Any value, as the text that a file would hold.
+/// Edits any value as the text that a graph file would contain.
 pub fn as_text(ui: &mut Ui, name: &str, value: Option<&Value>, width: f32) -> Option<Value> {
     let text = typed(ui, ui.id().with("text"), name, &value.map(Value::to_string).unwrap_or_default(), |field| {
         field.desired_width(width - 8.0)
@@ -117,7 +117,7 @@ pub fn as_text(ui: &mut Ui, name: &str, value: Option<&Value>, width: f32) -> Op
     Some(syntax::parse_value(&text).unwrap_or_else(|| text.into()))
 }
 
-/// Takes just that room, since a widget that grew would widen the panel in every frame.
+/// Takes exactly this width, because a widget that grew would widen the panel in every frame.
 fn room(ui: &mut Ui, width: f32) -> Ui {
     let area = ui.allocate_space(vec2(width, ui.spacing().interact_size.y)).1;
     ui.new_child(egui::UiBuilder::new().max_rect(area))
@@ -145,7 +145,7 @@ pub fn inline(ui: &mut Ui, param: &Param, value: Option<&Value>, width: f32) -> 
     (!is_auto).then(|| set_value(ui, param, value, width)).flatten()
 }
 
-/// The list of an integer that has only a few values. `describe` names each, or with none "auto".
+/// The drop-down list for an integer with only a few values. `describe` labels each value, and `None` is "auto".
 pub fn offered(
     ui: &mut Ui,
     param: &Param,

@@ -16,7 +16,7 @@ use crate::{Shape, Value, World, Wrap};
 
 const EARTH_M: f64 = 6_371_000.0;
 
-/// The levels, and the sizes that Unreal asks for.
+/// The powers of two plus one, and the sizes that Unreal asks for.
 const USUAL_RESOLUTIONS: [u32; 9] = [257, 513, 1009, 1025, 2017, 2049, 4033, 4097, 8193];
 
 pub fn setting(name: &str, param_type: ParamType, unit: &str, range: [f64; 2], limits: [f64; 2], help: &str) -> Param {
@@ -96,14 +96,14 @@ fn shape(ui: &mut Ui, world: World) -> World {
         changed(ui, &param, present.into()).and_then(|new| new.number()).unwrap_or(present)
     };
     let (kilometres, limits) = (planet.radius / 1e3, RADII_M.start() / 1e3..=RADII_M.end() / 1e3);
-    let typed = number("radius", "km", [1.0, 1e4], limits, "At the equator.", kilometres);
+    let typed = number("radius", "km", [1.0, 1e4], limits, "The planet's radius at the equator.", kilometres);
     let radius = if typed == kilometres { planet.radius } else { typed * 1e3 };
     let flattening = number(
         "flattening",
         "",
         [0.0, 0.2],
         FLATTENINGS,
-        "The share by which the radius at the poles is less.",
+        "How much smaller the radius is at the poles, as a fraction of the radius at the equator.",
         planet.flattening,
     );
     World { shape: Shape::Planet { radius, flattening }, ..world }
@@ -112,7 +112,14 @@ fn shape(ui: &mut Ui, world: World) -> World {
 fn world(ui: &mut Ui, mut world: World) -> World {
     let sizes = [*SIZES_M.start(), *SIZES_M.end()];
     world = shape(ui, world);
-    let size = setting("size", ParamType::Point, "m", [100.0, 20_000.0], sizes, "West to east, and south to north.");
+    let size = setting(
+        "size",
+        ParamType::Point,
+        "m",
+        [100.0, 20_000.0],
+        sizes,
+        "The world's size from west to east, and from south to north.",
+    );
     if !world.is_planet() {
         world.size = changed(ui, &size, (world.size[0], world.size[1]).into())
             .and_then(|size| size.pair())
@@ -158,15 +165,16 @@ pub fn show(ui: &mut Ui, model: &mut Model) {
             let new = changed(ui, &Param::plain(name, ParamType::Text, None, help), present.as_str().into());
             new.as_ref().and_then(Value::text).unwrap_or(present).to_owned()
         };
-        let help = words("help", &graph.help, "What the search and the settings say of it.");
-        let category = words("category", &graph.category, "Where the search lists it, such as landform.");
+        let help = words("help", &graph.help, "The description that the node search and the inspector show.");
+        let category =
+            words("category", &graph.category, "The category that the node search lists it under, such as landform.");
         if (&help, &category) != (&graph.help, &graph.category) {
             model.edit(Edit::Describe { help, category });
         }
     }
     theme::section(ui, "Graph parameters");
     if graph.parameters.is_empty() {
-        theme::hint(ui, "None yet. The … beside any setting of a node can expose it here.");
+        theme::hint(ui, "None yet. To add one, click … beside a setting of a node and choose Expose.");
     }
     for (name, parameter) in &graph.parameters {
         ui.push_id(("parameter", name), |ui| self::parameter(ui, model, name, parameter));
@@ -178,7 +186,7 @@ pub fn show(ui: &mut Ui, model: &mut Model) {
 
 fn parameter(ui: &mut Ui, model: &mut Model, name: &str, parameter: &Parameter) {
     let graph = model.graph();
-    // It takes the widget of a setting that is bound to it.
+    // A graph parameter gets the widget of a node's setting that is bound to it.
     let declared = graph.users_of(name).find_map(|(node, param)| {
         let kind = model.kind_named(node)?;
         Some(Param { name: name.to_owned(), ..kind.params[kind.param(param)?].clone() })

@@ -1,4 +1,4 @@
-//! What the view shows over the land for a node that reads a picture: the picture, and the lines found in it.
+//! The overlay for a node that reads a picture: the picture itself, and the lines found in it.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,13 +16,13 @@ use crate::solvers::NodeContext;
 
 /// Pixels along the longer side of the pictures that are shown.
 const SHOWN_SIDE: usize = 1400;
-/// Lines are shown in pieces of this share of the world, or longer ones if there would be more than `MAX_PIECES`.
+/// Lines are drawn as segments of this fraction of the world, or longer ones if there would be more than `MAX_PIECES`.
 const PIECE: f32 = 1.0 / 250.0;
 const MAX_PIECES: f32 = 60_000.0;
 
 /// A line of a sketch, in metres.
 pub struct FoundLine {
-    /// It has none if it is ignored.
+    /// `None` if the line is ignored.
     pub role: Option<Role>,
     pub points: Vec<Vec2>,
     pub high_side: Option<Side>,
@@ -30,15 +30,15 @@ pub struct FoundLine {
 
 pub struct Guide {
     pub node: String,
-    /// The curves that a sketch was read as, each with the height that it was given.
+    /// The curves found in a sketch, each with the height that it was given.
     pub curves: Vec<Curve>,
     pub lines: Vec<FoundLine>,
-    /// The straightened picture, and the way from its pixels to metres.
+    /// The straightened picture, and the transform from its pixels to metres.
     pub picture: Option<(Arc<ColorImage>, Affine2)>,
     /// A sketch's whole picture, and the corners of the paper in it.
     pub photo: Option<Arc<ColorImage>>,
     pub corners: Corners,
-    /// The projection from shares of the whole picture to metres.
+    /// The projection from positions in the whole picture (0 to 1) to metres.
     pub from_file: Option<Mat3>,
 }
 
@@ -94,7 +94,7 @@ fn found_lines(sheet: &Sheet, placement: &Placement<'_>) -> Vec<FoundLine> {
 }
 
 impl Guides {
-    /// The guide for a `sketch`, or for a `curves` with a reference. A file that cannot be read gives none.
+    /// The guide for a sketch, or for curves with a reference image. There is none if the file cannot be read.
     pub fn of(&mut self, program: &Program, name: &str) -> Option<Arc<Guide>> {
         let node = program.nodes.iter().find(|node| node.name == name && matches!(node.kind.body, Body::Solver(_)))?;
         let param_of = |wanted: ParamType| node.kind.params.iter().position(|param| param.param_type == wanted);

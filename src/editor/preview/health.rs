@@ -10,8 +10,8 @@ use crate::{Fault, Graph};
 #[derive(Clone, Default)]
 pub struct Health {
     pub faults: Vec<Fault>,
-    /// The nodes that can run, with what each of their outputs means.
-    sound: HashMap<String, Vec<PortType>>,
+    /// The nodes that can run, with the type of each of their outputs.
+    runnable: HashMap<String, Vec<PortType>>,
     /// The nodes that have a fault or depend on one.
     stopped: BTreeSet<String>,
     pub files: BTreeSet<PathBuf>,
@@ -22,26 +22,27 @@ impl Health {
         let types = |node: usize| {
             (0..program.nodes[node].kind.outputs.len()).map(|output| program.port_type(Wire { node, output })).collect()
         };
-        let sound = program.nodes.iter().enumerate().map(|(index, node)| (node.name.clone(), types(index))).collect();
-        let mut health = Self { sound, files: program.files.iter().cloned().collect(), ..Self::default() };
+        let runnable =
+            program.nodes.iter().enumerate().map(|(index, node)| (node.name.clone(), types(index))).collect();
+        let mut health = Self { runnable, files: program.files.iter().cloned().collect(), ..Self::default() };
         health.add(graph, program.faults.clone());
         health
     }
 
     pub fn add(&mut self, graph: &Graph, faults: Vec<Fault>) {
         self.faults.extend(faults);
-        // A fault of neither a node nor a parameter is the world's or the GPU's.
+        // A fault that names no node and no parameter is in the world or the GPU, and stops every node.
         let stopped = if self.faults.iter().any(|fault| fault.node.is_none() && fault.parameter.is_none()) {
             graph.nodes.keys().map(String::as_str).collect()
         } else {
             graph.downstream(self.faults.iter().filter_map(|fault| fault.node.as_deref()))
         };
-        self.sound.retain(|name, _| !stopped.contains(name.as_str()));
+        self.runnable.retain(|name, _| !stopped.contains(name.as_str()));
         self.stopped = stopped.into_iter().map(str::to_owned).collect();
     }
 
     pub fn can_run(&self, node: &str) -> bool {
-        self.sound.contains_key(node)
+        self.runnable.contains_key(node)
     }
 
     pub fn is_stopped(&self, node: &str) -> bool {
@@ -49,7 +50,7 @@ impl Health {
     }
 
     pub fn output_type(&self, node: &str, output: usize) -> Option<PortType> {
-        self.sound.get(node)?.get(output).copied()
+        self.runnable.get(node)?.get(output).copied()
     }
 
     pub fn faults_of<'a>(&'a self, node: &'a str) -> impl Iterator<Item = &'a Fault> {

@@ -11,7 +11,7 @@ pub struct Feed {
     pub layer: Layer,
     /// The input to mark on the card. For a recipe, the input whose wire brings the layer in.
     pub port: Option<String>,
-    /// Such as `guide takes the guide layer from "drawing"`.
+    /// Such as `The input mask takes the protection layer from "drawing"`.
     pub text: String,
 }
 
@@ -95,7 +95,7 @@ fn feeds(origins: &Origins<'_>, node: &Resolved, parts: &[&Resolved]) -> Vec<Fee
         for taken in &part.taken_layers {
             let (layer, input) = (taken.layer, &part.kind.inputs[taken.input].name);
             if part.is_outermost() {
-                feeds.push(Feed { layer, port: Some(input.clone()), text: format!("{input} takes {taken}") });
+                feeds.push(Feed { layer, port: Some(input.clone()), text: format!("The input {input} takes {taken}") });
             } else if origins.is_from_outside(taken.source.wire, &node.name) {
                 feeds.push(Feed { layer, port: carrier(layer), text: format!("{}.{input} takes {taken}", part.name) });
             }

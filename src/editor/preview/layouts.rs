@@ -9,7 +9,7 @@ use crate::view::ramps;
 
 const PICTURE_SIDE: u32 = 128;
 
-/// The candidates of one `import` node, each with its picture.
+/// The possible layouts of one import's file, each with its picture.
 pub struct Layouts<Picture = TextureHandle> {
     pub node: String,
     pub candidates: Vec<(RawLayout, Picture)>,

@@ -1,4 +1,4 @@
-//! Keeps the view and the thumbnails up with the document. A worker evaluates; the newest request wins.
+//! Keeps the view and the thumbnails up to date. A worker thread evaluates the graph, and the newest request wins.
 
 mod flight;
 mod guide;
@@ -35,20 +35,20 @@ use crate::{Control, Engine, Graph, Grid, Viewpoint};
 struct Request {
     /// Differs between documents.
     document: u64,
-    /// Differs whenever anything but the output to show does.
+    /// Changes whenever the results could change. Choosing another output to show does not change it.
     revision: u64,
     graph: Arc<Graph>,
     shown: Option<String>,
     /// The node whose guide is wanted.
     selected: Option<String>,
-    /// Whether the input of the node that is shown is wanted too.
+    /// Whether the shown node's input is needed too, for comparison.
     with_before: bool,
     watch: Option<Watch>,
-    /// Each seed that is on offer, with the edit that would pick it.
+    /// Each seed in the grid of seeds, with the edit that would pick it.
     seeds: Vec<(u64, Edit)>,
     seeds_of: Option<Seeds>,
     cells: u32,
-    /// A window of the build to show in place of the whole.
+    /// A window of the build's grid to show instead of the whole world.
     region: Option<Grid>,
     flight: Option<Flight>,
 }
@@ -70,8 +70,8 @@ pub struct Flight {
 }
 
 impl Request {
-    /// Places on the canvas change no result.
-    fn has_the_same_results(&self, other: &Self) -> bool {
+    /// Moving nodes on the canvas changes no result.
+    fn has_same_results(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.graph, &other.graph);
         let same_graph = Arc::ptr_eq(ours, theirs)
             || (ours.world(), ours.file(), &ours.parameters, &ours.nodes)
@@ -84,9 +84,9 @@ impl Request {
 pub struct Picture {
     pub subject: Arc<Subject>,
     pub before: Option<Arc<Subject>>,
-    /// Whether a finer one is to follow.
+    /// Whether a finer picture will follow.
     pub is_coarse: bool,
-    /// If it is of a time-stepped node.
+    /// Set if the picture shows a time-stepped node.
     pub moment: Option<Moment>,
 }
 
@@ -113,7 +113,7 @@ enum Event {
     Done,
 }
 
-/// What is known of the document's nodes.
+/// What the worker has found out about the document's nodes.
 #[derive(Default)]
 pub struct Results {
     pub health: Health,
@@ -126,13 +126,13 @@ pub struct Results {
     /// GPU time when each node last ran.
     pub milliseconds: HashMap<String, f64>,
     pub guide: Option<Arc<Guide>>,
-    /// Its whole picture, and its straightened one.
+    /// The guide's whole picture, and its straightened picture.
     pub photo_texture: Option<egui::TextureHandle>,
     pub guide_texture: Option<egui::TextureHandle>,
     pub survey: Option<(Survey, egui::TextureHandle)>,
     pub layouts: Option<layouts::Layouts>,
     pub moment: Option<Moment>,
-    /// The surface of a planet, as far as it is made.
+    /// As much of a planet's surface as has been computed.
     pub planet: Option<Arc<Scene>>,
     pub is_busy: bool,
 }
@@ -141,12 +141,12 @@ pub struct Results {
 struct Mailbox {
     /// The next request, with its number.
     next: Option<(u64, Request)>,
-    /// Whether that differs from the work under way by more than the camera, which is no reason to cancel.
+    /// Whether the next request should cancel the current work. A camera move alone should not.
     is_urgent: bool,
-    /// The control of the work under way.
+    /// Cancels the current work.
     control: Control,
-    /// Until then a drag does not cancel that work. If every move did, no picture would ever arrive.
-    sheltered_until: Option<Instant>,
+    /// Until this time a drag does not cancel the current work. If every move did, no picture would ever arrive.
+    protected_until: Option<Instant>,
     has_unseen_picture: bool,
     closed: bool,
 }
@@ -194,7 +194,7 @@ impl Preview {
         (self.asked, self.first_number) = (None, self.number + 1);
     }
 
-    /// Takes in what the worker has done, and gives the newest picture if there is a new one.
+    /// Applies the worker's events to `model`, and returns the newest picture if one has arrived.
     pub fn receive(&mut self, context: &egui::Context, model: &mut Model) -> Option<Picture> {
         if self.changes.have_settled(context) {
             model.forget_kinds();
@@ -263,7 +263,7 @@ impl Preview {
         picture
     }
 
-    /// Asks for the output that `model` shows, unless that has been asked for already.
+    /// Requests the output that `model` shows, unless it has been requested already.
     pub fn request(
         &mut self,
         context: &egui::Context,
@@ -296,7 +296,7 @@ impl Preview {
             model.results.seeds.clear();
         }
         let mut mailbox = self.shared.mailbox();
-        let alike = self.asked.take().filter(|asked| asked.has_the_same_results(&request));
+        let alike = self.asked.take().filter(|asked| asked.has_same_results(&request));
         request.revision = alike.as_ref().map_or(request.revision, |asked| asked.revision);
         self.asked = Some(request.clone());
         let has_moved = alike.as_ref().is_some_and(|asked| asked.flight != flight);
@@ -312,8 +312,9 @@ impl Preview {
             context.request_repaint();
         }
         if mailbox.next.is_some() && mailbox.is_urgent {
-            let shelter = mailbox.sheltered_until.and_then(|until| until.checked_duration_since(Instant::now()));
-            match shelter.filter(|_| model.document.in_gesture() && context.input(|input| input.pointer.any_down())) {
+            let protection = mailbox.protected_until.and_then(|until| until.checked_duration_since(Instant::now()));
+            match protection.filter(|_| model.document.in_gesture() && context.input(|input| input.pointer.any_down()))
+            {
                 Some(left) => context.request_repaint_after(left),
                 None => mailbox.control.cancel(),
             }

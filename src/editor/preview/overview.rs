@@ -1,4 +1,4 @@
-//! The worker's small pictures: one on each node, and one for each seed on offer.
+//! The worker's small pictures: a thumbnail for each node, and one for each seed in the grid of seeds.
 
 use std::collections::HashMap;
 
@@ -10,9 +10,9 @@ use crate::graph::{Program, Wire, node_of};
 
 impl Job<'_> {
     pub fn thumbnails(&mut self, program: &Program, cells: u32) -> Result<()> {
-        // Each failure stops at least one more node, and what ran before it is cached.
+        // This ends, because each failure stops at least one more node. The work before the failure is cached.
         let (targets, outputs) = loop {
-            let sound = program
+            let runnable = program
                 .nodes
                 .iter()
                 .enumerate()
@@ -23,17 +23,17 @@ impl Job<'_> {
                     if node.kind.is_export() { node.written[0]? } else { Wire { node: index, output: 0 } },
                 ))
             };
-            let targets: Vec<_> = sound.filter_map(wire).collect();
+            let targets: Vec<_> = runnable.filter_map(wire).collect();
             if targets.is_empty() {
                 return Ok(());
             }
             let grids: Vec<_> = targets.iter().map(|(_, wire)| (*wire, program.world.whole(cells))).collect();
             let outputs = self.worker.engine.run(program, &grids, &self.control);
-            if let Some(outputs) = self.note(outputs)? {
+            if let Some(outputs) = self.record_faults(outputs)? {
                 break (targets, outputs);
             }
         };
-        // What feeds the view is timed at the view's size.
+        // Nodes that feed the view keep the time that they took at the view's size.
         let graph = &self.request.graph;
         let (timed, mut times) = (graph.upstream(self.request.shown.as_deref().map(node_of)), HashMap::new());
         self.ran()
@@ -50,7 +50,7 @@ impl Job<'_> {
                 .take(3)
                 .map(|field| crate::capture::read_plane(&mut self.worker.engine, field, &self.control))
                 .collect();
-            let Some::<Vec<_>>(planes) = self.note(planes)? else { break };
+            let Some::<Vec<_>>(planes) = self.record_faults(planes)? else { break };
             self.send(Event::Thumbnail(
                 name.clone(),
                 thumbnail::draw(&planes, program.port_type(wire), &program.world),
@@ -64,7 +64,7 @@ impl Job<'_> {
     pub fn seeds(&mut self, shown: &str) -> Result<()> {
         let cells = self.coarse_cells();
         for (seed, pick) in &self.request.seeds {
-            self.give_way()?;
+            self.allow_cancel()?;
             let Ok(program) = self.request.graph.edited(pick.clone()).map(|graph| graph.resolve()) else { continue };
             let program =
                 if self.worker.software || program.world.is_planet() { program.draft(cells) } else { program };

@@ -1,9 +1,9 @@
-//! The worker's side of watching a time-stepped node: one live run, which is replayed when the graph changes.
+//! The worker's playback of a time-stepped node: one live simulation, which is replayed when the graph changes.
 
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::worker::{Job, LONG_SHELTER};
+use super::worker::{Job, LONG_PROTECTION};
 use super::{Event, Picture};
 use crate::capture::Sources;
 use crate::editor::transport::{Moment, Watch};
@@ -11,21 +11,21 @@ use crate::graph::Program;
 use crate::solvers::{NodeContext, stepped};
 use crate::{Error, Result, Simulation};
 
-/// A whole run plays for this long, where the GPU keeps up.
+/// A whole simulation plays for this many seconds, if the GPU keeps up.
 const WHOLE_RUN_S: f64 = 15.0;
-/// The shortest frame, and the longest that a slow adapter's steps may make one.
+/// The shortest frame time, and the longest that the steps of a slow adapter may take in one frame.
 const FRAMES: [Duration; 2] = [Duration::from_millis(33), Duration::from_millis(400)];
 
 #[derive(Default)]
 pub struct Playback {
-    /// The run, with its node's key and the lattice of its pictures. Once steered, it has no key.
+    /// The simulation, its node's cache key and the cells of its pictures. After steering, it matches no cache key.
     live: Option<(Simulation, Option<blake3::Hash>, u32)>,
     jump: u64,
     /// The step to show.
     place: u32,
 }
 
-/// The moment of `node` after `step` steps, or at which a build stops.
+/// The moment of `node` after `step` steps. Without `step`, the moment at which a build stops.
 pub fn moment(program: &Program, node: usize, step: Option<u32>) -> Option<Moment> {
     let context = NodeContext::new(&program.world, &program.nodes[node]);
     let stepped = stepped::of(context.node)?;
@@ -40,9 +40,9 @@ pub fn moment(program: &Program, node: usize, step: Option<u32>) -> Option<Momen
 }
 
 impl Job<'_> {
-    /// Sends the picture that `watch` asks for, and while it plays, those that follow.
+    /// Sends the picture that `watch` asks for, and during playback the pictures that follow.
     pub(super) fn watch(&mut self, program: &Program, sources: Sources, watch: &Watch) -> Result<()> {
-        self.worker.shared.mailbox().sheltered_until = Some(Instant::now() + LONG_SHELTER);
+        self.worker.shared.mailbox().protected_until = Some(Instant::now() + LONG_PROTECTION);
         let (node, cells) = (sources.shown.node, self.request.cells);
         let mut key = self.worker.engine.key_of(program, node);
         let playback = &mut self.worker.playback;
@@ -93,7 +93,7 @@ impl Job<'_> {
             self.wait_for_the_view();
             // While a source is dragged, every frame brings a request, and the run must still go on.
             self.worker.playback.place = run.steps().saturating_add(u32::from(self.is_steered()) * batch as u32);
-            self.give_way()?;
+            self.allow_cancel()?;
         }
     }
 
@@ -102,7 +102,7 @@ impl Job<'_> {
         mailbox.next.as_ref().and_then(|(_, next)| next.watch.as_ref()).is_some_and(|watch| watch.steering)
     }
 
-    /// A hidden window takes no pictures, and they would pile up in the GPU's memory.
+    /// Waits until the window has taken the last picture. A hidden window takes none, and they would fill GPU memory.
     fn wait_for_the_view(&self) {
         let shared = &self.worker.shared;
         let waited = shared.posted.wait_while(shared.mailbox(), |mailbox| {

@@ -1,4 +1,4 @@
-//! What the inspector shows of an import's file: its facts, and a small picture of the whole to crop it on.
+//! What the inspector shows about an imported file: a summary, and a small picture of the whole file for cropping.
 
 use std::sync::Arc;
 
@@ -22,13 +22,13 @@ pub struct Survey {
     /// The whole file's last column and row.
     pub last: [f64; 2],
     pub georef: Option<Georef>,
-    /// The width and length of what is kept, if anything says.
+    /// The width and length of the cropped area, if they are known.
     pub extent_m: Option<[f64; 2]>,
-    /// The first and last sample that are kept, and the world that would hold them, unless the crop is empty.
+    /// The first and last sample of the crop, and a world that fits it. `None` if the crop is empty.
     pub kept: Option<([[f64; 2]; 2], World)>,
 }
 
-/// Tinted by height and lit from the north-west, with a relief of a tenth of its width whatever its metres.
+/// Tinted by height and lit from the north-west. The relief is scaled to a tenth of the width, whatever it really is.
 fn picture(whole: &Raster, cell_m: [f64; 2]) -> ColorImage {
     let extent = [0, 1].map(|axis| f64::from(whole.size[axis].max(2) - 1) * cell_m[axis]);
     let size = extent.map(|side| (side / extent[0].max(extent[1]) * PICTURE_SIDE).max(24.0) as u32);
@@ -47,7 +47,7 @@ fn picture(whole: &Raster, cell_m: [f64; 2]) -> ColorImage {
     ColorImage::new(size.map(|side| side as usize), (0..size[0] * size[1]).map(pixel).collect())
 }
 
-/// A file that cannot be read gives none.
+/// Returns `None` if the file cannot be read.
 pub fn of(context: NodeContext<'_>) -> Option<Survey> {
     let imported = Imported::open(context).ok()?;
     let (whole, land) = (imported.whole(context).ok()?, imported.land(context).ok());

@@ -8,7 +8,7 @@ use crate::catalog::PortType;
 use crate::value::color;
 use crate::view::{Plane, Scale, Subject, ramps};
 
-/// `color` on a sample of `land`, or the sea over it.
+/// `color`, hillshaded by one sample of `land`. Below sea level, the sea's colour.
 fn lit(color: color::Srgb, land: &Plane, index: usize, world: &World) -> color::Srgb {
     if world.sea_level.is_some_and(|level| land.values[index] < level as f32) {
         return ramps::SEA;
@@ -22,7 +22,7 @@ fn lit(color: color::Srgb, land: &Plane, index: usize, world: &World) -> color::
     color.map(|channel| (f32::from(channel) * (0.35 + 0.75 * facing.max(0.0))) as u8)
 }
 
-/// What is shown, in the light and shade of its land.
+/// The output in view, hillshaded by its terrain.
 pub fn of_subject(subject: &Subject) -> ColorImage {
     let Some(drape) = &subject.drape else {
         return draw(std::slice::from_ref(subject.shown()), PortType::Height, &subject.world);

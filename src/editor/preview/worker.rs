@@ -1,11 +1,11 @@
-//! The thread that evaluates: a coarse picture at once, then finer ones, and the thumbnails.
+//! The preview's worker thread. It computes a coarse picture at once, then finer ones and the thumbnails.
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
-use super::flight::Flown;
+use super::flight::PlanetPreview;
 use super::guide::Guides;
 use super::playback::{self, Playback};
 use super::{Event, Health, LayerUses, Picture, Request, Running, Shared};
@@ -21,16 +21,16 @@ use crate::{Control, Engine, Error, Fault, Field, Result, Status, gpu};
 const SLOW: Duration = Duration::from_millis(120);
 /// A full picture that takes less than this needs no coarse one before it.
 const QUICK: Duration = Duration::from_millis(20);
-/// A draft or a dab is the quickest picture that there is, so it is given far longer to arrive.
-pub const LONG_SHELTER: Duration = Duration::from_secs(3);
-/// Previews finer than this level show it on the way.
+/// A draft or a brush dab is the quickest picture possible, so a drag waits this long before cancelling it.
+pub const LONG_PROTECTION: Duration = Duration::from_secs(3);
+/// A preview that is finer than this level shows this level first.
 const MIDDLE_CELLS: u32 = 1024;
 
 pub struct Worker {
     pub engine: Engine,
     pub(super) shared: Arc<Shared>,
     pub playback: Playback,
-    pub flown: Option<Flown>,
+    pub planet_preview: Option<PlanetPreview>,
     events: mpsc::Sender<(u64, Event)>,
     context: egui::Context,
     pub software: bool,
@@ -40,8 +40,8 @@ pub struct Worker {
     guides: Guides,
     document: u64,
     /// The faults found in the last revision, some of them only by running it.
-    known: Option<(u64, Health)>,
-    /// The field in each node's thumbnail. While it is cached, the same result is the same field.
+    last_health: Option<(u64, Health)>,
+    /// The field behind each node's thumbnail. If the cache returns the same field, the thumbnail need not be redrawn.
     pub drawn: HashMap<String, Field>,
 }
 
@@ -53,8 +53,8 @@ pub(super) struct Job<'a> {
     pub control: Control,
     pub health: Health,
     milliseconds: HashMap<String, f64>,
-    /// Where a build stops the node that is shown, if it runs in steps.
-    built: Option<Moment>,
+    /// If the shown node is time-stepped, the step at which a build stops it.
+    built_moment: Option<Moment>,
 }
 
 impl Worker {
@@ -69,7 +69,7 @@ impl Worker {
             engine,
             shared,
             playback: Playback::default(),
-            flown: None,
+            planet_preview: None,
             events,
             context,
             software,
@@ -77,7 +77,7 @@ impl Worker {
             quick: None,
             guides: Guides::default(),
             document: 0,
-            known: None,
+            last_health: None,
             drawn: HashMap::new(),
         }
     }
@@ -87,7 +87,7 @@ impl Worker {
             if std::mem::replace(&mut self.document, request.document) != request.document {
                 self.drawn.clear();
             }
-            self.flown.take_if(|_| request.flight.is_none());
+            self.planet_preview.take_if(|_| request.flight.is_none());
             if request.watch.is_none() {
                 self.playback = Playback::default();
             }
@@ -110,17 +110,17 @@ impl Worker {
                 control,
                 health: Health::default(),
                 milliseconds: HashMap::new(),
-                built: None,
+                built_moment: None,
             };
-            if catch_unwind(AssertUnwindSafe(|| job.serve())).is_err() {
-                let _ = job
-                    .note::<()>(Err(
-                        Fault::new("the preview failed because of a bug in Cuesta; the graph is safe").into()
-                    ));
+            if catch_unwind(AssertUnwindSafe(|| job.handle_request())).is_err() {
+                let _ = job.record_faults::<()>(Err(Fault::new(
+                    "the preview failed because of a bug in Cuesta; the graph is safe",
+                )
+                .into()));
             }
             *job.worker.shared.handover.lock().unwrap_or_else(PoisonError::into_inner) = job.worker.engine.handover();
             job.send(Event::Done);
-            self.known = Some((request.revision, job.health));
+            self.last_health = Some((request.revision, job.health));
         }
     }
 
@@ -129,12 +129,12 @@ impl Worker {
             self.shared.posted.wait_while(self.shared.mailbox(), |mailbox| mailbox.next.is_none() && !mailbox.closed);
         let mut mailbox = waited.unwrap_or_else(PoisonError::into_inner);
         let (number, request) = mailbox.next.take().filter(|_| !mailbox.closed)?;
-        (mailbox.control, mailbox.sheltered_until) = (Control::default(), Some(Instant::now() + SLOW));
+        (mailbox.control, mailbox.protected_until) = (Control::default(), Some(Instant::now() + SLOW));
         Some((number, request, mailbox.control.clone()))
     }
 }
 
-/// The node that one inside a recipe counts as.
+/// The node of the graph that contains the node `name`, which may be inside a recipe.
 pub fn outermost(name: &str) -> &str {
     name.split('/').next().unwrap_or(name)
 }
@@ -153,8 +153,9 @@ impl Job<'_> {
         self.worker.context.request_repaint();
     }
 
-    /// Passes on a cancellation. Any other error stops the nodes that it names, and gives nothing.
-    pub fn note<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
+    /// Returns a cancellation as an error. Any other error is recorded, stops the nodes that it names, and yields
+    /// `None`.
+    pub fn record_faults<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
         match result {
             Ok(value) => return Ok(Some(value)),
             Err(Error::Cancelled) => return Err(Error::Cancelled),
@@ -165,41 +166,41 @@ impl Job<'_> {
         Ok(None)
     }
 
-    /// Ends the shelter of a first picture, and gives way if a request has come meanwhile.
-    pub fn give_way(&self) -> Result<()> {
+    /// Lets the preview be cancelled from now on, and cancels it if another request has come meanwhile.
+    pub fn allow_cancel(&self) -> Result<()> {
         let mut mailbox = self.worker.shared.mailbox();
-        mailbox.sheltered_until = None;
+        mailbox.protected_until = None;
         if mailbox.next.is_some() || mailbox.closed { Err(Error::Cancelled) } else { Ok(()) }
     }
 
-    fn serve(&mut self) -> Result<()> {
+    fn handle_request(&mut self) -> Result<()> {
         let mut program = crate::build::diagnosed(&self.request.graph);
         if program.world.is_planet() {
-            // It says how far a planet is eroded, and nothing else of the view.
+            // On a planet the resolution only sets how finely it is eroded, so the preview's size takes its place.
             program.world.resolution = self.request.cells + 1;
         }
-        let known = self.worker.known.take().filter(|(revision, _)| *revision == self.request.revision);
+        let known = self.worker.last_health.take().filter(|(revision, _)| *revision == self.request.revision);
         self.health = known.map_or_else(|| Health::of(&self.request.graph, &program), |(_, health)| health);
         self.worker.drawn.retain(|name, _| self.health.can_run(name));
         self.send(Event::Checked(self.health.clone()));
         self.send(Event::Layers(LayerUses::of(&program)));
         let shown = self.request.shown.as_deref().filter(|shown| self.health.can_run(node_of(shown)));
         let sources = shown.and_then(|shown| Sources::named(&program, shown).ok());
-        self.built = sources.and_then(|sources| playback::moment(&program, sources.shown.node, None));
+        self.built_moment = sources.and_then(|sources| playback::moment(&program, sources.shown.node, None));
         let levels = match (sources, &self.request.watch) {
             (Some(sources), _) if let Some(flight) = self.request.flight => {
-                let flown = self.fly(&program, sources, flight);
-                self.note(flown).map(|_| Vec::new())?
+                let planet_preview = self.fly(&program, sources, flight);
+                self.record_faults(planet_preview).map(|_| Vec::new())?
             }
             (Some(sources), Some(watch)) if stepped::of(&program.nodes[sources.shown.node]).is_some() => {
                 let watched = self.watch(&program, sources, watch);
-                self.note(watched).map(|_| Vec::new())?
+                self.record_faults(watched).map(|_| Vec::new())?
             }
             (Some(_), _) if self.request.region.is_some() => vec![self.request.cells],
             (Some(sources), _) => self.first_picture(&program, sources)?,
             (None, _) => Vec::new(),
         };
-        self.give_way()?;
+        self.allow_cancel()?;
         let guide = self.request.selected.as_ref().and_then(|node| self.worker.guides.of(&program, node));
         self.send(Event::Guide(guide));
         let import =
@@ -213,13 +214,13 @@ impl Job<'_> {
             self.thumbnails(&program.draft(self.coarse_cells()), self.coarse_cells())?;
         }
         for (cells, sources) in levels.into_iter().zip(sources.into_iter().cycle()) {
-            self.give_way()?;
+            self.allow_cancel()?;
             if self.health.can_run(&program.nodes[sources.shown.node].name) {
                 self.picture(&program, sources, cells, false)?;
             }
         }
         if !self.worker.software {
-            self.give_way()?;
+            self.allow_cancel()?;
             self.thumbnails(&program, self.request.cells.min(128))?;
         }
         sources.and(shown).map_or(Ok(()), |shown| self.seeds(shown))
@@ -229,10 +230,10 @@ impl Job<'_> {
         self.request.cells.min(if self.worker.software { 64 } else { 256 })
     }
 
-    /// Sends the quickest picture worth showing, and gives the lattices that are still to be shown.
+    /// Sends the quickest picture worth showing, and returns the finer levels, in cells, that are still to be shown.
     fn first_picture(&mut self, program: &Program, sources: Sources) -> Result<Vec<u32>> {
         let (cells, software, started) = (self.request.cells, self.worker.software, Instant::now());
-        let shelter = |job: &Self| job.worker.shared.mailbox().sheltered_until = Some(started + LONG_SHELTER);
+        let protect = |job: &Self| job.worker.shared.mailbox().protected_until = Some(started + LONG_PROTECTION);
         let params = &program.nodes[sources.shown.node].kind.params;
         let is_brush = params.iter().any(|param| param.param_type == ParamType::Strokes);
         let was_quick = self.worker.quick.take().is_some_and(|quick| Some(&quick) == self.request.shown.as_ref());
@@ -240,12 +241,12 @@ impl Job<'_> {
         let must_simulate = (is_brush || wants_draft) && self.must_simulate(program, sources.shown);
         let first = if is_brush && !must_simulate {
             // Only the dab is computed, so full size is as quick as any.
-            shelter(self);
+            protect(self);
             cells
         } else if was_quick || self.worker.engine.is_cached(program, sources.shown, cells) {
             cells
         } else if wants_draft && must_simulate {
-            shelter(self);
+            protect(self);
             self.picture(&program.draft(self.coarse_cells()), sources, self.coarse_cells(), true)?;
             0
         } else {
@@ -273,23 +274,23 @@ impl Job<'_> {
         }
     }
 
-    /// Sends a picture, or else the faults that stop it.
+    /// Sends a picture, or else the faults that prevent it.
     fn picture(&mut self, program: &Program, sources: Sources, cells: u32, is_draft: bool) -> Result<()> {
         let started = Instant::now();
         let subject = self.subject(program, sources, cells);
-        let Some(subject) = self.note(subject)? else { return Ok(()) };
+        let Some(subject) = self.record_faults(subject)? else { return Ok(()) };
         let ran = if is_draft { Vec::new() } else { self.ran() };
         let before = self.before(program, sources, cells)?;
         self.send(Event::Picture(Picture {
             subject: Arc::new(subject),
             before,
             is_coarse: is_draft || cells < self.request.cells,
-            moment: self.built.clone(),
+            moment: self.built_moment.clone(),
         }));
-        // A picture from the cache says nothing of how long a change takes, nor does one after a cached simulation.
-        let is_telling =
+        // A picture that came from the cache, or after a cached simulation, does not show how long a change takes.
+        let is_representative =
             cells == self.request.cells && !ran.is_empty() && simulations(program, sources.shown).next().is_none();
-        self.worker.quick = self.request.shown.clone().filter(|_| is_telling && started.elapsed() < QUICK);
+        self.worker.quick = self.request.shown.clone().filter(|_| is_representative && started.elapsed() < QUICK);
         self.add_times(ran);
         Ok(())
     }
@@ -299,12 +300,12 @@ impl Job<'_> {
         self.send(Event::Times(self.milliseconds.clone()));
     }
 
-    /// The input of the node that is shown, if that is asked for.
+    /// The shown node's input, if the view wants to compare with it.
     pub fn before(&mut self, program: &Program, sources: Sources, cells: u32) -> Result<Option<Arc<Subject>>> {
         let input =
             program.nodes[sources.shown.node].written.iter().flatten().next().filter(|_| self.request.with_before);
         let before = input.map(|input| self.subject(program, Sources::of(program, *input), cells));
-        Ok(self.note(before.transpose())?.flatten().map(Arc::new))
+        Ok(self.record_faults(before.transpose())?.flatten().map(Arc::new))
     }
 
     /// The name and time of each step that the last evaluation ran.

@@ -30,7 +30,7 @@ pub fn histogram(subject: &Subject) -> Vec<f32> {
     counts.into_iter().map(|count| (count / top).min(1.0)).collect()
 }
 
-/// The histogram over the scale of colours in use, with its bottom right corner at `corner`.
+/// Draws the histogram above the current colour scale, with its bottom right corner at `corner`.
 pub fn legend(ui: &Ui, painter: &Painter, corner: Pos2, subject: &Subject, look: &Look, bars: &[f32]) {
     let Some((_, scale, unit)) = counted(subject) else { return };
     let [low, high] = scale.range;
@@ -71,7 +71,7 @@ pub fn legend(ui: &Ui, painter: &Painter, corner: Pos2, subject: &Subject, look:
     }
 }
 
-/// Plots the land along `line`, and that of `before` behind it. Gives the plot's title.
+/// Plots the terrain along `line`, with that of `before` behind it. Returns the plot's title.
 pub fn section(
     painter: &Painter,
     area: Rect,

@@ -9,7 +9,7 @@ use crate::editor::model::Model;
 use crate::editor::theme::{self, ACCENT};
 use crate::editor::toolbox::{SketchTool, corner_value};
 
-/// In points: the room round the picture, and the size of a handle.
+/// In screen points: the margin around the picture, and the size of a handle.
 const MARGIN: f32 = 44.0;
 const HANDLE: f32 = 24.0;
 
@@ -18,7 +18,7 @@ fn set(model: &mut Model, node: &str, corners: Option<Corners>) {
     model.set_all(node, CORNER_NAMES.into_iter().zip(values));
 }
 
-/// Says whether the picture is shown, as it is while the corners tool is in use.
+/// Shows the picture while the corners tool is on, and returns whether it did.
 pub fn show(ui: &mut Ui, area: Rect, model: &mut Model) -> bool {
     let guide = model.selected_guide().filter(|_| model.toolbox.sketch_tool == Some(SketchTool::Corners));
     let Some((guide, texture)) = guide.zip(model.results.photo_texture.clone()) else { return false };

@@ -25,13 +25,13 @@ use crate::{Result, World, gpu};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Compare {
     Off,
-    /// What goes into the node that is shown.
+    /// The input of the node that is shown.
     Input,
-    /// What was in view when this was chosen.
+    /// The picture that was in view when the user chose this.
     Snapshot,
 }
 
-/// All that decides a picture's pixels, but for its subjects.
+/// Everything that decides a picture's pixels, apart from the terrain itself.
 type Drawn = (Look, [u32; 2], Option<f32>);
 
 pub struct Viewport {
@@ -44,23 +44,23 @@ pub struct Viewport {
     pub is_coarse: bool,
     histogram: Vec<f32>,
     look: Look,
-    /// The graph's own view, until the user asks for all the land.
+    /// The view that is saved in the graph, until the user resets the camera.
     shot: Shot,
-    /// Whether the cameras keep the land in the picture by themselves, as they do until the user moves them.
+    /// Whether the cameras frame the terrain automatically. They do until the user moves them.
     framing: bool,
     /// The panel size that the cameras were last framed for.
     framed: Option<egui::Vec2>,
     pub compare: Compare,
-    /// The share of the width that the left of the wipe takes.
+    /// The fraction of the width that is left of the wipe.
     wipe: f32,
     /// Whether a drag draws the line of a cross-section.
     pub cutting: bool,
     section: Option<[Vec2; 2]>,
-    /// The most samples a side that the preview has.
+    /// The preview's greatest resolution.
     resolution: u32,
     /// The centre, in metres, of a region that is shown at the build's resolution.
     region: Option<[f64; 2]>,
-    /// Whether a click on the land chooses one.
+    /// Whether the next click on the terrain chooses that region.
     choosing_region: bool,
     area: Rect,
     gesture: tools::Gesture,
@@ -104,7 +104,7 @@ impl Viewport {
         Ok(viewport)
     }
 
-    /// What the preview is to make.
+    /// What the preview should compute.
     pub fn wanted(&self, world: &World) -> Wanted {
         let view = planet::of(world).and_then(|planet| self.viewpoint(&planet, self.pixels(1.0)));
         Wanted {
@@ -124,11 +124,11 @@ impl Viewport {
         self.subject.as_ref().map(|baked| baked.subject.clone())
     }
 
-    /// What is in view, for the graph to keep.
+    /// The current output, camera and sun, in the form that the graph saves.
     pub fn shot(&self, shown: Option<&str>) -> Shot {
         let (Look { camera, sun, haze, .. }, span_m) = (self.look, self.subject().map(|subject| subject.span_m()));
         let rounded = |value: f32| (f64::from(value) * 100.0).round() / 100.0;
-        self.flight.kept_in(Shot {
+        self.flight.stored_in(Shot {
             node: shown.map(str::to_owned),
             camera: Some([camera.bearing, camera.pitch.clamp(0.0, 90.0)].map(rounded)),
             target: span_m.map(|span_m| {
@@ -142,7 +142,7 @@ impl Viewport {
         })
     }
 
-    /// Forgets the last document's land, and takes up the view of the next.
+    /// Drops the last document's terrain, and switches to the next document's saved view.
     pub fn clear(&mut self, shot: &Shot) {
         (self.subject, self.section, self.cutting) = (None, None, false);
         (self.region, self.choosing_region) = (None, false);
@@ -236,7 +236,7 @@ impl Viewport {
         }
     }
 
-    /// Frames the land when it is new or has left the picture. To follow every change would hide its effect.
+    /// Frames the terrain when it is new or has left the picture. Framing after every change would hide the change.
     fn frame(&mut self, subject: &Subject, model: &Model) {
         let [low, high] = subject.bounds();
         let lost = !(low.z - 0.15..=high.z + 0.15).contains(&self.look.camera.target.z) && !model.document.in_gesture();
@@ -254,17 +254,17 @@ impl Viewport {
 
     fn draw(&mut self, ui: &Ui) -> Result<TextureId> {
         // A software adapter keeps up with a drag only at half the size.
-        let hurried = self.is_software
+        let is_half_size = self.is_software
             && (self.is_coarse || ui.input(|input| input.pointer.is_decidedly_dragging() || input.is_scrolling()));
         let sharp = (self.look, self.pixels(1.0), self.before.as_ref().map(|_| self.wipe));
-        let wanted = if hurried { (sharp.0, self.pixels(0.5), sharp.2) } else { sharp };
+        let wanted = if is_half_size { (sharp.0, self.pixels(0.5), sharp.2) } else { sharp };
         if let Some(texture) = self.texture.filter(|_| self.drawn == Some(wanted) || self.drawn == Some(sharp)) {
             return Ok(texture);
         }
         let subject = self.subject.as_mut().ok_or_else(|| crate::Fault::new("there is nothing to show"))?;
         let picture = self.renderer.draw(subject, self.before.as_mut().zip(wanted.2), &self.look, wanted.1)?;
         self.drawn = Some(wanted);
-        if hurried {
+        if is_half_size {
             ui.ctx().request_repaint_after_secs(0.25);
         }
         Ok(self.present(&picture))
@@ -285,7 +285,7 @@ impl Viewport {
         texture
     }
 
-    /// A place on the screen as the cameras measure it.
+    /// Converts a screen position to the cameras' picture coordinates.
     fn in_picture(&self, at: Pos2) -> Vec2 {
         let offset = (at - self.area.center()) / self.area.height();
         Vec2::new(offset.x, -offset.y)

@@ -8,7 +8,7 @@ use crate::view::{Camera, Subject};
 
 const DEGREES_A_POINT: f32 = 0.3;
 pub const DEGREES_IN_FLIGHT: f32 = 0.18;
-/// The nearest and farthest that a camera goes, in spans.
+/// The camera's least and greatest distance, in multiples of the world's longer side.
 const DISTANCES: [f32; 2] = [0.002, 12.0];
 
 impl Viewport {
@@ -65,7 +65,7 @@ impl Viewport {
         } else {
             self.section.map(|[start, _]| start)
         };
-        // A line that leaves the land ends where it last was on it.
+        // If the pointer leaves the terrain, the line ends at its last point on the terrain.
         self.section = start.or(end).map(|start| [start, end.or(self.section.map(|[_, end]| end)).unwrap_or(start)]);
     }
 }
@@ -74,13 +74,13 @@ pub fn is_flying(response: &Response) -> bool {
     response.is_pointer_button_down_on() && response.ctx.input(|input| input.pointer.secondary_down())
 }
 
-/// What the wheel or a pinch multiplies distances by in this frame.
+/// The factor by which the wheel or a pinch scales distances in this frame.
 pub fn zoom(response: &Response) -> f32 {
     let factor = response.ctx.input(|input| (-input.smooth_scroll_delta.y / 400.0).exp() / input.zoom_delta());
     if response.hovered() { factor } else { 1.0 }
 }
 
-/// This frame's step to the right, forward and up, in altitudes.
+/// This frame's movement to the right, forward and up, in multiples of the altitude.
 pub fn flight_keys(context: &egui::Context) -> Vec3 {
     let step = context.input(|input| {
         let axis = |more, less| f32::from(input.key_down(more)) - f32::from(input.key_down(less));
@@ -93,7 +93,7 @@ pub fn flight_keys(context: &egui::Context) -> Vec3 {
     step
 }
 
-/// Turns about the eye, and moves it by the keys at a speed that follows its height.
+/// Turns the camera about its eye, and moves it with the keys at a speed proportional to its height.
 fn fly(context: &egui::Context, camera: &mut Camera, drag: Vec2, subject: &Subject) {
     let mut eye = camera.eye();
     camera.bearing = (camera.bearing + drag.x * DEGREES_IN_FLIGHT).rem_euclid(360.0);

@@ -1,4 +1,4 @@
-//! What lies over the picture: the readout, the sun's dial, the wipe and the scale.
+//! The overlays on the view: the readout, the sun's dial, the wipe and the scale bar.
 
 use egui::{Align2, Color32, CursorIcon, FontId, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
 use glam::Vec2;
@@ -11,7 +11,7 @@ use crate::view::{Subject, round_step};
 
 pub const MARGIN: f32 = 10.0;
 
-/// Text on a dark ground.
+/// Text on a dark background.
 pub fn tag(painter: &Painter, at: Pos2, align: Align2, text: &str, size: f32) -> Rect {
     let galley = painter.layout(
         text.to_owned(),
@@ -112,7 +112,7 @@ impl Viewport {
         painter.text(start + vec2(0.0, 18.0), Align2::LEFT_CENTER, contours, font, FAINT);
     }
 
-    /// The sky from above, turned as the view is. The sun is dragged about in it.
+    /// A dial that shows the sky from above, turned to match the view. The user drags the sun in it.
     pub(super) fn sun_dial(&mut self, ui: &Ui, centre: Pos2) {
         const RADIUS: f32 = 28.0;
         const HORIZON: f32 = RADIUS - 6.0;

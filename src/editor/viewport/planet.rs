@@ -14,9 +14,9 @@ use crate::planet::{Pose, Scene};
 use crate::world::sphere::{self, Ellipsoid};
 use crate::{Node, Result, Sky, Viewpoint, World};
 
-/// The camera stays so many metres above the ground and the sea, and within so many radii.
-const LEAST_ALTITUDE_M: f64 = 1.0;
-const MOST_RADII: f64 = 20.0;
+/// The camera's least height above the ground and the sea, and its greatest in planet radii.
+const MIN_ALTITUDE_M: f64 = 1.0;
+const MAX_RADII: f64 = 20.0;
 
 #[derive(Default)]
 pub struct Flight {
@@ -27,7 +27,7 @@ pub struct Flight {
     drawn: Option<(Arc<Scene>, Viewpoint, Sky)>,
 }
 
-/// The world's planet, unless what is being typed makes no sense.
+/// The world's planet, unless its radius or flattening is out of range, as they may be during typing.
 pub fn of(world: &World) -> Option<Ellipsoid> {
     world
         .planet()
@@ -35,13 +35,13 @@ pub fn of(world: &World) -> Option<Ellipsoid> {
 }
 
 impl Flight {
-    /// Lets go of the last document's tiles.
+    /// Frees the last document's tiles.
     pub fn clear(&mut self) {
         (self.pose, self.drawn) = (None, None);
     }
 
-    /// With the camera's place and angles in it.
-    pub fn kept_in(&self, shot: Shot) -> Shot {
+    /// `shot` with the camera's position and angles filled in.
+    pub fn stored_in(&self, shot: Shot) -> Shot {
         let Some(pose) = self.pose else { return shot };
         let rounded = |value: f64, digits: i32| (value * 10f64.powi(digits)).round() / 10f64.powi(digits);
         Shot {
@@ -57,7 +57,7 @@ impl Flight {
 }
 
 impl Pose {
-    /// Moved `metres` east and north, and still looking the same way: over a pole, that is another bearing.
+    /// The pose moved `metres` east and north, still looking the same way. Across a pole, that changes the bearing.
     fn travelled(self, planet: &Ellipsoid, metres: DVec2) -> Self {
         if metres == DVec2::ZERO {
             return self;
@@ -75,7 +75,7 @@ impl Viewport {
 
     /// An export of the ground below the camera, about as wide as the camera is high.
     pub fn region_export(&self) -> Option<Node> {
-        let (place, (scene, ..)) = (self.flight.kept_in(Shot::default()), self.flight.drawn.as_ref()?);
+        let (place, (scene, ..)) = (self.flight.stored_in(Shot::default()), self.flight.drawn.as_ref()?);
         let widest = scene.land.planet.face_m() / 2.0;
         let size = f64::from(crate::view::round_step((2.0 * self.flight.altitude).max(1000.0).min(widest) as f32));
         Some(
@@ -86,7 +86,8 @@ impl Viewport {
         )
     }
 
-    /// Moves the camera, at a speed that follows its altitude. Until it is moved, it keeps to the graph's own view.
+    /// Moves the camera at a speed proportional to its altitude. Until the user moves it, it shows the graph's saved
+    /// view.
     pub(super) fn steer(&mut self, response: &Response, planet: &Ellipsoid, scene: Option<&Scene>) {
         let surface = |latitude, longitude| {
             scene
@@ -100,10 +101,10 @@ impl Viewport {
             return;
         };
         let (context, before) = (&response.ctx, pose);
-        let altitude = (pose.height - surface(pose.latitude, pose.longitude)).max(LEAST_ALTITUDE_M);
+        let altitude = (pose.height - surface(pose.latitude, pose.longitude)).max(MIN_ALTITUDE_M);
         let drag = DVec2::new(response.drag_delta().x.into(), response.drag_delta().y.into());
         self.is_flying = navigate::is_flying(response);
-        // To the right, ahead and up, in altitudes.
+        // The movement to the right, ahead and up, in multiples of the altitude.
         let mut step = DVec3::ZERO;
         if self.is_flying {
             pose.bearing = (pose.bearing + drag.x * f64::from(navigate::DEGREES_IN_FLIGHT)).rem_euclid(360.0);
@@ -114,8 +115,8 @@ impl Viewport {
             let slant = 1.0 / pose.pitch.to_radians().sin().max(0.25);
             step = (drag * DVec2::new(-slant, slant * slant) / f64::from(self.area.height())).extend(0.0);
         }
-        let zoomed = (altitude * f64::from(navigate::zoom(response)).powi(2))
-            .clamp(LEAST_ALTITUDE_M, MOST_RADII * planet.radius);
+        let zoomed =
+            (altitude * f64::from(navigate::zoom(response)).powi(2)).clamp(MIN_ALTITUDE_M, MAX_RADII * planet.radius);
         if navigate::zoom(response) != 1.0 {
             // On the way down, the horizon comes into view.
             pose.pitch = (pose.pitch + Pose::usual_pitch(planet, zoomed) - Pose::usual_pitch(planet, altitude))
@@ -129,9 +130,8 @@ impl Viewport {
         let ground = surface(pose.latitude, pose.longitude);
         self.framing &= pose == before && step == DVec3::ZERO;
         if !self.framing {
-            pose.height = (pose.height + step.z * altitude)
-                .min(ground + MOST_RADII * planet.radius)
-                .max(ground + LEAST_ALTITUDE_M);
+            pose.height =
+                (pose.height + step.z * altitude).min(ground + MAX_RADII * planet.radius).max(ground + MIN_ALTITUDE_M);
         }
         (self.flight.pose, self.flight.altitude) = (Some(pose), pose.height - ground);
     }

@@ -8,7 +8,7 @@ use crate::view::Subject;
 use crate::{Grid, World};
 
 impl Viewport {
-    /// As many of the build's samples as the preview has, around the chosen place.
+    /// A window of the build's grid around the chosen place, with as many samples as the preview has.
     pub fn region(&self, world: &World) -> Option<Grid> {
         let [east, north] = self.region.filter(|_| world.has_grid() && world.resolution > self.resolution)?;
         let (whole, cell_m) = (world.grid(world.resolution), world.cell_m(world.resolution - 1));
@@ -18,7 +18,7 @@ impl Viewport {
         Some(whole.window([0, 1].map(|axis| (first(axis).round() as u32).min(whole.size[axis] - size[axis])), size))
     }
 
-    /// Outlines the region under the pointer, and takes it at a click.
+    /// Outlines the region under the pointer, and chooses it on a click.
     pub(super) fn choose_region(
         &mut self,
         painter: &egui::Painter,

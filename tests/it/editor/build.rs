@@ -53,6 +53,23 @@ fn a_build_reuses_the_preview_and_leaves_those_results_for_the_command_line() {
 }
 
 #[test]
+fn a_build_that_is_finer_than_the_preview_continues_from_its_coarse_levels() {
+    let folder = folder();
+    write(&folder, "g.ron", graph_text(NODES).replace("resolution: 33", "resolution: 130"));
+    let mut user = User::start(&folder, Some("g.ron"));
+    user.click("Preview size");
+    user.click("129");
+    user.fill("resolution", "300");
+    user.settle();
+    user.saved();
+    user.control(Key::B);
+    let [ran, cached] = build(&mut user);
+    assert!(ran > 0 && cached > 0, "{ran} ran, {cached} cached");
+    assert_eq!(build_on_command_line(&folder, "--no-cache --out cold"), [ran + cached, 0]);
+    assert!(files_in(&folder, "out") == files_in(&folder, "cold"));
+}
+
+#[test]
 fn a_build_finds_the_results_of_the_command_line() {
     let folder = folder();
     // The build is finer than the preview and has no solver, so the two share no step.

@@ -34,7 +34,7 @@ fn a_port_that_a_layer_feeds_is_marked_and_names_its_source_until_the_layer_is_t
     user.expect(SOURCE);
     user.click("soil layer");
     user.settle();
-    user.expect("turned off for this node");
+    user.expect("Turned off for this node");
     assert!(!user.sees(SOURCE) && !is_marked(&mut user, "Input bare.soil"));
     assert_mentions(node(&user.saved(), "bare"), &["ignore", "\"soil\""]);
     user.control(Key::Z);
@@ -42,9 +42,9 @@ fn a_port_that_a_layer_feeds_is_marked_and_names_its_source_until_the_layer_is_t
     assert!(user.sees(SOURCE) && !user.saved().contains("ignore"));
 
     user.click("Node first");
-    user.expect("made here");
+    user.expect("Made by this node");
     user.click("Node bend");
-    user.expect("moved with the ground");
+    user.expect("Moved with the ground");
     scroll_inspector_down(&mut user);
     user.click("soil layer");
     user.click("Node bare");

@@ -31,7 +31,7 @@ fn opposite(tool: Tool) -> Tool {
     pairs.into_iter().find(|(one, _)| *one == tool).map_or(tool, |(_, other)| other)
 }
 
-/// `pressed_on` is the land in view if a stroke starts in this frame.
+/// If a stroke starts in this frame, `pressed_on` is the terrain in view.
 pub(super) fn run(
     ground: &Ground<'_>,
     response: &Response,

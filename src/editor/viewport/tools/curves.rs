@@ -46,13 +46,13 @@ pub(super) fn run(ground: &Ground<'_>, response: &Response, model: &mut Model, p
 
 impl Pen<'_> {
     fn knot_at(&self, pointer: Pos2) -> Option<(usize, usize)> {
-        // The chosen curve has the first claim.
+        // The selected curve takes priority.
         let order = self.toolbox.curve.map(|(curve, _)| curve).into_iter().chain(0..self.curves.len());
         let mut knots = order.flat_map(|curve| (0..self.curves[curve].knots.len()).map(move |knot| (curve, knot)));
         knots.find(|&(curve, knot)| self.ground.is_near(self.curves[curve].knots[knot].position(), pointer))
     }
 
-    /// The curve under the pointer, and the knot that that part of it starts from.
+    /// The curve under the pointer, and the knot at the start of the segment there.
     fn reach_at(&self, pointer: Pos2) -> Option<(usize, usize)> {
         let mut reaches =
             self.curves.iter().enumerate().flat_map(|(index, curve)| curve.reaches().map(move |reach| (index, reach)));
@@ -112,10 +112,10 @@ impl Pen<'_> {
         }
     }
 
-    /// Makes a curve of a line that was dragged, or a point of one that was only clicked.
+    /// Turns a dragged line into a curve, or a click into a single point.
     fn release(&mut self, line: &[Vec2]) {
         let (span, length) = (self.ground.span(), geometry::length(line));
-        // A hand is less steady than a scan, so the curve follows it less closely.
+        // A line drawn with the mouse is shakier than a scanned one, so the curve follows it less closely.
         let mut points = geometry::simplified(line, (length / 40.0).min(span / 250.0));
         let closes = points.len() > 3 && line[0].distance(line[line.len() - 1]) < 0.08 * length;
         points.truncate(points.len() - usize::from(closes));

@@ -1,4 +1,4 @@
-//! A handle for each position and source among a node's parameters, and for the size and angle that go with a `centre`.
+//! Handles for a node's positions and sources, and for the size and angle that go with a `centre`.
 
 use egui::{Align2, CursorIcon, Rect, Sense, Ui, vec2};
 use glam::Vec2;
@@ -11,7 +11,7 @@ use crate::editor::theme::{self, ACCENT};
 use crate::editor::viewport::overlays::tag;
 use crate::{Source, Value};
 
-/// Gives the place that the handle at `metres` is dragged to.
+/// Returns the position to which the handle at `metres` is dragged.
 fn handle(ground: &Ground<'_>, ui: &Ui, name: &str, metres: Vec2) -> Option<Vec2> {
     let at = ground.on_screen(metres).filter(|at| ground.view.area.contains(*at))?;
     let response = ui.interact(
@@ -25,7 +25,7 @@ fn handle(ground: &Ground<'_>, ui: &Ui, name: &str, metres: Vec2) -> Option<Vec2
     ground.under(response.interact_pointer_pos().filter(|_| response.drag_delta() != egui::Vec2::ZERO)?)
 }
 
-/// Each point of each spring or vent. Gives nothing unless one was moved.
+/// A handle for each point of each spring or vent. Returns the new list if one was moved.
 fn sources(ground: &Ground<'_>, ui: &Ui, model: &mut Model) -> Option<()> {
     let (node, param) = model.drawn_on(ParamType::Sources)?;
     let mut sources = Source::list(&model.value(&node, &param.name)?).ok()?;
@@ -74,7 +74,7 @@ pub(super) fn run(ground: &Ground<'_>, ui: &Ui, model: &mut Model) {
             Some((&kind.params[kind.param(name)?], model.value(&node, name)?.number()? as f32))
                 .filter(|_| param.name == "centre")
         };
-        // A sketch's `scale` is of the world's size.
+        // A sketch's `scale` is relative to the world's size.
         let sized = number("size")
             .map(|(param, size)| (param, size, 1.0))
             .or(number("scale").map(|(param, scale)| (param, scale, 0.8 * span)));

@@ -14,7 +14,7 @@ use crate::editor::model::Model;
 use crate::editor::toolbox::SketchTool;
 use crate::view::Subject;
 
-/// How near, in points, a press must be to take hold of something.
+/// How near, in screen points, a press must be to grab something.
 const REACH: f32 = 9.0;
 
 /// What a press on the land has started.
@@ -32,7 +32,7 @@ pub enum Gesture {
     Correction(Vec2),
 }
 
-/// The way between the screen and metres on the land.
+/// Converts between screen positions and metres on the terrain.
 struct Ground<'a> {
     view: &'a Viewport,
     subject: &'a Subject,
@@ -44,7 +44,7 @@ impl Ground<'_> {
         self.subject.span_m()
     }
 
-    /// The place under a point of the screen. Beyond the land, it is on the level of the land's foot.
+    /// The place under a screen position. Outside the terrain, it lies on the plane of the terrain's base.
     fn under(&self, at: Pos2) -> Option<Vec2> {
         let (look, point) = (&self.view.look, self.view.in_picture(at));
         let (eye, ray) = (look.camera.eye(), look.camera.ray(point));
@@ -68,7 +68,7 @@ impl Ground<'_> {
         self.on_screen(metres).is_some_and(|at| at.distance(pointer) < REACH)
     }
 
-    /// A line on the land, edged with dark so that it shows on any ground.
+    /// A line on the terrain, with a dark outline so that it shows on any ground.
     fn line(&self, points: impl IntoIterator<Item = Vec2>, width: f32, color: Color32) {
         let points: Vec<_> = points.into_iter().filter_map(|point| self.on_screen(point)).collect();
         self.painter.add(Shape::line(points.clone(), Stroke::new(width + 1.5, Color32::from_black_alpha(110))));
@@ -96,7 +96,7 @@ impl Ground<'_> {
 }
 
 impl Viewport {
-    /// Whether the pointer's first button draws, and so does not move the camera.
+    /// Whether the left button draws instead of moving the camera.
     pub(super) fn draws(&self, context: &egui::Context, model: &Model) -> bool {
         let has_tool = [ParamType::Strokes, ParamType::Curves].into_iter().any(|drawn| model.drawn_on(drawn).is_some());
         let has_tool = has_tool

@@ -13,13 +13,13 @@ use crate::editor::theme::ACCENT;
 use crate::editor::toolbox::{SketchTool, role_color};
 use crate::editor::viewport::overlays::tag;
 
-/// The cells along each side of the mesh that lays the picture on the land.
+/// The cells along each side of the mesh that drapes the picture over the terrain.
 const STEPS: u32 = 48;
-/// As shares of the world's longer side: the length of a contour's downhill ticks, and half that of the arrow
+/// As fractions of the world's longer side: the length of a contour's downhill ticks, and half the length of the arrow
 /// that a click stores.
 const TICK: f32 = 0.008;
 const HALF_ARROW: f32 = 0.001;
-/// The points of a contour from one tick to the next.
+/// The number of a contour's points from one tick to the next.
 const TICK_SPACING: usize = 12;
 const IGNORED: Color32 = Color32::from_gray(150);
 
@@ -45,7 +45,7 @@ fn picture(ground: &Ground<'_>, model: &Model, guide: &Guide) {
     ground.painter.add(mesh);
 }
 
-/// The middle of one piece of a line, and the direction that is uphill from it if the line is a contour.
+/// The middle of one segment of a line, and the uphill direction there if the line is a contour.
 fn uphill(line: &FoundLine, piece: usize) -> (Vec2, Vec2) {
     let (from, to) = (line.points[piece], line.points[piece + 1]);
     (from.midpoint(to), (to - from).normalize_or_zero().perp() * line.high_side.map_or(0.0, |side| side.sign()))
@@ -63,7 +63,7 @@ fn lines(ground: &Ground<'_>, guide: &Guide, tool: Option<Meaning>) {
     }
 }
 
-/// The line under the pointer that a tool applies to, and its nearest piece.
+/// The line under the pointer that a tool applies to, and its nearest segment.
 fn aimed<'a>(ground: &Ground<'_>, guide: &'a Guide, tool: Meaning, pointer: Pos2) -> Option<(&'a FoundLine, usize)> {
     let place = ground.under(pointer)?;
     let eligible = guide.lines.iter().filter(|line| match tool {
@@ -141,7 +141,9 @@ pub(super) fn run(ground: &Ground<'_>, response: &Response, model: &mut Model, p
         let value = Correction::list_value(&all);
         match param.check(&value) {
             Ok(()) => model.set(&node, &param.name, value),
-            Err(_) if all.len() > Correction::MAX_COUNT => model.complain("This node holds no more corrections."),
+            Err(_) if all.len() > Correction::MAX_COUNT => {
+                model.complain("This node has reached its limit of corrections.")
+            }
             Err(_) => model.complain("Click on the picture."),
         }
     }
