@@ -1,20 +1,20 @@
-//! What the panels share: the document, what is chosen in it, and what is known of its results.
+//! The state that the panels share: the document, the selection, and the preview's results.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::chores::Chore;
 use super::commands::Command;
 use super::document::Document;
 use super::preview::Results;
 use super::seeds::Seeds;
+use super::tasks::{Finished, Task};
 use super::toolbox::Toolbox;
 use super::transport::Transport;
 use crate::catalog::Kind;
 use crate::graph::{Edit, node_of};
-use crate::{Graph, Node};
+use crate::{Error, Graph, Node};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Selection {
@@ -26,10 +26,16 @@ pub enum Selection {
     Wire(String, String),
 }
 
-/// A short message that shows for a few seconds.
+pub enum Message {
+    Info(String),
+    /// Why the editor refused to do something.
+    Refusal(String),
+    Error(Error),
+}
+
+/// A message that shows for a few seconds.
 pub struct Notice {
-    pub text: String,
-    pub is_error: bool,
+    pub message: Message,
     pub since: Instant,
 }
 
@@ -38,7 +44,7 @@ pub struct Model {
     pub selection: Selection,
     /// The output that was last chosen, as `"node"` or `"node.output"`.
     pub chosen: Option<String>,
-    /// The output that stays in view whatever is chosen.
+    /// The output that stays in view whatever is selected.
     pub pinned: Option<String>,
     pub results: Results,
     pub toolbox: Toolbox,
@@ -47,10 +53,11 @@ pub struct Model {
     /// The nodes that were entered to reach this recipe, the outermost first.
     pub trail: Vec<String>,
     pub seeds: Option<Seeds>,
-    pub chore: Option<Chore>,
-    /// What panels have asked for in this frame.
+    /// The freeze or pack that is running.
+    pub task: Option<Task<Finished>>,
+    /// The commands that panels have issued in this frame.
     pub commands: Vec<Command>,
-    /// Users' manifests are files, too slow to read in every frame.
+    /// Kinds by name. Users' manifests are files, which are too slow to read in every frame.
     kinds: RefCell<HashMap<String, Option<Arc<Kind>>>>,
 }
 
@@ -67,7 +74,7 @@ impl Model {
             notice: None,
             trail: Vec::new(),
             seeds: None,
-            chore: None,
+            task: None,
             commands: Vec::new(),
             kinds: RefCell::default(),
         }
@@ -95,32 +102,38 @@ impl Model {
     }
 
     pub fn say(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), is_error: false, since: Instant::now() });
+        self.notice = Some(Notice { message: Message::Info(text.into()), since: Instant::now() });
     }
 
     pub fn complain(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), is_error: true, since: Instant::now() });
+        self.notice = Some(Notice { message: Message::Refusal(text.into()), since: Instant::now() });
     }
 
-    /// Makes an edit, or says why not. New nodes become the selection, and a renamed one stays what it was.
+    pub fn show_error(&mut self, error: impl Into<Error>) {
+        self.notice = Some(Notice { message: Message::Error(error.into()), since: Instant::now() });
+    }
+
+    /// Applies an edit, or shows why it is refused. New nodes become the selection, and a renamed node stays selected.
     pub fn edit(&mut self, edit: Edit) {
         let (before, renames) = (self.graph(), matches!(edit, Edit::Rename { .. }));
         match self.document.apply(edit) {
             Ok(()) => {
-                self.notice.take_if(|notice| notice.is_error);
+                self.notice.take_if(|notice| !matches!(notice.message, Message::Info(_)));
                 self.follow(&before, renames);
             }
             Err(reason) => self.complain(reason),
         }
     }
 
-    pub fn travel(&mut self, step: fn(&mut Document)) {
+    /// Undoes or redoes a step.
+    pub fn step_history(&mut self, step: fn(&mut Document)) {
         let before = self.graph();
         step(&mut self.document);
         self.follow(&before, before.nodes.len() == self.graph().nodes.len());
     }
 
-    /// Takes the graph that the file now holds. What is selected and in view stays so, if it is still there.
+    /// Switches to the graph that the file now contains. The selection and the view are kept if their nodes still
+    /// exist.
     pub fn reload(&mut self, graph: Graph) {
         let before = self.graph();
         self.document.reload(graph);
@@ -128,13 +141,13 @@ impl Model {
         self.follow_added(&before, BTreeSet::new(), false);
     }
 
-    /// Keeps all that names a node true of the graph that has replaced `before`.
+    /// Updates the selection, the pin and the chosen output after the graph `before` has been replaced.
     fn follow(&mut self, before: &Graph, renames: bool) {
         let added = self.graph().nodes.keys().filter(|name| !before.nodes.contains_key(*name)).cloned().collect();
         self.follow_added(before, added, renames);
     }
 
-    /// The same, where the nodes in `added` become the selection, or if the edit `renames` are the new name.
+    /// The same. The nodes in `added` become the selection, unless the edit `renames`: then `added` is the new name.
     fn follow_added(&mut self, before: &Graph, added: BTreeSet<String>, renames: bool) {
         let graph = self.graph();
         let renamed = added.first().filter(|_| renames);
@@ -182,7 +195,7 @@ impl Model {
         self.pinned.as_deref().or(self.chosen.as_deref())
     }
 
-    /// Brings an output into view, taking the pin along.
+    /// Shows an output in the view. If the view is pinned, the pin moves to it.
     pub fn show(&mut self, source: String) {
         *if self.pinned.is_some() { &mut self.pinned } else { &mut self.chosen } = Some(source);
     }

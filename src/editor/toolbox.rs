@@ -5,13 +5,12 @@ use std::sync::Arc;
 use super::model::Model;
 use super::preview::Guide;
 use super::theme;
+use crate::Value;
 use crate::catalog::{Param, ParamType};
-use crate::drawing::picture::WHOLE;
 use crate::drawing::{Curve, Meaning, Role, Strokes, Tool, tidy};
 use crate::graph::Edit;
-use crate::{Node, Value};
 
-/// What the pointer does in the view of a `sketch`.
+/// What the pointer does in the view while a sketch is selected.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SketchTool {
     Corners,
@@ -20,7 +19,7 @@ pub enum SketchTool {
 
 pub struct Toolbox {
     pub tool: Tool,
-    /// As a share of the world's longer side.
+    /// As a fraction of the world's longer side.
     pub radius: f64,
     pub strength: f64,
     pub falloff: f64,
@@ -51,7 +50,7 @@ impl Default for Toolbox {
 }
 
 impl Toolbox {
-    /// The tools that a parameter of strokes offers, of which the present one is made to be one.
+    /// The tools that a strokes parameter offers. Switches to the first of them if the current tool is not offered.
     pub fn tools_of(&mut self, param: &Param) -> Vec<Tool> {
         let tools: Vec<_> = param
             .choices
@@ -79,7 +78,7 @@ pub fn role_color(role: Role) -> egui::Color32 {
     })
 }
 
-/// A corner of a sketch's paper, as its parameter holds it.
+/// A corner of a sketch's paper, as a parameter value.
 pub fn corner_value(corner: glam::Vec2) -> Value {
     (tidy(corner.x, 10.0), tidy(corner.y, 10.0)).into()
 }
@@ -105,7 +104,7 @@ impl Model {
         self.edit(self.setting(node, param, value));
     }
 
-    /// The same for several parameters, as one step of the history.
+    /// The same for several parameters, as one undo step.
     pub fn set_all<'a>(&mut self, node: &str, values: impl Iterator<Item = (&'a str, Value)>) {
         self.edit(Edit::All(values.map(|(param, value)| self.setting(node, param, value)).collect()));
     }
@@ -130,29 +129,5 @@ impl Model {
 
     pub fn curves(&self, node: &str, param: &str) -> Option<Vec<Curve>> {
         Curve::list(&self.value(node, param)?).ok()
-    }
-
-    /// Puts a `curves` node, of the lines that a sketch was read as, in the sketch's place.
-    pub fn turn_into_curves(&mut self, guide: &Guide) {
-        let (name, curves) = (&*guide.node, &guide.curves);
-        let (graph, mut new) = (self.graph(), Node::new("curves"));
-        let (Some(old), Some(kind)) = (graph.nodes.get(name), self.kind(&new)) else { return };
-        new.inputs = old.inputs.clone();
-        new.params = old
-            .params
-            .iter()
-            .filter(|(param, _)| kind.param(param).is_some())
-            .map(|(param, value)| (param.clone(), value.clone()))
-            .collect();
-        // A reference is not placed or straightened, so it would mislead if the sketch was.
-        let placing = ["fit", "centre", "scale", "angle"];
-        let is_plain = guide.corners == WHOLE
-            && placing.iter().all(|param| {
-                self.value(name, param).as_ref()
-                    == self.kind(old).as_ref().and_then(|kind| kind.default_of(param, None))
-            });
-        new.params
-            .extend(old.params.get("path").filter(|_| is_plain).map(|path| ("reference".to_owned(), path.clone())));
-        self.edit(Edit::Replace { name: name.to_owned(), node: new.param("curves", Curve::list_value(curves)) });
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use egui::emath::TSTransform;
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, Vec2, pos2, vec2};
+use egui::{Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
 
 use crate::catalog::{Kind, PortType};
 use crate::editor::model::Model;
@@ -50,7 +50,7 @@ pub fn to_file(position: Pos2) -> [f64; 2] {
 
 /// A card for each node, in order of name.
 pub fn cards(graph: &Graph, kind_of: impl Fn(&Node) -> Option<Arc<Kind>>) -> Vec<Card> {
-    // A node of unknown kind has the ports that wires say it has.
+    // A node of unknown kind gets the ports that its wires name.
     let mut used: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for (node, output) in
         graph.nodes.values().flat_map(|node| node.inputs.values()).filter_map(|source| source.split_once('.'))
@@ -96,7 +96,7 @@ pub fn find_output(cards: &[Card], source: &str) -> Option<(usize, usize)> {
     Some((index, cards[index].outputs.iter().position(named)?))
 }
 
-/// Paints in the screen's own points, so that text is sharp at every zoom.
+/// Paints in screen coordinates, so that text is sharp at every zoom.
 pub struct Pen {
     pub painter: Painter,
     pub to_screen: TSTransform,
@@ -122,6 +122,18 @@ impl Pen {
     }
 }
 
+/// A diamond in place of the socket of an input that a layer feeds. If the input is `unwired`, a dashed stub shows that
+/// something arrives there all the same.
+fn paint_layer_mark(pen: &Pen, socket: Pos2, unwired: bool) {
+    let on_screen = |x: f32, y: f32| pen.to_screen * (socket + vec2(x, y));
+    let corners = vec![on_screen(0.0, -6.0), on_screen(6.0, 0.0), on_screen(0.0, 6.0), on_screen(-6.0, 0.0)];
+    pen.painter.add(Shape::convex_polygon(corners, theme::LAYER, Stroke::NONE));
+    let stroke = Stroke::new(2.0 * pen.to_screen.scaling, theme::LAYER);
+    for x in [-12.0, -19.0].into_iter().filter(|_| unwired) {
+        pen.painter.line_segment([on_screen(x, 0.0), on_screen(x + 4.0, 0.0)], stroke);
+    }
+}
+
 impl Card {
     pub fn ports(&self, side: Side) -> &[Port] {
         if side == Side::Input { &self.inputs } else { &self.outputs }
@@ -137,7 +149,7 @@ impl Card {
         pos2(x, self.rect.top() + HEADER + 4.0 + (index as f32 + 0.5) * ROW)
     }
 
-    /// Where a press takes hold of a port.
+    /// The area in which a press grabs a port.
     pub fn grip(&self, side: Side, index: usize) -> Rect {
         Rect::from_center_size(self.socket(side, index), vec2(26.0, ROW))
     }
@@ -158,9 +170,10 @@ impl Card {
             Side::Output => Some(&kind.outputs.get(index)?.help),
         });
         let port_type = self.port_type(model, side, index).name();
-        format!("{} ({port_type})\n{}", self.ports(side)[index].name, help.map_or("", String::as_str))
-            .trim_end()
-            .to_owned()
+        let name = &self.ports(side)[index].name;
+        let text = format!("{name} ({port_type})\n{}", help.map_or("", String::as_str));
+        let feeds = model.results.layers.feeds_of_port(&self.name, name).filter(|_| side == Side::Input);
+        feeds.fold(text.trim_end().to_owned(), |text, feed| format!("{text}\n\n{}", feed.text))
     }
 
     pub fn paint(&self, pen: &Pen, model: &Model, node: &Node) {
@@ -180,7 +193,7 @@ impl Card {
             CornerRadius { sw: 0, se: 0, ..radius },
             dim(category),
         );
-        // From afar the name grows, since it is all that can be read.
+        // When zoomed out the name grows, because nothing else can be read.
         let title = self.rect.left_top() + vec2(9.0, HEADER / 2.0);
         pen.text(
             title,
@@ -209,17 +222,26 @@ impl Card {
             let (at, port) = (self.socket(side, index), &self.ports(side)[index]);
             let color = theme::port_color(self.port_type(model, side, index));
             let open = side == Side::Input && !node.inputs.contains_key(&port.name);
-            painter.circle(
-                pen.to_screen * at,
-                4.0 * zoom,
-                if open { theme::CANVAS } else { color },
-                Stroke::new(1.4 * zoom, color),
-            );
+            let has_layer =
+                side == Side::Input && model.results.layers.feeds_of_port(&self.name, &port.name).next().is_some();
+            if has_layer {
+                paint_layer_mark(pen, at, open);
+            } else {
+                let fill = if open { theme::CANVAS } else { color };
+                painter.circle(pen.to_screen * at, 4.0 * zoom, fill, Stroke::new(1.4 * zoom, color));
+            }
+            let name_color = if has_layer {
+                theme::LAYER
+            } else if open {
+                FAINT
+            } else {
+                TEXT
+            };
             let (inward, align) =
                 if side == Side::Input { (8.0, Align2::LEFT_CENTER) } else { (-8.0, Align2::RIGHT_CENTER) };
             // Below the thumbnail a name has more room.
             let room = if (index + 1) as f32 * ROW > THUMBNAIL + ROW { WIDTH } else { WIDTH - THUMBNAIL } / 2.0 - 8.0;
-            pen.text(at + vec2(inward, 0.0), align, &port.name, 11.0, room, dim(if open { FAINT } else { TEXT }));
+            pen.text(at + vec2(inward, 0.0), align, &port.name, 11.0, room, dim(name_color));
         }
     }
 

@@ -1,8 +1,9 @@
-//! Keeps the view and the thumbnails up with the document. A worker evaluates; the newest request wins.
+//! Keeps the view and the thumbnails up to date. A worker thread evaluates the graph, and the newest request wins.
 
 mod flight;
 mod guide;
 mod health;
+mod layers;
 mod layouts;
 mod overview;
 mod playback;
@@ -17,12 +18,14 @@ use std::time::Instant;
 
 pub use guide::{FoundLine, Guide};
 pub use health::Health;
+pub use layers::{Change as LayerChange, LayerUses, NodeLayers};
 pub use survey::Survey;
 
 use super::changes::Changes;
 use super::model::Model;
 use super::seeds::Seeds;
 use super::transport::{Moment, Watch};
+use crate::engine::handover::Handover;
 use crate::graph::Edit;
 use crate::planet::Scene;
 use crate::view::Subject;
@@ -32,20 +35,20 @@ use crate::{Control, Engine, Graph, Grid, Viewpoint};
 struct Request {
     /// Differs between documents.
     document: u64,
-    /// Differs whenever anything but the output to show does.
+    /// Changes whenever the results could change. Choosing another output to show does not change it.
     revision: u64,
     graph: Arc<Graph>,
     shown: Option<String>,
     /// The node whose guide is wanted.
     selected: Option<String>,
-    /// Whether the input of the node that is shown is wanted too.
+    /// Whether the shown node's input is needed too, for comparison.
     with_before: bool,
     watch: Option<Watch>,
-    /// Each seed that is on offer, with the edit that would pick it.
+    /// Each seed in the grid of seeds, with the edit that would pick it.
     seeds: Vec<(u64, Edit)>,
     seeds_of: Option<Seeds>,
     cells: u32,
-    /// A window of the build to show in place of the whole.
+    /// A window of the build's grid to show instead of the whole world.
     region: Option<Grid>,
     flight: Option<Flight>,
 }
@@ -67,8 +70,8 @@ pub struct Flight {
 }
 
 impl Request {
-    /// Places on the canvas change no result.
-    fn has_the_same_results(&self, other: &Self) -> bool {
+    /// Moving nodes on the canvas changes no result.
+    fn has_same_results(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.graph, &other.graph);
         let same_graph = Arc::ptr_eq(ours, theirs)
             || (ours.world(), ours.file(), &ours.parameters, &ours.nodes)
@@ -81,9 +84,9 @@ impl Request {
 pub struct Picture {
     pub subject: Arc<Subject>,
     pub before: Option<Arc<Subject>>,
-    /// Whether a finer one is to follow.
+    /// Whether a finer picture will follow.
     pub is_coarse: bool,
-    /// If it is of a time-stepped node.
+    /// Set if the picture shows a time-stepped node.
     pub moment: Option<Moment>,
 }
 
@@ -97,6 +100,7 @@ pub struct Running {
 
 enum Event {
     Checked(Health),
+    Layers(LayerUses),
     Running(Running),
     Picture(Picture),
     Planet(Arc<Scene>),
@@ -109,10 +113,11 @@ enum Event {
     Done,
 }
 
-/// What is known of the document's nodes.
+/// What the worker has found out about the document's nodes.
 #[derive(Default)]
 pub struct Results {
     pub health: Health,
+    pub layers: LayerUses,
     pub running: Option<Running>,
     pub thumbnails: HashMap<String, egui::TextureHandle>,
     pub seeds: HashMap<u64, egui::TextureHandle>,
@@ -121,13 +126,13 @@ pub struct Results {
     /// GPU time when each node last ran.
     pub milliseconds: HashMap<String, f64>,
     pub guide: Option<Arc<Guide>>,
-    /// Its whole picture, and its straightened one.
+    /// The guide's whole picture, and its straightened picture.
     pub photo_texture: Option<egui::TextureHandle>,
     pub guide_texture: Option<egui::TextureHandle>,
     pub survey: Option<(Survey, egui::TextureHandle)>,
     pub layouts: Option<layouts::Layouts>,
     pub moment: Option<Moment>,
-    /// The surface of a planet, as far as it is made.
+    /// As much of a planet's surface as has been computed.
     pub planet: Option<Arc<Scene>>,
     pub is_busy: bool,
 }
@@ -136,18 +141,19 @@ pub struct Results {
 struct Mailbox {
     /// The next request, with its number.
     next: Option<(u64, Request)>,
-    /// Whether that differs from the work under way by more than the camera, which is no reason to cancel.
+    /// Whether the next request should cancel the current work. A camera move alone should not.
     is_urgent: bool,
-    /// The control of the work under way.
+    /// Cancels the current work.
     control: Control,
-    /// Until then a drag does not cancel that work. If every move did, no picture would ever arrive.
-    sheltered_until: Option<Instant>,
+    /// Until this time a drag does not cancel the current work. If every move did, no picture would ever arrive.
+    protected_until: Option<Instant>,
     has_unseen_picture: bool,
     closed: bool,
 }
 
-#[derive(Default)]
 struct Shared {
+    /// Renewed after each request, so that it has the files that the engine decoded for that.
+    handover: Mutex<Handover>,
     mailbox: Mutex<Mailbox>,
     posted: Condvar,
 }
@@ -171,10 +177,16 @@ pub struct Preview {
 
 impl Preview {
     pub fn new(engine: Engine, context: &egui::Context) -> Self {
-        let (shared, (sender, events)) = (Arc::new(Shared::default()), mpsc::channel());
+        let shared = Shared { handover: engine.handover().into(), mailbox: Mutex::default(), posted: Condvar::new() };
+        let (shared, (sender, events)) = (Arc::new(shared), mpsc::channel());
         let worker = worker::Worker::new(engine, shared.clone(), sender, context.clone());
         let worker = Some(std::thread::spawn(move || worker.run()));
         Self { shared, events, worker, asked: None, number: 0, first_number: 0, changes: Changes::new(context) }
+    }
+
+    /// Lets a build start from the preview's results.
+    pub fn handover(&self) -> Handover {
+        self.shared.handover.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Starts afresh, for another document.
@@ -182,7 +194,7 @@ impl Preview {
         (self.asked, self.first_number) = (None, self.number + 1);
     }
 
-    /// Takes in what the worker has done, and gives the newest picture if there is a new one.
+    /// Applies the worker's events to `model`, and returns the newest picture if one has arrived.
     pub fn receive(&mut self, context: &egui::Context, model: &mut Model) -> Option<Picture> {
         if self.changes.have_settled(context) {
             model.forget_kinds();
@@ -201,6 +213,7 @@ impl Preview {
                     results.thumbnails.retain(|name, _| health.can_run(name));
                     results.health = health;
                 }
+                Event::Layers(layers) => results.layers = layers,
                 Event::Running(running) => results.running = Some(running),
                 Event::Picture(new) => {
                     results.moment = new.moment.clone();
@@ -250,7 +263,7 @@ impl Preview {
         picture
     }
 
-    /// Asks for the output that `model` shows, unless that has been asked for already.
+    /// Requests the output that `model` shows, unless it has been requested already.
     pub fn request(
         &mut self,
         context: &egui::Context,
@@ -283,7 +296,7 @@ impl Preview {
             model.results.seeds.clear();
         }
         let mut mailbox = self.shared.mailbox();
-        let alike = self.asked.take().filter(|asked| asked.has_the_same_results(&request));
+        let alike = self.asked.take().filter(|asked| asked.has_same_results(&request));
         request.revision = alike.as_ref().map_or(request.revision, |asked| asked.revision);
         self.asked = Some(request.clone());
         let has_moved = alike.as_ref().is_some_and(|asked| asked.flight != flight);
@@ -299,8 +312,9 @@ impl Preview {
             context.request_repaint();
         }
         if mailbox.next.is_some() && mailbox.is_urgent {
-            let shelter = mailbox.sheltered_until.and_then(|until| until.checked_duration_since(Instant::now()));
-            match shelter.filter(|_| model.document.in_gesture() && context.input(|input| input.pointer.any_down())) {
+            let protection = mailbox.protected_until.and_then(|until| until.checked_duration_since(Instant::now()));
+            match protection.filter(|_| model.document.in_gesture() && context.input(|input| input.pointer.any_down()))
+            {
                 Some(left) => context.request_repaint_after(left),
                 None => mailbox.control.cancel(),
             }
