@@ -1,4 +1,4 @@
-//! The open graph, with its history.
+//! The open graph, with its undo history.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,22 +6,22 @@ use std::sync::Arc;
 use crate::Graph;
 use crate::graph::Edit;
 
-/// Each step keeps a whole graph, so their number is bounded.
+/// Each undo step stores a whole graph, so the number of steps is limited.
 const MAX_STEPS: usize = 500;
 
 pub struct Document {
     graph: Arc<Graph>,
     undo: Vec<Arc<Graph>>,
     redo: Vec<Arc<Graph>>,
-    /// What the gesture under way is changing, and the graph before it.
+    /// What the current gesture, such as a drag, is changing, and the graph before the gesture began.
     gesture: Option<(String, Arc<Graph>)>,
     /// The graph as it was opened or last saved; none for recovered work.
     saved: Option<Arc<Graph>>,
-    /// Whether its file has since been removed or changed, so that it no longer holds the saved graph.
+    /// Whether the file has been removed or changed, so that it no longer contains the saved graph.
     pub is_file_stale: bool,
 }
 
-/// Edits that follow each other are one gesture only while they change the same thing.
+/// What an edit changes. Consecutive edits form one gesture only while this stays the same.
 fn subject(edit: &Edit) -> String {
     match edit {
         Edit::Param { node, param, .. } => format!("{node}.{param}"),
@@ -30,6 +30,12 @@ fn subject(edit: &Edit) -> String {
         Edit::Move(_) | Edit::All(_) => String::new(),
         other => format!("{:?}", std::mem::discriminant(other)),
     }
+}
+
+/// Whether a node has moved or a frame has changed. A frame only makes sense if the nodes in it keep their positions.
+fn is_rearranged(before: &Graph, after: &Graph) -> bool {
+    let has_moved = |(name, position)| after.layout.get::<String>(name).is_some_and(|now| now != position);
+    before.frames != after.frames || before.layout.iter().any(has_moved)
 }
 
 impl Document {
@@ -43,10 +49,11 @@ impl Document {
         &self.graph
     }
 
-    /// Makes an edit as part of the gesture under way, or says why it cannot be made.
+    /// Applies an edit as part of the current gesture. The error is the reason why it cannot be applied.
     pub fn apply(&mut self, edit: Edit) -> Result<(), String> {
         let subject = subject(&edit);
-        let edited = self.graph.edited(edit)?;
+        let mut edited = self.graph.edited(edit)?;
+        edited.has_automatic_layout = edited.has_automatic_layout && !is_rearranged(&self.graph, &edited);
         if self.gesture.as_ref().is_some_and(|(open, _)| *open != subject) {
             self.end_gesture();
         }
@@ -59,9 +66,15 @@ impl Document {
         self.gesture.is_some()
     }
 
-    /// Makes one step of the edits since the last call, unless they came to nothing.
+    /// Turns the edits since the last call into one undo step, unless they changed nothing.
     pub fn end_gesture(&mut self) {
-        if let Some((_, before)) = self.gesture.take().filter(|(_, before)| !before.same_as(&self.graph)) {
+        let Some((_, before)) = self.gesture.take() else { return };
+        if before.same_as(&self.graph) {
+            // Dragging a node back to where it was must not cause the layout to be saved.
+            if before.has_automatic_layout != self.graph.has_automatic_layout {
+                self.graph = before;
+            }
+        } else {
             self.undo.push(before);
             self.undo.drain(..self.undo.len().saturating_sub(MAX_STEPS));
             self.redo.clear();
@@ -95,12 +108,12 @@ impl Document {
         !self.saved.as_ref().is_some_and(|saved| Arc::ptr_eq(saved, &self.graph) || saved.same_as(&self.graph))
     }
 
-    /// Whether closing it would lose anything.
+    /// Whether closing the document would lose anything.
     pub fn has_changes(&self) -> bool {
         self.is_file_stale || self.has_edits()
     }
 
-    /// Takes the graph that its file now holds, as a step that can be undone.
+    /// Replaces the graph with the one now in its file, as a step that can be undone.
     pub fn reload(&mut self, graph: Graph) {
         self.end_gesture();
         self.gesture = Some((String::new(), std::mem::replace(&mut self.graph, Arc::new(graph))));
@@ -108,18 +121,11 @@ impl Document {
         (self.saved, self.is_file_stale) = (Some(self.graph.clone()), false);
     }
 
-    /// The text that the graph has as the file `file`.
-    pub fn text_at(&self, file: &Path) -> String {
-        let mut moved = Graph::clone(&self.graph);
-        moved.move_to(Some(file));
-        moved.to_text()
-    }
-
-    /// Notes that [`Document::text_at`] was written to `file`.
+    /// Records that the graph was saved as `file`.
     pub fn saved_as(&mut self, file: &Path) {
         self.end_gesture();
         if self.graph.file() != Some(file) {
-            // The history moves too, so that no undo leads back to paths from the old folder.
+            // The history moves too, so that undoing does not restore paths relative to the old folder.
             for graph in self.undo.iter_mut().chain(&mut self.redo).chain([&mut self.graph]) {
                 Arc::make_mut(graph).move_to(Some(file));
             }
@@ -145,10 +151,10 @@ mod tests {
     use crate::graph::{Frame, node_of};
     use crate::{Node, Value, World};
 
-    /// An edit of `graph`, possible or not, chosen by four dice.
+    /// An edit of `graph`, possible or not, chosen by four random numbers.
     fn edit(graph: &Graph, [which, a, b, c]: [usize; 4]) -> Edit {
-        let pick = |names: Vec<&String>, die: usize| {
-            names.get(die % names.len().max(1)).map_or("gone".to_owned(), |name| (*name).clone())
+        let pick = |names: Vec<&String>, choice: usize| {
+            names.get(choice % names.len().max(1)).map_or("gone".to_owned(), |name| (*name).clone())
         };
         let (node, other) = (pick(graph.nodes.keys().collect(), a), pick(graph.nodes.keys().collect(), b));
         let kind = graph.nodes.get(&node).and_then(|node| graph.kind_of(node));
@@ -198,15 +204,15 @@ mod tests {
             let island = embedded::examples().find(|(name, _)| *name == "island").unwrap().1;
             let mut document = Document::new(Graph::parse(island).unwrap(), true);
             let first = document.graph().to_text();
-            for (dice, ends) in steps {
+            for (choices, ends) in steps {
                 let before = document.graph().clone();
-                if document.apply(edit(&before, dice)).is_err() {
+                if document.apply(edit(&before, choices)).is_err() {
                     prop_assert!(Arc::ptr_eq(&before, document.graph()));
                 }
                 if ends {
                     document.end_gesture();
                 }
-                // No edit leaves a wire to nowhere, a loop or a binding to nothing.
+                // No edit leaves a dangling wire, a cycle or a binding to a missing parameter.
                 let graph = document.graph();
                 for (name, node) in &graph.nodes {
                     let sources = || node.inputs.values().map(|source| node_of(source));

@@ -1,10 +1,10 @@
-//! Parts of a graph, taken out as graphs of their own and put into others.
+//! Copies nodes out of a graph as a graph of their own, and pastes them into another.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Graph, node_of};
+use super::{Graph, Node, Parameter, node_of};
 
-/// `wanted`, or else that with the lowest number after it that is not `taken`.
+/// Returns `wanted` if it is not `taken`, and otherwise the first free name of `wanted_2`, `wanted_3` and so on.
 pub(crate) fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
     let stem = wanted.rsplit_once('_').filter(|(stem, number)| !stem.is_empty() && number.parse::<u32>().is_ok());
     let stem = stem.map_or(wanted, |(stem, _)| stem);
@@ -12,18 +12,18 @@ pub(crate) fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
     names.find(|name| !taken(name)).unwrap_or_default()
 }
 
-/// `source` with its node called `name`.
+/// The wire `source` with its node renamed to `name`.
 pub(super) fn with_node(source: &str, name: &str) -> String {
     format!("{name}{}", &source[node_of(source).len()..])
 }
 
 impl Graph {
-    /// A name for a new node, like `wanted`.
+    /// An unused node name based on `wanted`.
     pub(crate) fn free_name(&self, wanted: &str) -> String {
         free_name(wanted, |name| self.nodes.contains_key(name))
     }
 
-    /// The nodes named, with the graph parameters that they bind. Wires from other nodes stay.
+    /// A graph of the named nodes and the graph parameters that they bind. Wires from other nodes are kept.
     pub(crate) fn part<S: AsRef<str>>(&self, names: impl IntoIterator<Item = S>) -> Self {
         let mut part = Self { file: self.file.clone(), ..Self::new(self.world) };
         for (name, node) in names.into_iter().filter_map(|name| self.nodes.get_key_value(name.as_ref())) {
@@ -35,7 +35,7 @@ impl Graph {
         part
     }
 
-    /// The text of a graph of the nodes named, which means the same in any folder.
+    /// The named nodes as the text of a graph, with their comments. Paths are absolute, so it works in any folder.
     pub(crate) fn copy(&self, names: &BTreeSet<String>) -> String {
         let mut part = self.part(names);
         for node in part.nodes.values_mut() {
@@ -45,20 +45,22 @@ impl Graph {
         part.to_text()
     }
 
-    /// Adds the nodes of `part`, moved by `offset` and renamed where they must be.
-    /// A graph parameter that this graph has already keeps its value.
+    /// Adds the nodes of `part`, moved by `offset` and renamed if their names are taken.
+    /// A graph parameter that this graph already has keeps its value.
     pub(super) fn paste(&mut self, mut part: Self, offset: [f64; 2]) {
         if part.file != self.file {
             part.move_to(self.file());
         }
         part.pack_strokes();
         let mut names = BTreeMap::new();
-        for (name, node) in &part.nodes {
+        let mut nodes: Vec<_> = part.nodes.iter().collect();
+        nodes.sort_by_key(|(_, node)| node.origin.serial);
+        for (name, node) in nodes {
             let reserved = |free: &str| free != name && part.nodes.contains_key(free);
             let new = free_name(name, |free| self.nodes.contains_key(free) || reserved(free));
             let position = part.layout.get(name).map(|[x, y]| [x + offset[0], y + offset[1]]);
             self.layout.extend(position.map(|position| (new.clone(), position)));
-            self.nodes.insert(new.clone(), node.clone());
+            self.nodes.insert(new.clone(), Node { origin: node.origin.copied(), ..node.clone() });
             names.insert(name.as_str(), new);
         }
         for name in names.values() {
@@ -69,12 +71,14 @@ impl Graph {
             }
             self.free_export_path(name);
         }
-        for (name, parameter) in part.parameters {
-            self.parameters.entry(name).or_insert(parameter);
+        let mut parameters: Vec<_> = part.parameters.into_iter().collect();
+        parameters.sort_by_key(|(_, parameter)| parameter.origin.serial);
+        for (name, parameter) in parameters {
+            self.parameters.entry(name).or_insert(Parameter { origin: parameter.origin.copied(), ..parameter });
         }
     }
 
-    /// Numbers the path of the export `name` if another export writes there.
+    /// Adds a number to the path of the export `name` if another export writes to the same path.
     pub(super) fn free_export_path(&mut self, name: &str) {
         let path_of = |name: &str| {
             let node = self.nodes.get(name).filter(|node| node.is_export())?;

@@ -1,39 +1,40 @@
-//! Makes a recipe of some nodes, and puts one node that uses it in their place.
+//! Moves some nodes into a new recipe, and replaces them with one node that uses the recipe.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::program::output_of;
-use super::{Edit, Graph, Node, free_name, node_of};
-use crate::catalog::PortType;
+use super::{Edit, Graph, Node, Program, free_name, node_of};
+use crate::catalog::{PortType, Relay};
 use crate::syntax::name_from;
 
 impl Graph {
     pub(crate) fn is_recipe(&self) -> bool {
-        self.nodes.values().any(|node| node.is_relay(crate::catalog::Relay::RecipeOutput))
+        self.nodes.values().any(|node| node.is_relay(Relay::RecipeOutput))
     }
 
     /// A name for a port that carries `source`, and its type.
-    fn port_for(&self, source: &str, program: &super::Program) -> (String, PortType) {
+    fn port_for(&self, source: &str, program: &Program) -> (String, PortType) {
         let kind = self.nodes.get(node_of(source)).and_then(|node| self.kind_of(node));
         let named = kind.and_then(|kind| Some(kind.outputs[output_of(source, &kind).ok()?].name.clone()));
         let port_type = program.wire(source).map_or(PortType::Any, |wire| program.port_type(wire));
         (named.filter(|name| name != "field").unwrap_or_else(|| port_type.name().replace("any", "field")), port_type)
     }
 
-    /// The nodes as the recipe `file`, and the edit that puts it in their place. The graph's results stay the same.
+    /// Returns the recipe to save as `file`, and the edit that replaces the nodes with it. No result changes.
     pub(crate) fn extract(&self, names: &BTreeSet<String>, file: &Path) -> Result<(Self, Edit), String> {
-        // Exports and ports mean something only in the graph that has them.
+        // Exports and ports only have a meaning in their own graph.
         let can_move = |name: &&String| {
-            self.nodes.get(*name).is_some_and(|node| !node.is_export() && !["input", "output"].contains(&&*node.kind))
+            let is_port = |node: &Node| node.is_relay(Relay::RecipeInput) || node.is_relay(Relay::RecipeOutput);
+            self.nodes.get(*name).is_some_and(|node| !node.is_export() && !is_port(node))
         };
         let names: BTreeSet<&str> = names.iter().filter(can_move).map(String::as_str).collect();
         if names.is_empty() {
-            return Err("select the nodes that are to make it; exports stay outside".to_owned());
+            return Err("select the nodes to put in the recipe; exports stay outside it".to_owned());
         }
         let (before, after) = (self.upstream(names.iter().copied()), self.downstream(names.iter().copied()));
         if let Some(between) = before.intersection(&after).find(|name| !names.contains(*name)) {
-            return Err(format!("\"{between}\" both follows and feeds the selected nodes, so it must be selected too"));
+            return Err(format!("\"{between}\" lies between the selected nodes, so it must be selected too"));
         }
         let stem = name_from(&file.file_stem().unwrap_or_default().to_string_lossy(), "recipe");
         let name = free_name(&stem, |name| self.nodes.contains_key(name) && !names.contains(name));
@@ -43,7 +44,7 @@ impl Graph {
             if port_type.is_picture() && port_type != PortType::Color { "any".to_owned() } else { port_type.name() }
         };
 
-        // Land comes first, so that the new node chains as its parts did.
+        // Heights come first, so that the new node fits into a chain as the old nodes did.
         let rank = |source: &&String| (self.port_for(source, &program).1 != PortType::Height, (*source).clone());
         let mut entering: Vec<_> = names
             .iter()

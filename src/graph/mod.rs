@@ -1,7 +1,6 @@
-//! The graph document: what a file holds, before any of it is checked against the catalogue.
+//! The graph document: the contents of a graph file, before they are checked against the catalogue.
 
 mod clipboard;
-mod comments;
 mod edit;
 mod expand;
 #[cfg(feature = "editor")]
@@ -9,12 +8,14 @@ mod extract;
 mod frozen;
 mod kinds;
 mod layers;
+mod origin;
 mod parameters;
 mod paths;
 mod program;
 mod read;
 mod recipe;
 mod resolve;
+mod save;
 mod set;
 mod shot;
 mod wires;
@@ -34,13 +35,14 @@ pub(crate) use program::{Program, Resolved, Seeding, Wire, node_of};
 pub(crate) use recipe::MAX_DEPTH;
 pub(crate) use shot::{ALTITUDES_M, Shot};
 
-use crate::base::text;
+use self::origin::Origin;
 use crate::catalog::{Kind, Layer};
+use crate::syntax::Source;
 use crate::{Fault, Result, Value, World};
 
 /// A world and the named nodes that shape it.
 ///
-/// Loading checks only the file's form. [`Graph::check`] and every evaluation check the rest.
+/// Loading checks only the file's structure. [`Graph::check`] and every evaluation check the rest.
 #[derive(Debug, Clone)]
 pub struct Graph {
     world: World,
@@ -48,17 +50,20 @@ pub struct Graph {
     pub(crate) nodes: BTreeMap<String, Node>,
     /// The top left corner of each node on the editor's canvas.
     pub(crate) layout: BTreeMap<String, [f64; 2]>,
+    /// Whether the editor has filled in `layout` and the user has moved nothing since. While this is set, saving
+    /// writes no position for a node that the file gave none.
+    pub(crate) has_automatic_layout: bool,
     pub(crate) frames: Vec<Frame>,
     pub(crate) shot: Shot,
-    /// What it says of itself as a recipe.
+    /// The help text and category that the graph has when it is used as a recipe.
     pub(crate) help: String,
     pub(crate) category: String,
     pub(crate) caller: Option<Arc<Caller>>,
-    /// The file's comments that belong to no node or parameter.
-    pub(crate) comments: Vec<String>,
+    /// The text that the graph was read from. Saving patches it.
+    source: Option<Arc<Source>>,
     file: Option<PathBuf>,
     lines: HashMap<Place, u32>,
-    /// Faults in single entries of the file, kept to be listed with those that checking finds.
+    /// Faults in single entries of the file, kept so that they are listed together with the faults from checking.
     read_faults: Vec<Fault>,
 }
 
@@ -69,11 +74,11 @@ pub struct Node {
     pub(crate) params: BTreeMap<String, Value>,
     pub(crate) inputs: BTreeMap<String, String>,
     pub(crate) bypassed: bool,
-    /// What it takes in place of the world's seed.
+    /// The seed that the node uses instead of the world's.
     pub(crate) locked_seed: Option<u64>,
-    /// The layers that it leaves alone: it neither takes, makes nor moves them.
+    /// The layers that the node does not read, create or move.
     pub(crate) ignored_layers: BTreeSet<Layer>,
-    comments: Vec<String>,
+    origin: Origin,
 }
 
 /// A titled box on the editor's canvas. It changes no result.
@@ -106,7 +111,7 @@ impl Node {
             bypassed: false,
             locked_seed: None,
             ignored_layers: BTreeSet::new(),
-            comments: Vec::new(),
+            origin: Origin::default(),
         }
     }
 
@@ -131,12 +136,13 @@ impl Graph {
             parameters: BTreeMap::new(),
             nodes: BTreeMap::new(),
             layout: BTreeMap::new(),
+            has_automatic_layout: false,
             frames: Vec::new(),
             shot: Shot::default(),
             help: String::new(),
             category: String::new(),
             caller: None,
-            comments: Vec::new(),
+            source: None,
             file: None,
             lines: HashMap::new(),
             read_faults: Vec::new(),
@@ -146,12 +152,16 @@ impl Graph {
     /// Reads a graph file. Paths in it are relative to its folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        read::graph(&text::read(path)?, Some(path))
+        read::graph(Source::read(path)?, Some(path))
     }
 
     /// Reads the text of a graph file. Paths in it are relative to the working directory.
     pub fn parse(text: &str) -> Result<Self> {
-        read::graph(&text::normalized(text), None)
+        Self::from_source(Source::new(text))
+    }
+
+    pub(crate) fn from_source(source: Source) -> Result<Self> {
+        read::graph(source, None)
     }
 
     /// The world's size, resolution and seed.
@@ -166,7 +176,10 @@ impl Graph {
 
     /// Adds a node, replacing any of the same name.
     pub fn add(&mut self, name: impl Into<String>, node: Node) -> &mut Self {
-        self.nodes.insert(name.into(), node);
+        let name = name.into();
+        // A replacement takes over the old node's place and comments in the file.
+        let origin = self.nodes.remove(&name).map_or(node.origin, |old| old.origin);
+        self.nodes.insert(name, Node { origin, ..node });
         self
     }
 
@@ -174,11 +187,22 @@ impl Graph {
         self.file.as_deref()
     }
 
-    /// Whether both would be saved as the same file.
+    /// Whether both graphs have the same content and were read from the same text, so that they save alike.
     pub(crate) fn same_as(&self, other: &Self) -> bool {
-        (self.world, &self.parameters, &self.nodes, &self.layout, &self.frames, &self.comments)
-            == (other.world, &other.parameters, &other.nodes, &other.layout, &other.frames, &other.comments)
+        self.source == other.source && self.has_same_content(other)
+    }
+
+    /// Whether both graphs are equal apart from comments and formatting.
+    pub(crate) fn has_same_content(&self, other: &Self) -> bool {
+        (self.world, &self.parameters, &self.nodes, &self.layout, &self.frames)
+            == (other.world, &other.parameters, &other.nodes, &other.layout, &other.frames)
             && (&self.shot, &self.help, &self.category) == (&other.shot, &other.help, &other.category)
+    }
+
+    /// Whether the graph was read from a text, rather than built node by node.
+    #[cfg(feature = "editor")]
+    pub(crate) fn has_source(&self) -> bool {
+        self.source.is_some()
     }
 
     /// The kind of a node, unless it is unknown or its manifest is broken.
@@ -191,7 +215,7 @@ impl Graph {
         kind.shaped(|param| self.bound(node.params.get(param)?).ok())
     }
 
-    /// The output that it opens on: the one that its view names, or else its main one.
+    /// The output to show when the graph is opened: the one that its `view` names, or else its main output.
     pub(crate) fn first_shown(&self, program: &Program) -> Option<String> {
         self.shot.node.clone().filter(|shown| self.nodes.contains_key(node_of(shown))).or_else(|| program.main_output())
     }

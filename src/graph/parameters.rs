@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Graph, Node};
+use super::{Graph, Node, Origin};
 use crate::Value;
 use crate::base::error::unknown;
 use crate::catalog::{Param, ParamType};
@@ -11,17 +11,17 @@ use crate::drawing::Strokes;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Parameter {
     pub value: Value,
-    /// Values outside it are refused.
+    /// Values outside this range are errors.
     pub range: Option<[f64; 2]>,
-    /// The ends of its slider, where those are not the range's.
+    /// The ends of the slider, if they differ from `range`.
     pub slider: Option<[f64; 2]>,
     pub unit: String,
     pub help: String,
-    pub(super) comments: Vec<String>,
+    pub(super) origin: Origin,
 }
 
 impl Parameter {
-    /// A setting that is bound to it, with whatever it says of itself in place of the setting's own.
+    /// The declaration of a node parameter bound to this one, overridden by this one's range, slider, unit and help.
     pub fn shown_as(&self, bound: &Param) -> Param {
         let [low, high] = bound.hard_range();
         let range = self.range.map(|range| range.map(|end| end.max(low).min(high)));
@@ -61,7 +61,7 @@ impl Graph {
         })
     }
 
-    /// Puts lists of strokes into the form that is quick to copy and compare. Faulty ones stay as they are.
+    /// Converts lists of strokes to [`Value::Strokes`], which is quick to copy and compare. Invalid lists are left alone.
     pub(crate) fn pack_strokes(&mut self) {
         for node in self.nodes.values_mut() {
             let mut params = node.built_in_kind().into_iter().flat_map(|kind| &kind.params);
@@ -75,18 +75,18 @@ impl Graph {
         }
     }
 
-    /// The preset that a node has chosen, if it has.
+    /// The name of the node's preset, if it sets one.
     pub(crate) fn preset_of(&self, node: &Node) -> Option<String> {
         Some(self.bound(node.params.get("preset")?).ok()?.text()?.to_owned())
     }
 
-    /// What the manifest says of a node's parameter.
+    /// The declaration of a node's parameter in its kind's manifest.
     pub(super) fn declaration(&self, node: &str, param: &str) -> Option<Param> {
         let kind = self.kind_of(self.nodes.get(node)?)?;
         Some(kind.params[kind.param(param)?].clone())
     }
 
-    /// The node and parameter of each value that is just the graph parameter `name`.
+    /// The node and parameter names of each value that is exactly `"$name"`.
     pub(crate) fn users_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
         self.nodes.iter().flat_map(move |(node_name, node)| {
             let bound = node.params.iter().filter(move |(_, value)| value.binding() == Some(name));

@@ -1,24 +1,36 @@
 //! Reads the text of a graph file into a [`Graph`].
 
 use std::path::Path;
+use std::sync::Arc;
 
-use super::{Frame, Graph, Node, Parameter, Place, Shot};
-use crate::syntax::{self, Item, Reader};
+use super::{Frame, Graph, Node, Origin, Parameter, Place, Shot};
+use crate::catalog::Layer;
+use crate::syntax::{self, Item, Reader, Source};
+use crate::world::sphere::RADII_M;
 use crate::{Error, Fault, Result, Shape, World, Wrap};
 
 pub const VERSION: u32 = 1;
-/// That of a planet whose file gives none, should it be made flat.
-pub const UNUSED_SIZE: [f64; 2] = [10_000.0; 2];
+/// The `size` of a planet whose file has none. It is used only if the world is later made flat.
+pub const DEFAULT_PLANET_SIZE: [f64; 2] = [10_000.0; 2];
 
-pub fn graph(text: &str, file: Option<&Path>) -> Result<Graph> {
-    let root = syntax::parse(text).map_err(|fault| Fault { file: file.map(Path::to_owned), ..fault })?;
-    let graph = unchecked(text, &root, file)?;
-    // What could be read is checked too, so that one run lists everything there is to mend.
+pub fn graph(source: Source, file: Option<&Path>) -> Result<Graph> {
+    let graph = without_checking(Arc::new(source), file)?;
+    // The readable part of a faulty file is checked too, so that one run lists everything there is to fix.
     if graph.read_faults.is_empty() { Ok(graph) } else { graph.resolve().unless_faulty().map(|_| graph) }
 }
 
-/// The graph, holding the faults in its entries.
+/// Parses a graph. Faults in single entries are stored in the graph instead of being returned.
+pub fn without_checking(source: Arc<Source>, file: Option<&Path>) -> Result<Graph> {
+    let root = syntax::parse(&source.normalized());
+    from_tree(source, &root.map_err(|fault| Fault { file: file.map(Path::to_owned), ..fault })?, file)
+}
+
+/// Like [`without_checking`], for a text that has already been parsed into `root`.
 pub fn unchecked(text: &str, root: &Item, file: Option<&Path>) -> Result<Graph> {
+    from_tree(Arc::new(Source::new(text)), root, file)
+}
+
+fn from_tree(source: Arc<Source>, root: &Item, file: Option<&Path>) -> Result<Graph> {
     let mut reader = Reader::new(file);
     if !reader.version(root, VERSION) {
         return Err(Error::Faults(reader.faults));
@@ -39,15 +51,12 @@ pub fn unchecked(text: &str, root: &Item, file: Option<&Path>) -> Result<Graph> 
     let nodes = reader.required(&record, "nodes");
     let nodes = reader.entries(nodes);
     for (name, item) in reader.entries(record.get("parameters")) {
-        parameter(&mut reader, name, item, &mut graph);
+        parameter(&mut reader, name, item, Origin::read_from(&source, name), &mut graph);
     }
     for (name, item) in nodes {
-        node(&mut reader, name, item, &mut graph);
+        node(&mut reader, name, item, Origin::read_from(&source, name), &mut graph);
     }
-    if reader.faults.is_empty() {
-        graph.keep_comments(text);
-    }
-    Ok(Graph { read_faults: reader.faults, ..graph })
+    Ok(Graph { source: Some(source), read_faults: reader.faults, ..graph })
 }
 
 fn world(reader: &mut Reader, item: &Item, graph: &mut Graph) {
@@ -61,7 +70,7 @@ fn world(reader: &mut Reader, item: &Item, graph: &mut Graph) {
     } else {
         record.get("size")
     };
-    world.size = reader.pair(size, "size").unwrap_or(UNUSED_SIZE);
+    world.size = reader.pair(size, "size").unwrap_or(DEFAULT_PLANET_SIZE);
     let resolution = reader.required(&record, "resolution");
     world.resolution =
         reader.whole(resolution, "resolution").map_or(world.resolution, |n| n.try_into().unwrap_or(u32::MAX));
@@ -85,7 +94,7 @@ fn shape(reader: &mut Reader, item: &Item) -> Shape {
     let record = reader.record(item, &["radius", "flattening"]);
     let radius = reader.required(&record, "radius");
     Shape::Planet {
-        radius: reader.number(radius, "radius").unwrap_or(*crate::world::sphere::RADII_M.end()),
+        radius: reader.number(radius, "radius").unwrap_or(*RADII_M.end()),
         flattening: reader.number(record.get("flattening"), "flattening").unwrap_or(0.0),
     }
 }
@@ -100,28 +109,27 @@ fn frame(reader: &mut Reader, item: &Item) -> Frame {
     Frame { title, note, position, size }
 }
 
-fn parameter(reader: &mut Reader, name: &str, item: &Item, graph: &mut Graph) {
+fn parameter(reader: &mut Reader, name: &str, item: &Item, origin: Origin, graph: &mut Graph) {
     reader.place.parameter = Some(name.to_owned());
     let record = reader.record(item, &["default", "range", "slider", "unit", "help"]);
     let [unit, help] = ["unit", "help"].map(|name| reader.text(record.get(name), name).unwrap_or_default());
     let [range, slider] = ["range", "slider"].map(|name| reader.range(record.get(name), name));
     if let Some(value) = reader.required(&record, "default").and_then(|item| reader.value(item)) {
-        graph.parameters.insert(name.to_owned(), Parameter { value, range, slider, unit, help, comments: Vec::new() });
+        graph.parameters.insert(name.to_owned(), Parameter { value, range, slider, unit, help, origin });
     }
     graph.lines.insert(Place::Parameter(name.to_owned()), item.line);
     reader.place.parameter = None;
 }
 
-fn node(reader: &mut Reader, name: &str, item: &Item, graph: &mut Graph) {
+fn node(reader: &mut Reader, name: &str, item: &Item, origin: Origin, graph: &mut Graph) {
     reader.place.node = Some(name.to_owned());
     let record = reader.record(item, &["kind", "params", "inputs", "bypass", "lock_seed", "ignore_layers"]);
     let kind = reader.required(&record, "kind");
-    let mut node = Node::new(reader.text(kind, "kind").unwrap_or_default());
+    let mut node = Node { origin, ..Node::new(reader.text(kind, "kind").unwrap_or_default()) };
     node.bypassed = reader.flag(record.get("bypass"), "bypass");
     node.locked_seed = reader.whole(record.get("lock_seed"), "lock_seed");
     let layers = reader.items(record.get("ignore_layers"));
-    node.ignored_layers =
-        layers.iter().filter_map(|item| reader.choice(Some(item), "layer", crate::catalog::Layer::NAMES)).collect();
+    node.ignored_layers = layers.iter().filter_map(|item| reader.choice(Some(item), "layer", Layer::NAMES)).collect();
     graph.lines.insert(Place::Node(name.to_owned()), item.line);
     graph.lines.extend(kind.map(|kind| (Place::Kind(name.to_owned()), kind.line)));
     for (input, item) in reader.entries(record.get("inputs")) {

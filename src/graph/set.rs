@@ -2,11 +2,20 @@
 
 use std::path::Path;
 
-use super::{Graph, Place};
+use super::{Graph, Node, Place};
 use crate::base::error::unknown;
-use crate::catalog::{Param, ParamType};
+use crate::catalog::{Kind, Param, ParamType};
 use crate::syntax;
 use crate::{Fault, Result, Value};
+
+impl Node {
+    /// Whether the node lists all the parameters of its kind, as a node that the editor added and saved does. A node
+    /// saved by an earlier release also counts, though it lacks the few parameters that have been added since.
+    pub(super) fn lists_all_params(&self, kind: &Kind) -> bool {
+        let missing: Vec<_> = kind.params.iter().filter(|param| !self.params.contains_key(&param.name)).collect();
+        3 * missing.len() < kind.params.len() && !missing.iter().any(|param| kind.presets_set(&param.name))
+    }
+}
 
 impl Graph {
     /// Sets the graph parameter `"name"`, or a node's as `"node.param"`.
@@ -32,14 +41,12 @@ impl Graph {
         Ok(())
     }
 
-    /// A node that lists every parameter, as the editor saves it, would heed no other preset. This
-    /// drops those of its values that only repeat its present one.
+    /// A node that lists every parameter would override any new preset. This removes those of its values that only
+    /// repeat its current preset.
     pub(super) fn unpin_preset(&mut self, name: &str) {
         let Some(kind) = self.nodes.get(name).and_then(|node| self.kind_of(node)) else { return };
         let Some(node) = self.nodes.get_mut(name) else { return };
-        // One that an earlier release saved lacks the few parameters that have been added since.
-        let missing: Vec<_> = kind.params.iter().filter(|param| !node.params.contains_key(&param.name)).collect();
-        if 3 * missing.len() < kind.params.len() && !missing.iter().any(|param| kind.presets_set(&param.name)) {
+        if node.lists_all_params(&kind) {
             let preset = node.params.get("preset").and_then(Value::text).map(str::to_owned);
             node.params.retain(|name, value| {
                 !kind.presets_set(name) || kind.default_of(name, preset.as_deref()) != Some(value)
@@ -47,21 +54,21 @@ impl Graph {
         }
     }
 
-    /// Like [`Graph::set`], reading `text` by the parameter's type, so that text needs no quotes
-    /// and a pair no brackets. A file to read is taken relative to `folder`.
+    /// Like [`Graph::set`], but parses `text` according to the parameter's type, so that a string needs no quotes
+    /// and a pair needs no brackets. The path of an input file is relative to `folder`.
     pub(crate) fn set_from_text(&mut self, name: &str, text: &str, folder: &Path) -> Result<()> {
-        let types = self.types_behind(name);
-        let holds_text = || self.parameters.get(name).is_some_and(|known| known.value.text().is_some());
+        let types = self.param_types(name);
+        let is_text_now = || self.parameters.get(name).is_some_and(|known| known.value.text().is_some());
         let value = if types.contains(&ParamType::File) && text != "auto" {
             let path =
                 std::path::absolute(folder.join(text)).map_err(|error| Fault::in_file(Path::new(text), error))?;
             Value::from(path.to_string_lossy().into_owned())
-        } else if types.first().map_or_else(holds_text, |first| first.is_text()) {
+        } else if types.first().map_or_else(is_text_now, |first| first.is_text()) {
             Value::from(text)
         } else {
             let read = syntax::parse_value;
             let listed = || read(&format!("[{text}]")).filter(|_| text.contains(','));
-            // Text that is no value is passed on, for the check to name the type that it lacks.
+            // Text that does not parse is stored as text, so that checking reports the expected type.
             read(text).or_else(listed).unwrap_or_else(|| text.into())
         };
         let value = match (name.split_once('.'), value) {
@@ -75,11 +82,11 @@ impl Graph {
     }
 
     pub(crate) fn takes_number(&self, name: &str) -> bool {
-        self.types_behind(name).first() == Some(&ParamType::Number)
+        self.param_types(name).first() == Some(&ParamType::Number)
     }
 
     /// The type of `"node.param"`, or of each node parameter bound to the graph parameter `name`.
-    fn types_behind(&self, name: &str) -> Vec<ParamType> {
+    fn param_types(&self, name: &str) -> Vec<ParamType> {
         let params = match name.split_once('.') {
             Some((node, param)) => self.declaration(node, param).into_iter().collect(),
             None => self.bound_to(name),

@@ -1,12 +1,12 @@
 //! How a graph is first shown, by the editor and by `cuesta render`. It changes no result.
 
-use crate::Value;
-use crate::syntax::{Item, Reader};
+use crate::catalog::out_of_range;
+use crate::syntax::{Breaks, Form, Group, Item, Reader};
 
 /// How far a camera may be above a planet's ground or sea.
 pub const ALTITUDES_M: [f64; 2] = [0.1, 1e10];
 
-/// The fields are those of `cuesta render`'s options.
+/// A graph's `view` field. Its fields match the options of `cuesta render`.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Shot {
     pub node: Option<String>,
@@ -15,7 +15,7 @@ pub(crate) struct Shot {
     pub distance: Option<f64>,
     pub sun: Option<[f64; 2]>,
     pub haze: Option<f64>,
-    /// Where the camera is over a planet.
+    /// The camera's position over a planet.
     pub latitude: Option<f64>,
     pub longitude: Option<f64>,
     pub altitude: Option<f64>,
@@ -39,12 +39,13 @@ impl Shot {
             ("longitude", longitude, [-360.0, 360.0]),
             ("altitude", altitude, ALTITUDES_M),
         ];
-        let firsts = [("camera", camera), ("sun", sun), ("target", target), ("target", target.map(|[x, y]| [y, x]))];
+        let coordinates =
+            [("camera", camera), ("sun", sun), ("target", target), ("target", target.map(|[x, y]| [y, x]))];
         for (name, number, [low, high]) in
-            checks.into_iter().chain(firsts.map(|(name, pair)| (name, pair.map(|[first, _]| first), [-1e9, 1e9])))
+            checks.into_iter().chain(coordinates.map(|(name, pair)| (name, pair.map(|[first, _]| first), [-1e9, 1e9])))
         {
             if let Some(number) = number.filter(|number| !(low..=high).contains(number)) {
-                reader.fault(item, format!("in `{name}`, {}", crate::catalog::out_of_range(number, [low, high], "")));
+                reader.fault(item, format!("in `{name}`, {}", out_of_range(number, [low, high], "")));
             }
         }
         Self {
@@ -60,21 +61,19 @@ impl Shot {
         }
     }
 
-    /// Its line in a graph file; nothing if it says nothing.
-    pub(super) fn to_text(&self) -> String {
-        let pair = |pair: Option<[f64; 2]>| pair.map(|[first, second]| Value::from((first, second)));
+    /// The value of the `view` field, or `None` if nothing is set.
+    pub(super) fn to_form(&self) -> Option<Form> {
         let fields = [
-            ("node", self.node.clone().map(Value::from)),
-            ("latitude", self.latitude.map(Value::from)),
-            ("longitude", self.longitude.map(Value::from)),
-            ("altitude", self.altitude.map(Value::from)),
-            ("camera", pair(self.camera)),
-            ("target", pair(self.target)),
-            ("distance", self.distance.map(Value::from)),
-            ("sun", pair(self.sun)),
-            ("haze", self.haze.map(Value::from)),
+            ("node", self.node.as_deref().map(Form::value)),
+            ("latitude", self.latitude.map(Form::value)),
+            ("longitude", self.longitude.map(Form::value)),
+            ("altitude", self.altitude.map(Form::value)),
+            ("camera", self.camera.map(Form::pair)),
+            ("target", self.target.map(Form::pair)),
+            ("distance", self.distance.map(Form::value)),
+            ("sun", self.sun.map(Form::pair)),
+            ("haze", self.haze.map(Form::value)),
         ];
-        let set: Vec<_> = fields.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}", value?))).collect();
-        if set.is_empty() { String::new() } else { format!("    view: ({}),\n", set.join(", ")) }
+        Group::record(Breaks::Never, fields).unless_empty()
     }
 }

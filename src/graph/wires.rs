@@ -1,4 +1,4 @@
-//! Questions about a graph's wires, which hold whether or not the graph is sound.
+//! Questions about a graph's wires, which can be answered even if the graph has faults.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -6,7 +6,7 @@ use super::program::output_of;
 use super::{Graph, Node, node_of};
 use crate::catalog::{Kind, PortType, Relay};
 
-/// `start` and all that `next` leads to from there.
+/// The names in `start`, and every name that can be reached from them by following `next`.
 fn reachable<'a, N>(start: impl IntoIterator<Item = &'a str>, next: impl Fn(&str) -> N) -> BTreeSet<&'a str>
 where
     N: Iterator<Item = &'a str>,
@@ -21,7 +21,7 @@ where
 }
 
 impl Node {
-    /// The node's kind if it is built in. Finding that reads no file.
+    /// The node's kind if it is built in. This reads no file.
     pub(crate) fn built_in_kind(&self) -> Option<&'static Kind> {
         super::built_in_kinds().iter().find(|kind| kind.name == self.kind).map(|kind| &**kind)
     }
@@ -35,7 +35,7 @@ impl Node {
         self.built_in_kind().is_some_and(|kind| kind.is_relay(relay))
     }
 
-    /// The input that carries the land through the node: its kind's first, or without a kind any.
+    /// The input that carries the terrain through the node: its kind's first, or any wired one if the kind is unknown.
     pub(crate) fn main_input<'a>(&'a self, kind: Option<&'a Kind>) -> Option<&'a str> {
         match kind {
             Some(kind) => kind.inputs.first().map(|input| input.name.as_str()),
@@ -45,13 +45,13 @@ impl Node {
 }
 
 impl Graph {
-    /// The nodes named, and all that feed them.
+    /// The named nodes and every node that they depend on.
     pub(crate) fn upstream<'a>(&'a self, names: impl IntoIterator<Item = &'a str>) -> BTreeSet<&'a str> {
         let sources = |name: &str| self.nodes.get(name).into_iter().flat_map(|node| node.inputs.values());
         reachable(names, |name| sources(name).map(|source| node_of(source)))
     }
 
-    /// The nodes named, and all that they feed.
+    /// The named nodes and every node that depends on them.
     pub(crate) fn downstream<'a>(&'a self, names: impl IntoIterator<Item = &'a str>) -> BTreeSet<&'a str> {
         let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
         for (name, node) in &self.nodes {
@@ -60,10 +60,10 @@ impl Graph {
         reachable(names, |name| users.get(name).into_iter().flatten().copied())
     }
 
-    /// The type that the output `source` is declared with, or that it passes on.
+    /// The declared type of the output `source`, or the type of its input if the node passes any type through.
     pub(crate) fn type_given(&self, source: &str) -> Result<PortType, String> {
-        let giver = self.nodes.get(node_of(source)).ok_or("the node is gone")?;
-        let Some(kind) = self.kind_of(giver) else { return Ok(PortType::Any) };
+        let producer = self.nodes.get(node_of(source)).ok_or("the node no longer exists")?;
+        let Some(kind) = self.kind_of(producer) else { return Ok(PortType::Any) };
         let declared = kind.outputs[output_of(source, &kind)?].port_type;
         if declared != PortType::Any || !kind.passes_on() {
             return Ok(declared);
@@ -80,7 +80,7 @@ impl Graph {
         }
     }
 
-    /// A name for a file that holds the output `source`.
+    /// A name for the exported file of the output `source`.
     pub(crate) fn export_name(&self, source: &str) -> String {
         let program = self.resolve();
         match program.wire(source) {
@@ -89,21 +89,22 @@ impl Graph {
         }
     }
 
-    /// Says why `source` cannot be wired to an input of `node`, if it cannot.
+    /// Checks that `source` can be wired to an input of `node`. The error is the reason why it cannot.
     pub(crate) fn can_wire(&self, source: &str, node: &str, input: &str) -> Result<(), String> {
         let from = node_of(source);
-        let (given, taker) = (self.type_given(source)?, self.nodes.get(node).ok_or("the node is gone")?);
+        let (source_type, consumer) =
+            (self.type_given(source)?, self.nodes.get(node).ok_or("the node no longer exists")?);
         if from == node {
             return Err("a node cannot feed itself".to_owned());
         }
         if self.upstream([from]).contains(node) {
             return Err(format!("this would make a loop: \"{from}\" already depends on \"{node}\""));
         }
-        self.kind_of(taker).and_then(|kind| Some(kind.accepts(kind.input(input)?, given))).unwrap_or(Ok(()))
+        self.kind_of(consumer).and_then(|kind| Some(kind.accepts(kind.input(input)?, source_type))).unwrap_or(Ok(()))
     }
 
-    /// What takes the place of the output `source` if its node is removed: the wire into the input
-    /// that it is a changed form of.
+    /// The wire that replaces the output `source` if its node is removed: the wire into the input that this output is
+    /// a modified version of.
     pub(crate) fn behind(&self, source: &str) -> Option<String> {
         let node = self.nodes.get(node_of(source))?;
         let kind = self.kind_of(node);

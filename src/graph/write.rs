@@ -1,144 +1,140 @@
-//! Writes a [`Graph`] as the text of a file: in order of name, one value to a line, so that it diffs well.
+//! Describes a [`Graph`] as the [`Form`] of a file: which fields it has, and how new text is laid out.
 
-use std::fmt::Write as _;
+use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::read::{UNUSED_SIZE, VERSION};
-use super::{Frame, Graph, Node, Parameter};
-use crate::Value;
+use super::read::{DEFAULT_PLANET_SIZE, VERSION};
+use super::{Frame, Graph, Node, Origin, Parameter};
+use crate::syntax::{Breaks, Entry, Excerpt, Form, Group, Identity, Source};
+use crate::{Value, World};
 
-fn pair([first, second]: [f64; 2]) -> Value {
-    (first, second).into()
+fn optional_text(text: &str) -> Option<Form> {
+    (!text.is_empty()).then(|| Form::value(text))
 }
 
-fn comments(lines: &[String], indent: &str) -> String {
-    lines.iter().map(|line| format!("{indent}{line}\n")).collect()
+fn world(world: &World) -> Form {
+    let usual = World::new(world.size, world.resolution);
+    let shape = world.planet().map(|planet| {
+        let fields = [("radius", planet.radius), ("flattening", planet.flattening)];
+        let mut shape = Group::record(Breaks::Never, fields.map(|(name, number)| (name, Some(Form::value(number)))));
+        shape.name = "Planet";
+        Form::Group(shape)
+    });
+    let fields = [
+        ("shape", shape),
+        ("size", (!world.is_planet() || world.size != DEFAULT_PLANET_SIZE).then(|| Form::pair(world.size))),
+        ("resolution", Some(Form::value(world.resolution))),
+        ("seed", Some(Form::Whole(world.seed))),
+        ("sea_level", world.sea_level.map(Form::value)),
+        ("wrap", (world.wrap != usual.wrap).then(|| Form::value(world.wrap.name()))),
+        ("block", (world.block != usual.block).then(|| Form::value(world.block))),
+        ("block_margin", (world.block_margin != usual.block_margin).then(|| Form::value(world.block_margin))),
+    ];
+    Form::Group(Group::record(Breaks::Never, fields))
 }
 
-/// A field of the graph that holds `entries` in `brackets`; nothing if there are none.
-fn section(name: &str, [open, close]: [char; 2], entries: impl Iterator<Item = String>) -> String {
-    let entries: String = entries.collect();
-    if entries.is_empty() { entries } else { format!("    {name}: {open}\n{entries}    {close},\n") }
+fn parameter(parameter: &Parameter) -> (Form, &Origin) {
+    let Parameter { value, range, slider, unit, help, origin } = parameter;
+    let fields = [
+        ("default", Some(Form::Value(value.clone()))),
+        ("range", range.map(Form::pair)),
+        ("slider", slider.map(Form::pair)),
+        ("unit", optional_text(unit)),
+        ("help", optional_text(help)),
+    ];
+    (Form::Group(Group::record(Breaks::Never, fields)), origin)
 }
 
-/// A field that holds text, between `before` and `after`; nothing if it is empty.
-fn words(before: &str, name: &str, text: &str, after: &str) -> String {
-    if text.is_empty() { String::new() } else { format!("{before}{name}: {text:?}{after}") }
+fn node(node: &Node) -> (Form, &Origin) {
+    let Node { kind, params, inputs, bypassed, locked_seed, ignored_layers, origin } = node;
+    let layers = ignored_layers.iter().map(|layer| Form::value(layer.name()));
+    let inputs = inputs.iter().map(|(name, source)| Entry::new(name, Form::value(source.as_str())));
+    let params = params.iter().map(|(name, value)| Entry::new(name, Form::Value(value.clone())));
+    let fields = [
+        ("kind", Some(Form::value(kind.as_str()))),
+        ("bypass", bypassed.then_some(Form::Value(Value::Bool(true)))),
+        ("lock_seed", locked_seed.map(Form::Whole)),
+        ("ignore_layers", Group::list(Breaks::Never, layers).unless_empty()),
+        ("inputs", Group::map(Breaks::Never, inputs).unless_empty()),
+        ("params", Group::map(Breaks::Usually, params).unless_empty()),
+    ];
+    (Form::Group(Group::record(Breaks::Usually, fields)), origin)
 }
 
-fn parameter((name, parameter): (&String, &Parameter)) -> String {
-    let [range, slider] = [("range", parameter.range), ("slider", parameter.slider)]
-        .map(|(name, ends)| ends.map_or(String::new(), |ends| format!(", {name}: {}", pair(ends))));
-    let [unit, help] =
-        [("unit", &parameter.unit), ("help", &parameter.help)].map(|(name, text)| words(", ", name, text, ""));
-    format!(
-        "{}        {name:?}: (default: {}{range}{slider}{unit}{help}),\n",
-        comments(&parameter.comments, "        "),
-        parameter.value
-    )
-}
-
-/// A value of a node. Strokes and curves get a line each.
-fn long(value: &Value) -> String {
-    match value {
-        Value::Strokes(strokes) => long(&strokes.to_list()),
-        Value::List(items) if matches!(items.first(), Some(Value::Map(_))) => {
-            format!(
-                "[\n{}                ]",
-                items.iter().map(|item| format!("                    {item},\n")).collect::<String>()
-            )
-        }
-        short => short.to_string(),
-    }
-}
-
-fn frame(frame: &Frame) -> String {
+fn frame(frame: &Frame) -> Form {
     let Frame { title, note, position, size } = frame;
-    format!("        (title: {title:?}, note: {note:?}, position: {}, size: {}),\n", pair(*position), pair(*size))
+    let fields = [
+        ("title", Form::value(title.as_str())),
+        ("note", Form::value(note.as_str())),
+        ("position", Form::pair(*position)),
+        ("size", Form::pair(*size)),
+    ];
+    Form::Group(Group::record(Breaks::Never, fields.map(|(name, value)| (name, Some(value)))))
+}
+
+/// The text of nodes or parameters that were copied from elsewhere. Each source is scanned once.
+pub(super) struct Excerpts {
+    field: &'static str,
+    by_source: HashMap<*const Source, HashMap<String, Excerpt>>,
+}
+
+impl Excerpts {
+    pub fn of_field(field: &'static str) -> Self {
+        Self { field, by_source: HashMap::new() }
+    }
+
+    pub fn get(&mut self, origin: &Origin) -> Option<&Excerpt> {
+        let (source, name) = origin.entry.as_ref()?;
+        self.by_source.entry(Arc::as_ptr(source)).or_insert_with(|| source.excerpts(self.field)).get(&**name)
+    }
 }
 
 impl Graph {
-    /// Every parameter of a built-in kind is written, so that the file keeps its meaning if a default ever changes.
-    pub(crate) fn to_text(&self) -> String {
-        self.text(true)
-    }
-
-    /// With only the parameters that are set, for a command that must change no more of a user's file than it says.
-    pub(crate) fn to_brief_text(&self) -> String {
-        self.text(false)
-    }
-
-    fn text(&self, with_defaults: bool) -> String {
-        let world = &self.world;
-        let usual = crate::World::new(world.size, world.resolution);
-        let unusual = [
-            world.sea_level.map(|level| format!(", sea_level: {}", Value::from(level))),
-            world.wraps().then(|| format!(", wrap: {:?}", world.wrap.name())),
-            (world.block != usual.block).then(|| format!(", block: {}", world.block)),
-            (world.block_margin != usual.block_margin).then(|| format!(", block_margin: {}", world.block_margin)),
+    pub(super) fn to_form(&self) -> Form {
+        let parameters = self.section("parameters", self.parameters.iter().map(|(name, own)| (name, parameter(own))));
+        let nodes = self.section("nodes", self.nodes.iter().map(|(name, own)| (name, node(own))));
+        let fields = [
+            ("version", Some(Form::value(VERSION))),
+            ("category", optional_text(&self.category)),
+            ("help", optional_text(&self.help)),
+            ("world", Some(world(&self.world))),
+            ("view", self.shot.to_form()),
+            ("parameters", parameters.unless_empty()),
+            ("nodes", Some(Form::Group(nodes))),
+            ("layout", self.layout_section().unless_empty()),
+            ("frames", Group::list(Breaks::Always, self.frames.iter().map(frame)).unless_empty()),
         ];
-        let unusual: String = unusual.into_iter().flatten().collect();
-        let shape = world.planet().map_or(String::new(), |planet| {
-            format!(
-                "shape: Planet(radius: {}, flattening: {}), ",
-                Value::from(planet.radius),
-                Value::from(planet.flattening)
-            )
-        });
-        let has_size = !world.is_planet() || world.size != UNUSED_SIZE;
-        let size = if has_size { format!("size: {}, ", pair(world.size)) } else { String::new() };
-        let nodes: String = self.nodes.iter().map(|(name, node)| self.node_text(name, node, with_defaults)).collect();
-        let place = |(name, position): (&String, &[f64; 2])| format!("        {name:?}: {},\n", pair(*position));
-        [
-            comments(&self.comments, ""),
-            format!("Graph(\n    version: {VERSION},\n"),
-            words("    ", "category", &self.category, ",\n"),
-            words("    ", "help", &self.help, ",\n"),
-            format!("    world: ({shape}{size}resolution: {}, seed: {}{unusual}),\n", world.resolution, world.seed),
-            self.shot.to_text(),
-            section("parameters", ['{', '}'], self.parameters.iter().map(parameter)),
-            format!("    nodes: {{\n{nodes}    }},\n"),
-            section("layout", ['{', '}'], self.layout.iter().map(place)),
-            section("frames", ['[', ']'], self.frames.iter().map(frame)),
-            ")\n".to_owned(),
-        ]
-        .concat()
+        let mut root = Group::record(Breaks::Always, fields);
+        root.name = "Graph";
+        Form::Group(root)
     }
 
-    fn node_text(&self, name: &str, node: &Node, with_defaults: bool) -> String {
-        let mut params = node.params.clone();
-        // The defaults of a user's recipe are left to it, so that editing it updates its uses.
-        if let Some(kind) = self.kind_of(node).filter(|kind| with_defaults && (kind.built_in || !kind.is_recipe())) {
-            // While the preset is a graph parameter, what it sets has no one value to write.
-            let varies = params.get("preset").is_some_and(|preset| preset.binding().is_some());
-            let preset = self.preset_of(node);
+    /// Which entry of the graph's text belongs to the node or parameter that is now called `name`, if any does.
+    fn identity(&self, name: &str, origin: &Origin) -> Option<Identity> {
+        let written = origin.name_in(self.source.as_ref())?;
+        Some(if written == name { Identity::SameKey } else { Identity::RenamedFrom(written.to_owned()) })
+    }
 
-            for param in kind.params.iter().filter(|param| !(varies && kind.presets_set(&param.name))) {
-                if let Some(default) = kind.default_of(&param.name, preset.as_deref()) {
-                    params.entry(param.name.clone()).or_insert_with(|| default.escaped());
-                }
-            }
-        }
-        let mut text = comments(&node.comments, "        ");
-        let _ = writeln!(text, "        {name:?}: (\n            kind: {:?},", node.kind);
-        if node.bypassed {
-            text += "            bypass: true,\n";
-        }
-        if let Some(seed) = node.locked_seed {
-            let _ = writeln!(text, "            lock_seed: {seed},");
-        }
-        if !node.ignored_layers.is_empty() {
-            let names: Vec<_> = node.ignored_layers.iter().map(|layer| format!("\"{}\"", layer.name())).collect();
-            let _ = writeln!(text, "            ignore_layers: [{}],", names.join(", "));
-        }
-        if !node.inputs.is_empty() {
-            let inputs: Vec<_> = node.inputs.iter().map(|(input, source)| format!("{input:?}: {source:?}")).collect();
-            let _ = writeln!(text, "            inputs: {{{}}},", inputs.join(", "));
-        }
-        if !params.is_empty() {
-            let lines: String =
-                params.iter().map(|(name, value)| format!("                {name:?}: {},\n", long(value))).collect();
-            let _ = writeln!(text, "            params: {{\n{lines}            }},");
-        }
-        text + "        ),\n"
+    fn section<'a>(&self, field: &'static str, items: impl Iterator<Item = (&'a String, (Form, &'a Origin))>) -> Group {
+        let (mut items, mut excerpts) = (items.collect::<Vec<_>>(), Excerpts::of_field(field));
+        items.sort_by_key(|(_, (_, origin))| origin.serial);
+        let entry = |(name, (value, origin)): (&String, (Form, &Origin))| {
+            let copied = || Some(Identity::Copied(excerpts.get(origin)?.clone().into()));
+            let identity = self.identity(name, origin).or_else(copied).unwrap_or(Identity::New);
+            Entry { key: name.clone(), value, identity }
+        };
+        Group::map(Breaks::Always, items.into_iter().map(entry))
+    }
+
+    /// Positions are listed in the order of their nodes, and are renamed with them.
+    fn layout_section(&self) -> Group {
+        let origin = |name: &str| self.nodes.get(name).map(|node| &node.origin);
+        let mut positions: Vec<_> = self.layout.iter().collect();
+        positions.sort_by_cached_key(|(name, _)| origin(name).map(|origin| origin.serial));
+        let entry = |(name, position): (&String, &[f64; 2])| {
+            let identity = origin(name).and_then(|origin| self.identity(name, origin)).unwrap_or(Identity::SameKey);
+            Entry { key: name.clone(), value: Form::pair(*position), identity }
+        };
+        Group::map(Breaks::Always, positions.into_iter().map(entry))
     }
 }

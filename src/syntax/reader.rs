@@ -1,4 +1,4 @@
-//! Takes a parsed tree apart, noting each fault with its place and going on to find the next.
+//! Reads typed values from a parsed tree. Each fault is recorded with its place, and reading continues after it.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -8,12 +8,12 @@ use crate::base::error::unknown;
 use crate::{Fault, Value};
 
 pub struct Reader {
-    /// The file, node and parameter that a fault found now belongs to.
+    /// The file, node and parameter being read, which are attached to each new fault.
     pub place: Fault,
     pub faults: Vec<Fault>,
 }
 
-/// The fields of a struct, known to be spelt right and not repeated.
+/// The fields of a struct, after unknown and repeated names have been reported.
 pub struct Record<'a> {
     item: &'a Item,
     fields: Vec<(&'a str, &'a Item)>,
@@ -34,7 +34,7 @@ impl Item {
         matches!(self.body, Body::Map(_))
     }
 
-    /// A field of a struct, without any check of the others.
+    /// Looks up a field of a struct without checking the other fields.
     pub fn peek(&self, name: &str) -> Option<&Item> {
         let Body::Map(entries) = &self.body else { return None };
         entries.iter().find(|(key, _)| key == name).map(|(_, item)| item)
@@ -54,7 +54,10 @@ impl Reader {
     /// reporting about a file from a later release.
     pub fn version(&mut self, root: &Item, newest: u32) -> bool {
         let Some(item) = root.peek("version") else {
-            self.fault(root, format!("the field `version` is missing; the file should open with `version: {newest},`"));
+            self.fault(
+                root,
+                format!("the field `version` is missing; the file should start with `version: {newest},`"),
+            );
             return false;
         };
         let version = self.whole(item, "version");
@@ -69,7 +72,7 @@ impl Reader {
         false
     }
 
-    /// The entries of a map, each name once.
+    /// The entries of a map. A repeated name is reported and skipped.
     pub fn entries<'a>(&mut self, item: impl Into<Option<&'a Item>>) -> Vec<(&'a str, &'a Item)> {
         let Some(item) = item.into() else { return Vec::new() };
         let Body::Map(entries) = &item.body else {
@@ -126,7 +129,7 @@ impl Reader {
                     .collect::<Option<_>>()
                     .map(Value::Map)
             }
-            Body::Refused(reason) => {
+            Body::Unsupported(reason) => {
                 self.fault(item, reason);
                 None
             }
@@ -139,7 +142,7 @@ impl Reader {
         }
     }
 
-    /// The item as `convert` reads it, or else a fault that says what `name` should have been.
+    /// Converts the item. If that fails, records a fault that says what was `expected` for `name`.
     fn typed<T>(
         &mut self,
         item: Option<&Item>,
@@ -169,7 +172,7 @@ impl Reader {
     }
 
     pub fn whole<'a>(&mut self, item: impl Into<Option<&'a Item>>, name: &str) -> Option<u64> {
-        // Above 2^53 a number may have lost digits on its way here.
+        // Above 2^53 a number may have lost digits when it was parsed as an f64.
         let exact = |number: &f64| number.fract() == 0.0 && (0.0..2f64.powi(53)).contains(number);
         self.typed(item.into(), name, "a whole number from 0 to 2^53 - 1", |value| {
             value.number().filter(exact).map(|n| n as u64)
@@ -184,7 +187,7 @@ impl Reader {
         self.typed(item, name, "(low, high)", |value| value.pair().filter(|[low, high]| low <= high))
     }
 
-    /// The option that a field names.
+    /// The value in `options` whose name the field contains.
     pub fn choice<T: Copy>(&mut self, item: Option<&Item>, name: &str, options: &[(&str, T)]) -> Option<T> {
         let text = self.text(item, name)?;
         let found = options.iter().find(|(option, _)| *option == text);

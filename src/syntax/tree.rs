@@ -1,7 +1,7 @@
 //! Parses RON into a tree that keeps what `ron::Value` loses: lines, repeated keys and bare words.
 //!
-//! Serde passes no positions, but `ron` lends keys and strings as slices of the source text, so
-//! their addresses give their lines. Any other value takes the line of the last such slice.
+//! Serde reports no positions, but `ron` passes keys and strings as slices of the source text, so their line numbers
+//! follow from their addresses. Any other value gets the line of the last such slice.
 
 use std::cell::Cell;
 use std::fmt;
@@ -17,7 +17,7 @@ const MAX_DEPTH: usize = 64;
 #[derive(Debug)]
 pub struct Item {
     pub line: u32,
-    /// The word before a struct's bracket, if it follows a key.
+    /// The name before a struct's bracket, such as `Planet`. It is known only for a struct that follows a key.
     pub name: Option<Box<str>>,
     pub(super) body: Body,
 }
@@ -30,14 +30,14 @@ pub(super) enum Body {
     List(Vec<Item>),
     /// A map or a struct, in the order written.
     Map(Vec<(String, Item)>),
-    /// Good RON that is no value here, with the reason.
-    Refused(String),
+    /// Valid RON that Cuesta does not accept as a value, with the reason.
+    Unsupported(String),
 }
 
 pub fn parse(text: &str) -> Result<Item, Fault> {
     let cursor = Cursor { text, offset: Cell::new(0), line: Cell::new(1) };
     let options = ron::Options::default().with_recursion_limit(MAX_DEPTH);
-    options.from_str_seed(text, Seed { cursor: &cursor, holds_nodes: false }).map_err(|error| {
+    options.from_str_seed(text, Seed { cursor: &cursor, is_node_map: false }).map_err(|error| {
         let message = match error.code {
             ron::Error::ExceededRecursionLimit => "the brackets nest too deeply".to_owned(),
             ron::Error::Eof if text.trim().is_empty() => "the file is empty".to_owned(),
@@ -48,7 +48,7 @@ pub fn parse(text: &str) -> Result<Item, Fault> {
     })
 }
 
-/// The end of the last slice of the source that the parser lent.
+/// The end of the last slice of the source that the parser passed on.
 struct Cursor<'a> {
     text: &'a str,
     offset: Cell<usize>,
@@ -66,7 +66,7 @@ impl Cursor<'_> {
 
     /// The word after the last key, to quote it back to the user.
     fn next_word(&self) -> &str {
-        // Every value asks, so a long run of spaces or letters must not be read through each time.
+        // This runs for every value, so it looks only a short way ahead to keep parsing linear.
         let rest = &self.text[self.offset.get()..];
         let rest = rest[..rest.floor_char_boundary(120)].trim_start_matches(['"', ':', ' ', '\t', '\n']);
         rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default()
@@ -76,7 +76,7 @@ impl Cursor<'_> {
 #[derive(Clone, Copy)]
 struct Seed<'a> {
     cursor: &'a Cursor<'a>,
-    holds_nodes: bool,
+    is_node_map: bool,
 }
 
 impl<'de> DeserializeSeed<'de> for Seed<'_> {
@@ -118,7 +118,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
         Ok(if number.is_finite() {
             Body::Number(number)
         } else {
-            Body::Refused(format!("{number} is not a finite number"))
+            Body::Unsupported(format!("{number} is not a finite number"))
         })
     }
 
@@ -128,19 +128,19 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 
     fn visit_unit<E>(self) -> Result<Body, E> {
-        Ok(Body::Refused(match self.cursor.next_word() {
+        Ok(Body::Unsupported(match self.cursor.next_word() {
             "" => "a bare word or () is not a value; write text in quotes".to_owned(),
             word => format!("the bare word {word} is not a value; write it in quotes, as \"{}\"", word.to_lowercase()),
         }))
     }
 
     fn visit_none<E>(self) -> Result<Body, E> {
-        Ok(Body::Refused("None is not a value; leave it out, or write \"auto\"".to_owned()))
+        Ok(Body::Unsupported("None is not a value; leave it out, or write \"auto\"".to_owned()))
     }
 
     fn visit_some<D: Deserializer<'de>>(self, inner: D) -> Result<Body, D::Error> {
         self.deserialize(inner)?;
-        Ok(Body::Refused("write the value itself, without Some".to_owned()))
+        Ok(Body::Unsupported("write the value itself, without Some".to_owned()))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Body, A::Error> {
@@ -157,10 +157,10 @@ impl<'de> Visitor<'de> for Seed<'_> {
             let Body::Text(name) = key.body else {
                 return Err(de::Error::custom("a key inside { } must be a name in quotes"));
             };
-            if self.holds_nodes && entries.len() == MAX_NODES {
-                return Err(de::Error::custom(format!("the graph is past the limit of {MAX_NODES} nodes")));
+            if self.is_node_map && entries.len() == MAX_NODES {
+                return Err(de::Error::custom(format!("the graph exceeds the limit of {MAX_NODES} nodes")));
             }
-            let value = access.next_value_seed(Seed { holds_nodes: name == "nodes", ..self })?;
+            let value = access.next_value_seed(Seed { is_node_map: name == "nodes", ..self })?;
             entries.push((name, Item { line: key.line, ..value }));
         }
         Ok(Body::Map(entries))

@@ -1,27 +1,29 @@
-//! Gathers a graph and every file that it reads into one folder, which builds anywhere.
+//! Copies a graph and every file that it reads into one folder, which can be built on any machine.
 
+mod names;
 mod rights;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use self::names::{Names, name_of, relative};
 use self::rights::Rights;
-use crate::base::text;
 use crate::catalog::{Body, library};
 use crate::formats::output::StagedFolder;
 use crate::formats::{OutputFolder, read};
-use crate::graph::free_name;
-use crate::{Fault, Graph, Result, syntax};
+use crate::graph::find_kind;
+use crate::syntax::{self, Breaks, Form, Group, Source};
+use crate::{Fault, Graph, Result};
 
 /// What went into a pack.
 #[derive(Default)]
 pub struct Packed {
-    /// The graph in it.
+    /// The path of the packed graph.
     pub graph: PathBuf,
-    /// Each file that was taken, with its name in the pack.
+    /// Each file that was copied, with its name in the pack.
     taken: Vec<(PathBuf, String)>,
-    /// Files from elsewhere that the graph names but does not use.
+    /// Files outside the graph's folder that the graph names but does not use.
     left_out: Vec<PathBuf>,
     /// The nodes that are bypassed in the pack, since their files were left out.
     bypassed: Vec<String>,
@@ -35,11 +37,11 @@ impl Packed {
             .iter()
             .map(|file| format!("left out {}, which is outside the graph's folder and is not used", file.display()));
         let bypassed =
-            self.bypassed.iter().map(|node| format!("bypassed \"{node}\" in the pack, which lacks its file"));
+            self.bypassed.iter().map(|node| format!("bypassed \"{node}\" in the pack, because its file was left out"));
         taken.chain(left_out).chain(bypassed)
     }
 
-    /// The graph's path, and then the lines.
+    /// The packed graph's path, followed by [`Packed::lines`].
     pub fn summary(&self) -> String {
         self.lines().fold(format!("Packed as {}", self.graph.display()), |text, line| text + "\n" + &line)
     }
@@ -48,122 +50,128 @@ impl Packed {
 struct Packer<'a> {
     root: &'a OutputFolder,
     rights: &'a Rights,
-    /// The name in the pack of each file that is there.
+    /// The name in the pack of each file that has been copied.
     packed: HashMap<PathBuf, String>,
-    /// Those names and their companions', in small letters, since some file systems ignore case.
-    taken: HashSet<String>,
+    names: Names,
     list: Packed,
 }
 
-fn name_of(file: &Path) -> String {
-    file.file_name().unwrap_or_default().to_string_lossy().into_owned()
+/// The path to write instead of `written`. A path that already leads to the packed file keeps its spelling.
+fn respelled(written: &str, path: String) -> String {
+    if written.strip_prefix("./") == Some(&path) { written.to_owned() } else { path }
+}
+
+/// A manifest with its `shader` field changed, and nothing else.
+fn with_shader(manifest: &Source, shader: String) -> Source {
+    let root = syntax::parse(&manifest.normalized()).ok();
+    let written = root.and_then(|root| syntax::Reader::new(None).text(root.peek("shader"), "shader"));
+    let form = |path: Option<String>| Form::Group(Group::record(Breaks::Never, [("shader", path.map(Form::value))]));
+    let shader = respelled(written.as_deref().unwrap_or_default(), shader);
+    manifest.patched(&form(written), &form(Some(shader)))
 }
 
 impl Packer<'_> {
-    /// A folder like `wanted` in which all of `files` can keep their names, which may say what they hold.
-    fn folder_for(&mut self, wanted: &str, files: &[PathBuf]) -> String {
-        // A file's companions share the start of its name, so that is what must not be there twice.
-        let claims = |folder: &str| -> Vec<_> {
-            let start = |file: &PathBuf| name_of(file).split('.').next().unwrap_or_default().to_lowercase();
-            files.iter().map(|file| format!("{folder}/{}", start(file))).collect()
-        };
-        let folder = free_name(wanted, |folder| claims(folder).iter().any(|claim| self.taken.contains(claim)));
-        self.taken.extend(claims(&folder));
-        folder
+    fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.root.stage_bytes(name.as_ref(), bytes)?.put_in_place()
     }
 
-    fn write(&self, name: &str, text: &str) -> Result<()> {
-        self.root.stage_bytes(name.as_ref(), text.as_bytes())?.put_in_place()
-    }
-
-    /// A link is listed by its target, which is what the pack gets.
+    /// Records a copied file. A symbolic link is listed by its target, because the pack contains the target.
     fn list(&mut self, file: &Path, name: &str) {
         let shown = file.canonicalize().ok().filter(|_| file.ancestors().any(Path::is_symlink));
         self.list.taken.push((shown.unwrap_or_else(|| file.to_owned()), name.to_owned()));
     }
 
-    /// A file with its sidecar and the like, or a set of tiles. Gives its name in the pack.
+    /// Copies a file with its sidecars, or a set of tiles. Returns its name in the pack.
     fn add_data(&mut self, path: &Path) -> Result<String> {
-        // A default that every use of a recipe replaces need not exist, nor need a bypassed node's file.
+        // The file may be missing if it belongs to a bypassed node, or is a recipe's default that every use overrides.
         let tiles = read::files_named(path).unwrap_or_default();
-        if !self.rights.may_take_all(path) {
+        if !self.rights.may_copy_all(path) {
             self.list.left_out.extend((!tiles.is_empty()).then(|| path.to_owned()));
             return Ok(format!("missing/{}", name_of(path)));
         }
-        // A pattern would match its neighbours too.
-        let is_set = tiles != [path];
-        let folder = if is_set { self.folder_for("tiles", &["".into()]) } else { self.folder_for("files", &tiles) };
-        for file in read::files_read_for(path) {
-            if !self.rights.may_take(&file) {
+        let files = read::files_read_for(path);
+        // A set of tiles gets a folder to itself, because its pattern could match other files.
+        let (wanted, claims) = if tiles == [path] { ("files", tiles) } else { ("tiles", vec!["".into()]) };
+        let folder = self.names.own_folder(&files).unwrap_or_else(|| self.names.new_folder(wanted, &claims));
+        for file in files {
+            if !self.rights.may_copy(&file) {
                 self.list.left_out.push(file);
                 continue;
             }
-            let name = format!("{folder}/{}", name_of(&file));
+            let name = format!("{folder}{}", name_of(&file));
             let copy = self.root.stage(name.as_ref(), |out| std::io::copy(&mut fs::File::open(&file)?, out).map(drop));
             copy?.synced()?.put_in_place()?;
             self.list(&file, &name);
         }
-        Ok(format!("{folder}/{}", name_of(path)))
+        Ok(format!("{folder}{}", name_of(path)))
     }
 
-    /// A recipe with all that it reads, or a manifest with its shader.
+    /// Copies a recipe with every file that it reads, or a manifest with its shader. Returns its name in the pack.
     fn add_kind(&mut self, path: &Path) -> Result<String> {
-        let kind = crate::graph::find_kind(&path.to_string_lossy(), Path::new(""))?;
+        let kind = find_kind(&path.to_string_lossy(), Path::new(""))?;
         let shader_file = if let Body::Shader { path, .. } = &kind.body { Some(path.as_path()) } else { None };
-        if let Some(file) = shader_file.into_iter().chain([path]).find(|file| !self.rights.may_take_kind(&kind, file)) {
+        if let Some(file) = shader_file.into_iter().chain([path]).find(|file| !self.rights.may_copy_kind(&kind, file)) {
             let message = "it is outside the graph's folder and the libraries, and only a node that is bypassed or \
                            leads to no export names it; remove that node, or move the file into the graph's folder";
             return Err(Fault::in_file(file, message).into());
         }
-        let name = format!("{}/{}", self.folder_for("nodes", &[path.to_owned()]), name_of(path));
+        let name = self.name_for_kind(path);
         self.packed.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()), name.clone());
         self.list(path, &name);
-        let Body::Shader { text: code, path: shader_file } = &kind.body else {
+        let Some(shader_file) = shader_file else {
             return self.add_graph(Graph::load(path)?, &name).map(|()| name);
         };
-        let (text, shader) = (text::read(path)?, Path::new(&name).with_extension("wgsl"));
-        let written =
-            syntax::parse(&text).ok().and_then(|root| syntax::Reader::new(None).text(root.peek("shader"), "shader"));
-        self.write(&shader.to_string_lossy(), code)?;
-        self.list(shader_file, &shader.to_string_lossy());
-        let renamed = text.replace(&format!("{:?}", written.unwrap_or_default()), &format!("{:?}", name_of(&shader)));
-        self.write(&name, &renamed).map(|()| name)
+        let shader = self.name_for_shader(shader_file, &name);
+        self.write(&shader, &Source::read(shader_file)?.to_bytes())?;
+        self.list(shader_file, &shader);
+        self.write(&name, &with_shader(&Source::read(path)?, relative(&name, &shader)).to_bytes()).map(|()| name)
+    }
+
+    fn name_for_kind(&mut self, file: &Path) -> String {
+        let files = [file.to_owned()];
+        self.names.own_folder(&files).unwrap_or_else(|| self.names.new_folder("nodes", &files)) + &name_of(file)
+    }
+
+    /// A shader that is beside its manifest stays beside it if it can, so that the manifest need not change.
+    fn name_for_shader(&mut self, file: &Path, manifest: &str) -> String {
+        let files = [file.to_owned()];
+        let folder = self.names.own_folder(&files).or_else(|| self.names.beside(manifest, file));
+        folder.unwrap_or_else(|| self.names.new_folder("shaders", &files)) + &name_of(file)
     }
 
     fn add_graph(&mut self, mut graph: Graph, name: &str) -> Result<()> {
-        let (folder, up) = (graph.folder().to_owned(), if name.contains('/') { "../" } else { "" });
+        let folder = graph.folder().to_owned();
         graph.rename_files(|written, is_kind| -> Result<_> {
             let path = if is_kind { library::locate(written, &folder)? } else { folder.join(written) };
             let real = path.canonicalize().unwrap_or_else(|_| path.clone());
-            let name = match self.packed.get(&real) {
+            let packed = match self.packed.get(&real) {
                 Some(known) => known.clone(),
                 None if is_kind => self.add_kind(&path)?,
                 None => self.add_data(&path)?,
             };
-            self.packed.insert(real, name.clone());
-            Ok(format!("{up}{name}"))
+            self.packed.insert(real, packed.clone());
+            Ok(respelled(written, relative(name, &packed)))
         })?;
-        // Its kinds are looked up from there, and the way leads through its folder.
-        graph.assume_file(Some(self.root.prepare(name.as_ref())?));
-        self.write(name, &graph.to_brief_text())
+        // The graph's kinds are now looked up from its folder in the pack, so that folder must exist.
+        let file = self.root.prepare(name.as_ref())?;
+        graph.assume_file(Some(file.clone()));
+        self.write(name, &graph.bytes_at(&file)?)
     }
 }
 
-impl Graph {
-    /// Makes the folder `out`, whole or not at all.
-    pub(crate) fn pack(&self, out: &Path) -> Result<Packed> {
-        let rights = Rights::of(self, &super::checked(self)?)?;
-        let (staged, name) = (StagedFolder::new(out)?, self.file().map_or("terrain.ron".to_owned(), name_of));
-        let (mut graph, mut list) = (self.clone(), Packed::default());
-        for (name, node) in graph.nodes.iter_mut().filter(|(name, _)| rights.stranded.contains(*name)) {
-            node.bypassed = true;
-            list.bypassed.push(name.clone());
-        }
-        let mut packer =
-            Packer { root: &staged.contents, rights: &rights, packed: HashMap::new(), taken: HashSet::new(), list };
-        packer.add_graph(graph, &name)?;
-        let list = packer.list;
-        super::checked(&Self::load(staged.contents.path().join(&name))?)?;
-        Ok(Packed { graph: staged.commit()?.join(name), ..list })
+/// Packs `graph` into the folder `out`. The folder appears only once it is complete.
+pub fn pack(graph: &Graph, out: &Path) -> Result<Packed> {
+    let rights = Rights::of(graph, &super::checked(graph)?)?;
+    let (staged, name) = (StagedFolder::new(out)?, graph.file().map_or("terrain.ron".to_owned(), name_of));
+    let (mut graph, mut list) = (graph.clone(), Packed::default());
+    for (name, node) in graph.nodes.iter_mut().filter(|(name, _)| rights.nodes_to_bypass.contains(*name)) {
+        node.bypassed = true;
+        list.bypassed.push(name.clone());
     }
+    let names = Names::new(graph.folder(), &name);
+    let mut packer = Packer { root: &staged.contents, rights: &rights, packed: HashMap::new(), names, list };
+    packer.add_graph(graph, &name)?;
+    let list = packer.list;
+    super::checked(&Graph::load(staged.contents.path().join(&name))?)?;
+    Ok(Packed { graph: staged.commit()?.join(name), ..list })
 }

@@ -8,11 +8,11 @@ use crate::editor::changes::Changes;
 use crate::editor::document::Document;
 use crate::{Graph, formats};
 
-/// What the file holds, compared with the graph as it was opened or last saved.
+/// The file's contents, compared with the graph as it was opened or last saved.
 pub enum Contents {
     Same,
     Missing,
-    /// Half written, or not a graph, and why.
+    /// The file is half written or is not a graph. The string is the reason.
     Unreadable(String),
     Changed(Box<Graph>),
 }
@@ -23,9 +23,9 @@ pub struct Disk {
     changes: Option<Changes>,
     /// The hash of the bytes that the saved graph is known to match.
     matching: Option<blake3::Hash>,
-    /// The hash at the last look, so that the user hears of each change once.
+    /// The hash at the last comparison, so that each change is reported once.
     seen: Option<blake3::Hash>,
-    has_looked: bool,
+    has_compared: bool,
 }
 
 fn hash_of(file: &Path) -> Option<blake3::Hash> {
@@ -33,13 +33,13 @@ fn hash_of(file: &Path) -> Option<blake3::Hash> {
 }
 
 impl Disk {
-    /// For a file to which `text` has just been written.
-    pub fn written(text: &str) -> Self {
-        Self { matching: Some(blake3::hash(text.as_bytes())), ..Self::default() }
+    /// The state of a file to which `bytes` have just been written.
+    pub fn written(bytes: &[u8]) -> Self {
+        Self { matching: Some(blake3::hash(bytes)), ..Self::default() }
     }
 
-    /// Whether the file's bytes differ from those at the last look. The first call starts to watch it.
-    pub fn has_news(&mut self, context: &egui::Context, file: &Path) -> bool {
+    /// Whether the file's bytes differ from those last compared. The first call starts watching the file.
+    pub fn has_changed(&mut self, context: &egui::Context, file: &Path) -> bool {
         let is_first = self.changes.is_none();
         let changes = self.changes.get_or_insert_with(|| {
             let mut changes = Changes::new(context);
@@ -51,10 +51,10 @@ impl Disk {
         is_first || ((changes.have_settled(context) || is_back) && hash_of(file) != self.seen)
     }
 
-    pub fn look(&mut self, file: &Path, document: &Document) -> Contents {
-        let is_first = !std::mem::replace(&mut self.has_looked, true);
+    pub fn compare(&mut self, file: &Path, document: &Document) -> Contents {
+        let is_first = !std::mem::replace(&mut self.has_compared, true);
         self.seen = hash_of(file);
-        // Recovered work has no saved graph to compare with, so it goes by the file as it first finds it.
+        // Recovered work has no saved graph to compare with, so the file as first seen is the reference.
         if is_first && document.saved().is_none() {
             self.matching = self.seen;
         }
@@ -81,13 +81,13 @@ impl Disk {
         Contents::Changed(Box::new(graph))
     }
 
-    /// Notes that the document has taken the graph of the last look.
+    /// Records that the document has loaded the graph from the last comparison.
     pub fn accept(&mut self) {
         self.matching = self.seen;
     }
 }
 
-/// A name beside `file` that nothing has, such as `land_2.ron`.
+/// An unused name in the folder of `file`, such as `land_2.ron`.
 pub fn name_for_copy(file: &Path) -> PathBuf {
     let stem = file.file_stem().unwrap_or_default().to_string_lossy();
     let beside = |name: &str| file.with_file_name(format!("{name}.ron"));

@@ -1,4 +1,4 @@
-//! Opening, saving and leaving a graph, with the questions that keep work from being lost.
+//! Opening, saving and leaving a graph, with the dialogs that prevent lost work.
 
 mod disk;
 mod picker;
@@ -14,7 +14,7 @@ pub use start::example;
 use self::disk::{Contents, Disk, name_for_copy};
 use self::picker::{Answer, Picker};
 use self::question::{Reply, ask};
-use self::store::{Orphan, Store};
+use self::store::{Recovery, Store};
 use super::canvas::place_all;
 use super::document::Document;
 use super::model::Model;
@@ -23,7 +23,7 @@ use crate::formats;
 use crate::graph::Edit;
 use crate::{Graph, Result};
 
-/// What is to take the open graph's place.
+/// What replaces the open graph.
 pub enum Next {
     Document(Document),
     /// The graph that this recipe was entered from.
@@ -41,32 +41,33 @@ enum Dialog {
     Start,
     Pick(Picker),
     Unsaved,
-    /// The graph's own file was changed by another program. It cannot be loaded if it no longer holds a graph.
+    /// The graph's own file was changed by another program. It cannot be loaded if it is no longer a valid graph.
     Conflict {
         file: PathBuf,
         can_load: bool,
     },
-    /// Whether to write over another file.
+    /// Asks whether to overwrite another file.
     Replace(PathBuf),
-    /// The same for a recipe's text, with the edit that is to follow.
-    Put(PathBuf, String, Option<Edit>),
-    Recover(Box<Orphan>),
+    /// Asks whether to overwrite a file with a recipe's text. The edit is applied after writing.
+    ReplaceRecipe(PathBuf, String, Option<Edit>),
+    Recover(Box<Recovery>),
     Failure(&'static str, String),
 }
 
 pub struct Files {
     store: Store,
     dialog: Option<Dialog>,
-    /// What waits for the open graph to be saved or given up.
+    /// What happens once the open graph has been saved or discarded.
     next: Option<Next>,
     outcome: Option<Outcome>,
     disk: Disk,
     use_system_dialogs: bool,
 }
 
-/// A graph in the form in which the editor holds it.
+/// Prepares a graph for editing: gives every node a position, and packs its strokes.
 fn prepared(mut graph: Graph) -> Graph {
     place_all(&mut graph);
+    graph.has_automatic_layout = graph.has_source();
     graph.pack_strokes();
     graph
 }
@@ -75,7 +76,7 @@ pub fn document(graph: Graph, is_saved: bool) -> Document {
     Document::new(prepared(graph), is_saved)
 }
 
-/// A graph file, with the faults of `cuesta check` if it cannot be read.
+/// Loads a graph file. If it cannot be read, the error lists the same faults as `cuesta check`.
 pub fn load(file: &Path) -> Result<Graph> {
     let mut graph = Graph::load(file)?;
     graph.forget_lines();
@@ -88,7 +89,7 @@ const CANCEL_OR_REPLACE: &[(&str, Reply)] = &[("Cancel", Reply::Cancel), ("Repla
 fn ask_about_conflict(context: &egui::Context, file: &Path, can_load: bool) -> Option<Reply> {
     let copy = name_for_copy(file);
     let text = format!(
-        "{} has been changed by something else, and {}.\n\n\"Keep both\" leaves that file as it is. It saves your graph beside it as {}, and you go on editing that.",
+        "{} has been changed by another program, and {}.\n\n\"Keep both\" leaves that file as it is. It saves your graph beside it as {}, and you continue editing that copy.",
         file.display(),
         if can_load { "you have unsaved changes" } else { "cannot be read as a graph" },
         copy.file_name().unwrap_or_default().display(),
@@ -105,13 +106,13 @@ fn ask_about_conflict(context: &egui::Context, file: &Path, can_load: bool) -> O
 impl Files {
     pub fn new(folder: PathBuf, use_system_dialogs: bool, opened: Option<&Path>) -> Self {
         let store = Store::new(folder);
-        let dialog = store.orphan().map(Box::new).map(Dialog::Recover).or(opened.is_none().then_some(Dialog::Start));
+        let dialog = store.recovery().map(Box::new).map(Dialog::Recover).or(opened.is_none().then_some(Dialog::Start));
         let mut files = Self { store, dialog, next: None, outcome: None, disk: Disk::default(), use_system_dialogs };
         files.note_open(opened);
         files
     }
 
-    /// Those of a recipe that is entered from `model`. Each keeps its own copy of unsaved work.
+    /// The file handling for a recipe that is entered from `model`. Each graph has its own recovery copy.
     pub fn nested(&mut self, model: &Model, opened: Option<&Path>) -> Self {
         self.store.keep_now(model.document.has_changes().then(|| model.graph()), None);
         Self { dialog: None, ..Self::new(self.store.folder.clone(), self.use_system_dialogs, opened) }
@@ -121,16 +122,16 @@ impl Files {
         &self.store.folder
     }
 
-    /// Writes a recipe, after asking about any other that is there, and then makes the edit.
+    /// Writes a recipe and then applies the edit. Asks first if that would overwrite a different file.
     pub fn put(&mut self, model: &mut Model, file: PathBuf, text: String, then: Option<Edit>) {
-        if file.exists() && text::read(&file).ok().as_ref() != Some(&text) {
-            self.dialog = Some(Dialog::Put(file, text, then));
+        if file.exists() && text::read(&file).ok() != Some(text::normalized(&text)) {
+            self.dialog = Some(Dialog::ReplaceRecipe(file, text, then));
         } else {
-            self.put_now(model, &file, &text, then);
+            self.write_recipe(model, &file, &text, then);
         }
     }
 
-    fn put_now(&mut self, model: &mut Model, file: &Path, text: &str, then: Option<Edit>) {
+    fn write_recipe(&mut self, model: &mut Model, file: &Path, text: &str, then: Option<Edit>) {
         if let Err(error) = formats::make_folder_of(file)
             .map_err(Into::into)
             .and_then(|()| formats::write_through(file, text.as_bytes()))
@@ -147,7 +148,7 @@ impl Files {
         file.inspect(|file| self.store.remember(file));
     }
 
-    /// An example. The pictures that it reads are put in the editor's own folder.
+    /// Opens an example. The pictures that it reads are written to the editor's data folder.
     pub fn example(&mut self, model: &Model, name: Option<&str>) {
         let (mut graph, file) = (example(name), self.store.folder.join("examples/example.ron"));
         if let Err(error) = crate::build::write_art(&graph.to_text(), &file) {
@@ -193,13 +194,13 @@ impl Files {
         }
     }
 
-    /// Goes on to `next`, after asking about any unsaved changes.
+    /// Proceeds to `next`, after asking about any unsaved changes.
     pub fn leave(&mut self, model: &Model, next: Next) {
         self.next = Some(next);
-        if model.document.has_changes() { self.dialog = Some(Dialog::Unsaved) } else { self.go_on() }
+        if model.document.has_changes() { self.dialog = Some(Dialog::Unsaved) } else { self.proceed() }
     }
 
-    fn go_on(&mut self) {
+    fn proceed(&mut self) {
         self.dialog = None;
         self.store.keep_now(None, None);
         self.outcome = self.next.take().map(Outcome::Leave);
@@ -209,18 +210,18 @@ impl Files {
         let Some(file) = model.graph().file().map(Path::to_owned) else {
             return self.pick(context, model, Purpose::SaveAs);
         };
-        match self.disk.look(&file, &model.document) {
+        match self.disk.compare(&file, &model.document) {
             Contents::Same | Contents::Missing => self.write(model, &file),
             Contents::Unreadable(_) => self.dialog = Some(Dialog::Conflict { file, can_load: false }),
             Contents::Changed(graph) => self.reload_or_ask(model, file, *graph),
         }
     }
 
-    /// Deals with any change that another program has made to the graph's file.
-    fn follow_file(&mut self, context: &egui::Context, model: &mut Model) {
+    /// Handles any change that another program has made to the graph's file.
+    fn check_for_outside_changes(&mut self, context: &egui::Context, model: &mut Model) {
         let graph = model.graph();
-        let Some(file) = graph.file().filter(|file| self.disk.has_news(context, file)) else { return };
-        let (contents, name) = (self.disk.look(file, &model.document), model.document.name());
+        let Some(file) = graph.file().filter(|file| self.disk.has_changed(context, file)) else { return };
+        let (contents, name) = (self.disk.compare(file, &model.document), model.document.name());
         model.document.is_file_stale = !matches!(contents, Contents::Same);
         context.request_repaint();
         match contents {
@@ -234,42 +235,48 @@ impl Files {
     }
 
     fn reload_or_ask(&mut self, model: &mut Model, file: PathBuf, graph: Graph) {
-        if model.document.has_edits() && !graph.same_as(&model.graph()) {
+        if model.document.has_edits() && !graph.has_same_content(&model.graph()) {
             model.document.is_file_stale = true;
             self.dialog = Some(Dialog::Conflict { file, can_load: true });
         } else {
             self.reload(model, graph);
-            self.go_on();
+            self.proceed();
         }
     }
 
     fn reload(&mut self, model: &mut Model, graph: Graph) {
         self.disk.accept();
         model.reload(graph);
-        model
-            .say(format!("Reloaded {}, which changed on disk. Undo brings back what was here.", model.document.name()));
+        model.say(format!(
+            "Reloaded {}, which changed on disk. Undo restores the previous version.",
+            model.document.name()
+        ));
     }
 
-    /// Reads the file afresh, since it may have changed again while the question was open.
+    /// Reads the file again, because it may have changed while the dialog was open.
     fn load_over_edits(&mut self, model: &mut Model, file: &Path) {
-        match self.disk.look(file, &model.document) {
+        match self.disk.compare(file, &model.document) {
             Contents::Changed(graph) => self.reload(model, *graph),
             _ => model.complain("Nothing was loaded: the file has changed again"),
         }
     }
 
     fn write(&mut self, model: &mut Model, file: &Path) {
-        let text = model.document.text_at(file);
-        if let Err(error) = formats::write_through(file, text.as_bytes()) {
-            (self.dialog, self.next) = (Some(Dialog::Failure("The graph was not saved", error.to_string())), None);
-            return;
-        }
+        let written =
+            model.graph().bytes_at(file).and_then(|bytes| formats::write_through(file, &bytes).map(|()| bytes));
+        let bytes = match written {
+            Ok(bytes) => bytes,
+            Err(error) => {
+                (self.dialog, self.next) = (Some(Dialog::Failure("The graph was not saved", error.to_string())), None);
+                return;
+            }
+        };
         model.document.saved_as(file);
         model.forget_kinds();
         model.say(format!("Saved {}", file.display()));
         self.note_open(Some(file));
-        self.disk = Disk::written(&text);
-        self.go_on();
+        self.disk = Disk::written(&bytes);
+        self.proceed();
     }
 
     fn picked(&mut self, model: &mut Model, purpose: Purpose, path: PathBuf, confirmed: bool) {
@@ -288,16 +295,16 @@ impl Files {
         }
     }
 
-    /// Shows the dialog that is open, if one is, follows the graph's file, and keeps the copy of unsaved work.
+    /// Shows any open dialog, checks the graph's file for outside changes, and updates the recovery copy.
     pub fn show(&mut self, context: &egui::Context, model: &mut Model) -> Option<Outcome> {
         if let Some(dialog) = self.dialog.take() {
             let still_open = self.run(context, model, dialog);
             self.dialog = self.dialog.take().or(still_open);
-            // Any answer but one that leads on calls off what was waiting.
+            // A dialog that closes without proceeding cancels the pending action.
             self.next.take_if(|_| self.dialog.is_none());
         }
         if self.dialog.is_none() && self.outcome.is_none() {
-            self.follow_file(context, model);
+            self.check_for_outside_changes(context, model);
         }
         if self.outcome.is_none()
             && let Some(error) = self.store.keep(context, model.document.has_changes().then(|| model.graph()))
@@ -307,7 +314,7 @@ impl Files {
         self.outcome.take()
     }
 
-    /// Gives the dialog back unless it was answered.
+    /// Shows a dialog. Returns it if it is still waiting for an answer.
     fn run(&mut self, context: &egui::Context, model: &mut Model, mut dialog: Dialog) -> Option<Dialog> {
         let reply = match &mut dialog {
             Dialog::Start => return self.start_screen(context, model).then_some(dialog),
@@ -329,20 +336,20 @@ impl Files {
             Dialog::Replace(file) => {
                 ask(context, "Replace the file?", &format!("{} exists already.", file.display()), CANCEL_OR_REPLACE)
             }
-            Dialog::Put(file, ..) => ask(
+            Dialog::ReplaceRecipe(file, ..) => ask(
                 context,
                 "Replace the recipe?",
                 &format!("{} exists already, and graphs may use it.", file.display()),
                 CANCEL_OR_REPLACE,
             ),
-            Dialog::Recover(orphan) => {
-                let name = orphan.graph.file().map_or("an untitled graph".into(), Path::to_string_lossy);
+            Dialog::Recover(recovery) => {
+                let name = recovery.graph.file().map_or("an untitled graph".into(), Path::to_string_lossy);
                 let since = " That file has changed since, so they are recovered under a new name.";
-                let since = if orphan.is_older_than_its_file() { since } else { "" };
+                let since = if recovery.is_older_than_its_file() { since } else { "" };
                 ask(
                     context,
                     "Recover unsaved work?",
-                    &format!("Cuesta ended with changes to {name} that were not saved.{since}"),
+                    &format!("Cuesta closed with changes to {name} that were not saved.{since}"),
                     &[("Recover", Reply::Recover), ("Discard", Reply::Discard), ("Not now", Reply::Cancel)],
                 )
             }
@@ -351,21 +358,23 @@ impl Files {
         match (dialog, reply) {
             (dialog, None) => return Some(dialog),
             (Dialog::Unsaved, Some(Reply::Save)) => self.save(context, model),
-            (Dialog::Unsaved, Some(Reply::Discard)) => self.go_on(),
+            (Dialog::Unsaved, Some(Reply::Discard)) => self.proceed(),
             (Dialog::Conflict { file, .. }, Some(Reply::SaveCopy)) => self.write(model, &name_for_copy(&file)),
             (Dialog::Conflict { file, .. }, Some(Reply::Load)) => self.load_over_edits(model, &file),
             (Dialog::Conflict { file, .. } | Dialog::Replace(file), Some(Reply::Replace)) => self.write(model, &file),
-            (Dialog::Put(file, text, then), Some(Reply::Replace)) => self.put_now(model, &file, &text, then),
-            (Dialog::Recover(orphan), Some(Reply::Recover)) => {
-                let mut graph = orphan.graph.clone();
-                if orphan.is_older_than_its_file() {
+            (Dialog::ReplaceRecipe(file, text, then), Some(Reply::Replace)) => {
+                self.write_recipe(model, &file, &text, then)
+            }
+            (Dialog::Recover(recovery), Some(Reply::Recover)) => {
+                let mut graph = recovery.graph.clone();
+                if recovery.is_older_than_its_file() {
                     graph.assume_file(graph.file().map(disk::name_for_copy));
                 }
                 let recovered = document(graph, false);
-                self.store.keep_now(Some(recovered.graph().clone()), Some(*orphan));
+                self.store.keep_now(Some(recovered.graph().clone()), Some(*recovery));
                 self.outcome = Some(Outcome::Leave(Next::Document(recovered)));
             }
-            (Dialog::Recover(orphan), Some(Reply::Discard)) => orphan.discard(),
+            (Dialog::Recover(recovery), Some(Reply::Discard)) => recovery.discard(),
             _ => {}
         }
         context.request_repaint();

@@ -1,4 +1,4 @@
-//! Asks the user for a path: through the system's dialog, or where there is none through a line to type in.
+//! Asks the user for a path: with the system's file dialog, or with a text field if there is no such dialog.
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::editor::theme;
 
-/// Nobody cancels a dialog this quickly: an answer of nothing by then means that none appeared.
+/// Nobody cancels a dialog this quickly, so an empty answer within this time means that no dialog appeared.
 const TOO_QUICK: Duration = Duration::from_millis(400);
 
 #[derive(Debug, Clone, PartialEq)]
@@ -53,7 +53,7 @@ impl Purpose {
 pub enum Answer {
     Waiting,
     Cancelled,
-    /// `confirmed` says that the user has been asked about replacing it.
+    /// `confirmed` is true if the user has already agreed to replace the file.
     Path {
         path: PathBuf,
         confirmed: bool,
@@ -93,10 +93,10 @@ impl Picker {
             Some(Err(mpsc::TryRecvError::Disconnected)) => self.system = None,
             _ => {}
         }
-        // The line is there beside the system's dialog too, in case that hangs or hides.
+        // The text field is shown even while the system's dialog is open, in case that dialog hangs or is hidden.
         let shown = theme::dialog(context, self.purpose.title(), 460.0, |ui| {
             let lead = if self.system.is_some() { "Choose in the file dialog, or type" } else { "Type" };
-            theme::hint(ui, &format!("{lead} a full path, or one from {}", self.folder.display()));
+            theme::hint(ui, &format!("{lead} a full path, or one relative to {}", self.folder.display()));
             theme::named(ui.add(egui::TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY)), "Path")
                 .request_focus();
             let (chosen, cancelled) =

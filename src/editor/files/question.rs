@@ -14,7 +14,7 @@ pub enum Reply {
     Cancel,
 }
 
-/// Gives the reply once there is one. Enter gives the first, which must lose no work, and Escape cancels.
+/// Returns the reply once the user has chosen. Enter chooses the first, which must lose no work, and Escape cancels.
 pub fn ask(context: &egui::Context, title: &str, text: &str, replies: &[(&str, Reply)]) -> Option<Reply> {
     let shown = theme::dialog(context, title, 480.0, |ui| {
         egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| ui.add(egui::Label::new(text).selectable(true)));

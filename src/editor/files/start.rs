@@ -10,7 +10,7 @@ use crate::editor::model::Model;
 use crate::editor::theme;
 use crate::{Graph, Node, World};
 
-/// An example as a graph of no file, or with no name a graph of one noise.
+/// The named example as an untitled graph. Without a name, a graph with a single noise node.
 pub fn example(name: Option<&str>) -> Graph {
     let found = embedded::examples().find(|(known, _)| Some(*known) == name);
     let mut graph = found.and_then(|(_, text)| Graph::parse(text).ok()).unwrap_or_else(|| {
@@ -50,7 +50,7 @@ fn title(name: &str) -> String {
     name[..1].to_uppercase() + &name[1..].replace('_', " ")
 }
 
-/// Each picture is decoded once, in a frame of its own, so that the screen opens at once.
+/// Decodes each picture once, and at most one per frame, so that the screen opens immediately.
 fn picture(context: &egui::Context, name: &str, jpeg: &[u8], may_decode: &mut bool) -> Option<egui::TextureHandle> {
     let id = egui::Id::new(("gallery", name));
     if context.data(|data| data.get_temp::<egui::TextureHandle>(id)).is_none() && std::mem::take(may_decode) {
@@ -63,7 +63,7 @@ fn picture(context: &egui::Context, name: &str, jpeg: &[u8], may_decode: &mut bo
     context.data(|data| data.get_temp(id))
 }
 
-/// egui has no mipmaps, and the whole picture would glitter.
+/// egui has no mipmaps, so the full-size picture would alias.
 fn halved(image: &egui::ColorImage) -> egui::ColorImage {
     let size = image.size.map(|side| side / 2);
     let pixel = |index: usize| {
@@ -102,7 +102,7 @@ fn card(ui: &mut Ui, title: &str, summary: &str, texture: Option<egui::TextureHa
 }
 
 impl Files {
-    /// Says whether the screen stays open.
+    /// Returns whether the screen stays open.
     pub(super) fn start_screen(&self, context: &egui::Context, model: &mut Model) -> bool {
         let asked = model.commands.len();
         let shown = theme::dialog(context, "Start a terrain", 4.0 * CARD.x + 30.0, |ui| {

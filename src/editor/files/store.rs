@@ -9,27 +9,30 @@ use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
+use crate::syntax::{Encoding, Source};
 use crate::{Fault, Graph, Result, formats};
 
 const RECENT_FILES: usize = 8;
-/// The least time between copies.
+/// The minimum time between copies.
 const INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(serde::Serialize, serde::Deserialize)]
-struct Copy {
-    /// The file that the work belongs to, whose folder its paths start from.
+struct StoredCopy {
+    /// The file that the work belongs to, whose folder the graph's paths are relative to.
     file: Option<PathBuf>,
     graph: String,
+    #[serde(default)]
+    encoding: Encoding,
 }
 
-/// Work that a window left behind. No other window can take it while this is held.
-pub struct Orphan {
+/// Unsaved work that a closed window left behind. No other window can recover it while this value exists.
+pub struct Recovery {
     pub graph: Graph,
     path: PathBuf,
     _lock: File,
 }
 
-impl Orphan {
+impl Recovery {
     /// Whether the graph's file was changed after this copy was made, so that saving over it would lose that change.
     pub fn is_older_than_its_file(&self) -> bool {
         let modified = |file: &Path| file.metadata().and_then(|metadata| metadata.modified()).ok();
@@ -53,12 +56,12 @@ fn lock(copy: &Path) -> Option<File> {
 }
 
 /// This window's copy.
-struct Own {
+struct OwnCopy {
     path: PathBuf,
     lock: Option<File>,
 }
 
-impl Own {
+impl OwnCopy {
     fn keep(&mut self, graph: Option<&Graph>) -> Result<()> {
         let Some(graph) = graph else {
             self.lock.take().inspect(|_| remove(&self.path));
@@ -66,39 +69,42 @@ impl Own {
         };
         formats::make_folder_of(&self.path)?;
         self.lock = self.lock.take().or_else(|| lock(&self.path));
-        let copy = Copy { file: graph.file().map(Path::to_owned), graph: graph.to_text() };
+        let Source { text, encoding } = graph.to_source();
+        let copy = StoredCopy { file: graph.file().map(Path::to_owned), graph: text, encoding };
         formats::write_whole(&self.path, &serde_json::to_vec(&copy).map_err(|error| Fault::in_file(&self.path, error))?)
     }
 }
 
-/// What to keep, and left-behind work that it replaces.
-type Order = (Option<Arc<Graph>>, Option<Orphan>);
+/// The graph to store, and any recovered copy that it replaces.
+type Request = (Option<Arc<Graph>>, Option<Recovery>);
 
 pub struct Store {
     pub folder: PathBuf,
     pub recent: Vec<PathBuf>,
-    orders: Option<mpsc::Sender<Order>>,
+    requests: Option<mpsc::Sender<Request>>,
     failures: mpsc::Receiver<crate::Error>,
     writer: Option<JoinHandle<()>>,
     kept: Option<Arc<Graph>>,
     kept_at: Option<Instant>,
-    /// Newer work, which waits out the interval.
+    /// Newer work, which is stored once the interval has passed.
     waiting: Option<Arc<Graph>>,
 }
 
 impl Store {
     pub fn new(folder: PathBuf) -> Self {
         let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        let mut own =
-            Own { path: folder.join(format!("recovery/{}-{}.json", now.as_nanos(), std::process::id())), lock: None };
-        let ((orders, received), (failed, failures)) = (mpsc::channel::<Order>(), mpsc::channel());
-        // Waiting for a disk must not hold up a frame.
+        let mut own = OwnCopy {
+            path: folder.join(format!("recovery/{}-{}.json", now.as_nanos(), std::process::id())),
+            lock: None,
+        };
+        let ((requests, received), (failed, failures)) = (mpsc::channel::<Request>(), mpsc::channel());
+        // Waiting for a disk must not delay a frame.
         let writer = std::thread::spawn(move || {
-            let mut told = false;
+            let mut has_reported = false;
             for (graph, replaced) in received {
                 match own.keep(graph.as_deref()) {
-                    Ok(()) => replaced.into_iter().for_each(Orphan::discard),
-                    Err(error) if !std::mem::replace(&mut told, true) => drop(failed.send(error)),
+                    Ok(()) => replaced.into_iter().for_each(Recovery::discard),
+                    Err(error) if !std::mem::replace(&mut has_reported, true) => drop(failed.send(error)),
                     Err(_) => {}
                 }
             }
@@ -106,7 +112,7 @@ impl Store {
         let mut store = Self {
             folder,
             recent: Vec::new(),
-            orders: Some(orders),
+            requests: Some(requests),
             failures,
             writer: Some(writer),
             kept: None,
@@ -136,27 +142,27 @@ impl Store {
     }
 
     /// The newest work that was left behind. A copy that cannot be read is left alone.
-    pub fn orphan(&self) -> Option<Orphan> {
+    pub fn recovery(&self) -> Option<Recovery> {
         let entries = fs::read_dir(self.folder.join("recovery")).ok()?.flatten().map(|entry| entry.path());
         let mut paths: Vec<_> =
             entries.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect();
         paths.sort();
         paths.into_iter().rev().find_map(|path| {
             let _lock = lock(&path)?;
-            let copy: Copy = serde_json::from_slice(&fs::read(&path).ok()?).ok()?;
-            let mut graph = Graph::parse(&copy.graph).ok()?;
+            let copy: StoredCopy = serde_json::from_slice(&fs::read(&path).ok()?).ok()?;
+            let mut graph = Graph::from_source(Source { text: copy.graph, encoding: copy.encoding }).ok()?;
             graph.assume_file(copy.file);
-            Some(Orphan { graph, path, _lock })
+            Some(Recovery { graph, path, _lock })
         })
     }
 
     /// Keeps a copy of `unsaved` now, or removes the copy if there is nothing unsaved.
-    pub fn keep_now(&mut self, unsaved: Option<Arc<Graph>>, replaced: Option<Orphan>) {
+    pub fn keep_now(&mut self, unsaved: Option<Arc<Graph>>, replaced: Option<Recovery>) {
         (self.kept, self.kept_at, self.waiting) = (unsaved.clone(), Some(Instant::now()), None);
-        self.orders.iter().zip([(unsaved, replaced)]).for_each(|(orders, order)| drop(orders.send(order)));
+        self.requests.iter().zip([(unsaved, replaced)]).for_each(|(requests, request)| drop(requests.send(request)));
     }
 
-    /// Like [`Store::keep_now`], but at most once a second. Gives the first failure to do so.
+    /// Like [`Store::keep_now`], but at most once a second. Returns the first write error, once.
     pub fn keep(&mut self, context: &egui::Context, unsaved: Option<Arc<Graph>>) -> Option<crate::Error> {
         self.waiting = None;
         if self.kept.as_ref().map(Arc::as_ptr) != unsaved.as_ref().map(Arc::as_ptr) {
@@ -177,7 +183,7 @@ impl Drop for Store {
         if let Some(unsaved) = self.waiting.take() {
             self.keep_now(Some(unsaved), None);
         }
-        self.orders = None;
+        self.requests = None;
         self.writer.take().map(JoinHandle::join);
     }
 }
