@@ -61,7 +61,7 @@ impl Graph {
         })
     }
 
-    /// Converts lists of strokes to [`Value::Strokes`], which is quick to copy and compare. Invalid lists are left alone.
+    /// Converts each valid list of strokes to [`Value::Strokes`], which is quick to copy and compare.
     pub(crate) fn pack_strokes(&mut self) {
         for node in self.nodes.values_mut() {
             let mut params = node.built_in_kind().into_iter().flat_map(|kind| &kind.params);

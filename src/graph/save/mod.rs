@@ -16,7 +16,7 @@ use crate::syntax::Source;
 use crate::{Fault, Result, Value, formats};
 
 impl Graph {
-    /// Writes the graph to a file. If the file is in another folder, the paths in it are changed to name the same files.
+    /// Writes the graph to a file. In another folder, the graph's paths are changed to name the same files.
     ///
     /// A graph that was loaded or parsed keeps its text, with its order, comments, formatting and encoding, and only
     /// what was changed is rewritten. A node that was added is written with all its parameters, so that the file keeps
