@@ -57,6 +57,8 @@ pub enum FaultKind {
     },
     /// The GPU refused to allocate memory, although the budget allowed it.
     OutOfMemory,
+    /// A render farm's worker has a different adapter or driver than the process that prepared the build.
+    OtherAdapter,
     /// A file is damaged in a way that made its decoder panic.
     DecoderPanicked,
 }

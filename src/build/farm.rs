@@ -4,7 +4,7 @@ use super::Share;
 use crate::engine::KeyHasher;
 use crate::formats::{self, Lock};
 use crate::graph::{Program, Resolved};
-use crate::{Engine, Fault, Result};
+use crate::{Engine, Fault, FaultKind, Result};
 
 /// Adapters round differently, so tiles from two of them would not match at the seams. The process that prepares the
 /// build, or else the first worker, records its adapter in the cache folder. A worker with another one is refused.
@@ -24,7 +24,7 @@ pub fn join(engine: &Engine, program: &Program, nodes: &[&Resolved], share: Shar
                  seams; use the same adapter and driver, or prepare the build again",
                 String::from_utf8_lossy(&recorded)
             );
-            Err(Fault::new(message).into())
+            Err(Fault::new(message).with_kind(FaultKind::OtherAdapter).into())
         }
         None => {
             formats::make_folder_of(&path)?;

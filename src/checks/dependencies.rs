@@ -81,7 +81,7 @@ fn modules_use_only_those_before_them() {
             if WITHOUT_GPU.contains(&module) && (used.contains("gpu") || code.contains("wgpu::")) {
                 wrong.push(format!("{file} uses the GPU"));
             }
-            if module != "editor" && code.contains("egui::") {
+            if !["editor", "checks"].contains(&module) && code.contains("egui::") {
                 wrong.push(format!("{file} uses egui"));
             }
         }

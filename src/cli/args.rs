@@ -138,12 +138,8 @@ pub fn size(text: &str) -> Result<u64, String> {
 
 impl CacheArgs {
     pub fn options(&self) -> EngineOptions {
-        let default = || Some(directories::ProjectDirs::from("", "", "cuesta")?.cache_dir().to_owned());
-        let cache = if self.no_cache {
-            Cache::Off
-        } else {
-            self.cache.clone().or_else(default).map_or(Cache::Memory, Cache::Disk)
-        };
+        let cache =
+            if self.no_cache { Cache::Off } else { self.cache.clone().map_or_else(Cache::of_user, Cache::Disk) };
         self.memory.into_iter().fold(EngineOptions::default().cache(cache), EngineOptions::memory)
     }
 }

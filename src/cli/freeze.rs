@@ -2,8 +2,10 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{AdapterArgs, CacheArgs, GraphArgs, print, tell};
+use super::terminal::print_paths;
+use super::{AdapterArgs, CacheArgs, GraphArgs, tell};
 use crate::base::error::unknown;
+use crate::build;
 use crate::catalog::Relay;
 use crate::{Control, Fault, Graph, Result, Value};
 
@@ -55,9 +57,9 @@ pub fn run(args: &FreezeArgs) -> Result<()> {
                 && folder.join(path).symlink_metadata().is_err()
         };
         let kept = frozen_path(&graph, name).filter(is_free);
-        let path = kept.clone().unwrap_or_else(|| graph.new_frozen_name(name).into());
-        engine.freeze(&graph, name, &folder.join(&path), &Control::default())?;
-        print(&format!("{}\n", folder.join(&path).display()))?;
+        let path = kept.clone().unwrap_or_else(|| build::new_frozen_name(&graph, name).into());
+        build::freeze(&mut engine, &graph, name, &folder.join(&path), &Control::default())?;
+        print_paths(&[folder.join(&path)])?;
         if kept.is_none() {
             let (setting, value) = (format!("{name}.path"), Value::from(path.to_string_lossy().into_owned()).escaped());
             graph.set(&setting, value.clone())?;

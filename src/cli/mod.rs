@@ -185,7 +185,7 @@ fn run(command: Command, reporter: &Reporter) -> Result<()> {
         Command::Freeze(args) => freeze::run(&args),
         Command::Pack { graph, out } => {
             let default = || format!("{}_pack", graph.graph.file_stem().unwrap_or_default().display()).into();
-            let packed = graph.load()?.pack(&out.unwrap_or_else(default))?;
+            let packed = crate::build::pack(&graph.load()?, &out.unwrap_or_else(default))?;
             packed.lines().for_each(tell);
             print_paths(&[&packed.graph])
         }

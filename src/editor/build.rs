@@ -70,7 +70,7 @@ impl Builder {
     }
 
     fn tiles(&self, graph: &Graph) -> Option<[u32; 2]> {
-        (self.wants_tiles && graph.world().check_can_be_tiled().is_ok()).then_some(self.tile_count)
+        (self.wants_tiles && !graph.world().is_planet()).then_some(self.tile_count)
     }
 
     /// Builds the exports that no fault stops, starting from the results of the `preview`.
@@ -154,7 +154,7 @@ impl Builder {
         });
         ui.add_enabled_ui(self.running.is_none(), |ui| {
             ui.horizontal(|ui| self.folder_row(ui, model, folder));
-            if graph.world().check_can_be_tiled().is_ok() {
+            if !graph.world().is_planet() {
                 ui.horizontal(|ui| self.tiles_row(ui));
             }
         });
@@ -206,7 +206,7 @@ impl Builder {
             } else {
                 " It builds nothing until every fault in the graph is fixed."
             };
-            model.say(format!("The command is on the clipboard.{caveat}"));
+            model.show_notice(format!("The command is on the clipboard.{caveat}"));
         }
     }
 

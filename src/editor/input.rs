@@ -124,7 +124,7 @@ impl Editor {
             Command::Seeds(of) => model.seeds = Some(seeds::Seeds::new(of)),
             Command::KeepView => {
                 model.edit(Edit::Shot(viewport.shot(model.shown())));
-                model.say("The graph now opens, and renders, with this view.");
+                model.show_notice("The graph now opens, and renders, with this view.");
             }
         }
     }
@@ -139,7 +139,7 @@ impl Editor {
             Purpose::Photo(node, param) => {
                 match formats::read_file(path, u32::MAX.into()).map(|bytes| Gradient::of_photo(&bytes)) {
                     Ok(Ok(gradient)) => self.model.set(&node, &param, gradient.to_value()),
-                    Ok(Err(reason)) => self.model.complain(reason),
+                    Ok(Err(reason)) => self.model.show_refusal(reason),
                     Err(fault) => self.model.show_error(fault),
                 }
             }

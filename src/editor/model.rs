@@ -101,11 +101,11 @@ impl Model {
         self.kinds.get_mut().clear();
     }
 
-    pub fn say(&mut self, text: impl Into<String>) {
+    pub fn show_notice(&mut self, text: impl Into<String>) {
         self.notice = Some(Notice { message: Message::Info(text.into()), since: Instant::now() });
     }
 
-    pub fn complain(&mut self, text: impl Into<String>) {
+    pub fn show_refusal(&mut self, text: impl Into<String>) {
         self.notice = Some(Notice { message: Message::Refusal(text.into()), since: Instant::now() });
     }
 
@@ -121,7 +121,7 @@ impl Model {
                 self.notice.take_if(|notice| !matches!(notice.message, Message::Info(_)));
                 self.follow(&before, renames);
             }
-            Err(reason) => self.complain(reason),
+            Err(reason) => self.show_refusal(reason),
         }
     }
 

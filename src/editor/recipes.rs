@@ -55,14 +55,14 @@ impl Editor {
         let mut used =
             open.chain(graph.file().map(Path::to_owned)).chain(self.model.results.health.files.iter().cloned());
         if real.is_some() && used.any(|used| used.canonicalize().ok() == real) {
-            return self.model.complain("No recipe was made: that file is open, or in use by this graph");
+            return self.model.show_refusal("No recipe was made: that file is open, or in use by this graph");
         }
         match graph.extract(self.model.selected(), &file) {
             Ok((mut recipe, edit)) => {
                 place_all(&mut recipe);
                 self.files.put(&mut self.model, file, recipe.to_text(), Some(edit));
             }
-            Err(reason) => self.model.complain(format!("No recipe was made: {reason}")),
+            Err(reason) => self.model.show_refusal(format!("No recipe was made: {reason}")),
         }
     }
 
@@ -102,7 +102,7 @@ impl Editor {
             let mut new: Node = old.clone();
             new.kind = graph.name_for(&saved);
             self.model.edit(Edit::Replace { name: node.clone(), node: new });
-            self.model.say(format!("\"{node}\" now uses {}", saved.display()));
+            self.model.show_notice(format!("\"{node}\" now uses {}", saved.display()));
         }
         self.preview.restart();
     }
@@ -119,7 +119,7 @@ impl Editor {
         };
         let own = graph.file().and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into_owned());
         let Some(name) = own.or(kind.map(|kind| format!("my_{kind}"))) else {
-            return self.model.complain("Save the recipe first, so that it has a name");
+            return self.model.show_refusal("Save the recipe first, so that it has a name");
         };
         let file = library::within(self.files.data_folder()).join(format!("{name}.ron"));
         graph.move_to(Some(&file));

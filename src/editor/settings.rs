@@ -96,7 +96,7 @@ impl SettingsPanel {
         let has_new_limit = self.shown.memory_bytes != self.applied.memory_bytes;
         budget.set_limit(self.limit());
         if let Err(error) = self.save_changes() {
-            model.complain(format!("The GPU settings were not saved: {error}"));
+            model.show_refusal(format!("The GPU settings were not saved: {error}"));
         }
         has_new_limit
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::model::Model;
 use super::{Editor, Graphics};
+use crate::build;
 use crate::engine::handover::Handover;
 use crate::graph::node_of;
 use crate::{Control, Engine, Fault, Graph, Result};
@@ -76,10 +77,10 @@ pub struct Finished {
 impl Model {
     fn start_task(&mut self, message: &str, work: impl FnOnce(&Control) -> Result<Finished> + Send + 'static) {
         if self.task.is_some() {
-            return self.complain("Wait until the last freeze or pack is done");
+            return self.show_refusal("Wait until the last freeze or pack is done");
         }
         self.task = Some(Task::start(Control::default(), work));
-        self.say(message);
+        self.show_notice(message);
     }
 
     pub fn poll_task(&mut self, context: &egui::Context) {
@@ -87,7 +88,7 @@ impl Model {
         self.task = None;
         match result {
             Ok(Finished { message, frozen }) => {
-                self.say(message);
+                self.show_notice(message);
                 if let Some((node, file)) = frozen {
                     self.set(&node, "path", self.graph().name_for(&file).into());
                 }
@@ -101,11 +102,12 @@ impl Editor {
     pub(super) fn freeze(&mut self, node: String) {
         let (graph, graphics, preview) = (self.model.graph(), self.graphics.clone(), self.preview.handover());
         if graph.file().is_none() {
-            return self.model.complain("Save the graph first: a frozen result is kept beside it");
+            return self.model.show_refusal("Save the graph first: a frozen result is kept beside it");
         }
         self.model.start_task("Freezing…", move |control| {
-            let file = graph.folder().join(graph.new_frozen_name(&node));
-            graphics.build_engine(preview, &graph, [node.as_str()], control)?.freeze(&graph, &node, &file, control)?;
+            let file = graph.folder().join(build::new_frozen_name(&graph, &node));
+            let mut engine = graphics.build_engine(preview, &graph, [node.as_str()], control)?;
+            build::freeze(&mut engine, &graph, &node, &file, control)?;
             let message = format!("Frozen at resolution {}, in {}", graph.world().resolution, file.display());
             Ok(Finished { message, frozen: Some((node, file)) })
         });
@@ -113,7 +115,7 @@ impl Editor {
 
     pub(super) fn pack(&mut self, folder: PathBuf) {
         let graph = self.model.graph();
-        let pack = move |_: &Control| Ok(Finished { message: graph.pack(&folder)?.summary(), frozen: None });
+        let pack = move |_: &Control| Ok(Finished { message: build::pack(&graph, &folder)?.summary(), frozen: None });
         self.model.start_task("Packing…", pack);
     }
 }

@@ -76,7 +76,7 @@ impl Model {
             (Command::StopHere, _) => {
                 self.transport.watch = None;
                 self.set_all(&node, stop.into_iter().map(|(param, number)| (param, number.into())));
-                self.say(format!(
+                self.show_notice(format!(
                     "{node} now stops at step {step}. Set its steps and cell size to auto to run it to the end."
                 ));
             }

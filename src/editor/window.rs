@@ -130,7 +130,7 @@ pub fn run(file: Option<&Path>, overrides: GpuSettings) -> Result<()> {
         if let (Ok(editor), Some(Ok(failures))) = (&mut editor, selection.get())
             && !failures.is_empty()
         {
-            editor.model.complain(format!("Using {} instead: {}", editor.adapter, failures.join("; ")));
+            editor.model.show_refusal(format!("Using {} instead: {}", editor.adapter, failures.join("; ")));
         }
         outcome.replace(editor.as_ref().map(drop).map_err(Error::clone)).ok();
         Ok(Box::new(editor?) as Box<dyn eframe::App>)

@@ -13,10 +13,14 @@ use rayon::prelude::*;
 
 use super::key_hasher::KeyHasher;
 use super::keys::ResultKey;
+use super::plan::Step;
 use crate::formats::{Gate, Lock};
+use crate::solvers::Part;
 use crate::solvers::journal::Ledgers;
 use crate::{Error, Grid, Ledger, Result};
 
+/// Above this level only solvers' states go to disk. The rest is quicker to compute than to read.
+const ALWAYS_STORED_CELLS: u32 = 2048;
 const EXTENSION: &str = "field";
 /// The number of fields, then each ledger's four sums and its unit, which is 0 if there is none.
 type Header = [i64; 11];
@@ -34,6 +38,10 @@ pub struct Entry {
     fields: u64,
     pub grid: Grid,
     pub ledgers: Ledgers,
+}
+
+pub fn is_worth_storing(step: &Step) -> bool {
+    step.part == Part::State || step.grid.cells <= ALWAYS_STORED_CELLS
 }
 
 /// A result that could not be stored is only a warning, and never fails a build.
@@ -144,7 +152,6 @@ mod tests {
 
     use super::*;
     use crate::World;
-    use crate::solvers::Part;
 
     #[test]
     fn trimming_drops_the_least_recently_used_and_nothing_foreign() {

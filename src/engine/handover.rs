@@ -7,20 +7,18 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 use std::time::Duration;
 
+use super::Engine;
 use super::caches::Caches;
+use super::disk;
 use super::keys::{Files, Keys, ResultKey};
 use super::memory::Product;
 use super::plan::{Plan, Step};
-use super::{Cache, Engine};
 use crate::gpu::{self, Field, Recorder};
 use crate::graph::{Program, Wire};
-use crate::solvers::Part;
 use crate::{Control, Error, Result};
 
 /// Short enough to catch the pause between two evaluations of a busy engine.
 const RETRY_INTERVAL: Duration = Duration::from_millis(1);
-/// As in a build, only solvers' states go to disk above this level. The rest is quicker to compute than to read.
-const ALWAYS_STORED_CELLS: u32 = 2048;
 
 /// Lets another thread reach an engine's memory cache, and the imported files that it had decoded when this was made.
 #[derive(Clone)]
@@ -40,14 +38,6 @@ impl Handover {
                 Err(TryLockError::WouldBlock) => std::thread::sleep(RETRY_INTERVAL),
             }
         }
-    }
-}
-
-impl Cache {
-    /// The user's cache folder, which the command line and the editor share. Without one, GPU memory only.
-    pub(crate) fn of_user() -> Self {
-        let folders = directories::ProjectDirs::from("", "", "cuesta");
-        folders.map_or(Self::Memory, |folders| Self::Disk(folders.cache_dir().to_owned()))
     }
 }
 
@@ -114,8 +104,7 @@ impl Engine {
     /// An evaluation writes to disk only what it computes. Without this, other processes would not find the copies.
     fn store_copy(&mut self, key: ResultKey, step: &Step, control: &Control) -> Result<()> {
         control.check()?;
-        let is_worth_storing = step.part == Part::State || step.grid.cells <= ALWAYS_STORED_CELLS;
-        if !is_worth_storing || self.disk.as_ref().is_none_or(|disk| disk.open(key, step.grid).is_some()) {
+        if !disk::is_worth_storing(step) || self.disk.as_ref().is_none_or(|disk| disk.open(key, step.grid).is_some()) {
             return Ok(());
         }
         let product = Caches::lock(&self.caches, &self.gpu.share).memory.get_mut().get(key, step.grid).cloned();

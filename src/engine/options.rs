@@ -25,6 +25,14 @@ pub enum Cache {
     Disk(PathBuf),
 }
 
+impl Cache {
+    /// The user's cache folder, which the command line and the editor share. Without one, GPU memory only.
+    pub(crate) fn of_user() -> Self {
+        let folders = directories::ProjectDirs::from("", "", "cuesta");
+        folders.map_or(Self::Memory, |folders| Self::Disk(folders.cache_dir().to_owned()))
+    }
+}
+
 impl EngineOptions {
     /// Takes the best adapter whose description holds `name`, in any letter case.
     pub fn adapter(mut self, name: impl Into<String>) -> Self {

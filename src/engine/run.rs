@@ -18,8 +18,6 @@ use crate::solvers::journal::{self, Ledgers, RECORD_WORDS};
 use crate::solvers::{Job, Part};
 use crate::{Control, Error, Grid, NodeReport, Progress, Result, Status};
 
-/// Above this level only solvers' states go to disk. The rest is quicker to compute than to read.
-const ALWAYS_STORED_CELLS: u32 = 2048;
 /// For the progress bar: about how many times longer a sample of a solver's state takes than a sample of an output.
 const STATE_COST: f32 = 50.0;
 
@@ -257,8 +255,7 @@ impl Run<'_> {
     /// Writes the results of `steps` that are still in memory to the disk cache.
     fn store_on_disk(&self, recorder: &mut Recorder<'_>, steps: &[Step]) -> Result<()> {
         let Some(disk) = self.disk.filter(|_| !steps.is_empty()) else { return Ok(()) };
-        let is_worth_storing = |step: &&Step| step.part == Part::State || step.grid.cells <= ALWAYS_STORED_CELLS;
-        let stored = steps.iter().filter(is_worth_storing).try_for_each(|step| {
+        let stored = steps.iter().filter(|step| disk::is_worth_storing(step)).try_for_each(|step| {
             let Some(product) = self.in_memory(step) else { return Ok(()) };
             let fields: Vec<_> =
                 product.fields.iter().map(|field| recorder.download(field, step.grid)).collect::<Result<_>>()?;

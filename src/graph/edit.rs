@@ -138,7 +138,7 @@ impl Graph {
             }
             Edit::Replace { name, node } => {
                 let old = self.node_mut(&name)?;
-                *old = Node { comments: std::mem::take(&mut old.comments), ..node };
+                *old = Node { origin: std::mem::take(&mut old.origin), ..node };
             }
             Edit::Remove(names) => names.iter().for_each(|name| self.remove(name)),
             Edit::Paste { part, offset } => self.paste(*part, offset),
@@ -257,7 +257,7 @@ impl Graph {
         self.node_mut(name)?.params.insert(param, format!("${exposed}").into());
         self.parameters.insert(
             exposed,
-            Parameter { value, range: None, slider: None, unit: String::new(), help, comments: Vec::new() },
+            Parameter { value, range: None, slider: None, unit: String::new(), help, origin: Default::default() },
         );
         Ok(())
     }

@@ -190,6 +190,7 @@ fn help(kind: FaultKind) -> Option<String> {
             format!("raise the budget with --memory {}", size_argument(needed_bytes))
         }
         FaultKind::OutOfMemory => "lower the resolution, or set --memory to what is free on the GPU".to_owned(),
+        FaultKind::OtherAdapter => "to prepare the build on this adapter, run it with --prepare".to_owned(),
         FaultKind::Invalid | FaultKind::DecoderPanicked => return None,
     })
 }

@@ -73,7 +73,7 @@ impl Canvas {
         let mut part = match Graph::parse(text) {
             Ok(part) => part,
             Err(error) => {
-                return model.complain(format!("The clipboard holds no nodes: {}", error.into_faults()[0]));
+                return model.show_refusal(format!("The clipboard holds no nodes: {}", error.into_faults()[0]));
             }
         };
         placing::place_all(&mut part);

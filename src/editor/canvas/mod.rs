@@ -286,7 +286,7 @@ impl Canvas {
         }
         match (drop_result, drag.unwire()) {
             (DropResult::Joins(edit), _) | (DropResult::Nowhere, Some(edit)) => model.edit(edit),
-            (DropResult::Refused(reason), _) => model.complain(format!("Not wired: {reason}")),
+            (DropResult::Refused(reason), _) => model.show_refusal(format!("Not wired: {reason}")),
             (DropResult::Nowhere, None) if self.area.contains(at) => {
                 self.open_search(context, Search::new(model, at, Some(pointer), Some(drag.fixed), true))
             }

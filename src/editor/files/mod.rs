@@ -17,6 +17,7 @@ use self::question::{Reply, ask};
 use self::store::{Recovery, Store};
 use super::canvas::place_all;
 use super::document::Document;
+use super::faults::describe_error;
 use super::model::Model;
 use crate::base::text;
 use crate::formats;
@@ -136,10 +137,10 @@ impl Files {
             .map_err(Into::into)
             .and_then(|()| formats::write_through(file, text.as_bytes()))
         {
-            return self.dialog = Some(Dialog::Failure("The recipe was not saved", error.to_string()));
+            return self.dialog = Some(Dialog::Failure("The recipe was not saved", describe_error(&error)));
         }
         model.forget_kinds();
-        model.say(format!("Saved {}", file.display()));
+        model.show_notice(format!("Saved {}", file.display()));
         then.into_iter().for_each(|edit| model.edit(edit));
     }
 
@@ -152,7 +153,7 @@ impl Files {
     pub fn example(&mut self, model: &Model, name: Option<&str>) {
         let (mut graph, file) = (example(name), self.store.folder.join("examples/example.ron"));
         if let Err(error) = crate::build::write_art(&graph.to_text(), &file) {
-            return self.dialog = Some(Dialog::Failure("This example cannot be opened", error.to_string()));
+            return self.dialog = Some(Dialog::Failure("This example cannot be opened", describe_error(&error)));
         }
         graph.assume_file(Some(file));
         graph.move_to(None);
@@ -190,7 +191,7 @@ impl Files {
     pub fn open(&mut self, model: &Model, file: &Path) {
         match load(file) {
             Ok(graph) => self.leave(model, Next::Document(document(graph, true))),
-            Err(error) => self.dialog = Some(Dialog::Failure("This file cannot be opened", error.to_string())),
+            Err(error) => self.dialog = Some(Dialog::Failure("This file cannot be opened", describe_error(&error))),
         }
     }
 
@@ -226,10 +227,9 @@ impl Files {
         context.request_repaint();
         match contents {
             Contents::Same => {}
-            Contents::Missing => model.complain(format!("{name} is no longer on disk. Save to write it again.")),
-            Contents::Unreadable(reason) => {
-                model.complain(format!("{name} changed on disk and cannot be read, so it was not reloaded: {reason}"))
-            }
+            Contents::Missing => model.show_refusal(format!("{name} is no longer on disk. Save to write it again.")),
+            Contents::Unreadable(reason) => model
+                .show_refusal(format!("{name} changed on disk and cannot be read, so it was not reloaded: {reason}")),
             Contents::Changed(graph) => self.reload_or_ask(model, file.to_owned(), *graph),
         }
     }
@@ -247,7 +247,7 @@ impl Files {
     fn reload(&mut self, model: &mut Model, graph: Graph) {
         self.disk.accept();
         model.reload(graph);
-        model.say(format!(
+        model.show_notice(format!(
             "Reloaded {}, which changed on disk. Undo restores the previous version.",
             model.document.name()
         ));
@@ -257,7 +257,7 @@ impl Files {
     fn load_over_edits(&mut self, model: &mut Model, file: &Path) {
         match self.disk.compare(file, &model.document) {
             Contents::Changed(graph) => self.reload(model, *graph),
-            _ => model.complain("Nothing was loaded: the file has changed again"),
+            _ => model.show_refusal("Nothing was loaded: the file has changed again"),
         }
     }
 
@@ -267,13 +267,14 @@ impl Files {
         let bytes = match written {
             Ok(bytes) => bytes,
             Err(error) => {
-                (self.dialog, self.next) = (Some(Dialog::Failure("The graph was not saved", error.to_string())), None);
+                (self.dialog, self.next) =
+                    (Some(Dialog::Failure("The graph was not saved", describe_error(&error))), None);
                 return;
             }
         };
         model.document.saved_as(file);
         model.forget_kinds();
-        model.say(format!("Saved {}", file.display()));
+        model.show_notice(format!("Saved {}", file.display()));
         self.note_open(Some(file));
         self.disk = Disk::written(&bytes);
         self.proceed();
@@ -309,7 +310,7 @@ impl Files {
         if self.outcome.is_none()
             && let Some(error) = self.store.keep(context, model.document.has_changes().then(|| model.graph()))
         {
-            model.complain(format!("Unsaved work cannot be kept for recovery: {error}"));
+            model.show_refusal(format!("Unsaved work cannot be kept for recovery: {error}"));
         }
         self.outcome.take()
     }

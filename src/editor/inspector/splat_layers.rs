@@ -55,7 +55,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, node: &str, param: &Param, value: &V
             model.edit(rewired(model, node, &before, &layers, model.setting(node, &param.name, list)))
         }
         Ok(()) => {}
-        Err(reason) => model.complain(reason),
+        Err(reason) => model.show_refusal(reason),
     }
 }
 

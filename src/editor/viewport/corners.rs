@@ -61,7 +61,7 @@ pub fn show(ui: &mut Ui, area: Rect, model: &mut Model) -> bool {
     }
     match projection {
         Ok(_) if is_dropped => set(model, &guide.node, Some(corners)),
-        Err(reason) if is_dropped => model.complain(reason),
+        Err(reason) if is_dropped => model.show_refusal(reason),
         _ => {}
     }
 

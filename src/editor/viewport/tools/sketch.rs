@@ -135,16 +135,16 @@ pub(super) fn run(ground: &Ground<'_>, response: &Response, model: &mut Model, p
             && !has_coast
             && model.value(&node, "mode") != Some("map".into())
         {
-            return model.complain("There is no coast yet. Choose Coast, and click its line.");
+            return model.show_refusal("There is no coast yet. Choose Coast, and click its line.");
         }
         all.push(correction.moved(|metres| project(from_file.inverse(), metres)));
         let value = Correction::list_value(&all);
         match param.check(&value) {
             Ok(()) => model.set(&node, &param.name, value),
             Err(_) if all.len() > Correction::MAX_COUNT => {
-                model.complain("This node has reached its limit of corrections.")
+                model.show_refusal("This node has reached its limit of corrections.")
             }
-            Err(_) => model.complain("Click on the picture."),
+            Err(_) => model.show_refusal("Click on the picture."),
         }
     }
 }
