@@ -11,7 +11,7 @@ use crate::{Error, Result};
 pub const NO_ADAPTER: &str = "no GPU was found, not even a software one; install your card's driver, or Mesa's \
     software driver (on Debian and Ubuntu, the package mesa-vulkan-drivers)";
 
-/// An adapter, and all that choosing one goes by. Tests put something else in the adapter's place.
+/// An adapter, and the facts that the choice is based on. Tests replace the adapter with a label.
 #[derive(Clone)]
 pub struct Candidate<A = wgpu::Adapter> {
     pub adapter: A,
@@ -19,13 +19,13 @@ pub struct Candidate<A = wgpu::Adapter> {
     pub card: Card,
 }
 
-/// Which adapters will do.
+/// Which adapters are acceptable.
 #[derive(Debug, Clone, Default)]
 pub struct Choice {
-    /// Text that the description must hold, in any letter case.
+    /// Text that the description must contain, in any letter case.
     pub name: Option<String>,
     pub require_gpu: bool,
-    /// Whether this is a farm's job, which takes a software adapter only if `name` asks for one.
+    /// Whether this is a job on a render farm, which uses a software adapter only if `name` asks for one.
     pub is_farm_job: bool,
     /// The value of `CUDA_VISIBLE_DEVICES`, if it is to be followed.
     pub assigned_cards: Option<String>,
@@ -35,7 +35,7 @@ pub struct Choice {
 pub struct Started<T, A = wgpu::Adapter> {
     pub candidate: Candidate<A>,
     pub value: T,
-    /// Why each better adapter did not.
+    /// Why each better adapter failed to start.
     pub failures: Vec<String>,
 }
 
@@ -74,10 +74,11 @@ pub fn instance_descriptor() -> wgpu::InstanceDescriptor {
     wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor }.with_env()
 }
 
-/// Those of `found` that can run compute shaders, best first.
+/// The adapters in `found` that can run compute shaders, best first.
 pub fn candidates(found: &[wgpu::Adapter]) -> Vec<Candidate> {
     let can_compute = |adapter: &&wgpu::Adapter| {
-        // wgpu asks for OpenGL 3.3, and NVIDIA gives just that. It then claims compute shaders, but cannot write them in GLSL 3.30.
+        // wgpu asks for OpenGL 3.3, and NVIDIA gives exactly that. wgpu then claims to support compute shaders, but
+        // cannot write them in GLSL 3.30.
         let info = adapter.get_info();
         let is_old_gl = info.backend == Backend::Gl && info.driver_info.starts_with("3.");
         !is_old_gl && adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
@@ -103,18 +104,18 @@ fn best_first<A>(mut found: Vec<Candidate<A>>) -> Vec<Candidate<A>> {
 impl Choice {
     fn matches(&self, text: &str) -> bool {
         // The closing bracket is optional, so that `RTX 3050 (Dx12)` matches whatever the driver's version.
-        let holds = |name: &String| text.to_lowercase().contains(name.trim_end_matches(')').to_lowercase().as_str());
-        self.name.as_ref().is_none_or(holds)
+        let contains = |name: &String| text.to_lowercase().contains(name.trim_end_matches(')').to_lowercase().as_str());
+        self.name.as_ref().is_none_or(contains)
     }
 
-    /// A back end's name, which a GPU has too, does not ask for a software adapter.
+    /// Naming a back end does not count as asking for a software adapter, since real GPUs have that name too.
     fn allows_software(&self, info: &AdapterInfo) -> bool {
         let is_asked_for = self.name.as_ref().is_some_and(|name| !name.trim().is_empty())
             && (self.matches(&info.name) || self.matches("software"));
         !self.require_gpu && (!self.is_farm_job || is_asked_for)
     }
 
-    /// Calls `start` on each adapter that will do, until it succeeds. A group is listed only if all before it fail.
+    /// Calls `start` on each acceptable adapter until one succeeds. A group is listed only if all earlier ones fail.
     pub fn start_first<T, A>(
         &self,
         groups: impl IntoIterator<Item = Vec<Candidate<A>>>,
@@ -135,7 +136,8 @@ impl Choice {
                     continue;
                 }
                 if is_software(&candidate.info) && !self.allows_software(&candidate.info) {
-                    let hint = if self.require_gpu { "" } else { "; to use it all the same, give --adapter software" };
+                    let hint =
+                        if self.require_gpu { "" } else { "; to use it anyway, choose the adapter \"software\"" };
                     refusals.push(format!("a real GPU is required, but the adapter is {description}{hint}"));
                     continue;
                 }
@@ -156,15 +158,15 @@ impl Choice {
         }))
     }
 
-    /// Opens a device on the best adapter that will do and that starts.
+    /// Opens a device on the best acceptable adapter that starts.
     pub fn open(&self) -> Result<Started<(wgpu::Device, wgpu::Queue)>> {
-        // Starting OpenGL is slow, so it is tried only when nothing else will do.
+        // Starting OpenGL is slow, so it is tried only when no other back end works.
         self.start_first([Backends::PRIMARY, Backends::GL].into_iter().map(adapters), open_device)
     }
 }
 
 pub fn open_device(Candidate { adapter, .. }: &Candidate) -> Result<(wgpu::Device, wgpu::Queue), String> {
-    // wgpu panics at some answers of a faulty driver.
+    // wgpu panics on some replies from a faulty driver.
     let open = AssertUnwindSafe(|| pollster::block_on(adapter.request_device(&device_descriptor(adapter))));
     catch_unwind(open).map_err(|_| "its driver failed")?.map_err(|error| error.to_string())
 }

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::kernel::missing;
 use super::pool::Lease;
-use super::{Buffer, Field};
+use super::{Buffer, Field, Module};
+use crate::{Error, Grid, Result};
 
 #[derive(Debug, Clone)]
 pub enum Arg {
@@ -16,37 +18,69 @@ pub enum Arg {
     Resource(Arc<Lease>),
 }
 
-/// A texture or buffer goes by its variable's name, and a uniform's member by `variable.member`.
+/// A texture or buffer is named by its variable, and a member of a uniform by `variable.member`.
+///
+/// A name that the shader's module does not declare makes the next dispatch fail.
 #[derive(Default)]
-pub struct Args(FxHashMap<String, Arg>);
+pub struct Args {
+    /// Names are never removed, so their count tells whether any is new.
+    values: FxHashMap<String, Option<Arg>>,
+    /// The module's id and the count of names when the names were last checked.
+    checked: Option<(u64, usize)>,
+}
 
 impl Args {
     pub fn set(&mut self, name: &str, value: impl Into<Arg>) {
-        match self.0.get_mut(name) {
-            Some(old) => *old = value.into(),
-            None => drop(self.0.insert(name.to_owned(), value.into())),
+        self.replace(name, Some(value.into()));
+    }
+
+    /// Unbinds a resource, so that the pool can reuse it.
+    pub fn unset(&mut self, name: &str) {
+        self.replace(name, None);
+    }
+
+    pub fn swap(&mut self, first: &str, second: &str) {
+        let value = self.replace(first, None);
+        let other = self.replace(second, value);
+        self.replace(first, other);
+    }
+
+    fn replace(&mut self, name: &str, value: Option<Arg>) -> Option<Arg> {
+        match self.values.get_mut(name) {
+            Some(old) => std::mem::replace(old, value),
+            None => self.values.insert(name.to_owned(), value).flatten(),
         }
     }
 
     pub fn get(&self, name: &str) -> Option<&Arg> {
-        self.0.get(name)
+        self.values.get(name)?.as_ref()
+    }
+
+    pub(super) fn resource(&self, name: &str) -> Result<&Arc<Lease>> {
+        if let Some(Arg::Resource(lease)) = self.get(name) { Ok(lease) } else { Err(missing(name)) }
     }
 
     /// The buffer that is bound to `name` now.
-    pub fn buffer(&self, name: &str) -> crate::Result<Buffer> {
-        let Some(Arg::Resource(lease)) = self.get(name) else { return Err(super::kernel::missing(name)) };
-        Ok(Buffer(lease.clone()))
+    pub fn buffer(&self, name: &str) -> Result<Buffer> {
+        Ok(Buffer(self.resource(name)?.clone()))
     }
 
-    /// Lets go of a resource, so that the pool can hand it out again.
-    pub fn remove(&mut self, name: &str) {
-        self.0.remove(name);
+    /// The texture that is bound to `name` now, as a field on `grid`.
+    pub fn field(&self, name: &str, grid: Grid) -> Result<Field> {
+        Ok(Field { lease: self.resource(name)?.clone(), grid })
     }
 
-    pub fn swap(&mut self, first: &str, second: &str) {
-        if let [Some(first), Some(second)] = self.0.get_disjoint_mut([first, second]) {
-            std::mem::swap(first, second);
+    /// Fails if `module` does not declare one of the names. While the names and the module stay the same, this costs
+    /// one comparison.
+    pub(super) fn check_names(&mut self, module: &Module) -> Result<()> {
+        let now = Some((module.id, self.values.len()));
+        if self.checked != now {
+            if let Some(name) = self.values.keys().filter(|name| !module.declares(name)).min() {
+                return Err(Error::Gpu(format!("internal error: the shader {} declares no `{name}`", module.name)));
+            }
+            self.checked = now;
         }
+        Ok(())
     }
 }
 

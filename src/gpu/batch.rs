@@ -1,4 +1,4 @@
-//! The commands of one submission, and their way to the queue.
+//! Batches of commands, and how they are sent to the queue.
 //!
 //! wgpu checks and translates commands when their encoder is finished, which takes about as long as recording them. In a
 //! run of small dispatches the two together take longer than the GPU does, so full batches are sent by another thread.
@@ -13,21 +13,21 @@ use crate::Result;
 pub struct Batch {
     pub encoder: Option<wgpu::CommandEncoder>,
     pub uniforms: Vec<u32>,
-    /// In samples of a simple pass.
+    /// The estimated cost, in samples of a simple pass.
     pub work: f64,
     pub dispatches: u32,
 }
 
 #[derive(Clone)]
-struct Line {
+struct Submitter {
     device: wgpu::Device,
     queue: wgpu::Queue,
     uniforms: wgpu::Buffer,
     in_flight: Option<wgpu::SubmissionIndex>,
 }
 
-impl Line {
-    /// Sends `batch`, and waits for the one before it, so that two at most are queued.
+impl Submitter {
+    /// Sends `batch`, and waits for the one before it, so that at most two are queued.
     fn send(&mut self, batch: Batch) -> Result<()> {
         let Some(encoder) = batch.encoder else { return Ok(()) };
         if !batch.uniforms.is_empty() {
@@ -40,66 +40,66 @@ impl Line {
     }
 }
 
-/// Sends batches in the order in which it gets them.
+/// Sends batches to the queue, in order.
 pub struct Sender {
-    line: Line,
-    /// OpenGL takes one thread at a time, and wgpu panics in one that has waited for six seconds.
+    submitter: Submitter,
+    /// OpenGL allows one thread at a time, and wgpu panics in a thread that has waited for six seconds.
     has_one_context: bool,
-    /// While this thread runs, it has the line.
-    helper: Option<(SyncSender<Batch>, JoinHandle<Result<Line>>)>,
+    /// The background thread. While it runs, only it may submit.
+    background: Option<(SyncSender<Batch>, JoinHandle<Result<Submitter>>)>,
 }
 
 impl Sender {
     pub fn new(gpu: &Gpu) -> Self {
         let (device, queue, uniforms) = (gpu.device.clone(), gpu.queue.clone(), gpu.uniforms.clone());
         let has_one_context = gpu.info.backend == wgpu::Backend::Gl;
-        Self { line: Line { device, queue, uniforms, in_flight: None }, has_one_context, helper: None }
+        Self { submitter: Submitter { device, queue, uniforms, in_flight: None }, has_one_context, background: None }
     }
 
-    /// Has `batch` sent soon. A failure comes back from a later call.
-    pub fn hand_over(&mut self, batch: Batch) -> Result<()> {
+    /// Passes `batch` to the background thread. If sending fails, a later call returns the error.
+    pub fn send_in_background(&mut self, batch: Batch) -> Result<()> {
         if self.has_one_context {
             return self.send(batch);
         }
-        let (batches, _) = match &self.helper {
-            Some(helper) => helper,
+        let (batches, _) = match &self.background {
+            Some(background) => background,
             None => {
-                let ((batches, waiting), mut line) = (sync_channel(0), self.line.clone());
+                let ((batches, waiting), mut submitter) = (sync_channel(0), self.submitter.clone());
                 let work = move || {
-                    // An error scope holds for one thread.
-                    let device = line.device.clone();
-                    waiting.iter().try_for_each(|batch| guarded(&device, || line.send(batch))).map(|()| line)
+                    // An error scope covers only its own thread.
+                    let device = submitter.device.clone();
+                    waiting.iter().try_for_each(|batch| guarded(&device, || submitter.send(batch))).map(|()| submitter)
                 };
-                self.helper.insert((batches, std::thread::Builder::new().spawn(work).map_err(failed)?))
+                self.background.insert((batches, std::thread::Builder::new().spawn(work).map_err(failed)?))
             }
         };
-        batches.send(batch).or_else(|_| self.catch_up())
+        batches.send(batch).or_else(|_| self.join_background())
     }
 
-    /// Returns once `batch` and all before it are on the queue.
+    /// Returns once `batch` and all earlier batches are on the queue.
     pub fn send(&mut self, batch: Batch) -> Result<()> {
-        self.catch_up()?;
-        self.line.send(batch)
+        self.join_background()?;
+        self.submitter.send(batch)
     }
 
-    /// Waits for the GPU to finish all that was sent.
+    /// Waits for the GPU to finish every batch that was sent.
     pub fn wait(&mut self) -> Result<()> {
-        self.catch_up()?;
-        wait_for(&self.line.device, self.line.in_flight.take())
+        self.join_background()?;
+        wait_for(&self.submitter.device, self.submitter.in_flight.take())
     }
 
-    fn catch_up(&mut self) -> Result<()> {
-        if let Some((batches, thread)) = self.helper.take() {
+    fn join_background(&mut self) -> Result<()> {
+        if let Some((batches, thread)) = self.background.take() {
             drop(batches);
-            self.line = thread.join().map_err(|_| failed("it stopped answering"))??;
+            self.submitter = thread.join().map_err(|_| failed("it stopped answering"))??;
         }
         Ok(())
     }
 }
 
 impl Drop for Sender {
-    /// What was handed over must be queued before anyone else uses its buffers.
+    /// Batches on the background thread must reach the queue before anyone else uses their buffers.
     fn drop(&mut self) {
-        let _ = self.catch_up();
+        let _ = self.join_background();
     }
 }

@@ -13,14 +13,14 @@ use super::pool::Pool;
 
 const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
-/// Left to the desktop and the driver, beside a quarter of the card for the view and other programs.
+/// Left for the desktop and the driver, in addition to a quarter of the card for the view and other programs.
 const RESERVED_BYTES: u64 = 512 * MIB;
 /// Enough to erode at 2049², which takes 366 MiB.
 const LEAST_DEFAULT_BYTES: u64 = 512 * MIB;
 /// Well under a frame, and long enough not to keep a core busy.
 const RETRY_INTERVAL: Duration = Duration::from_millis(2);
 
-/// The budget of an adapter with so much memory, if the user sets none.
+/// The budget of an adapter with `memory_bytes`, if the user sets none.
 pub fn default_bytes(device_type: DeviceType, memory_bytes: Option<u64>) -> u64 {
     let bytes = match (device_type, memory_bytes.filter(|bytes| *bytes > 0)) {
         // A software driver uses the host's memory, whatever size it claims.
@@ -36,7 +36,7 @@ pub fn default_bytes(device_type: DeviceType, memory_bytes: Option<u64>) -> u64 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Limit {
     pub bytes: u64,
-    /// Whether work that cannot fit is refused. A default is only a guess at what is free, so such work passes it.
+    /// Whether work that cannot fit is refused. A default is only a guess at what is free, so work may exceed it.
     pub is_strict: bool,
 }
 
@@ -49,11 +49,11 @@ impl Limit {
 
 /// An engine's caches. The engine keeps them locked while it works.
 pub trait Evict: Send {
-    /// Drops something, and says whether there was anything to drop.
+    /// Evicts one entry, and returns whether there was one.
     fn evict(&mut self) -> bool;
 }
 
-/// Clones are the same budget.
+/// Clones share one budget.
 #[derive(Clone)]
 pub struct Budget(Arc<Mutex<State>>);
 
@@ -70,7 +70,7 @@ struct Member {
     is_waiting: AtomicBool,
 }
 
-/// One engine's part in a budget.
+/// One engine's share of a budget.
 pub struct Share {
     budget: Budget,
     member: Arc<Member>,
@@ -78,10 +78,10 @@ pub struct Share {
 
 /// Why an allocation does not fit under the limit.
 pub(super) enum NoRoom {
-    /// Another engine is at work, and may free some memory.
-    Yet,
-    /// All the engines together would hold so many bytes.
-    For(u64),
+    /// Another engine is busy, and may free some memory soon.
+    OthersAreBusy,
+    /// All the engines together would hold this many bytes.
+    OverLimit(u64),
 }
 
 impl Budget {
@@ -93,12 +93,12 @@ impl Budget {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Holds from the next allocation on.
+    /// The new limit applies from the next allocation on.
     pub fn set_limit(&self, limit: Limit) {
         self.state().limit = limit;
     }
 
-    /// What all the engines hold now.
+    /// The bytes that all the engines hold now.
     pub fn held_bytes(&self) -> u64 {
         self.state().members().map(|member| member.pool.bytes()).sum()
     }
@@ -125,7 +125,7 @@ impl State {
 }
 
 impl Member {
-    /// Frees something and says whether it could, or gives `None` while its engine is at work.
+    /// Frees one resource and returns whether there was one, or returns `None` while the engine is busy.
     fn try_free(&self) -> Option<bool> {
         let mut caches = match self.caches.try_lock() {
             Ok(caches) => caches,
@@ -141,7 +141,7 @@ impl Share {
         self.member.pool.clone()
     }
 
-    /// What this engine should plan for, as things stand.
+    /// The bytes that this engine should plan for at present.
     pub fn bytes(&self) -> u64 {
         self.budget.state().share_of(&self.member)
     }
@@ -151,12 +151,12 @@ impl Share {
         Some(self.budget.state().limit).filter(|limit| limit.is_strict).map(|limit| limit.bytes)
     }
 
-    /// What the other engines hold now.
+    /// The bytes that the other engines hold now.
     pub fn others_bytes(&self) -> u64 {
         self.budget.held_bytes().saturating_sub(self.member.pool.bytes())
     }
 
-    /// Calls `allocate` if `bytes` more fit under the limit, after taking what room the other engines can spare.
+    /// Calls `allocate` if `bytes` more fit under the limit, after freeing what the other engines can spare.
     pub(super) fn with_room<T>(&self, bytes: u64, allocate: impl FnOnce() -> T) -> Result<T, NoRoom> {
         // The lock is held throughout, so that two engines never count on the same room.
         let state = self.budget.state();
@@ -167,7 +167,7 @@ impl Share {
                 return Ok(allocate());
             }
             let mut others: Vec<_> = state.members().filter(|member| !is_own(member)).collect();
-            // The engine that is furthest past its share gives first.
+            // The engine that is furthest over its share frees memory first.
             others.sort_by_cached_key(|other| i128::from(state.share_of(other)) - i128::from(other.pool.bytes()));
             let mut any_is_busy = false;
             for other in others {
@@ -180,7 +180,7 @@ impl Share {
             // When two engines wait for each other the older gives up, so that a preview never ends a build.
             let mut newer = state.members().skip_while(|member| !is_own(member)).skip(1);
             let gives_up = newer.any(|member| member.is_waiting.load(Ordering::Relaxed));
-            return Err(if any_is_busy && !gives_up { NoRoom::Yet } else { NoRoom::For(needed) });
+            return Err(if any_is_busy && !gives_up { NoRoom::OthersAreBusy } else { NoRoom::OverLimit(needed) });
         }
     }
 

@@ -1,4 +1,4 @@
-//! What the driver knows about a card and wgpu does not pass on: its memory, UUID and PCI address.
+//! Facts about a card that the driver knows but wgpu does not expose: its memory, UUID and PCI address.
 //!
 //! This is the only module that reaches below wgpu. Every `unsafe` block here reads properties through a handle that
 //! wgpu keeps alive meanwhile, and none creates, changes or destroys anything.
@@ -7,7 +7,7 @@
 
 use wgpu::Backend;
 
-/// Each fact is absent where the back end does not give it.
+/// Each fact is absent where the back end does not report it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Card {
     pub memory_bytes: Option<u64>,
@@ -31,7 +31,7 @@ impl Card {
     }
 }
 
-/// The memory of the card behind a device whose adapter is not at hand.
+/// The memory of the card behind a device when its adapter is not available.
 pub fn memory_of_device(device: &wgpu::Device) -> Option<u64> {
     let info = device.adapter_info();
     match info.backend {
@@ -45,7 +45,7 @@ pub fn memory_of_device(device: &wgpu::Device) -> Option<u64> {
     }
 }
 
-/// What Windows lets this process use before it pages.
+/// The memory that Windows lets this process use before it pages.
 #[cfg(windows)]
 fn dx12_memory(adapter: &wgpu::Adapter) -> Option<u64> {
     // SAFETY: see the module's comment.
@@ -55,7 +55,7 @@ fn dx12_memory(adapter: &wgpu::Adapter) -> Option<u64> {
     Some(memory.Budget)
 }
 
-/// What macOS lets this process use before it pages.
+/// The memory that macOS lets this process use before it pages.
 #[cfg(target_os = "macos")]
 fn metal_memory(adapter: &wgpu::Adapter) -> Option<u64> {
     use objc2_metal::MTLDevice as _;

@@ -7,23 +7,28 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use naga::valid::ModuleInfo;
 use naga::{AddressSpace, ImageClass, ScalarKind, TypeInner};
+use rustc_hash::FxHashSet;
 use wgpu::{BindingType, BufferBindingType};
 
-use super::{Arg, Args, Source, guarded, is_software, specialise};
+use super::{Arg, Args, Source, guarded, lavapipe, specialise};
 use crate::{Error, Result};
 
+/// A parsed and validated shader.
 pub struct Module {
+    pub(super) id: u64,
+    pub(super) name: String,
     module: naga::Module,
     info: ModuleInfo,
-    name: String,
     built_in: bool,
-    /// One for each entry point, made on first use, since drivers are slow to compile.
+    /// Every name that [`Args`] may set: the resources, and the members of the uniforms.
+    declared: FxHashSet<String>,
+    /// One for each entry point, compiled on first use because drivers are slow to compile.
     kernels: Vec<OnceLock<Kernel>>,
 }
 
 pub(super) struct Kernel {
     pub id: u64,
-    /// `shader entry`.
+    /// The names of the shader and the entry point, separated by a space.
     pub name: String,
     pub workgroup: [u32; 2],
     pub slots: Vec<Slot>,
@@ -35,7 +40,7 @@ pub(super) struct Kernel {
 pub(super) struct Slot {
     pub name: String,
     pub binding: u32,
-    binding_type: BindingType,
+    pub binding_type: BindingType,
     pub uniform: Option<Uniform>,
 }
 
@@ -52,16 +57,43 @@ struct Member {
     scalar: Option<ScalarKind>,
 }
 
+/// A number that no other module or kernel has.
+fn new_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
 impl Module {
-    pub(super) fn new(source: &Source) -> Result<Self> {
+    /// Compiles `source` with the code `more` appended. Needs no GPU.
+    pub(super) fn new(source: &Source, more: &str) -> Result<Self> {
+        let mut source = source.clone();
+        source.add_generated(more);
         let (module, info) = source.compile()?;
+        let names_of = |slot: Slot| match slot.uniform {
+            Some(uniform) => uniform.members.into_iter().map(|member| member.key).collect(),
+            None => vec![slot.name],
+        };
+        let declared = Slot::all_of(&module).into_iter().flat_map(names_of).collect();
         let kernels = module.entry_points.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { module, info, name: source.name(), built_in: source.built_in, kernels })
+        Ok(Self { id: new_id(), name: source.name(), module, info, built_in: source.built_in, declared, kernels })
+    }
+
+    pub(super) fn declares(&self, name: &str) -> bool {
+        self.declared.contains(name)
+    }
+
+    /// The position of the entry point `name`.
+    pub(super) fn entry(&self, name: &str) -> Result<usize> {
+        let position = self.module.entry_points.iter().position(|entry| entry.name == name);
+        position.ok_or_else(|| Error::Gpu(format!("internal error: the shader {} has no entry `{name}`", self.name)))
+    }
+
+    pub(super) fn cut_to(&self, entry: usize) -> naga::Module {
+        specialise::entry_point(&self.module, &self.info, entry)
     }
 
     pub(super) fn kernel(&self, device: &wgpu::Device, name: &str) -> Result<&Kernel> {
-        let entry =
-            self.module.entry_points.iter().position(|entry| entry.name == name).ok_or_else(|| missing(name))?;
+        let entry = self.entry(name)?;
         if let Some(kernel) = self.kernels[entry].get() {
             return Ok(kernel);
         }
@@ -70,18 +102,17 @@ impl Module {
     }
 
     fn compile(&self, device: &wgpu::Device, entry: usize) -> Kernel {
-        static MADE: AtomicU64 = AtomicU64::new(0);
-        let module = specialise::entry_point(&self.module, &self.info, entry, is_software(&device.adapter_info()));
-        let mut slots: Vec<_> =
-            module.global_variables.iter().filter_map(|(_, variable)| Slot::reflect(&module, variable)).collect();
-        // Dynamic offsets are given in the order of the bindings.
-        slots.sort_by_key(|slot| slot.binding);
+        let mut module = self.cut_to(entry);
+        if lavapipe::is_driver_of(&device.adapter_info()) {
+            lavapipe::merge_uniforms(&mut module);
+        }
+        let slots = Slot::all_of(&module);
         let entry = &self.module.entry_points[entry];
         let label = Some(entry.name.as_str());
         let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Naga(Cow::Owned(module)) };
         let checks =
             wgpu::ShaderRuntimeChecks { force_loop_bounding: !self.built_in, ..wgpu::ShaderRuntimeChecks::checked() };
-        // SAFETY: the only check given up is the counter that wgpu adds to end endless loops, which
+        // SAFETY: the only check turned off is the counter that wgpu adds to end endless loops, which
         // also stops drivers from unrolling. Every loop in a built-in shader has a bounded count.
         #[allow(unsafe_code)]
         let shader = unsafe { device.create_shader_module_trusted(descriptor, checks) };
@@ -108,7 +139,7 @@ impl Module {
         });
         let [columns, rows, _] = entry.workgroup_size;
         let name = format!("{} {}", self.name, entry.name);
-        Kernel { id: MADE.fetch_add(1, Ordering::Relaxed), name, workgroup: [columns, rows], slots, pipeline, layout }
+        Kernel { id: new_id(), name, workgroup: [columns, rows], slots, pipeline, layout }
     }
 }
 
@@ -117,13 +148,21 @@ pub(super) fn missing(name: &str) -> Error {
 }
 
 impl Slot {
+    /// The module's bindings, sorted by number because dynamic offsets are given in that order.
+    pub fn all_of(module: &naga::Module) -> Vec<Self> {
+        let mut slots: Vec<_> =
+            module.global_variables.iter().filter_map(|(_, variable)| Self::reflect(module, variable)).collect();
+        slots.sort_by_key(|slot| slot.binding);
+        slots
+    }
+
     fn reflect(module: &naga::Module, variable: &naga::GlobalVariable) -> Option<Self> {
         let name = variable.name.clone()?;
         let buffer = |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
         let view_dimension = wgpu::TextureViewDimension::D2;
         let mut uniform = None;
         let whole = &module.types[variable.ty].inner;
-        // Merged uniforms may be the first of a pair.
+        // On lavapipe the merged uniforms are the first element of an array.
         let first = if let TypeInner::Array { base, .. } = whole { &module.types[*base].inner } else { whole };
         let binding_type = match (variable.space, first) {
             (AddressSpace::Uniform, TypeInner::Struct { members, .. }) => {
@@ -131,7 +170,7 @@ impl Slot {
                 uniform = Some(Uniform { bytes: whole.size(module.to_ctx()).next_multiple_of(16), members });
                 buffer(BufferBindingType::Uniform, true)
             }
-            // A uniform that is no struct is a buffer that an earlier dispatch wrote.
+            // A uniform that is not a struct is a buffer that an earlier dispatch wrote.
             (AddressSpace::Uniform, _) => buffer(BufferBindingType::Uniform, false),
             (AddressSpace::Storage { access }, _) => {
                 buffer(BufferBindingType::Storage { read_only: !access.contains(naga::StorageAccess::STORE) }, false)
@@ -171,7 +210,7 @@ impl Member {
 }
 
 impl Uniform {
-    /// Lays this uniform's members out in `words`.
+    /// Writes this uniform's members into `words`.
     pub fn write(&self, args: &Args, words: &mut [u32]) -> Result<()> {
         for member in &self.members {
             let place = words[member.word..][..member.components].iter_mut();

@@ -1,5 +1,5 @@
 //! The device, and what it takes to run compute shaders on it: pooled memory, kernels bound by
-//! name, and batched submission. Nothing here knows of graphs.
+//! name, and batched submission. Nothing here knows about graphs.
 
 mod adapter;
 mod args;
@@ -7,12 +7,19 @@ mod assignment;
 mod batch;
 mod budget;
 mod card;
+mod commands;
+mod dry_run;
 mod kernel;
+mod lavapipe;
 mod pool;
+#[cfg(test)]
+pub mod portability;
 mod readback;
 mod recorder;
 mod source;
 mod specialise;
+#[cfg(test)]
+mod tests;
 mod timer;
 mod transfer;
 
@@ -25,20 +32,23 @@ pub use adapter::{candidates, device_descriptor, instance_descriptor, open_devic
 pub use args::{Arg, Args};
 pub use budget::{Budget, Evict, Limit, Share};
 pub use card::memory_of_device;
+pub use commands::{Commands, Indirect};
+pub use dry_run::DryRun;
 pub use kernel::Module;
 pub use pool::{Buffer, Field, Lease};
 pub use readback::Readback;
 pub use recorder::Recorder;
 pub use source::{Source, Surface};
+pub use transfer::list_words;
 
 use crate::{Error, Fault, FaultKind, Result};
 
 /// Room for the uniforms of one submission.
-const UNIFORM_BYTES: u64 = 256 << 10;
-/// Edited shaders leave old variants behind; past this many, all are compiled afresh.
+const UNIFORM_BYTES: u64 = 512 << 10;
+/// Editing a shader leaves old variants behind, so the cache of modules is emptied when it has this many.
 const MAX_MODULES: usize = 512;
 
-/// Read for each submission. Writing it holds them all back, as wgpu demands while a window is resized.
+/// Each submission takes the read lock. The write lock blocks them all, which wgpu requires while a window is resized.
 pub static SUBMISSIONS: RwLock<()> = RwLock::new(());
 
 pub struct Gpu {
@@ -49,9 +59,9 @@ pub struct Gpu {
     pub pool: pool::Pool,
     /// The pool's part of the memory budget.
     pub share: Share,
-    /// Whether the same work is done over and over, so that much of what is idle will soon be wanted again.
+    /// Whether the same work is done many times, so that most idle resources will soon be needed again.
     pub repeats_itself: bool,
-    /// While this is there, each timed dispatch is added to it, with its milliseconds.
+    /// While this is `Some`, each timed dispatch is added to it, with its time in milliseconds.
     pub profile: Option<Vec<(timer::Dispatch, f64)>>,
     modules: HashMap<blake3::Hash, Arc<Module>>,
     uniforms: wgpu::Buffer,
@@ -76,15 +86,19 @@ impl Gpu {
         })
     }
 
-    /// The compiled form of `source` with the code that `more` gives, made once for each text and `variant` of that.
-    pub fn module(&mut self, source: &Source, variant: &str, more: impl FnOnce() -> String) -> Result<Arc<Module>> {
-        let hash = source.key(variant);
+    /// Compiles `source` with the code from `more` appended, and caches the result. `variant` must identify that code,
+    /// since `more` is called only on a cache miss.
+    pub fn module(
+        &mut self,
+        source: &Source,
+        variant: impl AsRef<[u8]>,
+        more: impl FnOnce() -> String,
+    ) -> Result<Arc<Module>> {
+        let hash = source.key(variant.as_ref());
         if let Some(module) = self.modules.get(&hash) {
             return Ok(module.clone());
         }
-        let mut source = source.clone();
-        source.add_generated(&more());
-        let module = Arc::new(Module::new(&source)?);
+        let module = Arc::new(Module::new(source, &more())?);
         if self.modules.len() == MAX_MODULES {
             self.modules.clear();
         }
@@ -102,7 +116,7 @@ pub fn new_buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -
     device.create_buffer(&wgpu::BufferDescriptor { label: Some("cuesta"), size, usage, mapped_at_creation: false })
 }
 
-/// Runs `work`, turning what the device reports meanwhile into an error instead of a panic.
+/// Runs `work`. Any error that the device reports meanwhile is returned instead of causing a panic.
 pub fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
     use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
     let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
@@ -117,7 +131,7 @@ pub fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Re
     }
 }
 
-/// Waits for all that has been submitted.
+/// Waits for all submitted work.
 pub fn finish(device: &wgpu::Device) -> Result<()> {
     poll(device, wgpu::PollType::wait_indefinitely())
 }

@@ -6,7 +6,7 @@ use wgpu::{BufferUsages, TextureUsages};
 
 use crate::Grid;
 
-/// What is asked of the pool. Only equal shapes are reused.
+/// The type and size of a resource. The pool reuses a resource only for an equal shape.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
     Texture([u32; 2]),
@@ -33,6 +33,8 @@ impl Shape {
 enum Handle {
     Texture(wgpu::TextureView),
     Buffer(wgpu::Buffer),
+    /// A resource of a dry run, which has a size but no memory.
+    Placeholder,
 }
 
 #[derive(Debug, Clone)]
@@ -43,36 +45,36 @@ struct Resource {
 }
 
 #[derive(Debug, Default)]
-struct Stock {
+struct Inventory {
     /// Oldest first.
     idle: Vec<Resource>,
-    /// Leased and idle together.
+    /// The size of all resources, leased or idle.
     bytes: u64,
     peak: u64,
-    made: u64,
+    created: u64,
 }
 
-/// Clones are the same pool.
+/// Clones share one pool.
 #[derive(Clone, Default)]
 pub struct Pool {
-    stock: Arc<Mutex<Stock>>,
+    inventory: Arc<Mutex<Inventory>>,
 }
 
-/// A resource on loan. It holds whatever its last user left in it.
+/// A resource on loan. It contains whatever its last user wrote.
 #[derive(Debug)]
 pub struct Lease {
     resource: Resource,
-    stock: Weak<Mutex<Stock>>,
+    inventory: Weak<Mutex<Inventory>>,
 }
 
-fn lock(stock: &Mutex<Stock>) -> MutexGuard<'_, Stock> {
-    stock.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(inventory: &Mutex<Inventory>) -> MutexGuard<'_, Inventory> {
+    inventory.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if let Some(stock) = self.stock.upgrade() {
-            lock(&stock).idle.push(self.resource.clone());
+        if let Some(inventory) = self.inventory.upgrade() {
+            lock(&inventory).idle.push(self.resource.clone());
         }
     }
 }
@@ -90,7 +92,7 @@ impl Lease {
     pub fn texture(&self) -> &wgpu::Texture {
         match &self.resource.handle {
             Handle::Texture(view) => view.texture(),
-            Handle::Buffer(_) => unreachable!("only the leases of fields and pictures are asked"),
+            _ => unreachable!("only real fields and pictures are asked for a texture"),
         }
     }
 
@@ -98,52 +100,53 @@ impl Lease {
         match &self.resource.handle {
             Handle::Texture(view) => wgpu::BindingResource::TextureView(view),
             Handle::Buffer(buffer) => buffer.as_entire_binding(),
+            Handle::Placeholder => unreachable!("a dry run binds nothing"),
         }
     }
 }
 
 impl Pool {
     pub fn bytes(&self) -> u64 {
-        lock(&self.stock).bytes
+        lock(&self.inventory).bytes
     }
 
     pub fn idle_bytes(&self) -> u64 {
-        lock(&self.stock).idle.iter().map(|resource| resource.shape.bytes()).sum()
+        lock(&self.inventory).idle.iter().map(|resource| resource.shape.bytes()).sum()
     }
 
-    /// The most that was held at once since the last call.
+    /// The most bytes that the pool held at one time since the last call.
     pub fn take_peak(&self) -> u64 {
-        let mut stock = lock(&self.stock);
-        let now = stock.bytes;
-        std::mem::replace(&mut stock.peak, now)
+        let mut inventory = lock(&self.inventory);
+        let now = inventory.bytes;
+        std::mem::replace(&mut inventory.peak, now)
     }
 
     pub fn owns(&self, field: &Field) -> bool {
-        field.lease.stock.as_ptr() == Arc::as_ptr(&self.stock)
+        field.lease.inventory.as_ptr() == Arc::as_ptr(&self.inventory)
     }
 
     pub fn owns_buffer(&self, buffer: &Buffer) -> bool {
-        buffer.0.stock.as_ptr() == Arc::as_ptr(&self.stock)
+        buffer.0.inventory.as_ptr() == Arc::as_ptr(&self.inventory)
     }
 
     fn lease(&self, resource: Resource) -> Arc<Lease> {
-        Arc::new(Lease { resource, stock: Arc::downgrade(&self.stock) })
+        Arc::new(Lease { resource, inventory: Arc::downgrade(&self.inventory) })
     }
 
     pub fn reuse(&self, shape: Shape) -> Option<Arc<Lease>> {
-        let mut stock = lock(&self.stock);
-        let index = stock.idle.iter().rposition(|resource| resource.shape == shape)?;
-        Some(self.lease(stock.idle.remove(index)))
+        let mut inventory = lock(&self.inventory);
+        let index = inventory.idle.iter().rposition(|resource| resource.shape == shape)?;
+        Some(self.lease(inventory.idle.remove(index)))
     }
 
     /// Frees the resource that has been idle longest. wgpu keeps it while work in flight uses it.
     pub fn release_oldest(&self) -> bool {
-        let mut stock = lock(&self.stock);
-        if stock.idle.is_empty() {
+        let mut inventory = lock(&self.inventory);
+        if inventory.idle.is_empty() {
             return false;
         }
-        let resource = stock.idle.remove(0);
-        stock.bytes -= resource.shape.bytes();
+        let resource = inventory.idle.remove(0);
+        inventory.bytes -= resource.shape.bytes();
         true
     }
 
@@ -162,11 +165,19 @@ impl Pool {
                 Shape::Staging(bytes) => buffer(bytes, BufferUsages::MAP_READ),
             })
         })?;
-        let mut stock = lock(&self.stock);
-        stock.bytes += shape.bytes();
-        stock.peak = stock.peak.max(stock.bytes);
-        stock.made += 1;
-        Ok(self.lease(Resource { id: stock.made, shape, handle }))
+        Ok(self.add(shape, handle))
+    }
+
+    pub(super) fn create_placeholder(&self, shape: Shape) -> Arc<Lease> {
+        self.add(shape, Handle::Placeholder)
+    }
+
+    fn add(&self, shape: Shape, handle: Handle) -> Arc<Lease> {
+        let mut inventory = lock(&self.inventory);
+        inventory.bytes += shape.bytes();
+        inventory.peak = inventory.peak.max(inventory.bytes);
+        inventory.created += 1;
+        self.lease(Resource { id: inventory.created, shape, handle })
     }
 }
 
@@ -196,7 +207,7 @@ pub struct Field {
 }
 
 impl Field {
-    /// Where the samples lie.
+    /// The grid that the samples lie on.
     pub fn grid(&self) -> Grid {
         self.grid
     }
@@ -209,7 +220,7 @@ impl Field {
         self.lease.texture()
     }
 
-    /// The same samples, as the whole of a world of their own.
+    /// The same samples, relabelled as a whole world of their own.
     #[cfg(feature = "editor")]
     pub(crate) fn alone(self) -> Self {
         let size = self.grid.size;
@@ -238,7 +249,7 @@ impl Buffer {
     pub(super) fn raw(&self) -> &wgpu::Buffer {
         match &self.0.resource.handle {
             Handle::Buffer(buffer) => buffer,
-            Handle::Texture(_) => unreachable!("a buffer is never made from a texture"),
+            _ => unreachable!("only real buffers reach the GPU"),
         }
     }
 }

@@ -26,15 +26,15 @@ impl Recorder<'_> {
         self.encoder().copy_texture_to_buffer(corner(field, field.grid.origin), target, extent(size));
         self.submit()?;
         let mapped = Arc::new(OnceLock::new());
-        let told = mapped.clone();
-        staging.map_async(wgpu::MapMode::Read, .., move |result| drop(told.set(result)));
+        let callback_result = mapped.clone();
+        staging.map_async(wgpu::MapMode::Read, .., move |result| drop(callback_result.set(result)));
         Ok(Readback { device, staging, size, mapped })
     }
 }
 
 impl Readback {
     /// The samples as [`Engine::read`](crate::Engine::read) gives them, or `None` while the GPU is still
-    /// at work on them. It never waits.
+    /// computing them. It never waits.
     pub fn poll(&self) -> Result<Option<Vec<f32>>> {
         super::poll(&self.device, wgpu::PollType::Poll)?;
         let Some(mapped) = self.mapped.get() else { return Ok(None) };

@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::batch::{Batch, Sender};
 use super::budget::NoRoom;
-use super::kernel::{Kernel, missing};
+use super::kernel::Kernel;
 use super::pool::{Lease, Shape};
 use super::timer::{Dispatch, Timer};
-use super::{Arg, Args, Buffer, Field, Gpu, Module, UNIFORM_BYTES, is_software};
+use super::{Args, Buffer, Commands, Field, Gpu, Indirect, Module, UNIFORM_BYTES, is_software};
 use crate::base::error::bytes;
 use crate::{Control, Error, Fault, FaultKind, Grid, Result};
 
@@ -23,24 +23,24 @@ const BATCH_WORK: f64 = 1.5e8;
 const SOFTWARE_BATCH_WORK: f64 = 2e6;
 /// Sending small batches early lets the GPU run while the host records the next.
 const BATCH_DISPATCHES: u32 = 128;
-/// Idle resources beyond this are freed before anything new is made.
+/// Idle resources beyond this are freed before a new one is created.
 const IDLE_BYTES: u64 = 96 << 20;
 const REPEATING_IDLE_BYTES: u64 = 1536 << 20;
 
 pub struct Recorder<'a> {
     pub gpu: &'a mut Gpu,
     pub control: Control,
-    /// Whether it is one of a stream of small requests. Its steps are then not timed, and the textures of its fields may be
-    /// larger than their grids, so that the pool soon has every size.
+    /// Whether this is one of a stream of small requests. Steps are then not timed, and textures are padded to a few
+    /// standard sizes, so that the pool can soon serve every request.
     pub is_streaming: bool,
-    /// Drops one cached result, and says whether there was one.
+    /// Evicts one cached result, and returns whether there was one.
     evict: &'a dyn Fn() -> bool,
     pass: Option<wgpu::ComputePass<'static>>,
     batch: Batch,
     sender: Sender,
-    /// By pipeline and the resources bound.
+    /// Keyed by the ids of the kernel and of the bound resources.
     bind_groups: FxHashMap<Vec<u64>, wgpu::BindGroup>,
-    /// Made at the first step. Where none is to be had, each step is waited for and timed by the host.
+    /// Created at the first step. If no timer is available, the host waits for each step and times it.
     timer: Option<Timer>,
     step: Option<(usize, Instant)>,
     milliseconds: Vec<f64>,
@@ -83,7 +83,7 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    /// Waits for all work, and gives the milliseconds that each step took.
+    /// Waits for all work, and returns the milliseconds that each step took.
     pub fn take_times(&mut self) -> Result<Vec<f64>> {
         self.end_step()?;
         self.read_timer()?;
@@ -119,7 +119,7 @@ impl<'a> Recorder<'a> {
         Ok(Field { grid, ..self.exact_field(Grid { size, ..grid })? })
     }
 
-    /// The same, on a texture of just its size.
+    /// A field with unknown contents, whose texture is never padded.
     pub fn exact_field(&mut self, grid: Grid) -> Result<Field> {
         Ok(Field { lease: self.allocate(Shape::Texture(grid.size))?, grid })
     }
@@ -129,7 +129,7 @@ impl<'a> Recorder<'a> {
         let limit = self.gpu.limits.max_storage_buffer_binding_size.min(self.gpu.limits.max_buffer_size);
         if words * 4 > limit {
             let message = format!(
-                "it needs a buffer of {}, past this adapter's limit of {}; lower the resolution",
+                "it needs a buffer of {}, more than this adapter's limit of {}; lower the resolution",
                 bytes(words * 4),
                 bytes(limit)
             );
@@ -139,9 +139,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn zeroed(&mut self, words: u64) -> Result<Buffer> {
-        let buffer = self.buffer(words)?;
-        self.clear(&buffer, 0, words);
-        Ok(buffer)
+        Commands::zeroed(self, words)
     }
 
     pub fn clear(&mut self, buffer: &Buffer, first_word: u32, words: u64) {
@@ -168,11 +166,11 @@ impl<'a> Recorder<'a> {
                 // The card may have less memory free than the budget allows, or other engines may hold the rest.
                 _ if idle > 0 || (self.evict)() => self.release_idle()?,
                 Ok(Err(error)) => return Err(error),
-                Err(NoRoom::Yet) => {
+                Err(NoRoom::OthersAreBusy) => {
                     self.control.check()?;
                     share.wait();
                 }
-                Err(NoRoom::For(needed)) => {
+                Err(NoRoom::OverLimit(needed)) => {
                     let Some(limit) = share.strict_limit() else { return pool.create(device, shape) };
                     let message = format!(
                         "it needs at least {} of GPU memory, but the budget is {}",
@@ -185,8 +183,8 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Memory is only free once nothing in flight and no bind group refers to it. A stream does not wait for that,
-    /// and so may pass the budget by what one frame frees.
+    /// Memory is only free once no work in flight and no bind group refers to it. A stream does not wait for that, so
+    /// it may exceed the budget by as much as one frame frees.
     fn release_idle(&mut self) -> Result<()> {
         self.bind_groups.clear();
         if !self.is_streaming {
@@ -206,6 +204,7 @@ impl<'a> Recorder<'a> {
         threads: [u32; 2],
         cost: f64,
     ) -> Result<()> {
+        args.check_names(module)?;
         let kernel = module.kernel(&self.gpu.device, entry)?;
         let row_work = f64::from(threads[0]) * cost;
         let band =
@@ -223,20 +222,19 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    /// Runs `entry` with the workgroup counts that stand at `word` of `sizes`, which give `threads` threads or none.
-    /// Only those at word 0 are sure to give any.
+    /// Runs `entry` with workgroup counts that an earlier dispatch wrote.
     pub fn dispatch_indirect(
         &mut self,
         module: &Module,
         entry: &str,
-        args: &Args,
-        sizes: &Buffer,
-        word: u32,
-        threads: u64,
+        args: &mut Args,
+        counts: Indirect<'_>,
     ) -> Result<()> {
+        let Indirect { buffer, word, threads } = counts;
+        args.check_names(module)?;
         let kernel = module.kernel(&self.gpu.device, entry)?;
         self.bind(kernel, args, if word == 0 { threads } else { 0 })?
-            .dispatch_workgroups_indirect(sizes.raw(), u64::from(word) * 4);
+            .dispatch_workgroups_indirect(buffer.raw(), u64::from(word) * 4);
         self.count(threads as f64)
     }
 
@@ -244,20 +242,20 @@ impl<'a> Recorder<'a> {
         if is_software(&self.gpu.info) { SOFTWARE_BATCH_WORK } else { BATCH_WORK }
     }
 
-    /// Notes a dispatch, and submits the batch if that fills it.
+    /// Adds a dispatch to the batch, and submits the batch if it is then full.
     fn count(&mut self, work: f64) -> Result<()> {
         self.batch.work += work;
         self.batch.dispatches += 1;
         let uniforms_full = self.batch.uniforms.len() as u64 * 4 > UNIFORM_BYTES / 2;
         if self.batch.work >= self.batch_work() || self.batch.dispatches >= BATCH_DISPATCHES || uniforms_full {
             self.pass = None;
-            self.sender.hand_over(std::mem::take(&mut self.batch))?;
+            self.sender.send_in_background(std::mem::take(&mut self.batch))?;
             self.control.check()?;
         }
         Ok(())
     }
 
-    /// The pass, ready to dispatch `kernel` with at least `threads` threads.
+    /// Returns the compute pass, ready to dispatch `kernel` with at least `threads` threads.
     fn bind(&mut self, kernel: &Kernel, args: &Args, threads: u64) -> Result<&mut wgpu::ComputePass<'static>> {
         if self.timer.as_ref().is_some_and(Timer::is_full) {
             self.read_timer()?;
@@ -275,7 +273,7 @@ impl<'a> Recorder<'a> {
                 let size = wgpu::BufferSize::new(uniform.bytes.into());
                 wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.gpu.uniforms, offset: 0, size })
             } else {
-                let Some(Arg::Resource(lease)) = args.get(&slot.name) else { return Err(missing(&slot.name)) };
+                let lease = args.resource(&slot.name)?;
                 key.push(lease.id());
                 bytes += lease.bytes().min(4 * threads);
                 lease.binding()
@@ -306,13 +304,13 @@ impl<'a> Recorder<'a> {
         self.batch.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
     }
 
-    /// Sends what is recorded.
+    /// Submits the recorded work.
     pub fn submit(&mut self) -> Result<()> {
         self.pass = None;
         self.sender.send(std::mem::take(&mut self.batch))
     }
 
-    /// Sends what is recorded and waits for all of it.
+    /// Submits the recorded work and waits until the GPU has finished it.
     pub(super) fn wait(&mut self) -> Result<()> {
         self.submit()?;
         self.sender.wait()

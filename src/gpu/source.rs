@@ -1,6 +1,6 @@
-//! A shader's text, put together from whole files, and errors traced back to file and line.
+//! Assembles a shader's text from whole files, and traces errors back to a file and line.
 //!
-//! WGSL lets declarations stand in any order, so an import only appends a library file. No text
+//! WGSL lets declarations appear in any order, so an import only appends a library file. No text
 //! is rewritten or moved, and a line in an error is the line in the file.
 
 use std::collections::BTreeMap;
@@ -16,10 +16,10 @@ use crate::{Fault, Result};
 /// The libraries whose names are kept stable for users' shaders.
 const PUBLIC_LIBRARIES: [&str; 2] = ["hash", "noise"];
 
-/// Edited shaders leave old texts behind; past this many, all are put together afresh.
+/// Editing a shader leaves old texts behind, so the cache of assembled texts is emptied when it has this many.
 const MAX_ASSEMBLED: usize = 1024;
 
-/// What a shader's samples lie on.
+/// The surface that a shader's samples lie on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Surface {
     Flat,
@@ -30,7 +30,7 @@ pub enum Surface {
     Stack,
 }
 
-/// Cheap to make again and to clone, since a planet runs thousands of small passes a second.
+/// A shader's text. It is cheap to create again and to clone, since a planet runs thousands of small passes a second.
 #[derive(Clone)]
 pub struct Source {
     files: Arc<Files>,
@@ -63,9 +63,7 @@ impl std::ops::Deref for Source {
 impl Source {
     pub fn new(path: &Path, text: &str, built_in: bool, surface: Surface) -> Result<Self> {
         static ASSEMBLED: Mutex<BTreeMap<[u8; 32], Arc<Files>>> = Mutex::new(BTreeMap::new());
-        let mut hasher = blake3::Hasher::new();
-        let hash =
-            hasher.update(format!("{path:?} {built_in} {surface:?}").as_bytes()).update(text.as_bytes()).finalize();
+        let hash = hash_of([path.as_os_str().as_encoded_bytes(), &[built_in.into(), surface as u8], text.as_bytes()]);
         let mut assembled = ASSEMBLED.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(files) = assembled.get(hash.as_bytes()) {
             return Ok(Self { files: files.clone(), generated: String::new() });
@@ -79,10 +77,10 @@ impl Source {
             .into_iter()
             .try_for_each(|library| files.import(library))?;
         files.parts.push((None, files.text.len()));
-        for (name, holds) in
+        for (name, value) in
             [("wraps", surface == Surface::Wrapping), ("on_planet", on_planet), ("is_stack", surface == Surface::Stack)]
         {
-            files.text += &format!("const cuesta_{name} = {holds};\n");
+            files.text += &format!("const cuesta_{name} = {value};\n");
         }
         if assembled.len() == MAX_ASSEMBLED {
             assembled.clear();
@@ -96,19 +94,15 @@ impl Source {
         Self::new(&path, text, true, surface)
     }
 
-    /// Its file, without the extension and the folder of the built-in shaders.
+    /// The path of its file, without the extension or the folder of the built-in shaders.
     pub fn name(&self) -> String {
         let path = self.parts[0].0.clone().unwrap_or_default().with_extension("");
         path.strip_prefix("shaders").unwrap_or(&path).display().to_string()
     }
 
-    /// Stands for its text, and for `more` that is yet to be added.
-    pub fn key(&self, more: &str) -> blake3::Hash {
-        blake3::Hasher::new()
-            .update(self.hash.as_bytes())
-            .update(self.generated.as_bytes())
-            .update(more.as_bytes())
-            .finalize()
+    /// The cache key of the module. `variant` identifies any code that is still to be added.
+    pub fn key(&self, variant: &[u8]) -> blake3::Hash {
+        hash_of([self.hash.as_bytes(), self.generated.as_bytes(), variant])
     }
 
     pub fn add_generated(&mut self, text: &str) {
@@ -122,8 +116,12 @@ impl Source {
 }
 
 impl Files {
+    pub fn has_import(&self, library: &str) -> bool {
+        self.imports.iter().any(|known| known == library)
+    }
+
     fn import(&mut self, library: &str) -> Result<()> {
-        if self.imports.iter().any(|known| known == library) {
+        if self.has_import(library) {
             return Ok(());
         }
         self.imports.push(library.to_owned());
@@ -197,7 +195,7 @@ impl Files {
     fn fault(&self, spans: impl IntoIterator<Item = naga::Span>, message: &str) -> Fault {
         let placed = spans.into_iter().filter_map(|span| Some((self.part_of(span)?, span.to_range()?.start)));
         match placed.min_by_key(|(part, _)| *part).map(|(part, offset)| (&self.parts[part], offset)) {
-            // The libraries are sound, so the text before them ran on into them.
+            // The libraries have no errors, so something in the user's file was left open.
             Some(((Some(_), first), _)) if !self.built_in && *first > 0 => Fault {
                 file: self.parts[0].0.clone(),
                 line: Some(self.text[..self.parts[1].1].lines().count() as u32),
@@ -217,6 +215,15 @@ impl Files {
             },
         }
     }
+}
+
+/// Each part is hashed with its length, so that moving bytes from one part to the next changes the hash.
+fn hash_of(parts: [&[u8]; 3]) -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    for part in parts {
+        hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+    }
+    hasher.finalize()
 }
 
 fn find(name: &str) -> Result<(PathBuf, &'static str)> {

@@ -1,7 +1,7 @@
 //! GPU time for each step, from timestamps around its compute passes.
 //!
 //! Metal allows a process 32 query sets, and loses the device at the next. So a timer has one set, which the recorder
-//! reads and reuses when it is full, and only so many timers exist at once.
+//! reads and reuses when it is full, and the number of timers is limited.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -15,11 +15,11 @@ static TIMERS: AtomicUsize = AtomicUsize::new(0);
 /// One dispatch of a profile.
 pub struct Dispatch {
     pub kernel: String,
-    /// A word of each texture and buffer that it binds, for each thread that is sure to run.
+    /// An estimate of the bytes moved: one word of each bound resource for each thread that is certain to run.
     pub bytes: u64,
 }
 
-/// The step that a pass belongs to, and in a profile its only dispatch.
+/// The step that a pass belongs to, and, when profiling, the only dispatch in the pass.
 type Label = (usize, Option<Dispatch>);
 
 pub struct Timer {
@@ -46,7 +46,7 @@ impl Timer {
         Some(Self { set: device.create_query_set(&descriptor), passes: Vec::new() })
     }
 
-    /// Whether it must be read before it can time another pass.
+    /// Whether the timer must be read before it can time another pass.
     pub fn is_full(&self) -> bool {
         self.passes.len() == PASSES_PER_SET as usize
     }
@@ -88,7 +88,7 @@ mod tests {
     use crate::gpu::{Args, Recorder, Source, Surface};
     use crate::{Control, Engine, EngineOptions, Result};
 
-    /// Times a step for each of `turns`, in which one thread goes so many times round a loop.
+    /// Times a step for each of `turns`, in which one thread runs that many iterations of a loop.
     fn time_steps(recorder: &mut Recorder<'_>, turns: &[u32]) -> Result<Vec<f64>> {
         let text = "struct Work { turns: u32 }
             var<uniform> work: Work;

@@ -8,10 +8,10 @@ use super::pool::{Shape, extent};
 use super::{Buffer, Field, Lease, Recorder, failed, new_buffer};
 use crate::{Grid, Result};
 
-/// Large fields travel in bands of about this size, which bounds the memory in between.
-const BAND_BYTES: u64 = 8 << 20;
+/// Large fields are copied in bands of about this size, which limits the staging memory.
+pub(super) const BAND_BYTES: u64 = 8 << 20;
 
-/// The corner of a field's texture at which the world's sample `at` lies.
+/// The texel of a field's texture that holds the world's sample `at`.
 pub(super) fn corner(field: &Field, at: [u32; 2]) -> wgpu::TexelCopyTextureInfo<'_> {
     let origin = wgpu::Origin3d { x: at[0] - field.grid.origin[0], y: at[1] - field.grid.origin[1], z: 0 };
     wgpu::TexelCopyTextureInfo { origin, ..field.texture().as_image_copy() }
@@ -22,7 +22,7 @@ pub(super) fn row_bytes(width: u32) -> u32 {
     (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }
 
-/// Fills `samples` with the rows in such a buffer. New memory is slow to touch, so many rows take all cores.
+/// Copies padded rows from `bytes` into `samples`. New memory is slow to touch, so large copies use all cores.
 pub(super) fn unpack_rows(bytes: &[u8], width: u32, samples: &mut [f32]) {
     let copy =
         |(row, bytes): (&mut [f32], &[u8])| bytemuck::cast_slice_mut(row).copy_from_slice(&bytes[..width as usize * 4]);
@@ -37,13 +37,26 @@ pub(super) fn rows_of(bytes: u32) -> wgpu::TexelCopyBufferLayout {
     wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes), rows_per_image: None }
 }
 
+/// The words of the buffer that holds a list of `length` words. Rounding up lets the pool reuse the buffer.
+pub fn list_words(length: usize) -> u64 {
+    length.next_power_of_two().max(256) as u64
+}
+
+/// The rows in each band of a download of `grid`, and the staging buffer for one band.
+pub(super) fn staging_band(grid: Grid, band_bytes: u64) -> (u32, Shape) {
+    let row_bytes = row_bytes(grid.size[0]);
+    let rows = ((band_bytes / u64::from(row_bytes)) as u32).clamp(1, grid.size[1]);
+    (rows, Shape::Staging(u64::from(rows * row_bytes)))
+}
+
 impl Recorder<'_> {
+    /// A field that holds `samples`.
     pub fn upload(&mut self, grid: Grid, samples: &[f32]) -> Result<Field> {
         let field = self.field(grid)?;
         let width = grid.size[0];
         let band = (BAND_BYTES / (u64::from(width) * 4)).max(1) as usize;
         for (samples, row) in samples.chunks(band * width as usize).zip((grid.origin[1]..).step_by(band)) {
-            // A write jumps ahead of unsent work, which may still use this texture's last contents.
+            // A write would overtake unsubmitted work, which may still use this texture's previous contents.
             self.submit()?;
             self.control.check()?;
             let size = extent([width, samples.len() as u32 / width]);
@@ -58,9 +71,9 @@ impl Recorder<'_> {
         Ok(field)
     }
 
-    /// A buffer that starts with `words`. Its size is rounded up, so that the pool can reuse it.
+    /// A buffer that starts with `words`. It may be longer than they are.
     pub fn upload_words(&mut self, words: &[u32]) -> Result<Buffer> {
-        let buffer = self.buffer(words.len().next_power_of_two().max(256) as u64)?;
+        let buffer = self.buffer(list_words(words.len()))?;
         self.submit()?;
         self.gpu.queue.write_buffer(buffer.raw(), 0, bytemuck::cast_slice(words));
         self.encoder();
@@ -71,9 +84,8 @@ impl Recorder<'_> {
     pub fn download(&mut self, field: &Field, grid: Grid) -> Result<Vec<f32>> {
         let [width, height] = grid.size;
         let row_bytes = row_bytes(width);
-        let band_bytes = BAND_BYTES.min(self.gpu.share.bytes() / 8);
-        let band = ((band_bytes / u64::from(row_bytes)) as u32).clamp(1, height);
-        let staging = Buffer(self.allocate(Shape::Staging(u64::from(band * row_bytes)))?);
+        let (band, shape) = staging_band(grid, BAND_BYTES.min(self.gpu.share.bytes() / 8));
+        let staging = Buffer(self.allocate(shape)?);
         let mut samples = vec![0.0; grid.samples() as usize];
         for (part, row) in samples.chunks_mut(band as usize * width as usize).zip((0..height).step_by(band as usize)) {
             self.control.check()?;
@@ -102,7 +114,7 @@ impl Recorder<'_> {
         Ok(cropped)
     }
 
-    /// Copies the `window` of `source` into `target`, from its sample `at` on.
+    /// Copies the `window` of `source` into `target`, starting at the sample `at`.
     pub fn paste(&mut self, source: &Field, window: Grid, target: &Field, at: [u32; 2]) {
         self.encoder().copy_texture_to_texture(corner(source, window.origin), corner(target, at), extent(window.size));
     }
@@ -125,7 +137,7 @@ impl Recorder<'_> {
         self.read_small(buffer.raw())
     }
 
-    /// Reads bookkeeping back. It stays outside the budget, so that it works when that is spent.
+    /// Reads a small buffer back. Its staging buffer is outside the budget, so this works even when the budget is spent.
     pub(super) fn read_small(&mut self, buffer: &wgpu::Buffer) -> Result<Vec<u32>> {
         let staging =
             new_buffer(&self.gpu.device, buffer.size(), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);

@@ -7,6 +7,10 @@ use crate::{Grid, Result};
 pub struct Bypass;
 
 impl Solver for Bypass {
+    fn allocates_only_its_result(&self) -> bool {
+        true
+    }
+
     fn works_on_planets(&self) -> bool {
         true
     }

@@ -1,21 +1,26 @@
-//! `split` and `pack_channels`: between a picture and its planes.
+//! `split` and `pack_channels`: convert between a picture and its channels.
 
 use super::{Job, Need, NodeContext, Part, Solver};
 use crate::gpu::Field;
 use crate::{Grid, Result};
 
+/// The cost of a dispatch, in samples of a simple pass.
+const COST: f64 = 1.0;
+
 pub struct Split;
 pub struct Pack;
 
-const NAMES: [&str; 4] = ["red", "green", "blue", "alpha"];
+const ALPHA: &str = "alpha";
+/// Each channel's port, and its position among a picture's planes.
+const CHANNELS: [(&str, usize); 4] = [("red", 0), ("green", 1), ("blue", 2), (ALPHA, 3)];
 
-/// A plane held from 0 to 1, or with none `otherwise`.
+/// `plane` clamped to the range 0 to 1, or the constant `otherwise` if there is no plane.
 fn channel(job: &mut Job<'_, '_>, plane: Option<Field>, is_light: bool, otherwise: f64) -> Result<Field> {
     let mut pass = job.pointwise("channel.wgsl", job.grid, false)?;
     plane.iter().for_each(|plane| pass.read("plane", plane));
     pass.args.set("channel.is_light", u32::from(is_light));
     pass.args.set("channel.otherwise", otherwise);
-    pass.draw(job.gpu, 1.0)
+    pass.evaluate(job.gpu, COST)
 }
 
 impl Solver for Split {
@@ -28,9 +33,11 @@ impl Solver for Split {
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let Part::Output(output) = job.part else { unreachable!("`split` has no state") };
         let is_light = job.context.node.takes_light;
-        let plane = job.given("picture").get(output).filter(|_| output < 3 || !is_light).cloned();
+        // A colour has no alpha. If it has a fourth plane, that is a splat weight.
+        let is_absent = is_light && job.context.output_name(job.part) == Some(ALPHA);
+        let position = job.context.output_in(&CHANNELS, job.part).filter(|_| !is_absent);
+        let plane = position.and_then(|position| job.given("picture").get(position)).cloned();
         Ok(vec![channel(job, plane, is_light, 1.0)?])
     }
 }
@@ -45,7 +52,8 @@ impl Solver for Pack {
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let count = if job.given("alpha").is_empty() { 3 } else { 4 };
-        NAMES[..count].iter().map(|name| channel(job, job.given(name).first().cloned(), false, 0.0)).collect()
+        let has_alpha = !job.given(ALPHA).is_empty();
+        let packed = CHANNELS.into_iter().filter(|(name, _)| has_alpha || *name != ALPHA);
+        packed.map(|(name, _)| channel(job, job.given(name).first().cloned(), false, 0.0)).collect()
     }
 }

@@ -1,5 +1,5 @@
-//! Writes the WGSL that a manifest implies: parameters, input and output functions, and the entry
-//! point of a one-sample shader.
+//! Writes the WGSL that a manifest implies: parameters, input and output functions, and the entry point of a shader
+//! that computes one sample at a time.
 //!
 //! Choices, switches and wiring become constants, so that each variant compiles to just its own code.
 
@@ -13,25 +13,25 @@ use crate::gpu::Source;
 /// How a shader reads a field.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Reading {
-    /// Nothing is wired, and every sample is this.
+    /// Nothing is wired, and every sample has this value.
     Constant(f64),
-    /// The field is on the shader's own lattice.
+    /// The field is on the shader's own level.
     Direct,
-    /// The field is coarser, or hardly finer.
+    /// The field is coarser, or only slightly finer.
     Interpolated,
     /// The field is up to twice as fine.
     Filtered,
-    /// On a planet: the field is a window of the shader's own lattice.
+    /// On a planet: the field is a window of the shader's own level.
     OnFace,
-    /// And the input of its name after [`FAR`] has the ground around.
+    /// Like `OnFace`, and a second input, named with the prefix [`FAR`], has the surrounding ground.
     WithSurroundings,
-    /// The field is a window of any level.
+    /// On a planet: the field is a window of any level.
     OnLevel,
-    /// The field is the stack of any level.
+    /// On a planet: the field is the stack of any level.
     OnStack,
 }
 
-/// What the name of an input opens with under which a planet's shader reads another away from its own sample.
+/// On a planet, a shader reads an input away from its own sample through a second input with this prefix.
 pub const FAR: &str = "cuesta_far_";
 
 /// The uniform `params` and the constants of the parameters.
@@ -105,7 +105,7 @@ fn input(name: &str, reading: Reading) -> String {
     code + &template("input_slope", name)
 }
 
-/// The functions and the constant `HAS_NAME` of each input, and `cuesta_prepare`, which readies them for a sample.
+/// The functions and the constant `HAS_NAME` of each input, and `cuesta_prepare`, which prepares them for a sample.
 pub fn inputs<'a>(inputs: impl Iterator<Item = (&'a str, Reading)>) -> String {
     let (mut members, mut code, mut prepare) = (String::new(), String::new(), String::new());
     for (name, reading) in inputs {
@@ -129,13 +129,33 @@ pub fn inputs<'a>(inputs: impl Iterator<Item = (&'a str, Reading)>) -> String {
     }
 }
 
-/// The inputs under which a shader reads the planes of one of its kind's.
+/// Bytes that identify the code that [`inputs`] writes, and that are much quicker to produce.
+pub fn inputs_key<'a>(inputs: impl Iterator<Item = (&'a str, Reading)>) -> Vec<u8> {
+    let mut key = Vec::new();
+    for (name, reading) in inputs {
+        let (tag, value) = match reading {
+            Reading::Constant(value) => (0, value),
+            Reading::Direct => (1, 0.0),
+            Reading::Interpolated => (2, 0.0),
+            Reading::Filtered => (3, 0.0),
+            Reading::OnFace => (4, 0.0),
+            Reading::WithSurroundings => (5, 0.0),
+            Reading::OnLevel => (6, 0.0),
+            Reading::OnStack => (7, 0.0),
+        };
+        // A name contains no zero byte, so a zero marks its end.
+        key.extend(name.bytes().chain([0, tag]).chain(value.to_le_bytes()));
+    }
+    key
+}
+
+/// The names under which a shader reads the channels of an input port.
 pub fn planes_of(input: &Input) -> Vec<String> {
     let channels: &[&str] = if input.port_type == PortType::Color { &["_red", "_green", "_blue"] } else { &[""] };
     channels.iter().map(|channel| format!("{}{channel}", input.name)).collect()
 }
 
-/// The functions that join the planes of each colour input.
+/// The functions that combine the channels of each colour input.
 pub fn colors(kind: &Kind) -> String {
     let joined = |input: &Input| template("input_color", &input.name).replace("UPPER", &input.name.to_uppercase());
     kind.inputs.iter().filter(|input| input.port_type == PortType::Color).map(joined).collect()
@@ -150,7 +170,7 @@ pub fn output(name: &str) -> String {
 pub const RESULTS: [&str; 3] = ["cuesta_result", "cuesta_green", "cuesta_blue"];
 
 /// Adds the entry point `cuesta_main`, which stores output `output` of the shader's function `node`.
-/// With `masked`, that is a change to the input named there, limited by the mask.
+/// If `masked` names an input, the mask blends the result with that input.
 pub fn add_main(source: &mut Source, outputs: &[Output], output: usize, masked: Option<&str>) {
     let is_color = |output: &Output| output.port_type.is_picture();
     let (mut code, mut value, mut store) = (String::new(), "node(at)".to_owned(), String::new());
@@ -174,7 +194,7 @@ pub fn add_main(source: &mut Source, outputs: &[Output], output: usize, masked: 
         code += &self::output(plane);
         let _ = write!(store, "put_{plane}(sample, value{channel}); ");
     }
-    let prepare = if source.imports.iter().any(|name| name == "noise") { "cuesta_load_noise(lane);" } else { "" };
+    let prepare = if source.has_import("noise") { "cuesta_load_noise(lane);" } else { "" };
     source.add_generated(&format!(
         "{code}@compute @workgroup_size(32, 8)
         fn cuesta_main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {{

@@ -1,4 +1,4 @@
-//! A window that reaches the edges of a planet's cube, or the stack of all its faces, is joined from windows within faces.
+//! Joins windows of single faces into a window that reaches the edges of a planet's cube, or into the stack of all faces.
 
 use super::{Job, Need, Part};
 use crate::gpu::Field;

@@ -1,8 +1,8 @@
-//! Reads the files of a node as its solver would, with no GPU, to find what is wrong with them.
+//! Reads the files of a node as its solver would, without a GPU, to find their faults.
 
 use std::path::Path;
 
-use super::{Imported, NodeContext, for_node};
+use super::{Imported, NodeContext};
 use crate::Result;
 use crate::formats::read::SourceFile;
 
@@ -15,7 +15,7 @@ pub fn check_files(context: NodeContext<'_>) -> Result<()> {
     for (param, value) in node.kind.params.iter().zip(&node.values) {
         let Some(path) = param.file(value) else { continue };
         let file = SourceFile::read(Path::new(path)).map_err(|error| error.at(&node.fault_in(&param.name, "")))?;
-        for_node(node).check_file(context, &param.name, &Imported::new(file))?;
+        context.solver.check_file(context, &param.name, &Imported::new(file))?;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! What shaders report about a job: a non-finite result, and a simulation's ledgers.
+//! What shaders report about a job: whether a result was not finite, and a simulation's ledgers.
 //!
 //! Each job has one record in a buffer that is read back once, after the whole evaluation.
 
@@ -19,14 +19,14 @@ pub struct Ledger {
 }
 
 const NOT_FINITE: usize = 0;
-/// Metres in a quantum, as a float. Zero if the job keeps no such ledger.
+/// The metres in a quantum, as a float. It is zero if the job keeps no such ledger.
 const QUANTUM: u32 = 1;
 /// Each sum takes two words, low first.
 pub const BEFORE: u32 = 2;
 const ADDED: u32 = 4;
 pub const AFTER: u32 = 6;
 const LEFT: u32 = 8;
-/// What to add to each of those for the ledger of the ground, and for that of the water.
+/// The offsets of the ground's ledger and the water's, which are added to the positions above.
 pub const GROUND: u32 = 0;
 pub const WATER: u32 = 9;
 pub const LEDGERS: [u32; 2] = [GROUND, WATER];

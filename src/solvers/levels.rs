@@ -1,76 +1,97 @@
-//! What the simulations share: each solves a level into hidden state, and an output
-//! on any grid is the input there plus the state's change, resampled and masked.
+//! What the simulations share. Each solves a level into a state. An output on any grid is the input on that grid plus
+//! the state's change, resampled and masked.
 
+use super::job::STATE;
 use super::pass::Pass;
-use super::{Job, Need, NodeContext, Part, Solver};
+use super::stepped::Stepped;
+use super::{Job, Need, NodeContext, Part, Remarks, Solver, Usage};
 use crate::gpu::Field;
-use crate::{Grid, Result};
+use crate::{Fault, Grid, Result};
 
-/// The first fields of a state, as the next level's shader calls them.
-const INHERITED: [&str; 2] = ["coarse_change", "coarse_soil"];
+// Costs of a dispatch, in samples of a simple pass.
+const OUTPUT_COST: f64 = 8.0;
+const DEPTH_COST: f64 = 16.0;
 
-/// How an output comes from a field of the state, which is given by its position.
+/// The state plane that holds the change in height. Every simulation has it.
+pub const CHANGE: &str = "change";
+/// The state plane that holds the change in the depth of soil.
+pub const SOIL_CHANGE: &str = "soil_change";
+/// The state planes that a level takes from the one before it, each with the shader input that reads it.
+const INHERITED: [(&str, &str); 2] = [(CHANGE, "coarse_change"), (SOIL_CHANGE, "coarse_soil")];
+/// The input height on the level before.
+const COARSE_HEIGHT: &str = "coarse_height";
+/// The input height on the level that was solved, for an output on a grid between two levels.
+const SOLVED_INPUT: &str = "solved_input";
+
+/// How an output is derived from the state plane that it names.
 #[derive(Clone, Copy)]
 pub enum Output {
-    /// The input `height` plus the field.
-    Height(usize),
-    /// The input `soil` plus the field.
-    Soil(usize),
-    /// How far the field is below zero.
-    Lowered(usize),
-    /// How far the field is above zero.
-    Raised(usize),
-    /// The field as it is, whatever the mask.
-    State(usize),
-    /// The first field, but on a finer grid, as deep as the level in the second says where water stands.
-    Depth(usize, usize),
+    /// The input `height` plus the plane.
+    Height(&'static str),
+    /// The input `soil` plus the plane.
+    Soil(&'static str),
+    /// How far the plane is below zero.
+    Lowered(&'static str),
+    /// How far the plane is above zero.
+    Raised(&'static str),
+    /// The plane as it is, ignoring the mask.
+    State(&'static str),
+    /// The plane `depth`. On a finer grid, standing water is instead filled up to the plane `level`.
+    Depth { depth: &'static str, level: &'static str },
 }
 
+/// A simulation. Its methods with the names of [`Solver`]'s have the same meanings.
 pub trait Levelled: Sync {
-    /// Whether it runs on one level only, rather than refining each level from the last.
+    /// Whether it runs on one level only, rather than refining each level from the one before.
     const SINGLE_SCALE: bool = false;
-    /// As [`Solver::planes`], for a state.
-    const PLANES: u64 = 32;
-    /// The first fields of the state are cross-faded between blocks, and any after so many are not.
-    const FADED_PLANES: usize = usize::MAX;
     /// Whether its shaders can work on the stack of a planet's faces.
     const ON_PLANETS: bool = false;
 
-    /// In the order of the manifest's outputs.
-    fn outputs(&self) -> &[Output];
+    /// Each output, under its name in the manifest.
+    fn outputs(&self) -> &[(&str, Output)];
 
-    /// The cells of the single or the coarsest level, before the build's own is considered.
+    fn state_planes(&self, context: NodeContext<'_>, cells: u32) -> Vec<&'static str>;
+
+    /// The cells of the only or the coarsest level, before the build's resolution limits it.
     fn first_level(&self, context: NodeContext<'_>) -> u32;
 
-    /// Whether it starts from ground that is no input, to which a mask then cannot return its result.
-    fn makes_own_ground(&self, _site: NodeContext<'_>) -> bool {
-        false
-    }
+    /// Solves the state on the job's level, or on a block of it. The inputs are given on that level, and
+    /// [`Job::inherit`] binds the results of the level before.
+    fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>>;
 
-    /// The cells of the first level that runs, and of the first that outputs are taken from. On a planet no finer one runs.
+    /// The cells of the first level that runs, and of the first level that outputs are taken from. On a planet, no
+    /// level finer than the second runs.
     fn levels(&self, context: NodeContext<'_>) -> [u32; 2] {
         [self.first_level(context).min(context.world.build_level()); 2]
     }
 
-    /// What a level after the first takes of the states of others than the one before it.
-    fn earlier_levels(&self, _site: NodeContext<'_>, _grid: Grid) -> Vec<Need> {
+    /// What a level needs from earlier levels other than the one just before it.
+    fn earlier_levels(&self, _context: NodeContext<'_>, _grid: Grid) -> Vec<Need> {
         Vec::new()
     }
 
-    /// The state on the job's level, or on a block of it. Inputs are given there. If there is a level before, its
-    /// state is given as `state`, and its input height as `coarse_height`.
-    fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>>;
+    /// Whether it starts from ground of its own instead of an input. A mask then has no input to blend back to.
+    fn makes_own_ground(&self, _context: NodeContext<'_>) -> bool {
+        false
+    }
+
+    fn is_categorical(&self, _plane: &str) -> bool {
+        false
+    }
+
+    fn stepped(&self) -> Option<&Stepped> {
+        None
+    }
 }
 
 impl Output {
-    /// The field of the state that it is made from.
-    fn plane(self) -> usize {
+    fn plane(self) -> &'static str {
         let (Self::Height(plane)
         | Self::Soil(plane)
         | Self::Lowered(plane)
         | Self::Raised(plane)
         | Self::State(plane)
-        | Self::Depth(plane, _)) = self;
+        | Self::Depth { depth: plane, .. }) = self;
         plane
     }
 }
@@ -78,12 +99,12 @@ impl Output {
 impl<S: Levelled> Solver for S {
     fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
         let [first, shown] = self.levels(context);
-        let Part::Output(output) = part else {
+        let Some(output) = context.output_in(self.outputs(), part) else {
             let mut needs = context.all_inputs(grid);
             if grid.cells > first {
                 let coarse = context.under(grid, grid.cells / 2);
-                needs.extend(context.input("height", coarse).map(|need| need.named("coarse_height")));
-                needs.extend(context.state("state", 0..INHERITED.len(), coarse));
+                needs.extend(context.input("height", coarse).map(|need| need.named(COARSE_HEIGHT)));
+                needs.extend(context.state(STATE, &INHERITED.map(|(plane, _)| plane), coarse));
                 needs.extend(self.earlier_levels(context, grid));
             }
             return needs;
@@ -94,75 +115,90 @@ impl<S: Levelled> Solver for S {
             (_, true) => shown,
             _ => grid.cells.next_power_of_two().max(shown),
         };
-        let mut needs = match self.outputs()[output] {
+        let mut needs = match output {
             Output::Height(_) if self.makes_own_ground(context) => Vec::new(),
-            Output::Height(_) | Output::Depth(..) => context.inputs(&["height", "mask"], grid),
+            Output::Height(_) | Output::Depth { .. } => context.inputs(&["height", "mask"], grid),
             Output::Soil(_) => context.inputs(&["soil", "mask"], grid),
             Output::Lowered(_) | Output::Raised(_) => context.inputs(&["mask"], grid),
             Output::State(_) => Vec::new(),
         };
-        if matches!(self.outputs()[output], Output::Height(_)) && level > grid.cells && level < grid.cells * 2 {
-            needs.extend(context.input("height", context.under(grid, level)).map(|need| need.named("solved_input")));
+        if matches!(output, Output::Height(_)) && level > grid.cells && level < grid.cells * 2 {
+            needs.extend(context.input("height", context.under(grid, level)).map(|need| need.named(SOLVED_INPUT)));
         }
         let window =
             if S::SINGLE_SCALE || on_planet { context.world.solved_whole(level) } else { context.under(grid, level) };
-        needs.extend(context.state("state", [self.outputs()[output].plane()], window));
+        needs.extend(context.state(STATE, &[output.plane()], window));
         needs
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let Part::Output(output) = job.part else { return self.solve(job) };
-        let (output, is_finer) = (self.outputs()[output], self.levels(job.context)[0] < job.grid.cells);
+        let Some(output) = job.context.output_in(self.outputs(), job.part) else { return self.solve(job) };
         let shader = match output {
             Output::Height(_) => "simulation/height.wgsl",
             Output::Soil(_) => "simulation/soil.wgsl",
             Output::Lowered(_) => "simulation/lowered.wgsl",
             Output::Raised(_) => "simulation/raised.wgsl",
-            Output::Depth(index, level) if is_finer => {
+            Output::Depth { depth, level } if self.levels(job.context)[0] < job.grid.cells => {
                 let mut pass = job.pointwise("simulation/depth.wgsl", job.grid, false)?;
-                for (name, index) in [("state", index), ("change", 0), ("level", level)] {
-                    pass.read_state(name, &job.state_to_read(index)?);
+                for (input, plane) in [(STATE, depth), ("change", CHANGE), ("level", level)] {
+                    pass.read_state(input, &job.state_to_read(plane)?);
                 }
-                return Ok(vec![pass.draw(job.gpu, 16.0)?]);
+                return Ok(vec![pass.evaluate(job.gpu, DEPTH_COST)?]);
             }
-            Output::State(_) | Output::Depth(..) => "simulation/state.wgsl",
+            Output::State(_) | Output::Depth { .. } => "simulation/state.wgsl",
         };
         let state = job.state_to_read(output.plane())?;
         let mut pass = job.pointwise(shader, job.grid, false)?;
-        pass.read_state("state", &state);
-        Ok(vec![pass.draw(job.gpu, 8.0)?])
+        job.bind_need(&mut pass, SOLVED_INPUT);
+        pass.read_state(STATE, &state);
+        Ok(vec![pass.evaluate(job.gpu, OUTPUT_COST)?])
     }
 
-    fn own_lattice(&self, context: NodeContext<'_>) -> Option<u32> {
-        Some(self.levels(context)[usize::from(context.world.is_planet())])
+    fn state_planes<'a>(&self, context: NodeContext<'a>, cells: u32) -> Vec<&'a str> {
+        Levelled::state_planes(self, context, cells)
     }
 
-    fn works_on_planets(&self) -> bool {
-        S::ON_PLANETS
-    }
-
-    fn is_single_scale(&self) -> bool {
-        S::SINGLE_SCALE
+    fn is_categorical(&self, plane: &str) -> bool {
+        Levelled::is_categorical(self, plane)
     }
 
     fn whole_cells(&self, context: NodeContext<'_>) -> Option<u32> {
         (!S::SINGLE_SCALE).then(|| context.world.whole_cells().max(self.levels(context)[0]))
     }
 
-    fn is_sharp(&self, _: NodeContext<'_>, plane: usize) -> bool {
-        plane >= S::FADED_PLANES
+    fn own_lattice(&self, context: NodeContext<'_>) -> Option<u32> {
+        let [first, shown] = self.levels(context);
+        Some(if context.world.is_planet() { shown } else { first })
     }
 
-    fn planes(&self, _: NodeContext<'_>, part: Part) -> u64 {
-        if matches!(part, Part::Output(_)) { 3 } else { S::PLANES }
+    fn works_on_planets(&self) -> bool {
+        S::ON_PLANETS
+    }
+
+    fn stepped(&self) -> Option<&Stepped> {
+        Levelled::stepped(self)
+    }
+
+    fn sea_level(&self, context: NodeContext<'_>) -> Option<f64> {
+        Levelled::stepped(self).map_or(context.world.sea_level, |stepped| stepped.model.sea_level(context))
+    }
+
+    fn faults(&self, context: NodeContext<'_>) -> Vec<Fault> {
+        Levelled::stepped(self).map(|stepped| stepped.check(context)).unwrap_or_default()
+    }
+
+    fn remarks(&self, context: NodeContext<'_>, usage: &Usage<'_>) -> Result<Remarks> {
+        let warnings = Levelled::stepped(self).map(|stepped| stepped.warnings(context, usage)).unwrap_or_default();
+        Ok(Remarks { notes: Vec::new(), warnings })
     }
 }
 
 impl Job<'_, '_> {
-    /// Binds what the level before leaves to this one, if there is such a level.
+    /// Binds the input height and the changes of the level before, if there is such a level.
     pub(super) fn inherit(&self, pass: &mut Pass) {
-        for (index, name) in INHERITED.iter().enumerate() {
-            self.plane("state", index).inspect(|plane| pass.read_state(name, plane));
+        self.bind_need(pass, COARSE_HEIGHT);
+        for (plane, input) in INHERITED {
+            self.plane(STATE, plane).inspect(|plane| pass.read_state(input, plane));
         }
     }
 }

@@ -1,68 +1,77 @@
-//! The host's side of the shader libraries that solvers share.
+//! The host code that drives the shader libraries that solvers share.
 
 use super::journal;
 use super::pass::Pass;
 use crate::Result;
-use crate::gpu::{Arg, Recorder};
+use crate::gpu::{Arg, Commands};
 
-/// What the weights of `lib/brush.wgsl` add up to.
+/// The sum of the weights in `lib/brush.wgsl`.
 const BRUSH_TOTAL: f64 = 1024.0;
+/// The brush's weight is `exp(-BRUSH_FALLOFF · (distance / radius)²)`.
+const BRUSH_FALLOFF: f64 = 3.5;
+/// The size of `magnitude` in `lib/material.wgsl`.
+const MAGNITUDE_WORDS: u64 = 4;
+/// On a planet no jump may cross a whole face, so half a face is jumped this many times to get halfway round.
+const JUMPS_ROUND_PLANET: usize = 4;
+/// These extra jumps correct nearly all the samples that jump flooding alone gets wrong.
+const CORRECTING_JUMPS: [u32; 2] = [2, 1];
+
+// Costs of a dispatch, in samples of a simple pass.
+const LIGHT_COST: f64 = 2.0;
+const FLOOD_COST: f64 = 8.0;
 
 impl Pass {
-    /// Picks the quantum in which `lib/material.wgsl` counts material, from the heights at hand.
-    pub fn choose_quantum(&mut self, gpu: &mut Recorder<'_>) -> Result<()> {
-        let magnitude = gpu.zeroed(4)?;
+    /// Picks the quantum in which `lib/material.wgsl` counts material, from the range of the input heights.
+    pub fn choose_quantum(&mut self, gpu: &mut dyn Commands) -> Result<()> {
+        let magnitude = gpu.zeroed(MAGNITUDE_WORDS)?;
         self.args.set("magnitude", &magnitude);
         self.args.set("rising_magnitude", &magnitude);
-        self.run(gpu, "measure", 2.0)
+        self.run(gpu, "measure", LIGHT_COST)
     }
 
     /// Adds up the material on the grid as the ledger's `entry`.
-    pub fn count(&mut self, gpu: &mut Recorder<'_>, entry: u32) -> Result<()> {
+    pub fn count(&mut self, gpu: &mut dyn Commands, entry: u32) -> Result<()> {
         self.count_plane(gpu, "surface", journal::GROUND, entry)
     }
 
-    /// Adds what the plane `name` holds to a ledger's `entry`.
-    pub fn count_plane(&mut self, gpu: &mut Recorder<'_>, name: &str, ledger: u32, entry: u32) -> Result<()> {
-        self.args.set("counted", &self.args.buffer(name)?);
+    /// Adds the material in the plane `name` to a ledger's `entry`.
+    pub fn count_plane(&mut self, gpu: &mut dyn Commands, name: &str, ledger: u32, entry: u32) -> Result<()> {
+        let counted = self.args.buffer(name)?;
         self.args.set("counting.ledger", ledger);
         self.args.set("counting.entry", entry);
-        self.run(gpu, "count", 2.0)?;
-        self.release(&["counted"]);
-        Ok(())
+        self.with("counted", &counted).run(gpu, "count", LIGHT_COST)
     }
 
-    /// Gives `lib/brush.wgsl` a bell of up to 16 cells' radius, and says what a pass with it costs.
+    /// Gives `lib/brush.wgsl` a Gaussian with a radius of up to 16 cells, and returns the cost of a dispatch that uses it.
     pub fn set_brush(&mut self, radius: f64) -> f64 {
         let widest = if self.is_on_stack() { self.grid.cells / 2 } else { self.grid.size[0].min(self.grid.size[1]) };
         let taps = (radius as u32).min(widest) as i32;
-        let weights: Vec<f64> = (-taps..=taps).map(|tap| (-3.5 * (f64::from(tap) / radius).powi(2)).exp()).collect();
+        let weights: Vec<f64> =
+            (-taps..=taps).map(|tap| (-BRUSH_FALLOFF * (f64::from(tap) / radius).powi(2)).exp()).collect();
         let total: f64 = weights.iter().sum();
         let share = |count: usize| (weights[..count].iter().sum::<f64>() / total * BRUSH_TOTAL).round() as u32;
         self.args
             .set("brush.totals", Arg::Words((0..=weights.len()).flat_map(|count| [share(count), 0, 0, 0]).collect()));
         self.args.set("brush.taps", taps);
-        f64::from(taps) + 2.0
+        f64::from(taps) + LIGHT_COST
     }
 
-    /// Fills the plane `nearest` of `lib/nearest.wgsl`.
-    pub fn find_nearest(&mut self, gpu: &mut Recorder<'_>) -> Result<()> {
-        self.planes(gpu, &["nearest", "next_nearest"])?;
-        self.run(gpu, "plant_seeds", 2.0)?;
-        // On a planet no step may cross a whole face, so the longest is taken until it has gone half way round.
-        let (longest, more) = if self.is_on_stack() {
-            (self.grid.cells / 2, 4)
+    /// Binds the plane `nearest` of `lib/nearest.wgsl`, and fills it by jump flooding.
+    pub fn find_nearest(&mut self, gpu: &mut dyn Commands) -> Result<()> {
+        let (longest, repeats) = if self.is_on_stack() {
+            (self.grid.cells / 2, JUMPS_ROUND_PLANET)
         } else {
             (self.grid.size[0].max(self.grid.size[1]) - 1, 0)
         };
-        let halving = std::iter::repeat_n(longest, more).chain((0..=longest.ilog2()).rev().map(|power| 1u32 << power));
-        // Two short steps more mend nearly all the samples that halving alone gets wrong.
-        for step in halving.chain([2, 1]) {
-            self.args.set("flooding.step", step);
-            self.run(gpu, "flood_seeds", 8.0)?;
-            self.advance(&["nearest"]);
+        self.planes(gpu, &["nearest"])?;
+        let mut pass = self.scratch(gpu, &["next_nearest"])?;
+        pass.run(gpu, "plant_seeds", LIGHT_COST)?;
+        let halving = (0..=longest.ilog2()).rev().map(|power| 1u32 << power);
+        for jump in std::iter::repeat_n(longest, repeats).chain(halving).chain(CORRECTING_JUMPS) {
+            pass.args.set("flooding.step", jump);
+            pass.run(gpu, "flood_seeds", FLOOD_COST)?;
+            pass.advance(&["nearest"]);
         }
-        self.release(&["next_nearest"]);
         Ok(())
     }
 }

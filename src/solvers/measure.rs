@@ -1,12 +1,21 @@
-//! `distance` and `grow_shrink`. On a planet the distances are found once, on one level, and each window takes them from there.
+//! `distance` and `grow_shrink`. On a planet the distances are found once, on one level, and every window resamples them.
 
-use super::water::{Water, masked};
+use super::water::{DISTANCES, Water, masked, output_names};
 use super::{Job, Need, NodeContext, Part, Solver};
 use crate::gpu::Field;
 use crate::{Grid, Result};
 
-/// With its solver for flat worlds.
-pub struct Measure(pub Water);
+// Costs of a dispatch, in samples of a simple pass.
+const DESCRIBE_COST: f64 = 2.0;
+const FINISH_COST: f64 = 8.0;
+
+pub struct Measure {
+    /// The solver for worlds that are not planets.
+    flat: Water,
+}
+
+pub const DISTANCE: Measure = Measure { flat: Water::by_distance("distance.wgsl") };
+pub const GROW_SHRINK: Measure = Measure { flat: Water::by_distance("grow_shrink.wgsl") };
 
 impl Solver for Measure {
     fn works_on_planets(&self) -> bool {
@@ -16,30 +25,33 @@ impl Solver for Measure {
     fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
         match (context.planet_level(), part) {
             (Some(level), Part::Output(_)) => {
-                let inputs = context.all_inputs(grid).into_iter().filter(|_| context.input("mask", grid).is_some());
-                inputs.chain([Need::own(Part::State, Grid::stack(level))]).collect()
+                context.inputs_for_mask(grid).into_iter().chain([Need::own(Part::State, Grid::stack(level))]).collect()
             }
-            _ => self.0.needs(context, part, grid),
+            _ => self.flat.needs(context, part, grid),
         }
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         if !job.context.world.is_planet() {
-            return self.0.run(job);
+            return self.flat.run(job);
         }
-        let mut pass = job.pass(self.0.shader)?;
-        let Part::Output(output) = job.part else {
+        let mut pass = job.pass(self.flat.shader)?;
+        let Some(output) = job.context.output_name(job.part) else {
             pass.find_nearest(job.gpu)?;
-            let distances = pass.write(job.gpu, "distances")?;
-            return pass.run(job.gpu, "describe", 2.0).map(|()| vec![distances]);
+            pass.write(job.gpu, DISTANCES)?;
+            pass.run(job.gpu, "describe", DESCRIBE_COST)?;
+            return job.state_written_by(&pass);
         };
-        pass.read_state("wide_distances", &job.state_to_read(0)?);
-        // The shader still names it.
+        pass.read_state("wide_distances", &job.state_to_read(DISTANCES)?);
+        // The shader declares this buffer, although it does not read it here.
         pass.args.set("nearest", &job.gpu.buffer(1)?);
-        let names: Vec<_> = job.context.node.kind.outputs.iter().map(|output| output.name.as_str()).collect();
-        let field = pass.write_all(job.gpu, &names)?.swap_remove(output);
-        pass.run(job.gpu, "finish", 8.0)?;
-        masked(job, output, (field, job.grid))
+        pass.write_all(job.gpu, &output_names(job.context))?;
+        pass.run(job.gpu, "finish", FINISH_COST)?;
+        masked(job, (pass.written(output)?, job.grid))
+    }
+
+    fn state_planes<'a>(&self, context: NodeContext<'a>, cells: u32) -> Vec<&'a str> {
+        if context.world.is_planet() { vec![DISTANCES] } else { self.flat.state_planes(context, cells) }
     }
 
     fn own_lattice(&self, context: NodeContext<'_>) -> Option<u32> {
@@ -47,10 +59,6 @@ impl Solver for Measure {
     }
 
     fn whole_cells(&self, context: NodeContext<'_>) -> Option<u32> {
-        self.0.whole_cells(context)
-    }
-
-    fn planes(&self, context: NodeContext<'_>, part: Part) -> u64 {
-        self.0.planes(context, part).max(if context.world.is_planet() { 4 } else { 0 })
+        self.flat.whole_cells(context)
     }
 }

@@ -2,10 +2,18 @@
 
 use super::pass::Pass;
 use crate::Result;
-use crate::gpu::Recorder;
+use crate::gpu::Commands;
 
-/// Sweeps on the way down and again on the way up.
+/// The red-black sweeps at each level, on the way down and again on the way up.
 const SWEEPS: u32 = 2;
+
+// Costs of a dispatch, in samples of a simple pass.
+const RELAX_COST: f64 = 4.0;
+const DESCEND_COST: f64 = 24.0;
+const ASCEND_COST: f64 = 4.0;
+
+/// The shader solves for four values at each sample.
+const WORDS_PER_SAMPLE: u64 = 4;
 
 pub struct Multigrid {
     /// Where each level starts in the buffers, and its last column and row.
@@ -14,7 +22,7 @@ pub struct Multigrid {
 
 impl Multigrid {
     /// Binds the buffers. The shader must then fill their finest level.
-    pub fn new(gpu: &mut Recorder<'_>, pass: &mut Pass) -> Result<Self> {
+    pub fn new(gpu: &mut dyn Commands, pass: &mut Pass) -> Result<Self> {
         let (mut rungs, mut last, mut total) = (Vec::new(), pass.grid.last(), 0);
         while rungs.last().is_none_or(|(_, coarsest)| *coarsest != [1, 1]) {
             rungs.push((total, last));
@@ -22,11 +30,12 @@ impl Multigrid {
             last = last.map(|index| index.div_ceil(2));
         }
         for name in ["solution", "weight", "load"] {
-            pass.args.set(name, &gpu.buffer(u64::from(total) * 4)?);
+            pass.args.set(name, &gpu.buffer(u64::from(total) * WORDS_PER_SAMPLE)?);
         }
         Ok(Self { rungs })
     }
 
+    /// Points the shader at one level, and returns the sizes of that level and the next coarser one.
     fn choose(&self, pass: &mut Pass, rung: usize) -> [[u32; 2]; 2] {
         let ((first, last), (coarse_first, coarse_last)) =
             (self.rungs[rung], self.rungs[(rung + 1).min(self.rungs.len() - 1)]);
@@ -37,26 +46,26 @@ impl Multigrid {
         [last, coarse_last].map(|last| last.map(|index| index + 1))
     }
 
-    fn relax(gpu: &mut Recorder<'_>, pass: &mut Pass, [width, height]: [u32; 2]) -> Result<()> {
+    fn relax(gpu: &mut dyn Commands, pass: &mut Pass, [width, height]: [u32; 2]) -> Result<()> {
         (0..2 * SWEEPS).try_for_each(|half| {
             pass.args.set("rung.parity", half % 2);
-            pass.run_threads(gpu, "relax", [width.div_ceil(2), height], 4.0)
+            pass.run_threads(gpu, "relax", [width.div_ceil(2), height], RELAX_COST)
         })
     }
 
     /// One V-cycle.
-    pub fn cycle(&self, gpu: &mut Recorder<'_>, pass: &mut Pass) -> Result<()> {
+    pub fn cycle(&self, gpu: &mut dyn Commands, pass: &mut Pass) -> Result<()> {
         let coarsest = self.rungs.len() - 1;
         for rung in 0..=coarsest {
             let [size, coarse] = self.choose(pass, rung);
             Self::relax(gpu, pass, size)?;
             if rung < coarsest {
-                pass.run_threads(gpu, "descend", coarse, 24.0)?;
+                pass.run_threads(gpu, "descend", coarse, DESCEND_COST)?;
             }
         }
         (0..coarsest).rev().try_for_each(|rung| {
             let [size, _] = self.choose(pass, rung);
-            pass.run_threads(gpu, "ascend", size, 4.0)?;
+            pass.run_threads(gpu, "ascend", size, ASCEND_COST)?;
             Self::relax(gpu, pass, size)
         })
     }

@@ -1,68 +1,108 @@
-//! A node's parameters as the uniforms of a pass.
+//! Reads a node's parameters into a struct that derives `Deserialize`.
+//!
+//! Each field has the name of a parameter. A parameter that may be `"auto"` is an `Option`, and a choice is an enum.
 
-use noise::permutationtable::{NoiseHasher, PermutationTable};
+use serde::de::value::{BorrowedStrDeserializer, Error, MapDeserializer, SeqDeserializer};
+use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
+use serde::{Deserialize, forward_to_deserialize_any};
 
-use super::NodeContext;
-use super::pass::Pass;
 use crate::Value;
-use crate::catalog::ParamType;
-use crate::gpu::Arg;
-use crate::value::color::{self, Gradient};
+use crate::graph::Resolved;
 
-/// Each point of a curve, the slope of the chord after it, and a tangent. The harmonic mean of the chords on either side
-/// never overshoots the points (Fritsch and Butland's rule).
-fn with_slopes(points: &[[f64; 2]]) -> impl Iterator<Item = [f32; 4]> {
-    let chords: Vec<_> = points.array_windows().map(|[from, to]| (to[1] - from[1]) / (to[0] - from[0])).collect();
-    let chord = move |piece: usize| chords.get(piece).or(chords.last()).copied().unwrap_or_default();
-    points.iter().enumerate().map(move |(index, &[x, y])| {
-        let (before, after) = (chord(index.saturating_sub(1)), chord(index));
-        let tangent = if before * after > 0.0 { 2.0 * before * after / (before + after) } else { 0.0 };
-        [x, y, after, tangent].map(|number| number as f32)
-    })
+/// Fails if the struct does not match the node's manifest.
+pub fn read<'a, T: Deserialize<'a>>(node: &'a Resolved) -> Result<T, Error> {
+    T::deserialize(NodeReader(node))
 }
 
-impl Pass {
-    pub(super) fn set_params(&mut self, context: NodeContext<'_>) {
-        let mut first_seed = None;
-        for (param, value) in context.node.kind.params.iter().zip(&context.node.values) {
-            let key = format!("params.{}", param.name);
-            match param.param_type {
-                ParamType::Seed => {
-                    self.args.set(&key, context.mixed_seed(value));
-                    first_seed = first_seed.or(Some(value));
-                }
-                ParamType::Point | ParamType::Range => self.args.set(&key, value.pair().unwrap_or_default()),
-                ParamType::Curve => {
-                    let points: Vec<_> = value.list().unwrap_or_default().iter().filter_map(Value::pair).collect();
-                    self.set_list(&key, with_slopes(&points));
-                }
-                ParamType::Color => {
-                    let [red, green, blue] =
-                        value.text().and_then(color::parse).unwrap_or_default().map(color::to_linear);
-                    self.args.set(&key, Arg::Numbers([red, green, blue, 0.0].map(f64::from)));
-                }
-                ParamType::Gradient => {
-                    Gradient::from_value(value).iter().for_each(|gradient| self.set_gradient(&key, gradient))
-                }
-                _ => self.args.set(&key, value.number().unwrap_or_default()),
+/// Reads a choice as the value that `names` lists for it, for enums that do not derive `Deserialize`.
+pub fn choice<'a, T: Copy, D: Deserializer<'a>>(reader: D, names: &[(&str, T)]) -> Result<T, D::Error> {
+    let chosen = <&str>::deserialize(reader)?;
+    let found = names.iter().find(|(name, _)| *name == chosen);
+    found.map(|(_, value)| *value).ok_or_else(|| D::Error::custom(format!("unknown choice `{chosen}`")))
+}
+
+struct NodeReader<'a>(&'a Resolved);
+
+impl<'a> Deserializer<'a> for NodeReader<'a> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'a>>(self, _: V) -> Result<V::Value, Error> {
+        Err(Error::custom("parameters can only be read into a struct"))
+    }
+
+    fn deserialize_struct<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        // Serde would read a missing `Option` as `None`, which would hide a misspelt name.
+        let entry = |name: &&'static str| {
+            let index = self.0.kind.param(name).ok_or_else(|| Error::custom(format!("no parameter `{name}`")))?;
+            Ok((*name, ValueReader(&self.0.values[index])))
+        };
+        let entries = fields.iter().map(entry).collect::<Result<Vec<_>, Error>>()?;
+        MapDeserializer::new(entries.into_iter()).deserialize_any(visitor)
+    }
+
+    forward_to_deserialize_any! {
+        <W: Visitor<'a>>
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
+        newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+    }
+}
+
+struct ValueReader<'a>(&'a Value);
+
+impl<'a> IntoDeserializer<'a, Error> for ValueReader<'a> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}
+
+impl<'a> Deserializer<'a> for ValueReader<'a> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.0 {
+            Value::Bool(flag) => visitor.visit_bool(*flag),
+            Value::Number(number) => visitor.visit_f64(*number),
+            Value::Text(text) => visitor.visit_borrowed_str(text),
+            Value::List(items) => SeqDeserializer::new(items.iter().map(Self)).deserialize_any(visitor),
+            Value::Map(_) | Value::Strokes(_) => {
+                Err(Error::custom("curves, strokes and sources have their own readers"))
             }
         }
-        if self.source.imports.iter().any(|name| name == "noise") {
-            let table = PermutationTable::new(context.mixed_seed(first_seed.unwrap_or(&Value::Number(0.0))));
-            let word =
-                |first: isize| u32::from_le_bytes([0, 1, 2, 3].map(|offset| table.hash(&[first + offset]) as u8));
-            self.args.set("cuesta_noise.permutation", Arg::Words((0..256).step_by(4).map(word).collect()));
+    }
+
+    fn deserialize_u32<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.0 {
+            Value::Number(number) => visitor.visit_u32(*number as u32),
+            _ => self.deserialize_any(visitor),
         }
     }
 
-    pub fn set_gradient(&mut self, key: &str, gradient: &Gradient) {
-        let stops = gradient.0.iter().map(|(position, srgb)| (*position as f32, srgb.map(color::to_linear)));
-        self.set_list(key, stops.map(|(position, [red, green, blue])| [red, green, blue, position]));
+    fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
+        if self.0.is_auto() { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
-    fn set_list(&mut self, key: &str, items: impl Iterator<Item = [f32; 4]>) {
-        let words: Vec<_> = items.flatten().map(f32::to_bits).collect();
-        self.args.set(&format!("{key}_count"), words.len() as u32 / 4);
-        self.args.set(key, Arg::Words(words));
+    fn deserialize_enum<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        match self.0 {
+            Value::Text(text) => visitor.visit_enum(BorrowedStrDeserializer::new(text)),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    forward_to_deserialize_any! {
+        <W: Visitor<'a>>
+        bool i8 i16 i32 i64 u8 u16 u64 f32 f64 char str string bytes byte_buf unit unit_struct newtype_struct seq
+        tuple tuple_struct map struct identifier ignored_any
     }
 }

@@ -1,22 +1,27 @@
-//! A shader set up for one job: its parameters, grid and inputs are bound, and a solver adds its
-//! buffers by name and runs entry points.
+//! A shader that is set up for one job, with its parameters, grid and inputs bound. A solver binds its own buffers by
+//! name, and runs entry points. A name that the shader does not declare fails the next dispatch.
 
 use std::sync::Arc;
 
 use super::codegen::{self, Reading};
 use super::{Job, NodeContext, journal};
 use crate::catalog::{Kind, ParamType, PortType};
-use crate::gpu::{Args, Buffer, Field, Module, Recorder, Source, Surface};
+use crate::gpu::{Args, Buffer, Commands, Field, Indirect, Module, Source, Surface};
 use crate::{Grid, Result, Value, World};
 
 /// Up to this ratio of cell sizes, shrinking by interpolation aliases less than a filter blurs.
 const INTERPOLATED_UP_TO: f64 = 1.3;
-/// The last column and row where there is no edge.
+/// Stands in for the last column or row along an axis that has no edge.
 const ENDLESS: f64 = (1 << 24) as f64;
+/// `lib/rounds.wgsl` writes three workgroup counts for each round, for workgroups of this size.
+const WORDS_PER_ROUND: u32 = 3;
+const ROUND_WORKGROUP: [u32; 2] = [32, 8];
+/// The buffers of counts have room for a multiple of this many rounds, so that loops share buffers and bind groups.
+const ROUNDS_STEP: u32 = 32;
 
 pub struct Pass {
     pub args: Args,
-    /// Everything but the inputs, whose code depends on what is bound.
+    /// All the code except that of the inputs, which depends on what is bound.
     pub source: Source,
     inputs: Vec<(String, Reading)>,
     module: Option<Arc<Module>>,
@@ -26,7 +31,7 @@ pub struct Pass {
     state_wraps: bool,
 }
 
-/// Adds what a kind's manifest implies to its shader.
+/// Adds the declarations that a kind's manifest implies to its shader.
 pub fn declare(source: &mut Source, kind: &Kind, values: &[Value]) {
     let outputs: String = source.outputs.iter().map(|name| codegen::output(name)).collect();
     source.add_generated(&(journal::constants() + &codegen::params(kind, values) + &codegen::colors(kind) + &outputs));
@@ -38,11 +43,11 @@ impl Job<'_, '_> {
         Ok(self.pass_on(Source::embedded(shader, self.context.surface(self.grid))?, self.grid))
     }
 
-    /// A shader over `grid`, with each need bound to the input of its name.
+    /// A shader over `grid`, with the needs for the kind's input ports bound.
     pub(super) fn pass_on(&self, mut source: Source, grid: Grid) -> Pass {
         let node = self.context.node;
         declare(&mut source, &node.kind, &node.values);
-        // The names of layers are the user's, and need not suit WGSL.
+        // The user names the splat layers, and their names may not be valid in WGSL.
         let has_layers = node.kind.params.iter().any(|param| param.param_type == ParamType::Layers);
         let ports = node.kind.inputs.iter().filter(|_| !has_layers);
         let ports = ports.flat_map(|input| {
@@ -50,8 +55,11 @@ impl Job<'_, '_> {
         });
         let others = source.inputs.iter().map(|name| (name.clone(), Reading::Constant(0.0)));
         let (inputs, world) = (ports.chain(others).collect(), *self.context.world);
-        let state_wraps = super::for_node(node).whole_cells(self.context).is_some();
+        let state_wraps = self.context.solver.whole_cells(self.context).is_some();
         let mut pass = Pass { args: Args::default(), inputs, source, module: None, grid, world, state_wraps };
+        if self.gpu.is_dry_run() {
+            return pass;
+        }
         pass.set_grid(self.context);
         if self.block().is_some() {
             pass.set_block(self.shift());
@@ -61,8 +69,8 @@ impl Job<'_, '_> {
         pass.args.set("cuesta.record", self.journal.1);
         for (need, fields) in self.given.iter().filter(|(need, _)| need.input.is_some() && !has_layers) {
             let name = need.name.trim_start_matches(codegen::FAR);
-            let port = node.kind.input(name).map(|input| codegen::planes_of(&node.kind.inputs[input]));
-            for (plane, field) in port.unwrap_or_else(|| vec![name.to_owned()]).iter().zip(fields) {
+            let Some(port) = node.kind.input(name) else { continue };
+            for (plane, field) in codegen::planes_of(&node.kind.inputs[port]).iter().zip(fields) {
                 if name == need.name {
                     pass.read_window(plane, field, need.grid)
                 } else {
@@ -73,11 +81,19 @@ impl Job<'_, '_> {
         pass
     }
 
-    /// A built-in shader that defines `fn node(at)`, over `grid`. [`Pass::draw`] runs it.
+    /// Binds the need called `name`, if the job has one, to the shader's `#input` of that name.
+    pub(super) fn bind_need(&self, pass: &mut Pass, name: &str) {
+        if let Some((need, fields)) = self.given.iter().find(|(need, _)| need.name == name) {
+            pass.read_window(name, &fields[0], need.grid);
+        }
+    }
+
+    /// A built-in shader that defines `fn node(at)`, over `grid`. [`Pass::evaluate`] runs it. With `masked`, the
+    /// node's mask blends the result with its first input.
     pub(super) fn pointwise(&self, shader: &str, grid: Grid, masked: bool) -> Result<Pass> {
         let mut source = Source::embedded(shader, self.context.surface(grid))?;
         let kind = &self.context.node.kind;
-        let masked = (masked && !self.given("mask").is_empty()).then(|| kind.inputs[0].name.as_str());
+        let masked = (masked && self.context.is_masked()).then(|| kind.inputs[0].name.as_str());
         codegen::add_main(&mut source, &[], 0, masked);
         Ok(self.pass_on(source, grid))
     }
@@ -108,7 +124,7 @@ impl Pass {
         }
     }
 
-    /// The shader then sees the pass's grid as a whole world, which lies where the block does.
+    /// Makes the shader see the pass's grid as a whole world, placed where the block is.
     fn set_block(&mut self, shift: [f64; 2]) {
         let (world, cell_m) = (self.world, self.world.cell_m(self.grid.cells));
         self.args.set("cuesta.origin", [0, 0]);
@@ -137,8 +153,10 @@ impl Pass {
         }
     }
 
-    /// Reads are held to `window`, so that a result never depends on how much more is cached.
+    /// Reads are clamped to `window`, so that a result never depends on how much more is cached.
     fn read_window(&mut self, name: &str, field: &Field, window: Grid) {
+        // If the shader has no such input, this binding is undeclared, and so the next dispatch fails.
+        self.args.set(&format!("cuesta_in_{name}"), field);
         let Some((_, reading)) = self.inputs.iter_mut().find(|(known, _)| known == name) else { return };
         let ratio = f64::from(window.cells) / f64::from(self.grid.cells);
         let wanted = match ratio {
@@ -154,7 +172,6 @@ impl Pass {
         if std::mem::replace(reading, wanted) != wanted {
             self.module = None;
         }
-        self.args.set(&format!("cuesta_in_{name}"), field);
         self.args.set(&format!("cuesta_inputs.origin_{name}"), field.grid().origin);
         self.args.set(&format!("cuesta_inputs.low_{name}"), window.origin);
         self.args.set(&format!("cuesta_inputs.high_{name}"), window.last());
@@ -175,64 +192,75 @@ impl Pass {
     }
 
     /// A new field on the pass's grid, which the shader fills through `put_NAME`.
-    pub fn write(&mut self, gpu: &mut Recorder<'_>, name: &str) -> Result<Field> {
+    pub fn write(&mut self, gpu: &mut dyn Commands, name: &str) -> Result<Field> {
+        let binding = format!("cuesta_out_{name}");
+        // An earlier field of this name is unbound first, so that the pass never holds both.
+        self.args.unset(&binding);
         let field = gpu.field(self.grid)?;
-        self.args.set(&format!("cuesta_out_{name}"), &field);
+        self.args.set(&binding, &field);
         Ok(field)
     }
 
-    pub fn write_all(&mut self, gpu: &mut Recorder<'_>, names: &[&str]) -> Result<Vec<Field>> {
+    /// The field that [`write`](Self::write) last created under `name`.
+    pub fn written(&self, name: &str) -> Result<Field> {
+        self.args.field(&format!("cuesta_out_{name}"), self.grid)
+    }
+
+    /// Binds each of the written fields `names` to the input of the same name.
+    pub fn read_written(&mut self, names: &[&str]) -> Result<()> {
+        names.iter().try_for_each(|name| self.written(name).map(|field| self.read(name, &field)))
+    }
+
+    pub fn write_all(&mut self, gpu: &mut dyn Commands, names: &[&str]) -> Result<Vec<Field>> {
         names.iter().map(|name| self.write(gpu, name)).collect()
     }
 
-    /// Makes each plane `next_NAME`, just written, the plane `NAME`.
+    /// Swaps each plane `NAME` with the plane `next_NAME`, which a dispatch has just written.
     pub fn advance(&mut self, names: &[&str]) {
         names.iter().for_each(|name| self.args.swap(name, &format!("next_{name}")));
     }
 
-    /// Binds one new buffer, of a word for each sample, to all of `names`. A shader may declare it
+    /// Binds one new buffer, with a word for each sample, to all of `names`. A shader may declare it
     /// under several names to use it as several types.
-    pub fn plane(&mut self, gpu: &mut Recorder<'_>, names: &[&str]) -> Result<Buffer> {
+    pub fn plane(&mut self, gpu: &mut dyn Commands, names: &[&str]) -> Result<Buffer> {
         let buffer = gpu.buffer(self.grid.samples())?;
         names.iter().for_each(|name| self.args.set(name, &buffer));
         Ok(buffer)
     }
 
     /// Binds a new plane to each of `names`.
-    pub fn planes(&mut self, gpu: &mut Recorder<'_>, names: &[&str]) -> Result<()> {
+    pub fn planes(&mut self, gpu: &mut dyn Commands, names: &[&str]) -> Result<()> {
         names.iter().try_for_each(|name| self.plane(gpu, &[name]).map(drop))
     }
 
-    /// Lets go of buffers, so that the pool can hand them out again.
-    pub fn release(&mut self, names: &[&str]) {
-        names.iter().for_each(|name| self.args.remove(name));
-    }
-
-    fn module(&mut self, gpu: &mut Recorder<'_>) -> Result<Arc<Module>> {
+    fn module(&mut self, gpu: &mut dyn Commands) -> Result<Arc<Module>> {
         if let Some(module) = &self.module {
             return Ok(module.clone());
         }
-        let inputs = || codegen::inputs(self.inputs.iter().map(|(name, reading)| (name.as_str(), *reading)));
-        let module = gpu.gpu.module(&self.source, &format!("{:?}", self.inputs), inputs)?;
+        let inputs = || self.inputs.iter().map(|(name, reading)| (name.as_str(), *reading));
+        let module = gpu.module(&self.source, &codegen::inputs_key(inputs()), &|| codegen::inputs(inputs()))?;
         Ok(self.module.insert(module).clone())
     }
 
     /// Runs `entry` with a thread for each sample, each costing `cost` samples of a simple pass.
-    pub fn run(&mut self, gpu: &mut Recorder<'_>, entry: &str, cost: f64) -> Result<()> {
+    pub fn run(&mut self, gpu: &mut dyn Commands, entry: &str, cost: f64) -> Result<()> {
         self.run_threads(gpu, entry, self.grid.size, cost)
     }
 
-    pub fn run_threads(&mut self, gpu: &mut Recorder<'_>, entry: &str, threads: [u32; 2], cost: f64) -> Result<()> {
+    pub fn run_threads(&mut self, gpu: &mut dyn Commands, entry: &str, threads: [u32; 2], cost: f64) -> Result<()> {
+        if gpu.is_dry_run() {
+            return Ok(());
+        }
         let module = self.module(gpu)?;
         gpu.dispatch(&module, entry, &mut self.args, threads, cost)
     }
 
-    /// The field that the shader's function `node` gives.
-    pub fn draw(self, gpu: &mut Recorder<'_>, cost: f64) -> Result<Field> {
-        Ok(self.draw_planes(gpu, 1, cost)?.swap_remove(0))
+    /// Evaluates the shader's function `node` at every sample.
+    pub fn evaluate(self, gpu: &mut dyn Commands, cost: f64) -> Result<Field> {
+        Ok(self.evaluate_planes(gpu, 1, cost)?.swap_remove(0))
     }
 
-    pub fn draw_planes(mut self, gpu: &mut Recorder<'_>, planes: usize, cost: f64) -> Result<Vec<Field>> {
+    pub fn evaluate_planes(mut self, gpu: &mut dyn Commands, planes: usize, cost: f64) -> Result<Vec<Field>> {
         let (period, last) = (self.world.period(self.grid.cells), self.world.whole(self.grid.cells).last());
         let is_open = period.map(|period| period > 0 || self.world.is_planet());
         self.args.set("cuesta.first", is_open.map(|is_open| if is_open { -ENDLESS } else { 0.0 }));
@@ -242,41 +270,36 @@ impl Pass {
         Ok(fields)
     }
 
-    /// Runs `entries` in turn for up to `rounds` rounds, while a thread of the round before has
-    /// called `another_round` of `lib/rounds.wgsl`. `prepare` is called before each.
+    /// Runs `entries` in order, for up to `rounds` rounds. A round runs only if some thread of the round before called
+    /// `another_round` of `lib/rounds.wgsl`. `prepare` is called before each round.
     pub fn run_rounds(
         &mut self,
-        gpu: &mut Recorder<'_>,
+        gpu: &mut dyn Commands,
         entries: &[&str],
         rounds: u32,
         mut prepare: impl FnMut(&mut Args, u32),
     ) -> Result<()> {
-        // Counts are rounded up to share buffers, and so bind groups, between loops.
-        let words = (rounds + 1).next_multiple_of(32) * 3;
+        let words = (rounds + 1).next_multiple_of(ROUNDS_STEP) * WORDS_PER_ROUND;
         let sizes = [gpu.buffer(words.into())?, gpu.buffer(words.into())?];
-        self.args.set("even_sizes", &sizes[0]);
-        self.args.set("odd_sizes", &sizes[1]);
-        self.args.set("this_round.number", 0);
-        self.args.set("this_round.groups", [self.grid.size[0].div_ceil(32), self.grid.size[1].div_ceil(8)]);
-        self.run_threads(gpu, "reset_rounds", [words, 1], 1.0)?;
-        let module = self.module(gpu)?;
-        self.args.set("cuesta.row", 0);
+        if gpu.is_dry_run() {
+            return Ok(());
+        }
+        let (size, threads) = (self.grid.size, self.grid.samples());
+        let mut pass = self.scope(&["later_sizes"]).and("even_sizes", &sizes[0]).and("odd_sizes", &sizes[1]);
+        pass.args.set("this_round.number", 0);
+        pass.args.set("this_round.groups", [0, 1].map(|axis| size[axis].div_ceil(ROUND_WORKGROUP[axis])));
+        pass.run_threads(gpu, "reset_rounds", [words, 1], 1.0)?;
+        let module = pass.module(gpu)?;
+        pass.args.set("cuesta.row", 0);
         for round in 0..rounds {
-            prepare(&mut self.args, round);
-            self.args.set("this_round.number", round);
-            self.args.set("later_sizes", &sizes[(round as usize + 1) % 2]);
+            prepare(&mut pass.args, round);
+            pass.args.set("this_round.number", round);
+            pass.args.set("later_sizes", &sizes[(round as usize + 1) % 2]);
             for entry in entries {
-                gpu.dispatch_indirect(
-                    &module,
-                    entry,
-                    &self.args,
-                    &sizes[round as usize % 2],
-                    round * 3,
-                    self.grid.samples(),
-                )?;
+                let counts = Indirect { buffer: &sizes[round as usize % 2], word: round * WORDS_PER_ROUND, threads };
+                gpu.dispatch_indirect(&module, entry, &mut pass.args, counts)?;
             }
         }
-        self.release(&["even_sizes", "odd_sizes", "later_sizes"]);
         Ok(())
     }
 }

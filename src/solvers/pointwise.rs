@@ -1,60 +1,49 @@
-//! Kinds whose body is a shader that gives one sample at a time.
+//! Kinds whose body is a shader that computes one sample at a time.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::codegen::{self, Reading};
 use super::{Imported, Job, Need, NodeContext, Part, Solver, extremes, pass};
-use crate::catalog::{Body, Input, Kind, Reach, formula};
+use crate::catalog::{Body, Input, Kind, ParamType, Reach, formula};
 use crate::gpu::{Field, Source, Surface};
-use crate::graph::Resolved;
+use crate::graph::built_in_kinds;
 use crate::value::color::Gradient;
 use crate::{Fault, Grid, Result};
 
-/// Nothing is known of a shader's cost, so it is taken to be that of several octaves of noise.
+/// A shader's cost is unknown, so it is assumed to be that of several octaves of noise.
 const COST: f64 = 16.0;
 
 pub struct Pointwise;
 
 /// The node's shader, with an entry point for one of its outputs.
-fn source(node: &Resolved, output: usize, surface: Surface) -> Result<Source> {
-    let kind: &Kind = &node.kind;
+fn source(context: NodeContext<'_>, output: usize, surface: Surface) -> Result<Source> {
+    let kind: &Kind = &context.node.kind;
     let Body::Shader { path, text } = &kind.body else { unreachable!("only shader kinds come here") };
     let mut source = Source::new(path, text, kind.built_in, surface)?;
-    let masked = kind.masked && output == 0 && node.inputs.last().is_some_and(Option::is_some);
+    let masked = context.is_masked() && output == 0;
     codegen::add_main(&mut source, &kind.outputs, output, masked.then(|| kind.inputs[0].name.as_str()));
     Ok(source)
 }
 
-/// Compiles a user's shader as far as that goes without a GPU.
-pub fn check_shader(node: &Resolved) -> Result<()> {
-    /// The editor checks a graph at each move of a slider.
-    static SOUND: Mutex<BTreeSet<[u8; 32]>> = Mutex::new(BTreeSet::new());
-    let (kind, sound) = (&node.kind, || SOUND.lock().unwrap_or_else(PoisonError::into_inner));
-    if kind.built_in || kind.passes_on() || sound().contains(kind.hash.as_bytes()) {
-        return Ok(());
-    }
-    let compiled = source(node, 0, Surface::Flat).and_then(|mut source| {
-        pass::declare(&mut source, kind, &node.values);
-        let planes: Vec<_> = kind.inputs.iter().flat_map(codegen::planes_of).collect();
-        source.add_generated(&codegen::inputs(planes.iter().map(|name| (name.as_str(), Reading::Direct))));
-        source.compile()
-    });
-    let is_formula = matches!(&kind.body, Body::Shader { path, .. } if path == Path::new("shaders/formula.wgsl"));
-    match compiled {
-        Ok(_) => sound().insert(*kind.hash.as_bytes()),
-        Err(error) if is_formula => {
-            let message =
-                formula::reworded(&error.into_faults()[0], node.value("expression").text().unwrap_or_default());
-            return Err(node.fault_in("expression", message).into());
-        }
-        Err(error) => return Err(error.at(&node.place)),
+/// The name and text of the node's formula parameter, if its shader is a built-in one with that formula pasted in.
+fn pasted_expression(context: NodeContext<'_>) -> Option<(&str, &str)> {
+    let (param, expression) = context.param_of_type(ParamType::Formula)?;
+    let has_same_shader = |other: &Kind| match (&other.body, &context.node.kind.body) {
+        (Body::Shader { path, .. }, Body::Shader { path: own, .. }) => path == own,
+        _ => false,
     };
-    Ok(())
+    built_in_kinds().iter().any(|kind| has_same_shader(kind)).then_some((param, expression.text()?))
 }
 
-/// The gradient that a photo's colours make.
+/// If a built-in kind has both a file and a gradient, the file is a photo whose colours replace the gradient. Returns
+/// the names of the two parameters.
+fn photo_and_gradient(context: NodeContext<'_>) -> Option<(&str, &str)> {
+    let (photo, _) = context.param_of_type(ParamType::File).filter(|_| context.node.kind.built_in)?;
+    Some((photo, context.param_of_type(ParamType::Gradient)?.0))
+}
+
+/// The gradient made from a photo's colours.
 fn palette_of(photo: &Imported) -> Result<&Gradient> {
     let taken =
         || Ok(Gradient::of_photo(&photo.file.bytes()?).map_err(|reason| Fault::in_file(&photo.file.path, reason))?);
@@ -83,17 +72,49 @@ impl Solver for Pointwise {
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Part::Output(output) = job.part else { unreachable!("a shader kind has no state") };
         let planes = job.context.node.kind.outputs[output].port_type.planes();
-        let mut pass = job.pass_on(source(job.context.node, output, job.context.surface(job.grid))?, job.grid);
-        job.given("extremes").iter().for_each(|extremes| pass.args.set("extremes", extremes));
-        if let Some(photo) = job.files.get("photo").filter(|_| job.context.node.kind.built_in) {
-            pass.set_gradient("params.gradient", palette_of(photo)?);
+        let mut pass = job.pass_on(source(job.context, output, job.context.surface(job.grid))?, job.grid);
+        if let Some(field) = job.given(extremes::NAME).first().filter(|_| pass.source.has_import(extremes::NAME)) {
+            pass.args.set(extremes::NAME, field);
         }
-        pass.draw_planes(job.gpu, planes, COST)
+        if let Some((photo, gradient)) = photo_and_gradient(job.context)
+            && let Some(photo) = job.files.get(photo)
+        {
+            pass.set_gradient(&format!("params.{gradient}"), palette_of(photo)?);
+        }
+        pass.evaluate_planes(job.gpu, planes, COST)
     }
 
-    fn check_file(&self, context: NodeContext<'_>, _: &str, file: &Imported) -> Result<()> {
-        if context.node.kind.built_in { palette_of(file).map(drop) } else { Ok(()) }
-            .map_err(|error| error.at(&context.node.place))
+    fn check_file(&self, context: NodeContext<'_>, param: &str, file: &Imported) -> Result<()> {
+        if photo_and_gradient(context).is_some_and(|(photo, _)| photo == param) {
+            palette_of(file).map_err(|error| error.at(&context.node.place))?;
+        }
+        Ok(())
+    }
+
+    fn check_code(&self, context: NodeContext<'_>) -> Result<()> {
+        /// The hashes of the kinds that have compiled. The editor checks a graph at each move of a slider.
+        static VALID: Mutex<BTreeSet<[u8; 32]>> = Mutex::new(BTreeSet::new());
+        let (node, kind) = (context.node, &context.node.kind);
+        let valid = || VALID.lock().unwrap_or_else(PoisonError::into_inner);
+        if kind.built_in || valid().contains(kind.hash.as_bytes()) {
+            return Ok(());
+        }
+        let compiled = source(context, 0, Surface::Flat).and_then(|mut source| {
+            pass::declare(&mut source, kind, &node.values);
+            let planes: Vec<_> = kind.inputs.iter().flat_map(codegen::planes_of).collect();
+            source.add_generated(&codegen::inputs(planes.iter().map(|name| (name.as_str(), Reading::Direct))));
+            source.compile()
+        });
+        let Err(error) = compiled else {
+            valid().insert(*kind.hash.as_bytes());
+            return Ok(());
+        };
+        let Some((param, expression)) = pasted_expression(context) else { return Err(error.at(&node.place)) };
+        Err(node.fault_in(param, formula::reworded(&error.into_faults()[0], expression)).into())
+    }
+
+    fn allocates_only_its_result(&self) -> bool {
+        true
     }
 
     fn own_lattice(&self, context: NodeContext<'_>) -> Option<u32> {

@@ -1,13 +1,26 @@
-//! What an evaluation tells the user of its imports and simulations, although nothing fails.
+//! Collects the notes and warnings that solvers add to an evaluation's report.
 
-use std::collections::HashMap;
-
-use super::{Imported, NodeContext, for_node, stepped};
+use super::{Files, NodeContext};
 use crate::Result;
 use crate::graph::Program;
 
-/// The files of a node by parameter, or `None` if the evaluation does not use that node.
-pub type FilesOf<'a> = dyn Fn(usize) -> Option<&'a HashMap<String, Imported>> + 'a;
+/// Returns the files of a node, or `None` if the evaluation does not use that node.
+pub type FilesOf<'a> = dyn Fn(usize) -> Option<&'a Files> + 'a;
+
+#[derive(Default)]
+pub struct Remarks {
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// How an evaluation uses one node.
+pub struct Usage<'a> {
+    pub files: &'a Files,
+    /// Whether the node's first output is used, rather than only its others.
+    pub is_used_as_land: &'a dyn Fn() -> bool,
+    /// The metres between the samples of the finest elevation data upstream of the node, if there is any.
+    pub finest_data_m: &'a dyn Fn() -> Option<f64>,
+}
 
 /// The notes and the warnings for the report.
 pub fn remarks(
@@ -15,42 +28,19 @@ pub fn remarks(
     files_of: &FilesOf<'_>,
     is_used_as_land: &dyn Fn(usize) -> bool,
 ) -> Result<[Vec<String>; 2]> {
-    let (mut notes, mut warnings, mut stepped_warnings) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, node) in program.nodes.iter().enumerate() {
-        let (Some(files), context) = (files_of(index), NodeContext::new(&program.world, node)) else { continue };
-        if node.is_import() {
-            let [own_notes, own_warnings] = files["path"].remarks(context, is_used_as_land(index))?;
-            notes.extend(own_notes);
-            warnings.extend(own_warnings);
-        }
-        stepped_warnings.extend(stepped::of(node).and_then(|stepped| stepped.warning(context)));
+    let context = |index: usize| NodeContext::new(&program.world, &program.nodes[index]);
+    let spacing_m = |index: usize| context(index).solver.sample_spacing_m(context(index), files_of(index)?);
+    let mut all = Remarks::default();
+    for index in 0..program.nodes.len() {
+        let (Some(files), context) = (files_of(index), context(index)) else { continue };
+        let finest_data_m = &|| {
+            let upstream = program.upstream_of([index]);
+            (0..index).filter(|&other| upstream[other]).filter_map(spacing_m).min_by(f64::total_cmp)
+        };
+        let usage = Usage { files, is_used_as_land: &|| is_used_as_land(index), finest_data_m };
+        let Remarks { notes, warnings } = context.solver.remarks(context, &usage)?;
+        all.notes.extend(notes);
+        all.warnings.extend(warnings);
     }
-    Ok([notes, [warnings, coarse_simulations(program, files_of), stepped_warnings].concat()])
-}
-
-/// A warning for each single-scale simulation that is much coarser than a file that feeds it.
-fn coarse_simulations(program: &Program, files_of: &FilesOf<'_>) -> Vec<String> {
-    const MUCH: f64 = 3.0;
-    let world = &program.world;
-    let context = |index: usize| NodeContext::new(world, &program.nodes[index]);
-    let warning = |index: usize| {
-        let solver = files_of(index).map(|_| for_node(&program.nodes[index]))?;
-        let cell_m = world.cell_m(solver.own_lattice(context(index)).filter(|_| solver.is_single_scale())?);
-        if cell_m < MUCH * world.cell_m(world.resolution - 1) {
-            return None;
-        }
-        let upstream = program.upstream_of([index]);
-        let imports = (0..index).filter(|&other| upstream[other] && program.nodes[other].is_import());
-        let placed = |other: usize| files_of(other)?["path"].land(context(other)).ok()?.placement(context(other)).ok();
-        let spacings = imports.filter_map(placed).map(|placement| placement.spacing_m);
-        let finest = spacings
-            .map(|[east, north]| east.max(north))
-            .min_by(f64::total_cmp)
-            .filter(|finest| cell_m >= MUCH * finest)?;
-        let message = format!(
-            "it runs on cells of {cell_m:.1} m, but its imported input has samples {finest:.1} m apart; lower `cell_size` to use them"
-        );
-        Some(program.nodes[index].place.with_message(message).to_string())
-    };
-    (0..program.nodes.len()).filter_map(warning).collect()
+    Ok([all.notes, all.warnings])
 }

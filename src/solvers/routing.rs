@@ -1,19 +1,30 @@
-//! Flow routing, which `erode` and the water nodes share: a way out for every pit, and values
-//! carried down the receivers. Each user picks its own receivers; see `shaders/lib/drainage.wgsl`.
+//! Flow routing, which `erode` and the water nodes share. It finds a way out of every pit, and carries values
+//! downstream. Each solver chooses every sample's receiver itself; see `shaders/lib/drainage.wgsl`.
 
 use super::Job;
 use super::pass::Pass;
-use crate::gpu::{Buffer, Recorder, is_software};
+use super::scratch::Scratch;
+use crate::gpu::{Buffer, Commands};
 use crate::{Fault, Result};
 
-/// An edge's name must fit a word, and a catchment must keep a few units to a cell.
+/// An edge's number must fit in a word, and a catchment's sum must leave a few units for each cell.
 const MAX_SAMPLES: u64 = 1 << 29;
-/// The words of `Pit` in `shaders/routing/basins.wgsl`.
-const PIT_WORDS: u64 = 7;
-/// Software drivers end any loop after 65,535 turns.
+/// Software drivers end any loop after 65,535 iterations.
 const LONGEST_SOFTWARE_WALK: u64 = 60_000;
-/// Keeps the falls of a very long river inside a word.
+/// Keeps the total fall of a very long river within a word.
 const GREATEST_DROP: f64 = (1 << 26) as f64;
+/// Each round of `find_basins` and of `carry` multiplies the length of path covered by 2 to this power.
+const BASIN_BITS_PER_ROUND: u32 = 4;
+const CARRY_BITS_PER_ROUND: u32 = 2;
+/// The size of `Pit` in `shaders/routing/basins.wgsl`.
+const PIT_WORDS: u64 = 7;
+
+// Costs of a dispatch, in samples of a simple pass.
+const SIMPLE_COST: f64 = 1.0;
+const START_PITS_COST: f64 = 2.0;
+
+/// The name of a block's need for the state of the finest whole level, which says what flows into the block.
+pub const WIDE: &str = "wide";
 
 pub struct Router {
     basins: Pass,
@@ -22,37 +33,38 @@ pub struct Router {
 }
 
 impl Job<'_, '_> {
-    /// In a block that was given the state of the level with `wide` cells, binds each of its `planes` as
-    /// `wide_NAME`, and the ring of `lib/inflow.wgsl`. Says whether it was given one.
-    pub(super) fn take_inflow<'a>(
-        &mut self,
-        pass: &mut Pass,
-        wide: u32,
-        planes: impl IntoIterator<Item = (&'a str, usize)>,
-    ) -> Result<bool> {
+    pub(super) fn has_inflow(&self) -> bool {
+        !self.given(WIDE).is_empty()
+    }
+
+    /// If the job was given the state of the finest whole level, binds each of its `planes` to the input `wide_NAME`.
+    pub(super) fn bind_wide_planes(&self, pass: &mut Pass, planes: &[&str]) {
+        for name in planes {
+            self.plane(WIDE, name).inspect(|plane| pass.read_state(&format!("wide_{name}"), plane));
+        }
+    }
+
+    /// Sets up `lib/inflow.wgsl`, for inflow from the level with `wide` cells.
+    pub(super) fn bind_inflow_ring(&mut self, pass: &mut Pass, wide: u32) -> Result<()> {
         let ratio = f64::from(wide) / f64::from(self.grid.cells);
         let [low, high] = self.block().map_or([[0.0; 2]; 2], |(blocks, block)| blocks.ring(block, ratio));
         pass.args.set("ring.low", low);
         pass.args.set("ring.high", high);
         pass.args.set("ring.ratio", ratio);
-        for (name, index) in planes {
-            self.plane("wide", index).inspect(|plane| pass.read_state(&format!("wide_{name}"), plane));
-        }
-        // Without inflow the shaders still name these.
+        // The shaders declare these buffers even if there is no inflow.
         pass.args.set("total_inflow", &self.gpu.buffer(1)?);
         pass.args.set("greatest_inflow", &self.gpu.buffer(1)?);
-        Ok(!self.given("wide").is_empty())
+        Ok(())
     }
 }
 
 impl Router {
-    /// Works on the plane `receivers`, over the job's grid.
+    /// A router for the plane `receivers`, over the job's grid.
     pub fn new(job: &Job<'_, '_>, receivers: &Buffer) -> Result<Self> {
         let samples = job.grid.samples();
         if samples > MAX_SAMPLES {
-            return Err(
-                Fault::new(format!("flow routing is limited to {MAX_SAMPLES} samples; lower the resolution")).into()
-            );
+            let message = format!("flow routing is limited to {MAX_SAMPLES} samples; lower the resolution");
+            return Err(Fault::new(message).into());
         }
         let (mut basins, mut carrier) = (job.pass("routing/basins.wgsl")?, job.pass("routing/accumulate.wgsl")?);
         basins.args.set("receiver", receivers);
@@ -60,84 +72,74 @@ impl Router {
         Ok(Self { basins, carrier, samples })
     }
 
-    /// The rounds that cover the longest possible path, when each multiplies the reach by `2^bits`.
-    fn rounds(&self, bits: u32) -> u32 {
-        (self.samples.ilog2() + 1).div_ceil(bits)
+    /// The rounds that it takes to cover the longest possible path.
+    fn rounds(&self, bits_per_round: u32) -> u32 {
+        (self.samples.ilog2() + 1).div_ceil(bits_per_round)
     }
 
-    /// For each sample, -1 if it drains to an outlet, else -2 minus the number of the 2 × 2 square
-    /// that holds its pit.
-    pub fn find_basins(&mut self, gpu: &mut Recorder<'_>) -> Result<Buffer> {
-        let rounds = self.rounds(4);
-        let basins = self.basins.plane(gpu, &["basin"])?;
-        self.basins.run(gpu, "start_basins", 1.0)?;
-        self.basins.run_rounds(gpu, &["find_basins"], rounds, |_, _| {})?;
-        Ok(basins)
+    /// The pass for basins, with its plane `basin` filled.
+    fn with_basins(&mut self, gpu: &mut dyn Commands) -> Result<Scratch<'_>> {
+        let rounds = self.rounds(BASIN_BITS_PER_ROUND);
+        let mut pass = self.basins.scratch(gpu, &["basin"])?;
+        pass.run(gpu, "start_basins", SIMPLE_COST)?;
+        pass.run_rounds(gpu, &["find_basins"], rounds, |_, _| {})?;
+        Ok(pass)
     }
 
-    /// Changes the receivers so that every sample drains to an outlet. If `filled` is given, it
-    /// gets the height to which each sample would be flooded.
-    pub fn drain_pits(&mut self, gpu: &mut Recorder<'_>, heights: &Buffer, filled: Option<&Buffer>) -> Result<()> {
-        self.find_basins(gpu)?;
-        let pass = &mut self.basins;
-        let squares = pass.grid.size.map(|side| side.div_ceil(2));
+    /// For each sample, -1 if it drains to an outlet, and otherwise -2 minus the number of the 2 × 2 square that
+    /// contains its pit.
+    pub fn find_basins(&mut self, gpu: &mut dyn Commands) -> Result<Buffer> {
+        self.with_basins(gpu)?.args.buffer("basin")
+    }
+
+    /// Changes the receivers so that every sample drains to an outlet. If `filled` is given, it receives the height
+    /// to which each sample would be flooded.
+    pub fn drain_pits(&mut self, gpu: &mut dyn Commands, heights: &Buffer, filled: Option<&Buffer>) -> Result<()> {
+        let (samples, squares) = (self.samples, self.basins.grid.size.map(|side| side.div_ceil(2)));
         let records = u64::from(squares[0]) * u64::from(squares[1]);
-        pass.args.set("pits", &gpu.buffer(records * PIT_WORDS)?);
-        pass.args.set("heights", heights);
-        pass.run_threads(gpu, "start_pits", squares, 2.0)?;
+        let mut pass = self.with_basins(gpu)?.and("pits", &gpu.buffer(records * PIT_WORDS)?).and("heights", heights);
+        pass.run_threads(gpu, "start_pits", squares, START_PITS_COST)?;
         // The number of groups at least halves in each round.
-        pass.run_rounds(
-            gpu,
-            &["find_saddles", "name_saddles", "spill", "join_groups"],
-            records.ilog2() + 1,
-            |_, _| {},
-        )?;
-        let walk = if is_software(&gpu.gpu.info) { LONGEST_SOFTWARE_WALK } else { self.samples };
+        let entries = ["find_saddles", "name_saddles", "spill", "join_groups"];
+        pass.run_rounds(gpu, &entries, records.ilog2() + 1, |_, _| {})?;
+        let walk = if gpu.is_software() { LONGEST_SOFTWARE_WALK } else { samples };
         pass.args.set("walk.longest", walk as u32);
-        pass.run_rounds(gpu, &["turn_paths"], self.samples.div_ceil(walk) as u32, |_, _| {})?;
-        if let Some(filled) = filled {
-            pass.args.set("filled", filled);
-            pass.run(gpu, "fill", 1.0)?;
-        }
-        pass.release(&["basin", "pits", "heights", "filled"]);
-        Ok(())
+        // A dry run cannot know the adapter, so it allows for the most rounds.
+        let rounds = samples.div_ceil(if gpu.is_dry_run() { LONGEST_SOFTWARE_WALK } else { walk });
+        pass.run_rounds(gpu, &["turn_paths"], rounds as u32, |_, _| {})?;
+        filled.map_or(Ok(()), |filled| pass.with("filled", filled).run(gpu, "fill", SIMPLE_COST))
     }
 
-    /// Adds to each of `totals` all those upstream of it.
-    pub fn sum(&mut self, gpu: &mut Recorder<'_>, totals: &Buffer) -> Result<()> {
+    /// Adds to each sample of `totals` all the samples upstream of it.
+    pub fn sum(&mut self, gpu: &mut dyn Commands, totals: &Buffer) -> Result<()> {
         self.carry(gpu, totals, None)
     }
 
-    /// Fills the plane `greatest_inflow` of `lib/inflow.wgsl`.
-    pub fn find_greatest_inflow(&mut self, gpu: &mut Recorder<'_>, pass: &mut Pass) -> Result<()> {
+    /// Binds and fills the plane `greatest_inflow` of `lib/inflow.wgsl`.
+    pub fn find_greatest_inflow(&mut self, gpu: &mut dyn Commands, pass: &mut Pass) -> Result<()> {
         let greatest = pass.plane(gpu, &["greatest_inflow"])?;
-        pass.run(gpu, "start_greatest_inflow", 1.0)?;
+        pass.run(gpu, "start_greatest_inflow", SIMPLE_COST)?;
         self.descend(gpu, &greatest, 0)
     }
 
-    /// Lowers `heights` until each is at least `drop` below all that drain to it.
-    pub fn descend(&mut self, gpu: &mut Recorder<'_>, heights: &Buffer, drop: u32) -> Result<()> {
+    /// Lowers `heights` until each sample is at least `drop` below all the samples that drain to it.
+    pub fn descend(&mut self, gpu: &mut dyn Commands, heights: &Buffer, drop: u32) -> Result<()> {
         self.carry(gpu, heights, Some(drop))
     }
 
-    fn carry(&mut self, gpu: &mut Recorder<'_>, totals: &Buffer, drop: Option<u32>) -> Result<()> {
-        const SCRATCH: [&str; 4] = ["jump", "next_jump", "inbox", "next_inbox"];
-        let rounds = self.rounds(2) + 1;
-        let pass = &mut self.carrier;
-        pass.planes(gpu, &SCRATCH)?;
-        pass.args.set("totals", totals);
+    fn carry(&mut self, gpu: &mut dyn Commands, totals: &Buffer, drop: Option<u32>) -> Result<()> {
+        let rounds = self.rounds(CARRY_BITS_PER_ROUND) + 1;
+        let mut pass = self.carrier.scratch(gpu, &["jump", "next_jump", "inbox", "next_inbox"])?.and("totals", totals);
         pass.args.set("carrying.lowest", u32::from(drop.is_some()));
         pass.args.set("carrying.drop", 0);
-        pass.run(gpu, "start_carrying", 1.0)?;
+        pass.run(gpu, "start_carrying", SIMPLE_COST)?;
         pass.run_rounds(gpu, &["carry"], rounds, |args, round| {
-            args.set("carrying.drop", (f64::from(drop.unwrap_or(0)) * 4f64.powi(round as i32)).min(GREATEST_DROP));
+            let jump_length = f64::from(1 << CARRY_BITS_PER_ROUND).powi(round as i32);
+            args.set("carrying.drop", (f64::from(drop.unwrap_or(0)) * jump_length).min(GREATEST_DROP));
             if round > 0 {
                 args.swap("jump", "next_jump");
                 args.swap("inbox", "next_inbox");
             }
-        })?;
-        pass.release(&SCRATCH);
-        pass.release(&["totals"]);
-        Ok(())
+        })
     }
 }

@@ -1,10 +1,10 @@
-//! A window that runs on past the edge of a world that wraps is pieced together from windows within the world.
+//! Joins windows within a wrapping world into a window that extends past its edge.
 
 use super::{Job, Need, Part};
 use crate::gpu::Field;
 use crate::{Grid, Result, World};
 
-/// Each piece of `grid` as a window within the world, and where its first sample lies in `grid`'s own numbers.
+/// Each piece of `grid` as a window within the world, and the position of its first sample in `grid`'s coordinates.
 fn pieces(world: &World, grid: Grid) -> Vec<(Grid, [u32; 2])> {
     let [columns, rows] = [0, 1].map(|axis| {
         let (first, last) = (grid.origin[axis], grid.last()[axis]);

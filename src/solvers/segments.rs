@@ -1,21 +1,26 @@
-//! Sends curves to `lib/segments.wgsl`, sorted into bins so that a sample meets only the pieces near it.
+//! Sends curves to `lib/segments.wgsl`, sorted into bins so that each sample tests only the segments near it.
 
 use glam::{IVec2, Vec2};
 
 use super::pass::Pass;
-use crate::gpu::Recorder;
+use crate::gpu::{Commands, list_words};
 use crate::{Fault, Result, World};
 
-/// Along the world's longer side.
+/// The bins along the world's longer side.
 const BINS: f32 = 48.0;
-/// Pieces in all bins together. Past this, one pass would stall a GPU.
+/// The most entries in all bins together. With more, one dispatch would stall a GPU.
 const MAX_ENTRIES: usize = 10_000_000;
+/// A segment is listed in about six bins, so drawings reach the limit on entries before this one.
+const MAX_SEGMENTS: usize = 1 << 21;
+pub const MAX_CURVES: usize = u16::MAX as usize;
+/// The size of a segment in the shader.
+const SEGMENT_WORDS: usize = 8;
 
 pub struct Segments {
     half: Vec2,
     side: f32,
     count: IVec2,
-    pieces: Vec<[f32; 8]>,
+    segments: Vec<[f32; SEGMENT_WORDS]>,
     bins: Vec<Vec<u32>>,
     curves: u16,
 }
@@ -29,14 +34,14 @@ impl Segments {
             half: size / 2.0,
             side,
             count,
-            pieces: Vec::new(),
+            segments: Vec::new(),
             bins: vec![Vec::new(); count.element_product() as usize],
             curves: 0,
         }
     }
 
-    /// Adds a curve that matters up to `reach` away, with a value at each point. If it is `filled`, it
-    /// matters all through its inside too.
+    /// Adds a curve that affects samples up to `reach` away, with a value at each point. If it is `filled`, it also
+    /// affects every sample inside it.
     pub fn add(&mut self, line: &[Vec2], values: &[f32], reach: f32, filled: bool) -> Result<()> {
         let bin = |place: Vec2| ((place + self.half) / self.side).floor().as_ivec2().clamp(IVec2::ZERO, self.count - 1);
         let east = line.iter().map(|point| point.x).fold(f32::MIN, f32::max);
@@ -46,10 +51,10 @@ impl Segments {
                 (bin(ends[0].min(ends[1]) - reach), bin(if filled { far.with_x(east) } else { far } + reach));
             for row in low.y..=high.y {
                 (low.x..=high.x).for_each(|column| {
-                    self.bins[(row * self.count.x + column) as usize].push(self.pieces.len() as u32)
+                    self.bins[(row * self.count.x + column) as usize].push(self.segments.len() as u32)
                 });
             }
-            self.pieces.push([
+            self.segments.push([
                 ends[0].x,
                 ends[0].y,
                 ends[1].x,
@@ -60,21 +65,29 @@ impl Segments {
                 0.0,
             ]);
         }
-        self.curves += 1;
-        if self.bins.iter().map(Vec::len).sum::<usize>() > MAX_ENTRIES {
+        let entries: usize = self.bins.iter().map(Vec::len).sum();
+        if entries > MAX_ENTRIES || self.segments.len() > MAX_SEGMENTS || usize::from(self.curves) == MAX_CURVES {
             return Err(Fault::new(
-                "too many long, wide curves overlap; make them narrower, or share them among nodes",
+                "too many long, wide curves overlap; make them narrower, or split them among several nodes",
             )
             .into());
         }
+        self.curves += 1;
         Ok(())
     }
 
-    pub fn bind(&self, gpu: &mut Recorder<'_>, pass: &mut Pass) -> Result<()> {
+    /// For a dry run that cannot read the curves: binds buffers as large as any curves could need.
+    pub fn bind_largest(&self, gpu: &mut dyn Commands, pass: &mut Pass) -> Result<()> {
+        pass.args.set("segments", &gpu.buffer(list_words(MAX_SEGMENTS * SEGMENT_WORDS))?);
+        pass.args.set("binned", &gpu.buffer(list_words(self.bins.len() + 1 + MAX_ENTRIES))?);
+        Ok(())
+    }
+
+    pub fn bind(&self, gpu: &mut dyn Commands, pass: &mut Pass) -> Result<()> {
         let mut binned = vec![self.bins.len() as u32 + 1];
         self.bins.iter().for_each(|bin| binned.push(binned[binned.len() - 1] + bin.len() as u32));
         binned.extend(self.bins.iter().flatten());
-        pass.args.set("segments", &gpu.upload_words(bytemuck::cast_slice(&self.pieces))?);
+        pass.args.set("segments", &gpu.upload_words(bytemuck::cast_slice(&self.segments))?);
         pass.args.set("binned", &gpu.upload_words(&binned)?);
         pass.args.set("bins.count", self.count.to_array());
         pass.args.set("bins.side", f64::from(self.side));

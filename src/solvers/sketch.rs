@@ -1,138 +1,222 @@
-//! `sketch` and `curves`: land solved through what is drawn. `docs/sketching.md` has the method.
+//! `sketch` and `curves`: land that is solved to fit a drawing. `docs/sketching.md` describes the method.
 //!
-//! Each level is solved by itself, to the same lengths in metres, so a coarse level is the same whatever the build.
+//! Each level is solved independently, with the same lengths in metres, so it does not depend on the build's resolution.
 
 use std::sync::Arc;
 
 use glam::Vec2;
+use serde::{Deserialize, Deserializer};
 
 use super::multigrid::Multigrid;
 use super::pass::Pass;
-use super::segments::Segments;
-use super::{Job, Need, NodeContext, Part, Solver};
-use crate::drawing::picture::{CORNER_NAMES, SIDE};
+use super::segments::{MAX_CURVES, Segments};
+use super::{Imported, Job, Need, NodeContext, Part, Solver, job, params};
+use crate::catalog::ParamType;
+use crate::drawing::picture::SIDE;
 use crate::drawing::shaping::{self, Layout, Setting, Shaped};
 use crate::drawing::{Correction, Mode, Placement, Plane, Reading, Role, Scan, Sheet};
 use crate::formats::read::SourceFile;
-use crate::gpu::Field;
+use crate::gpu::{Field, list_words};
 use crate::value::color;
 use crate::{Fault, Grid, Result};
 
-/// A line is about a cell wide on the coarsest, and nothing drawn is finer than the finest.
-const LEVELS: [u32; 2] = [256, 1024];
+/// A line is about one cell wide on the coarsest level, and nothing in a drawing is finer than the finest.
+const COARSEST_CELLS: u32 = 256;
+const FINEST_CELLS: u32 = 1024;
+/// The multigrid cycles that solve the land, and those that then round it.
 const CYCLES: u32 = 6;
 const ROUNDING_CYCLES: u32 = 2;
-/// The size of the shader's `Notes`.
-const NOTE_WORDS: u64 = 6;
-const STATE: [&str; 9] =
-    ["floor", "relief", "roughness", "drawn", "ridges", "rivers", "hardness", "guide", "protected"];
-const PROTECTED: usize = 8;
-/// As a share of the world's longer side, how far the shader feels a curve of no width.
-const LEAST_REACH: f32 = 0.016;
-/// And how far it feels one that guides erosion, unless the lines are crowded.
-const GUIDE_REACH: f32 = 0.05;
 /// As in the shader: the face of a cliff with no slope still ends.
 const LEAST_FACE_SLOPE: f32 = 0.05;
+
+// Lengths, as fractions of the world's longer side.
+/// How far a curve of no width affects the land.
+const LEAST_REACH: f32 = 0.016;
+/// How far a curve guides erosion, unless the curves are crowded.
+const GUIDE_REACH: f32 = 0.05;
+const DEFAULT_SPREAD: f64 = 0.125;
+const LEAST_SPREAD: f64 = 1e-4;
+const GREATEST_SPREAD: f64 = 10.0;
+const DEFAULT_ROUNDING: f64 = 0.007;
+
+// Costs of a dispatch, in samples of a simple pass.
+const CONSTRAIN_COST: f64 = 200.0;
+const LIGHT_COST: f64 = 2.0;
+const FINISH_COST: f64 = 4.0;
+const HEIGHT_COST: f64 = 40.0;
+const MASK_COST: f64 = 8.0;
+
+/// The sizes of the shader's `Notes` and of one of its curves.
+const NOTE_WORDS: u64 = 6;
+const CURVE_WORDS: usize = 8;
+
+const STATE: [&str; 9] =
+    ["floor", "relief", "roughness", "drawn", "ridges", "rivers", "hardness", "guide", "protected"];
+/// The state planes that `sketch/height.wgsl` reads, each through an input of the same name.
+const HEIGHT_PLANES: [&str; 6] = ["floor", "relief", "roughness", "drawn", "rivers", "protected"];
+const OUTPUTS: [(&str, Output); 8] = [
+    ("height", Output::Height),
+    ("drawn", Output::Plane("drawn")),
+    ("ridges", Output::Plane("ridges")),
+    ("rivers", Output::Plane("rivers")),
+    ("hardness", Output::Plane("hardness")),
+    ("guide", Output::Plane("guide")),
+    ("protected", Output::Plane("protected")),
+    ("unprotected", Output::Inverted("protected")),
+];
+/// The parameter that names the picture to read. A kind without it has its curves drawn on the node.
+const PICTURE: &str = "path";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Output {
+    Height,
+    Plane(&'static str),
+    /// One minus the state plane.
+    Inverted(&'static str),
+}
+
+/// The parameters that `sketch` and `curves` share.
+#[derive(Deserialize)]
+struct LandParams {
+    height: f32,
+    low: Option<f64>,
+    sea_depth: f32,
+    spread: Option<f64>,
+    rounding: Option<f64>,
+}
+
+/// How `sketch` reads its picture and places it in the world.
+#[derive(Deserialize)]
+struct PictureParams<'a> {
+    #[serde(deserialize_with = "mode")]
+    mode: Mode,
+    gap: f32,
+    sensitivity: f32,
+    paper: Option<bool>,
+    invert: bool,
+    top_left: Option<[f32; 2]>,
+    top_right: Option<[f32; 2]>,
+    bottom_right: Option<[f32; 2]>,
+    bottom_left: Option<[f32; 2]>,
+    fit: &'a str,
+    centre: [f32; 2],
+    scale: f32,
+    angle: f32,
+}
+
+/// The colour in which each role is drawn in the picture.
+#[derive(Deserialize)]
+struct LegendParams<'a> {
+    ridge: &'a str,
+    valley: &'a str,
+    river: &'a str,
+    coast: &'a str,
+    plateau: &'a str,
+    cliff: &'a str,
+    protect: &'a str,
+}
+
+fn mode<'a, D: Deserializer<'a>>(reader: D) -> Result<Mode, D::Error> {
+    params::choice(reader, Mode::NAMES)
+}
 
 pub struct Sketch;
 
 impl NodeContext<'_> {
-    fn point(&self, name: &str) -> Vec2 {
-        self.node.value(name).pair().unwrap_or_default().map(|along| along as f32).into()
-    }
-
     fn size_m(&self) -> Vec2 {
         self.world.size.map(|side| side as f32).into()
     }
 
+    /// How a `sketch` node reads its picture.
     pub fn reading(&self) -> Reading {
-        let entry = |&(name, role): &(&str, Role)| {
-            let name = if role == Role::Protected { "protect" } else { name };
-            self.node.kind.param(name).and_then(|_| Some((role, color::parse(self.node.value(name).text()?)?)))
-        };
-        let mode = Mode::NAMES.iter().find(|(name, _)| self.node.value("mode").text() == Some(name));
+        let (picture, colors): (PictureParams<'_>, LegendParams<'_>) = (self.params(), self.params());
+        let legend = [
+            (Role::Ridge, colors.ridge),
+            (Role::Valley, colors.valley),
+            (Role::River, colors.river),
+            (Role::Coast, colors.coast),
+            (Role::Plateau, colors.plateau),
+            (Role::Cliff, colors.cliff),
+            (Role::Protected, colors.protect),
+        ];
+        let corners = [picture.top_left, picture.top_right, picture.bottom_right, picture.bottom_left];
         Reading {
-            mode: mode.map_or(Mode::Strokes, |(_, mode)| *mode),
-            corners: CORNER_NAMES.map(|name| (!self.node.value(name).is_auto()).then(|| self.point(name))),
-            legend: Role::NAMES.iter().filter_map(entry).collect(),
-            gap: self.number("gap") as f32,
-            sensitivity: self.number("sensitivity") as f32,
-            paper: (!self.node.value("paper").is_auto()).then(|| self.flag("paper")),
+            mode: picture.mode,
+            corners: corners.map(|corner| corner.map(Vec2::from)),
+            legend: legend.into_iter().filter_map(|(role, text)| Some((role, color::parse(text)?))).collect(),
+            gap: picture.gap,
+            sensitivity: picture.sensitivity,
+            paper: picture.paper,
         }
     }
 
+    /// Where a `sketch` node puts its picture in the world.
     pub fn placement(&self) -> Placement<'_> {
-        let fit = self.node.value("fit").text().unwrap_or_default();
-        Placement {
-            world: self.size_m(),
-            fit,
-            centre: self.point("centre"),
-            scale: self.number("scale") as f32,
-            degrees: self.number("angle") as f32,
-        }
+        let PictureParams { fit, centre, scale, angle, .. } = self.params();
+        Placement { world: self.size_m(), fit, centre: centre.into(), scale, degrees: angle }
     }
 
     /// The file of a `sketch` node, read as its parameters say.
     pub fn sheet(&self, file: &SourceFile) -> Result<Arc<Sheet>> {
-        let corrections = Correction::list(self.node.value("corrections")).map_err(Fault::new)?;
+        let corrections = self.param_of_type(ParamType::Corrections).map(|(_, value)| Correction::list(value));
+        let corrections = corrections.transpose().map_err(Fault::new)?.unwrap_or_default();
         Ok(Sheet::of(file.hash, &file.bytes()?, &self.reading(), &corrections)
             .map_err(|reason| Fault::in_file(&file.path, reason))?)
     }
 
+    /// The heights and the seed with which a `sketch` or `curves` node shapes its curves.
     pub fn setting(&self) -> Setting {
-        let low = self.optional("low").or(self.world.sea_level).unwrap_or(0.0) as f32;
-        let [relief, sea_depth] = ["height", "sea_depth"].map(|name| self.number(name) as f32);
+        let LandParams { height: relief, low, sea_depth, .. } = self.params();
+        let low = low.or(self.world.sea_level).unwrap_or(0.0) as f32;
         // The lines of a picture have no heights of their own, so they never widen the bounds.
-        let curves = self.node.kind.param("curves").and_then(|_| self.curves().ok()).unwrap_or_default();
+        let curves = self.curves().unwrap_or_default();
         Setting {
             half: self.size_m() / 2.0,
             low,
             relief,
             bounds: shaping::bounds(&curves, self.size_m().max_element(), low, relief, sea_depth),
-            seed: self.mixed_seed(self.node.value("seed")),
+            seed: self.seed(),
         }
     }
 }
 
 impl Solver for Sketch {
     fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
-        let mut needs =
-            if matches!(part, Part::State | Part::Output(0)) { context.all_inputs(grid) } else { Vec::new() };
-        let level = context.world.whole(grid.cells.next_power_of_two().clamp(LEVELS[0], LEVELS[1]));
-        needs.extend((part != Part::State).then(|| Need::own(Part::State, level)));
-        needs
+        let level = context.world.whole(grid.cells.next_power_of_two().clamp(COARSEST_CELLS, FINEST_CELLS));
+        let state = vec![Need::own(Part::State, level)];
+        match context.output_in(&OUTPUTS, part) {
+            None => context.all_inputs(grid),
+            Some(Output::Height) => [context.all_inputs(grid), state].concat(),
+            Some(_) => state,
+        }
     }
 
-    fn check_file(
-        &self,
-        context: NodeContext<'_>,
-        param: &str,
-        super::Imported { file, .. }: &super::Imported,
-    ) -> Result<()> {
-        // A `reference` is only shown, behind the curves.
+    fn check_file(&self, context: NodeContext<'_>, param: &str, Imported { file, .. }: &Imported) -> Result<()> {
+        // Any other file is a reference picture, which is only shown behind the curves.
         let shown =
             || Ok(Scan::decode(&file.bytes()?, SIDE).map(drop).map_err(|reason| Fault::in_file(&file.path, reason))?);
-        if param == "path" { context.sheet(file).map(drop) } else { shown() }
+        if param == PICTURE { context.sheet(file).map(drop) } else { shown() }
             .map_err(|error| error.at(&context.node.place))
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let Part::Output(output) = job.part else { return solve(job) };
-        if output == 0 {
+        let Some(output) = job.context.output_in(&OUTPUTS, job.part) else { return solve(job) };
+        let (Output::Plane(plane) | Output::Inverted(plane)) = output else {
             let mut pass = job.pointwise("sketch/height.wgsl", job.grid, false)?;
             bind_limits(&mut pass, &job.context.setting());
-            for (index, name) in
-                STATE.iter().enumerate().filter(|(_, name)| !["ridges", "hardness", "guide"].contains(name))
-            {
-                pass.read_state(name, &job.state_to_read(index)?);
+            for plane in HEIGHT_PLANES {
+                pass.read_state(plane, &job.state_to_read(plane)?);
             }
-            return Ok(vec![pass.draw(job.gpu, 40.0)?]);
-        }
-        // The masks follow the state's order, and the last is the opposite of the one before.
+            return Ok(vec![pass.evaluate(job.gpu, HEIGHT_COST)?]);
+        };
         let mut pass = job.pointwise("sketch/mask.wgsl", job.grid, false)?;
-        pass.read_state("state", &job.state_to_read((output + 2).min(PROTECTED))?);
-        pass.args.set("choice.inverted", u32::from(output + 2 > PROTECTED));
-        Ok(vec![pass.draw(job.gpu, 8.0)?])
+        pass.read_state(job::STATE, &job.state_to_read(plane)?);
+        pass.args.set("choice.inverted", u32::from(matches!(output, Output::Inverted(_))));
+        Ok(vec![pass.evaluate(job.gpu, MASK_COST)?])
+    }
+
+    fn state_planes<'a>(&self, _: NodeContext<'a>, _: u32) -> Vec<&'a str> {
+        STATE.into()
     }
 }
 
@@ -152,7 +236,7 @@ fn bind_greys(job: &mut Job<'_, '_>, pass: &mut Pass, sheet: &Sheet, [greys, opa
         context.size_m() * Vec2::new(-0.5, 0.5),
     );
     let pixel = |x: usize, y: usize| to_sheet.transform_point2(corner + Vec2::new(x as f32, -(y as f32)) * cell_m);
-    let inverted = context.flag("invert");
+    let inverted = context.params::<PictureParams<'_>>().invert;
     let grey = Plane::from_fn(width, height, |x, y| (f32::from(inverted) - greys.at(pixel(x, y) - 0.5)).abs());
     let is_on_sheet = |at: Vec2| at.cmpgt(Vec2::splat(-0.5)).all() && at.cmplt(sheet.size + 0.5).all();
     let opacity =
@@ -178,7 +262,7 @@ fn bind_curves(job: &mut Job<'_, '_>, pass: &mut Pass, layout: &Layout, span: f3
         segments.add(&one.line, &one.heights, (face + one.width).max(least * span), one.closed)?;
     }
     segments.bind(job.gpu, pass)?;
-    let curve = |one: &Shaped| {
+    let curve = |one: &Shaped| -> [f32; CURVE_WORDS] {
         let ([left, right], is_absolute) = (one.slopes, one.height.is_some());
         let inside = f32::from(one.closed) * if one.is_hollow { -1.0 } else { 1.0 };
         [f32::from(one.role as u8), inside, one.width, is_absolute.into(), left, right, one.dome, one.summit]
@@ -188,41 +272,62 @@ fn bind_curves(job: &mut Job<'_, '_>, pass: &mut Pass, layout: &Layout, span: f3
     Ok(())
 }
 
-fn solve(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-    let (context, mut pass) = (job.context, job.pass("sketch/solve.wgsl")?);
-    let sheet = job.files.get("path").map(|imported| context.sheet(&imported.file)).transpose()?;
+/// Binds the node's picture or curves, and the settings that shape them.
+fn bind_drawing(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
+    let context = job.context;
+    let sheet = job.files.get(PICTURE).map(|imported| context.sheet(&imported.file)).transpose()?;
     let curves = match &sheet {
         Some(sheet) => sheet.curves(&context.placement()),
         None => context.curves()?,
     };
     if let Some((sheet, greys)) = sheet.as_ref().and_then(|sheet| Some((sheet, sheet.greys.as_ref()?))) {
-        bind_greys(job, &mut pass, sheet, greys)?;
+        bind_greys(job, pass, sheet, greys)?;
     }
     let (setting, span_m) = (context.setting(), context.world.longer_m());
     let layout = shaping::shape(&curves, &setting);
-    bind_curves(job, &mut pass, &layout, setting.span())?;
-    bind_limits(&mut pass, &setting);
+    bind_curves(job, pass, &layout, setting.span())?;
+    bind_limits(pass, &setting);
     pass.args.set("drawing.low", f64::from(setting.low));
     pass.args.set("drawing.outside_is_land", u32::from(layout.outside_is_land));
     pass.args.set("drawing.is_enclosed", u32::from(layout.contours.cover_all));
     pass.args.set("drawing.outline_roughness", f64::from(layout.contours.roughness));
     pass.args.set("drawing.lowland_limit", f64::from(layout.contours.lowland_limit));
-    pass.args
-        .set("drawing.reach", context.optional("spread").unwrap_or(span_m / 8.0).clamp(span_m * 1e-4, span_m * 10.0));
-    pass.args.set("drawing.rounding", context.optional("rounding").unwrap_or(span_m * 0.007).min(span_m));
+    let LandParams { spread, rounding, .. } = context.params();
+    let spread = spread.unwrap_or(span_m * DEFAULT_SPREAD).clamp(span_m * LEAST_SPREAD, span_m * GREATEST_SPREAD);
+    pass.args.set("drawing.reach", spread);
+    pass.args.set("drawing.rounding", rounding.unwrap_or(span_m * DEFAULT_ROUNDING).min(span_m));
+    Ok(())
+}
 
+/// A dry run has no files and no time to shape curves, so it allocates what the largest drawing would need.
+fn bind_largest_drawing(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
+    for input in ["grey", "opacity"] {
+        pass.read(input, &job.gpu.field(job.grid)?);
+    }
+    pass.args.set("curves", &job.gpu.buffer(list_words(MAX_CURVES * CURVE_WORDS))?);
+    Segments::new(job.context.world).bind_largest(job.gpu, pass)
+}
+
+fn solve(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
+    let mut pass = job.pass("sketch/solve.wgsl")?;
+    if job.gpu.is_dry_run() {
+        bind_largest_drawing(job, &mut pass)?;
+    } else {
+        bind_drawing(job, &mut pass)?;
+    }
+    let cycles = job.iterations(CYCLES, 1);
     let gpu = &mut *job.gpu;
     let multigrid = Multigrid::new(gpu, &mut pass)?;
     pass.args.set("notes", &gpu.buffer(pass.grid.samples() * NOTE_WORDS)?);
-    let state = pass.write_all(gpu, &STATE)?;
-    pass.run(gpu, "constrain", 200.0)?;
-    for cycle in 0..CYCLES {
-        pass.run(gpu, "couple", 2.0)?;
+    pass.write_all(gpu, &STATE)?;
+    pass.run(gpu, "constrain", CONSTRAIN_COST)?;
+    for cycle in 0..cycles {
+        pass.run(gpu, "couple", LIGHT_COST)?;
         multigrid.cycle(gpu, &mut pass)?;
         (job.progress)(cycle as f32 / CYCLES as f32);
     }
-    pass.run(gpu, "soften", 2.0)?;
+    pass.run(gpu, "soften", LIGHT_COST)?;
     (0..ROUNDING_CYCLES).try_for_each(|_| multigrid.cycle(gpu, &mut pass))?;
-    pass.run(gpu, "finish", 4.0)?;
-    Ok(state)
+    pass.run(gpu, "finish", FINISH_COST)?;
+    job.state_written_by(&pass)
 }

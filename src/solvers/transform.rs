@@ -1,21 +1,40 @@
-//! `transform`: moves, turns and scales a field, asking only for the window that lands in view.
+//! `transform`: moves, turns and scales a field, and asks only for the window that ends up in view.
+
+use serde::Deserialize;
 
 use super::{Job, Need, NodeContext, Part, Solver};
 use crate::gpu::{Arg, Field};
 use crate::{Grid, Result};
 
+/// At this scale or below, the field is read from a coarser level, so that its detail does not alias.
+const COARSER_LEVEL_SCALE: f64 = 0.7;
+/// A smaller sine or cosine is taken as zero, so that quarter turns land exactly on samples.
+const NEGLIGIBLE_SINE: f64 = 1e-12;
+/// The margin in samples for the cubic filter's taps, and the relative rounding error of the shader's floats.
+const FILTER_MARGIN: f64 = 3.0;
+const FLOAT_ERROR: f64 = 1e-6;
+/// The cost of the dispatch, in samples of a simple pass.
+const COST: f64 = 8.0;
+
+const SOURCE: &str = "source";
+
+#[derive(Deserialize)]
+struct Params {
+    offset: [f64; 2],
+    centre: [f64; 2],
+    angle: f64,
+    scale: f64,
+}
+
 pub struct Transform;
 
-/// The column and row of the source that a sample shows are each `a·column + b·row + c`.
+/// The coefficients of `a·column + b·row + c`, for the column and for the row of the source that a sample shows.
 fn source_of(context: NodeContext<'_>, grid: Grid) -> [[f64; 3]; 2] {
-    let cell = context.cell_m(grid);
-    let in_samples =
-        |name| context.node.value(name).pair().map_or([0.0; 2], |[east, north]| [east / cell, -north / cell]);
-    let [offset, centre] = ["offset", "centre"].map(in_samples);
+    let (Params { offset, centre, angle, scale }, cell) = (context.params(), context.cell_m(grid));
+    let [offset, centre] = [offset, centre].map(|[east, north]| [east / cell, -north / cell]);
     let pivot = [0, 1].map(|axis| context.world.size[axis] / 2.0 / cell + centre[axis]);
-    let (sin, cos) = context.number("angle").to_radians().sin_cos();
-    // Quarter turns must land on samples exactly.
-    let [sin, cos] = [sin, cos].map(|part| if part.abs() < 1e-12 { 0.0 } else { part / context.number("scale") });
+    let (sin, cos) = angle.to_radians().sin_cos();
+    let [sin, cos] = [sin, cos].map(|part| if part.abs() < NEGLIGIBLE_SINE { 0.0 } else { part / scale });
     let row =
         |axis: usize, a: f64, b: f64| [a, b, pivot[axis] - a * (pivot[0] + offset[0]) - b * (pivot[1] + offset[1])];
     [row(0, cos, -sin), row(1, sin, cos)]
@@ -23,9 +42,8 @@ fn source_of(context: NodeContext<'_>, grid: Grid) -> [[f64; 3]; 2] {
 
 impl Solver for Transform {
     fn needs(&self, context: NodeContext<'_>, _: Part, grid: Grid) -> Vec<Need> {
-        // What is shrunk comes from a coarser level, so that its detail does not alias.
-        let scale = context.number("scale");
-        let cells = if scale > 0.7 {
+        let Params { angle, scale, .. } = context.params();
+        let cells = if scale > COARSER_LEVEL_SCALE {
             grid.cells
         } else {
             context.world.level_near(context.cell_m(grid) / scale).min(grid.cells)
@@ -35,26 +53,26 @@ impl Solver for Transform {
             let ends =
                 |axis: usize, factor: f64| [grid.origin[axis], grid.last()[axis]].map(|end| factor * f64::from(end));
             let ([x0, x1], [y0, y1]) = (ends(0, a), ends(1, b));
-            // The cubic's taps, and the rounding of the shader's floats.
-            let margin = 3.0 + (x1.abs() + y1.abs() + c.abs()) * ratio * 1e-6;
+            let margin = FILTER_MARGIN + (x1.abs() + y1.abs() + c.abs()) * ratio * FLOAT_ERROR;
             [(x0.min(x1) + y0.min(y1) + c) * ratio - margin, (x0.max(x1) + y0.max(y1) + c) * ratio + margin]
         });
-        // Near a seam a sample is also seen from the far side, which only a plain move takes to the same place.
-        let window = match context.world.wraps() && (scale != 1.0 || context.number("angle") != 0.0) {
+        // Near a seam a sample is also evaluated from the far side. Only a pure translation reads the same place then.
+        let window = match context.world.wraps() && (scale != 1.0 || angle != 0.0) {
             true => context.world.whole(cells),
             false => context.world.window_around(cells, spans.map(|span| span[0]), spans.map(|span| span[1])),
         };
-        let mut needs = if context.input("mask", grid).is_some() { context.all_inputs(grid) } else { Vec::new() };
-        needs.extend(context.input("field", window).map(|need| need.named("source")));
+        let mut needs = context.inputs_for_mask(grid);
+        needs.extend(context.input("field", window).map(|need| need.named(SOURCE)));
         needs
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let mut pass = job.pointwise("transform.wgsl", job.grid, true)?;
+        job.bind_need(&mut pass, SOURCE);
         for (name, [a, b, c]) in ["source_of.column", "source_of.row"].into_iter().zip(source_of(job.context, job.grid))
         {
             pass.args.set(name, Arg::Numbers([a, b, c, 0.0]));
         }
-        Ok(vec![pass.draw(job.gpu, 8.0)?])
+        Ok(vec![pass.evaluate(job.gpu, COST)?])
     }
 }

@@ -1,162 +1,187 @@
-//! The nodes that find where water runs and stands, and those that measure distances as `sea` does.
+//! The nodes that find where water flows and stands. `sea` measures distances, and `measure.rs` reuses its method.
 //!
-//! Each solves the very lattice that is asked for. A river resampled from
-//! another would no longer descend, nor a lake lie level.
+//! Each solves the exact grid that is asked for. A river that was resampled from another grid would no longer descend,
+//! and a lake would not be level.
 
-use super::measure::Measure;
+use super::job::STATE;
 use super::pass::Pass;
-use super::routing::Router;
+use super::routing::{Router, WIDE};
 use super::{Job, Need, NodeContext, Part, Solver};
 use crate::gpu::{Buffer, Field};
 use crate::{Grid, Result};
 
-/// A bed falls at least this many quanta a sample: enough to survive rounding to a float.
+/// A bed falls at least this many quanta per sample, which is enough to survive rounding to a float.
 const LEAST_DROP: u32 = 16;
-/// How many cells downhill `wetness` spreads water out from the river network.
+/// How many cells downhill `wetness` spreads water from the river network.
 const SPREADING_SWEEPS: u32 = 12;
 
+// Costs of a dispatch, in samples of a simple pass.
+const SIMPLE_COST: f64 = 1.0;
+const LIGHT_COST: f64 = 2.0;
+const NEIGHBOURS_COST: f64 = 4.0;
+const SPREADING_COST: f64 = 6.0;
+
+const DRAINAGE: &str = "drainage";
+const LEVELS: &str = "levels";
+const CUTS: &str = "cuts";
+pub const DISTANCES: &str = "distances";
+
+/// A solver whose state has a plane for each output of its kind, under the output's name.
 pub struct Water {
     pub shader: &'static str,
-    /// Fills the planes from which the shader's `finish` writes every output of the kind. Those are the state.
+    /// Fills the buffers from which the shader's entry point `finish` writes the outputs.
     solve: fn(&mut Job<'_, '_>, &mut Pass) -> Result<()>,
-    /// What the state of the last whole level goes on with, for the blocks of finer ones.
+    /// The extra state planes of the finest whole level, which the entry point `describe` writes. Blocks read them.
     described: &'static [&'static str],
+    /// The outputs of that level that blocks read too.
+    outputs_for_blocks: &'static [&'static str],
+    /// The outputs that must not be blended between blocks.
+    categorical: &'static [&'static str],
 }
 
-const CATCHMENTS: &[&str] = &["drainage", "levels"];
-
-pub const DRAIN: Water = Water { shader: "water/drain.wgsl", solve: drain, described: &["cuts", "levels"] };
+pub const DRAIN: Water = Water::new("water/drain.wgsl", drain, &[CUTS, LEVELS]);
 pub const FLOW: Water =
-    Water { shader: "water/flow.wgsl", solve: |job, pass| with_catchments(job, pass).map(drop), described: CATCHMENTS };
-pub const LAKES: Water = Water { shader: "water/lakes.wgsl", solve: lakes, described: &["levels"] };
-pub const RIVERS: Water = Water { shader: "water/rivers.wgsl", solve: rivers, described: CATCHMENTS };
-pub const WETNESS: Water = Water { shader: "water/wetness.wgsl", solve: wetness, described: CATCHMENTS };
+    Water { categorical: &["direction"], ..Water::new("water/flow.wgsl", flow, &[DRAINAGE, LEVELS]) };
+/// A lake's surface must stay level, so nothing is blended.
+pub const LAKES: Water =
+    Water { categorical: &["depth", "surface", "mask"], ..Water::new("water/lakes.wgsl", lakes, &[LEVELS]) };
+pub const RIVERS: Water = Water {
+    outputs_for_blocks: &["height", "depth"],
+    categorical: &["direction"],
+    ..Water::new("water/rivers.wgsl", rivers, &[DRAINAGE, LEVELS])
+};
+pub const WETNESS: Water = Water::new("water/wetness.wgsl", wetness, &[DRAINAGE, LEVELS]);
 pub const SEA: Water = Water::by_distance("water/sea.wgsl");
-pub const DISTANCE: Measure = Measure(Water::by_distance("distance.wgsl"));
-pub const GROW_SHRINK: Measure = Measure(Water::by_distance("grow_shrink.wgsl"));
 
 impl Water {
-    /// For a shader that imports `edge`.
-    const fn by_distance(shader: &'static str) -> Self {
-        Self { shader, solve: |job, pass| pass.find_nearest(job.gpu), described: &["distances"] }
+    const fn new(
+        shader: &'static str,
+        solve: fn(&mut Job<'_, '_>, &mut Pass) -> Result<()>,
+        described: &'static [&'static str],
+    ) -> Self {
+        Self { shader, solve, described, outputs_for_blocks: &[], categorical: &[] }
     }
 
-    fn names<'a>(&self, context: NodeContext<'a>) -> Vec<&'a str> {
-        context
-            .node
-            .kind
-            .outputs
-            .iter()
-            .map(|output| output.name.as_str())
-            .chain(self.described.iter().copied())
-            .collect()
+    /// For a shader that imports `edge`.
+    pub const fn by_distance(shader: &'static str) -> Self {
+        Self::new(shader, |job, pass| pass.find_nearest(job.gpu), &[DISTANCES])
+    }
+
+    fn planes_for_blocks(&self) -> Vec<&'static str> {
+        [self.outputs_for_blocks, self.described].concat()
     }
 
     fn state(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let (mut pass, names, wide) =
-            (job.pass(self.shader)?, self.names(job.context), job.context.world.whole_cells());
-        job.take_inflow(&mut pass, wide, names.iter().copied().zip(0..))?;
+        let mut pass = job.pass(self.shader)?;
+        job.bind_wide_planes(&mut pass, &self.planes_for_blocks());
         (self.solve)(job, &mut pass)?;
-        let mut state = pass.write_all(job.gpu, &names[..names.len() - self.described.len()])?;
-        pass.run(job.gpu, "finish", 4.0)?;
-        if job.grid.cells == wide {
-            state.extend(pass.write_all(job.gpu, self.described)?);
-            pass.run(job.gpu, "describe", 2.0)?;
+        pass.write_all(job.gpu, &output_names(job.context))?;
+        pass.run(job.gpu, "finish", NEIGHBOURS_COST)?;
+        if job.grid.cells == job.context.world.whole_cells() {
+            pass.write_all(job.gpu, self.described)?;
+            pass.run(job.gpu, "describe", LIGHT_COST)?;
         }
-        Ok(state)
+        job.state_written_by(&pass)
     }
 }
 
 impl Solver for Water {
     fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
+        if let Some(output) = context.output_name(part) {
+            return [context.inputs_for_mask(grid), context.state(STATE, &[output], grid)].concat();
+        }
         let (mut needs, wide) = (context.all_inputs(grid), context.world.whole_cells());
-        if let Part::Output(output) = part {
-            needs.retain(|_| context.input("mask", grid).is_some());
-            needs.extend(context.state("state", [output], grid));
-        } else if grid.cells > wide {
-            needs.extend(context.state("wide", 0..self.names(context).len(), context.under(grid, wide)));
+        if grid.cells > wide {
+            needs.extend(context.state(WIDE, &self.planes_for_blocks(), context.under(grid, wide)));
         }
         needs
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let Part::Output(output) = job.part else { return self.state(job) };
+        let Some(output) = job.context.output_name(job.part) else { return self.state(job) };
         let state = job.state_to_read(output)?;
-        masked(job, output, state)
+        masked(job, state)
+    }
+
+    fn state_planes<'a>(&self, context: NodeContext<'a>, cells: u32) -> Vec<&'a str> {
+        let described = self.described.iter().copied().filter(|_| cells == context.world.whole_cells());
+        let mut planes = output_names(context);
+        planes.extend(described);
+        planes
+    }
+
+    fn is_categorical(&self, plane: &str) -> bool {
+        self.categorical.contains(&plane) || self.described.contains(&plane)
     }
 
     fn whole_cells(&self, context: NodeContext<'_>) -> Option<u32> {
         Some(context.world.whole_cells())
     }
-
-    /// A lake's surface must stay level.
-    fn is_sharp(&self, context: NodeContext<'_>, plane: usize) -> bool {
-        context.node.kind.name == "lakes"
-            || context.node.kind.outputs.get(plane).is_none_or(|output| output.name == "direction")
-    }
-
-    fn planes(&self, _: NodeContext<'_>, part: Part) -> u64 {
-        if matches!(part, Part::Output(_)) { 1 } else { 14 }
-    }
 }
 
-/// An output from its field, within the node's mask if it has one.
-pub fn masked(job: &mut Job<'_, '_>, output: usize, field: (Field, Grid)) -> Result<Vec<Field>> {
-    if job.given("mask").is_empty() {
+pub fn output_names(context: NodeContext<'_>) -> Vec<&str> {
+    context.node.kind.outputs.iter().map(|output| output.name.as_str()).collect()
+}
+
+/// Applies the node's mask, if it has one, to `field`, which is the job's output. Outside the mask, a masked kind's
+/// first output returns to its first input, and the other outputs fade to zero.
+pub fn masked(job: &mut Job<'_, '_>, field: (Field, Grid)) -> Result<Vec<Field>> {
+    if !job.context.is_masked() {
         return Ok(vec![field.0]);
     }
-    let mut pass = job.pointwise(
-        if output == 0 { "simulation/state.wgsl" } else { "simulation/raised.wgsl" },
-        job.grid,
-        output == 0,
-    )?;
-    pass.read_state("state", &field);
-    Ok(vec![pass.draw(job.gpu, 1.0)?])
+    let is_first = job.part == Part::Output(0);
+    let shader = if is_first { "simulation/state.wgsl" } else { "simulation/raised.wgsl" };
+    let mut pass = job.pointwise(shader, job.grid, is_first)?;
+    pass.read_state(STATE, &field);
+    Ok(vec![pass.evaluate(job.gpu, SIMPLE_COST)?])
 }
 
-/// Routes the input by steepest descent, for a shader that imports `water/network`, and fills its
-/// planes `receiver` and `filled`.
+/// Routes the input by steepest descent, and fills the planes `receiver` and `filled` of `water/network`.
 fn routed(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Router> {
-    let receivers = pass.plane(job.gpu, &["receiver"])?;
+    job.bind_inflow_ring(pass, job.context.world.whole_cells())?;
+    let (receivers, filled) = (pass.plane(job.gpu, &["receiver"])?, pass.plane(job.gpu, &["filled"])?);
     let mut router = Router::new(job, &receivers)?;
-    let (heights, filled) = (pass.plane(job.gpu, &["heights"])?, pass.plane(job.gpu, &["filled"])?);
-    pass.run(job.gpu, "choose_receivers", 4.0)?;
-    router.drain_pits(job.gpu, &heights, Some(&filled))?;
-    pass.release(&["heights"]);
+    let mut pass = pass.scratch(job.gpu, &["heights"])?;
+    pass.run(job.gpu, "choose_receivers", NEIGHBOURS_COST)?;
+    router.drain_pits(job.gpu, &pass.args.buffer("heights")?, Some(&filled))?;
     Ok(router)
 }
 
-/// Like [`routed`], and fills the plane `catchment` of `water/catchment`.
+/// Like [`routed`], and also fills the plane `catchment` of `water/catchment`.
 fn with_catchments(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Router> {
     let mut router = routed(job, pass)?;
     let catchments = pass.plane(job.gpu, &["catchment"])?;
-    pass.run(job.gpu, "rain_down", 1.0)?;
+    pass.run(job.gpu, "rain_down", SIMPLE_COST)?;
     router.sum(job.gpu, &catchments)?;
-    if !job.given("wide").is_empty() {
+    let mut pass = pass.scope(&["total_inflow", "greatest_inflow"]);
+    if job.has_inflow() {
         let total = pass.plane(job.gpu, &["total_inflow"])?;
-        pass.run(job.gpu, "start_total_inflow", 1.0)?;
+        pass.run(job.gpu, "start_total_inflow", SIMPLE_COST)?;
         router.sum(job.gpu, &total)?;
-        router.find_greatest_inflow(job.gpu, pass)?;
+        router.find_greatest_inflow(job.gpu, &mut pass)?;
     }
-    pass.run(job.gpu, "measure_catchments", 2.0)?;
-    pass.release(&["total_inflow", "greatest_inflow"]);
+    pass.run(job.gpu, "measure_catchments", LIGHT_COST)?;
     Ok(router)
 }
 
-/// Fills the plane `surface` by the entry `start`, and cuts it until it descends.
+/// Fills the plane `surface` with the entry point `start`, and cuts it until it descends along every flow path.
 fn descending(job: &mut Job<'_, '_>, pass: &mut Pass, router: &mut Router, start: &str) -> Result<Buffer> {
     let surface = pass.plane(job.gpu, &["surface"])?;
-    pass.run(job.gpu, start, 4.0)?;
+    pass.run(job.gpu, start, NEIGHBOURS_COST)?;
     router.descend(job.gpu, &surface, LEAST_DROP)?;
     Ok(surface)
 }
 
+fn flow(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
+    with_catchments(job, pass).map(drop)
+}
+
 fn lakes(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
     let mut router = routed(job, pass)?;
-    pass.run(job.gpu, "close_lakes", 2.0)?;
+    pass.run(job.gpu, "close_lakes", LIGHT_COST)?;
     pass.args.set("lake", &router.find_basins(job.gpu)?);
     pass.args.set("lake_cells", &job.gpu.zeroed(job.grid.samples())?);
-    pass.run(job.gpu, "measure_lakes", 2.0)
+    pass.run(job.gpu, "measure_lakes", LIGHT_COST)
 }
 
 fn drain(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
@@ -177,9 +202,9 @@ fn rivers(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
 fn wetness(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
     with_catchments(job, pass)?;
     pass.planes(job.gpu, &["water", "next_water", "total_fall"])?;
-    pass.run(job.gpu, "start_water", 4.0)?;
+    pass.run(job.gpu, "start_water", NEIGHBOURS_COST)?;
     for _ in 0..SPREADING_SWEEPS {
-        pass.run(job.gpu, "spread_water", 6.0)?;
+        pass.run(job.gpu, "spread_water", SPREADING_COST)?;
         pass.advance(&["water"]);
     }
     Ok(())

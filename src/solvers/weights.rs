@@ -1,16 +1,29 @@
-//! `weights`: a pass for each layer, so that there can be any number of them.
+//! `weights`: splat weights. Each splat layer has a pass of its own, so there can be any number of them.
 
 use super::{Job, Need, NodeContext, Part, Solver};
-use crate::catalog::layer_color;
-use crate::gpu::Field;
+use crate::catalog::{Output, PortType, layer_color};
+use crate::gpu::{Arg, Field};
 use crate::value::color;
 use crate::{Grid, Result};
 
+/// The cost of a dispatch, in samples of a simple pass.
+const COST: f64 = 2.0;
+
 pub struct Weights;
 
-/// The layers that an output depends on. The first output holds them all, and each other is one.
-fn layers_for(context: NodeContext<'_>, part: Part) -> usize {
-    if let Part::Output(output @ 1..) = part { output } else { context.node.kind.outputs.len() - 1 }
+/// Whether `part` is the output that holds all the weights, rather than that of one splat layer.
+fn is_all(context: NodeContext<'_>, part: Part) -> bool {
+    matches!(part, Part::Output(output) if context.node.port_type(output) == PortType::Weights)
+}
+
+/// The splat layers that `part` depends on, from the top one down.
+fn layers_for(context: NodeContext<'_>, part: Part) -> Vec<&Output> {
+    let outputs = &context.node.kind.outputs;
+    let outputs = match part {
+        Part::Output(output) if !is_all(context, part) => &outputs[..=output],
+        _ => &outputs[..],
+    };
+    outputs.iter().filter(|output| output.port_type != PortType::Weights).collect()
 }
 
 impl Solver for Weights {
@@ -19,40 +32,33 @@ impl Solver for Weights {
     }
 
     fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
-        context
-            .node
-            .kind
-            .inputs
-            .iter()
-            .take(layers_for(context, part))
-            .filter_map(|input| context.input(&input.name, grid))
-            .collect()
+        layers_for(context, part).iter().filter_map(|layer| context.input(&layer.name, grid)).collect()
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let kind = &job.context.node.kind;
         let mixed = [
             ("reds_and_greens", job.gpu.zeroed(job.grid.samples())?),
             ("blues_and_taken", job.gpu.zeroed(job.grid.samples())?),
         ];
-        let mut weights = Vec::new();
-        for (index, layer) in kind.outputs[1..=layers_for(job.context, job.part)].iter().enumerate() {
+        let (context, mut weights) = (job.context, Vec::new());
+        for (index, layer) in layers_for(context, job.part).into_iter().enumerate() {
             let mut pass = job.pass("weights.wgsl")?;
             job.given(&layer.name).iter().for_each(|mask| pass.read("cover", mask));
             let [red, green, blue] = layer_color(&layer.name, index).map(color::to_linear);
             mixed.iter().for_each(|(name, plane)| pass.args.set(name, plane));
-            pass.args.set("layer.color", crate::gpu::Arg::Numbers([red, green, blue, 0.0].map(f64::from)));
-            pass.args.set("layer.is_remainder", u32::from(index == kind.inputs.len()));
+            pass.args.set("layer.color", Arg::Numbers([red, green, blue, 0.0].map(f64::from)));
+            // The last splat layer has no input, and takes whatever the others leave.
+            pass.args.set("layer.is_remainder", u32::from(index == context.node.kind.inputs.len()));
             weights.push(pass.write(job.gpu, "weight")?);
-            pass.run(job.gpu, "lay", 2.0)?;
+            pass.run(job.gpu, "lay", COST)?;
         }
-        if job.part != Part::Output(0) {
-            return Ok(weights.split_off(weights.len() - 1));
+        if !is_all(context, job.part) {
+            return Ok(weights.pop().into_iter().collect());
         }
         let mut pass = job.pass("weights.wgsl")?;
         mixed.iter().for_each(|(name, plane)| pass.args.set(name, plane));
         let shown = pass.write_all(job.gpu, &["red", "green", "blue"])?;
-        pass.run(job.gpu, "show", 2.0)?;
+        pass.run(job.gpu, "show", COST)?;
         Ok([shown, weights].concat())
     }
 }

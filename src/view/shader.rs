@@ -21,7 +21,7 @@ impl Shader {
         let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&parsed);
         let info = info.map_err(|error| Error::Gpu(error.emit_to_string(&text)))?;
         #[cfg(test)]
-        crate::solvers::portability::assert_portable(&parsed, &info);
+        crate::gpu::portability::assert_portable(&parsed, &info);
         let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(parsed.clone()));
         Ok(Self {
             module: device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("view"), source }),

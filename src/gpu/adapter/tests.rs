@@ -25,7 +25,7 @@ fn llvmpipe() -> Fake {
     fake("software", "llvmpipe", Cpu, Vulkan)
 }
 
-/// The label of the adapter that is taken when those in `broken` do not start, or the error.
+/// The label of the adapter that is chosen when the adapters in `broken` do not start, or the error.
 fn taken(choice: &Choice, adapters: &[Fake], broken: &[&str]) -> Result<&'static str, String> {
     let start = |one: &Fake| if broken.contains(&one.adapter) { Err(format!("{} broke", one.adapter)) } else { Ok(()) };
     let started = choice.start_first([adapters.to_vec()], start).map_err(|error| error.to_string())?;
@@ -68,7 +68,7 @@ fn a_failure_never_leads_to_an_adapter_that_was_ruled_out() {
 }
 
 #[test]
-fn later_back_ends_are_not_started_when_an_earlier_one_will_do() {
+fn later_back_ends_are_not_started_when_an_earlier_one_works() {
     let mut listed = 0;
     let groups = std::iter::repeat_n(vec![llvmpipe()], 2).inspect(|_| listed += 1);
     assert!(Choice::default().start_first(groups, |_| Ok(())).is_ok());

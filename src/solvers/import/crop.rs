@@ -2,12 +2,13 @@
 
 use glam::DVec2;
 
+use super::params::Params;
 use crate::Result;
 use crate::formats::geo;
 use crate::formats::read::Heights;
 use crate::solvers::NodeContext;
 
-/// Samples of a file: the first, and the columns and rows.
+/// A rectangle of a file's samples.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Window {
     pub first: [u32; 2],
@@ -19,7 +20,7 @@ impl Window {
         (DVec2::from(geo::middle(self.size)) + DVec2::from(self.first.map(f64::from))).into()
     }
 
-    /// The samples of `whole` between two columns and rows, unless those hold less than a cell.
+    /// The samples of `whole` between two corners, or `None` if that is less than one cell.
     pub fn between(whole: [u32; 2], from: DVec2, to: DVec2) -> Option<Self> {
         let last = DVec2::from(whole.map(|side| f64::from(side - 1)));
         let [low, high] = [from.min(to), from.max(to)].map(|end| end.round().max(DVec2::ZERO).min(last).as_uvec2());
@@ -31,8 +32,8 @@ impl Window {
 pub fn by_corners(context: NodeContext<'_>, whole: &Heights) -> Result<Window> {
     let (size, georef) = (whole.raster.size, whole.georef.as_ref());
     let sample = |place| georef.map_or(place, |georef| georef.sample(place, size));
-    let (corners, last) =
-        (["crop_from", "crop_to"].map(|name| context.node.value(name).pair()), size.map(|side| f64::from(side - 1)));
+    let Params { crop_from, crop_to, .. } = context.params();
+    let (corners, last) = ([crop_from, crop_to], size.map(|side| f64::from(side - 1)));
     if corners == [None; 2] {
         return Ok(Window { first: [0; 2], size });
     }
@@ -41,12 +42,12 @@ pub fn by_corners(context: NodeContext<'_>, whole: &Heights) -> Result<Window> {
         let [[west, north], [east, south]] =
             [[0.0; 2], last].map(|sample| georef.map_or(sample, |georef| georef.place(sample)));
         let message =
-            format!("the crop holds nothing of the file, which reaches from ({west}, {north}) to ({east}, {south})");
+            format!("the crop is outside the file, which extends from ({west}, {north}) to ({east}, {south})");
         context.node.fault_in("crop_from", message).into()
     })
 }
 
-/// The whole samples that span `size_m` around the middle of `window`, moved as little as keeps them in the file.
+/// The whole samples that span `size_m` around the middle of `window`, moved just enough to stay inside the file.
 pub fn by_size(
     context: NodeContext<'_>,
     whole: [u32; 2],
@@ -55,7 +56,7 @@ pub fn by_size(
     cell_m: Option<[f64; 2]>,
 ) -> Result<Window> {
     let fault = |message: String| context.node.fault_in("crop_size", message);
-    let cell_m = cell_m.ok_or_else(|| fault("nothing says how large the file's cells are; set `cell`".to_owned()))?;
+    let cell_m = cell_m.ok_or_else(|| fault("the size of the file's cells is unknown; set `cell`".to_owned()))?;
     let (cells, last) = (
         (DVec2::from(size_m) / DVec2::from(cell_m)).round().max(DVec2::ONE),
         DVec2::from(whole.map(|side| f64::from(side - 1))),

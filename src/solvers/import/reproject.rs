@@ -1,15 +1,16 @@
-//! Puts real elevation on a grid of true metres that faces north, around its own centre.
+//! Reprojects real elevation to a grid in true metres, with north up, centred on the data.
 
 use glam::DVec2;
 
 use super::crop::Window;
+use super::params::{Params, Preset};
 use crate::formats::geo::{Georef, Warp};
 use crate::formats::read::Heights;
 use crate::formats::{Raster, check_size, voids};
 use crate::solvers::NodeContext;
 use crate::{Fault, Result};
 
-/// Past this width no flat map keeps distances: at its edges this one is 3% too large.
+/// No wider flat map preserves distances. At this width, distances at the edges are 3% too large.
 const WIDEST_M: f64 = 3e6;
 
 /// A grid of true metres.
@@ -21,7 +22,7 @@ pub struct Grid {
 /// The longitude and latitude of a sample.
 fn angles_at(source: &Georef, sample: [f64; 2]) -> Result<[f64; 2], String> {
     let angles = source.system.conversion_to(&source.system.geographic())?(source.place(sample));
-    let outside = || "its coordinates lie outside their own system".to_owned();
+    let outside = || "its coordinates lie outside their coordinate system".to_owned();
     Some(angles).filter(|angles| angles.iter().all(|angle| angle.is_finite())).ok_or_else(outside)
 }
 
@@ -38,8 +39,8 @@ impl Grid {
         Ok(Self { georef: Georef::centred(size, cell_m, source.system.local(centre)), size })
     }
 
-    /// The smallest that holds all of `source`, which has `size`.
-    fn holding(source: &Georef, size: [u32; 2], cell_m: f64) -> Result<Self, String> {
+    /// The smallest grid that contains all of `source`, which has `size`.
+    fn containing(source: &Georef, size: [u32; 2], cell_m: f64) -> Result<Self, String> {
         let centre = angles_at(source, crate::formats::geo::middle(size))?;
         let metres = Georef::centred([1; 2], [cell_m; 2], source.system.local(centre));
         let [low, high] = metres.bounds_of([1; 2], (source, size), 0.0)?;
@@ -50,9 +51,9 @@ impl Grid {
     /// The grid that the node's parameters ask for, if they ask for one. `window` is its crop of `whole`.
     pub fn asked_for(context: NodeContext<'_>, whole: &Heights, window: Window) -> Result<Option<Self>> {
         let fault = |param: &str, message: String| context.node.fault_in(param, message);
-        let (size_m, is_asked) =
-            (context.node.value("crop_size").pair(), *context.node.value("reproject") == true.into());
-        let centre = match ["longitude", "latitude"].map(|name| context.optional(name)) {
+        let Params { crop_size: size_m, reproject, longitude, latitude, .. } = context.params();
+        let is_asked = reproject == Some(true);
+        let centre = match [longitude, latitude] {
             [None, None] => None,
             [Some(longitude), Some(latitude)] if size_m.is_some() => Some([longitude, latitude]),
             _ => {
@@ -62,7 +63,7 @@ impl Grid {
             }
         };
         let is_in_degrees = whole.georef.as_ref().is_some_and(|georef| georef.system.is_in_degrees());
-        let is_auto = context.node.value("reproject").is_auto();
+        let is_auto = reproject.is_none();
         if !(is_asked || centre.is_some() || (is_auto && is_in_degrees && size_m.is_some())) {
             return Ok(None);
         }
@@ -92,28 +93,27 @@ impl Grid {
 
     fn of_window(whole: &Georef, window: Window) -> Result<Self, String> {
         let source = whole.resampled(window.first.map(f64::from), [1.0; 2]);
-        Self::holding(&source, window.size, cell_for(source.cell_m(window.size)))
+        Self::containing(&source, window.size, cell_for(source.cell_m(window.size)))
     }
 
-    /// The grid for a set of tiles in degrees, whose cells would else narrow from one row of tiles to the next. A set that
-    /// is too wide for any flat map is left as it is.
+    /// The grid for a set of tiles in degrees, whose cells would otherwise narrow from one row of tiles to the next.
+    /// A set that is too wide for any flat map is left as it is.
     pub fn usual(context: NodeContext<'_>, whole: &Heights, window: Window) -> Option<Self> {
-        let is_plain = context.node.value("reproject").is_auto()
-            && context.node.value("cell").is_auto()
-            && context.choice("preset") == "plain";
+        let Params { reproject, cell, preset, .. } = context.params();
+        let is_plain = reproject.is_none() && cell.is_none() && preset == Preset::Plain;
         let source =
             whole.georef.as_ref().filter(|georef| is_plain && whole.is_joined && georef.system.is_in_degrees())?;
         let east_m = source.cell_m([1, whole.raster.size[1]])[0] * f64::from(window.size[0]);
         Self::of_window(source, window).ok().filter(|_| east_m <= WIDEST_M)
     }
 
-    /// The way from its samples to those of `whole`.
+    /// The mapping from this grid's samples to those of `whole`.
     pub fn warp(&self, whole: &Heights) -> Result<Warp> {
         let source = whole.georef.as_ref().ok_or_else(|| Fault::new("the file has no georeference"))?;
         Ok(Warp::new((&self.georef, self.size), (source, whole.raster.size)).map_err(Fault::new)?)
     }
 
-    /// `whole` on this grid. What lies outside it is void, and is filled.
+    /// `whole` on this grid. Samples outside the file are voids, and are filled in.
     pub fn heights(&self, whole: &Heights) -> Result<Heights> {
         let warp = self.warp(whole)?;
         let mut raster = warp.resample(&whole.raster, 0.5);

@@ -1,19 +1,24 @@
-//! The time-stepped simulations. A build runs one to its end, and the editor or a game a step at a time,
-//! through the same [`Run`]. A step depends only on its number, so batches cannot change a result.
+//! The time-stepped simulations. A build runs one to its end, and the editor or a game runs it a step at a time,
+//! through the same [`Run`]. A step depends only on its number, so the way that steps are batched changes no result.
 
-mod droplets;
+pub(super) mod droplets;
 mod eruptions;
-mod lava;
+pub(super) mod lava;
 mod pour;
-mod snow;
-mod water;
-mod wind;
+mod run;
+pub(super) mod snow;
+pub(super) mod water;
+pub(super) mod wind;
 
+pub use run::Run;
+use serde::Deserialize;
+
+use self::run::Process;
 use super::levels::{Levelled, Output};
 use super::pass::Pass;
-use super::{Job, NodeContext, journal};
-use crate::catalog::{Body, ParamType};
-use crate::gpu::{self, Buffer, Field, Recorder};
+use super::{Job, NodeContext, Usage, for_node, journal};
+use crate::catalog::ParamType;
+use crate::gpu::Field;
 use crate::graph::Resolved;
 use crate::value::Cover;
 use crate::{Fault, Grid, Result, Source};
@@ -21,119 +26,136 @@ use crate::{Fault, Grid, Result, Source};
 const DEFAULT_CELLS: u32 = 1024;
 /// The hard limits of the parameters `steps` and `cell_size`.
 const MAX_STEPS: f64 = 1e7;
+#[cfg(feature = "editor")]
 const LEAST_CELL_M: f64 = 0.001;
-/// Sources, rain, sliding and weathering are slow, so each is done for this many steps at once.
+/// Sources, rain, sliding and weathering act slowly, so each is applied once for this many steps.
 const SLOW_STEPS: u32 = 4;
+/// A dry run takes two slow steps, because the second replaces the list of sources while the first is still bound.
+const DRY_RUN_STEPS: u32 = 2 * SLOW_STEPS;
+/// How many times a run reports its progress.
+const PROGRESS_REPORTS: u32 = 200;
+/// A simulation warns if its cells are this many times as large as both the build's and an imported file's.
+const MUCH_COARSER: f64 = 3.0;
+
+/// The parameters that every time-stepped kind has.
+#[derive(Deserialize)]
+struct Params {
+    steps: Option<f64>,
+    cell_size: Option<f64>,
+}
 
 /// A time-stepped kind.
 pub struct Stepped {
-    outputs: &'static [Output],
-    /// With the outputs that it is drawn from, in the order of `shaders/view/cover.wgsl`.
-    pub cover: Option<(Cover, &'static [&'static str])>,
-    /// The steps of a whole run on a level.
-    length: fn(NodeContext<'_>, Grid) -> f64,
-    /// For a kind with sources, the length from which its speed and its step follow.
-    span_m: Option<fn(NodeContext<'_>) -> f64>,
     shader: &'static str,
-    /// Sets up the planes, which include `surface` and `soil`.
-    start: fn(&mut Job<'_, '_>, &mut Pass) -> Result<Box<dyn Process>>,
+    /// The state planes, which the shader writes under these names.
+    state: &'static [&'static str],
+    outputs: &'static [(&'static str, Output)],
+    /// What the view draws over the land, and the outputs that it is drawn from, in the order of
+    /// `shaders/view/cover.wgsl`.
+    pub cover: Option<(Cover, &'static [&'static str])>,
+    /// The parameter that is at fault if a run takes too many steps.
+    length_param: &'static str,
+    pub(super) model: &'static dyn Model,
 }
 
-/// The part of a run that differs between kinds.
-trait Process: Send + Sync {
-    fn step(&mut self, gpu: &mut Recorder<'_>, pass: &mut Pass, number: u32, sources: &[Source]) -> Result<()>;
+/// The behaviour of one time-stepped kind.
+pub(super) trait Model: Sync {
+    /// The number of steps in a whole run on the level of `grid`.
+    fn length(&self, context: NodeContext<'_>, grid: Grid) -> f64;
 
-    /// The fields that outputs are made from, after `steps` steps. The run is left as it is.
-    fn state(&mut self, gpu: &mut Recorder<'_>, pass: &mut Pass, steps: u32) -> Result<Vec<Field>>;
+    /// Binds and fills the planes, which must include `surface` and `soil`.
+    fn start(&self, job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Box<dyn Process>>;
 
-    /// The planes that hold material beside `surface`, each with the ledger that it belongs to.
-    fn stock(&self) -> &'static [(&'static str, u32)];
+    /// For a kind with sources, the length from which its speed and its time step are derived.
+    fn span_m(&self, _context: NodeContext<'_>) -> Option<f64> {
+        None
+    }
+
+    fn sea_level(&self, context: NodeContext<'_>) -> Option<f64> {
+        context.world.sea_level
+    }
+
+    /// See [`Levelled::makes_own_ground`].
+    fn makes_own_ground(&self, _context: NodeContext<'_>) -> bool {
+        false
+    }
+
+    /// Whether the result depends on the level that `cell_size` asks for, even when a coarser level runs.
+    #[cfg(feature = "editor")]
+    fn depends_on_requested_level(&self) -> bool {
+        false
+    }
+
+    /// A warning about settings that have no effect.
+    fn warning(&self, _context: NodeContext<'_>) -> Option<&'static str> {
+        None
+    }
 }
 
+/// The node's solver, if it is time-stepped and the node is not bypassed.
 pub fn of(node: &Resolved) -> Option<&'static Stepped> {
-    let Body::Solver(name) = &node.kind.body else { return None };
-    let stepped = match name.as_str() {
-        "droplets" => &droplets::DROPLETS,
-        "lava" => &lava::LAVA,
-        "snow" => &snow::SNOW,
-        "water" => &water::WATER,
-        "wind" => &wind::WIND,
-        _ => return None,
-    };
-    (!node.bypassed).then_some(stepped)
+    for_node(node).stepped()
 }
 
 impl NodeContext<'_> {
-    /// The node's sources, and the name of the parameter that lists them.
+    /// The name of the parameter that lists the node's sources, and the sources.
     pub fn sources(&self) -> Option<(&str, Vec<Source>)> {
-        let param = self.node.kind.params.iter().find(|param| param.param_type == ParamType::Sources)?;
-        Some((&param.name, Source::list(self.node.value(&param.name)).ok()?))
+        let (name, value) = self.param_of_type(ParamType::Sources)?;
+        Some((name, Source::list(value).ok()?))
     }
 
-    fn wanted_level(&self) -> u32 {
-        self.optional("cell_size").map_or(DEFAULT_CELLS, |cell_m| self.world.level_near(cell_m))
-    }
-
-    /// The sea that the node's land lies in: its own if it is a fluid's, and else the world's.
-    pub fn own_sea(&self) -> Option<f64> {
-        let world = self.world.sea_level;
-        match of(self.node).and_then(|stepped| stepped.cover) {
-            Some((Cover::Water, _)) => self.optional("sea_level").or(world),
-            // As `sea_level` in the shader.
-            Some((Cover::Lava, _)) => {
-                self.optional("sea_level").or(world).or(self.node.inputs[0].is_none().then_some(0.0))
-            }
-            _ => world,
-        }
+    /// The cells of the level that `cell_size` asks for. A coarser build runs a coarser level.
+    fn requested_level(&self) -> u32 {
+        self.params::<Params>().cell_size.map_or(DEFAULT_CELLS, |cell_m| self.world.level_near(cell_m))
     }
 }
 
 impl Stepped {
-    /// The whole of the level that it runs on.
+    /// The whole of the level that the simulation runs on.
     pub fn grid(&self, context: NodeContext<'_>) -> Grid {
         context.world.whole(self.levels(context)[0])
     }
 
-    /// The steps of a run that is not stopped.
+    /// The number of steps in a run that is not stopped early.
     pub fn length(&self, context: NodeContext<'_>) -> u32 {
-        (self.length)(context, self.grid(context)).round() as u32
+        self.model.length(context, self.grid(context)).round() as u32
     }
 
-    /// The steps here to each that `steps` counts. It counts on the level that `cell_size` names, so a
-    /// coarser build or a draft stops at the same moment.
-    fn steps_to_a_count(&self, context: NodeContext<'_>) -> f64 {
-        let counted = (self.length)(context, context.world.whole(context.wanted_level())).round();
-        let is_scaled = (context.node.draft || context.optional("cell_size").is_some()) && counted > 0.0;
+    /// Solver steps for each requested step. `steps` counts on the level that `cell_size` asks for, so that a coarser
+    /// build or a draft stops at the same moment.
+    fn steps_per_requested_step(&self, context: NodeContext<'_>) -> f64 {
+        let counted = self.model.length(context, context.world.whole(context.requested_level())).round();
+        let is_scaled = (context.node.draft || context.params::<Params>().cell_size.is_some()) && counted > 0.0;
         if is_scaled { f64::from(self.length(context)) / counted } else { 1.0 }
     }
 
     /// The step at which a build stops.
     pub fn end(&self, context: NodeContext<'_>) -> u32 {
-        context
-            .optional("steps")
-            .map_or(self.length(context), |steps| (steps * self.steps_to_a_count(context)).round() as u32)
+        let Params { steps, .. } = context.params();
+        steps.map_or(self.length(context), |steps| (steps * self.steps_per_requested_step(context)).round() as u32)
     }
 
-    /// The parameters with which a build stops at `step`, and does on this level at any finer resolution.
+    /// The parameter values that make a build stop at `step`, and keep it on this level at any finer resolution.
     #[cfg(feature = "editor")]
     pub fn stop_at(&self, context: NodeContext<'_>, step: u32) -> Vec<(&'static str, f64)> {
         let (grid, step) = (self.grid(context), f64::from(step));
-        // The count of droplets follows the level that is wanted, which so must stay as it is.
-        if std::ptr::eq(self, &droplets::DROPLETS) && grid.cells != context.wanted_level() {
-            return vec![("steps", (step / self.steps_to_a_count(context).max(1e-9)).round().min(MAX_STEPS))];
+        // Setting `cell_size` would then change the result, so only the steps are set.
+        if self.model.depends_on_requested_level() && grid.cells != context.requested_level() {
+            return vec![("steps", (step / self.steps_per_requested_step(context).max(1e-9)).round().min(MAX_STEPS))];
         }
-        let digits = 10f64.powf(2.0 - context.cell_m(grid).log10().floor());
-        let cell_m = ((context.cell_m(grid) * digits).round() / digits).max(LEAST_CELL_M);
+        // The cell size is rounded to three significant digits.
+        let scale = 10f64.powf(2.0 - context.cell_m(grid).log10().floor());
+        let cell_m = ((context.cell_m(grid) * scale).round() / scale).max(LEAST_CELL_M);
         let pinned = Some(("cell_size", cell_m)).filter(|_| context.world.level_near(cell_m) == grid.cells);
         [("steps", step.min(MAX_STEPS))].into_iter().chain(pinned).collect()
     }
 
     pub fn pace(&self, context: NodeContext<'_>) -> Option<pour::Pace> {
-        self.span_m.map(|span_m| pour::Pace::new(context, self.grid(context), span_m(context)))
+        self.model.span_m(context).map(|span_m| pour::Pace::new(context, self.grid(context), span_m))
     }
 
-    /// What cannot be run: sources outside the world or too strong, and endless runs.
-    pub fn faults(&self, context: NodeContext<'_>) -> Vec<Fault> {
+    /// Finds sources that are outside the world or too strong, and runs that are too long.
+    pub(super) fn check(&self, context: NodeContext<'_>) -> Vec<Fault> {
         let mut faults = Vec::new();
         if let Some(((param, sources), pace)) = context.sources().zip(self.pace(context)) {
             let reasons =
@@ -142,117 +164,69 @@ impl Stepped {
                 reasons.map(|(number, reason)| context.node.fault_in(param, format!("source {number}: {reason}"))),
             );
         }
-        let steps = (self.length)(context, self.grid(context));
+        let steps = self.model.length(context, self.grid(context));
         if steps > MAX_STEPS {
             let message = format!(
-                "it needs {steps:.0} steps to stay stable, past the limit of {MAX_STEPS}; shorten it, or raise `cell_size`"
+                "the run needs {steps:.0} steps to stay stable, more than the limit of {MAX_STEPS}; shorten it, or \
+                 raise `cell_size`"
             );
-            faults.push(context.node.fault_in("duration", message));
+            faults.push(context.node.fault_in(self.length_param, message));
         }
         faults
     }
 
-    /// Says so if it is `lava` with a volume that nothing can erupt.
-    pub fn warning(&self, context: NodeContext<'_>) -> Option<String> {
-        let (_, vents) =
-            context.sources().filter(|_| std::ptr::eq(self, &lava::LAVA) && context.node.wired("vents").is_none())?;
-        let is_unused = vents.iter().all(|vent| vent.rate.is_some())
-            && context.number("volume") * context.number("eruptions") > 0.0;
-        let message =
-            "`volume` is unused, since eruptions come only from a vent with no rate; add one, or set `volume` to 0";
-        is_unused.then(|| context.node.place.with_message(message).to_string())
+    pub(super) fn warnings(&self, context: NodeContext<'_>, usage: &Usage<'_>) -> Vec<String> {
+        let (world, cell_m) = (context.world, context.cell_m(self.grid(context)));
+        let is_much_finer = |spacing_m: &f64| cell_m >= MUCH_COARSER * spacing_m;
+        let finest_m = is_much_finer(&world.cell_m(world.resolution - 1)).then(usage.finest_data_m).flatten();
+        let coarse = finest_m.filter(is_much_finer).map(|finest_m| {
+            format!(
+                "it runs on cells of {cell_m:.1} m, but its imported input has samples {finest_m:.1} m apart; lower \
+                 `cell_size` to use them"
+            )
+        });
+        let messages = coarse.into_iter().chain(self.model.warning(context).map(str::to_owned));
+        messages.map(|message| context.node.place.with_message(message).to_string()).collect()
     }
 
-    /// A run before its first step. The job is that of the state.
+    /// A run before its first step. `job` is the job for the node's state.
     pub fn start(&self, job: &mut Job<'_, '_>) -> Result<Run> {
-        let mut source = gpu::Source::embedded(self.shader, job.context.surface(job.grid))?;
-        source.add_generated(&format!("const SLOW_STEPS = {SLOW_STEPS}u;\n"));
-        let mut pass = job.pass_on(source, job.grid);
-        pass.args.set("clock.length", self.length(job.context).max(1));
-        set_clock(&mut pass, 0);
-        pass.choose_quantum(job.gpu)?;
-        let process = (self.start)(job, &mut pass)?;
-        let (sources, journal) = (job.context.sources().unwrap_or_default().1, (job.journal.0.clone(), job.journal.1));
-        let mut run = Run { pass, process, sources, journal, steps: 0 };
-        run.count(job.gpu, journal::BEFORE)?;
-        Ok(run)
+        Run::new(self, job)
     }
 }
 
 impl Levelled for Stepped {
     const SINGLE_SCALE: bool = true;
 
-    fn outputs(&self) -> &[Output] {
+    fn outputs(&self) -> &[(&str, Output)] {
         self.outputs
     }
 
+    fn state_planes(&self, _: NodeContext<'_>, _: u32) -> Vec<&'static str> {
+        self.state.into()
+    }
+
     fn makes_own_ground(&self, context: NodeContext<'_>) -> bool {
-        std::ptr::eq(self, &lava::LAVA) && context.node.inputs[0].is_none()
+        self.model.makes_own_ground(context)
     }
 
     fn first_level(&self, context: NodeContext<'_>) -> u32 {
-        context.wanted_level()
+        context.requested_level()
+    }
+
+    fn stepped(&self) -> Option<&Stepped> {
+        Some(self)
     }
 
     fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let (mut run, end) = (self.start(job)?, self.end(job.context));
+        let (mut run, end) = (self.start(job)?, job.iterations(self.end(job.context), DRY_RUN_STEPS));
         while run.steps < end {
             run.step(job.gpu)?;
-            if run.steps % (end / 200).max(1) == 0 {
+            if run.steps % (end / PROGRESS_REPORTS).max(1) == 0 {
                 (job.progress)(run.steps as f32 / end as f32);
             }
         }
         run.count(job.gpu, journal::AFTER)?;
         run.state(job.gpu)
     }
-}
-
-/// A simulation under way.
-pub struct Run {
-    pass: Pass,
-    process: Box<dyn Process>,
-    pub sources: Vec<Source>,
-    journal: (Buffer, u32),
-    pub steps: u32,
-}
-
-fn set_clock(pass: &mut Pass, step: u32) {
-    pass.args.set("clock.step", step);
-    // Multiples of the golden ratio fall evenly over every stretch of steps, and over every fourth.
-    pass.args.set("clock.dither", step.wrapping_mul(0x9e37_79b9) >> 16);
-}
-
-impl Run {
-    pub fn step(&mut self, gpu: &mut Recorder<'_>) -> Result<()> {
-        self.process.step(gpu, &mut self.pass, self.steps, &self.sources)?;
-        self.steps = self.steps.saturating_add(1);
-        set_clock(&mut self.pass, self.steps);
-        Ok(())
-    }
-
-    pub fn state(&mut self, gpu: &mut Recorder<'_>) -> Result<Vec<Field>> {
-        self.process.state(gpu, &mut self.pass, self.steps)
-    }
-
-    /// Adds up all material afresh, as the ledgers' `entry`.
-    pub fn count(&mut self, gpu: &mut Recorder<'_>, entry: u32) -> Result<()> {
-        let (journal, record) = &self.journal;
-        journal::LEDGERS.iter().for_each(|ledger| gpu.clear(journal, record + ledger + entry, 2));
-        self.pass.count(gpu, entry)?;
-        self.process.stock().iter().try_for_each(|(plane, ledger)| self.pass.count_plane(gpu, plane, *ledger, entry))
-    }
-
-    pub fn raise(&mut self, gpu: &mut Recorder<'_>, centre: [f64; 2], radius_m: f64, metres: f64) -> Result<()> {
-        self.pass.args.set("digging.centre", centre);
-        self.pass.args.set("digging.radius", radius_m);
-        self.pass.args.set("digging.metres", metres);
-        self.pass.run(gpu, "dig", 1.0)
-    }
-}
-
-/// The fields that the entry `finish` writes, and `finish_more` after it, since a pass writes four at most.
-fn finish(gpu: &mut Recorder<'_>, pass: &mut Pass, names: &[&str]) -> Result<Vec<Field>> {
-    let fields = pass.write_all(gpu, names)?;
-    ["finish", "finish_more"][..names.len().div_ceil(4)].iter().try_for_each(|entry| pass.run(gpu, entry, 2.0))?;
-    Ok(fields)
 }

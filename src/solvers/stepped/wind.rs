@@ -1,52 +1,66 @@
-//! `wind`: sand that walks as dunes. `docs/simulations.md` has the method.
+//! `wind`: sand that the wind moves as dunes. `docs/simulations.md` describes the method.
 
-use super::{Cover, Process, Stepped, finish};
-use crate::gpu::{Field, Recorder};
-use crate::solvers::levels::Output;
+use serde::Deserialize;
+
+use super::{Cover, Model, Process, Stepped};
+use crate::gpu::Commands;
+use crate::solvers::levels::{CHANGE, Output, SOIL_CHANGE};
 use crate::solvers::pass::Pass;
-use crate::solvers::{Job, journal};
-use crate::{Result, Source};
+use crate::solvers::{Job, NodeContext, journal};
+use crate::{Grid, Result, Source};
 
-/// Dunes are measured in cells, so every level takes as many steps.
+/// Dunes are measured in cells, so a duration of 1 takes this many steps on every level.
 const STEPS: f64 = 1600.0;
+/// Sand rolls down the lee side as it lands, which leaves avalanches so little to do that they run only this often.
+const AVALANCHE_INTERVAL: u32 = 2;
+
+// Costs of a dispatch, in samples of a simple pass.
+const START_COST: f64 = 10.0;
+const STEP_COST: f64 = 3.0;
 
 pub static WIND: Stepped = Stepped {
-    outputs: &[Output::Height(0), Output::Soil(1)],
-    cover: Some((Cover::Sand, &["sand"])),
-    length: |context, _| STEPS * context.number("duration"),
-    span_m: None,
     shader: "stepped/wind.wgsl",
-    start,
+    state: &[CHANGE, SOIL_CHANGE],
+    outputs: &[("height", Output::Height(CHANGE)), ("sand", Output::Soil(SOIL_CHANGE))],
+    cover: Some((Cover::Sand, &["sand"])),
+    length_param: "duration",
+    model: &Wind,
 };
+
+#[derive(Deserialize)]
+struct Params {
+    duration: f64,
+}
 
 struct Wind;
 
-fn start(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Box<dyn Process>> {
-    pass.planes(job.gpu, &["surface", "soil", "load", "shelter", "pipes_across", "pipes_down"])?;
-    pass.planes(job.gpu, &["next_surface", "next_soil", "next_load", "next_shelter"])?;
-    pass.run(job.gpu, "start", 10.0)?;
-    Ok(Box::new(Wind))
+impl Model for Wind {
+    fn length(&self, context: NodeContext<'_>, _: Grid) -> f64 {
+        STEPS * context.params::<Params>().duration
+    }
+
+    fn start(&self, job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Box<dyn Process>> {
+        pass.planes(job.gpu, &["surface", "soil", "load", "shelter", "pipes_across", "pipes_down"])?;
+        pass.planes(job.gpu, &["next_surface", "next_soil", "next_load", "next_shelter"])?;
+        pass.run(job.gpu, "start", START_COST)?;
+        Ok(Box::new(Self))
+    }
 }
 
 impl Process for Wind {
-    fn step(&mut self, gpu: &mut Recorder<'_>, pass: &mut Pass, number: u32, _: &[Source]) -> Result<()> {
-        pass.run(gpu, "lift", 3.0)?;
+    fn step(&mut self, gpu: &mut dyn Commands, pass: &mut Pass, number: u32, _: &[Source]) -> Result<()> {
+        pass.run(gpu, "lift", STEP_COST)?;
         pass.advance(&["surface"]);
-        pass.run(gpu, "blow", 3.0)?;
+        pass.run(gpu, "blow", STEP_COST)?;
         pass.advance(&["load", "shelter"]);
-        // Little is left for avalanches to do, since sand rolls down the lee as it lands.
-        if number.is_multiple_of(2) {
-            pass.run(gpu, "avalanche", 3.0)?;
+        if number.is_multiple_of(AVALANCHE_INTERVAL) {
+            pass.run(gpu, "avalanche", STEP_COST)?;
             pass.advance(&["surface", "soil"]);
         }
         Ok(())
     }
 
-    fn state(&mut self, gpu: &mut Recorder<'_>, pass: &mut Pass, _: u32) -> Result<Vec<Field>> {
-        finish(gpu, pass, &["change", "soil_change"])
-    }
-
-    fn stock(&self) -> &'static [(&'static str, u32)] {
+    fn material_planes(&self) -> &'static [(&'static str, u32)] {
         &[("load", journal::GROUND)]
     }
 }

@@ -1,78 +1,15 @@
-//! Checks every built-in shader for code that only some back ends compile.
-//!
-//! FXC, which wgpu uses on DX12 unless DXC is installed, rejects a store to a vector's component or a matrix's column
-//! whose index is not a constant.
+//! Checks every built-in shader for code that only some back ends can run.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use naga::valid::{FunctionInfo, ModuleInfo};
-use naga::{Block, Expression, Function, Handle, Module, Statement, TypeInner};
-
-use super::codegen::{self, Reading};
-use super::pass;
 use crate::base::embedded;
 use crate::catalog::{Body, Kind};
+use crate::gpu::portability::{rejected_functions, unmerged_faults};
 use crate::gpu::{Choice, Source, Surface};
-use crate::{Result, Value, view};
-
-fn stored_pointers(block: &Block) -> Vec<Handle<Expression>> {
-    let of_statement = |statement: &Statement| match statement {
-        Statement::Store { pointer, .. } => vec![*pointer],
-        Statement::Block(block) => stored_pointers(block),
-        Statement::If { accept: first, reject: second, .. }
-        | Statement::Loop { body: first, continuing: second, .. } => {
-            [stored_pointers(first), stored_pointers(second)].concat()
-        }
-        Statement::Switch { cases, .. } => cases.iter().flat_map(|case| stored_pointers(&case.body)).collect(),
-        _ => Vec::new(),
-    };
-    block.iter().flat_map(of_statement).collect()
-}
-
-fn has_dynamic_component(
-    module: &Module,
-    function: &Function,
-    info: &FunctionInfo,
-    pointer: Handle<Expression>,
-) -> bool {
-    let is_vector_or_matrix = |base: Handle<Expression>| match *info[base].ty.inner_with(&module.types) {
-        TypeInner::Pointer { base, .. } => {
-            matches!(module.types[base].inner, TypeInner::Vector { .. } | TypeInner::Matrix { .. })
-        }
-        TypeInner::ValuePointer { size, .. } => size.is_some(),
-        _ => false,
-    };
-    match function.expressions[pointer] {
-        Expression::Access { base, .. } if is_vector_or_matrix(base) => true,
-        Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => {
-            has_dynamic_component(module, function, info, base)
-        }
-        _ => false,
-    }
-}
-
-/// The names of the functions that FXC would reject.
-fn rejected_functions(module: &Module, info: &ModuleInfo) -> Vec<String> {
-    let functions = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
-    let entries =
-        module.entry_points.iter().enumerate().map(|(index, entry)| (&entry.function, info.get_entry_point(index)));
-    let is_rejected = |(function, info): &(&Function, &FunctionInfo)| {
-        stored_pointers(&function.body)
-            .into_iter()
-            .any(|pointer| has_dynamic_component(module, function, info, pointer))
-    };
-    functions
-        .chain(entries)
-        .filter(is_rejected)
-        .map(|(function, _)| function.name.clone().unwrap_or_default())
-        .collect()
-}
-
-/// In a test build the view calls this on each module that it puts together.
-pub fn assert_portable(module: &Module, info: &ModuleInfo) {
-    assert_eq!(rejected_functions(module, info), [""; 0], "these store to a dynamically indexed component");
-}
+use crate::solvers::codegen::{self, Reading};
+use crate::solvers::pass;
+use crate::{Result, Value, planet, view};
 
 /// `text` with all the code that `kind` would generate for it, and every input wired.
 fn assemble(path: &str, text: &str, kind: &Kind, surface: Surface) -> Result<Source> {
@@ -102,7 +39,7 @@ fn words_after<'a>(text: &'a str, mark: &'a str) -> impl Iterator<Item = &'a str
 }
 
 #[test]
-fn no_compute_shader_stores_to_a_dynamically_indexed_component() {
+fn every_compute_shader_is_portable() {
     let with_defaults = |kind: &std::sync::Arc<Kind>| kind.clone().shaped(|name| kind.default_of(name, None).cloned());
     let kinds: Vec<_> =
         crate::graph::built_in_kinds().iter().filter(|kind| !kind.is_recipe()).map(with_defaults).collect();
@@ -118,6 +55,7 @@ fn no_compute_shader_stores_to_a_dynamically_indexed_component() {
         let has_params = |kind: &Kind| {
             words_after(text, "params.").all(|name| kind.param(name.trim_end_matches("_count")).is_some())
         };
+        let is_shader_kind = own.is_some();
         let users = own.unwrap_or_else(|| {
             let solvers = kinds.iter().filter(|kind| matches!(kind.body, Body::Solver(_)) && has_params(kind));
             solvers.map(|kind| (kind, text)).collect()
@@ -129,6 +67,11 @@ fn no_compute_shader_stores_to_a_dynamically_indexed_component() {
             });
             let Some(((module, info), source)) = compiled else { continue };
             rejected.extend(rejected_functions(&module, &info).into_iter().map(|name| format!("{path}: {name}")));
+            assert_eq!(unmerged_faults(&module, &info), [""; 0], "{path}");
+            // A user's shader declares no bindings, so it has at most those of a built-in kind that imports `noise`.
+            let uniforms =
+                module.global_variables.iter().filter(|(_, global)| global.space == naga::AddressSpace::Uniform);
+            assert!(!is_shader_kind || uniforms.count() <= 4, "{path}");
             let imported =
                 |name: &String| format!("shaders/{}{name}.wgsl", if name.contains('/') { "" } else { "lib/" });
             checked_files.extend(source.imports.iter().map(imported).chain([path.to_owned()]));
@@ -148,31 +91,11 @@ fn no_compute_shader_stores_to_a_dynamically_indexed_component() {
         path.contains("/lib/") && words_after(text, "fn ").all(was_checked)
     };
     let missed = files.iter().filter(|(path, text)| !checked_files.contains(*path) && !was_pasted(path, text));
-    assert_eq!(missed.map(|(path, _)| *path).collect::<Vec<_>>(), [""; 0], "this test could not put these together");
+    assert_eq!(missed.map(|(path, _)| *path).collect::<Vec<_>>(), [""; 0], "this test could not assemble these");
 }
 
 #[test]
-fn no_shader_of_the_view_does_either() {
+fn every_shader_of_the_view_is_portable() {
     let (device, queue) = Choice::default().open().unwrap().value;
     assert!(view::Renderer::new(&device, &queue).is_ok() && planet::Globe::new(&device, &queue).is_ok());
-}
-
-#[test]
-fn the_check_tells_components_from_array_elements() {
-    let cases = [
-        ("v[i] = 1.0;", true),
-        ("if i > 0 { loop { v[i] += 1.0; break; } }", true),
-        ("switch i { default: { m[i] = vec2f(); } }", true),
-        ("m[i].x = 1.0;", true),
-        ("m[0][i] = 1.0;", true),
-        ("a[1][i] = 1.0;", true),
-        ("let p = &v; (*p)[i] = 1.0;", true),
-        ("v[2] = v[i];", false),
-        ("a[i].y = m[i][i];", false),
-    ];
-    for (code, is_rejected) in cases {
-        let text = format!("fn f(i: i32) {{ var v: vec4f; var m: mat2x2f; var a: array<vec2f, 4>; {code} }}");
-        let (module, info) = Source::new(Path::new("f.wgsl"), &text, true, Surface::Flat).unwrap().compile().unwrap();
-        assert_eq!(rejected_functions(&module, &info) == ["f"], is_rejected, "{code}");
-    }
 }

@@ -1,0 +1,50 @@
+//! Every solver, under the name by which manifests refer to it.
+
+use super::{
+    Solver, blur, brush, bypass, channels, erode, frozen, import, measure, placed, pointwise, sketch, stepped, thermal,
+    transform, water, weights,
+};
+use crate::catalog::Body;
+use crate::graph::Resolved;
+
+pub static SOLVERS: &[(&str, &dyn Solver)] = &[
+    ("blur", &blur::Blur),
+    ("brush", &brush::Brush),
+    ("carve", &placed::Carve),
+    ("distance", &measure::DISTANCE),
+    ("drain", &water::DRAIN),
+    ("droplets", &stepped::droplets::DROPLETS),
+    ("erode", &erode::Erode),
+    ("flatten", &placed::Flatten),
+    ("flow", &water::FLOW),
+    ("grow_shrink", &measure::GROW_SHRINK),
+    ("import", &import::Import),
+    ("lakes", &water::LAKES),
+    ("lava", &stepped::lava::LAVA),
+    ("pack_channels", &channels::Pack),
+    ("rivers", &water::RIVERS),
+    ("sea", &water::SEA),
+    ("sketch", &sketch::Sketch),
+    ("snow", &stepped::snow::SNOW),
+    ("split", &channels::Split),
+    ("stamp", &placed::Stamp),
+    ("thermal", &thermal::Thermal),
+    ("transform", &transform::Transform),
+    ("water", &stepped::water::WATER),
+    ("weights", &weights::Weights),
+    ("wetness", &water::WETNESS),
+    ("wind", &stepped::wind::WIND),
+];
+
+pub fn for_node(node: &Resolved) -> &'static dyn Solver {
+    if node.frozen_file().is_some() {
+        return &frozen::Frozen;
+    }
+    // A node that passes wires on is asked for an output only if it has no wire to pass.
+    if node.bypassed || node.kind.passes_on() {
+        return &bypass::Bypass;
+    }
+    let Body::Solver(name) = &node.kind.body else { return &pointwise::Pointwise };
+    let registered = SOLVERS.iter().find(|(known, _)| known == name);
+    registered.expect("only built-in manifests name a solver, and a test checks that each is registered").1
+}
