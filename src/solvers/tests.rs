@@ -88,7 +88,7 @@ fn context_of(program: &Program) -> NodeContext<'_> {
 /// The steps of the node itself that lead to `outputs` on the world's grid.
 fn steps_for(context: NodeContext<'_>, outputs: std::ops::Range<usize>) -> BTreeSet<(Part, Grid)> {
     let (world, mut steps) = (context.world, BTreeSet::new());
-    let grid = world.faces(world.resolution)[0];
+    let grid = world.grid(world.resolution);
     let mut pending: Vec<_> = outputs.map(|output| (Part::agreed(world, output, grid), grid)).collect();
     while let Some((part, grid)) = pending.pop() {
         let step = match part {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::base::embedded;
-use crate::catalog::{Body, Kind};
+use crate::catalog::{Body, Kind, LAYER_MERGE};
 use crate::gpu::portability::{rejected_functions, unmerged_faults};
 use crate::gpu::{Choice, Source, Surface};
 use crate::solvers::codegen::{self, Reading};
@@ -41,8 +41,8 @@ fn words_after<'a>(text: &'a str, mark: &'a str) -> impl Iterator<Item = &'a str
 #[test]
 fn every_compute_shader_is_portable() {
     let with_defaults = |kind: &std::sync::Arc<Kind>| kind.clone().shaped(|name| kind.default_of(name, None).cloned());
-    let kinds: Vec<_> =
-        crate::graph::built_in_kinds().iter().filter(|kind| !kind.is_recipe()).map(with_defaults).collect();
+    let kinds = crate::graph::built_in_kinds().iter().chain([&*LAYER_MERGE]);
+    let kinds: Vec<_> = kinds.filter(|kind| !kind.is_recipe()).map(with_defaults).collect();
     let is_drawn = |path: &str| ["/view/", "/globe/", "/pixel.wgsl"].iter().any(|part| path.contains(part));
     let files: Vec<_> = embedded::below("shaders/").filter(|(path, _)| !is_drawn(path)).collect();
     let (mut checked_files, mut checked_functions, mut rejected) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
