@@ -1,7 +1,8 @@
 //! Batches of commands, and how they are sent to the queue.
 //!
-//! wgpu checks and translates commands when their encoder is finished, which takes about as long as recording them. In a
-//! run of small dispatches the two together take longer than the GPU does, so full batches are sent by another thread.
+//! wgpu checks and translates commands when their encoder is finished, which takes about as long as recording them. In
+//! a run of small dispatches the two together take longer than the GPU does, so full batches are sent by another
+//! thread.
 
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::JoinHandle;

@@ -88,7 +88,8 @@ mod vulkan {
         if has_address {
             properties = properties.push_next(&mut pci);
         }
-        // SAFETY: the call and the identifiers are part of Vulkan 1.1, and the address is asked for only if it is there.
+        // SAFETY: the call and the identifiers are part of Vulkan 1.1, and the address is asked for only if it is
+        // there.
         unsafe { instance.raw_instance().get_physical_device_properties2(physical, &mut properties) };
         let pci_address = has_address.then_some([pci.pci_domain, pci.pci_bus, pci.pci_device, pci.pci_function]);
         Some(Card { memory_bytes, uuid: Some(ids.device_uuid), pci_address })

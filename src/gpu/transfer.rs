@@ -137,7 +137,8 @@ impl Recorder<'_> {
         self.read_small(buffer.raw())
     }
 
-    /// Reads a small buffer back. Its staging buffer is outside the budget, so this works even when the budget is spent.
+    /// Reads a small buffer back. Its staging buffer is outside the budget, so this works even when the budget is
+    /// spent.
     pub(super) fn read_small(&mut self, buffer: &wgpu::Buffer) -> Result<Vec<u32>> {
         let staging =
             new_buffer(&self.gpu.device, buffer.size(), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);

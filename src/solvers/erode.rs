@@ -174,10 +174,12 @@ fn bind_survey(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
 
 /// Fills the surface, the soil and the level's maps.
 fn start(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
-    // The shader declares `nearest` even if there is no mask to measure from.
-    let mut pass = pass.with("nearest", &job.gpu.buffer(1)?);
+    let mut pass = pass.scope(&["nearest"]);
     if job.context.is_masked() && !pass.is_on_stack() {
         pass.find_nearest(job.gpu)?;
+    } else {
+        // The shader declares this buffer even if there is no mask to measure from.
+        pass.args.set("nearest", &job.gpu.buffer(1)?);
     }
     pass.write_all(job.gpu, &LEVEL_MAPS)?;
     pass.run(job.gpu, "start", SETUP_COST)?;

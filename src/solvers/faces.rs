@@ -1,4 +1,5 @@
-//! Joins windows of single faces into a window that reaches the edges of a planet's cube, or into the stack of all faces.
+//! Joins windows of single faces into a window that reaches the edges of a planet's cube, or into the stack of all
+//! faces.
 
 use super::{Job, Need, Part};
 use crate::gpu::Field;

@@ -1,4 +1,5 @@
-//! `distance` and `grow_shrink`. On a planet the distances are found once, on one level, and every window resamples them.
+//! `distance` and `grow_shrink`. On a planet the distances are found once, on one level, and every window resamples
+//! them.
 
 use super::water::{DISTANCES, Water, masked, output_names};
 use super::{Job, Need, NodeContext, Part, Solver};

@@ -1,6 +1,7 @@
 //! `sketch` and `curves`: land that is solved to fit a drawing. `docs/sketching.md` describes the method.
 //!
-//! Each level is solved independently, with the same lengths in metres, so it does not depend on the build's resolution.
+//! Each level is solved independently, with the same lengths in metres, so it does not depend on the build's
+//! resolution.
 
 use std::sync::Arc;
 

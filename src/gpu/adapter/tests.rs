@@ -79,7 +79,8 @@ fn job(list: Option<&str>, name: Option<&str>) -> Choice {
     Choice { name: name.map(Into::into), is_farm_job: true, assigned_cards: list.map(Into::into), require_gpu: false }
 }
 
-/// Three identical cards that Vulkan lists out of PCI order, one of them twice, and two adapters that CUDA does not count.
+/// Three identical cards that Vulkan lists out of PCI order, one of them twice, and two adapters that CUDA does not
+/// count.
 fn node() -> Vec<Fake> {
     let third = h100("third", 0xc1, 0x8932f937_d72c_4106_c12f_20bd9faed9f6);
     let (first, second) = (h100("first", 0x0a, 0x89ff << 112), h100("second", 0x41, 0x0b << 120));

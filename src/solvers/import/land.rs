@@ -97,7 +97,8 @@ impl Land {
         self.reprojected.as_ref().map_or(self, |reprojected| &reprojected.from)
     }
 
-    /// The land as commands describe it and exports write it back: on the file's own grid, unless the user asked for another.
+    /// The land as commands describe it and exports write it back: on the file's own grid, unless the user asked for
+    /// another.
     pub fn as_in_file(&self) -> &Self {
         if self.reprojected.as_ref().is_some_and(|reprojected| reprojected.is_asked) { self } else { self.in_file() }
     }

@@ -85,7 +85,8 @@ impl Imported {
         reading(context).and_then(|reading| decoded(&self.file, reading)).map_err(|error| error.at(&context.node.place))
     }
 
-    /// The layouts that a raw file may have, if its layout is unclear, each with a picture of up to `side` samples a side.
+    /// The layouts that a raw file may have, if its layout is unclear, each with a picture of up to `side` samples a
+    /// side.
     pub fn raw_candidates(
         &self,
         context: NodeContext<'_>,

@@ -76,7 +76,8 @@ impl Random {
     }
 }
 
-/// An eruption's offset from its vent, as a fraction of the world's side. `progress` is the fraction of eruptions before it.
+/// An eruption's offset from its vent, as a fraction of the world's side. `progress` is the fraction of eruptions
+/// before it.
 fn offset(context: NodeContext<'_>, seed: u32, progress: f64, random: &mut Random) -> DVec2 {
     let Params { drift, rifts, .. } = context.params();
     let stages = (drift / (STAGE_SPACING * rifts).max(LEAST_STAGE_SPACING)).ceil() + 1.0;
@@ -122,7 +123,8 @@ impl Eruptions {
         let step = |share: f64| (share * length / f64::from(SLOW_STEPS)).round() as u32 * SLOW_STEPS;
         let mut list = Vec::new();
         for number in 0..count {
-            // Eruptions become rarer and weaker, so that sheets of lava build the island and narrow flows then shape it.
+            // Eruptions become rarer and weaker, so that sheets of lava build the island and narrow flows then shape
+            // it.
             let progress = number as f64 / (count - 1).max(1) as f64;
             let begins = (1.0 - lasts) * progress.midpoint(progress.powi(THINNING_POWER));
             let places = if totals.is_empty() { 0 } else { MASK_PLACES.div_ceil(count) };

@@ -1,4 +1,5 @@
-//! `lava`: eruptions that build land, and the weathering that wears it down. `docs/simulations.md` describes the method.
+//! `lava`: eruptions that build land, and the weathering that wears it down. `docs/simulations.md` describes the
+//! method.
 
 use serde::Deserialize;
 
