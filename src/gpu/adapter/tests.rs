@@ -25,7 +25,7 @@ fn llvmpipe() -> Fake {
     fake("software", "llvmpipe", Cpu, Vulkan)
 }
 
-/// The label of the adapter that is taken when those in `broken` do not start, or the error.
+/// The label of the adapter that is chosen when the adapters in `broken` do not start, or the error.
 fn taken(choice: &Choice, adapters: &[Fake], broken: &[&str]) -> Result<&'static str, String> {
     let start = |one: &Fake| if broken.contains(&one.adapter) { Err(format!("{} broke", one.adapter)) } else { Ok(()) };
     let started = choice.start_first([adapters.to_vec()], start).map_err(|error| error.to_string())?;
@@ -68,7 +68,7 @@ fn a_failure_never_leads_to_an_adapter_that_was_ruled_out() {
 }
 
 #[test]
-fn later_back_ends_are_not_started_when_an_earlier_one_will_do() {
+fn later_back_ends_are_not_started_when_an_earlier_one_works() {
     let mut listed = 0;
     let groups = std::iter::repeat_n(vec![llvmpipe()], 2).inspect(|_| listed += 1);
     assert!(Choice::default().start_first(groups, |_| Ok(())).is_ok());
@@ -79,7 +79,8 @@ fn job(list: Option<&str>, name: Option<&str>) -> Choice {
     Choice { name: name.map(Into::into), is_farm_job: true, assigned_cards: list.map(Into::into), require_gpu: false }
 }
 
-/// Three identical cards that Vulkan lists out of PCI order, one of them twice, and two adapters that CUDA does not count.
+/// Three identical cards that Vulkan lists out of PCI order, one of them twice, and two adapters that CUDA does not
+/// count.
 fn node() -> Vec<Fake> {
     let third = h100("third", 0xc1, 0x8932f937_d72c_4106_c12f_20bd9faed9f6);
     let (first, second) = (h100("first", 0x0a, 0x89ff << 112), h100("second", 0x41, 0x0b << 120));
