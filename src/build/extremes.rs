@@ -69,7 +69,7 @@ impl Pipeline<'_> {
                 self.extremes_of_part(engine, queries, *part)?;
             }
         }
-        let mut whole = vec![formats::NO_EXTREMES; queries.len()];
+        let mut whole = vec![formats::EMPTY_RANGE; queries.len()];
         for part in parts {
             let _lock = Lock::on(lock_of(part)?);
             let found = self.extremes_of_part(engine, queries, part)?;

@@ -64,7 +64,7 @@ impl<'a> ExportOutput<'a> {
         first_row: Option<Edge>,
     ) -> Result<()> {
         let (size, [low, high]) = (image.planes[0].size(), image.range);
-        let [min, max] = image.planes.iter().map(|plane| plane.extremes()).fold(formats::NO_EXTREMES, formats::widened);
+        let [min, max] = image.planes.iter().map(|plane| plane.extremes()).fold(formats::EMPTY_RANGE, formats::widened);
         self.range = Some(image.range);
         let largest = if format.is_float() && format.bits == 16 { 65_504.0 } else { f64::from(f32::MAX) };
         if format.is_float() && [min, max].iter().any(|&end| ((f64::from(end) - low) / (high - low)).abs() > largest) {

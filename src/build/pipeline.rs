@@ -111,7 +111,7 @@ impl Pipeline<'_> {
 
     /// The minimum and maximum of each requested field.
     pub fn extremes(&self, engine: &mut Engine, requests: Vec<(Wire, Grid)>) -> Result<Vec<[f32; 2]>> {
-        let mut extremes = vec![formats::NO_EXTREMES; requests.len()];
+        let mut extremes = vec![formats::EMPTY_RANGE; requests.len()];
         self.run(engine, &[requests], |request, _, planes| {
             extremes[request] = formats::widened(extremes[request], formats::extremes(&planes[0].samples));
             Ok(())

@@ -244,10 +244,6 @@ impl Kind {
         (0..self.inputs.len()).find(|input| self.accepts(*input, given).is_ok()).map(|input| &self.inputs[input])
     }
 
-    pub fn is_solved_by(&self, solver: &str) -> bool {
-        matches!(&self.body, Body::Solver(name) if name == solver)
-    }
-
     /// The default of the parameter `name` under `preset`, or under the first preset if none is given.
     pub fn default_of(&self, name: &str, preset: Option<&str>) -> Option<&Value> {
         let preset = self.presets.iter().find(|(known, _)| preset.is_none_or(|chosen| chosen == known));

@@ -97,7 +97,7 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
             land.raster().samples.iter().enumerate().filter(|(at, _)| voids.as_ref().is_none_or(|voids| !voids[*at]))
         };
         // If the file does not state its units, values are shown as stored, rounded to the nearest third.
-        let stored = whole.assumed_full.zip(whole.range).map(|(full, [_, high])| full / high);
+        let stored = whole.assumed_full_scale.zip(whole.range).map(|(full, [_, high])| full / high);
         let shown = |metres: f64| stored.map_or(metres, |scale| (metres * scale * 3.0).round() / 3.0);
         let (count, sum) =
             known().fold((0, 0.0), |(count, sum), (_, sample)| (count + 1, sum + shown(f64::from(*sample))));
@@ -153,7 +153,7 @@ pub fn convert(args: &ConvertArgs) -> Result<()> {
     };
     let is_done = with_land(input.graph(None), |land| {
         let is_unscaled = land.whole.bits == 32 && land.whole.range.is_none() && is_unit_range(land.extremes);
-        let takes_range = input.range.is_some() && (land.whole.assumed_full.is_some() || is_unscaled);
+        let takes_range = input.range.is_some() && (land.whole.assumed_full_scale.is_some() || is_unscaled);
         if takes_range { Ok(false) } else { write(land, input.range).map(|()| true) }
     })?;
     let is_whole = Format::of(out, args.bits).is_ok_and(|format| !format.is_float());

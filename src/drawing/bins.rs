@@ -62,7 +62,7 @@ impl Bins<Segment> {
             let searched = Rect::around([point]).grown(reach);
             let near = self.near(searched).filter(|piece| is_eligible(piece.line));
             let found = near
-                .map(|piece| (geometry::distance_to_piece(piece.ends, point), piece))
+                .map(|piece| (geometry::distance_to_segment(piece.ends, point), piece))
                 .min_by(|a, b| a.0.total_cmp(&b.0));
             let is_all =
                 searched.margin(self.area.min).min(searched.margin(self.area.max)) >= 0.0 || !reach.is_finite();

@@ -43,7 +43,7 @@ pub fn completed(lines: &[&[Vec2]], sheet: Rect, may_leave: impl Fn(Vec2) -> boo
         };
         let [first, last] = geometry::ends(line);
         let exit = |end: Vec2| {
-            let edge = end + sheet.way_out(end) * sheet.margin(end).max(0.0);
+            let edge = end + sheet.outward_normal(end) * sheet.margin(end).max(0.0);
             (may_leave(end) && is_clear(end, edge)).then_some(edge)
         };
         let (exits, apart) = ([first, last].map(exit), first.distance(last));

@@ -61,7 +61,7 @@ impl Rect {
     }
 
     /// The outward normal of the side nearest to `point`.
-    pub fn way_out(self, point: Vec2) -> Vec2 {
+    pub fn outward_normal(self, point: Vec2) -> Vec2 {
         let (room, sign) = ((point - self.min).min(self.max - point), (point - self.centre()).signum());
         if room.x < room.y { Vec2::X * sign } else { Vec2::Y * sign }
     }
@@ -93,7 +93,7 @@ pub fn distances(line: &[Vec2]) -> Vec<f32> {
     std::iter::once(0.0).chain(running).collect()
 }
 
-pub fn distance_to_piece((from, to): (Vec2, Vec2), point: Vec2) -> f32 {
+pub fn distance_to_segment((from, to): (Vec2, Vec2), point: Vec2) -> f32 {
     let along = to - from;
     point.distance(from + along * ((point - from).dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0))
 }
@@ -101,7 +101,7 @@ pub fn distance_to_piece((from, to): (Vec2, Vec2), point: Vec2) -> f32 {
 /// The index of the segment nearest to `point`, and the distance to it.
 pub fn nearest(line: &[Vec2], point: Vec2) -> (usize, f32) {
     let found =
-        pieces(line).map(|piece| distance_to_piece(piece, point)).enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
+        pieces(line).map(|piece| distance_to_segment(piece, point)).enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
     found.unwrap_or((0, line.first().map_or(f32::MAX, |only| only.distance(point))))
 }
 
@@ -140,7 +140,8 @@ pub fn simplified(line: &[Vec2], tolerance: f32) -> Vec<Vec2> {
     let mut open = vec![(0, line.len() - 1)];
     while let Some((first, last)) = open.pop() {
         (kept[first], kept[last]) = (true, true);
-        let strays = (first + 1..last).map(|index| (index, distance_to_piece((line[first], line[last]), line[index])));
+        let strays =
+            (first + 1..last).map(|index| (index, distance_to_segment((line[first], line[last]), line[index])));
         if let Some((index, _)) =
             strays.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, distance)| *distance > tolerance)
         {
@@ -188,7 +189,7 @@ pub fn runs_off(line: &[Vec2], area: Rect) -> bool {
 pub fn closed_outside(line: &[Vec2], within: Rect, side: Side) -> Vec<Vec2> {
     let centre = within.centre();
     let far = within.size().length() * 0.8 + line.iter().map(|point| point.distance(centre)).fold(0.0, f32::max);
-    let [start, end] = ends(line).map(|point| point + within.way_out(point) * far);
+    let [start, end] = ends(line).map(|point| point + within.outward_normal(point) * far);
     let [to, from] = [start, end].map(|point| (point - centre).to_angle());
     let turn = (to - from).rem_euclid(TAU) - if side == Side::Left { 0.0 } else { TAU };
     let around = (0..=16).map(|step| centre + Vec2::from_angle(from + turn * step as f32 / 16.0) * far);

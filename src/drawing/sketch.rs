@@ -224,7 +224,7 @@ impl Sheet {
         let sheet = Rect::around([Vec2::ZERO, self.size]);
         // A line that leaves the sheet goes straight on to the edge of the world.
         let beyond = |end: Vec2| {
-            let (start, way) = (to_world.transform_point2(end), to_world.transform_vector2(sheet.way_out(end)));
+            let (start, way) = (to_world.transform_point2(end), to_world.transform_vector2(sheet.outward_normal(end)));
             let far = ((half * way.signum() - start) / way).abs().min_element();
             start.abs().cmplt(half).all().then(|| start + way * far)
         };

@@ -34,7 +34,7 @@ impl GpuSettings {
     fn save(&self, folder: &Path) -> Result<()> {
         let path = folder.join(FILE_NAME);
         formats::make_folder_of(&path)?;
-        formats::write_through(&path, &serde_json::to_vec_pretty(self).map_err(|error| Fault::in_file(&path, error))?)
+        formats::save_user_file(&path, &serde_json::to_vec_pretty(self).map_err(|error| Fault::in_file(&path, error))?)
     }
 }
 

@@ -69,7 +69,7 @@ impl Keys {
         let node = context.node;
         let (mut files, mut strokes) = (HashMap::new(), Vec::new());
         let lattice = solvers::for_node(node).own_lattice(context);
-        hasher.hash(node.kind.hash).whole(node.bypassed).text(&node.any_means.name());
+        hasher.hash(node.kind.hash).whole(node.bypassed).text(&node.any_type.name());
         hasher.optional(lattice, KeyHasher::whole);
         for (param, value) in node.kind.params.iter().zip(&node.values) {
             match (param.param_type, param.file(value)) {

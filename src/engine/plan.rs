@@ -40,7 +40,7 @@ impl Step {
     pub fn block(&self, program: &Program) -> Self {
         let (part, grid) = match (self.part, self.context(program).blocks(self.grid.cells)) {
             (Part::BlockPlane(block, _), Some(blocks)) => (Part::Block(block), blocks.kept(block)),
-            _ => (Part::State, program.world.solved_whole(self.grid.cells)),
+            _ => (Part::State, program.world.state_grid(self.grid.cells)),
         };
         Self { part, grid, is_stored: false, ..*self }
     }
@@ -73,7 +73,7 @@ impl Plan {
         let mut plan = Self { steps: DiGraph::new(), targets: vec![NodeIndex::end(); targets.len()] };
         let mut requests: Vec<Requests> = program.nodes.iter().map(|_| Requests::new()).collect();
         let ask = |requests: &mut Requests, part: Part, grid: Grid, requester| {
-            let grid = if part == Part::State && !in_blocks { program.world.solved_whole(grid.cells) } else { grid };
+            let grid = if part == Part::State && !in_blocks { program.world.state_grid(grid.cells) } else { grid };
             let order = (!part.is_output(), Reverse(grid.cells), part);
             requests.entry(order).or_default().push((grid, requester))
         };

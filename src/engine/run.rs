@@ -134,7 +134,7 @@ impl Run<'_> {
     /// Puts a step's result into the memory cache if the policy says so, and returns its fields.
     fn keep(&self, step: &Step, product: Product) -> Vec<Field> {
         let fields = product.fields.clone();
-        let is_whole = step.grid == self.program.world.solved_whole(step.grid.cells)
+        let is_whole = step.grid == self.program.world.state_grid(step.grid.cells)
             && matches!(step.part, Part::Output(_) | Part::State);
         let is_worth_keeping = is_whole || step.part == Part::Extremes || step.grid.cells < self.keeps_below;
         if is_worth_keeping && self.policy.caching != Caching::Bypassed {

@@ -65,7 +65,9 @@ fn a_default_budget_holds_when_it_can_and_never_refuses_or_changes_a_build() {
     assert!(built == expected && peak <= fields * FIELD_BYTES, "{peak} of {unlimited_peak}");
 
     let refused = build(&mut device.engine(&budget(1, true), 1)).unwrap_err();
-    assert!(matches!(refused.kind(), Some(crate::FaultKind::OverBudget { needed_bytes }) if needed_bytes > 1 << 20));
+    assert!(
+        matches!(refused.kind(), Some(crate::FaultKind::OverBudget { needed_bytes }) if needed_bytes > FIELD_BYTES)
+    );
     let mut engine = device.engine(&budget(1, false), 1);
     let (built, peak) = build(&mut engine).unwrap();
     assert!(built == expected && peak > FIELD_BYTES && peak < unlimited_peak / 2, "{peak} of {unlimited_peak}");
@@ -124,7 +126,8 @@ fn three_engines_at_once_stay_within_one_budget_and_give_the_same_values() {
             let results: Vec<_> = workers.into_iter().map(|worker| worker.join()).collect();
             is_done.store(true, Ordering::Relaxed);
             assert!(results.into_iter().all(|result| result.unwrap().unwrap() == expected));
-            assert!((5 * FIELD_BYTES..=8 * FIELD_BYTES).contains(&watcher.join().unwrap()));
+            let most = watcher.join().unwrap();
+            assert!((5 * FIELD_BYTES..=8 * FIELD_BYTES).contains(&most), "{most} bytes, strict: {is_strict}");
         });
     }
 }

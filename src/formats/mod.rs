@@ -20,7 +20,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-pub use output::{Gate, Lock, OutputFolder, Sink, Staged, write_through, write_whole};
+pub use output::{Gate, Lock, OutputFolder, Sink, Staged, save_user_file, write_whole};
 pub use sidecar::{ByteOrder, Edge, Sidecar};
 pub use spool::Spool;
 
@@ -125,7 +125,7 @@ pub fn check_size(size: [u32; 2]) -> Result<(), String> {
     }
 }
 
-pub const NO_EXTREMES: [f32; 2] = [f32::MAX, f32::MIN];
+pub const EMPTY_RANGE: [f32; 2] = [f32::MAX, f32::MIN];
 
 pub fn widened([low, high]: [f32; 2], [least, most]: [f32; 2]) -> [f32; 2] {
     [low.min(least), high.max(most)]
@@ -135,8 +135,8 @@ pub fn widened([low, high]: [f32; 2], [least, most]: [f32; 2]) -> [f32; 2] {
 pub fn extremes(samples: &[f32]) -> [f32; 2] {
     samples
         .par_chunks(1 << 16)
-        .map(|part| part.iter().map(|sample| [*sample; 2]).fold(NO_EXTREMES, widened))
-        .reduce(|| NO_EXTREMES, widened)
+        .map(|part| part.iter().map(|sample| [*sample; 2]).fold(EMPTY_RANGE, widened))
+        .reduce(|| EMPTY_RANGE, widened)
 }
 
 /// A file's extension, in lower case.

@@ -31,7 +31,7 @@ impl Spool {
             file: file.map_err(|error| failed(&folder, &error))?.into(),
             folder,
             size,
-            extremes: super::NO_EXTREMES,
+            extremes: super::EMPTY_RANGE,
         })
     }
 

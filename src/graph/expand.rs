@@ -119,7 +119,7 @@ impl Resolver<'_> {
                             "it was frozen in a world of another shape; put the world's size back, or freeze it again";
                         return Err(resolved.fault_in("path", message));
                     }
-                    resolved.any_means = header.port_type;
+                    resolved.any_type = header.port_type;
                     resolved.add_frozen_layers(&header.layers);
                     None
                 }

@@ -141,7 +141,7 @@ impl Program {
     fn helper_of(&self, node: usize, layer: Layer) -> Resolved {
         let node = &self.nodes[node];
         let name = format!("{}/{}", node.name, layer.name());
-        Resolved { name, any_means: layer.port_type(), taken_layers: Vec::new(), ..node.clone() }
+        Resolved { name, any_type: layer.port_type(), taken_layers: Vec::new(), ..node.clone() }
     }
 
     fn add_helper(&mut self, helper: Resolved, output: usize) -> Wire {

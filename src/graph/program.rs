@@ -44,9 +44,9 @@ pub struct Resolved {
     /// The node's file, line and name, as a fault with no message yet.
     pub place: Fault,
     /// Whether its first input is a colour in linear light, or weights that are shown as one.
-    pub takes_light: bool,
+    pub takes_linear_color: bool,
     /// The type that an output declared as `any` has on this node.
-    pub any_means: PortType,
+    pub any_type: PortType,
 }
 
 /// What a node's own seeds are mixed with.
@@ -102,7 +102,7 @@ impl Resolved {
     /// The type of an output that the node computes itself.
     pub fn port_type(&self, output: usize) -> PortType {
         match self.kind.outputs[output].port_type {
-            PortType::Any => self.any_means,
+            PortType::Any => self.any_type,
             declared => declared,
         }
     }

@@ -206,8 +206,8 @@ impl<'a> Resolver<'a> {
         let first = inputs.first().copied().flatten().map(|wire| self.program.port_type(wire));
         let mut resolved = Resolved {
             name: format!("{}{name}", self.scope.prefix),
-            takes_light: matches!(first, Some(PortType::Color | PortType::Weights)),
-            any_means: self.program.any_output_type(&kind, &inputs, &values),
+            takes_linear_color: matches!(first, Some(PortType::Color | PortType::Weights)),
+            any_type: self.program.any_output_type(&kind, &inputs, &values),
             kind,
             values,
             inputs,

@@ -69,7 +69,7 @@ impl Land {
         let data = self.drape.filter(|drape| matches!(self.program.port_type(*drape), PortType::Data | PortType::Any));
         let mut extremes = |wire: Wire| {
             let targets: Vec<_> = faces.iter().map(|face| (wire, *face)).collect();
-            let mut found = formats::NO_EXTREMES;
+            let mut found = formats::EMPTY_RANGE;
             engine.run_each(&self.program, &targets, control, &mut |recorder, face, fields| {
                 found = formats::widened(found, formats::extremes(&recorder.download(&fields[0], faces[face])?));
                 Ok(())

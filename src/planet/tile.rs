@@ -113,12 +113,12 @@ impl Tile {
             let span = |values: &[f32], first: I64Vec2, count: i64| {
                 let rows = (first.y..=first.y + count).map(|row| (row * (2 * quads + 1) + first.x) as usize);
                 rows.map(|start| formats::extremes(&values[start..=start + count as usize]))
-                    .fold(formats::NO_EXTREMES, formats::widened)
+                    .fold(formats::EMPTY_RANGE, formats::widened)
             };
             let above =
                 inherited.map(|heights| span(heights, key.quarter().0 * quads + quarter * quads / 2, quads / 2));
             let heights =
-                formats::widened(span(&heights, quarter * quads, quads), above.unwrap_or(formats::NO_EXTREMES));
+                formats::widened(span(&heights, quarter * quads, quads), above.unwrap_or(formats::EMPTY_RANGE));
             let square = Key { depth: key.depth + 1, at: 2 * key.at + quarter, ..key };
             Bounds::of(
                 land,

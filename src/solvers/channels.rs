@@ -33,7 +33,7 @@ impl Solver for Split {
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
-        let is_light = job.context.node.takes_light;
+        let is_light = job.context.node.takes_linear_color;
         // A colour has no alpha. If it has a fourth plane, that is a splat weight.
         let is_absent = is_light && job.context.output_name(job.part) == Some(ALPHA);
         let position = job.context.output_in(&CHANNELS, job.part).filter(|_| !is_absent);

@@ -156,7 +156,7 @@ impl<'a> NodeContext<'a> {
     /// The window of the level with `cells` from which the samples of `grid` are resampled.
     pub(super) fn under(&self, grid: Grid, cells: u32) -> Grid {
         if cells > 2 * grid.cells {
-            self.world.solved_whole(cells)
+            self.world.state_grid(cells)
         } else {
             self.world.window_under(grid, cells, RESAMPLING_MARGIN)
         }

@@ -1,4 +1,4 @@
-//! A `freeze` node with a file: its samples, resampled on the host so that no adapter rounds them its own way.
+//! A `freeze` node that has a file. Its samples are resampled on the host, so every adapter gets the same values.
 
 use super::{Imported, Job, Need, NodeContext, Part, Solver};
 use crate::formats::resample::{self, Axis};
@@ -11,6 +11,10 @@ pub struct Frozen;
 impl Solver for Frozen {
     fn needs(&self, _: NodeContext<'_>, _: Part, _: Grid) -> Vec<Need> {
         Vec::new()
+    }
+
+    fn allocates_only_its_result(&self) -> bool {
+        true
     }
 
     fn check_file(&self, context: NodeContext<'_>, _: &str, imported: &Imported) -> Result<()> {

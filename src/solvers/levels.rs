@@ -126,7 +126,7 @@ impl<S: Levelled> Solver for S {
             needs.extend(context.input("height", context.under(grid, level)).map(|need| need.named(SOLVED_INPUT)));
         }
         let window =
-            if S::SINGLE_SCALE || on_planet { context.world.solved_whole(level) } else { context.under(grid, level) };
+            if S::SINGLE_SCALE || on_planet { context.world.state_grid(level) } else { context.under(grid, level) };
         needs.extend(context.state(STATE, &[output.plane()], window));
         needs
     }

@@ -21,12 +21,12 @@ type Counts = HashMap<(u64, Part, Grid), (World, [u64; 2])>;
 /// needs, and the size of its result.
 pub fn bytes(context: NodeContext<'_>, part: Part, grid: Grid) -> [u64; 2] {
     let result = 4 * grid.samples() * planes_of(context, part, grid) as u64;
-    let is_only_result = context.solver.allocates_only_its_result() || context.node.frozen_file().is_some();
+    let is_only_result = context.solver.allocates_only_its_result();
     match part {
         Part::Joined(_) | Part::Plane(_) | Part::BlockPlane(..) => [result; 2],
         Part::Output(_) if is_only_result => [result; 2],
         // A state is always solved whole, although a plan may read only a window of it.
-        Part::State => [counted(context, part, context.world.solved_whole(grid.cells))[0].max(result), result],
+        Part::State => [counted(context, part, context.world.state_grid(grid.cells))[0].max(result), result],
         _ => counted(context, part, grid).map(|bytes| bytes.max(result)),
     }
 }
@@ -84,7 +84,7 @@ pub(super) fn given_fields<'a>(
     let given = |need: &'a Need| {
         let planes = if need.input.is_some() { PICTURE_CHANNELS } else { planes_of(context, need.part, need.grid) };
         // An output may be a state plane as it is, and then keeps the whole of that plane in memory.
-        let grid = if need.part == Part::State { context.world.solved_whole(need.grid.cells) } else { need.grid };
+        let grid = if need.part == Part::State { context.world.state_grid(need.grid.cells) } else { need.grid };
         Ok((need, vec![new_field(grid)?; planes]))
     };
     needs.iter().map(given).collect()
@@ -94,7 +94,7 @@ pub(super) fn given_fields<'a>(
 fn settings_hash(NodeContext { world, node, .. }: NodeContext<'_>) -> u64 {
     let mut hasher = DefaultHasher::new();
     // A draft, a preview and a build differ in resolution, and must not replace each other's counts.
-    (node.kind.hash, node.bypassed, node.draft, node.any_means as u8, world.resolution).hash(&mut hasher);
+    (node.kind.hash, node.bypassed, node.draft, node.any_type as u8, world.resolution).hash(&mut hasher);
     node.inputs.iter().for_each(|wire| wire.is_some().hash(&mut hasher));
     node.values.iter().for_each(|value| hash_value(value, &mut hasher));
     hasher.finish()

@@ -111,7 +111,7 @@ impl Pass {
         args.set("cuesta.period", world.period(grid.cells));
         args.set("cuesta.centre", world.size.map(|side| side / 2.0 / context.cell_m(grid)));
         args.set("cuesta.world", world.size);
-        args.set("cuesta.takes_mask", u32::from(context.node.any_means == PortType::Mask));
+        args.set("cuesta.takes_mask", u32::from(context.node.any_type == PortType::Mask));
         args.set("cuesta.cell", context.cell_m(grid));
         args.set("cuesta.sea_level", world.sea_level.unwrap_or(f32::MIN.into()));
         args.set("cuesta.cells", grid.cells);

@@ -93,7 +93,7 @@ fn steps_for(context: NodeContext<'_>, outputs: std::ops::Range<usize>) -> BTree
     while let Some((part, grid)) = pending.pop() {
         let step = match part {
             Part::BlockPlane(block, _) => (Part::Block(block), context.blocks(grid.cells).unwrap().kept(block)),
-            Part::State => (part, world.solved_whole(grid.cells)),
+            Part::State => (part, world.state_grid(grid.cells)),
             _ => (part, grid),
         };
         if steps.insert(step) {

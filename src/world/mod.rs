@@ -107,7 +107,7 @@ impl World {
     }
 
     /// The grid of a solver's state on the lattice with `cells`.
-    pub(crate) fn solved_whole(&self, cells: u32) -> Grid {
+    pub(crate) fn state_grid(&self, cells: u32) -> Grid {
         if self.is_planet() { Grid::stack(cells) } else { self.whole(cells) }
     }
 

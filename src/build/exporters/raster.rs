@@ -33,7 +33,7 @@ pub fn format(program: &Program, node: &Resolved, path: &Path) -> Result<Format,
     };
     let format = Format::of(path, bits).map_err(|message| node.fault_in("bits", message))?;
     let is_grey = !port_type.is_picture() || (port_type == PortType::Weights && *node.value("packed") == false.into());
-    if !is_grey && !format.holds_colours() {
+    if !is_grey && !format.supports_colours() {
         return Err(node.fault_in("path", "a colour can only be written as a PNG, an EXR or a TIFF"));
     }
     Ok(format)

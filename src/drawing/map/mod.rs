@@ -52,7 +52,7 @@ fn bridge(barrier: &mut Mask, stroke: &[Vec2], area: Rect, reach: f32) {
         let mut clear = ahead.skip_while(|point| barrier.under(*point) && area.margin(*point) > 0.0).peekable();
         let is_free = clear.peek().is_some_and(|first| first.distance(end) < SHORE);
         let met = clear.find(|point| barrier.under(*point) || area.margin(*point) <= 0.0).filter(|_| is_free);
-        let out = area.way_out(end);
+        let out = area.outward_normal(end);
         let edge = (area.margin(end) < reach && heading.dot(out) > 0.3).then(|| end + out * area.margin(end));
         if let Some(to) = met.or(edge).filter(|_| !geometry::is_ring(stroke)) {
             barrier.draw(&[end, to]);
@@ -128,7 +128,7 @@ impl InkMap {
             let others = self.strokes.iter().filter(|other| *other != stroke);
             let loose: Vec<_> = others.flat_map(|other| geometry::ends(other)).collect();
             for (end, opposite) in [(first, last), (last, first)] {
-                let edge = end + self.area.way_out(end) * self.area.margin(end);
+                let edge = end + self.area.outward_normal(end) * self.area.margin(end);
                 let targets = loose.iter().copied().chain([opposite, edge]);
                 let nearest = targets.min_by(|a, b| a.distance(end).total_cmp(&b.distance(end)));
                 barrier.draw(&[end, nearest.unwrap_or(edge)]);

@@ -255,7 +255,7 @@ fn rivers(shaped: &mut [Shaped], coasts: &Coasts, setting: &Setting) {
     // How far the nearest outlet is from a point, where it is, and its height.
     let to_sea = |point: Vec2| {
         let far = setting.margin(point).max(0.0);
-        let edge = (far + edge_penalty, point + setting.world().way_out(point) * far, setting.low);
+        let edge = (far + edge_penalty, point + setting.world().outward_normal(point) * far, setting.low);
         coasts.nearest_water(point).filter(|shore| shore.0 < edge.0).unwrap_or(edge)
     };
     let mut outlets: Vec<_> = shaped

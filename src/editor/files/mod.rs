@@ -135,7 +135,7 @@ impl Files {
     fn write_recipe(&mut self, model: &mut Model, file: &Path, text: &str, then: Option<Edit>) {
         if let Err(error) = formats::make_folder_of(file)
             .map_err(Into::into)
-            .and_then(|()| formats::write_through(file, text.as_bytes()))
+            .and_then(|()| formats::save_user_file(file, text.as_bytes()))
         {
             return self.dialog = Some(Dialog::Failure("The recipe was not saved", describe_error(&error)));
         }
@@ -263,7 +263,7 @@ impl Files {
 
     fn write(&mut self, model: &mut Model, file: &Path) {
         let written =
-            model.graph().bytes_at(file).and_then(|bytes| formats::write_through(file, &bytes).map(|()| bytes));
+            model.graph().bytes_at(file).and_then(|bytes| formats::save_user_file(file, &bytes).map(|()| bytes));
         let bytes = match written {
             Ok(bytes) => bytes,
             Err(error) => {

@@ -187,7 +187,7 @@ pub fn write_whole(path: &Path, contents: &[u8]) -> Result<()> {
 }
 
 /// Saves a file that the user opened or chose, keeping its permissions. If it is a link, the link's target is saved.
-pub fn write_through(path: &Path, contents: &[u8]) -> Result<()> {
+pub fn save_user_file(path: &Path, contents: &[u8]) -> Result<()> {
     let (real, before) = (path.canonicalize().unwrap_or_else(|_| path.to_owned()), path.metadata());
     write_whole(&real, contents)?;
     let _ = before.and_then(|before| fs::set_permissions(&real, before.permissions()));
@@ -200,7 +200,7 @@ fn a_hundred_kills_in_mid_save_leave_one_version_or_the_other() {
     use std::process::{Command, Stdio};
     let versions = [vec![b'a'; 300_000], vec![b'b'; 500_000]];
     if let Some(file) = std::env::var_os("CUESTA_TEST_SAVES") {
-        return versions.iter().cycle().take(10_000).for_each(|text| write_through(file.as_ref(), text).unwrap());
+        return versions.iter().cycle().take(10_000).for_each(|text| save_user_file(file.as_ref(), text).unwrap());
     }
     let (folder, mut seen) = (tempfile::tempdir().unwrap(), [false; 2]);
     for turn in 0..100 {

@@ -129,7 +129,7 @@ pub struct Heights {
     /// The heights that 0 and full scale stood for, unless the file stores plain heights.
     pub range: Option<[f64; 2]>,
     /// Full scale, if the file stores integers and nothing stated their range.
-    pub assumed_full: Option<f64>,
+    pub assumed_full_scale: Option<f64>,
     /// 8 or 16 for whole numbers, and 32 for floats.
     pub bits: u32,
     pub georef: Option<Georef>,
@@ -243,7 +243,7 @@ impl Part {
             format,
             // A file's own scale gives only its unit, and says nothing about the range of its heights.
             range: range.filter(|_| !matches!(scale, Scale::Length { .. }) && (told.is_some() || own.is_none())),
-            assumed_full: (is_picture && stated.is_none()).then_some(full),
+            assumed_full_scale: (is_picture && stated.is_none()).then_some(full),
             bits: if is_whole { if scale == Scale::Integer(255.0) { 8 } else { 16 } } else { 32 },
             georef,
             flip: [false, is_south_first],

@@ -78,7 +78,7 @@ impl Format {
         self.bits == 32 || self.container == Container::Exr
     }
 
-    pub fn holds_colours(&self) -> bool {
+    pub fn supports_colours(&self) -> bool {
         !matches!(self.container, Container::Raw | Container::Dds)
     }
 }

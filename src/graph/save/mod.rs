@@ -24,7 +24,7 @@ impl Graph {
     ///
     /// Fails, and leaves the file as it was, if the graph contains something that a file cannot, such as a NaN.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        formats::write_through(path.as_ref(), &self.bytes_at(path.as_ref())?)
+        formats::save_user_file(path.as_ref(), &self.bytes_at(path.as_ref())?)
     }
 
     /// The bytes that [`Graph::save`] would write to `file`.

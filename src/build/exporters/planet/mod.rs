@@ -154,7 +154,7 @@ fn write_rasters(output: &mut ExportOutput<'_>, program: &Program, node: &Resolv
     let extremes = views
         .iter()
         .map(|view| formats::extremes(&view.planes[0].samples))
-        .fold(formats::NO_EXTREMES, formats::widened);
+        .fold(formats::EMPTY_RANGE, formats::widened);
     let range = raster::fixed_range(node, format, port_type, None).unwrap_or(raster::fitted(extremes));
     for View { face, planes, cell_m, georef } in views {
         let planes = raster::stored(node, planes, port_type, format.container);

@@ -74,7 +74,7 @@ fn aimed<'a>(ground: &Ground<'_>, guide: &'a Guide, tool: Meaning, pointer: Pos2
     let nearest = eligible.map(|line| (line, geometry::nearest(&line.points, place)));
     let (line, (piece, _)) = nearest.min_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
     let shown = [piece, piece + 1].map(|index| ground.on_screen(line.points[index]).map(|at| Vec2::new(at.x, at.y)));
-    let far = geometry::distance_to_piece((shown[0]?, shown[1]?), Vec2::new(pointer.x, pointer.y));
+    let far = geometry::distance_to_segment((shown[0]?, shown[1]?), Vec2::new(pointer.x, pointer.y));
     (far < 1.5 * REACH).then_some((line, piece))
 }
 
