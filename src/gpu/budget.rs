@@ -3,7 +3,7 @@
 //! Each engine plans for its share, and frees its own cache to stay within that. The limit is on their sum. An engine
 //! that finds no room under the limit frees the caches of idle engines, and waits for busy ones.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError, Weak};
 use std::time::Duration;
 
@@ -67,7 +67,8 @@ struct Member {
     weight: u64,
     pool: Pool,
     caches: Arc<Mutex<dyn Evict>>,
-    is_waiting: AtomicBool,
+    /// The size of the allocation that it is waiting to make, or 0.
+    awaited_bytes: AtomicU64,
 }
 
 /// One engine's share of a budget.
@@ -105,7 +106,7 @@ impl Budget {
 
     /// Adds an engine. The limit is divided among those that exist, in proportion to their weights.
     pub fn join(&self, weight: u64, caches: Arc<Mutex<dyn Evict>>) -> Share {
-        let member = Arc::new(Member { weight, pool: Pool::default(), caches, is_waiting: AtomicBool::new(false) });
+        let member = Arc::new(Member { weight, pool: Pool::default(), caches, awaited_bytes: AtomicU64::new(0) });
         let mut state = self.state();
         state.members.retain(|member| member.strong_count() > 0);
         state.members.push(Arc::downgrade(&member));
@@ -161,34 +162,43 @@ impl Share {
         // The lock is held throughout, so that two engines never count on the same room.
         let state = self.budget.state();
         let is_own = |member: &Arc<Member>| Arc::ptr_eq(member, &self.member);
+        let held = || state.members().map(|member| member.pool.bytes()).sum::<u64>();
         'freeing: loop {
-            let needed = bytes + state.members().map(|member| member.pool.bytes()).sum::<u64>();
-            if needed <= state.limit.bytes {
+            if held() + bytes <= state.limit.bytes {
                 return Ok(allocate());
             }
             let mut others: Vec<_> = state.members().filter(|member| !is_own(member)).collect();
             // The engine that is furthest over its share frees memory first.
             others.sort_by_cached_key(|other| i128::from(state.share_of(other)) - i128::from(other.pool.bytes()));
-            let mut any_is_busy = false;
+            let mut busy = Vec::new();
             for other in others {
                 match other.try_free() {
                     Some(true) => continue 'freeing,
                     Some(false) => {}
-                    None => any_is_busy = true,
+                    None => busy.push(other),
                 }
             }
-            // When two engines wait for each other the older gives up, so that a preview never ends a build.
-            let mut newer = state.members().skip_while(|member| !is_own(member)).skip(1);
-            let gives_up = newer.any(|member| member.is_waiting.load(Ordering::Relaxed));
-            return Err(if any_is_busy && !gives_up { NoRoom::OthersAreBusy } else { NoRoom::OverLimit(needed) });
+            // A busy engine may have freed memory meanwhile.
+            let held = held();
+            if held + bytes <= state.limit.bytes {
+                continue;
+            }
+            // If every busy engine is stuck too, the oldest gives up, so that a preview never ends a build.
+            let newer: Vec<_> = state.members().skip_while(|member| !is_own(member)).collect();
+            let is_newer_and_stuck = |other: &Arc<Member>| {
+                let awaited = other.awaited_bytes.load(Ordering::Relaxed);
+                awaited > 0 && held + awaited > state.limit.bytes && newer.iter().any(|newer| Arc::ptr_eq(newer, other))
+            };
+            let gives_up = busy.iter().all(is_newer_and_stuck);
+            return Err(if gives_up { NoRoom::OverLimit(held + bytes) } else { NoRoom::OthersAreBusy });
         }
     }
 
-    /// Gives the other engines a moment to free some memory.
-    pub(super) fn wait(&self) {
-        self.member.is_waiting.store(true, Ordering::Relaxed);
+    /// Gives the other engines a moment to free memory for an allocation of `bytes`.
+    pub(super) fn wait(&self, bytes: u64) {
+        self.member.awaited_bytes.store(bytes, Ordering::Relaxed);
         std::thread::sleep(RETRY_INTERVAL);
-        self.member.is_waiting.store(false, Ordering::Relaxed);
+        self.member.awaited_bytes.store(0, Ordering::Relaxed);
     }
 }
 

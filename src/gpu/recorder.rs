@@ -168,7 +168,7 @@ impl<'a> Recorder<'a> {
                 Ok(Err(error)) => return Err(error),
                 Err(NoRoom::OthersAreBusy) => {
                     self.control.check()?;
-                    share.wait();
+                    share.wait(shape.bytes());
                 }
                 Err(NoRoom::OverLimit(needed)) => {
                     let Some(limit) = share.strict_limit() else { return pool.create(device, shape) };
