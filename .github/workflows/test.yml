@@ -26,10 +26,10 @@ jobs:
       - run: rustup toolchain install 1.95 --profile minimal --component rustfmt,clippy && rustup default 1.95
       - if: runner.os == 'Linux'
         run: .ci/run
-      # What is skipped needs GDAL, the glTF validator, GNU Parallel or an X server.
+      # The skipped tests are slow, or need GDAL, the glTF validator, GNU Parallel or an X server.
       - if: runner.os != 'Linux'
         run: |
-          cargo test --locked -- --skip formats:: --skip planet::export --skip large::farm --skip editor::window
+          cargo test --locked -- --skip ::slow_ --skip formats:: --skip planet::export --skip large::farm --skip editor::window
       - run: cargo package --locked
       - run: |
           cargo install --locked --path . --root dist

@@ -192,7 +192,8 @@ impl Engine {
     }
 
     /// Empties the cache in GPU memory, keeping compiled shaders.
-    pub(crate) fn forget_results(&mut self) {
+    #[doc(hidden)]
+    pub fn forget_results(&mut self) {
         let mut caches = Caches::lock(&self.caches, &self.gpu.share);
         while caches.evict() {}
     }

@@ -9,8 +9,7 @@ const NODES: &str = r#""land": (kind: "noise"),
 
 /// The option that lets a farm's job run on this machine, whether it has a GPU or not.
 pub fn any_adapter() -> &'static str {
-    let is_software = with_engine(|engine| engine.adapter().device_type == cuesta::wgpu::DeviceType::Cpu);
-    if is_software { "--adapter=software" } else { "--require-gpu" }
+    if is_software() { "--adapter=software" } else { "--require-gpu" }
 }
 
 #[test]

@@ -211,9 +211,12 @@ fn distances_and_grown_masks_are_those_of_a_circle() {
         ["far.signed", "far", "far.near", "shrunk", "top"].map(|output| evaluate(&graph, output));
     for (x, y) in signed.points() {
         let exact = 10.0 * (x as f32 - 50.0).hypot(y as f32 - 50.0) - 200.0;
-        // The edge is known at one point in each cell, which is good to a third of a cell.
-        assert!((signed.at(x, y) - exact).abs() < 3.5 && (outside.at(x, y) - exact.max(0.0)).abs() < 3.5);
-        assert!((near.at(x, y) - (1.0 - exact / 100.0).clamp(0.0, 1.0)).abs() < 0.035);
+        // A sample beside the edge finds it where it crosses the lines to its four neighbours. If only one line is
+        // crossed, the distance is measured along that line, although a slanting edge is nearer. The worst case here is
+        // 12 columns and 15 rows from the centre, which is 7.91 m from the edge and gets 10 m.
+        let tolerance_m = if exact.abs() < CELL_M { 2.2 } else { 2.0 };
+        assert!((signed.at(x, y) - exact).abs() < tolerance_m && (outside.at(x, y) - exact.max(0.0)).abs() < 2.0);
+        assert!((near.at(x, y) - (1.0 - exact / 100.0).clamp(0.0, 1.0)).abs() < 0.02);
         assert!((exact + 80.0).abs() < 7.0 || [shrunk.at(x, y), top.at(x, y)] == [f32::from(exact < -80.0); 2]);
     }
 }

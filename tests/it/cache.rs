@@ -61,7 +61,7 @@ fn a_change_reruns_that_node_and_those_after_it_and_a_new_name_reruns_nothing() 
         let mut engine = on_disk(&folder);
         let partly_cached = read(&mut engine, &graph, "shade");
         assert_eq!(ran(engine.report()), expected);
-        assert_eq!(partly_cached.bits(), read(&mut new_engine(EngineOptions::default()), &graph, "shade").bits());
+        assert_eq!(partly_cached.bits(), evaluate_uncached(&graph, "shade", graph.world().grid(49)).bits());
     }
     let mut engine = on_disk(&folder);
     read(&mut engine, &example("new_"), "new_shade");

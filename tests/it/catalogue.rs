@@ -12,9 +12,10 @@ fn names<'a>(kind: &'a Json, list: &str) -> impl Iterator<Item = &'a str> {
     kind[list].as_array().unwrap().iter().map(|entry| entry["name"].as_str().unwrap())
 }
 
-/// The kinds that give numbers; pictures are tested through their exports. `curves` stands for `sketch`,
-/// whose solver it shares, and its first mask for the others, which one shader copies. Likewise a biome's
-/// `trees` is made of all its layers, and the landforms that are recipes of kinds that are here.
+/// The kinds that have numeric outputs. Colour outputs are tested through their exports.
+///
+/// Duplicates are left out. `sketch` shares its solver with `curves`, and one shader copies all the masks of `curves`.
+/// A biome's `trees` depends on all its other layers. Every landform except `crater` is a recipe of kinds listed here.
 fn kinds() -> Vec<Json> {
     let mut kinds = crate::support::kinds();
     let is_picture = |port: &Json| ["color", "channels", "weights"].contains(&port["type"].as_str().unwrap());
@@ -32,8 +33,14 @@ fn kinds() -> Vec<Json> {
     kinds
 }
 
-/// The kind with settings that make it reach sideways.
-fn sideways(kind: &Json, folder: &TempDir) -> Node {
+/// The kinds that the sweeps try. They all take the same sample, so that they share compiled shaders.
+/// The default run still builds every kind once, in `compat`.
+fn swept_kinds() -> Vec<Json> {
+    sweep(6, kinds())
+}
+
+/// A node of this kind, with settings that make each sample depend on distant ones.
+fn far_reaching(kind: &Json, folder: &TempDir) -> Node {
     let name = kind["name"].as_str().unwrap();
     match name {
         "import" => Map::from_fn(50, 31, |x, y| (x * y % 17) as f32).import(folder, "file"),
@@ -54,9 +61,9 @@ fn sideways(kind: &Json, folder: &TempDir) -> Node {
     }
 }
 
-/// That as the node `it`, with every input wired.
+/// A graph with a node of this kind as `it`, and every input of that node wired.
 fn wired(kind: &Json, folder: &TempDir, size: [f64; 2], resolution: u32) -> Graph {
-    let mut node = sideways(kind, folder);
+    let mut node = far_reaching(kind, folder);
     // On a few samples the mask may be empty, which `lava` refuses as its vents.
     for (index, input) in names(kind, "inputs").enumerate().filter(|(_, input)| *input != "vents") {
         node = node.input(
@@ -88,7 +95,7 @@ fn every_kind_runs_at_odd_and_non_square_sizes() {
         ([700.0, 3000.0], 65, [16, 65]),
         ([3000.0, 1.0], 7, [7, 2]),
     ];
-    for kind in kinds() {
+    for kind in swept_kinds() {
         for (size, resolution, samples) in cases {
             let graph = wired(&kind, &folder, size, resolution);
             for output in names(&kind, "outputs") {
@@ -103,9 +110,7 @@ fn every_kind_runs_at_odd_and_non_square_sizes() {
 #[test]
 fn a_window_of_any_node_equals_that_part_of_the_whole() {
     let folder = folder();
-    // With a cache, a window would simply be cut from the whole.
-    let mut engine = new_engine(EngineOptions::default().cache(Cache::Off));
-    for kind in kinds() {
+    for kind in swept_kinds() {
         for (resolution, output) in names(&kind, "outputs")
             .enumerate()
             .flat_map(|(index, output)| [(65, output), (70, output)].into_iter().take(2 - index.min(1)))
@@ -114,10 +119,10 @@ fn a_window_of_any_node_equals_that_part_of_the_whole() {
             // With no cache each window runs a whole simulation, so only the first output tries the corners.
             let windows = if names(&kind, "outputs").next() == Some(output) { 3 } else { 1 };
             let output = format!("it.{output}");
-            let whole = read(&mut engine, &graph, &output);
+            let whole = evaluate_uncached(&graph, &output, graph.world().grid(resolution));
             let corner = [whole.width as u32 - 9, whole.height as u32 - 5];
             for (origin, size) in [([27, 21], [11, 7]), ([0, 0], [3, 20]), (corner, [9, 5])].into_iter().take(windows) {
-                let window = read_on(&mut engine, &graph, &output, graph.world().grid(resolution).window(origin, size));
+                let window = evaluate_uncached(&graph, &output, graph.world().grid(resolution).window(origin, size));
                 assert_eq!(
                     window.bits(),
                     whole.window(origin, size).bits(),
@@ -132,9 +137,8 @@ fn a_window_of_any_node_equals_that_part_of_the_whole() {
 #[test]
 fn where_the_mask_is_zero_the_input_is_copied_bit_for_bit() {
     let folder = folder();
-    for kind in
-        kinds().iter().filter(|kind| kind["name"] != "paint" && names(kind, "inputs").any(|input| input == "mask"))
-    {
+    let has_mask = |kind: &Json| kind["name"] != "paint" && names(kind, "inputs").any(|input| input == "mask");
+    for kind in &sweep(5, kinds().into_iter().filter(has_mask)) {
         for resolution in [33, 40] {
             let graph = wired(kind, &folder, [3000.0, 3000.0], resolution);
             let [before, mask, after] = ["land", "patches", "it"].map(|output| evaluate(&graph, output));
@@ -154,7 +158,7 @@ fn where_the_mask_is_zero_the_input_is_copied_bit_for_bit() {
 fn every_choice_and_slider_end_of_the_simple_kinds_gives_finite_results() {
     let folder = folder();
     let simple = |kind: &&Json| !["erode", "file"].contains(&kind["category"].as_str().unwrap());
-    for kind in kinds().iter().filter(simple) {
+    for kind in swept_kinds().iter().filter(simple) {
         let name = kind["name"].as_str().unwrap();
         let mut settings: Vec<(String, Value)> =
             slider_ends(name).into_iter().map(|(param, end)| (param, end.into())).collect();
@@ -177,10 +181,10 @@ fn every_choice_and_slider_end_of_the_simple_kinds_gives_finite_results() {
     }
 }
 
-/// The same numbers on every run.
-struct Dice(u64);
+/// A seeded random number generator.
+struct Random(u64);
 
-impl Dice {
+impl Random {
     fn share(&mut self) -> f64 {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (self.0 >> 11) as f64 / (1u64 << 53) as f64
@@ -214,23 +218,23 @@ impl Dice {
 /// Each graph is a chain, so that all of it runs, with other wires to anywhere before.
 #[test]
 fn random_graphs_give_finite_results_and_the_same_from_the_cache() {
-    let (folder, mut dice, mut cold) = (folder(), Dice(1), new_engine(EngineOptions::default().cache(Cache::Off)));
-    let is_software = cold.adapter().device_type == cuesta::wgpu::DeviceType::Cpu;
+    let (folder, mut random, mut cold) = (folder(), Random(1), new_engine(EngineOptions::default().cache(Cache::Off)));
     // A software driver takes a second to compile each new mix of choices.
-    let (kinds, graphs) = (kinds(), if is_software { 4 } else { 150 });
+    let (kinds, graphs) = (kinds(), if is_software() { quick_or_full(1, 4) } else { 150 });
     let mut failed = Vec::new();
     for _ in 0..graphs {
-        let mut graph = wired(&kinds[0], &folder, [500.0 + 5000.0 * dice.share(), 3000.0], *dice.pick(&[9, 17, 24]));
+        let mut graph =
+            wired(&kinds[0], &folder, [500.0 + 5000.0 * random.share(), 3000.0], *random.pick(&[9, 17, 24]));
         let mut outputs = vec!["patches".to_owned(), "land".to_owned()];
         for number in 0..5 {
-            let (kind, name) = (dice.pick(&kinds), format!("n{number}"));
-            let mut node = sideways(kind, &folder);
+            let (kind, name) = (random.pick(&kinds), format!("n{number}"));
+            let mut node = far_reaching(kind, &folder);
             for (index, input) in names(kind, "inputs").enumerate().filter(|(_, input)| *input != "vents") {
                 if index == 0
                     || kind["inputs"][index]["default"].is_null()
-                    || (dice.share() < 0.4 && kind["inputs"][index]["type"] != "color")
+                    || (random.share() < 0.4 && kind["inputs"][index]["type"] != "color")
                 {
-                    let source = if index == 0 { outputs.last().unwrap() } else { dice.pick(&outputs) };
+                    let source = if index == 0 { outputs.last().unwrap() } else { random.pick(&outputs) };
                     node = node.input(input, if input == "picture" { "bumps" } else { source.as_str() });
                 }
             }
@@ -242,7 +246,7 @@ fn random_graphs_give_finite_results_and_the_same_from_the_cache() {
             };
             for param in kind["params"].as_array().unwrap().iter().filter(is_free) {
                 let mut changed = graph.clone();
-                let value = dice.value(param).filter(|_| dice.share() < 0.6);
+                let value = random.value(param).filter(|_| random.share() < 0.6);
                 if value.is_some_and(|value| {
                     changed.set(&format!("{name}.{}", param["name"].as_str().unwrap()), value).is_ok()
                 }) && changed.check().is_ok()
@@ -250,7 +254,7 @@ fn random_graphs_give_finite_results_and_the_same_from_the_cache() {
                     graph = changed;
                 }
             }
-            outputs.push(format!("{name}.{}", dice.pick(&names(kind, "outputs").collect::<Vec<_>>())));
+            outputs.push(format!("{name}.{}", random.pick(&names(kind, "outputs").collect::<Vec<_>>())));
         }
         let check = AssertUnwindSafe(|| {
             // Each node is in the cache by the time that the next is asked for.

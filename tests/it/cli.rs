@@ -26,7 +26,7 @@ fn project() -> TempDir {
     folder
 }
 
-/// Runs the program, checks its exit code, and gives its stdout and stderr.
+/// Runs the program, checks its exit code, and returns its stdout and stderr.
 fn run(folder: &TempDir, args: &str, code: i32) -> (String, String) {
     let assert = program(folder).args(args.split(' ')).assert().code(code);
     let [stdout, stderr] = [&assert.get_output().stdout, &assert.get_output().stderr]
@@ -175,7 +175,8 @@ fn without_any_adapter_a_build_names_the_package_and_other_commands_work() {
 
 #[test]
 fn bench_gives_figures_beside_their_floors() {
-    let bench: Json = serde_json::from_str(&run(&folder(), "bench --json", 0).0).unwrap();
+    let line = quick_or_full("bench --json --only kernels", "bench --json");
+    let bench: Json = serde_json::from_str(&run(&folder(), line, 0).0).unwrap();
     let figures = bench["benchmarks"].as_array().unwrap();
     let named = |name: &str| figures.iter().find(|figure| figure["name"].as_str().unwrap().starts_with(name)).unwrap();
     assert!(named("thermal")["floor_ms"].as_f64() > Some(0.0) && named("droplets")["value"].as_f64() > Some(0.0));
@@ -209,7 +210,7 @@ mod unix {
 
     use super::*;
 
-    /// Sends Ctrl-C, and gives the exit code and how long the program took to end.
+    /// Sends Ctrl-C, and returns the exit code and how long the program took to end.
     fn interrupt(child: &mut Child) -> (Option<i32>, Duration) {
         Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).assert().success();
         let sent = Instant::now();

@@ -36,22 +36,21 @@ fn stays_sane_at_every_slider_end(node: Node, kind: &str) {
         ("negative", Map::from_fn(33, 33, |x, y| -3000.0 - hill(33).at(x, y))),
         ("cliff", Map::from_fn(33, 33, |x, y| if x + y / 3 > 20 { 800.0 } else { 0.0 })),
     ];
-    for (param, end) in slider_ends(kind) {
-        for (name, land) in &lands {
-            let context = format!("{kind}.{param} = {end} on {name}");
-            // Five million drops take a software adapter long, unless each is short-lived.
-            let node = if param == "count" { node.clone().param("lifetime", 2) } else { node.clone() };
-            let after = evaluate(&eroding(land, &folder, node.param(&param, end)), "it");
-            assert_balanced(&context);
-            assert!(after.tallest_spike() < CELL_M, "{context}: a spike of {}", after.tallest_spike());
-            let slack = 0.1 * (land.max() - land.min());
-            assert!(
-                after.min() >= land.min() - slack && after.max() <= land.max() + slack,
-                "{context}: {} to {}",
-                after.min(),
-                after.max()
-            );
-        }
+    let ends = slider_ends(kind);
+    for ((param, end), (name, land)) in sweep(6, pairs(&ends, &lands)) {
+        let context = format!("{kind}.{param} = {end} on {name}");
+        // Five million drops take a software adapter long, unless each is short-lived.
+        let node = if param == "count" { node.clone().param("lifetime", 2) } else { node.clone() };
+        let after = evaluate(&eroding(land, &folder, node.param(param, *end)), "it");
+        assert_balanced(&context);
+        assert!(after.tallest_spike() < CELL_M, "{context}: a spike of {}", after.tallest_spike());
+        let slack = 0.1 * (land.max() - land.min());
+        assert!(
+            after.min() >= land.min() - slack && after.max() <= land.max() + slack,
+            "{context}: {} to {}",
+            after.min(),
+            after.max()
+        );
     }
 }
 

@@ -4,8 +4,8 @@
 
 use cuesta::{Graph, Node};
 
+use crate::realism::measures::{self, ponded};
 use crate::support::*;
-use crate::water::ponded;
 
 const WORLD_M: f64 = 4000.0;
 
@@ -45,10 +45,8 @@ fn at_its_defaults_it_drains_noise_by_taking_ground_away() {
     assert_eq!(added(), 0);
     assert!(ponded(&before) > 0.1 && ponded(&after) == 0.0, "{} to {}", ponded(&before), ponded(&after));
     assert!(after.mean() < before.mean() && relief(&after) > 0.7 * relief(&before));
-    let level = after.inner_points().filter(|&(x, y)| {
-        (after.at(x + 1, y) - after.at(x - 1, y)).hypot(after.at(x, y + 1) - after.at(x, y - 1)) < 0.14
-    });
-    assert!(level.count() < after.values.len() / 20, "no more than 5% is under 0.1°");
+    let (flat, concavity) = (measures::flat_share(&after, 10_000.0 / 256.0), measures::concavity(&after).unwrap());
+    assert!(flat < 0.05 && (0.3..0.6).contains(&concavity), "{flat} {concavity}");
     // The border is worn down like the ground inside it.
     let change = after.minus(&before);
     let ring = |inset: usize| {
@@ -97,24 +95,23 @@ fn it_stays_sane_at_every_slider_end_and_preset() {
         .filter(|(param, _)| param != "feature_size")
         .map(|(param, end)| (param, cuesta::Value::from(end)));
     let presets = ["alpine", "old_hills", "badlands", "detail_only"].map(|preset| ("preset".to_owned(), preset.into()));
-    for (param, value) in ends.chain(presets) {
-        for (name, land) in &lands {
-            let context = format!("{param} = {value} on {name}");
-            let after = evaluate(
-                &after_import(land, &folder, erode().param("feature_size", 400).param(&param, value.clone())),
-                "it",
-            );
-            assert_balanced(&context);
-            assert_eq!(added(), 0, "{context}");
-            assert!(after.tallest_spike() < 1.5 * CELL_M, "{context}: a spike of {}", after.tallest_spike());
-            let slack = 0.25 * relief(land) + 0.01;
-            assert!(
-                after.min() >= land.min() - slack && after.max() <= land.max() + slack,
-                "{context}: {} to {}",
-                after.min(),
-                after.max()
-            );
-        }
+    let settings: Vec<_> = ends.chain(presets).collect();
+    for ((param, value), (name, land)) in sweep(10, pairs(&settings, &lands)) {
+        let context = format!("{param} = {value} on {name}");
+        let after = evaluate(
+            &after_import(land, &folder, erode().param("feature_size", 400).param(param, value.clone())),
+            "it",
+        );
+        assert_balanced(&context);
+        assert_eq!(added(), 0, "{context}");
+        assert!(after.tallest_spike() < 1.5 * CELL_M, "{context}: a spike of {}", after.tallest_spike());
+        let slack = 0.25 * relief(land) + 0.01;
+        assert!(
+            after.min() >= land.min() - slack && after.max() <= land.max() + slack,
+            "{context}: {} to {}",
+            after.min(),
+            after.max()
+        );
     }
 }
 
@@ -131,7 +128,7 @@ fn tiny_and_vast_worlds_erode_alike() {
 
 #[test]
 fn masked_ground_is_untouched_and_its_edge_has_no_step() {
-    for (resolution, depth) in [(129, 64.0), (1009, 16.0)] {
+    for (resolution, depth) in [(129, 64.0), (quick_or_full(200, 1009), 16.0)] {
         let size = [WORLD_M, WORLD_M * depth / 64.0];
         let mask = Node::new("height_mask").input("height", "ramp").param("range", (0.4, 2)).param("softness", 0);
         let graph = graph(
@@ -197,9 +194,11 @@ fn the_coast_and_the_sea_floor_stay_where_they_are() {
 #[ignore = "needs CUESTA_SAMPLES"]
 fn a_real_tile_enlarged_four_times_shrinks_back_to_itself() {
     let tile = evaluate(&graph([12_000.0; 2], 1201, [("in", import(&sample("real/N44W072.hgt")))]), "in");
-    let (folder, crop) = (folder(), Map::from_fn(129, 129, |x, y| tile.at(x + 760, y + 800)));
+    let cells = quick_or_full(64, 128);
+    let (folder, crop) = (folder(), tile.window([760, 800], [cells + 1; 2]));
     let detail = Node::new("erode").input("height", "land").param("preset", "detail_only");
-    let enlarged = evaluate(&graph([10_000.0; 2], 513, [("land", crop.import(&folder, "land")), ("it", detail)]), "it");
+    let nodes = [("land", crop.import(&folder, "land")), ("it", detail)];
+    let enlarged = evaluate(&graph([10_000.0 * f64::from(cells) / 128.0; 2], 4 * cells + 1, nodes), "it");
     assert!(halved(&halved(&enlarged)).minus(&crop).rms() < 0.005 * relief(&crop));
 }
 

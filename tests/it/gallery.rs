@@ -7,9 +7,12 @@ use crate::support::*;
 /// At its own size, erode runs to level 257 whatever the resolution.
 const LARGE_VALLEYS_M: u32 = 10_000;
 
+/// The name and text of each example graph, in order of name.
 fn examples() -> impl Iterator<Item = (String, String)> {
-    let files = std::fs::read_dir(project_file("graphs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = project_file("graphs").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.sort();
     files
+        .into_iter()
         .filter(|path| path.is_file())
         .map(|path| (path.file_stem().unwrap().to_str().unwrap().to_owned(), std::fs::read_to_string(path).unwrap()))
 }
@@ -23,11 +26,16 @@ fn every_example_graph_builds() {
     let folder = folder();
     let heights = (0..121 * 121).flat_map(|index: i16| (800 + (index % 121 - 60).abs() * 30).to_be_bytes());
     let tile = write(&folder, "N42E001.hgt", heights.collect::<Vec<_>>());
+    let built = sweep(8, examples().map(|(name, _)| name));
     for (name, text) in examples() {
         let mut graph = Graph::load(project_file(&format!("graphs/{name}.ron"))).unwrap();
         graph.world_mut().resolution = if graph.world().shape == cuesta::Shape::Flat { 65 } else { 17 };
         if name == "srtm" {
             graph.set("tile", tile.to_str().unwrap()).unwrap();
+        }
+        graph.check().unwrap_or_else(|error| panic!("{error}"));
+        if !built.contains(&name) {
+            continue;
         }
         // The island alone erodes at its own size.
         for node in text.lines().filter_map(|line| line.split('"').nth(1)).filter(|_| name != "island") {
@@ -61,7 +69,7 @@ fn the_gallery_page_shows_twelve_landscapes_and_most_have_ten_nodes_or_fewer() {
 
 #[test]
 fn a_landscape_keeps_its_shape_at_four_times_the_resolution() {
-    let is_software = with_engine(|engine| engine.adapter().device_type == cuesta::wgpu::DeviceType::Cpu);
+    let is_software = is_software();
     // A software adapter would take hours over those that simulate.
     for (name, text) in examples().filter(|(name, _)| if is_software { name == "craters" } else { is_in_gallery(name) })
     {
@@ -94,9 +102,9 @@ fn every_landform_has_its_height_and_its_shape_for_any_seed() {
         ("canyon", 750.0),
         ("mesa", 380.0),
     ];
-    for (kind, height) in heights {
+    for (kind, height) in sweep(4, heights) {
         let mut lands = Vec::new();
-        for seed in [0, 1, 77] {
+        for seed in [0, 1, 77].into_iter().take(quick_or_full(2, 3)) {
             let node = Node::new(kind).param("seed", seed).param("valley_size", LARGE_VALLEYS_M).param("erosion", 0.1);
             let land = evaluate(&graph([10_000.0; 2], 33, [("it", node)]), "it");
             let ratio = (land.max() - land.min().max(0.0)) / height;

@@ -97,7 +97,7 @@ fn builds_at_once_into_one_folder_leave_the_files_of_one() {
         cuesta(&folder, &format!("build g.ron --seed {seed} --out {seed}"), 0);
         files(seed)
     });
-    for _ in 0..6 {
+    for _ in 0..quick_or_full(2, 6) {
         let start = |seed| {
             let mut build = program(&folder);
             build.args(["build", "g.ron", "--seed", seed]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()

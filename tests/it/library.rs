@@ -70,7 +70,7 @@ fn a_cancelled_evaluation_keeps_what_it_finished_and_spoils_nothing() {
     assert!(matches!(result, Err(Error::Cancelled)));
     let resumed = evaluate(&graph, "rain");
     assert_eq!(with_engine(|engine| ran(engine.report()).join(" ")), "rain");
-    assert_eq!(resumed, read(&mut new_engine(EngineOptions::default()), &graph, "rain"));
+    assert_eq!(resumed, evaluate_uncached(&graph, "rain", graph.world().grid(65)));
 }
 
 #[test]
@@ -100,7 +100,9 @@ fn impossible_requests_are_errors() {
 fn a_small_window_of_a_vast_grid_is_cheap() {
     let graph = rainy(1000);
     let window = graph.world().grid(262_145).window([131_072, 65_536], [8, 8]);
-    let close_up = with_engine(|engine| read_on(engine, &graph, "rain", window));
-    assert!(with_engine(|engine| engine.report().peak_gpu_bytes) < 1 << 20);
+    // A borrowed engine's peak would count the idle buffers of earlier tests.
+    let mut engine = new_engine(EngineOptions::default());
+    let close_up = read_on(&mut engine, &graph, "rain", window);
+    assert!(engine.report().peak_gpu_bytes < 1 << 20);
     assert!((close_up.at(0, 0) - evaluate(&graph, "rain").at(32, 16)).abs() < 10.0);
 }

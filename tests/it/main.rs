@@ -1,4 +1,7 @@
 //! The integration tests, in one binary because linking is slow. Those that need a GPU fail without one.
+//!
+//! By default a sweep tries a fixed sample of its cases, and a kill loop runs a few rounds. With `CUESTA_TEST_ALL=1`
+//! they run in full. `scripts/test` skips the tests whose names start with `slow_`, unless it is given `--all`.
 
 mod adapters;
 mod brushes;
@@ -23,6 +26,7 @@ mod layers;
 mod library;
 mod nodes;
 mod planet;
+mod realism;
 mod recipes;
 mod render;
 mod rock;

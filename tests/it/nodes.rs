@@ -54,27 +54,23 @@ fn the_perlin_basis_agrees_with_the_noise_crate() {
 
 #[test]
 fn noise_keeps_its_range_and_only_gains_detail_with_resolution() {
-    for basis in ["perlin", "simplex", "cellular"] {
-        for fractal in ["fbm", "ridged", "billow", "damped"] {
-            let node = Node::new("noise")
-                .param("basis", basis)
-                .param("fractal", fractal)
-                .param("base", -200)
-                .param("wavelength", 2500);
-            let [coarse, fine] =
-                [65, 129].map(|resolution| evaluate(&graph([8000.0; 2], resolution, [("n", node.clone())]), "n"));
-            assert!(
-                fine.min() >= -200.0 && fine.max() <= 800.0 && fine.max() - fine.min() > 500.0,
-                "{basis} {fractal}"
-            );
-            let added = fine.thinned(2).minus(&coarse);
-            assert!(
-                added.rms() > 0.5 && added.rms() < 25.0 && added.mean().abs() < 6.0,
-                "{basis} {fractal}: {} {}",
-                added.rms(),
-                added.mean()
-            );
-        }
+    let (bases, fractals) = (["perlin", "simplex", "cellular"], ["fbm", "ridged", "billow", "damped"]);
+    for (&basis, &fractal) in sweep(3, pairs(&bases, &fractals)) {
+        let node = Node::new("noise")
+            .param("basis", basis)
+            .param("fractal", fractal)
+            .param("base", -200)
+            .param("wavelength", 2500);
+        let [coarse, fine] =
+            [65, 129].map(|resolution| evaluate(&graph([8000.0; 2], resolution, [("n", node.clone())]), "n"));
+        assert!(fine.min() >= -200.0 && fine.max() <= 800.0 && fine.max() - fine.min() > 500.0, "{basis} {fractal}");
+        let added = fine.thinned(2).minus(&coarse);
+        assert!(
+            added.rms() > 0.5 && added.rms() < 25.0 && added.mean().abs() < 6.0,
+            "{basis} {fractal}: {} {}",
+            added.rms(),
+            added.mean()
+        );
     }
 }
 

@@ -1,4 +1,4 @@
-//! Builds that are killed, crowded, robbed of their device, or given a stranger's graph.
+//! Builds that are killed, run at the same time, lose their device, or are given an untrusted graph.
 
 use std::process::Stdio;
 use std::time::Instant;
@@ -27,13 +27,14 @@ fn built(folder: &TempDir, options: &str) -> [Vec<u8>; 4] {
 }
 
 #[test]
-fn a_hundred_kills_leave_every_file_whole_and_the_cache_sound() {
+fn killed_builds_leave_every_file_whole_and_the_cache_usable() {
     let folder = project();
     let versions = [1, 2].map(|seed| built(&folder, &format!("--no-cache --seed {seed}")));
     let (started, mut killed) = (Instant::now(), 0);
     built(&folder, "--cache timed --seed 1");
     let whole = started.elapsed();
-    for turn in 0..100u32 {
+    let turns = quick_or_full(10, 100);
+    for turn in 0..turns {
         let (seed, cache) = ((1 + turn % 2).to_string(), format!("cache{}", turn / 10));
         let mut child = program(&folder)
             .args(["build", "g.ron", "--seed", &seed, "--cache", &cache])
@@ -41,7 +42,7 @@ fn a_hundred_kills_leave_every_file_whole_and_the_cache_sound() {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        std::thread::sleep(whole.mul_f64((f64::from(turn) * 0.618_034).fract()));
+        std::thread::sleep(whole.mul_f64(scattered_fraction(turn)));
         child.kill().unwrap();
         killed += u32::from(!child.wait().unwrap().success());
         for (index, name) in FILES.iter().enumerate() {
@@ -54,7 +55,7 @@ fn a_hundred_kills_leave_every_file_whole_and_the_cache_sound() {
             assert!(built(&folder, &format!("--seed {seed} --cache {cache}")) == versions[1]);
         }
     }
-    assert!(killed > 10, "{killed}");
+    assert!(killed > turns / 10, "{killed}");
 }
 
 #[test]

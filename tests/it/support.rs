@@ -3,39 +3,83 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use assert_cmd::prelude::*;
-use cuesta::{Control, Engine, EngineOptions, Graph, Grid, Node, Report, Status, Value, World};
+use cuesta::{Control, Engine, EngineOptions, Graph, Grid, Node, Report, Status, Value, World, wgpu};
 use tempfile::TempDir;
 
+/// Whether every sweep and kill loop runs in full. `scripts/test --all` sets the variable.
+pub fn is_full_run() -> bool {
+    std::env::var_os("CUESTA_TEST_ALL").is_some_and(|value| !value.is_empty())
+}
+
+/// `quick` in the default run, and `full` in a full run.
+pub fn quick_or_full<T>(quick: T, full: T) -> T {
+    if is_full_run() { full } else { quick }
+}
+
+/// All of `cases` in a full run. The default run gets one case in `one_in`, rounded up, and the same ones every time.
+///
+/// The first case is always kept. The rest are picked by multiples of the golden ratio. That spreads them evenly, and
+/// unlike a fixed stride it cannot fall in step with an inner loop and miss one of its values.
+pub fn sweep<T>(one_in: usize, cases: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut cases: Vec<_> = cases.into_iter().zip(0..).collect();
+    cases.sort_by(|one, other| scattered_fraction(one.1).total_cmp(&scattered_fraction(other.1)));
+    cases.truncate(cases.len().div_ceil(quick_or_full(one_in, 1)));
+    cases.sort_by_key(|(_, index)| *index);
+    cases.into_iter().map(|(case, _)| case).collect()
+}
+
+/// Every item of `outer` with every item of `inner`.
+pub fn pairs<'a, A, B>(outer: &'a [A], inner: &'a [B]) -> impl Iterator<Item = (&'a A, &'a B)> {
+    outer.iter().flat_map(move |first| inner.iter().map(move |second| (first, second)))
+}
+
+/// A number from 0 to 1. Those of any run of consecutive indices cover that range evenly.
+pub fn scattered_fraction(index: u32) -> f64 {
+    (f64::from(index) * 0.618_034).fract()
+}
+
+/// An engine with a device of its own, which has to compile every shader again. Prefer [`with_engine`].
 pub fn new_engine(options: EngineOptions) -> Engine {
     Engine::new(options).expect("the tests need a GPU; a software one will do")
 }
 
-/// The engines of tests that have ended. A thread that is ending can drop none: wgpu needs its
-/// thread-local storage, and NVIDIA's driver crashes if it is unloaded before the thread is gone.
-static SPENT: Mutex<Vec<Engine>> = Mutex::new(Vec::new());
+/// The engines that no test is using. They keep their compiled shaders for the next test.
+///
+/// Tests that run at the same time each get their own engine and device, because Mesa's software driver compiles and
+/// runs all of a device's work from one thread. No engine is ever dropped here: wgpu needs thread-local storage that an
+/// ending thread has lost, and NVIDIA's driver crashes if it is unloaded before that thread is gone.
+static IDLE_ENGINES: Mutex<Vec<Engine>> = Mutex::new(Vec::new());
 
-struct TestEngine(Option<Engine>);
+/// Returns its engine to [`IDLE_ENGINES`] when the test's thread ends.
+struct BorrowedEngine(Option<Engine>);
 
-impl Drop for TestEngine {
+impl Drop for BorrowedEngine {
     fn drop(&mut self) {
-        SPENT.lock().unwrap().extend(self.0.take());
+        IDLE_ENGINES.lock().unwrap().extend(self.0.take());
     }
 }
 
-/// Runs `work` on this test's own engine.
+/// Runs `work` on the engine that this test has borrowed. Its cache holds only this test's results.
 pub fn with_engine<T>(work: impl FnOnce(&mut Engine) -> T) -> T {
-    thread_local!(static ENGINE: RefCell<TestEngine> = const { RefCell::new(TestEngine(None)) });
-    ENGINE.with_borrow_mut(|engine| {
-        let engine = engine.0.get_or_insert_with(|| new_engine(EngineOptions::default()));
-        SPENT.lock().unwrap().clear();
-        work(engine)
-    })
+    thread_local!(static ENGINE: RefCell<BorrowedEngine> = const { RefCell::new(BorrowedEngine(None)) });
+    let borrow = || {
+        let idle = IDLE_ENGINES.lock().unwrap().pop();
+        let mut engine = idle.unwrap_or_else(|| new_engine(EngineOptions::default()));
+        engine.forget_results();
+        engine
+    };
+    ENGINE.with_borrow_mut(|engine| work(engine.0.get_or_insert_with(borrow)))
 }
 
-/// A field on the host.
+/// Whether the tests run on a software adapter, which can afford only small grids.
+pub fn is_software() -> bool {
+    with_engine(|engine| engine.adapter().device_type == wgpu::DeviceType::Cpu)
+}
+
+/// A field's samples in host memory, in rows from north to south.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Map {
     pub width: usize,
@@ -98,7 +142,7 @@ impl Map {
         difference.max().max(-difference.min())
     }
 
-    /// `size` columns and rows from `origin`.
+    /// The part that starts at `origin` and has `size` columns and rows.
     pub fn window(&self, origin: [u32; 2], size: [u32; 2]) -> Self {
         Self::from_fn(size[0] as usize, size[1] as usize, |x, y| {
             self.at(x + origin[0] as usize, y + origin[1] as usize)
@@ -114,7 +158,7 @@ impl Map {
         self.values.iter().map(|value| value.to_bits()).collect()
     }
 
-    /// The most by which an inner sample stands above or below all of its neighbours.
+    /// The greatest height by which an inner sample is above, or below, all of its neighbours.
     pub fn tallest_spike(&self) -> f32 {
         let spike = |(x, y)| {
             let gaps = || self.neighbours(x, y).map(|(nx, ny)| self.at(x, y) - self.at(nx, ny));
@@ -123,7 +167,7 @@ impl Map {
         self.inner_points().map(spike).fold(0.0, f32::max)
     }
 
-    /// Writes the map as `name.r32` and gives the node that imports it.
+    /// Writes the map as `name.r32` and returns a node that imports it.
     pub fn import(&self, folder: &TempDir, name: &str) -> Node {
         let path = write(folder, &format!("{name}.r32"), bytemuck::cast_slice::<f32, u8>(&self.values));
         import(&path).param("size", (self.width as u32, self.height as u32))
@@ -150,6 +194,14 @@ pub fn evaluate(graph: &Graph, output: &str) -> Map {
     with_engine(|engine| read(engine, graph, output))
 }
 
+/// Evaluates `output` on `grid` from an empty cache. A cached result would be reused, or have a window cut from it.
+pub fn evaluate_uncached(graph: &Graph, output: &str, grid: Grid) -> Map {
+    with_engine(|engine| {
+        engine.forget_results();
+        read_on(engine, graph, output, grid)
+    })
+}
+
 pub fn graph<const N: usize>(size: [f64; 2], resolution: u32, nodes: [(&str, Node); N]) -> Graph {
     let mut graph = Graph::new(World::new(size, resolution));
     for (name, node) in nodes {
@@ -158,7 +210,7 @@ pub fn graph<const N: usize>(size: [f64; 2], resolution: u32, nodes: [(&str, Nod
     graph
 }
 
-/// Curves or strokes, from text that is both JSON and RON but for its round brackets.
+/// Parses a list of curves or strokes. The text is JSON, except that round brackets may stand for square ones.
 pub fn list(text: &str) -> Value {
     fn value(json: &serde_json::Value) -> Value {
         match json {
@@ -178,7 +230,7 @@ pub fn list(text: &str) -> Value {
 
 pub const CELL_M: f32 = 10.0;
 
-/// A graph of `land`, on cells of [`CELL_M`], as the node `land`, and of `node` as `it`.
+/// A graph with cells of [`CELL_M`] and two nodes: `land` imports the map, and `it` is `node`.
 pub fn after_import(land: &Map, folder: &TempDir, node: Node) -> Graph {
     let size = [land.width, land.height].map(|side| (side - 1) as f64 * f64::from(CELL_M));
     graph(size, land.width.max(land.height) as u32, [("land", land.import(folder, "land")), ("it", node)])
@@ -191,7 +243,7 @@ pub fn ran(report: &Report) -> Vec<&str> {
     names.into_iter().collect()
 }
 
-/// Checks that the last evaluation kept at least one ledger, and that each balances.
+/// Checks that the last evaluation reported at least one ledger, and that every ledger balances.
 pub fn assert_balanced(context: &str) {
     let rows = with_engine(|engine| engine.report().nodes.clone());
     let ledgers: Vec<_> = rows.iter().flat_map(|row| [row.ledger, row.water_ledger]).flatten().collect();
@@ -237,7 +289,7 @@ impl Picture {
     }
 }
 
-/// A colour output as an 8-bit export writes it.
+/// Exports a colour output as an 8-bit PNG, and reads that back.
 pub fn exported(graph: &Graph, output: &str) -> Picture {
     let (mut graph, folder) = (graph.clone(), folder());
     graph.add("picture", Node::new("export").input("field", output).param("path", "c.png").param("bits", 8));
@@ -261,22 +313,28 @@ pub fn project_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
 }
 
-/// A file of real data. The tests that call this are ignored unless `scripts/test` finds the folder.
+/// The path of a file of real data. Mark the calling test `#[ignore]`: `scripts/test` runs it if `CUESTA_SAMPLES` is set.
 pub fn sample(name: &str) -> PathBuf {
     Path::new(&std::env::var_os("CUESTA_SAMPLES").expect("CUESTA_SAMPLES names the folder of samples")).join(name)
 }
 
-/// The program, run in `folder` with its cache and its library there too.
+/// A command that runs the program in `folder`, and keeps its result cache and node library there too.
 pub fn program(folder: &TempDir) -> std::process::Command {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_cuesta"));
     command.current_dir(folder).env("XDG_CACHE_HOME", folder.path().join("user-cache"));
     command.env("XDG_DATA_HOME", folder.path().join("user-data")).env_remove("CUESTA_PATH");
-    // The software driver would compile every shader again for each test.
-    command.env("MESA_SHADER_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")));
+    // Mesa would follow XDG_CACHE_HOME too, and so compile every shader again for each test.
+    command.envs(shader_cache_folder().map(|folder| ("MESA_SHADER_CACHE_DIR", folder)));
     command
 }
 
-/// What the program prints and tells, once it has ended with `code`.
+/// The folder in which Mesa keeps the compiled shaders of this process.
+fn shader_cache_folder() -> Option<PathBuf> {
+    let chosen = ["MESA_SHADER_CACHE_DIR", "XDG_CACHE_HOME"].into_iter().find_map(std::env::var_os);
+    chosen.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cache")))
+}
+
+/// Runs the program with the arguments in `line`, checks that it exits with `code`, and returns its stdout and stderr.
 pub fn cuesta(folder: &TempDir, line: &str, code: i32) -> (String, String) {
     let output = program(folder).args(line.split(' ')).assert().code(code).get_output().clone();
     (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
@@ -292,10 +350,12 @@ pub fn contents(folder: &TempDir, name: &str) -> Vec<u8> {
 
 /// Every kind, as `cuesta nodes --json` lists it.
 pub fn kinds() -> Vec<serde_json::Value> {
-    serde_json::from_slice(&program(&folder()).args(["nodes", "--json"]).output().unwrap().stdout).unwrap()
+    static KINDS: LazyLock<Vec<serde_json::Value>> =
+        LazyLock::new(|| serde_json::from_str(&cuesta(&folder(), "nodes --json", 0).0).unwrap());
+    KINDS.clone()
 }
 
-/// Each parameter of a kind at each end of its slider.
+/// The name of each numeric parameter of a kind, once with each end of its slider's range.
 pub fn slider_ends(kind: &str) -> Vec<(String, f64)> {
     let kind = kinds().into_iter().find(|known| known["name"] == kind).unwrap();
     let sliders = kind["params"]

@@ -6,6 +6,7 @@ use std::collections::BinaryHeap;
 use cuesta::{Graph, Node};
 use tempfile::TempDir;
 
+use crate::realism::measures::ponded;
 use crate::support::*;
 
 type Point = (usize, usize);
@@ -29,12 +30,6 @@ pub fn priority_flood(land: &Map, sea_level: f32) -> Map {
         }
     }
     filled
-}
-
-/// The share of the land that lies more than a centimetre under water.
-pub fn ponded(land: &Map) -> f64 {
-    priority_flood(land, f32::MIN).minus(land).values.iter().filter(|depth| **depth > 0.01).count() as f64
-        / land.values.len() as f64
 }
 
 /// The sample that a compass bearing leads to, unless it leads off the map.
@@ -120,10 +115,8 @@ fn routing_equals_a_priority_flood() {
 #[ignore = "needs CUESTA_SAMPLES"]
 fn routing_equals_a_priority_flood_on_real_tiles() {
     for name in ["real/N44W072.hgt", "real/N55W003.hgt.zip"] {
-        routes_like_a_priority_flood(
-            name,
-            &evaluate(&graph([12_000.0; 2], 1201, [("in", import(&sample(name)))]), "in"),
-        );
+        let tile = evaluate(&graph([12_000.0; 2], 1201, [("in", import(&sample(name)))]), "in");
+        routes_like_a_priority_flood(name, &quick_or_full(tile.window([450, 450], [257, 257]), tile));
     }
 }
 
@@ -160,7 +153,7 @@ fn drain_fills_or_breaches_every_hollow() {
 
 #[test]
 fn rivers_always_descend_and_grow_downstream() {
-    for resolution in [129, 1009] {
+    for resolution in [129, quick_or_full(200, 1009)] {
         let land = Node::new("noise").param("wavelength", 2500);
         let graph = graph(
             [8000.0, 3000.0],

@@ -212,14 +212,15 @@ fn a_biome_leads_to_weights_and_an_engine_with_no_wire_drawn() {
 
 #[test]
 fn a_new_node_takes_the_land_under_an_output_that_is_not_land() {
-    for (selected, added, inputs) in [
+    let cases = [
         ("lakes", "biome", r#"{"height": "land", "water": "it.mask"}"#),
         ("sea", "hillshade", r#"{"height": "land"}"#),
         ("flow", "normals", r#"{"height": "land"}"#),
         ("wetness", "biome", r#"{"height": "land", "wetness": "it"}"#),
         ("slope_mask", "terrace", r#"{"height": "land", "mask": "it"}"#),
         ("lakes", "blur", r#"{"field": "it"}"#),
-    ] {
+    ];
+    for (selected, added, inputs) in sweep(3, cases) {
         let folder = folder();
         let nodes = format!(r#""land": (kind: "noise"), "it": (kind: "{selected}", inputs: {{"height": "land"}})"#);
         let mut user = User::with_nodes(&folder, &nodes);

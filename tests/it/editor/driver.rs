@@ -1,4 +1,4 @@
-//! A user's hands and eyes, over `egui_kittest`.
+//! A simulated user, who sends input to the editor and reads its widgets through `egui_kittest`.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +11,10 @@ use tempfile::TempDir;
 
 use crate::support::*;
 
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
+/// The least and the greatest pause between the frames of a wait. Frames take CPU time from the work that is waited
+/// for, so the pause grows as the wait goes on.
+const POLL_INTERVALS: [Duration; 2] = [Duration::from_millis(20), Duration::from_millis(200)];
 
 struct Boxed(Box<dyn eframe::App>);
 
@@ -58,7 +61,7 @@ impl User {
         user
     }
 
-    /// Starts it on a small graph of these nodes.
+    /// Starts the editor on a small graph of these nodes.
     pub fn with_nodes(folder: &TempDir, nodes: &str) -> Self {
         write(folder, "g.ron", graph_text(nodes));
         Self::start(folder, Some("g.ron"))
@@ -100,8 +103,8 @@ impl User {
         let started = Instant::now();
         self.steps(2);
         while !done(self) {
-            assert!(started.elapsed() < PATIENCE, "still waiting, with {:?}", self.texts());
-            std::thread::sleep(Duration::from_millis(20));
+            assert!(started.elapsed() < TIMEOUT, "still waiting, with {:?}", self.texts());
+            std::thread::sleep((started.elapsed() / 4).clamp(POLL_INTERVALS[0], POLL_INTERVALS[1]));
             self.steps(1);
         }
     }
@@ -113,7 +116,7 @@ impl User {
         self.steps(3);
     }
 
-    /// The last widget of this name, which is the one on top.
+    /// The rectangle of the last widget with this label, which is the one on top.
     #[track_caller]
     pub fn rect(&self, label: &str) -> Rect {
         let found = self
@@ -208,7 +211,7 @@ impl User {
         self.key(Key::Enter);
     }
 
-    /// Types over what a field holds.
+    /// Replaces the text of a field, and presses Enter.
     #[track_caller]
     pub fn fill(&mut self, label: &str, text: &str) {
         self.click(label);
@@ -221,13 +224,13 @@ impl User {
         self.steps(3);
     }
 
-    /// Saves, and gives the file's text with each run of white space as one space.
+    /// Saves, and returns the file's text with each run of white space replaced by one space.
     pub fn saved(&mut self) -> String {
         self.control(Key::S);
         std::fs::read_to_string(&self.file).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    /// The part of the window that the widget `label` takes.
+    /// A screenshot of the widget `label`.
     pub fn picture(&mut self, label: &str) -> Picture {
         let (area, window) = (self.rect(label), self.harness.render().unwrap());
         let columns = || area.left() as u32..area.right() as u32;

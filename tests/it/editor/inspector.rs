@@ -105,13 +105,14 @@ fn curves_and_gradients_are_edited_by_their_points() {
 #[test]
 fn every_kind_shows_its_settings_within_the_panel_and_changes_nothing_by_itself() {
     let folder = folder();
-    let names: Vec<_> = kinds().iter().map(|kind| kind["name"].as_str().unwrap().to_owned()).collect();
+    let kinds = sweep(8, kinds());
+    let names: Vec<_> = kinds.iter().map(|kind| kind["name"].as_str().unwrap().to_owned()).collect();
     let nodes: String = names.iter().map(|name| format!("\"{name}\": (kind: \"{name}\", bypass: true),\n")).collect();
     let place = |(index, name)| format!("\"{name}\": ({}, {}),", index % 10 * 200, index / 10 * 200);
     let layout: String = names.iter().enumerate().map(place).collect();
     let mut user = User::with_nodes(&folder, &format!("{nodes} }}, layout: {{ {layout}"));
     let canvas = user.rect("Graph canvas");
-    for kind in kinds() {
+    for kind in kinds {
         user.click(&format!("Node {}", kind["name"].as_str().unwrap()));
         let is_shown = |param: &&serde_json::Value| !param["help"].as_str().unwrap().starts_with("With the preset");
         for param in kind["params"].as_array().unwrap().iter().filter(is_shown) {

@@ -17,7 +17,7 @@ mod view;
 #[cfg(target_os = "linux")]
 mod window;
 
-/// Noise, a filter of it and an export, and a node off to the side.
+/// A chain of noise, a blur and an export, and one node with no wires.
 const CHAIN: &str = r#"
     "land": (kind: "noise", params: {"wavelength": 500, "height": 300}),
     "soft": (kind: "blur", inputs: {"field": "land"}),

@@ -173,7 +173,7 @@ fn unreal_tiles_side_by_side_make_a_legal_landscape_with_no_doubled_row() {
 #[test]
 fn terrain3d_puts_each_tile_in_its_own_regions_around_the_origin() {
     let folder = folder();
-    for (size_m, tiles, samples) in [
+    let cases = [
         ([1000.0, 1000.0], [1, 1], 256),
         ([3000.0, 2000.0], [3, 2], 256),
         ([40_000.0, 40_000.0], [1, 1], 256),
@@ -181,7 +181,8 @@ fn terrain3d_puts_each_tile_in_its_own_regions_around_the_origin() {
         ([34_000.0, 2000.0], [17, 1], 256),
         ([30.0, 30.0], [1, 1], 512),
         ([9000.0, 40.0], [1, 1], 8192),
-    ] {
+    ];
+    for (size_m, tiles, samples) in cases.into_iter().take(quick_or_full(3, cases.len())) {
         plane_for(&folder, "godot", size_m, tiles, samples);
         let text = fs::read_to_string(folder.path().join("out/godot/settings.txt")).unwrap();
         let get = |line, label| setting(&folder, "godot", line, label);

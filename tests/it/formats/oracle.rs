@@ -59,7 +59,7 @@ fn cell_by_gdal(folder: &TempDir, name: &str, system: &str, middle: [f64; 2]) ->
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 40, rng_seed: RngSeed::Fixed(19), failure_persistence: None, max_shrink_iters: 0, ..Config::default() })]
+    #![proptest_config(Config { cases: quick_or_full(5, 40), rng_seed: RngSeed::Fixed(19), failure_persistence: None, max_shrink_iters: 0, ..Config::default() })]
 
     #[test]
     fn heights_voids_cells_and_corners_agree_with_gdal_going_in_and_coming_out(

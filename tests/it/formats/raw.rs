@@ -9,7 +9,7 @@ fn hill(width: usize, height: usize) -> Map {
 #[test]
 fn size_depth_and_byte_order_are_detected_and_reported() {
     let folder = folder();
-    for (width, height) in [(64, 64), (120, 45), (256, 64), (96, 48)] {
+    for (width, height) in sweep(2, [(64, 64), (120, 45), (256, 64), (96, 48)]) {
         let land = hill(width, height);
         let bytes = mapped(&land, |level| (level / 256.0).floor());
         let cases = [

@@ -1,6 +1,6 @@
 //! Solvers in blocks, against the same solvers on the whole world.
 
-use cuesta::{Cache, EngineOptions, Node};
+use cuesta::Node;
 
 use super::*;
 
@@ -66,7 +66,7 @@ fn every_other_solver_in_blocks_is_close_to_its_whole() {
         ("rivers", "height", Node::new("rivers"), "it", 0.02),
         ("wetness", "height", Node::new("wetness"), "it", 0.1),
     ];
-    for (name, input, node, output, most) in cases {
+    for (name, input, node, output, most) in sweep(3, cases) {
         let [whole, cut] = whole_and_in_blocks(node.input(input, "land")).map(|mut graph| {
             graph.set("land.octaves", 5).unwrap();
             evaluate(&graph, output)
@@ -83,9 +83,8 @@ fn a_window_of_a_level_in_blocks_equals_that_part_of_the_whole() {
         Graph::parse(&small_blocks(&[LAND, SLID, r#""it": (kind: "rivers", inputs: {"height": "slid"}),"#].concat()))
             .unwrap();
     let whole = evaluate(&graph, "it");
-    let mut engine = new_engine(EngineOptions::default().cache(Cache::Off));
     for (origin, size) in [([30, 31], [9, 5]), ([90, 0], [7, 73]), ([34, 34], [1, 1])] {
-        let window = read_on(&mut engine, &graph, "it", graph.world().grid(97).window(origin, size));
+        let window = evaluate_uncached(&graph, "it", graph.world().grid(97).window(origin, size));
         assert_eq!(window.bits(), whole.window(origin, size).bits(), "{origin:?}");
     }
 }

@@ -39,7 +39,7 @@ fn two_exports(folder: &TempDir) {
     );
 }
 
-/// Each file that a listing of the folder shows, with its bytes.
+/// The name and contents of each file in the folder that is not hidden.
 fn visible(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let files = std::fs::read_dir(folder)
         .into_iter()
@@ -61,7 +61,7 @@ fn json(folder: &TempDir, name: &str) -> Json {
     serde_json::from_slice(&contents(folder, name)).unwrap()
 }
 
-/// The mean size of the change of slope across the `columns`.
+/// The mean absolute second difference from west to east, in the given columns.
 fn bend(map: &Map, columns: impl Iterator<Item = usize>) -> f32 {
     let bends: Vec<_> = columns
         .flat_map(|x| (0..map.height).map(move |y| (map.at(x - 1, y) - 2.0 * map.at(x, y) + map.at(x + 1, y)).abs()))

@@ -7,7 +7,7 @@ use super::*;
 
 const TILED: &str = "build g.ron --tiles 3x2";
 
-/// `g.ron` exports one noise twice. Gives its tiles for each seed, built elsewhere.
+/// Writes `g.ron`, which exports one noise twice. Also returns its tiles for each seed, built outside `out`.
 fn project<const N: usize>(seeds: [u32; N]) -> (TempDir, [BTreeMap<String, Vec<u8>>; N]) {
     let folder = folder();
     write(
@@ -73,9 +73,9 @@ fn kills_and_rival_builds_never_mix_two_sets() {
     let started = std::time::Instant::now();
     cuesta(&folder, TILED, 0);
     let (whole, mut present) = (started.elapsed(), 0);
-    for turn in 0..24 {
+    for turn in 0..quick_or_full(5, 24) {
         let mut build = start(&folder, 1 - present);
-        std::thread::sleep(whole.mul_f64(1.3 * (f64::from(turn) * 0.618_034).fract()));
+        std::thread::sleep(whole.mul_f64(1.3 * scattered_fraction(turn)));
         build.kill().and_then(|()| build.wait()).unwrap();
         let found = out(&folder);
         let is_part_of = |set: &BTreeMap<_, _>| found.iter().all(|(name, bytes)| set[name] == *bytes);
@@ -86,7 +86,7 @@ fn kills_and_rival_builds_never_mix_two_sets() {
             assert!(out(&folder) == sets[present]);
         }
     }
-    for _ in 0..4 {
+    for _ in 0..quick_or_full(1, 4) {
         fs::remove_dir_all(folder.path().join("out")).unwrap();
         assert!([0, 1].map(|seed| start(&folder, seed)).iter_mut().all(|build| build.wait().unwrap().success()));
         assert!(sets.contains(&out(&folder)));

@@ -12,7 +12,7 @@ fn samples(folder: &TempDir, name: &str) -> Vec<u8> {
     }
 }
 
-/// Lays tiles where their manifest says, and checks that they agree wherever they meet.
+/// Joins tiles at the positions in their manifest, and checks that they agree wherever they meet.
 fn joined_by(folder: &TempDir, manifest: &str, file: usize, depth: usize) -> Vec<u8> {
     let (base, manifest) = (Path::new(manifest).parent().unwrap(), json(folder, manifest));
     let pair = |pair: &Json| [0, 1].map(|axis| pair[axis].as_u64().unwrap() as usize);

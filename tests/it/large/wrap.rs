@@ -1,6 +1,6 @@
 //! Worlds that repeat.
 
-use cuesta::{Cache, EngineOptions, Node, Wrap};
+use cuesta::{Node, Wrap};
 
 use super::*;
 
@@ -10,7 +10,7 @@ fn rolled(map: &Map) -> Map {
     Map::from_fn(across, down, |x, y| map.at((x + across / 2) % across, (y + down / 2) % down))
 }
 
-/// Its last column is its first, and it bends no more across the seam than elsewhere.
+/// Checks that the map's last column equals its first, and that it curves no more across the seam than elsewhere.
 #[track_caller]
 fn assert_seamless(map: &Map, name: &str) {
     assert!((0..map.height).all(|y| map.at(0, y).to_bits() == map.at(map.width - 1, y).to_bits()), "{name}");
@@ -44,10 +44,10 @@ fn land_repeats_through_noise_filters_and_erosion() {
         assert_seamless(&map, name);
         assert_seamless(&turned(&map), name);
     }
-    let mut engine = new_engine(EngineOptions::default().cache(Cache::Off));
-    for (name, origin, size) in [("blur", [60, 0], [5, 3]), ("slope", [0, 44], [2, 3]), ("rivers", [62, 20], [3, 27])] {
-        let (whole, window) =
-            (evaluate(&graph, name), read_on(&mut engine, &graph, name, graph.world().grid(65).window(origin, size)));
+    let windows = [("blur", [60, 0], [5, 3]), ("slope", [0, 44], [2, 3]), ("rivers", [62, 20], [3, 27])];
+    let wholes = windows.map(|(name, ..)| evaluate(&graph, name));
+    for ((name, origin, size), whole) in windows.into_iter().zip(wholes) {
+        let window = evaluate_uncached(&graph, name, graph.world().grid(65).window(origin, size));
         assert_eq!(window.bits(), whole.window(origin, size).bits(), "{name}");
     }
 

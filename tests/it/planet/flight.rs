@@ -188,7 +188,7 @@ const PLACES: [[f64; 2]; 7] =
 
 #[test]
 fn on_the_ground_of_an_earth_heights_are_true_to_a_centimetre() {
-    for [latitude, longitude] in PLACES {
+    for [latitude, longitude] in sweep(4, PLACES) {
         // A plane that rises a metre for each metre east of the place.
         let origin = (EARTH_M * longitude.to_radians(), EARTH_M * latitude.to_radians());
         let waves =
@@ -222,7 +222,7 @@ fn what_is_drawn_stands_still_and_is_what_is_read_back_on_every_face() {
     let mut graph = rough_earth();
     graph.world_mut().shape = Shape::Planet { radius: EARTH_M, flattening: 0.0034 };
     let mut planet = Planet::new(&mut rig.engine, &graph, "land", small_tiles().error(3.0)).unwrap();
-    for [latitude, longitude] in PLACES {
+    for [latitude, longitude] in sweep(4, PLACES) {
         let ground = planet.height(&mut rig.engine, latitude, longitude).unwrap();
         let mut underfoot = 0;
         for nudge in [0.0, 0.004, 0.31] {

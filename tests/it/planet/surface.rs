@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use cuesta::{Cache, EngineOptions};
 use glam::I64Vec3;
 
 use super::*;
@@ -24,7 +23,7 @@ fn on_sphere(point: I64Vec3) -> DVec3 {
     (plain * (0.75 + 0.25 * plain * plain)).normalize()
 }
 
-/// Every sample of the planet, once those that faces share are found to be the same to the bit.
+/// Every sample of the planet. Checks that faces agree, bit for bit, on the samples that they share.
 fn whole(graph: &Graph, output: &str) -> HashMap<I64Vec3, f32> {
     let (mut samples, mut shared, resolution) = (HashMap::new(), 0, graph.world().resolution as usize);
     for (face, grid) in graph.world().faces(resolution as u32).into_iter().enumerate() {
@@ -74,7 +73,7 @@ fn cases() -> Vec<(Node, &'static str)> {
 /// The step from the edge into each of its two faces, on a level with cells of `cell_m`, is like those within them.
 #[test]
 fn no_kind_has_a_seam_at_the_edges_of_the_cube_from_afar_or_from_near() {
-    for (node, output) in cases() {
+    for (node, output) in sweep(5, cases()) {
         let graph = planet(40_000.0, 9, [("land", mountains()), ("it", node.clone())]);
         assert!(whole(&graph, output).values().all(|value| value.is_finite()));
         // The south edge of the north face, from its corner on, is the north edge of the first.
@@ -166,11 +165,11 @@ fn patterns_are_not_pinched_at_the_poles() {
 fn a_window_of_a_face_equals_that_part_of_the_whole() {
     let gullies = Node::new("gullies").input("height", "land").param("size", 9000);
     let graph = planet(40_000.0, 129, [("land", mountains().param("wavelength", 30_000)), ("it", gullies)]);
-    let (mut engine, face) = (new_engine(EngineOptions::default().cache(Cache::Off)), graph.world().faces(257)[5]);
+    let face = graph.world().faces(257)[5];
     let all = with_engine(|engine| read_on(engine, &graph, "it", face));
     for (origin, size) in [([0, 0], [9, 5]), ([120, 100], [3, 11]), ([250, 90], [7, 2])] {
         let window = face.window([0, 1].map(|axis| face.origin()[axis] + origin[axis]), size);
-        assert_eq!(read_on(&mut engine, &graph, "it", window).bits(), all.window(origin, size).bits());
+        assert_eq!(evaluate_uncached(&graph, "it", window).bits(), all.window(origin, size).bits());
     }
 }
 

@@ -36,7 +36,7 @@ fn hills(seed: u32) -> impl Fn(Vec2) -> f32 {
 #[test]
 fn a_crop_of_a_contour_map_gives_the_land_that_it_was_drawn_from() {
     let folder = folder();
-    for seed in 0..3 {
+    for seed in quick_or_full(2, 0)..3 {
         let mut lines = contours_of(&hills(seed));
         if seed == 2 {
             lines.retain(|(_, points)| (points[0] - 0.5).abs().max_element() < 0.475);

@@ -83,7 +83,7 @@ fn greatest_near(map: &Map, place: Vec2) -> f32 {
 #[test]
 fn a_map_in_one_ink_gives_its_coast_ranges_and_rivers_and_nothing_for_its_names_or_frame() {
     let folder = folder();
-    for (seed, side, pen) in [(0, 900, 2.5), (1, 1300, 5.0)] {
+    for (seed, side, pen) in sweep(2, [(0, 900, 2.5), (1, 1300, 5.0)]) {
         let graph = world(sketch(&saved(&folder, "m.png", &inked(&fantasy(seed), side, pen)), "map"));
         let [land, ridges, rivers] = ["it", "it.ridges", "it.rivers"].map(|output| evaluate(&graph, output));
         assert_coasts(&land, false);

@@ -175,7 +175,7 @@ fn eroded_land_keeps_its_divides_its_river_its_coast_and_its_protected_ground() 
     let mut graph = world(sketch(&clean(&folder, &island(), 800), "strokes"));
     graph.add("worn", Node::new("erode").input("height", "it"));
     graph.add("water", Node::new("flow").input("height", "worn"));
-    for seed in 0..2 {
+    for seed in sweep(2, 0..2) {
         graph.world_mut().seed = seed;
         let [drawn, protected, land, area] =
             ["it", "it.protected", "worn", "water.area"].map(|output| evaluate(&graph, output));
@@ -363,7 +363,7 @@ fn a_sketch_stays_within_its_height_and_sea_depth_in_any_world() {
     let (folder, island) = (folder(), project_file("graphs/art/island.svg"));
     let (rings, greys) = (clean(&folder, &hill(), 400), folder.path().join("greys.png"));
     image::GrayImage::from_fn(64, 64, |x, _| image::Luma([(x * 6).min(255) as u8])).save(&greys).unwrap();
-    for (path, mode) in [(&island, "strokes"), (&rings, "contours"), (&greys, "brightness")] {
+    for (path, mode) in sweep(3, [(&island, "strokes"), (&rings, "contours"), (&greys, "brightness")]) {
         let lands = [500.0, 1e4, 1e6, 1e7].map(|world_m| {
             let node = Node::new("sketch").param("path", path.to_str().unwrap()).param("mode", mode);
             let land = evaluate(&graph([world_m; 2], 129, [("it", node)]), "it");
@@ -381,7 +381,7 @@ fn a_sketch_stays_within_its_height_and_sea_depth_in_any_world() {
 
 #[test]
 fn curves_of_every_role_stay_within_the_limits_unless_given_a_greater_height() {
-    for world_m in [1e3, 1e6] {
+    for world_m in sweep(2, [1e3, 1e6]) {
         let curve = |role: &str, more: &str, points: &[(f64, f64)]| {
             let points: Vec<_> = points.iter().map(|(x, y)| format!("({}, {})", x * world_m, y * world_m)).collect();
             format!(r#"{{"role": "{role}", {more} "points": [{}]}}"#, points.join(","))
@@ -417,7 +417,7 @@ fn a_cliff_has_a_step_of_its_height() {
         (1e6, 100.0, 0.06, false),
         (2e4, 300.0, 0.15, false),
     ];
-    for (world_m, step, lowland, has_base) in cases {
+    for (world_m, step, lowland, has_base) in sweep(3, cases) {
         let end = 0.4 * world_m;
         let curves = list(&format!(r#"[{{"role": "cliff", "points": [(-{end}, 0), ({end}, 0)], "height": {step}}}]"#));
         let mut node = Node::new("curves").param("curves", curves).param("lowland", lowland);
@@ -528,7 +528,7 @@ fn a_blank_or_unreadable_sketch_says_what_was_looked_for() {
 fn curves_of_any_role_give_finite_land_however_odd_their_points() {
     let shapes =
         ["(0, 0)", "(5, 5), (5, 5), (5, 5)", "(-9e8, 9e8), (9e8, -9e8, 9e8, 9e8)", "(-900, 0), (900, 0), (-900, 0)"];
-    for role in ["ridge", "valley", "river", "coast", "plateau", "cliff", "protected", "outline"] {
+    for role in sweep(3, ["ridge", "valley", "river", "coast", "plateau", "cliff", "protected", "outline"]) {
         let settings = [r#""width": 0"#, r#""closed": true, "slopes": (0, 89), "height": -50"#];
         let curves: Vec<_> = shapes
             .iter()
@@ -547,7 +547,7 @@ fn curves_of_any_role_give_finite_land_however_odd_their_points() {
 }
 
 #[test]
-#[ignore = "needs the folder of samples"]
+#[ignore = "needs CUESTA_SAMPLES"]
 fn contours_drawn_with_a_mouse_give_two_hills() {
     let node = sketch(&crate::support::sample("saved/sketch_two_hills.jpg"), "contours").param("fit", "stretch");
     let land = evaluate(&world(node), "it");

@@ -33,7 +33,7 @@ fn paper_on_a_table_reads_like_the_paper_alone() {
         |speck| [if speck < 0.3 { 90.0 } else { 225.0 }; 3],
         |grain| [225.0, 180.0, 120.0].map(|wood| wood + 20.0 * grain),
     ];
-    for (table, seed) in tables.into_iter().zip(1..) {
+    for (table, seed) in sweep(3, tables.into_iter().zip(1..)) {
         let apart = difference(&alone, &land(&on_table(&sheet, seed, table)));
         assert!(apart < 0.025, "table {seed}: {apart}");
     }
@@ -61,7 +61,7 @@ fn a_frame_a_large_shape_or_a_shadow_is_not_taken_for_the_edge_of_the_paper() {
         ("strokes", tinted(&[stroke], &|at| [if at.x + 0.2 * at.y > 0.85 { 0.5 } else { 0.9 }; 3])),
         ("brightness", tinted(&[], &|at| [if is_outside(at) { 0.1 } else { 0.9 }; 3])),
     ];
-    for (index, (mode, picture)) in cases.into_iter().enumerate() {
+    for (index, (mode, picture)) in sweep(2, cases.into_iter().enumerate()) {
         let node = sketch(&saved(&folder, "p.png", &picture), mode);
         let whole = node.clone().param("top_left", (0, 0)).param("top_right", (1, 0));
         let whole = whole.param("bottom_right", (1, 1)).param("bottom_left", (0, 1));

@@ -31,7 +31,7 @@ fn flow(vent: &str) -> Node {
 #[test]
 fn the_default_island_is_no_round_mound() {
     // A software adapter can afford only a level with no room for small bays. There the mean must pass.
-    let is_coarse = with_engine(|engine| engine.adapter().device_type == cuesta::wgpu::DeviceType::Cpu);
+    let is_coarse = is_software();
     let resolution = if is_coarse { 65 } else { 1025 };
     let ratios = [1, 2, 3, 4, 5].map(|seed| {
         let mut graph = graph([10_000.0; 2], resolution, [("it", Node::new("lava"))]);

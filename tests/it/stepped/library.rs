@@ -17,7 +17,7 @@ fn balanced(ledger: Ledger) -> Ledger {
 
 #[test]
 fn the_bytes_are_the_same_however_the_steps_are_batched() {
-    let is_software = with_engine(|engine| engine.adapter().device_type == cuesta::wgpu::DeviceType::Cpu);
+    let is_software = is_software();
     // A race needs many workgroups to show.
     let (folder, land, scale) = (folder(), hills(if is_software { 33 } else { 513 }), if is_software { 1 } else { 30 });
     let engine = &mut new_engine(EngineOptions::default());

@@ -17,7 +17,7 @@ fn on(land: &Map, folder: &TempDir, node: Node) -> Graph {
     after_import(land, folder, node.input("height", "land"))
 }
 
-/// Land by the metres east and north of its centre.
+/// Square land whose height is a function of the metres east and north of its centre.
 fn shaped(side: usize, height: impl Fn(f32, f32) -> f32) -> Map {
     let middle = (side / 2) as f32;
     Map::from_fn(side, side, |x, y| height((x as f32 - middle) * CELL_M, (middle - y as f32) * CELL_M))
@@ -48,16 +48,15 @@ fn every_slider_end_and_choice_balances_and_grows_no_spike() {
     let ends = ends
         .filter(|(_, param, end)| param != "steps" || *end == 0.0)
         .map(|(kind, param, end)| (kind, param, end.into()));
-    for (kind, param, value) in ends.chain(choices.map(|(kind, param, value)| (kind, param.to_owned(), value))) {
-        for land in [&hills(17), &cliff] {
-            let context = format!("{kind}.{param} = {value} from {} m", land.min());
-            let node = if kind == "wind" { Node::new(kind).param("duration", 0.1) } else { Node::new(kind) };
-            let after = evaluate(&on(land, &folder, node.param(&param, value.clone())), "it");
-            assert_balanced(&context);
-            assert!(after.tallest_spike() < CELL_M, "{context}: a spike of {}", after.tallest_spike());
-            let (low, high) = (land.min() - 0.1 * (land.max() - land.min()), land.max() + 100.0);
-            assert!(after.min() > low && after.max() < high, "{context}: {} to {}", after.min(), after.max());
-        }
+    let settings: Vec<_> = ends.chain(choices.map(|(kind, param, value)| (kind, param.to_owned(), value))).collect();
+    for (&(kind, ref param, ref value), land) in sweep(10, pairs(&settings, &[hills(17), cliff])) {
+        let context = format!("{kind}.{param} = {value} from {} m", land.min());
+        let node = if kind == "wind" { Node::new(kind).param("duration", 0.1) } else { Node::new(kind) };
+        let after = evaluate(&on(land, &folder, node.param(param, value.clone())), "it");
+        assert_balanced(&context);
+        assert!(after.tallest_spike() < CELL_M, "{context}: a spike of {}", after.tallest_spike());
+        let (low, high) = (land.min() - 0.1 * (land.max() - land.min()), land.max() + 100.0);
+        assert!(after.min() > low && after.max() < high, "{context}: {} to {}", after.min(), after.max());
     }
 }
 

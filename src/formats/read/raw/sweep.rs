@@ -85,7 +85,7 @@ impl Land {
     }
 }
 
-/// A way to store heights: the encoding, and the numbers that the lowest and the highest become.
+/// A way to store heights: the encoding, and the stored values of the lowest and the highest height.
 #[derive(Debug, Clone, Copy)]
 pub struct Storage(pub Encoding, pub [f64; 2]);
 
@@ -154,7 +154,7 @@ impl Sample {
         Self { width, values, bytes }
     }
 
-    /// It is right if it gives the width and the numbers that were written. Level ground is right in any shape.
+    /// A reading is right if it has the width and the values that were written. Level ground is right at any width.
     pub fn read(&self, stated: Stated) -> Outcome {
         let Ok(found) = layout::find(&self.bytes, stated) else { return Outcome::Refused };
         let pixels = Pixels { bytes: &self.bytes, encoding: found.encoding };
@@ -170,8 +170,11 @@ pub const USUAL_SIZES: [[usize; 2]; 10] =
 pub const ODD_SIZES: [[usize; 2]; 12] =
     [[4, 4], [2, 8], [8, 8], [4, 16], [12, 3], [16, 16], [9, 25], [512, 8], [8, 512], [256, 4], [64, 65], [37, 101]];
 
-/// Reads `count` files, named `.raw` or by their depth, and gives the share that were accepted. None may be wrong.
-fn accepted_share(count: u64, lands: &[Land], sizes: &[[usize; 2]], is_cut: bool) -> f64 {
+/// Reads seeded files whose extension is `.raw` or names their depth, and returns the share that were accepted. None may
+/// be read wrongly. It reads `full_count` files under `scripts/test --all`, and a quarter of them otherwise.
+fn accepted_share(full_count: u64, lands: &[Land], sizes: &[[usize; 2]], is_cut: bool) -> f64 {
+    let is_full_run = std::env::var_os("CUESTA_TEST_ALL").is_some_and(|value| !value.is_empty());
+    let count = if is_full_run { full_count } else { full_count / 4 };
     let is_accepted = |seed: &u64| {
         let mut random = Random(*seed);
         let (land, size, storage) = (random.pick(lands), random.pick(sizes), random.pick(&STORAGES));
