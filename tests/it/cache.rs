@@ -18,6 +18,7 @@ fn example(prefix: &str) -> Graph {
     graph
 }
 
+/// An engine with a disk cache. After `forget_results` it has to read from that cache, as a new process would.
 fn on_disk(folder: &TempDir) -> Engine {
     new_engine(EngineOptions::default().cache(Cache::Disk(folder.path().to_owned())))
 }
@@ -49,7 +50,8 @@ fn cold_cached_and_starved_runs_give_the_same_bits() {
 #[test]
 fn a_change_reruns_that_node_and_those_after_it_and_a_new_name_reruns_nothing() {
     let folder = folder();
-    read(&mut on_disk(&folder), &example(""), "shade");
+    let mut engine = on_disk(&folder);
+    read(&mut engine, &example(""), "shade");
     let changes: [(&str, f64, &[&str]); 3] = [
         ("steep.softness", 3.0, &["scree", "shade", "steep"]),
         ("rain.inertia", 0.5, &["rain", "scree", "shade"]),
@@ -58,12 +60,12 @@ fn a_change_reruns_that_node_and_those_after_it_and_a_new_name_reruns_nothing() 
     for (param, value, expected) in changes {
         let mut graph = example("");
         graph.set(param, value).unwrap();
-        let mut engine = on_disk(&folder);
+        engine.forget_results();
         let partly_cached = read(&mut engine, &graph, "shade");
         assert_eq!(ran(engine.report()), expected);
         assert_eq!(partly_cached.bits(), evaluate_uncached(&graph, "shade", graph.world().grid(49)).bits());
     }
-    let mut engine = on_disk(&folder);
+    engine.forget_results();
     read(&mut engine, &example("new_"), "new_shade");
     assert_eq!(ran(engine.report()), [""; 0]);
 }
@@ -90,7 +92,8 @@ fn a_files_contents_decide_whether_its_readers_rerun() {
 #[test]
 fn damaged_entries_are_computed_again() {
     let (folder, graph) = (folder(), example(""));
-    let cold = read(&mut on_disk(&folder), &graph, "shade");
+    let mut engine = on_disk(&folder);
+    let cold = read(&mut engine, &graph, "shade");
     let damages: [fn(&mut Vec<u8>); 3] = [|bytes| bytes[200] ^= 1, |bytes| bytes[33] ^= 1, |bytes| bytes.truncate(100)];
     for damage in damages {
         for path in fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()) {
@@ -98,7 +101,7 @@ fn damaged_entries_are_computed_again() {
             damage(&mut bytes);
             fs::write(&path, bytes).unwrap();
         }
-        let mut engine = on_disk(&folder);
+        engine.forget_results();
         assert_eq!(read(&mut engine, &graph, "shade"), cold);
         assert_eq!(ran(engine.report()).len(), 5);
     }

@@ -36,7 +36,10 @@ fn kinds() -> Vec<Json> {
 /// The kinds that the sweeps try. They all take the same sample, so that they share compiled shaders.
 /// The default run still builds every kind once, in `compat`.
 fn swept_kinds() -> Vec<Json> {
-    sweep(6, kinds())
+    // Each of these reads its input in a way of its own, so they are always tried.
+    let is_special = |kind: &Json| ["blur", "thermal", "transform", "warp"].iter().any(|name| kind["name"] == *name);
+    let sampled = sweep(5, kinds());
+    kinds().into_iter().filter(|kind| is_special(kind) || sampled.contains(kind)).collect()
 }
 
 /// A node of this kind, with settings that make each sample depend on distant ones.
@@ -138,7 +141,7 @@ fn a_window_of_any_node_equals_that_part_of_the_whole() {
 fn where_the_mask_is_zero_the_input_is_copied_bit_for_bit() {
     let folder = folder();
     let has_mask = |kind: &Json| kind["name"] != "paint" && names(kind, "inputs").any(|input| input == "mask");
-    for kind in &sweep(5, kinds().into_iter().filter(has_mask)) {
+    for kind in &sweep(8, kinds().into_iter().filter(has_mask)) {
         for resolution in [33, 40] {
             let graph = wired(kind, &folder, [3000.0, 3000.0], resolution);
             let [before, mask, after] = ["land", "patches", "it"].map(|output| evaluate(&graph, output));

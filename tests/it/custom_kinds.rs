@@ -64,11 +64,12 @@ fn a_shader_error_names_the_users_file_and_line() {
 
 #[test]
 fn a_manifest_error_names_its_file_and_line() {
-    let cases: [(&str, &str, &[&str]); 4] = [
+    let cases: [(&str, &str, &[&str]); 5] = [
         ("masked", "maskd", &["mine.ron:5:", "did you mean \"masked\""]),
         ("default: 2", "default: 20", &["mine.ron:8:", "out of range"]),
         ("mine.wgsl", "gone.wgsl", &["gone.wgsl", "no such file"]),
-        ("shader: \"mine.wgsl\"", "solver: \"thermal\"", &["`shader` is missing"]),
+        ("shader: \"mine.wgsl\"", "solver: \"thermal\"", &["mine.ron:4:", "unknown field \"solver\""]),
+        ("shader: \"mine.wgsl\",", "", &["`shader` is missing"]),
     ];
     for (right, wrong, parts) in cases {
         let folder = folder();

@@ -28,7 +28,7 @@ fn export(graph: &mut Graph, folder: &TempDir, node: Node) -> Report {
     with_engine(|engine| engine.build(graph, &BuildOptions::new(folder.path()), &Default::default())).unwrap()
 }
 
-fn to(path: &str, source: &str) -> Node {
+fn export_to(path: &str, source: &str) -> Node {
     Node::new("export").input("field", source).param("path", path)
 }
 
@@ -122,7 +122,7 @@ fn exports_hold_the_right_bytes_and_read_back_through_their_sidecars() {
     let land = Map::from_fn(1024, 4, |x, y| x as f32 - 100.0 + 0.25 * y as f32);
     let mut graph = graph([1023.0, 3.0], 1024, [("land", land.import(&folder, "land"))]);
     for name in ["h.png", "deep/h.r16", "h.r32"] {
-        assert_eq!(export(&mut graph, &folder, to(name, "land")).warnings, [""; 0]);
+        assert_eq!(export(&mut graph, &folder, export_to(name, "land")).warnings, [""; 0]);
         let back = imported(import(&folder.path().join(name)), [1023.0, 3.0], 1024);
         assert!(
             back.greatest_difference(&land) <= if name == "h.r32" { 0.0 } else { 1023.75 / 65535.0 / 1.9 },
@@ -148,7 +148,7 @@ fn exports_hold_the_right_bytes_and_read_back_through_their_sidecars() {
 fn an_export_returns_to_its_own_world_unmoved_although_the_short_side_is_no_whole_number_of_cells() {
     let folder = folder();
     let mut graph = graph([1000.0, 600.0], 33, [("land", Node::new("noise").param("wavelength", 300))]);
-    export(&mut graph, &folder, to("h.r32", "land"));
+    export(&mut graph, &folder, export_to("h.r32", "land"));
     assert_eq!(imported(import(&folder.path().join("h.r32")), [1000.0, 600.0], 33), evaluate(&graph, "land"));
 }
 
@@ -171,12 +171,12 @@ fn a_mask_is_not_stretched_and_clipping_is_reported() {
         ("soft", Node::new("blur").input("field", "half")),
     ];
     let mut graph = graph([10.0; 2], 2, nodes);
-    export(&mut graph, &folder, to("m.r16", "soft"));
+    export(&mut graph, &folder, export_to("m.r16", "soft"));
     assert_eq!(words(&folder.path().join("m.r16")), [32768; 4]);
-    let report = export(&mut graph, &folder, to("c.r16", "land").param("range", (0, 5)));
+    let report = export(&mut graph, &folder, export_to("c.r16", "land").param("range", (0, 5)));
     assert_mentions(&report.warnings[0], &["4 samples (100.00%)", "clipped"]);
     assert_eq!(words(&folder.path().join("c.r16")), [65535; 4]);
-    export(&mut graph, &folder, to("flat.png", "land"));
+    export(&mut graph, &folder, export_to("flat.png", "land"));
     assert_eq!(imported(import(&folder.path().join("flat.png")), [10.0; 2], 2).values, [7.0; 4]);
 }
 

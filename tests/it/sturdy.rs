@@ -117,7 +117,7 @@ fn no_link_takes_a_build_out_of_its_folder() {
 
 #[cfg(unix)]
 #[test]
-fn a_strangers_names_stay_text_in_job_lists_and_json_and_tables_hold_only_numbers() {
+fn untrusted_names_stay_text_in_job_lists_and_json_and_tables_hold_only_numbers() {
     const NAME: &str = r#"=1+1,'$(touch run)`touch run`";touch run;{}"#;
     let (folder, file) = (folder(), format!("{NAME}.ron"));
     let nodes = r#""land": (kind: "noise"), "a": (kind: "export", inputs: {"field": "land"}, params: {"path": "{name}.r32"}),

@@ -6,7 +6,7 @@ use egui::{Key, PointerButton, Pos2, vec2};
 use super::driver::{User, node};
 use crate::support::*;
 
-/// Switches to the map, and gives the way from metres to the screen.
+/// Switches to the map, and returns a function from metres east and north to a position on the screen.
 pub fn on_map(user: &mut User) -> impl Fn(f32, f32) -> Pos2 + use<> {
     user.key(Key::V);
     user.settle();

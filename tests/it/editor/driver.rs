@@ -67,6 +67,12 @@ impl User {
         Self::start(folder, Some("g.ron"))
     }
 
+    /// Draws half as many pixels each way, with the same layout in points. Costly views then take a quarter of the time.
+    pub fn halve_pixels(&mut self) {
+        self.harness.set_pixels_per_point(0.5);
+        self.steps(2);
+    }
+
     pub fn steps(&mut self, count: usize) {
         for _ in 0..count {
             self.harness.step();
@@ -232,7 +238,7 @@ impl User {
 
     /// A screenshot of the widget `label`.
     pub fn picture(&mut self, label: &str) -> Picture {
-        let (area, window) = (self.rect(label), self.harness.render().unwrap());
+        let (area, window) = (self.rect(label) * self.harness.ctx.pixels_per_point(), self.harness.render().unwrap());
         let columns = || area.left() as u32..area.right() as u32;
         let pixel = |x, y| std::array::from_fn(|channel| window.get_pixel(x, y).0[channel]);
         let pixels =

@@ -9,14 +9,14 @@ use super::driver::{User, node};
 use crate::support::*;
 
 /// The chain without its unwired node, which the library would refuse.
-fn sound_chain() -> &'static str {
+fn valid_chain() -> &'static str {
     CHAIN.rsplit_once('\n').unwrap().0
 }
 
 #[test]
 fn a_recipe_is_made_entered_given_a_parameter_and_found_in_another_graph() {
     let folder = folder();
-    let mut user = User::with_nodes(&folder, sound_chain());
+    let mut user = User::with_nodes(&folder, valid_chain());
     let result = || evaluate(&cuesta::Graph::load(folder.path().join("g.ron")).unwrap(), "softened");
     let before = evaluate(&cuesta::Graph::load(&user.file).unwrap(), "soft");
     user.click("Node soft");
@@ -105,7 +105,7 @@ fn a_formulas_fault_shows_as_it_is_typed() {
 #[test]
 fn a_result_is_frozen_packed_and_thawed() {
     let folder = folder();
-    let mut user = User::with_nodes(&folder, &sound_chain().replace("\"blur\"", "\"freeze\""));
+    let mut user = User::with_nodes(&folder, &valid_chain().replace("\"blur\"", "\"freeze\""));
     let approved = evaluate(&cuesta::Graph::load(&user.file).unwrap(), "land");
     user.click("Node soft");
     user.click("Freeze");
@@ -125,7 +125,7 @@ fn a_result_is_frozen_packed_and_thawed() {
 fn a_gradient_is_taken_from_a_photo_and_the_view_is_kept() {
     let folder = folder();
     image::RgbImage::from_pixel(8, 8, image::Rgb([0x12, 0x34, 0x56])).save(folder.path().join("photo.png")).unwrap();
-    let mut user = User::with_nodes(&folder, &sound_chain().replace("\"blur\"", "\"colorize\""));
+    let mut user = User::with_nodes(&folder, &valid_chain().replace("\"blur\"", "\"colorize\""));
     user.click("Node soft");
     user.click("Take it from a photo…");
     user.enter("photo.png");

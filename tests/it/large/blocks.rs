@@ -23,11 +23,14 @@ fn blocks_do_not_show_in_erosion_and_rivers_cross_them() {
     let share = cut.minus(&whole).rms() / (whole.max() - whole.min());
     println!("RMS {:.3}% of the relief", 100.0 * share);
     assert!(share > 0.0 && share < 0.002, "{share}");
-    for (whole, cut) in [(turned(&whole), turned(&cut)), (whole, cut)] {
+    for (whole, cut) in [(transposed(&whole), transposed(&cut)), (whole, cut)] {
         // From each border to the end of its fade.
         for offset in 0..17 {
             let columns = || (1..4).map(|block| block * BLOCK + offset);
-            assert!(bend(&cut, columns()) < 1.05 * bend(&whole, columns()), "{offset} past a border");
+            assert!(
+                mean_curvature(&cut, columns()) < 1.05 * mean_curvature(&whole, columns()),
+                "{offset} past a border"
+            );
         }
     }
 

@@ -2,17 +2,22 @@
 
 use std::fs;
 use std::process::Stdio;
+use std::sync::OnceLock;
 
 use assert_cmd::prelude::*;
 
 use super::*;
 use crate::adapters::any_adapter;
 
-/// The files of `g.ron` in 3 × 2 tiles, as one process builds them.
+/// Writes `g.ron`, and returns the files that a single process builds from it in 3 × 2 tiles.
 fn expected(folder: &TempDir) -> BTreeMap<String, Vec<u8>> {
+    static TILES: OnceLock<BTreeMap<String, Vec<u8>>> = OnceLock::new();
     two_exports(folder);
-    cuesta(folder, "build g.ron --tiles 3x2 --no-cache --out expected", 0);
-    visible(&folder.path().join("expected"))
+    let build = || {
+        cuesta(folder, "build g.ron --tiles 3x2 --no-cache --out expected", 0);
+        visible_files(&folder.path().join("expected"))
+    };
+    TILES.get_or_init(build).clone()
 }
 
 #[test]
@@ -23,7 +28,7 @@ fn gnu_parallel_builds_the_same_tiles_and_no_level_twice() {
     let reported = jobs.lines().rev().zip(0..).map(|(job, number)| format!("{job} --report r{number}.json\n"));
     write(&folder, "jobs.txt", reported.collect::<String>());
     shell(&folder, "parallel --jobs 3 < jobs.txt").assert().success();
-    assert!(visible(&folder.path().join("out")) == expected);
+    assert!(visible_files(&folder.path().join("out")) == expected);
     let rows = (0..6).flat_map(|number| json(&folder, &format!("r{number}.json"))["nodes"].as_array().unwrap().clone());
     let coarse = rows.filter(|row| row["name"] == "slid" && row["resolution"] == 65 && row["status"] == "ran");
     assert_eq!(coarse.count(), 1);
@@ -31,7 +36,7 @@ fn gnu_parallel_builds_the_same_tiles_and_no_level_twice() {
     let seeds = format!("$CUESTA jobs g.ron --seeds 4..5 --out seeds -- --only h {} | parallel", any_adapter());
     shell(&folder, &seeds).assert().success();
     cuesta(&folder, "build g.ron --seed 5 --only h --out five", 0);
-    assert!(visible(&folder.path().join("seeds/seed_5")) == visible(&folder.path().join("five")));
+    assert!(visible_files(&folder.path().join("seeds/seed_5")) == visible_files(&folder.path().join("five")));
 }
 
 #[test]
@@ -46,7 +51,7 @@ fn the_slurm_script_prepares_and_then_submits_a_task_for_each_tile() {
     let script = cuesta(&folder, &format!("jobs g.ron --tiles 3x2 --slurm -- {}", any_adapter()), 0).0;
     write(&folder, "submit.sh", [sbatch, &script].join("\n"));
     shell(&folder, "sh submit.sh --gres=gpu:1").assert().success();
-    assert!(visible(&folder.path().join("out")) == expected);
+    assert!(visible_files(&folder.path().join("out")) == expected);
     let submitted = String::from_utf8(contents(&folder, "submitted")).unwrap();
     assert_mentions(submitted.lines().nth(1).unwrap(), &["--array=0-5", "afterok:17 ", "--gres=gpu:1"]);
 }
@@ -57,7 +62,7 @@ fn a_worker_stops_on_another_adapter_and_is_not_misled_by_a_damaged_cache() {
     let expected = expected(&folder);
     let worker = "build g.ron --tiles 3x2 --cache shared";
     cuesta(&folder, &format!("{worker} --prepare"), 0);
-    assert!(visible(&folder.path().join("out")).is_empty());
+    assert!(visible_files(&folder.path().join("out")).is_empty());
     cuesta(&folder, &format!("{worker} --tile 0,0 --report r.json"), 0);
     let rows = json(&folder, "r.json")["nodes"].as_array().unwrap().clone();
     assert!(
@@ -65,12 +70,12 @@ fn a_worker_stops_on_another_adapter_and_is_not_misled_by_a_damaged_cache() {
             .all(|row| row["name"] != "slid" || row["resolution"].as_u64() > Some(65) || row["status"] == "cached")
     );
 
-    let cached = visible(&folder.path().join("shared"));
+    let cached = visible_files(&folder.path().join("shared"));
     for (name, bytes) in cached.iter().filter(|(name, _)| name.ends_with(".field")) {
         write(&folder, &format!("shared/{name}"), [&bytes[..bytes.len() - 9], &[7; 9]].concat());
     }
     cuesta(&folder, &format!("{worker} --tile 1,0"), 0);
-    let built = visible(&folder.path().join("out"));
+    let built = visible_files(&folder.path().join("out"));
     assert!(built.len() == 8 && built.iter().all(|(name, bytes)| expected[name] == *bytes));
 
     write(
@@ -82,7 +87,7 @@ fn a_worker_stops_on_another_adapter_and_is_not_misled_by_a_damaged_cache() {
         &cuesta(&folder, &format!("{worker} --tile 2,0"), 1).1,
         &["prepared on Another GPU, driver 1", "--prepare"],
     );
-    assert!(visible(&folder.path().join("out")) == built);
+    assert!(visible_files(&folder.path().join("out")) == built);
 }
 
 #[test]
@@ -95,22 +100,22 @@ fn a_killed_build_leaves_only_right_tiles_and_resumes_with_the_rest() {
         std::thread::sleep(std::time::Duration::from_millis(1));
     }
     build.kill().and_then(|()| build.wait()).unwrap();
-    assert!(visible(&out).iter().all(|(name, bytes)| expected[name] == *bytes));
+    assert!(visible_files(&out).iter().all(|(name, bytes)| expected[name] == *bytes));
 
     let written = |name: &str| fs::metadata(out.join(name)).unwrap().modified().unwrap();
     let first = written("h_x0_y0.r16");
     assert_mentions(&cuesta(&folder, line, 0).1, &["finished already"]);
-    assert!(visible(&out) == expected && written("h_x0_y0.r16") == first);
+    assert!(visible_files(&out) == expected && written("h_x0_y0.r16") == first);
 
     write(&folder, "out/m_x1_y1.r32", "");
     assert_mentions(&cuesta(&folder, line, 0).1, &["11 of 12"]);
-    assert!(visible(&out) == expected);
+    assert!(visible_files(&out) == expected);
 
     // A set that was never finished makes way at once.
     cuesta(&folder, "build g.ron --tiles 2x1 --tile 0,0 --seed 7 --out trial", 0);
     cuesta(&folder, "build g.ron --tiles 2x1 --tile 1,0 --seed 8 --out trial", 0);
     let out = folder.path().join("trial");
-    assert!(visible(&out).keys().eq(["h_x1_y0.r16", "h_x1_y0.r16.json", "m_x1_y0.r32", "m_x1_y0.r32.json"]));
+    assert!(visible_files(&out).keys().eq(["h_x1_y0.r16", "h_x1_y0.r16.json", "m_x1_y0.r32", "m_x1_y0.r32.json"]));
 }
 
 #[test]
@@ -125,10 +130,10 @@ fn a_full_disk_leaves_no_tile_that_is_cut_short() {
     .assert()
     .code(1);
     assert_mentions(&String::from_utf8_lossy(&full.get_output().stderr), &["m_x", "cannot write it"]);
-    let left = visible(&folder.path().join("out"));
+    let left = visible_files(&folder.path().join("out"));
     assert!(left.iter().all(|(name, bytes)| name.starts_with('h') && expected[name] == *bytes));
     cuesta(&folder, "build g.ron --tiles 3x2 --no-cache", 0);
-    assert!(visible(&folder.path().join("out")) == expected);
+    assert!(visible_files(&folder.path().join("out")) == expected);
 }
 
 #[test]

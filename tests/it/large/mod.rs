@@ -40,7 +40,7 @@ fn two_exports(folder: &TempDir) {
 }
 
 /// The name and contents of each file in the folder that is not hidden.
-fn visible(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+fn visible_files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let files = std::fs::read_dir(folder)
         .into_iter()
         .flatten()
@@ -62,13 +62,13 @@ fn json(folder: &TempDir, name: &str) -> Json {
 }
 
 /// The mean absolute second difference from west to east, in the given columns.
-fn bend(map: &Map, columns: impl Iterator<Item = usize>) -> f32 {
+fn mean_curvature(map: &Map, columns: impl Iterator<Item = usize>) -> f32 {
     let bends: Vec<_> = columns
         .flat_map(|x| (0..map.height).map(move |y| (map.at(x - 1, y) - 2.0 * map.at(x, y) + map.at(x + 1, y)).abs()))
         .collect();
     bends.iter().sum::<f32>() / bends.len() as f32
 }
 
-fn turned(map: &Map) -> Map {
+fn transposed(map: &Map) -> Map {
     Map::from_fn(map.height, map.width, |x, y| map.at(y, x))
 }

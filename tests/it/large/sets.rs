@@ -17,13 +17,13 @@ fn project<const N: usize>(seeds: [u32; N]) -> (TempDir, [BTreeMap<String, Vec<u
     );
     let sets = seeds.map(|seed| {
         cuesta(&folder, &format!("{TILED} --seed {seed} --out {seed}"), 0);
-        visible(&folder.path().join(seed.to_string()))
+        visible_files(&folder.path().join(seed.to_string()))
     });
     (folder, sets)
 }
 
 fn out(folder: &TempDir) -> BTreeMap<String, Vec<u8>> {
-    visible(&folder.path().join("out"))
+    visible_files(&folder.path().join("out"))
 }
 
 fn start(folder: &TempDir, seed: usize) -> std::process::Child {
@@ -187,7 +187,7 @@ fn an_edited_tile_imports_at_the_height_of_its_set_and_outlasts_a_lost_record() 
 
     fs::remove_dir_all(folder.path().join("out/.tiles")).unwrap();
     cuesta(&folder, &format!("{TILED} --seed 4"), 0);
-    let aside = visible(&folder.path().join("out/replaced_tiles"));
+    let aside = visible_files(&folder.path().join("out/replaced_tiles"));
     assert!(aside.keys().eq(["h_x1_y0.r16", "h_x1_y0.r16.json"]) && aside["h_x1_y0.r16"] == levelled);
 }
 

@@ -60,7 +60,7 @@ fn tiles_of_every_raster_equal_the_single_build_under_any_budget() {
     assert!(ranges[0] == ranges[1] && ranges[0] == ranges[2]);
 
     cuesta(&folder, &format!("build g.ron --no-cache --memory {needed} --out tight"), 0);
-    assert!(visible(&folder.path().join("tight")) == visible(&folder.path().join("whole")));
+    assert!(visible_files(&folder.path().join("tight")) == visible_files(&folder.path().join("whole")));
 }
 
 #[test]
@@ -77,8 +77,8 @@ fn a_file_that_is_streamed_holds_what_one_that_is_not_holds() {
         write(&folder, "g.ron", text.replace("block: 32", &format!("block: {block}")));
         cuesta(&folder, &format!("build g.ron --out {out}"), 0);
     }
-    let streamed = visible(&folder.path().join("streamed"));
-    assert!(streamed.len() == 12 && streamed == visible(&folder.path().join("held")));
+    let streamed = visible_files(&folder.path().join("streamed"));
+    assert!(streamed.len() == 12 && streamed == visible_files(&folder.path().join("held")));
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn unity_tiles_sort_by_name() {
         graph_text(&[LAND, r#""it": (kind: "export_unity", inputs: {"height": "land"}),"#].concat()),
     );
     cuesta(&folder, "build g.ron --tiles 11x1", 0);
-    let names = visible(&folder.path().join("out/unity")).into_keys().filter(|name| name.ends_with(".raw"));
+    let names = visible_files(&folder.path().join("out/unity")).into_keys().filter(|name| name.ends_with(".raw"));
     assert!(names.eq((0..11).map(|x| format!("height_{x:02}_00.raw"))));
 }
 

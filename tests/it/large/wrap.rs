@@ -15,8 +15,9 @@ fn rolled(map: &Map) -> Map {
 fn assert_seamless(map: &Map, name: &str) {
     assert!((0..map.height).all(|y| map.at(0, y).to_bits() == map.at(map.width - 1, y).to_bits()), "{name}");
     let (rolled, seam) = (rolled(map), (map.width - 1).div_ceil(2));
-    let elsewhere = (1..rolled.width - 1).filter(|x| x.abs_diff(seam) > 1).map(|x| bend(&rolled, [x].into_iter()));
-    let (across, elsewhere) = (bend(&rolled, seam - 1..seam + 2), elsewhere.fold(0.0, f32::max));
+    let elsewhere =
+        (1..rolled.width - 1).filter(|x| x.abs_diff(seam) > 1).map(|x| mean_curvature(&rolled, [x].into_iter()));
+    let (across, elsewhere) = (mean_curvature(&rolled, seam - 1..seam + 2), elsewhere.fold(0.0, f32::max));
     assert!(across <= 1.1 * elsewhere, "{name}: {across} against {elsewhere}");
 }
 
@@ -42,7 +43,7 @@ fn land_repeats_through_noise_filters_and_erosion() {
     for name in ["noise", "tilted", "warp", "blur", "slope", "thermal", "erode", "droplets", "rivers"] {
         let map = evaluate(&graph, name);
         assert_seamless(&map, name);
-        assert_seamless(&turned(&map), name);
+        assert_seamless(&transposed(&map), name);
     }
     let windows = [("blur", [60, 0], [5, 3]), ("slope", [0, 44], [2, 3]), ("rivers", [62, 20], [3, 27])];
     let wholes = windows.map(|(name, ..)| evaluate(&graph, name));

@@ -43,7 +43,7 @@ fn mountains() -> Node {
     Node::new("noise").param("height", 3000).param("wavelength", 3000).param("octaves", 6)
 }
 
-/// Each kind that reads around its sample or lays out a pattern, as the node `it`, with the output to judge.
+/// A node of each kind that reads neighbouring samples or makes a pattern, and the output to test when it is named `it`.
 fn cases() -> Vec<(Node, &'static str)> {
     let of = |kind: &str, input: &str| Node::new(kind).input(input, "land");
     let masks = ["aspect_mask", "curvature_mask", "occlusion", "rock_mask", "soil_mask", "texture_mask", "sunlight"];

@@ -125,7 +125,7 @@ fn a_correction_says_which_side_of_a_bare_coast_is_land() {
     let path = saved(&folder, "c.png", &inked(&coasts(0.0), 700, 2.5));
     let (map, strokes) = (sketch(&path, "map"), sketch(&path, "strokes").param("coast", "#202020"));
     assert_coasts(&evaluate(&world(map.clone()), "it"), false);
-    for node in [map, strokes] {
+    for node in sweep(2, [map, strokes]) {
         assert_coasts(&evaluate(&corrected(&node, &[("land", vec2(0.8, 0.5))]), "it"), false);
         assert_coasts(&evaluate(&corrected(&node.param("sensitivity", 0.4), &[("sea", vec2(0.8, 0.5))]), "it"), true);
     }

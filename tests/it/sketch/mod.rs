@@ -31,7 +31,7 @@ fn ring(centre: Vec2, radius: f32) -> Vec<Vec2> {
     (0..=90).map(|step| centre + Vec2::from_angle((step % 90) as f32 / 90.0 * TAU) * radius).collect()
 }
 
-/// A repeatable number from 0 to 1.
+/// A seeded random number from 0 to 1.
 fn random(seed: u32, index: u32) -> f32 {
     let mixed = (seed.wrapping_mul(0x9e37_79b9) ^ index).wrapping_mul(0x85eb_ca6b);
     ((mixed ^ (mixed >> 15)).wrapping_mul(0xc2b2_ae35) >> 8) as f32 / (1 << 24) as f32
@@ -229,7 +229,7 @@ fn a_drawing_gives_the_same_land_at_200_and_3000_pixels_as_vectors_and_on_each_l
     );
     let mut exact = world(sketch(&write(&folder, "d.svg", svg), "strokes"));
     let land = evaluate(&exact, "it");
-    for side in [200, 3000] {
+    for side in sweep(2, [200, 3000]) {
         let traced = evaluate(&world(sketch(&clean(&folder, &island(), side), "strokes")), "it");
         assert!(difference(&land, &traced) < 0.01, "{side}: {}", difference(&land, &traced));
     }
@@ -238,7 +238,7 @@ fn a_drawing_gives_the_same_land_at_200_and_3000_pixels_as_vectors_and_on_each_l
 }
 
 /// A photo of the lines: askew, in yellow light that fades and has a shadow across it, in a pen that skips,
-/// and stored on its side. Gives the node that reads it.
+/// and stored on its side. Returns a node that reads it.
 fn photo(folder: &TempDir, lines: &[Line], mode: &str) -> Node {
     let seen = |place: Vec2| {
         (vec2(0.1, 0.06) + vec2(0.9, 0.05) * place.x + vec2(-0.05, 0.82) * place.y)
@@ -269,7 +269,7 @@ fn hill() -> Vec<Line> {
 #[test]
 fn a_phone_photo_reads_like_the_clean_drawing() {
     let folder = folder();
-    for (lines, mode) in [(island(), "strokes"), (hill(), "contours")] {
+    for (lines, mode) in sweep(2, [(island(), "strokes"), (hill(), "contours")]) {
         let [clean, photographed] = [sketch(&clean(&folder, &lines, 800), mode), photo(&folder, &lines, mode)]
             .map(|node| evaluate(&world(node), "it"));
         assert!(difference(&clean, &photographed) < 0.015, "{mode}: {}", difference(&clean, &photographed));
@@ -493,21 +493,18 @@ fn a_sketch_is_placed_and_its_legend_can_be_changed() {
 fn a_blank_or_unreadable_sketch_says_what_was_looked_for() {
     let folder = folder();
     let (blank, text) = (clean(&folder, &[], 300), write(&folder, "t.png", "no picture"));
-    let [speckles, fine_speckles] = [300, 900].map(|side| {
+    let speckles = |side: u32| {
         let picture = RgbImage::from_fn(side, side, |x, y| Rgb([(255.0 * random(1, y * side + x)) as u8; 3]));
         saved(&folder, &format!("speckles{side}.png"), &picture)
-    });
+    };
     let cut = write(&folder, "cut.png", &std::fs::read(&blank).unwrap()[..90]);
-    for (node, message) in [
+    let mut cases = vec![
         (sketch(&blank, "strokes"), "pencil lines and for the legend's colours"),
         (sketch(&blank, "contours"), "lines that close"),
         (sketch(&blank, "brightness"), "painted greys"),
         (sketch(&blank, "map"), "a coast, peaks and rivers"),
-        (photo(&folder, &[], "strokes"), "no strokes were found"),
         (sketch(&text, "strokes"), "not a PNG, JPEG, BMP, WebP or SVG"),
-        (sketch(&speckles, "contours"), "too many lines to be a drawing"),
-        (sketch(&fine_speckles, "contours"), "too many lines to be a drawing"),
-        (sketch(&fine_speckles, "map"), "too many lines to be a drawing"),
+        (sketch(&speckles(300), "contours"), "too many lines to be a drawing"),
         (sketch(&saved(&folder, "black.png", &RgbImage::new(8, 8)), "map"), "a coast, peaks and rivers"),
         (sketch(&cut, "strokes"), "cannot be read"),
         (sketch(&blank, "strokes").param("top_left", (1, 1)), "convex"),
@@ -516,7 +513,16 @@ fn a_blank_or_unreadable_sketch_says_what_was_looked_for() {
                 .param("curves", list(r#"[{"points": [(0, 0)]}, {"role": "rigde", "points": [(0, 0)]}]"#)),
             "curve 2: unknown role",
         ),
-    ] {
+    ];
+    if is_full_run() {
+        let fine_speckles = speckles(900);
+        cases.extend([
+            (photo(&folder, &[], "strokes"), "no strokes were found"),
+            (sketch(&fine_speckles, "contours"), "too many lines to be a drawing"),
+            (sketch(&fine_speckles, "map"), "too many lines to be a drawing"),
+        ]);
+    }
+    for (node, message) in cases {
         assert_mentions(
             &with_engine(|engine| engine.evaluate(&world(node), "it")).unwrap_err().to_string(),
             &["node \"it\"", message],

@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// The sheet, askew on a table whose colour at each pixel `table` gives, with a shadow across both.
+/// A photo of the sheet lying askew on a table, with a shadow across both. `table` maps a random number to a colour.
 fn on_table(sheet: &RgbImage, seed: u32, table: impl Fn(f32) -> [f32; 3]) -> RgbImage {
     let (turn, lean) = (Vec2::from_angle(0.5 * random(seed, 0) - 0.25), 0.3 * random(seed, 1) - 0.15);
     RgbImage::from_fn(700, 600, |x, y| {
@@ -61,7 +61,7 @@ fn a_frame_a_large_shape_or_a_shadow_is_not_taken_for_the_edge_of_the_paper() {
         ("strokes", tinted(&[stroke], &|at| [if at.x + 0.2 * at.y > 0.85 { 0.5 } else { 0.9 }; 3])),
         ("brightness", tinted(&[], &|at| [if is_outside(at) { 0.1 } else { 0.9 }; 3])),
     ];
-    for (index, (mode, picture)) in sweep(2, cases.into_iter().enumerate()) {
+    for (index, (mode, picture)) in sweep(4, cases.into_iter().enumerate()) {
         let node = sketch(&saved(&folder, "p.png", &picture), mode);
         let whole = node.clone().param("top_left", (0, 0)).param("top_right", (1, 0));
         let whole = whole.param("bottom_right", (1, 1)).param("bottom_left", (0, 1));

@@ -66,7 +66,7 @@ fn snow_on(land: &Map, node: Node) -> Map {
     depth
 }
 
-/// The same fall everywhere, and no sun or wind.
+/// A snow node with the same snowfall everywhere, and no sun or wind.
 fn even_snow() -> Node {
     Node::new("snow")
         .param("snow_line", -500)
