@@ -12,9 +12,6 @@ use tempfile::TempDir;
 use crate::support::*;
 
 const TIMEOUT: Duration = Duration::from_secs(120);
-/// The least and the greatest pause between the frames of a wait. Frames take CPU time from the work that is waited
-/// for, so the pause grows as the wait goes on.
-const POLL_INTERVALS: [Duration; 2] = [Duration::from_millis(20), Duration::from_millis(200)];
 
 struct Boxed(Box<dyn eframe::App>);
 
@@ -43,6 +40,8 @@ pub struct User {
     pub file: PathBuf,
     pub clipboard: String,
     pub device: wgpu::Device,
+    /// The shortest pause between frames while waiting. Raise it if frames are costly to draw.
+    pub least_pause: Duration,
 }
 
 impl User {
@@ -56,7 +55,13 @@ impl User {
             device = creation.wgpu_render_state.as_ref().map(|state| state.device.clone());
             Boxed(Box::new(cuesta::__editor(creation, name.map(|_| &*file), &state).unwrap()))
         });
-        let mut user = Self { harness, file, clipboard: String::new(), device: device.unwrap() };
+        let mut user = Self {
+            harness,
+            file,
+            clipboard: String::new(),
+            device: device.unwrap(),
+            least_pause: Duration::from_millis(20),
+        };
         user.settle();
         user
     }
@@ -65,12 +70,6 @@ impl User {
     pub fn with_nodes(folder: &TempDir, nodes: &str) -> Self {
         write(folder, "g.ron", graph_text(nodes));
         Self::start(folder, Some("g.ron"))
-    }
-
-    /// Draws half as many pixels each way, with the same layout in points. Costly views then take a quarter of the time.
-    pub fn halve_pixels(&mut self) {
-        self.harness.set_pixels_per_point(0.5);
-        self.steps(2);
     }
 
     pub fn steps(&mut self, count: usize) {
@@ -110,7 +109,8 @@ impl User {
         self.steps(2);
         while !done(self) {
             assert!(started.elapsed() < TIMEOUT, "still waiting, with {:?}", self.texts());
-            std::thread::sleep((started.elapsed() / 4).clamp(POLL_INTERVALS[0], POLL_INTERVALS[1]));
+            // Frames take CPU time from the work that is waited for, so the pause grows as the wait goes on.
+            std::thread::sleep((started.elapsed() / 5).max(self.least_pause));
             self.steps(1);
         }
     }
@@ -238,7 +238,7 @@ impl User {
 
     /// A screenshot of the widget `label`.
     pub fn picture(&mut self, label: &str) -> Picture {
-        let (area, window) = (self.rect(label) * self.harness.ctx.pixels_per_point(), self.harness.render().unwrap());
+        let (area, window) = (self.rect(label), self.harness.render().unwrap());
         let columns = || area.left() as u32..area.right() as u32;
         let pixel = |x, y| std::array::from_fn(|channel| window.get_pixel(x, y).0[channel]);
         let pixels =

@@ -19,7 +19,8 @@ fn a_world_becomes_a_planet_and_the_camera_lands_on_it_flies_and_cuts_a_region_o
         &folder,
         r#""land": (kind: "noise", params: {"height": 4000, "wavelength": 900000, "octaves": 3}),"#,
     );
-    user.halve_pixels();
+    // Every frame draws the whole planet again while new tiles arrive.
+    user.least_pause = std::time::Duration::from_secs(1);
     user.key(Key::W);
     user.click("shape");
     user.click("planet");
@@ -28,7 +29,7 @@ fn a_world_becomes_a_planet_and_the_camera_lands_on_it_flies_and_cuts_a_region_o
     let orbit = user.picture("Land view");
     assert!(
         orbit.brightness(orbit.width / 2, orbit.pixels.len() / orbit.width / 2) > 40
-            && orbit.brightness(orbit.width / 5, 50) < 5
+            && orbit.brightness(orbit.width / 5, 100) < 5
     );
 
     // Each turn of the wheel takes the same share of the way, and the last stops short of the ground.

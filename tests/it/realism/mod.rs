@@ -18,7 +18,8 @@ struct Sizes {
     builds: &'static [(u32, u64)],
     /// A resolution between two levels of the solver.
     between_levels: u32,
-    /// The aims for the agreement of the preview with a build.
+    /// The aims that depend on the resolution.
+    bias_aim: Aim,
     rms_aim: Aim,
     correlation_aim: Aim,
 }
@@ -27,16 +28,20 @@ const MANUAL_SIZES: Sizes = Sizes {
     preview: 513,
     builds: &[(1025, 4), (4097, 2)],
     between_levels: 1009,
+    bias_aim: ("under 0.02", |bias| bias < 0.02),
     rms_aim: ("under 0.5", |percent| percent < 0.5),
     correlation_aim: ("over 0.97", |correlation| correlation > 0.97),
 };
 /// At its defaults `erode` solves level 257 for any smaller grid, so a smaller preview would show nothing new.
-/// This preview lacks a level of valleys that the manual's has, and the cells are twice as wide, so its aims are lower.
+///
+/// The aims are looser than the manual's. This preview lacks a level of valleys, which makes its RMS difference about
+/// three times as large. The build has a quarter of the samples, so chance adds more to its grid bias.
 const SOFTWARE_SIZES: Sizes = Sizes {
     preview: 257,
     builds: &[(513, 1)],
     between_levels: 505,
-    rms_aim: ("under 1", |percent| percent < 1.0),
+    bias_aim: ("under 0.025", |bias| bias < 0.025),
+    rms_aim: ("under 1.5", |percent| percent < 1.5),
     correlation_aim: ("over 0.95", |correlation| correlation > 0.95),
 };
 
@@ -65,14 +70,14 @@ impl Table {
         }
     }
 
-    fn add_land(&mut self, input: &'static str, before: &Map, after: &Map) {
+    fn add_land(&mut self, input: &'static str, before: &Map, after: &Map, sizes: &Sizes) {
         let flat = flat_share(after, WORLD_M / (after.width - 1) as f64);
         let concavity = concavity(after).unwrap_or(f64::NAN);
         self.add("Ponded, %", input, 100.0 * ponded(after), 2, PONDED_AIM);
         self.add("Dead flat, %", input, 100.0 * flat, 2, ("under 5", |percent| percent < 5.0));
         self.add("Fall of the mean height, m", input, before.mean() - after.mean(), 0, ("no rise", |fall| fall >= 0.0));
         self.add("Concavity", input, concavity, 2, ("0.3 to 0.6", |concavity| (0.3..=0.6).contains(&concavity)));
-        self.add("Grid bias", input, grid_bias(after), 3, ("under 0.02", |bias| bias < 0.02));
+        self.add("Grid bias", input, grid_bias(after), 3, sizes.bias_aim);
     }
 
     fn add_agreement(&mut self, title: &str, input: &'static str, found: Agreement, sizes: &Sizes) {
@@ -138,7 +143,7 @@ fn slow_erosion_meets_the_aims_in_the_manual() {
             let graphs = [sizes.preview, resolution].map(|resolution| eroding(land, resolution, seed));
             let [preview, build] = graphs.each_ref().map(|graph| evaluate(graph, "it"));
             if resolution == first_build {
-                table.add_land(input, &evaluate(&graphs[1], "land"), &build);
+                table.add_land(input, &evaluate(&graphs[1], "land"), &build, &sizes);
             }
             table.add_agreement(
                 &format!("{} against {resolution}", sizes.preview),
