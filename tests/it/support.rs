@@ -313,7 +313,8 @@ pub fn project_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
 }
 
-/// The path of a file of real data. Mark the calling test `#[ignore]`: `scripts/test` runs it if `CUESTA_SAMPLES` is set.
+/// The path of a file of real data. Mark the calling test `#[ignore]`.
+/// `scripts/test` runs it if `CUESTA_SAMPLES` is set.
 pub fn sample(name: &str) -> PathBuf {
     Path::new(&std::env::var_os("CUESTA_SAMPLES").expect("CUESTA_SAMPLES names the folder of samples")).join(name)
 }

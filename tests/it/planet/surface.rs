@@ -43,7 +43,7 @@ fn mountains() -> Node {
     Node::new("noise").param("height", 3000).param("wavelength", 3000).param("octaves", 6)
 }
 
-/// A node of each kind that reads neighbouring samples or makes a pattern, and the output to test when it is named `it`.
+/// A node of each kind that reads neighbouring samples or makes a pattern, and the output to test.
 fn cases() -> Vec<(Node, &'static str)> {
     let of = |kind: &str, input: &str| Node::new(kind).input(input, "land");
     let masks = ["aspect_mask", "curvature_mask", "occlusion", "rock_mask", "soil_mask", "texture_mask", "sunlight"];

@@ -135,7 +135,7 @@ pub struct Agreement {
     pub correlation: f64,
 }
 
-/// Shrinks `build` to the size of `preview` and compares them. Each of the preview's samples must be one of the build's.
+/// Shrinks `build` to the size of `preview` and compares them. The preview's grid must be part of the build's.
 pub fn agreement(preview: &Map, build: &Map) -> Agreement {
     let step = (build.width - 1) / (preview.width - 1);
     let shrunk = blurred(build, SHRINK_SIGMA * step as f64).thinned(step);

@@ -500,9 +500,7 @@ fn a_blank_or_unreadable_sketch_says_what_was_looked_for() {
     let cut = write(&folder, "cut.png", &std::fs::read(&blank).unwrap()[..90]);
     let mut cases = vec![
         (sketch(&blank, "strokes"), "pencil lines and for the legend's colours"),
-        (sketch(&blank, "contours"), "lines that close"),
         (sketch(&blank, "brightness"), "painted greys"),
-        (sketch(&blank, "map"), "a coast, peaks and rivers"),
         (sketch(&text, "strokes"), "not a PNG, JPEG, BMP, WebP or SVG"),
         (sketch(&speckles(300), "contours"), "too many lines to be a drawing"),
         (sketch(&saved(&folder, "black.png", &RgbImage::new(8, 8)), "map"), "a coast, peaks and rivers"),
@@ -514,9 +512,12 @@ fn a_blank_or_unreadable_sketch_says_what_was_looked_for() {
             "curve 2: unknown role",
         ),
     ];
+    // Each of these is traced in full before it is refused, which takes seconds.
     if is_full_run() {
         let fine_speckles = speckles(900);
         cases.extend([
+            (sketch(&blank, "contours"), "lines that close"),
+            (sketch(&blank, "map"), "a coast, peaks and rivers"),
             (photo(&folder, &[], "strokes"), "no strokes were found"),
             (sketch(&fine_speckles, "contours"), "too many lines to be a drawing"),
             (sketch(&fine_speckles, "map"), "too many lines to be a drawing"),

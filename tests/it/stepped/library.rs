@@ -79,7 +79,7 @@ fn misuse_is_an_error_that_spoils_nothing() {
     let mut run = engine.simulate(&graph, "it").unwrap();
     let mut snow = engine.simulate(&on(&land, &folder, Node::new("snow")), "it").unwrap();
     let cases = [
-        (engine.simulate(&graph, "land").map(drop), "run in steps"),
+        (engine.simulate(&graph, "land").map(drop), "runs in steps"),
         (engine.simulate(&graph, "lnad").map(drop), "did you mean"),
         (run.add_source(Source::new([0.0, 81.0], 1.0)), "outside the world"),
         (run.add_source(Source::new([f64::NAN, 0.0], 1.0)), "points"),

@@ -170,8 +170,8 @@ pub const USUAL_SIZES: [[usize; 2]; 10] =
 pub const ODD_SIZES: [[usize; 2]; 12] =
     [[4, 4], [2, 8], [8, 8], [4, 16], [12, 3], [16, 16], [9, 25], [512, 8], [8, 512], [256, 4], [64, 65], [37, 101]];
 
-/// Reads seeded files whose extension is `.raw` or names their depth, and returns the share that were accepted. None may
-/// be read wrongly. It reads `full_count` files under `scripts/test --all`, and a quarter of them otherwise.
+/// Reads seeded files whose extension is `.raw` or names their depth, and returns the share that were accepted.
+/// None may be read wrongly. It reads `full_count` files under `scripts/test --all`, and a quarter otherwise.
 fn accepted_share(full_count: u64, lands: &[Land], sizes: &[[usize; 2]], is_cut: bool) -> f64 {
     let is_full_run = std::env::var_os("CUESTA_TEST_ALL").is_some_and(|value| !value.is_empty());
     let count = if is_full_run { full_count } else { full_count / 4 };
