@@ -1,4 +1,4 @@
-//! A user's hands and eyes, over `egui_kittest`.
+//! A simulated user, who sends input to the editor and reads its widgets through `egui_kittest`.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use crate::support::*;
 
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 struct Boxed(Box<dyn eframe::App>);
 
@@ -40,6 +40,8 @@ pub struct User {
     pub file: PathBuf,
     pub clipboard: String,
     pub device: wgpu::Device,
+    /// The shortest pause between frames while waiting. Raise it if frames are costly to draw.
+    pub least_pause: Duration,
 }
 
 impl User {
@@ -53,12 +55,18 @@ impl User {
             device = creation.wgpu_render_state.as_ref().map(|state| state.device.clone());
             Boxed(Box::new(cuesta::__editor(creation, name.map(|_| &*file), &state).unwrap()))
         });
-        let mut user = Self { harness, file, clipboard: String::new(), device: device.unwrap() };
+        let mut user = Self {
+            harness,
+            file,
+            clipboard: String::new(),
+            device: device.unwrap(),
+            least_pause: Duration::from_millis(20),
+        };
         user.settle();
         user
     }
 
-    /// Starts it on a small graph of these nodes.
+    /// Starts the editor on a small graph of these nodes.
     pub fn with_nodes(folder: &TempDir, nodes: &str) -> Self {
         write(folder, "g.ron", graph_text(nodes));
         Self::start(folder, Some("g.ron"))
@@ -100,8 +108,9 @@ impl User {
         let started = Instant::now();
         self.steps(2);
         while !done(self) {
-            assert!(started.elapsed() < PATIENCE, "still waiting, with {:?}", self.texts());
-            std::thread::sleep(Duration::from_millis(20));
+            assert!(started.elapsed() < TIMEOUT, "still waiting, with {:?}", self.texts());
+            // Frames take CPU time from the work that is waited for, so the pause grows as the wait goes on.
+            std::thread::sleep((started.elapsed() / 5).max(self.least_pause));
             self.steps(1);
         }
     }
@@ -113,7 +122,7 @@ impl User {
         self.steps(3);
     }
 
-    /// The last widget of this name, which is the one on top.
+    /// The rectangle of the last widget with this label, which is the one on top.
     #[track_caller]
     pub fn rect(&self, label: &str) -> Rect {
         let found = self
@@ -208,7 +217,7 @@ impl User {
         self.key(Key::Enter);
     }
 
-    /// Types over what a field holds.
+    /// Replaces the text of a field, and presses Enter.
     #[track_caller]
     pub fn fill(&mut self, label: &str, text: &str) {
         self.click(label);
@@ -221,13 +230,13 @@ impl User {
         self.steps(3);
     }
 
-    /// Saves, and gives the file's text with each run of white space as one space.
+    /// Saves, and returns the file's text with each run of white space replaced by one space.
     pub fn saved(&mut self) -> String {
         self.control(Key::S);
         std::fs::read_to_string(&self.file).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    /// The part of the window that the widget `label` takes.
+    /// A screenshot of the widget `label`.
     pub fn picture(&mut self, label: &str) -> Picture {
         let (area, window) = (self.rect(label), self.harness.render().unwrap());
         let columns = || area.left() as u32..area.right() as u32;

@@ -19,6 +19,8 @@ fn a_world_becomes_a_planet_and_the_camera_lands_on_it_flies_and_cuts_a_region_o
         &folder,
         r#""land": (kind: "noise", params: {"height": 4000, "wavelength": 900000, "octaves": 3}),"#,
     );
+    // Every frame draws the whole planet again while new tiles arrive.
+    user.least_pause = std::time::Duration::from_secs(1);
     user.key(Key::W);
     user.click("shape");
     user.click("planet");

@@ -1,6 +1,6 @@
 //! Worlds that repeat.
 
-use cuesta::{Cache, EngineOptions, Node, Wrap};
+use cuesta::{Node, Wrap};
 
 use super::*;
 
@@ -10,13 +10,14 @@ fn rolled(map: &Map) -> Map {
     Map::from_fn(across, down, |x, y| map.at((x + across / 2) % across, (y + down / 2) % down))
 }
 
-/// Its last column is its first, and it bends no more across the seam than elsewhere.
+/// Checks that the map's last column equals its first, and that it curves no more across the seam than elsewhere.
 #[track_caller]
 fn assert_seamless(map: &Map, name: &str) {
     assert!((0..map.height).all(|y| map.at(0, y).to_bits() == map.at(map.width - 1, y).to_bits()), "{name}");
     let (rolled, seam) = (rolled(map), (map.width - 1).div_ceil(2));
-    let elsewhere = (1..rolled.width - 1).filter(|x| x.abs_diff(seam) > 1).map(|x| bend(&rolled, [x].into_iter()));
-    let (across, elsewhere) = (bend(&rolled, seam - 1..seam + 2), elsewhere.fold(0.0, f32::max));
+    let elsewhere =
+        (1..rolled.width - 1).filter(|x| x.abs_diff(seam) > 1).map(|x| mean_curvature(&rolled, [x].into_iter()));
+    let (across, elsewhere) = (mean_curvature(&rolled, seam - 1..seam + 2), elsewhere.fold(0.0, f32::max));
     assert!(across <= 1.1 * elsewhere, "{name}: {across} against {elsewhere}");
 }
 
@@ -42,12 +43,12 @@ fn land_repeats_through_noise_filters_and_erosion() {
     for name in ["noise", "tilted", "warp", "blur", "slope", "thermal", "erode", "droplets", "rivers"] {
         let map = evaluate(&graph, name);
         assert_seamless(&map, name);
-        assert_seamless(&turned(&map), name);
+        assert_seamless(&transposed(&map), name);
     }
-    let mut engine = new_engine(EngineOptions::default().cache(Cache::Off));
-    for (name, origin, size) in [("blur", [60, 0], [5, 3]), ("slope", [0, 44], [2, 3]), ("rivers", [62, 20], [3, 27])] {
-        let (whole, window) =
-            (evaluate(&graph, name), read_on(&mut engine, &graph, name, graph.world().grid(65).window(origin, size)));
+    let windows = [("blur", [60, 0], [5, 3]), ("slope", [0, 44], [2, 3]), ("rivers", [62, 20], [3, 27])];
+    let wholes = windows.map(|(name, ..)| evaluate(&graph, name));
+    for ((name, origin, size), whole) in windows.into_iter().zip(wholes) {
+        let window = evaluate_uncached(&graph, name, graph.world().grid(65).window(origin, size));
         assert_eq!(window.bits(), whole.window(origin, size).bits(), "{name}");
     }
 

@@ -83,7 +83,7 @@ fn greatest_near(map: &Map, place: Vec2) -> f32 {
 #[test]
 fn a_map_in_one_ink_gives_its_coast_ranges_and_rivers_and_nothing_for_its_names_or_frame() {
     let folder = folder();
-    for (seed, side, pen) in [(0, 900, 2.5), (1, 1300, 5.0)] {
+    for (seed, side, pen) in sweep(2, [(0, 900, 2.5), (1, 1300, 5.0)]) {
         let graph = world(sketch(&saved(&folder, "m.png", &inked(&fantasy(seed), side, pen)), "map"));
         let [land, ridges, rivers] = ["it", "it.ridges", "it.rivers"].map(|output| evaluate(&graph, output));
         assert_coasts(&land, false);
@@ -125,7 +125,7 @@ fn a_correction_says_which_side_of_a_bare_coast_is_land() {
     let path = saved(&folder, "c.png", &inked(&coasts(0.0), 700, 2.5));
     let (map, strokes) = (sketch(&path, "map"), sketch(&path, "strokes").param("coast", "#202020"));
     assert_coasts(&evaluate(&world(map.clone()), "it"), false);
-    for node in [map, strokes] {
+    for node in sweep(2, [map, strokes]) {
         assert_coasts(&evaluate(&corrected(&node, &[("land", vec2(0.8, 0.5))]), "it"), false);
         assert_coasts(&evaluate(&corrected(&node.param("sensitivity", 0.4), &[("sea", vec2(0.8, 0.5))]), "it"), true);
     }

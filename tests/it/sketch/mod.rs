@@ -31,7 +31,7 @@ fn ring(centre: Vec2, radius: f32) -> Vec<Vec2> {
     (0..=90).map(|step| centre + Vec2::from_angle((step % 90) as f32 / 90.0 * TAU) * radius).collect()
 }
 
-/// A repeatable number from 0 to 1.
+/// A seeded random number from 0 to 1.
 fn random(seed: u32, index: u32) -> f32 {
     let mixed = (seed.wrapping_mul(0x9e37_79b9) ^ index).wrapping_mul(0x85eb_ca6b);
     ((mixed ^ (mixed >> 15)).wrapping_mul(0xc2b2_ae35) >> 8) as f32 / (1 << 24) as f32
@@ -175,7 +175,7 @@ fn eroded_land_keeps_its_divides_its_river_its_coast_and_its_protected_ground() 
     let mut graph = world(sketch(&clean(&folder, &island(), 800), "strokes"));
     graph.add("worn", Node::new("erode").input("height", "it"));
     graph.add("water", Node::new("flow").input("height", "worn"));
-    for seed in 0..2 {
+    for seed in sweep(2, 0..2) {
         graph.world_mut().seed = seed;
         let [drawn, protected, land, area] =
             ["it", "it.protected", "worn", "water.area"].map(|output| evaluate(&graph, output));
@@ -229,7 +229,7 @@ fn a_drawing_gives_the_same_land_at_200_and_3000_pixels_as_vectors_and_on_each_l
     );
     let mut exact = world(sketch(&write(&folder, "d.svg", svg), "strokes"));
     let land = evaluate(&exact, "it");
-    for side in [200, 3000] {
+    for side in sweep(2, [200, 3000]) {
         let traced = evaluate(&world(sketch(&clean(&folder, &island(), side), "strokes")), "it");
         assert!(difference(&land, &traced) < 0.01, "{side}: {}", difference(&land, &traced));
     }
@@ -238,7 +238,7 @@ fn a_drawing_gives_the_same_land_at_200_and_3000_pixels_as_vectors_and_on_each_l
 }
 
 /// A photo of the lines: askew, in yellow light that fades and has a shadow across it, in a pen that skips,
-/// and stored on its side. Gives the node that reads it.
+/// and stored on its side. Returns a node that reads it.
 fn photo(folder: &TempDir, lines: &[Line], mode: &str) -> Node {
     let seen = |place: Vec2| {
         (vec2(0.1, 0.06) + vec2(0.9, 0.05) * place.x + vec2(-0.05, 0.82) * place.y)
@@ -269,7 +269,7 @@ fn hill() -> Vec<Line> {
 #[test]
 fn a_phone_photo_reads_like_the_clean_drawing() {
     let folder = folder();
-    for (lines, mode) in [(island(), "strokes"), (hill(), "contours")] {
+    for (lines, mode) in sweep(2, [(island(), "strokes"), (hill(), "contours")]) {
         let [clean, photographed] = [sketch(&clean(&folder, &lines, 800), mode), photo(&folder, &lines, mode)]
             .map(|node| evaluate(&world(node), "it"));
         assert!(difference(&clean, &photographed) < 0.015, "{mode}: {}", difference(&clean, &photographed));
@@ -363,7 +363,7 @@ fn a_sketch_stays_within_its_height_and_sea_depth_in_any_world() {
     let (folder, island) = (folder(), project_file("graphs/art/island.svg"));
     let (rings, greys) = (clean(&folder, &hill(), 400), folder.path().join("greys.png"));
     image::GrayImage::from_fn(64, 64, |x, _| image::Luma([(x * 6).min(255) as u8])).save(&greys).unwrap();
-    for (path, mode) in [(&island, "strokes"), (&rings, "contours"), (&greys, "brightness")] {
+    for (path, mode) in sweep(3, [(&island, "strokes"), (&rings, "contours"), (&greys, "brightness")]) {
         let lands = [500.0, 1e4, 1e6, 1e7].map(|world_m| {
             let node = Node::new("sketch").param("path", path.to_str().unwrap()).param("mode", mode);
             let land = evaluate(&graph([world_m; 2], 129, [("it", node)]), "it");
@@ -381,7 +381,7 @@ fn a_sketch_stays_within_its_height_and_sea_depth_in_any_world() {
 
 #[test]
 fn curves_of_every_role_stay_within_the_limits_unless_given_a_greater_height() {
-    for world_m in [1e3, 1e6] {
+    for world_m in sweep(2, [1e3, 1e6]) {
         let curve = |role: &str, more: &str, points: &[(f64, f64)]| {
             let points: Vec<_> = points.iter().map(|(x, y)| format!("({}, {})", x * world_m, y * world_m)).collect();
             format!(r#"{{"role": "{role}", {more} "points": [{}]}}"#, points.join(","))
@@ -417,7 +417,7 @@ fn a_cliff_has_a_step_of_its_height() {
         (1e6, 100.0, 0.06, false),
         (2e4, 300.0, 0.15, false),
     ];
-    for (world_m, step, lowland, has_base) in cases {
+    for (world_m, step, lowland, has_base) in sweep(3, cases) {
         let end = 0.4 * world_m;
         let curves = list(&format!(r#"[{{"role": "cliff", "points": [(-{end}, 0), ({end}, 0)], "height": {step}}}]"#));
         let mut node = Node::new("curves").param("curves", curves).param("lowland", lowland);
@@ -493,21 +493,16 @@ fn a_sketch_is_placed_and_its_legend_can_be_changed() {
 fn a_blank_or_unreadable_sketch_says_what_was_looked_for() {
     let folder = folder();
     let (blank, text) = (clean(&folder, &[], 300), write(&folder, "t.png", "no picture"));
-    let [speckles, fine_speckles] = [300, 900].map(|side| {
+    let speckles = |side: u32| {
         let picture = RgbImage::from_fn(side, side, |x, y| Rgb([(255.0 * random(1, y * side + x)) as u8; 3]));
         saved(&folder, &format!("speckles{side}.png"), &picture)
-    });
+    };
     let cut = write(&folder, "cut.png", &std::fs::read(&blank).unwrap()[..90]);
-    for (node, message) in [
+    let mut cases = vec![
         (sketch(&blank, "strokes"), "pencil lines and for the legend's colours"),
-        (sketch(&blank, "contours"), "lines that close"),
         (sketch(&blank, "brightness"), "painted greys"),
-        (sketch(&blank, "map"), "a coast, peaks and rivers"),
-        (photo(&folder, &[], "strokes"), "no strokes were found"),
         (sketch(&text, "strokes"), "not a PNG, JPEG, BMP, WebP or SVG"),
-        (sketch(&speckles, "contours"), "too many lines to be a drawing"),
-        (sketch(&fine_speckles, "contours"), "too many lines to be a drawing"),
-        (sketch(&fine_speckles, "map"), "too many lines to be a drawing"),
+        (sketch(&speckles(300), "contours"), "too many lines to be a drawing"),
         (sketch(&saved(&folder, "black.png", &RgbImage::new(8, 8)), "map"), "a coast, peaks and rivers"),
         (sketch(&cut, "strokes"), "cannot be read"),
         (sketch(&blank, "strokes").param("top_left", (1, 1)), "convex"),
@@ -516,7 +511,19 @@ fn a_blank_or_unreadable_sketch_says_what_was_looked_for() {
                 .param("curves", list(r#"[{"points": [(0, 0)]}, {"role": "rigde", "points": [(0, 0)]}]"#)),
             "curve 2: unknown role",
         ),
-    ] {
+    ];
+    // Each of these is traced in full before it is refused, which takes seconds.
+    if is_full_run() {
+        let fine_speckles = speckles(900);
+        cases.extend([
+            (sketch(&blank, "contours"), "lines that close"),
+            (sketch(&blank, "map"), "a coast, peaks and rivers"),
+            (photo(&folder, &[], "strokes"), "no strokes were found"),
+            (sketch(&fine_speckles, "contours"), "too many lines to be a drawing"),
+            (sketch(&fine_speckles, "map"), "too many lines to be a drawing"),
+        ]);
+    }
+    for (node, message) in cases {
         assert_mentions(
             &with_engine(|engine| engine.evaluate(&world(node), "it")).unwrap_err().to_string(),
             &["node \"it\"", message],
@@ -528,7 +535,7 @@ fn a_blank_or_unreadable_sketch_says_what_was_looked_for() {
 fn curves_of_any_role_give_finite_land_however_odd_their_points() {
     let shapes =
         ["(0, 0)", "(5, 5), (5, 5), (5, 5)", "(-9e8, 9e8), (9e8, -9e8, 9e8, 9e8)", "(-900, 0), (900, 0), (-900, 0)"];
-    for role in ["ridge", "valley", "river", "coast", "plateau", "cliff", "protected", "outline"] {
+    for role in sweep(3, ["ridge", "valley", "river", "coast", "plateau", "cliff", "protected", "outline"]) {
         let settings = [r#""width": 0"#, r#""closed": true, "slopes": (0, 89), "height": -50"#];
         let curves: Vec<_> = shapes
             .iter()
@@ -547,7 +554,7 @@ fn curves_of_any_role_give_finite_land_however_odd_their_points() {
 }
 
 #[test]
-#[ignore = "needs the folder of samples"]
+#[ignore = "needs CUESTA_SAMPLES"]
 fn contours_drawn_with_a_mouse_give_two_hills() {
     let node = sketch(&crate::support::sample("saved/sketch_two_hills.jpg"), "contours").param("fit", "stretch");
     let land = evaluate(&world(node), "it");

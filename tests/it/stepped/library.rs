@@ -17,7 +17,7 @@ fn balanced(ledger: Ledger) -> Ledger {
 
 #[test]
 fn the_bytes_are_the_same_however_the_steps_are_batched() {
-    let is_software = with_engine(|engine| engine.adapter().device_type == cuesta::wgpu::DeviceType::Cpu);
+    let is_software = is_software();
     // A race needs many workgroups to show.
     let (folder, land, scale) = (folder(), hills(if is_software { 33 } else { 513 }), if is_software { 1 } else { 30 });
     let engine = &mut new_engine(EngineOptions::default());
@@ -79,7 +79,7 @@ fn misuse_is_an_error_that_spoils_nothing() {
     let mut run = engine.simulate(&graph, "it").unwrap();
     let mut snow = engine.simulate(&on(&land, &folder, Node::new("snow")), "it").unwrap();
     let cases = [
-        (engine.simulate(&graph, "land").map(drop), "run in steps"),
+        (engine.simulate(&graph, "land").map(drop), "runs in steps"),
         (engine.simulate(&graph, "lnad").map(drop), "did you mean"),
         (run.add_source(Source::new([0.0, 81.0], 1.0)), "outside the world"),
         (run.add_source(Source::new([f64::NAN, 0.0], 1.0)), "points"),
