@@ -48,7 +48,7 @@ impl Correction {
             let point = |name: &str| {
                 let read =
                     |value: &Value| value.pair().filter(|pair| pair.iter().all(|share| (-1.0..=2.0).contains(share)));
-                let pair = entries.get(name, "shares of the picture's width and height, as in (0.7, 0.25)", read)?;
+                let pair = entries.get(name, "fractions of the picture's width and height, as in (0.7, 0.25)", read)?;
                 Ok::<_, String>(pair.map(|pair| Vec2::from(pair.map(|share| share as f32))))
             };
             let meaning = entries.choice("is", &Meaning::names())?.ok_or("`is` is missing")?;

@@ -140,7 +140,7 @@ impl Editor {
         ui.horizontal(|ui| {
             ui.label(small(state));
             if let Some(first) = faults.first() {
-                let text = RichText::new(format!("⚠ {} to mend", faults.len())).small().color(theme::ERROR);
+                let text = RichText::new(format!("⚠ {} to fix", faults.len())).small().color(theme::ERROR);
                 let list = || faults.iter().take(8).map(faults::describe_with_place).collect::<Vec<_>>().join("\n\n");
                 let response = ui.add(egui::Button::new(text).frame(false)).on_hover_ui(|ui| drop(ui.label(list())));
                 node_to_select = response.clicked().then(|| first.node.clone());

@@ -191,7 +191,7 @@ impl Files {
     pub fn open(&mut self, model: &Model, file: &Path) {
         match load(file) {
             Ok(graph) => self.leave(model, Next::Document(document(graph, true))),
-            Err(error) => self.dialog = Some(Dialog::Failure("This file cannot be opened", describe_error(&error))),
+            Err(error) => self.dialog = Some(Dialog::Failure("This file cannot be opened", error.to_string())),
         }
     }
 

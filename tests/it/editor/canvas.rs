@@ -213,7 +213,7 @@ fn a_biome_leads_to_weights_and_an_engine_with_no_wire_drawn() {
 #[test]
 fn a_new_node_takes_the_land_under_an_output_that_is_not_land() {
     let cases = [
-        ("lakes", "biome", r#"{"height": "land", "water": "it.mask"}"#),
+        ("lakes", "biome", r#"{"height": "land", "water": "it.mask", "wetness": "wetness"}"#),
         ("sea", "hillshade", r#"{"height": "land"}"#),
         ("flow", "normals", r#"{"height": "land"}"#),
         ("wetness", "biome", r#"{"height": "land", "wetness": "it"}"#),

@@ -88,7 +88,7 @@ fn a_curve_given_another_role_takes_that_roles_defaults() {
     user.click("coast");
     assert_mentions(
         &user.saved(),
-        &[r#"{"closed": true, "points": [(-300, -300), (300, -300), (0, 300)], "role": "coast"}"#],
+        &[r#"{"role": "coast", "closed": true, "points": [(-300, -300), (300, -300), (0, 300)]}"#],
     );
     user.control(Key::Z);
     assert_mentions(&user.saved(), &[r#""height": 1500"#, r#""role": "ridge""#]);

@@ -255,7 +255,12 @@ impl User {
 /// The saved text of the node `name`.
 #[track_caller]
 pub fn node<'a>(saved: &'a str, name: &str) -> &'a str {
-    let rest =
-        saved.split_once(&format!("\"{name}\": ( kind")).unwrap_or_else(|| panic!("no node {name} in {saved}")).1;
-    rest.split_once(", ),").map_or(rest, |(node, _)| node)
+    let start = ["(kind", "( kind"].iter().find_map(|opening| saved.find(&format!("\"{name}\": {opening}")));
+    let rest = saved[start.unwrap_or_else(|| panic!("no node {name} in {saved}"))..].split_once('(').unwrap().1;
+    let mut depth = 1;
+    let closes = |letter| {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        depth == 0
+    };
+    &rest[..rest.find(closes).unwrap()]
 }

@@ -68,16 +68,12 @@ fn saving_keeps_comments_unknown_nodes_and_the_meaning_of_paths() {
         "file": (kind: "import", params: {"path": "art/$$a.r32"}), /* An /* inner */ aside. */
         "later": (kind: "from_the_future", inputs: {"x": "file"}, params: {"url": "a//b", "deep": {"k": [1, (2, 3)]}}),
         "out": (kind: "export", inputs: {"field": "later.extra"}, params: {"path": "h.png"}),"#;
-    write(&folder, "g.ron", format!("// The heading.\n{}// The foot.", graph_text(nodes)));
+    let text = format!("// The heading.\n{}// The foot.", graph_text(nodes));
+    write(&folder, "g.ron", &text);
     let mut user = User::start(&folder, Some("g.ron"));
     user.expect("Output later.extra");
     let saved = user.saved();
-    assert_mentions(
-        &saved,
-        &["// The heading. // The foot. Graph(", r#"// Why it is here. /* An /* inner */ aside. */ "file""#],
-    );
-    assert_mentions(node(&saved, "later"), &[r#"{"x": "file"}"#, r#""deep": {"k": [1, (2, 3)]}, "url": "a//b""#]);
-    assert_mentions(&saved, &[r#""field": "later.extra""#, r#""fit": "stretch""#]);
+    assert_eq!(contents(&folder, "g.ron"), text.as_bytes());
 
     user.click("Node later");
     user.key(Key::Delete);
@@ -96,7 +92,10 @@ fn a_file_that_will_not_open_gets_the_message_of_check_and_the_graph_stays() {
     let mut user = User::with_nodes(&folder, CHAIN);
     user.control(Key::O);
     user.enter("broken.ron");
-    user.expect(String::from_utf8_lossy(&check).replace("error: ", "").trim());
+    let told = String::from_utf8_lossy(&check);
+    let errors: Vec<_> = told.lines().filter_map(|line| line.strip_prefix("error: ")).collect();
+    assert_eq!(errors.len(), 2);
+    user.expect(&errors.join("\n"));
     user.click("OK");
     user.expect("Node soft");
     assert_eq!(program(&folder).arg("edit").arg(&broken).assert().code(1).get_output().stderr, check);

@@ -16,7 +16,7 @@ fn sliders_typed_values_reset_and_reseed() {
     let before = user.saved();
     let slider = user.rect("height slider");
     user.drag(slider.left_center() + vec2(20.0, 0.0), slider.right_center() + vec2(30.0, 0.0));
-    assert_mentions(node(&user.saved(), "land"), &[r#""height": 5000,"#]);
+    assert_mentions(node(&user.saved(), "land"), &[r#""height": 5000}"#]);
     user.control(Key::Z);
     assert_eq!(user.saved(), before);
 
@@ -32,11 +32,9 @@ fn sliders_typed_values_reset_and_reseed() {
     user.control(Key::A);
     user.write("1,200");
     let saved = user.saved();
-    assert_mentions(node(&saved, "land"), &[r#""warp": 0.25,"#, r#""base": 1200,"#]);
-    assert_mentions(
-        node(&saved, "land"),
-        &[r#""height": 7250.5,"#, r#""octaves": 24,"#, r#""gain": 0.47,"#, r#""wavelength": 4000,"#],
-    );
+    let set = [r#""warp": 0.25}"#, r#""base": 1200,"#, r#""height": 7250.5,"#, r#""octaves": 24,"#, r#""seed": "#];
+    assert_mentions(node(&saved, "land"), &set);
+    assert!(!saved.contains("gain") && !saved.contains("wavelength"), "{saved}");
     assert!(!node(&saved, "land").contains(r#""seed": 0,"#));
 }
 
@@ -66,9 +64,9 @@ fn a_preset_sets_its_values_here_and_in_the_saved_file() {
     user.click("Node it");
     user.click("preset");
     user.click("alpine");
-    assert_mentions(node(&user.saved(), "it"), &[r#""talus_angle": 38,"#, r#""strength": 1.3,"#, r#""seed": 4,"#]);
+    assert_mentions(node(&user.saved(), "it"), &[r#"{"seed": 4,"#, r#""preset": "alpine""#]);
 
-    // The file lists every parameter, and another preset must still take effect.
+    // No value of that preset is pinned in the file, so another preset still takes effect.
     let saved = std::fs::read_to_string(&user.file).unwrap().replace("bypass: true,", "");
     let sparse = graph_text(
         &nodes.replace("bypass: true,", r#"inputs: {"height": "land"},"#).replace(r#""talus_angle": 50,"#, ""),

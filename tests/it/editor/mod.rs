@@ -3,7 +3,7 @@
 mod build;
 mod canvas;
 mod drawing;
-mod driver;
+pub mod driver;
 mod files;
 mod inspector;
 mod layers;

@@ -22,13 +22,13 @@ fn a_memory_budget_is_remembered_and_limits_the_editor_until_it_is_changed() {
 
     write(&folder, "state/gpu.json", r#"{"memory_bytes": 2000, "adapter": "Abacus (Dx12)"}"#);
     let mut user = User::start(&folder, Some("g.ron"));
-    user.expect("to mend");
+    user.expect("to fix");
     user.control(Key::Comma);
     user.expect("Abacus (Dx12), not found");
     let automatic = user.texts().into_iter().find(|text| text.starts_with("Automatic: ")).unwrap();
     user.click(&automatic);
     user.settle();
-    assert!(saved()["memory_bytes"].is_null() && !user.sees("to mend"), "{:?}", user.texts());
+    assert!(saved()["memory_bytes"].is_null() && !user.sees("to fix"), "{:?}", user.texts());
     assert_eq!(saved()["adapter"], "Abacus (Dx12)");
     user.click("Build");
     user.click("Build now");

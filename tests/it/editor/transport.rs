@@ -37,7 +37,7 @@ fn a_run_plays_pauses_steps_and_is_built_as_it_was_stopped() {
 
     user.click("Stop here");
     user.settle();
-    assert_mentions(node(&user.saved(), "isle"), &[&format!("\"steps\": {middle},"), "\"cell_size\": 31.3"]);
+    assert_mentions(node(&user.saved(), "isle"), &[&format!("\"steps\": {middle}}}"), "\"cell_size\": 31.3"]);
     // The notice lies over the lower part of the view.
     let upper = |picture: Picture| picture.pixels[..picture.pixels.len() * 7 / 10].to_vec();
     assert!(step(&user) == middle && upper(user.picture("Land view")) == upper(watched));

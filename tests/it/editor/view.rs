@@ -148,7 +148,7 @@ fn an_error_stops_only_what_depends_on_it() {
     let more = r#""file": (kind: "import", params: {"path": "bad.png"}),
         "after": (kind: "export", inputs: {"field": "file"}, params: {"path": "f.png"}),"#;
     let mut user = User::with_nodes(&folder, &format!("{CHAIN}{more}"));
-    user.expect("2 to mend");
+    user.expect("2 to fix");
     user.click("Node after");
     user.expect("Waiting for node \"file\"");
     user.click("Node soft");

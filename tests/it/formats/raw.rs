@@ -161,7 +161,9 @@ fn a_unity_terrain_goes_back_in_place_and_unchanged_byte_for_byte() {
             let options = BuildOptions::new(folder.path().join("out")).overwrite_inputs(allowed);
             with_engine(|engine| engine.build(&graph, &options, &Default::default()))
         };
-        assert_mentions(&attempt(false).unwrap_err().to_string(), &["terrain.raw", "--overwrite-inputs"]);
+        let Err(cuesta::Error::Faults(faults)) = attempt(false) else { panic!("the input was replaced") };
+        assert_eq!(faults[0].kind(), cuesta::FaultKind::OverwritesInput);
+        assert_mentions(&faults[0].message, &["terrain.raw"]);
         assert!(fs::read(&original).unwrap() == words(&land, bytes) && attempt(true).is_ok());
         assert!(fs::read(&original).unwrap() == fs::read(folder.path().join("out/back.raw")).unwrap());
         fs::remove_file(folder.path().join("out/terrain.raw.json")).unwrap();

@@ -114,7 +114,7 @@ fn a_wrong_correction_is_named() {
     for (correction, message) in [
         (r#"{"is": "lnad", "at": (0, 0)}"#, "land"),
         (r#"{"is": "land"}"#, "`at` is missing"),
-        (r#"{"is": "sea", "at": (500, 20)}"#, "shares of the picture"),
+        (r#"{"is": "sea", "at": (500, 20)}"#, "fractions of the picture"),
         (r#"{"is": "uphill", "at": (0, 0)}"#, "needs `towards`"),
     ] {
         let graph = world(node.clone().param("corrections", list(&format!("[{correction}]"))));
