@@ -129,7 +129,7 @@ fn check_refuses_what_a_build_refuses() {
     let export = r#""out": (kind: "export", inputs: {"field": "it"}, params: {"path": "h.png"}),"#;
     for (nodes, cause) in [
         (r#""it": (kind: "import", params: {"path": "cut.png"}),"#, "cut short"),
-        (r#""it": (kind: "import", params: {"path": "land.png", "crop_from": (900, 900)}),"#, "holds nothing"),
+        (r#""it": (kind: "import", params: {"path": "land.png", "crop_from": (900, 900)}),"#, "outside the file"),
         (r#""it": (kind: "sketch", params: {"path": "bad.svg"}),"#, "bad.svg"),
         (
             r#""a": (kind: "gradient"), "it": (kind: "colorize", inputs: {"field": "a"}, params: {"photo": "cut.png"}),"#,

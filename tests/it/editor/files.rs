@@ -124,7 +124,7 @@ fn nothing_unsaved_is_left_or_written_over_without_asking() {
     write(&folder, "g.ron", "changed in a text editor");
     user.drop_file(&other);
     user.click("Save");
-    user.expect("changed by something else");
+    user.expect("changed by another program");
     user.click("Replace the file");
     user.expect("Node alone");
     assert_mentions(&fs::read_to_string(&user.file).unwrap(), &["seed: 77"]);

@@ -203,7 +203,7 @@ fn real_elevation_keeps_its_size_in_degrees_feet_and_web_mercator_and_is_cropped
     assert_eq!(part, Map::from_fn(21, 11, |x, y| land.at(x + 10, y + 5)));
     assert_mentions(
         &cuesta(&folder, "inspect a.tif --set crop_from=1,1 --set crop_to=2,2", 1).1,
-        &["holds nothing", "60.01"],
+        &["outside the file", "60.01"],
     );
 
     evaluate(&graph([500.0; 2], 9, [("in", path(&folder, "a.tif"))]), "in");
