@@ -59,7 +59,12 @@ impl Graph {
                 let Some(Value::Text(path)) = before.bound(written).ok().filter(|path| !path.is_auto()) else {
                     continue;
                 };
-                let renamed = Value::from(rename(&path, false)?);
+                let renamed = rename(&path, false)?;
+                // The same path can be written with `$` or `$$`, and keeps the spelling that it has.
+                if renamed == path {
+                    continue;
+                }
+                let renamed = Value::from(renamed);
                 match written.binding().and_then(|name| self.parameters.get_mut(name)) {
                     Some(parameter) => parameter.value = renamed,
                     None => *written = renamed.escaped(),

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use self::names::{Names, name_of, relative};
+use self::names::{Names, name_of, respelled};
 use self::rights::Rights;
 use crate::catalog::{Body, library};
 use crate::formats::output::StagedFolder;
@@ -56,17 +56,12 @@ struct Packer<'a> {
     list: Packed,
 }
 
-/// The path to write instead of `written`. A path that already leads to the packed file keeps its spelling.
-fn respelled(written: &str, path: String) -> String {
-    if written.strip_prefix("./") == Some(&path) { written.to_owned() } else { path }
-}
-
-/// A manifest with its `shader` field changed, and nothing else.
-fn with_shader(manifest: &Source, shader: String) -> Source {
+/// A manifest with its `shader` field changed, and nothing else. `name` and `shader` are names in the pack.
+fn with_shader(manifest: &Source, name: &str, shader: &str) -> Source {
     let root = syntax::parse(&manifest.normalized()).ok();
     let written = root.and_then(|root| syntax::Reader::new(None).text(root.peek("shader"), "shader"));
     let form = |path: Option<String>| Form::Group(Group::record(Breaks::Never, [("shader", path.map(Form::value))]));
-    let shader = respelled(written.as_deref().unwrap_or_default(), shader);
+    let shader = respelled(written.as_deref().unwrap_or_default(), name, shader);
     manifest.patched(&form(written), &form(Some(shader)))
 }
 
@@ -124,7 +119,7 @@ impl Packer<'_> {
         let shader = self.name_for_shader(shader_file, &name);
         self.write(&shader, &Source::read(shader_file)?.to_bytes())?;
         self.list(shader_file, &shader);
-        self.write(&name, &with_shader(&Source::read(path)?, relative(&name, &shader)).to_bytes()).map(|()| name)
+        self.write(&name, &with_shader(&Source::read(path)?, &name, &shader).to_bytes()).map(|()| name)
     }
 
     fn name_for_kind(&mut self, file: &Path) -> String {
@@ -150,7 +145,7 @@ impl Packer<'_> {
                 None => self.add_data(&path)?,
             };
             self.packed.insert(real, packed.clone());
-            Ok(respelled(written, relative(name, &packed)))
+            Ok(respelled(written, name, &packed))
         })?;
         // The graph's kinds are now looked up from its folder in the pack, so that folder must exist.
         let file = self.root.prepare(name.as_ref())?;

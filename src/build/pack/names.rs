@@ -21,8 +21,32 @@ pub fn name_of(file: &Path) -> String {
     file.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// The path to write in the file `from` for the file `name`. Both are names in the pack. The path that is `written`
+/// there now keeps its spelling if it leads to that file in the pack too.
+pub fn respelled(written: &str, from: &str, name: &str) -> String {
+    if leads_to(written, from, name) { written.to_owned() } else { relative(from, name) }
+}
+
+/// A path can pass only through folders that exist, and the pack is sure to have only those of `from` and `name`.
+fn leads_to(path: &str, from: &str, name: &str) -> bool {
+    let [from, name] = [from, name].map(|name| name.split('/').collect::<Vec<_>>());
+    let mut at = from[..from.len() - 1].to_vec();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if at.pop().is_none() => return false,
+            ".." => {}
+            _ => at.push(part),
+        }
+        if !from.starts_with(&at) && !name.starts_with(&at) {
+            return false;
+        }
+    }
+    at == name && !path.starts_with('/')
+}
+
 /// The path that leads to `name` from the folder of `from`. Both are names in the pack.
-pub fn relative(from: &str, name: &str) -> String {
+fn relative(from: &str, name: &str) -> String {
     let [from, name] = [from, name].map(|name| name.split('/').collect::<Vec<_>>());
     let folders = &from[..from.len() - 1];
     let shared = folders.iter().zip(&name[..name.len() - 1]).take_while(|(a, b)| a == b).count();

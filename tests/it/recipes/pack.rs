@@ -97,3 +97,20 @@ fn a_pack_lists_its_files_and_takes_from_elsewhere_only_what_the_graph_uses() {
         &["diary.txt", "outside the graph's folder"],
     );
 }
+
+#[test]
+fn a_pack_rewrites_only_the_paths_that_would_not_lead_to_their_files() {
+    let folder = folder();
+    for name in ["work/art/base", "work/in$", "work/other/unused"] {
+        Map::from_fn(4, 4, |x, y| (x * y) as f32).import(&folder, name);
+    }
+    let kept = ["./art/../art/base.r32", "art//./base.r32", "in$.r32", "in$$.r32"].map(|path| (path, path));
+    let rewritten = ["other/../art/base.r32", "../work/art/base.r32"].map(|path| (path, "art/base.r32"));
+    for (index, (written, packed)) in kept.into_iter().chain(rewritten).enumerate() {
+        let text = |path: &str| graph_text(&format!(r#""file": (kind: "import", params: {{"path": "{path}"}}),"#));
+        write(&folder, "work/g.ron", text(written));
+        cuesta(&folder, &format!("pack work/g.ron --out pack{index}"), 0);
+        assert_eq!(String::from_utf8(contents(&folder, &format!("pack{index}/g.ron"))).unwrap(), text(packed));
+        cuesta(&folder, &format!("check pack{index}/g.ron"), 0);
+    }
+}
