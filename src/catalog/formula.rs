@@ -6,6 +6,9 @@ use crate::Fault;
 /// The line of `shaders/formula.wgsl` that the expression replaces.
 const SLOT: &str = "    EXPRESSION";
 
+/// The message for `a ** 2` and `a ^ 2`, which are powers in other languages.
+pub const POWER: &str = "a power is written pow(a, 2.0)";
+
 fn without_comments(expression: &str) -> String {
     let mut code =
         expression.lines().map(|line| line.split("//").next().unwrap_or_default()).collect::<Vec<_>>().join("\n");
@@ -61,21 +64,14 @@ impl Kind {
     }
 }
 
-/// Rewords the shader compiler's error for a formula, and names the line of the expression.
+/// The message for a fault in a formula's shader, with the line of the expression.
 pub fn reworded(fault: &Fault, expression: &str) -> String {
     let template = crate::base::embedded::shader("formula.wgsl").unwrap_or_default();
     let before = template.lines().position(|line| line == SLOT).unwrap_or(0) as u32;
     let number = fault.line.and_then(|line| line.checked_sub(before + 1)).filter(|_| expression.trim().contains('\n'));
-    // The earlier causes in the chain only name the compiler's internal tables.
-    let cause = fault.message.rsplit("is invalid: ").next().unwrap_or_default();
-    let cause = match cause.split_once(" can't work with") {
-        _ if expression.contains("**") || cause.contains("ExclusiveOr") => "a power is written pow(a, 2.0)".to_owned(),
-        Some((operation, _)) => format!("{operation} cannot join values of these types; f32(…) makes a number of one"),
-        None if cause.starts_with("Requires") => format!("a function {}", cause.to_lowercase()),
-        None => cause.to_owned(),
-    };
+    let cause = if without_comments(expression).contains("**") { POWER } else { &fault.message };
     match number.and_then(|number| Some((number + 1, expression.lines().nth(number as usize)?))) {
         Some((number, line)) => format!("{cause}, in line {number}: {}", line.trim()),
-        None => cause,
+        None => cause.to_owned(),
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
 
 use crate::base::embedded;
 use crate::base::error::unknown;
@@ -111,7 +111,15 @@ impl Source {
 
     /// Parses and validates the text, numbering every resource's binding. Needs no GPU.
     pub fn compile(&self) -> Result<(naga::Module, ModuleInfo)> {
-        self.files.compile(&self.generated)
+        self.compile_with(|error| {
+            let causes = std::iter::successors(Some(error as &dyn std::error::Error), |cause| cause.source());
+            causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+        })
+    }
+
+    /// Like [`compile`](Self::compile), and `describe` words the message if validation fails.
+    pub fn compile_with(&self, describe: fn(&ValidationError) -> String) -> Result<(naga::Module, ModuleInfo)> {
+        self.files.compile(&self.generated, describe)
     }
 }
 
@@ -151,7 +159,7 @@ impl Files {
         libraries.into_iter().try_for_each(|library| self.import(library))
     }
 
-    fn compile(&self, generated: &str) -> Result<(naga::Module, ModuleInfo)> {
+    fn compile(&self, generated: &str, describe: fn(&ValidationError) -> String) -> Result<(naga::Module, ModuleInfo)> {
         let mut module = naga::front::wgsl::parse_str(&[&self.text, generated].concat())
             .map_err(|error| self.fault(error.labels().map(|(span, _)| span), error.message()))?;
         if let Some((handle, _)) = module.overrides.iter().next() {
@@ -177,11 +185,9 @@ impl Files {
         }
         let info =
             Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).map_err(|error| {
-                let causes =
-                    std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
                 let spans: Vec<_> = error.spans().map(|(span, _)| *span).collect();
                 // Spans run from the enclosing function inwards.
-                self.fault(spans.into_iter().rev(), &causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+                self.fault(spans.into_iter().rev(), &describe(error.as_inner()))
             })?;
         Ok((module, info))
     }

@@ -14,6 +14,7 @@ mod erode;
 mod extremes;
 mod faces;
 mod files;
+mod formula;
 mod frozen;
 mod import;
 mod job;

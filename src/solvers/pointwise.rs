@@ -99,17 +99,18 @@ impl Solver for Pointwise {
         if kind.built_in || valid().contains(kind.hash.as_bytes()) {
             return Ok(());
         }
+        let pasted = pasted_expression(context);
         let compiled = source(context, 0, Surface::Flat).and_then(|mut source| {
             pass::declare(&mut source, kind, &node.values);
             let planes: Vec<_> = kind.inputs.iter().flat_map(codegen::planes_of).collect();
             source.add_generated(&codegen::inputs(planes.iter().map(|name| (name.as_str(), Reading::Direct))));
-            source.compile()
+            if pasted.is_some() { source.compile_with(super::formula::describe) } else { source.compile() }
         });
         let Err(error) = compiled else {
             valid().insert(*kind.hash.as_bytes());
             return Ok(());
         };
-        let Some((param, expression)) = pasted_expression(context) else { return Err(error.at(&node.place)) };
+        let Some((param, expression)) = pasted else { return Err(error.at(&node.place)) };
         Err(node.fault_in(param, formula::reworded(&error.into_faults()[0], expression)).into())
     }
 

@@ -25,7 +25,12 @@ fn a_formula_gives_what_the_same_sum_gives_on_the_host() {
 #[test]
 fn a_fault_is_told_in_the_words_of_the_expression() {
     let folder = folder();
-    let cases: [(&str, &[&str]); 9] = [
+    let cases: [(&str, &[&str]); 14] = [
+        ("a ** 2", &["pow(a, 2.0)"]),
+        ("/** A note. */ a + hieght", &["hieght"]),
+        ("a + (b > 0.0)", &["+ does not work between a number and a condition", "f32("]),
+        ("let k = 2;\na * k", &["* does not work between a number and an integer", "line 2"]),
+        ("(here - vec3f(a)).x", &["- does not work between a vector of 2 values and a vector of 3 values"]),
         ("a^2", &["pow(a, 2.0)"]),
         ("a > 0 ? 1 : 0", &["select("]),
         ("noise(here, 5.0)", &["requires 4 arguments"]),
