@@ -68,8 +68,16 @@ pub(crate) struct Details {
     kind: FaultKind,
     /// The path from the node into its recipe. The message starts with it.
     within: String,
-    /// The innermost file and line, if the fault lies in a recipe, manifest or shader that the node uses.
-    inner_line: Option<(PathBuf, u32)>,
+    /// The innermost place with a line, if the fault lies in a recipe, manifest or shader that the node uses.
+    inner: Option<InnerPlace>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct InnerPlace {
+    file: PathBuf,
+    line: u32,
+    node: Option<String>,
+    parameter: Option<String>,
 }
 
 impl Fault {
@@ -93,8 +101,18 @@ impl Fault {
 
     /// The file and line of the faulty text itself, which may be in a recipe or shader that [`file`](Self::file) uses.
     pub(crate) fn faulty_line(&self) -> Option<(&Path, u32)> {
-        let inner = self.details.inner_line.as_ref().map(|(file, line)| (file.as_path(), *line));
+        let inner = self.details.inner.as_ref().map(|inner| (inner.file.as_path(), inner.line));
         inner.or(self.file.as_deref().zip(self.line))
+    }
+
+    /// For a fault in a recipe, the names of the recipe's node and parameter that are at fault.
+    pub(crate) fn inner_names(&self) -> impl Iterator<Item = &str> {
+        self.details.inner.iter().flat_map(|inner| inner.node.iter().chain(&inner.parameter)).map(String::as_str)
+    }
+
+    /// The message without the places that lead to a nested fault.
+    pub(crate) fn cause(&self) -> &str {
+        self.message.strip_prefix(&self.details.within).unwrap_or(&self.message)
     }
 
     /// The same place with another message.
@@ -105,11 +123,14 @@ impl Fault {
     /// This fault or place, reported on the `outer` node that led to it. Its own place moves into the message.
     pub(crate) fn nested_in(&self, outer: &Self) -> Self {
         let own_place = Self { message: self.details.within.clone(), ..self.clone() };
-        let inner_line = self.faulty_line().map(|(file, line)| (file.to_owned(), line));
+        let own_line = || {
+            let (node, parameter) = (self.node.clone(), self.parameter.clone());
+            Some(InnerPlace { file: self.file.clone()?, line: self.line?, node, parameter })
+        };
         let details = Details {
             kind: self.kind(),
             within: format!("{}{own_place}", outer.details.within),
-            inner_line: inner_line.or_else(|| outer.details.inner_line.clone()),
+            inner: self.details.inner.clone().or_else(own_line).or_else(|| outer.details.inner.clone()),
         };
         Self { message: format!("{}{self}", outer.details.within), details: details.into(), ..outer.clone() }
     }
@@ -120,6 +141,9 @@ impl Fault {
         match self.details.within.strip_suffix(": ") {
             Some(node) => narrowed.details.within = format!("{node}, parameter \"{name}\": "),
             None => narrowed.parameter = Some(name.to_owned()),
+        }
+        if let Some(inner) = &mut narrowed.details.inner {
+            inner.parameter = Some(name.to_owned());
         }
         narrowed
     }

@@ -100,7 +100,7 @@ pub fn run(file: Option<&Path>, overrides: GpuSettings) -> Result<()> {
     {
         return Err(no_window("there is no display"));
     }
-    // winit's messages start with a location in its own source, which is cut off here.
+    // winit gives the cause only as text, after a location in its own source, which is cut off here.
     let failed =
         |error: winit::error::EventLoopError| no_window(error.to_string().rsplit(": ").next().unwrap_or_default());
     let event_loop = EventLoop::with_user_event().build().map_err(failed)?;

@@ -4,7 +4,6 @@
 //! for the names that its message quotes. They depend on no message's wording, and fall back to a wider underline.
 
 use std::ops::Range;
-use std::path::Path;
 
 /// These limits keep the search quick in a graph that is written on one huge line.
 const MAX_QUOTED_NAMES: usize = 4;
@@ -121,14 +120,9 @@ pub fn in_node(line: &str, node: &str, message: &str, in_file: impl Fn(&str) -> 
     quoted.or(node.map(|node| node.key)).unwrap_or_else(|| whole(line))
 }
 
-/// The part of the line that the message quotes, or else all of it.
-pub fn quoted_names(line: &str, message: &str) -> Span {
-    narrow(line, 0..line.len(), names_in(message)).unwrap_or_else(|| whole(line))
-}
-
-/// A nested fault's message lists the places that lead to it. This is the part after the innermost file and line.
-pub fn innermost_message<'a>(message: &'a str, file: &Path, number: u32) -> &'a str {
-    message.rsplit_once(&format!("{}:{number}: ", file.display())).map_or(message, |(_, rest)| rest)
+/// The part of the line that the `entries` lead to and the message quotes, or else all of it.
+pub fn quoted_names<'a>(line: &str, entries: impl IntoIterator<Item = &'a str>, message: &'a str) -> Span {
+    narrow(line, 0..line.len(), entries.into_iter().chain(names_in(message))).unwrap_or_else(|| whole(line))
 }
 
 /// The character in this column, counted from 1, or the end of the line.
@@ -139,6 +133,8 @@ pub fn at_column(line: &str, column: usize) -> Span {
 
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use proptest::collection::vec;
     use proptest::prelude::*;
 
@@ -156,7 +152,7 @@ mod tests {
             let line: String = picks.into_iter().map(|pick| PARTS[pick]).collect();
             let message = "\"a\" `b` \"\" \"山\"";
             let spans =
-                [in_node(&line, "b", message, |_| true), quoted_names(&line, message), at_column(&line, column)];
+                [in_node(&line, "b", message, |_| true), quoted_names(&line, ["b"], message), at_column(&line, column)];
             for span in spans.into_iter().chain(parameter(&line, Some("b"), "a")) {
                 prop_assert!(line.get(span.clone()).is_some());
                 if let Some(excerpt) = Excerpt::new(Path::new("g.ron"), 1, &line, span) {

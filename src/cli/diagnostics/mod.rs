@@ -113,7 +113,7 @@ impl Reporter {
         let line = sources.line(file, number, is_nested)?;
         let span = match column {
             Some(column) => locate::at_column(line, column),
-            None if is_nested => locate::quoted_names(line, locate::innermost_message(&fault.message, file, number)),
+            None if is_nested => locate::quoted_names(line, fault.inner_names(), fault.cause()),
             None => self.span_in_own_line(fault, line)?,
         };
         Excerpt::new(file, number, line, span)
@@ -130,7 +130,7 @@ impl Reporter {
             (None, None) if self.has_invalid_resolution && locate::parameter(line, None, "resolution").is_some() => {
                 None
             }
-            (None, None) => Some(locate::quoted_names(line, &fault.message)),
+            (None, None) => Some(locate::quoted_names(line, [], &fault.message)),
         }
     }
 
