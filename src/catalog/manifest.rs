@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Body, Input, Kind, Layer, Output, Param, ParamType, PortType, Reach, Relay, Traits};
+use super::{Body, Input, Kind, Layer, Output, Param, ParamType, PortType, Reach, Relay, Traits, layer_shader};
 use crate::base::error::unknown;
 use crate::syntax::{Item, Reader, Record};
 use crate::{Error, Result, Value};
@@ -23,8 +23,17 @@ const FIELDS: &[&str] = &[
     "params",
     "presets",
 ];
-const BUILT_IN_FIELDS: &[&str] =
-    &["solver", "exporter", "relay", "flat_only", "reads_elevation", "maps_from", "maps_to", "outside_value"];
+const BUILT_IN_FIELDS: &[&str] = &[
+    "solver",
+    "exporter",
+    "relay",
+    "flat_only",
+    "reads_elevation",
+    "maps_from",
+    "maps_to",
+    "outside_value",
+    "layer_shader",
+];
 const RELAYS: &[(&str, Relay)] = &[
     ("through", Relay::Through),
     ("recipe_input", Relay::RecipeInput),
@@ -86,6 +95,7 @@ pub fn read(
             reads_elevation: reader.flag(record.get("reads_elevation"), "reads_elevation"),
             maps_from: reader.text(record.get("maps_from"), "maps_from"),
             maps_to: reader.text(record.get("maps_to"), "maps_to"),
+            layer_kinds: Vec::new(),
         },
         built_in,
         hash: hasher.finalize(),
@@ -98,6 +108,12 @@ pub fn read(
     }
     check_layers(&mut reader, root, &kind);
     add_presets(&mut reader, record.get("presets"), &mut kind);
+    if let Some(shader) = reader.text(record.get("layer_shader"), "layer_shader").filter(|_| built_in) {
+        match layer_shader::kinds_for(&kind, &shader) {
+            Some(kinds) => kind.traits.layer_kinds = kinds,
+            None => reader.fault(root, format!("there is no built-in shader \"{shader}\"")),
+        }
+    }
     if kind.outputs.is_empty() && !built_in && reader.faults.is_empty() {
         reader.fault(root, "a kind needs at least one entry in `outputs`");
     }

@@ -2,6 +2,7 @@
 
 pub mod formula;
 mod layer_merge;
+mod layer_shader;
 pub mod library;
 pub mod manifest;
 mod param;
@@ -88,6 +89,8 @@ pub struct Traits {
     /// whether the result is a height.
     pub maps_from: Option<String>,
     pub maps_to: Option<String>,
+    /// If its manifest names a `layer_shader`, the kind that computes each layer, in the order of [`Layer::all`].
+    pub layer_kinds: Vec<Arc<Kind>>,
 }
 
 #[derive(Debug, Clone, serde::Serialize)]
@@ -206,10 +209,13 @@ impl Kind {
         self.inputs_continued(output).first().copied()
     }
 
-    /// The input with the output's name. Without one, the first output and the first height continue the first input.
+    /// The input with the output's name, or else with its layer. Without one, the first output and the first height
+    /// continue the first input.
     fn usual_input_continued(&self, output: usize) -> Option<usize> {
         let limits = |input: usize| self.masked && input + 1 == self.inputs.len();
-        let named = self.input(&self.outputs[output].name).filter(|&input| !limits(input));
+        let Output { name, layer, .. } = &self.outputs[output];
+        let of_its_layer = || self.inputs.iter().position(|input| layer.is_some() && input.layer == *layer);
+        let named = self.input(name).or_else(of_its_layer).filter(|&input| !limits(input));
         let continues = |first: &Input| {
             output == 0 || (first.port_type == PortType::Height && output == self.output_for(first.port_type))
         };

@@ -75,6 +75,8 @@ impl Scope {
         program.nodes = fed.nodes;
         for node in &mut program.nodes {
             (node.name, node.place) = (format!("outside/{}", node.name), node.place.nested_in(&Fault::default()));
+            // Faults in its parameters must be nested too, so they fall back to that place.
+            node.param_places = Arc::default();
         }
         Self { given: inside.given, seeding: inside.seeding, ..alone }
     }

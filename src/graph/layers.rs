@@ -1,8 +1,8 @@
 //! Layers ride with the land: this turns them into ordinary wires while a graph is resolved.
 //!
 //! Each height output records which wire holds each of its layers. An unwired input that takes a layer is wired
-//! there. Moving or merging a layer adds a node, which is planned only if something takes its result. The planner
-//! and the caches therefore know nothing of layers.
+//! there. Moving, merging or scaling a layer adds a node, which is planned only if something takes its result. The
+//! planner and the caches therefore know nothing of layers.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -19,9 +19,16 @@ pub type Layers = BTreeMap<Layer, LayerSource>;
 pub struct LayerSource {
     pub wire: Wire,
     /// The names of the nodes that made it.
-    makers: BTreeSet<String>,
+    pub makers: BTreeSet<String>,
     /// The last node that moved it.
-    mover: Option<String>,
+    pub mover: Option<String>,
+}
+
+impl LayerSource {
+    /// The same wire, with the makers and the mover of both.
+    fn joined_with(self, other: Self) -> Self {
+        Self { wire: self.wire, makers: &self.makers | &other.makers, mover: self.mover.or(other.mover) }
+    }
 }
 
 /// An unwired input that a layer feeds.
@@ -57,17 +64,21 @@ impl Program {
         self.nodes[node].layers.get(output).cloned().unwrap_or_default()
     }
 
-    /// Wires each unwired input that takes a layer to that layer of the first input.
+    /// Wires each unwired input that takes a layer to that layer of the first input. A bypassed node takes only the
+    /// layers that it passes to an output.
     pub(super) fn take_layers(
         &self,
         kind: &Kind,
+        bypassed: bool,
         inputs: &mut [Option<Wire>],
         ignored: &BTreeSet<Layer>,
     ) -> Vec<TakenLayer> {
         let carried = inputs.first().copied().flatten().map(|land| self.layers_of(land)).unwrap_or_default();
+        let is_read =
+            |input| !bypassed || (0..kind.outputs.len()).any(|output| kind.input_behind(output) == Some(input));
         let mut taken = Vec::new();
         for (index, (input, wire)) in kind.inputs.iter().zip(inputs).enumerate() {
-            let layer = input.layer.filter(|layer| wire.is_none() && !ignored.contains(layer));
+            let layer = input.layer.filter(|layer| wire.is_none() && !ignored.contains(layer) && is_read(index));
             if let Some((&layer, source)) = layer.and_then(|layer| carried.get_key_value(&layer)) {
                 *wire = Some(source.wire);
                 taken.push(TakenLayer { input: index, layer, source: source.clone() });
@@ -90,28 +101,60 @@ impl Program {
 
     fn layer_on(&mut self, wire: Wire, layer: Layer, ignored: &BTreeSet<Layer>) -> Option<LayerSource> {
         let node = &self.nodes[wire.node];
-        let acts = !node.bypassed && !ignored.contains(&layer);
-        let continued = node.kind.inputs_continued(wire.output).into_iter().take(if acts { usize::MAX } else { 1 });
-        let mut sources: Vec<_> =
-            continued.filter_map(|input| self.layers_of(node.inputs[input]?).remove(&layer)).collect();
-        let own_output = node.kind.outputs.iter().position(|output| acts && output.layer == Some(layer));
+        let arriving = |input: usize| self.layers_of(node.inputs[input]?).remove(&layer);
+        let carried: Vec<_> = node.kind.inputs_continued(wire.output).into_iter().map(arriving).collect();
+        let own_output = node.kind.outputs.iter().position(|output| output.layer == Some(layer));
         let made = own_output.map(|output| LayerSource {
             wire: Wire { output, ..wire },
             makers: [node.name.clone()].into(),
             mover: None,
         });
+        if node.bypassed {
+            return carried.into_iter().next()?;
+        }
+        // The layers in a frozen file stand for those that arrived, so ignoring one does not remove it.
+        if node.frozen_file().is_some() {
+            return made;
+        }
+        if ignored.contains(&layer) {
+            return carried.into_iter().flatten().next();
+        }
         if made.is_some() && !layer.accumulates() {
             return made;
         }
-        if acts && node.kind.traits.moves_ground {
+        let mut sources: Vec<_> = match node.kind.traits.layer_kinds.get(layer as usize).cloned() {
+            Some(kind) => self.computed(wire.node, kind, layer, carried).into_iter().collect(),
+            None => carried.into_iter().flatten().collect(),
+        };
+        if self.nodes[wire.node].kind.traits.moves_ground {
             sources = sources.into_iter().map(|source| self.moved(wire, layer, source)).collect();
         }
         sources.into_iter().chain(made).reduce(|first, second| self.merged(wire.node, layer, first, second))
     }
 
+    /// Sends the layer that each continued input has `carried` through the node's layer shader, which is `kind`.
+    fn computed(
+        &mut self,
+        node: usize,
+        kind: Arc<Kind>,
+        layer: Layer,
+        carried: Vec<Option<LayerSource>>,
+    ) -> Option<LayerSource> {
+        let wires: Vec<_> = carried.iter().map(|source| source.as_ref().map(|source| source.wire)).collect();
+        let source = carried.into_iter().flatten().reduce(LayerSource::joined_with)?;
+        // A layer shader only chooses between maps, blends them and scales depths, so it would change nothing here.
+        if !layer.is_depth() && wires.iter().all(|wire| *wire == Some(source.wire)) {
+            return Some(source);
+        }
+        let mut helper = self.helper_of(node, layer, wires.len());
+        helper.values.extend(kind.params[helper.values.len()..].iter().filter_map(|param| param.default.clone()));
+        (helper.kind, helper.inputs) = (kind, [wires, helper.inputs].concat());
+        Some(LayerSource { wire: self.add_helper(helper, 0), ..source })
+    }
+
     /// Sends a layer through a copy of the node that moves the ground.
     fn moved(&mut self, Wire { node, output }: Wire, layer: Layer, source: LayerSource) -> LayerSource {
-        let mut copy = self.helper_of(node, layer);
+        let mut copy = self.helper_of(node, layer, 1);
         copy.inputs[0] = Some(source.wire);
         let outside = copy.kind.traits.outside_value.as_ref().and_then(|name| copy.kind.param(name));
         if let Some(value) = outside.map(|index| &mut copy.values[index]).filter(|value| !value.is_auto()) {
@@ -128,20 +171,16 @@ impl Program {
             kind: LAYER_MERGE.clone(),
             values: vec![layer.neutral().into()],
             inputs: vec![Some(first.wire), Some(second.wire)],
-            ..self.helper_of(node, layer)
+            ..self.helper_of(node, layer, 2)
         };
-        LayerSource {
-            wire: self.add_helper(merge, 0),
-            makers: &first.makers | &second.makers,
-            mover: first.mover.or(second.mover),
-        }
+        LayerSource { wire: self.add_helper(merge, 0), ..first.joined_with(second) }
     }
 
     /// A copy of a node, named and typed for work on one of its layers.
-    fn helper_of(&self, node: usize, layer: Layer) -> Resolved {
+    fn helper_of(&self, node: usize, layer: Layer, layer_inputs: usize) -> Resolved {
         let node = &self.nodes[node];
         let name = format!("{}/{}", node.name, layer.name());
-        Resolved { name, any_type: layer.port_type(), taken_layers: Vec::new(), ..node.clone() }
+        Resolved { name, any_type: layer.port_type(), taken_layers: Vec::new(), layer_inputs, ..node.clone() }
     }
 
     fn add_helper(&mut self, helper: Resolved, output: usize) -> Wire {

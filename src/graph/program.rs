@@ -1,5 +1,6 @@
 //! A graph in the form that the engine runs.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -37,16 +38,22 @@ pub struct Resolved {
     pub(super) layers: Vec<Layers>,
     /// The inputs that layers feed. Their wires are in `inputs` too.
     pub taken_layers: Vec<TakenLayer>,
+    /// On a node that was added to work on a layer, how many of its first inputs are maps of that layer.
+    pub layer_inputs: usize,
     pub seeding: Seeding,
     pub bypassed: bool,
     /// Whether outputs may come from a coarser state than usual, for a picture that is about to be replaced.
     pub draft: bool,
     /// The node's file, line and name, as a fault with no message yet.
     pub place: Fault,
+    /// The same for each parameter that the graph sets, with that parameter's own line.
+    pub(super) param_places: Arc<BTreeMap<String, Fault>>,
     /// Whether its first input is a colour in linear light, or weights that are shown as one.
     pub takes_linear_color: bool,
     /// The type that an output declared as `any` has on this node.
     pub any_type: PortType,
+    /// For each output of a bypassed node, the type that it takes from the input behind it.
+    pub(super) passed_types: Vec<Option<PortType>>,
 }
 
 /// What a node's own seeds are mixed with.
@@ -101,7 +108,7 @@ impl Resolved {
 
     /// The type of an output that the node computes itself.
     pub fn port_type(&self, output: usize) -> PortType {
-        match self.kind.outputs[output].port_type {
+        match self.passed_types.get(output).copied().flatten().unwrap_or(self.kind.outputs[output].port_type) {
             PortType::Any => self.any_type,
             declared => declared,
         }
@@ -114,7 +121,10 @@ impl Resolved {
 
     /// A fault in one of the node's parameters.
     pub fn fault_in(&self, param: &str, message: impl Into<String>) -> Fault {
-        self.place.in_parameter(param).with_message(message)
+        match self.param_places.get(param) {
+            Some(place) => place.with_message(message),
+            None => self.place.in_parameter(param).with_message(message),
+        }
     }
 }
 
@@ -193,6 +203,16 @@ impl Program {
             }
         }
         used
+    }
+
+    /// The type that each output takes from the input behind it while the node is bypassed. Numbers and pictures do
+    /// not fit each other's ports, so an output keeps its own type if it or that input is a picture.
+    pub(super) fn passed_types(&self, kind: &Kind, inputs: &[Option<Wire>]) -> Vec<Option<PortType>> {
+        let passed = |output: usize| {
+            let behind = self.port_type(inputs[kind.input_behind(output)?]?);
+            (!behind.is_picture() && !kind.outputs[output].port_type.is_picture()).then_some(behind)
+        };
+        (0..kind.outputs.len()).map(passed).collect()
     }
 
     /// The type of an `any` output: a height if any `any` input is one, a mask if all are, and otherwise data.

@@ -200,14 +200,15 @@ impl<'a> Resolver<'a> {
         };
         let mut inputs: Vec<_> = written.iter().zip(&kind.inputs).map(real).collect();
         let ignored_layers = &self.scope.ignored_layers | &node.ignored_layers;
-        let taken_layers =
-            if node.bypassed { Vec::new() } else { self.program.take_layers(&kind, &mut inputs, &ignored_layers) };
+        let taken_layers = self.program.take_layers(&kind, node.bypassed, &mut inputs, &ignored_layers);
         let Some(values) = self.values(name, node, &kind) else { return };
         let first = inputs.first().copied().flatten().map(|wire| self.program.port_type(wire));
+        let place_of = |param: &String| (param.clone(), self.place(&Place::Param(name.to_owned(), param.clone())));
         let mut resolved = Resolved {
             name: format!("{}{name}", self.scope.prefix),
             takes_linear_color: matches!(first, Some(PortType::Color | PortType::Weights)),
             any_type: self.program.any_output_type(&kind, &inputs, &values),
+            passed_types: if node.bypassed { self.program.passed_types(&kind, &inputs) } else { Vec::new() },
             kind,
             values,
             inputs,
@@ -215,10 +216,12 @@ impl<'a> Resolver<'a> {
             passes: Vec::new(),
             layers: Vec::new(),
             taken_layers,
+            layer_inputs: 0,
             seeding: node.locked_seed.map_or(self.scope.seeding, |world| Seeding { world, shift: 0 }),
             bypassed: node.bypassed,
             draft: false,
             place: self.place(&Place::Node(name.to_owned())),
+            param_places: Arc::new(node.params.keys().map(place_of).collect()),
         };
         if let Err(fault) = self.expand(name, node, kinds.recipe_of(node), &mut resolved) {
             return self.program.faults.push(fault);

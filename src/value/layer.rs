@@ -47,6 +47,11 @@ impl Layer {
         if self == Self::Protection { 1.0 } else { 0.0 }
     }
 
+    /// Whether it is in metres of height, and so changes when heights are scaled.
+    pub fn is_depth(self) -> bool {
+        self == Self::Soil
+    }
+
     /// Whether a node that makes this layer adds to the one that it receives, as a second drawing adds to the first.
     /// Otherwise the new layer replaces the old.
     pub fn accumulates(self) -> bool {

@@ -172,3 +172,176 @@ fn a_result_frozen_before_there_were_layers_still_opens() {
     let expected = Map::from_fn(9, 9, |column, row| (column as f32 - 4.0) * 25.0 + (4.0 - row as f32) * 50.0);
     assert!(evaluate(&graph, "kept").greatest_difference(&expected) < 1e-3);
 }
+
+/// The node `name`, whose height is `source` and whose layers can be read as its outputs. It is a user's kind.
+fn probe(folder: &TempDir, name: &str, source: &str) -> String {
+    let layers = [("soil", 0), ("flow", 0), ("protection", 1)];
+    let inputs = layers.map(|(name, neutral)| format!(r#"(name: "{name}", default: {neutral}, layer: "{name}"),"#));
+    let outputs = layers.map(|(name, _)| format!(r#"(name: "{name}", type: "data"),"#));
+    let (inputs, outputs) = (inputs.concat(), outputs.concat());
+    let ports = format!(r#"inputs: [(name: "height"), {inputs}], outputs: [{outputs}]"#);
+    write(folder, "probe.ron", format!(r#"Kind(version: 1, name: "probe", shader: "probe.wgsl", {ports})"#));
+    let shader = "fn node(at: vec2i) -> Outputs { return Outputs(in_soil(at), in_flow(at), in_protection(at)); }";
+    write(folder, "probe.wgsl", shader);
+    format!(r#""{name}": (kind: "probe.ron", inputs: {{"height": "{source}"}}),"#)
+}
+
+/// The heights `a` and `b`, each with its own soil, flow and protection, which are also its outputs.
+fn two_lands(folder: &TempDir) -> String {
+    let manifest = r#"Kind(version: 1, name: "land", shader: "land.wgsl", params: [(name: "phase")], outputs: [
+        (name: "height", type: "height"), (name: "soil", type: "data", layer: "soil"),
+        (name: "flow", type: "mask", layer: "flow"), (name: "protection", type: "mask", layer: "protection")])"#;
+    let shader = "fn node(at: vec2i) -> Outputs {
+        let wave = 0.5 + 0.5 * sin(vec4f(0.3, 0.5, 0.7, 0.9) * f32(at.x) + params.phase * f32(at.y + 1));
+        return Outputs(400.0 * wave.x - 100.0, 9.0 * wave.y, wave.z, wave.w);
+    }";
+    write(folder, "land.ron", manifest);
+    write(folder, "land.wgsl", shader);
+    r#""a": (kind: "land.ron", params: {"phase": 0.4}), "b": (kind: "land.ron", params: {"phase": 1.1}),"#.to_owned()
+}
+
+/// A graph of [`two_lands`] and these nodes, in which `seen` shows the layers of `it`.
+fn probed(folder: &TempDir, nodes: &str) -> Graph {
+    let text = graph_text(&[&two_lands(folder), nodes, &probe(folder, "seen", "it")].concat());
+    Graph::load(write(folder, "g.ron", text)).unwrap()
+}
+
+#[test]
+fn every_bypassed_kind_passes_on_the_layers_of_its_input() {
+    let folder = folder();
+    let mut nodes = [DRAWING, r#""first": (kind: "thermal", inputs: {"height": "drawing"}),"#].concat();
+    let is_number = |port: &serde_json::Value| ["height", "mask", "data", "any"].iter().any(|it| port["type"] == *it);
+    let mut names = Vec::new();
+    for kind in kinds().iter().filter(|kind| is_number(&kind["inputs"][0]) && is_number(&kind["outputs"][0])) {
+        let name = kind["name"].as_str().unwrap().to_owned();
+        let inputs = kind["inputs"].as_array().unwrap().iter().enumerate();
+        let needed = inputs.filter(|(index, input)| {
+            *index == 0 || input["default"].is_null() || input["name"] == kind["outputs"][0]["name"]
+        });
+        let wires: String = needed.map(|(_, input)| format!(r#"{}: "first","#, input["name"])).collect();
+        let files = kind["params"].as_array().unwrap().iter().filter(|param| param["default"].is_null());
+        let files: String = files.map(|param| format!(r#"{}: "unread.svg","#, param["name"])).collect();
+        nodes += &format!(
+            r#""{name}": (kind: "{name}", bypass: true, inputs: {{{wires}}}, params: {{{files}}}),
+            "after_{name}": (kind: "thermal", inputs: {{"height": "{name}"}}),
+            "masked_by_{name}": (kind: "blur", inputs: {{"field": "first", "mask": "{name}"}}),"#
+        );
+        names.push(name);
+    }
+    assert!(["auto_level", "threshold", "slope_mask"].iter().all(|name| names.contains(&name.to_string())));
+    nodes += r#""shrunk": (kind: "remap", bypass: true, inputs: {"field": "first"},
+            params: {"from_range": (0, 200), "to_range": (0, 1)}),
+        "after_shrunk": (kind: "thermal", inputs: {"height": "shrunk"}),
+        "tint": (kind: "colorize", bypass: true, inputs: {"field": "first"}),
+        "still_a_colour": (kind: "split", bypass: true, inputs: {"picture": "tint"}),
+        "still_numbers": (kind: "blur", inputs: {"field": "still_a_colour"}),"#;
+    let lines = explained(&folder, &[&nodes]);
+    for name in names.iter().map(String::as_str).chain(["shrunk"]) {
+        for taken in [r#"mask takes the protection layer from "drawing""#, r#"soil takes the soil layer from "first""#]
+        {
+            assert!(lines.contains(&format!("after_{name}.{taken}")), "{name}: {taken}");
+        }
+    }
+}
+
+#[test]
+fn a_bypassed_simulation_outputs_the_soil_that_reaches_it() {
+    let folder = folder();
+    let mut count = 0;
+    for kind in kinds() {
+        for output in kind["outputs"].as_array().unwrap().iter().filter(|output| output["layer"] == "soil") {
+            let (kind, output) = (&kind["name"], output["name"].as_str().unwrap());
+            let graph = probed(&folder, &format!(r#""it": (kind: {kind}, bypass: true, inputs: {{"height": "a"}}),"#));
+            assert_eq!(evaluate(&graph, &format!("it.{output}")), evaluate(&graph, "a.soil"), "{kind}");
+            count += 1;
+        }
+    }
+    assert!(count >= 6);
+}
+
+#[test]
+fn combining_treats_layers_as_it_treats_heights() {
+    let folder = folder();
+    let mask = r#""mask": (kind: "formula", params: {"type": "mask", "expression": "saturate(0.5 + x / 400.0)"}),"#;
+    let combined = |params: &str| {
+        let inputs = r#"{"a": "a", "b": "b", "mask": "mask"}"#;
+        probed(&folder, &format!(r#"{mask} "it": (kind: "combine", inputs: {inputs}, params: {{{params}}}),"#))
+    };
+    let graph = combined("");
+    let maps = |node: &str| {
+        ["height", "soil", "flow", "protection"].map(|output| evaluate(&graph, &format!("{node}.{output}")))
+    };
+    let (a, b, mask) = (maps("a"), maps("b"), evaluate(&graph, "mask"));
+    assert_eq!([mask.min(), mask.max()], [0.0, 1.0]);
+    let blend = |from: f32, to: f32, share: f32| from + share * (to - from);
+    let modes = ["add", "subtract", "multiply", "min", "max", "smooth_min", "smooth_max"].map(|mode| (mode, 0.5));
+    for (mode, ratio) in modes.into_iter().chain([("mix", 0.0), ("mix", 0.25), ("mix", 1.0)]) {
+        let graph = combined(&format!(r#""mode": "{mode}", "ratio": {ratio}"#));
+        for (index, layer) in [(1, "soil"), (2, "flow"), (3, "protection")] {
+            let seen = evaluate(&graph, &format!("seen.{layer}"));
+            for (x, y) in seen.points() {
+                let [height_a, height_b, of_a, of_b] = [&a[0], &b[0], &a[index], &b[index]].map(|map| map.at(x, y));
+                let b_is_lower = (0.5 + (height_a - height_b) / 200.0).clamp(0.0, 1.0);
+                let unmasked = match (mode, layer) {
+                    ("mix", _) if layer != "protection" || ratio != 0.25 => blend(of_a, of_b, ratio),
+                    (_, "protection") => of_a.min(of_b),
+                    ("multiply", "soil") => (of_a * height_b.abs()).max(of_b * height_a.abs()),
+                    ("add" | "multiply", _) => of_a.max(of_b),
+                    ("min", _) if height_b < height_a => of_b,
+                    ("max", _) if height_b > height_a => of_b,
+                    ("smooth_min", _) => blend(of_a, of_b, b_is_lower),
+                    ("smooth_max", _) => blend(of_b, of_a, b_is_lower),
+                    _ => of_a,
+                };
+                let expected = blend(of_a, unmasked, mask.at(x, y));
+                let tolerance = if mask.at(x, y) == 0.0 { 0.0 } else { 1e-4 * expected.max(1.0) };
+                assert!((seen.at(x, y) - expected).abs() <= tolerance, "{mode} {ratio}, {layer} at {x}, {y}");
+            }
+        }
+    }
+}
+
+#[test]
+fn soil_is_scaled_with_the_heights() {
+    let folder = folder();
+    for node in [
+        r#""remap", inputs: {"field": "a"}, params: {"from_range": (0, 1000), "to_range": (0, 30)}"#,
+        r#""remap", inputs: {"field": "a"}, params: {"from_range": (0, 100), "to_range": (900, 0)}"#,
+        r#""auto_level", inputs: {"field": "a"}, params: {"range": (10, 60)}"#,
+        r#""combine", inputs: {"a": "a"}, params: {"mode": "multiply", "value": 0.1}"#,
+        r#""combine", inputs: {"a": "a"}, params: {"value": 70}"#,
+    ] {
+        let graph = probed(&folder, &format!(r#""it": (kind: {node}),"#));
+        let relief = |node| evaluate(&graph, node).max() - evaluate(&graph, node).min();
+        let (factor, soil) = (relief("it") / relief("a"), evaluate(&graph, "a.soil"));
+        let expected = Map::from_fn(33, 33, |x, y| factor * soil.at(x, y));
+        assert!(evaluate(&graph, "seen.soil").greatest_difference(&expected) < 1e-4 * factor, "{node}");
+        assert_eq!(evaluate(&graph, "seen.flow"), evaluate(&graph, "a.flow"), "{node}");
+    }
+}
+
+#[test]
+fn a_formula_carries_the_layers_of_each_input() {
+    let folder = folder();
+    for input in ["a", "b", "c", "d"] {
+        let graph = probed(&folder, &format!(r#""it": (kind: "formula", inputs: {{"{input}": "b"}}),"#));
+        assert_eq!(evaluate(&graph, "seen.protection"), evaluate(&graph, "b.protection"), "{input}");
+    }
+}
+
+#[test]
+fn an_ignored_layer_passes_through_unchanged() {
+    let folder = folder();
+    for node in [
+        r#""combine", inputs: {"a": "flat", "b": "a"}), "flat": (kind: "constant""#,
+        r#""combine", inputs: {"a": "a", "b": "b"}"#,
+        r#""remap", inputs: {"field": "a"}"#,
+        r#""freeze", inputs: {"field": "a"}"#,
+    ] {
+        let graph = probed(&folder, &format!(r#""it": (ignore_layers: ["soil"], kind: {node}),"#));
+        assert_eq!(evaluate(&graph, "seen.soil"), evaluate(&graph, "a.soil"), "{node}");
+    }
+    cuesta(&folder, "freeze g.ron", 0);
+    let frozen = Graph::load(folder.path().join("g.ron")).unwrap();
+    assert_eq!(evaluate(&frozen, "seen.soil"), evaluate(&frozen, "a.soil"));
+}

@@ -19,6 +19,7 @@ fn uses(layers: &NodeLayers, layer: Layer) -> Vec<String> {
         LayerChange::Makes => "Made by this node",
         LayerChange::Moves => "Moved with the ground",
         LayerChange::Merges => "Merged from the inputs",
+        LayerChange::Scales => "Scaled with the heights",
     });
     feeds.chain(change.map(str::to_owned)).collect()
 }

@@ -21,6 +21,7 @@ pub enum Change {
     Makes,
     Moves,
     Merges,
+    Scales,
 }
 
 #[derive(Default)]
@@ -41,9 +42,8 @@ impl LayerUses {
         let origins = Origins::of(program);
         let nodes = program.nodes.iter().enumerate().filter(|(_, node)| node.is_outermost() && !node.bypassed);
         let uses = nodes.map(|(index, node)| {
-            let parts = &parts[node.name.as_str()];
-            let feeds = feeds(&origins, node, parts);
-            (node.name.clone(), NodeLayers { feeds, changes: changes(program, index, parts) })
+            let feeds = feeds(&origins, node, &parts[node.name.as_str()]);
+            (node.name.clone(), NodeLayers { feeds, changes: changes(program, index) })
         });
         Self(uses.collect())
     }
@@ -69,8 +69,7 @@ impl<'a> Origins<'a> {
     fn of(program: &'a Program) -> Self {
         let mut origins = Self { program, passes_outer_layer: Vec::new() };
         for node in &program.nodes {
-            // A layer is moved through the first input, and merged from the first two.
-            let mut layers = node.inputs.iter().take(if node.kind.traits.moves_ground { 1 } else { 2 }).flatten();
+            let mut layers = node.inputs.iter().take(node.layer_inputs).flatten();
             let passes = layers.any(|wire| origins.is_from_outside(*wire, outermost(&node.name)));
             origins.passes_outer_layer.push(passes);
         }
@@ -104,18 +103,22 @@ fn feeds(origins: &Origins<'_>, node: &Resolved, parts: &[&Resolved]) -> Vec<Fee
     feeds
 }
 
-fn changes(program: &Program, index: usize, parts: &[&Resolved]) -> BTreeMap<Layer, Change> {
+fn changes(program: &Program, index: usize) -> BTreeMap<Layer, Change> {
     let node = &program.nodes[index];
     let carried = (0..node.kind.outputs.len()).flat_map(|output| program.layers_of(Wire { node: index, output }));
     let changed = carried.filter(|(_, source)| outermost(&program.nodes[source.wire.node].name) == node.name);
-    let change = |layer: Layer| {
-        if parts.iter().flat_map(|part| &part.kind.outputs).any(|output| output.layer == Some(layer)) {
+    let is_inside = |name: &String| outermost(name) == node.name;
+    let changes = changed.map(|(layer, source)| {
+        let change = if source.makers.iter().any(is_inside) {
             Change::Makes
-        } else if parts.iter().any(|part| part.kind.traits.moves_ground) {
+        } else if source.mover.iter().any(is_inside) {
             Change::Moves
+        } else if program.nodes[source.wire.node].layer_inputs == 1 {
+            Change::Scales
         } else {
             Change::Merges
-        }
-    };
-    changed.map(|(layer, _)| (layer, change(layer))).collect()
+        };
+        (layer, change)
+    });
+    changes.collect()
 }
