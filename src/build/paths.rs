@@ -39,10 +39,14 @@ impl Label {
 pub fn destination(node: &Resolved) -> Result<PathBuf, Fault> {
     // Only Windows treats a backslash as a separator, and a graph must mean the same on every system.
     let text = node.value("path").text().unwrap_or_default().replace('\\', "/");
+    if let Some(letter) = text.chars().find(|letter| letter.is_control()) {
+        let message = format!("a path cannot contain a control character, and this one has U+{:04X}", letter as u32);
+        return Err(node.fault_in("path", message));
+    }
     let mut path = PathBuf::new();
     for component in Path::new(&text).components() {
         match component {
-            Component::Normal(name) if !name.to_string_lossy().contains([':', '\0']) => path.push(name),
+            Component::Normal(name) if !name.to_string_lossy().contains(':') => path.push(name),
             Component::CurDir => {}
             Component::ParentDir if path.pop() => {}
             _ => {

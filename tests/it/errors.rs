@@ -77,6 +77,38 @@ fn each_sort_of_fault_underlines_its_own_text() {
 }
 
 #[test]
+fn faults_from_solvers_and_exporters_show_the_parameters_own_line() {
+    let formula = "\"it\": (\n kind: \"formula\",\n params: {\n  \"expression\": \"a + nope\",\n },\n),";
+    let export =
+        "\"it\": (\n kind: \"export\", inputs: {\"field\": \"a\"},\n params: {\n  \"path\": \"../h.png\",\n },\n),
+        \"a\": (kind: \"noise\"),";
+    for (nodes, faulty) in [(formula, r#""expression": "a + nope""#), (export, r#""path": "../h.png""#)] {
+        let stderr = checked(nodes);
+        assert_mentions(&stderr, &["error: g.ron:8: "]);
+        assert_eq!(underlined(&stderr), [faulty], "{stderr}");
+    }
+    let folder = with_graph(graph_text(r#""a": (kind: "r.ron"),"#));
+    write(&folder, "r.ron", graph_text(&[formula, r#""o": (kind: "output", inputs: {"field": "it"}),"#].concat()));
+    let stderr = cuesta(&folder, "check g.ron", 1).1;
+    assert_mentions(&stderr, &["error: g.ron:5: node \"a\": r.ron:8: node \"it\", parameter \"expression\": "]);
+    assert!(underlined(&stderr)[0].contains("nope"), "{stderr}");
+}
+
+#[test]
+fn an_exports_path_cannot_contain_control_characters() {
+    for code in ["0", "9", "a", "1b", "7f", "9b"] {
+        let export = EXPORT.replace("h.png", &format!("h\\u{{{code}}}.png"));
+        let folder = with_graph(graph_text(&[r#""land": (kind: "noise"),"#, &export].concat()));
+        for command in ["check g.ron", "build g.ron"] {
+            let stderr = cuesta(&folder, command, 1).1;
+            assert_mentions(&stderr, &["parameter \"path\"", "control character"]);
+            assert_harmless(&stderr);
+        }
+        assert!(!folder.path().join("out").exists());
+    }
+}
+
+#[test]
 fn the_line_comes_from_the_innermost_file() {
     let folder = with_graph(graph_text(r#""a": (kind: "r.ron"),"#));
     write(
