@@ -1,37 +1,38 @@
 // The buffers, maps and helper functions that all passes of `erode` share. `tuning.wgsl` has the constants.
 
-#import erode/tuning, soil, drainage, inflow
+#import erode/tuning, ground, drainage, inflow, noise
 
-// Measured on the first level: the input's local and typical slope, and its lowest height.
-#input steepness, typical_slope, lowest
-// Written at the start of each level: the rock's erodibility, its steepest stable drop over one cell in quanta, the
-// lowest height allowed, and the local slope resampled to this level.
-#input softness, rock_drop, floor, local_slope
-
-// The most catchment units that one stream may bring into a block, so that a hundred streams still fit in 32 bits.
-const MAX_INFLOW = 16777216.0;
+// Measured on the first level. See `survey.wgsl`.
+#input steepness, typical_slope, lowest, top, summit
+// Written at the start of each level: the lowest and highest height allowed, how freely the ground moves (0 on masked
+// ground and the hardest rock), and how sharp crests may be at this cell size. The last two run from 0 to 1.
+#input floor, ceiling, mobility, sharpness
+// The steepness of the land around a sample, on the last level that formed valleys.
+#input local_slope
 
 struct Level {
     depth: u32,
-    steps: f32,
+    round: u32,
     // The first level's cell size divided by this level's.
     fineness: f32,
+    // This level's cell size divided by that of the river network. It is 1 on a level that forms valleys.
+    network_ratio: f32,
 }
 var<uniform> level: Level;
 
-// Sediment in transport, and the water that carries it, in catchment units.
-var<storage, read_write> load: array<atomic<i32>>;
-var<storage, read_write> next_load: array<atomic<i32>>;
-var<storage, read_write> water: array<atomic<i32>>;
-var<storage, read_write> next_water: array<atomic<i32>>;
 var<storage, read_write> catchment: array<i32>;
 
-fn by_depth(values: PerDepth) -> f32 {
-    return select(values.first[min(level.depth, 3u)], values.later, level.depth > 3u);
+fn by_depth(values: vec4f) -> f32 {
+    return values[min(level.depth, 3u)];
 }
 
 fn magnitude_at(at: vec2i) -> f32 {
     return max(abs(in_height(at)) + abs(in_soil(at)) + select(0.0, 2.0 * params.uplift, HAS_UPLIFT), 1.0);
+}
+
+// The input with its uplift.
+fn raised_input(at: vec2i) -> f32 {
+    return in_height(at) + saturate(in_uplift(at)) * params.uplift;
 }
 
 fn sea_level() -> f32 {
@@ -39,23 +40,41 @@ fn sea_level() -> f32 {
 }
 
 fn sea_quanta() -> i32 {
-    return to_quanta(clamp(sea_level(), -4.0 * to_metres(1 << 26), 4.0 * to_metres(1 << 26)));
+    return to_quanta(clamp(sea_level(), -unlimited_metres(), unlimited_metres()));
 }
 
-// Slopes are measured against this, so that all worlds erode, whether gentle or steep, small or vast.
+// A height that no ground reaches, and that still fits in a word.
+fn unlimited_metres() -> f32 {
+    return 4.0 * to_metres(1 << 26);
+}
+
+// Slopes are measured against this, so that all worlds erode, whether gentle or steep.
 fn typical_slope() -> f32 {
     return cuesta_own_typical_slope(vec2i(0));
 }
 
-// The rain on a sample, in catchment units. The border also gets streams from the land beyond it. Without them it would
-// be a drainage divide all round, and would stand up as a rim.
-fn rain_at(at: vec2i) -> i32 {
-    let stream = 1.0 / (BORDER_STREAM_TAIL + random(hash_sample(cuesta_global(at), ~params.seed)));
-    let beyond = min(BORDER_STREAM_GAIN, BORDER_STREAM_GAIN_PER_CELL * f32(min(cuesta.size.x, cuesta.size.y))) * stream;
-    let is_edge = on_border(at) && !cuesta_on_inner_border(at);
-    let entering = min(0.5 * inflow_at(at) * f32(units_per_cell()), MAX_INFLOW);
-    return i32(f32(rain_units(0.5 * min(in_rain(at), MAX_RAIN))) * (1.0 + select(0.0, beyond, is_edge)))
-        + i32(entering);
+// 1 in a world of mountains, and less in a gentler one. It scales the slopes and depths that sediment forms.
+fn ruggedness() -> f32 {
+    return min(typical_slope() / MOUNTAIN_SLOPE, 1.0);
+}
+
+fn talus_slope() -> f32 {
+    return tan(radians(params.talus_angle));
+}
+
+// The length that sets the size of everything below the valleys, in metres. It must fit in the world.
+fn hillslope() -> f32 {
+    return min(params.hillslope, MAX_HILLSLOPE_SHARE * cuesta_longer_side());
+}
+
+fn hillslope_cells() -> f32 {
+    return hillslope() / cell_size();
+}
+
+// 1 where the cells are large enough for new valleys to form, and 0 where they are far smaller than a hillslope.
+fn valley_activity() -> f32 {
+    let cells = hillslope_cells() / ACTIVE_HILLSLOPE_CELLS;
+    return 1.0 / (1.0 + cells * cells);
 }
 
 // Converts catchment units to cells. Rain is counted at half its weight, which leaves room for the border streams.
@@ -73,38 +92,70 @@ fn surface_towards(at: vec2i, offset: vec2i) -> i32 {
     return 2 * surface[index_of(inside)] - surface[index_of(inside - over)];
 }
 
-fn surface_slope(at: vec2i) -> f32 {
+// The rise per metre to the east and north.
+fn surface_gradient(at: vec2i) -> vec2f {
     let east = surface_towards(at, vec2i(1, 0)) - surface_towards(at, vec2i(-1, 0));
-    let south = surface_towards(at, vec2i(0, 1)) - surface_towards(at, vec2i(0, -1));
-    return length(vec2f(vec2i(east, south)) / (2.0 * cell_quanta()));
+    let north = surface_towards(at, vec2i(0, -1)) - surface_towards(at, vec2i(0, 1));
+    return vec2f(vec2i(east, north)) / (2.0 * cell_quanta());
 }
 
-// 1 on bare rock. It falls by a factor of e for each `thickness` typical drops of soil.
-fn bareness(here: i32, thickness: f32) -> f32 {
-    return exp(-f32(soil[here]) / (thickness * typical_slope() * cell_quanta()));
+fn surface_slope(at: vec2i) -> f32 {
+    return length(surface_gradient(at));
 }
 
-// The lowest height that a sample may be cut to: land stays above the sea, and no trench forms next to masked ground.
-fn floor_at(at: vec2i) -> i32 {
-    return min(surface[index_of(at)], max(to_quanta(in_floor(at)), sea_quanta() + SHORE_QUANTA));
+// The distance in cells between two neighbouring samples, given by their indices.
+fn step_length(here: i32, next: i32) -> f32 {
+    return select(sqrt(2.0), 1.0, abs(next - here) == 1 || abs(next - here) == cuesta.size.x);
 }
 
-// The fraction of eroded ground that travels as sediment. The rest is fine enough to wash out of the world.
-fn sediment_yield() -> f32 {
-    return saturate(4.0 * params.sediment * params.sediment * by_depth(SEDIMENT_YIELD));
+// 1 on bare rock, and less under `metres` of sediment.
+fn bareness(metres: f32) -> f32 {
+    return exp(-max(metres, 0.0) / (COVER_DROPS * typical_slope() * cell_size()));
 }
 
-// Lowers a sample, soil first.
-fn lower_surface(here: i32, amount: i32) {
-    surface[here] -= amount;
-    soil[here] = max(soil[here] - amount, 0);
+fn is_fixed(at: vec2i) -> bool {
+    return in_floor(at) == in_ceiling(at);
 }
 
-// Adds eroded ground to the sediment load. Returns the part that washes away.
-fn add_to_load(here: i32, amount: i32) -> i32 {
-    let carried = min(i32(f32(amount) * sediment_yield()), amount);
-    if carried > 0 {
-        atomicAdd(&load[here], carried);
+// A sample's height after a change of `quanta`, within the limits that the mask and the sea set.
+fn changed(at: vec2i, quanta: f32) -> i32 {
+    let height = surface[index_of(at)] + i32(clamp(quanta, -f32(1 << 28), f32(1 << 28)));
+    return clamp(height, to_quanta(in_floor(at)), to_quanta(in_ceiling(at)));
+}
+
+// Changes a sample in place, and returns how far it rose. A cut takes soil first.
+fn change_surface(at: vec2i, quanta: f32) -> i32 {
+    let here = index_of(at);
+    let rise = changed(at, quanta) - surface[here];
+    surface[here] += rise;
+    soil[here] = max(soil[here] + min(rise, 0), 0);
+    return rise;
+}
+
+// Enters a sample's rise or fall in the ledger. All threads of a workgroup must call this together.
+fn book(lane: u32, rise: i32) {
+    tally(cuesta_added, lane, max(rise, 0));
+    tally(cuesta_left, lane, max(-rise, 0));
+}
+
+// About 1 / the standard deviation of one octave of Perlin noise.
+const PERLIN_SCALE = 3.4;
+
+// Noise with a standard deviation of about 1 in its first octave, whose features are `metres` across. Each further
+// octave has half the size and `gain` times the amplitude. Each `salt` gives another pattern.
+fn unit_noise(at: vec2i, metres: f32, octaves: i32, gain: f32, salt: u32) -> f32 {
+    var sum = 0.0;
+    var size = metres;
+    var amplitude = PERLIN_SCALE;
+    for (var octave = 0; octave < octaves && cuesta_visible(size) > 0.0; octave++) {
+        sum += amplitude * cuesta_visible(size) * cuesta_octave(position(at), size, params.seed + 8u * salt + u32(octave));
+        size *= 0.5;
+        amplitude *= gain;
     }
-    return amount - carried;
+    return sum;
+}
+
+// The same with a size in cells, and another pattern on each level.
+fn level_noise(at: vec2i, cells: f32, octaves: i32, gain: f32, salt: u32) -> f32 {
+    return unit_noise(at, cells * cell_size(), octaves, gain, salt + 32u * (level.depth + 1u));
 }

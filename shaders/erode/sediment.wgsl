@@ -1,4 +1,4 @@
-// Sediment transport and talus. Water and its load run to all lower neighbours, in proportion to slope. The load
+// Sediment transport. Water and its load run to all lower neighbours, in proportion to slope. The load
 // settles where the ground is flatter than a resting slope, and is picked up where it is steeper:
 //
 //     resting slope ∝ (discharge per metre of width)^-0.6
@@ -8,26 +8,40 @@
 // Any load above this washes away, so that the loads from eight neighbours still fit in 32 bits.
 const MAX_LOAD = 1 << 26;
 
+// Sediment in transport, and the water that carries it, in catchment units.
+var<storage, read_write> load: array<atomic<i32>>;
+var<storage, read_write> next_load: array<atomic<i32>>;
+var<storage, read_write> water: array<atomic<i32>>;
+var<storage, read_write> next_water: array<atomic<i32>>;
+
+// Adds a part of what the round has cut to the load. The rest is fine enough to wash out of the world.
+@compute @workgroup_size(32, 8)
+fn gather_load(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let at = cuesta_sample(id);
+    var rise = 0;
+    if !cuesta_outside(at) {
+        let here = index_of(at);
+        let cut = max(before[here] - surface[here], 0);
+        let carried = i32(f32(cut) * 4.0 * params.sediment * params.sediment * by_depth(SEDIMENT_YIELD));
+        soil[here] = max(soil[here] - cut, 0);
+        atomicAdd(&load[here], carried);
+        rise = surface[here] - before[here] + carried;
+    }
+    book(lane, rise);
+}
+
 @compute @workgroup_size(32, 8)
 fn start_water(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
     if !cuesta_outside(at) {
         atomicStore(&water[index_of(at)], catchment[index_of(at)] - rain_at(at));
-        bed_of[index_of(at)] = river_catchment(at);
-    }
-}
-
-@compute @workgroup_size(32, 8)
-fn clear_inflows(@builtin(global_invocation_id) id: vec3u) {
-    let at = cuesta_sample(id);
-    if !cuesta_outside(at) {
         atomicStore(&next_water[index_of(at)], 0);
         atomicStore(&next_load[index_of(at)], 0);
     }
 }
 
 fn resting_slope(cells: f32) -> f32 {
-    let reference = tan(radians(params.sediment_angle)) * min(typical_slope() / RESTING_FULL_SLOPE, 1.0);
+    let reference = tan(radians(params.sediment_angle)) * ruggedness();
     return reference
         * clamp(
             pow(max(cells, 1e-3) / (RESTING_DISCHARGE * level.fineness), -RESTING_CONCAVITY),
@@ -63,12 +77,11 @@ fn carry_sediment(@builtin(global_invocation_id) id: vec3u) {
         falls[number] = max(fall, 0.0);
         total += falls[number];
     }
-    if in_rock_drop(at) != FIXED {
+    if !is_fixed(at) {
         // A drawn river keeps its channel open. Otherwise it would silt up and wander off.
-        let resting = resting_slope(units_to_cells(flow)) * cell_quanta()
-            * (1.0 - GUIDE_RESTING_CUT * smoothstep(GUIDE_RESTING_RANGE.x, GUIDE_RESTING_RANGE.y, -in_guide(at)));
+        let resting = resting_slope(units_to_cells(flow)) * cell_quanta() * (1.0 - GUIDE_RESTING_CUT * drawn_river(at));
         let deposit = EXCHANGE_RATE * (resting - max(steepest, 0.0)) - PIT_FILL_RATE * min(steepest, 0.0);
-        let settled = clamp(i32(deposit), max(-soil[here], floor_at(at) - height), carried);
+        let settled = clamp(changed(at, deposit) - height, -soil[here], carried);
         next_surface[here] = height + settled;
         soil[here] += settled;
         carried -= settled;
@@ -99,36 +112,4 @@ fn carry_sediment(@builtin(global_invocation_id) id: vec3u) {
         atomicAdd(&next_water[here], flow - sent.y);
     }
     account_for(leaving);
-}
-
-// Every sample drains, so sediment that is still moving at the end of a level counts as having left the world.
-@compute @workgroup_size(32, 8)
-fn wash_out(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let at = cuesta_sample(id);
-    var washed = 0;
-    if !cuesta_outside(at) {
-        washed = atomicLoad(&load[index_of(at)]);
-    }
-    tally(cuesta_left, lane, washed);
-}
-
-fn stability_at(at: vec2i) -> Stability {
-    let rock = in_rock_drop(at);
-    let debris = tan(radians(params.talus_angle)) * cell_quanta();
-    // Creep acts over a fixed distance, so it counts for more on finer levels.
-    let rounding = params.rounding * params.rounding * min(ROUNDING_CREEP * level.fineness * level.fineness, MAX_CREEP);
-    let creep = vec2f(select(DETAIL_ROCK_CREEP, by_depth(ROCK_CREEP), RESHAPE), SOIL_CREEP);
-    let max_loss = select(0, surface[index_of(at)] - floor_at(at), rock != FIXED);
-    return Stability(vec2f(rock, debris), max(creep, vec2f(rounding)) * (1.0 - saturate(in_hardness(at))), max_loss);
-}
-
-@compute @workgroup_size(32, 8)
-fn slide_talus(@builtin(global_invocation_id) id: vec3u) {
-    let at = cuesta_sample(id);
-    if cuesta_outside(at) {
-        return;
-    }
-    let here = index_of(at);
-    // Material that slides onto masked ground or into the sea is removed.
-    apply_sliding(at, sliding_loss(at), in_rock_drop(at) == FIXED || surface[here] <= sea_quanta());
 }

@@ -1,6 +1,12 @@
-// Measures the input's slopes and lowest height once, on the first level. All levels use these measurements.
+// Measures the input once, on the first level. All levels use these measurements:
+//
+//     steepness        the input's slope, blurred over a few cells
+//     typical_slope    the mean slope of the whole input, as a constant field
+//     lowest           the lowest height, as a constant field
+//     top              the highest ground within a few cells
+//     summit           1 at and around the input's summits, and 0 elsewhere
 
-#output steepness, typical_slope, lowest
+#output steepness, typical_slope, lowest, top, summit
 
 // The mean slope, weighted by slope so that plains and the sea floor do not count, and then the lowest height.
 var<storage, read_write> summary: array<f32, 2>;
@@ -16,7 +22,7 @@ fn summarise(@builtin(local_invocation_index) lane: u32) {
     var sums = vec3f(0.0, 0.0, 3e38);
     for (var row = 0; row < 64; row++) {
         let at = cuesta_unstored(vec2i(i32(lane), row) * (cuesta.size - 1) / 63);
-        let slope = select(0.0, expected_slope(at), in_height(at) > sea_level() || in_uplift(at) > 0.0);
+        let slope = select(0.0, expected_slope(at), raised_input(at) > sea_level());
         sums = vec3f(sums.xy + vec2f(slope * slope, slope), min(sums.z, in_height(at)));
     }
     column_sums[lane] = sums;
@@ -30,7 +36,15 @@ fn summarise(@builtin(local_invocation_index) lane: u32) {
     }
 }
 
-// Writes the local slope, and the two summary values as constant fields.
+// The offset of a tap in a square that reaches `radius` samples from its middle.
+fn square_tap(tap: i32, radius: i32) -> vec2i {
+    return vec2i(tap % (2 * radius + 1), tap / (2 * radius + 1)) - radius;
+}
+
+fn square_taps(radius: i32) -> i32 {
+    return cuesta_unknown((2 * radius + 1) * (2 * radius + 1));
+}
+
 @compute @workgroup_size(32, 8)
 fn describe(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
@@ -38,11 +52,42 @@ fn describe(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     var sum = vec2f(0.0);
-    for (var tap = 0; tap < 49; tap++) {
-        let offset = 2 * vec2i(tap % 7 - 3, tap / 7 - 3);
-        sum += exp(-f32(dot(offset, offset)) / LOCAL_SLOPE_BLUR) * vec2f(expected_slope(neighbour(at, offset)), 1.0);
+    var top = -3e38;
+    for (var tap = 0; tap < square_taps(SUMMIT_CELLS); tap++) {
+        let offset = square_tap(tap, SUMMIT_CELLS);
+        let slope = expected_slope(neighbour(at, 2 * offset));
+        sum += exp(-f32(4 * dot(offset, offset)) / STEEPNESS_BLUR) * vec2f(slope * slope, 1.0);
+        top = max(top, raised_input(neighbour(at, offset)));
     }
-    put_steepness(at, sum.x / sum.y + LOCAL_SLOPE_FLOOR * summary[0]);
+    put_steepness(at, sqrt(sum.x / sum.y));
     put_typical_slope(at, summary[0]);
     put_lowest(at, summary[1]);
+    put_top(at, top);
+}
+
+fn is_summit(at: vec2i) -> bool {
+    if raised_input(at) < in_top(at) {
+        return false;
+    }
+    var above = 0.0;
+    for (var number = 0; number < cuesta_unknown(8); number++) {
+        above += (raised_input(at) - raised_input(neighbour(at, SUMMIT_CELLS * direction_offset(number)))) / 8.0;
+    }
+    return above > SUMMIT_PROMINENCE_DROPS * typical_slope() * cell_size();
+}
+
+@compute @workgroup_size(32, 8)
+fn mark_summits(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    var nearness = 0.0;
+    for (var tap = 0; tap < square_taps(SUMMIT_CELLS); tap++) {
+        let offset = square_tap(tap, SUMMIT_CELLS);
+        if is_summit(neighbour(at, offset)) {
+            nearness = max(nearness, 1.0 - smoothstep(1.0, f32(SUMMIT_CELLS) + 0.5, length(vec2f(offset))));
+        }
+    }
+    put_summit(at, nearness);
 }

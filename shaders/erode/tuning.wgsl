@@ -1,58 +1,81 @@
-// The tuning of `erode`. `src/solvers/erode.rs` sets how many rounds, steps and sweeps each level runs.
+// The tuning of `erode`. `src/solvers/erode/level.rs` sets how many rounds and sweeps each level runs.
 //
 // Terms used here:
 //
-//     depth            0 on the coarsest level, and one more each time the cell size halves. Depth 0 lays out the
-//                      main valleys, 1 and 2 bend and branch them, and later ones add gullies of their own size.
-//                      With `reshape` off, the first level has depth 3.
+//     depth            0 on the coarsest level, and one more each time the cell size halves. With `reshape` off, the
+//                      first level has depth 3. A vec4f with no other meaning holds a value for depths 0, 1, 2 and
+//                      all later ones.
 //     typical slope    the mean slope of the whole input, weighted by slope
-//     typical drop     the typical slope times one cell
-//     local slope      the input's slope, blurred over a few cells of the first level
+//     local slope      the slope of the land around a sample
+//     drop             a slope times one cell
+//     hillslopes       a length, in multiples of `hillslope`
+//     stream size      a catchment, in squares of one hillslope
 //     guide            the guide map: 1 on a drawn ridge, -1 on a drawn river
 //
 // Slopes are rise over run. Lengths and catchments are in cells of the current level unless stated. A pair named
 // `_RANGE` holds the edges of a smoothstep, and a pair named `_LIMITS` holds the bounds of a clamp.
 
-// A value for each of the depths 0 to 3, and one for all later depths.
-struct PerDepth { first: vec4f, later: f32 }
+// ---- Sizes (common.wgsl) ----
+
+// The typical slope of a world of mountains.
+const MOUNTAIN_SLOPE = 0.55;
+// A hillslope is at most this fraction of the world.
+const MAX_HILLSLOPE_SHARE = 0.33;
+// New valleys form at half strength on the level that has this many cells to a hillslope.
+const ACTIVE_HILLSLOPE_CELLS = 10.0;
+// Sediment this many typical drops deep weakens erosion by a factor of e.
+const COVER_DROPS = 0.1;
 
 // ---- Measuring the input (survey.wgsl) ----
 
 // An uplifted range is assumed to rise over this many cells, which gives it a slope before it exists.
-const UPLIFT_FLANK_CELLS = 7.0;
-// 2σ² of the Gaussian that blurs the local slope, so σ is 3 cells. Its taps reach 6 cells.
-const LOCAL_SLOPE_BLUR = 18.0;
-// The fraction of the typical slope that is added to the local slope, so that it is never 0 on plains.
-const LOCAL_SLOPE_FLOOR = 0.05;
+const UPLIFT_FLANK_CELLS = 9.0;
+// 2σ² of the Gaussian that blurs the input's slope.
+const STEEPNESS_BLUR = 13.0;
+// A summit is the highest ground within this distance.
+const SUMMIT_CELLS = 3;
+// It also stands this many typical drops above the ground at that distance, on average.
+const SUMMIT_PROMINENCE_DROPS = 0.15;
 
-// ---- Starting from the coarser level (level.wgsl) ----
+// ---- Starting from the coarser level (start.wgsl) ----
 
-// How far noise warps the coarser result. The warp makes valleys wind and hides the grid.
-const WARP_CELLS = PerDepth(vec4f(0.0, 1.0, 1.0, 0.6), 0.15);
-// The wavelength of the warp.
-const WARP_WAVELENGTH = PerDepth(vec4f(0.0, 16.0, 14.0, 10.0), 9.0);
+// How far noise warps the coarser landform, up to depth 3 and after it.
+const WARP_CELLS = vec4f(0.0, 0.8, 0.7, 0.5);
+const FINE_WARP_CELLS = 0.25;
+const WARP_WAVELENGTH = 13.0;
 // The amplitude of the warp's second octave, relative to the first.
-const WARP_DETAIL_GAIN = 0.4;
-// The wavelength of the warp's second octave, relative to the first.
-const WARP_DETAIL_SCALE = 0.45;
+const WARP_DETAIL_GAIN = 0.5;
+// The warp weakens on levels with more cells than this to a hillslope, down to LEAST_WARP of its strength.
+const WARP_HILLSLOPE_CELLS = 5.0;
+const LEAST_WARP = 0.1;
 // The warp fades out over this distance from the edge of the world or of a planet's face.
 const WARP_EDGE_CELLS = 8.0;
 // The warp fades out over this range of |guide|, so that drawn ridges and rivers stay in place.
 const WARP_GUIDE_RANGE = vec2f(0.0, 0.8);
-// The warp is scaled by this × (1 - `keep`), up to 1, so it weakens only where `keep` is above 0.5.
-const WARP_KEEP_GAIN = 2.0;
-// Near masked ground, the warp fades out where the height may change by less than this many typical drops.
-const WARP_MASK_DROPS = 4.0;
-// The gain of the unsharp mask that restores bare crests, which interpolation rounds off.
-const CREST_SHARPENING = PerDepth(vec4f(0.0, 0.4, 0.7, 0.85), 0.62);
-// The radius of the ring of six taps that the unsharp mask compares a crest with.
-const CREST_RADIUS = 1.7;
+// Near masked ground, warping and sharpening fade out where the height may change by less than this many typical drops.
+const WORKABLE_MASK_DROPS = 4.0;
+// The radius of the ring of six taps that an unsharp mask compares a sample with.
+const RING_CELLS = 1.6;
 // The ring is rotated by this many radians, so that no tap lies along the grid.
-const CREST_RING_ANGLE = 0.3;
-// Soil this many typical drops deep weakens the sharpening and the input's detail by a factor of e.
-const CREST_SOIL_DROPS = 0.15;
-// The fraction of the input's newly resolved detail that bare rock keeps. With `reshape` off, all ground keeps all.
+const RING_ANGLE = 0.3;
+// The gains of that mask on crests and in hollows. A negative gain smooths.
+const CREST_SHARPENING = vec4f(0.2, 0.0, 0.0, 0.0);
+const HOLLOW_SHARPENING = vec4f(0.2, -0.2, -0.3, -0.4);
+// The gain on crests on a level that forms no valleys.
+const FINE_CREST_SHARPENING = 0.6;
+// There, rocky crests are sharpened in full over this range of rockiness, however fine the level.
+const BARE_CREST_RANGE = vec2f(-0.1, 0.3);
+// The radius in hillslopes over which creep rounds a crest, and what `rounding` 1 adds to it.
+const CREST_RADIUS = 0.08;
+const ROUNDED_CREST_RADIUS = 0.5;
+// The first of those shrinks by this fraction over this range of the input's steepness, in talus slopes.
+const STEEP_CREST_SHRINKING = 0.75;
+const STEEP_CREST_RANGE = vec2f(0.7, 1.2);
+// The fraction of the input's newly resolved detail that bare ground keeps.
 const INPUT_DETAIL = 0.25;
+// It keeps less on levels with more cells than this to a hillslope, down to LEAST_INPUT_DETAIL of that fraction.
+const INPUT_DETAIL_CELLS = 4.0;
+const LEAST_INPUT_DETAIL = 0.2;
 // Next to masked ground, the height may change by this much per metre of distance, times the typical slope up to 1.
 const MASK_SLOPE = 0.35;
 // With `reshape` off, ground flatter than this fraction of the typical slope counts as water and is left alone.
@@ -60,49 +83,7 @@ const WATER_SLOPE = 1e-3;
 // Land stays at least this many quanta above the sea.
 const SHORE_QUANTA = 16;
 
-// ---- Rock (level.wgsl) ----
-
-// The wavelengths of the rock noise. Each is twice the last, so that neighbouring levels share octaves.
-const ROCK_OCTAVE_CELLS = vec4f(4.0, 8.0, 16.0, 32.0);
-// The amplitudes of those octaves. Rock varies most at the scale that the current level cuts.
-const ROCK_OCTAVE_GAINS = vec4f(0.55, 0.45, 0.4, 0.3);
-// The rock noise is scaled by this × `rock_variation`.
-const ROCK_VARIATION_GAIN = 2.0;
-// One unit of rock noise raises the logarithm of the erodibility by this much.
-const ROCK_SOFTNESS_EFFECT = 0.3;
-// One unit of rock noise lowers the logarithm of the steepest stable slope by this much.
-const ROCK_SLOPE_EFFECT = 0.15;
-// Soft rock stands this many degrees steeper than `talus_angle`.
-const ROCK_EXTRA_DEGREES = 4.0;
-// The limit of that sum, which keeps its tangent finite.
-const MAX_SOFT_ROCK_DEGREES = 89.0;
-// The steepest stable angle of rock with hardness 1.
-const HARD_ROCK_DEGREES = 80.0;
-// Soft rock also stands no steeper than this multiple of the local slope.
-const ROCK_LOCAL_SLOPES = PerDepth(vec4f(1.5, 1.5, 1.6, 1.9), 2.3);
-// With `reshape` off, rock stands at least this multiple of the input's own slope, because real ground is stable.
-const ROCK_INPUT_SLOPES = 2.0;
-
-// ---- Guidance from a sketch ----
-
-// The guide changes the erodibility on depths below this, which are the ones that lay out the valleys.
-const GUIDED_DEPTHS = 2u;
-// A drawn ridge lowers the logarithm of the erodibility by this much.
-const GUIDE_RIDGE_RESISTANCE = 2.5;
-// A drawn river raises the logarithm of the erodibility by this much.
-const GUIDE_RIVER_SOFTENING = 1.6;
-// A drawn ridge raises the logarithm of the steepest stable slope by this much, so that it does not slide away.
-const GUIDE_RIDGE_STEEPENING = 0.7;
-// The bed of a drawn river loses this fraction of its rebound, so that no fan from the side can dam it.
-const GUIDE_REBOUND_CUT = 0.6;
-// The range of -guide over which that loss sets in.
-const GUIDE_REBOUND_RANGE = vec2f(0.45, 0.9);
-// In a drawn river, the resting slope of sediment falls by this fraction, so that the channel does not silt up.
-const GUIDE_RESTING_CUT = 0.85;
-// The range of -guide over which that fall sets in.
-const GUIDE_RESTING_RANGE = vec2f(0.1, 1.0);
-
-// ---- Rain and routing (common.wgsl, rivers.wgsl) ----
+// ---- Rain and routing (routing.wgsl) ----
 
 // Each border sample gets a stream from outside of relative size 1 / (this + a random number from 0 to 1). A smaller
 // value makes the few largest streams larger.
@@ -113,104 +94,323 @@ const BORDER_STREAM_GAIN = 0.5;
 const BORDER_STREAM_GAIN_PER_CELL = 0.03;
 // On a planet, a pit within this many first-level typical drops of the lowest height is an outlet.
 const PLANET_SINK_DROPS = 0.5;
-// The border sinks as if the land went on beyond it, and reached the input's lowest height this far out.
+// Water takes no way down that is gentler than this fraction of the steepest. A higher value gives straighter streams.
+const RIVER_LEAST_FALL = 0.3;
+const GULLY_LEAST_FALL = 0.5;
+
+// ---- The steepness of slopes (valleys.wgsl) ----
+
+// The local slope is at most this multiple of the slope of the nearest samples, so that plains stay flat.
+const PLAIN_SLOPE_GAIN = 3.0;
+// On levels that form few valleys, the local slope is still blurred by this fraction, which keeps faces plane.
+const LEAST_SLOPE_BLUR = 0.3;
+// Walls are steeper than the local slope by this fraction. The land must fold into valleys to become that steep.
+const WALL_GAIN = vec4f(0.4, 0.12, 0.1, 0.1);
+// How much of `detail` applies, and its power in the gain of the walls.
+const DETAIL_SHARE = vec4f(0.0, 0.6, 1.0, 1.0);
+const WALL_DETAIL_POWER = 1.5;
+// Walls are no steeper than the greater of these multiples of the talus slope and of the input's steepness.
+const MAX_WALL_TALUS_SLOPES = 1.4;
+const MAX_WALL_INPUT_SLOPES = 1.15;
+// The catchment at which a slope becomes a stream is the sum of an area in square hillslopes and one in cells.
+const ONSET_HILLSLOPES = 0.25;
+const ONSET_CELLS = vec4f(9.0, 16.0, 10.0, 5.0);
+// θ in graded slope ∝ catchment^-θ. Holding the land takes back some of it, and leaves a concavity of 0.3 to 0.6.
+const CONCAVITY = 0.5;
+// A stream's graded slope halves this many times as `downcutting` goes from 0 to 1, and as `strength` doubles.
+const DOWNCUTTING_STOPS = 2.0;
+const STRENGTH_STOPS = 0.5;
+// At `plateaus` 1, no slope gentler than this many typical slopes is cut.
+const PLATEAU_WALL_SLOPES = 1.3;
+// Streams ignore this fraction of that protection, in its logarithm.
+const PLATEAU_STREAM_SHARE = 0.5;
+
+// ---- The strength of the rock (valleys.wgsl) ----
+
+// The largest wavelength of the rock noise, and the amplitude of each finer octave relative to the one before.
+const ROCK_CELLS = 32.0;
+const ROCK_OCTAVE_GAIN = 1.22;
+// What one unit of rock noise, a fault, hardness 1 and a hard bed each add to the logarithm of the wall's slope.
+const ROCK_WALL_EFFECT = 0.14;
+const FAULT_WALL_EFFECT = 0.7;
+const HARD_WALL_EFFECT = 1.0;
+const BED_WALL_EFFECT = 2.0;
+// The steepest stable slope of rock with hardness 1.
+const HARD_CLIFF_SLOPE = 5.7;
+// The onset of streams varies in patches of this size, and by this much in its logarithm. Some faces so stay plain.
+const ONSET_PATCH_CELLS = 32.0;
+const ROCK_ONSET_EFFECT = 1.15;
+// The noise that seeds new valleys: its wavelength, and its height in local drops without and with `rock_variation`.
+const SEED_CELLS = 6.0;
+const LEAST_SEED_DROPS = 0.08;
+const SEED_DROPS = 0.35;
+// Each family of faults: its bearing from the dip, its spacing, its width as a range of noise, and its rarity.
+const STRIKE_FAULTS = vec4f(90.0, 16.0, 0.22, -0.5);
+const CROSS_FAULTS = vec4f(145.0, 22.0, 0.17, -0.1);
+// Faults are this many times longer than they are far apart, and come and go in patches of this size.
+const FAULT_STRETCH = 8.0;
+const FAULT_PATCH_CELLS = 40.0;
+// The depth in local drops of the groove that a fault starts with.
+const FAULT_DROPS = 1.2;
+// Hard beds differ in hardness by this fraction, so that only some of them form cliffs.
+const BED_VARIETY = 0.75;
+// Beds fade out over this range of pairs to a cell.
+const BED_SPAN_RANGE = vec2f(0.3, 0.7);
+
+// ---- Grading and holding (valleys.wgsl) ----
+
+// The fraction of the way to the graded slope that one sweep moves a stream.
+const PACE = 0.5;
+// The fractions of that pace on a slope and under deep sediment.
+const SLOPE_PACE = vec4f(0.1, 0.3, 0.5, 1.0);
+const COVERED_PACE = 0.1;
+// The fraction of the pace at which ground rises.
+const RISE_SHARE = vec4f(0.06, 0.44, 0.62, 0.62);
+// Where crests are rounded, ground rises at this fraction of that.
+const LEAST_CREST_RISE = 0.3;
+// On depths below this, streams are also graded along their length, at this multiple of the pace.
+const GRADED_RIVER_DEPTHS = 3u;
+const RIVER_PACE_GAIN = 1.7;
+// How far downstream that looks, on the first level and on later ones.
+const FIRST_DOWNSTREAM_CELLS = 64;
+const DOWNSTREAM_CELLS = 12;
+// On steep ground it stops earlier, once the weight of the next sample falls below this.
+const LEAST_WEIGHT = 0.02;
+// A stream builds its bed up to this fraction of its graded slope, but to at most this many typical slopes.
+const FILL_GRADE = 0.2;
+const MAX_FILL_SLOPES = 0.2;
+// It builds up to at least this fraction of the wall's slope, however large it is.
+const LEAST_FILL_WALLS = 0.01;
+const FILL_PACE = 0.7;
+// On the first level, that starts in this round, once the outlets of hollows have been cut.
+const FIRST_FILLING_ROUND = 3u;
+// The catchment of a trunk river is the sum of an area in cells and one in square hillslopes.
+const TRUNK_CELLS = vec4f(150.0, 200.0, 200.0, 200.0);
+const TRUNK_HILLSLOPES = 2.0;
+// A slope collapses at this pace where it exceeds the graded slope by this multiple of the wall.
+const COLLAPSE_PACE = 0.7;
+const COLLAPSE_WALLS = 0.6;
+// The fraction of the drop to each neighbour that creeps down in a sweep, and the further fraction on rounded crests.
+const CREEP = 0.02;
+const CREST_CREEP = 0.12;
+// The first level gives back only this fraction of its loss in each round, so that main valleys can deepen.
+const FIRST_HOLD = 0.55;
+// The fractions of its own loss that a sample gets back in each round at `keep` 1 and at `strength` 0.
+const KEEP_PULL = 0.6;
+const WEAK_PULL = 0.7;
+// An uplifted border sinks as if the land reached the input's lowest height this far out.
 const OUTLET_RUN_CELLS = 6.4;
-// Damps that sinking: one step lowers an outlet by at most its excess slope × OUTLET_RUN_CELLS / this.
-const OUTLET_DAMPING = 2.0;
+// The noise that is left on graded slopes: its wavelength, and the amplitude of its second octave.
+const ROUGH_CELLS = 5.0;
+const ROUGH_GAIN = 0.75;
+// Its height in local drops at `rock_variation` 1, and what `crags` 1 adds over this range of talus slopes.
+const ROUGH_DROPS = 0.06;
+const ROUGH_CRAG_DROPS = 0.2;
+const ROUGH_SLOPE_RANGE = vec2f(0.65, 1.4);
 
-// ---- River incision (rivers.wgsl) ----
+// ---- Guidance from a sketch (valleys.wgsl, sediment.wgsl) ----
 
-// K × time of the stream power law for a whole level, at `strength` 1.
-const EROSION_TIME = PerDepth(vec4f(2.8, 1.0, 0.5, 0.38), 0.4);
-// From this depth on, `detail` also scales the erosion time.
-const FIRST_DETAIL_DEPTH = 3u;
-// From this depth on, large streams are damped and no valley floors are cut.
-const FIRST_RILL_DEPTH = 4u;
-// After depth 0, no stream counts as larger than this, so that each level cuts only at its own scale.
-const MAX_CATCHMENT = 400.0;
-// On the rill depths, erosion is divided by √(1 + this × catchment / MAX_CATCHMENT).
-const LARGE_STREAM_DAMPING = 3.0;
-// After depth 0, erosion fades out on ground flatter than this fraction of the local slope, so plains stay smooth.
-const PLAIN_SLOPE = 0.6;
-// The fraction of erosion that remains under deep soil.
-const COVERED_EROSION = 0.2;
-// Soil this many typical drops deep reduces the rest of the erosion by a factor of e.
-const COVER_SOIL_DROPS = 0.055;
-// The graded slope, below which rivers stop cutting, in local slopes at a catchment of one first-level cell.
-const GRADE = 0.53;
-// θ in graded slope ∝ catchment^-θ. The aim for the finished land is a concavity of 0.3 to 0.6.
-const GRADE_CONCAVITY = 0.4;
-// The graded slope halves this many times as `downcutting` goes from 0 to 1.
-const GRADE_DOWNCUTTING_STOPS = 3.0;
-// The graded slope halves this many times per rill depth. Otherwise upper slopes would get no rills of their own.
-const GRADE_RELAXATION_STOPS = 0.25;
-// Bounds the ratio of the true slope to the slope towards the receiver.
-const SLOPE_CORRECTION_LIMITS = vec2f(0.5, 2.0);
-// An implicit step looks this far downstream, which limits how fast a waterfall can retreat.
-const DOWNSTREAM_CELLS = 8;
-// The step stops looking earlier once the weight of the next sample falls below this.
-const MIN_DOWNSTREAM_WEIGHT = 0.01;
+// The guide steers depths below this, which are the ones that lay out the valleys.
+const GUIDED_DEPTHS = 2u;
+// A drawn ridge raises the logarithm of the wall's slope by this much.
+const GUIDE_RIDGE_STEEPENING = 0.7;
+// It also gets back this fraction of its own loss in each round.
+const GUIDE_RIDGE_PULL = 0.6;
+// The range of -guide over which ground counts as a drawn river.
+const GUIDE_RIVER_RANGE = vec2f(0.3, 0.9);
+// A drawn river's graded slope halves this many times.
+const GUIDE_RIVER_STOPS = 1.0;
+// In a drawn river, the resting slope of sediment falls by this fraction, so that the channel does not silt up.
+const GUIDE_RESTING_CUT = 0.85;
 
-// ---- Valley floors (rivers.wgsl, level.wgsl) ----
-
-// Half the width of a valley floor, divided by the square root of its catchment.
-const FLOOR_HALF_WIDTH = 0.06;
-// The limit of that half-width. The search for a river covers only 5 × 5 samples.
-const MAX_FLOOR_HALF_WIDTH = 2.3;
-// A floor's edge fades over one cell, and the fade ends this far outside the half-width.
-const FLOOR_EDGE_OFFSET = 0.2;
-// The depth of gravel on the floor of a large river, in typical drops. It keeps the floor smooth on finer levels.
-const GRAVEL_DROPS = 0.5;
-// The catchment at which the gravel reaches its full depth.
-const GRAVEL_CATCHMENT = 200.0;
-// The gravel fades out over this range of slopes, in local slopes.
-const GRAVEL_SLOPE_RANGE = vec2f(0.4, 0.8);
-// The gravel is scaled by this × `sediment` × erodibility, up to 1.
-const GRAVEL_SEDIMENT_GAIN = 2.0;
-
-// ---- Rebound and uplift (rivers.wgsl) ----
-
-// On depth 0, this × (1 - `keep`)² of the cut rock does not rebound. On later depths all of it does.
-const REBOUND_LOSS = 0.4;
-// Soil this many typical drops deep reduces the rebound that a sample accepts by a factor of e.
-const REBOUND_SOIL_DROPS = 0.2;
-// A sample accepts this × erodibility + hardness of its rebound, up to 1, so rebound fades out next to a mask.
-const REBOUND_SOFTNESS_GAIN = 4.0;
-// With `reshape` off, rebound fades out on ground flatter than this fraction of the typical slope.
-const REBOUND_FLAT_SLOPE = 0.3;
-// Uplifted ground is eroded this many times longer, so that it reaches a steady state.
-const UPLIFT_TIME = 6.0;
-// In the steady state, a range stands about this many times as high as the uplift during one unit of K × time.
-const UPLIFT_RELIEF = 4.5;
-// Scales the uplift rate.
-const UPLIFT_GAIN = 2.0;
-
-// ---- Sediment (common.wgsl, sediment.wgsl) ----
+// ---- Sediment (sediment.wgsl) ----
 
 // The fraction of eroded ground that travels as sediment at `sediment` 0.5. It grows as the square of `sediment`.
-const SEDIMENT_YIELD = PerDepth(vec4f(0.06, 0.12, 0.3, 0.5), 0.5);
-// `sediment_angle` applies in full where the typical slope is at least this. Gentler worlds scale it down.
-const RESTING_FULL_SLOPE = 0.55;
+const SEDIMENT_YIELD = vec4f(0.03, 0.08, 0.1, 0.0);
 // Sediment rests at `sediment_angle` under this discharge per unit of width, in first-level cells.
 const RESTING_DISCHARGE = 6.4;
 // θ in resting slope ∝ discharge^-θ.
 const RESTING_CONCAVITY = 0.6;
 // Bounds the resting slope, as multiples of the slope of `sediment_angle`.
-const RESTING_LIMITS = vec2f(0.035, 2.4);
+const RESTING_LIMITS = vec2f(0.1, 2.4);
 // The fraction of the difference from the resting slope that one sweep deposits or picks up.
 const EXCHANGE_RATE = 0.15;
 // The fraction of a pit's depth that one sweep fills in addition.
 const PIT_FILL_RATE = 0.7;
 
-// ---- Creep and talus (sediment.wgsl, level.wgsl) ----
+// ---- Summits (summits.wgsl) ----
 
-// The fraction of the drop to a neighbour that rock creeps down in one sweep.
-const ROCK_CREEP = PerDepth(vec4f(0.01, 0.003, 0.002, 0.002), 0.002);
-// Replaces ROCK_CREEP when `reshape` is off.
-const DETAIL_ROCK_CREEP = 0.005;
-// The fraction of the drop to a neighbour that soil creeps down in one sweep.
-const SOIL_CREEP = 0.03;
-// The creep on the first level at `rounding` 1. It grows fourfold with each level, up to MAX_CREEP.
-const ROUNDING_CREEP = 0.03;
-// Soil counts towards the `talus` output over this range of slopes, as fractions of the slope of `talus_angle`.
+// A peak is the highest ground within this distance.
+const PEAK_CELLS = 4;
+// A summit may differ from the input's by this fraction of its height above the lowest ground.
+const SUMMIT_TOLERANCE = 0.005;
+// A crest that stands above the input nearby is lowered by at most this many local drops.
+const CREST_LIMIT_DROPS = 2.0;
+
+// ---- Gullies (gullies.wgsl) ----
+
+// Water runs off over this range of the sum of: noise in patches of this size, the exposure above 1, and the logarithm
+// of `detail`, less `rounding`. The gains weigh those terms.
+const RUNOFF_RANGE = vec2f(0.0, 1.4);
+const RUNOFF_PATCH_CELLS = 64.0;
+const RUNOFF_PATCH_GAIN = 0.7;
+const RUNOFF_EXPOSURE_GAIN = 2.5;
+const RUNOFF_ROUNDING_LOSS = 3.0;
+// It also needs a slope in this range, in talus slopes.
+const RUNOFF_SLOPE_RANGE = vec2f(0.25, 0.7);
+// A gully reaches its full depth over this range of the base-2 logarithm of its catchment.
+const GULLY_STOPS_RANGE = vec2f(3.3, 7.2);
+// The depth that each level adds, in drops, and the fraction of it that a neighbouring sample gets.
+const GULLY_DROPS = 0.28;
+const GULLY_SIDE_SHARE = 0.27;
+
+// ---- Streams and valley floors (network.wgsl) ----
+
+// Streams start at the first of these sizes, and have a full channel at the second.
+const LEAST_STREAM_SIZE = 0.2;
+const FULL_STREAM_SIZE = 1.5;
+// The widths and depths below are those of a stream of this size.
+const RIVER_SIZE = 100.0;
+// Half the width of a floor in hillslopes at `sediment` 0.5, and c in width ∝ catchment^c.
+const FLOOR_HALF_WIDTH = 0.3;
+const FLOOR_WIDTH_POWER = 0.35;
+// Floors appear over this range of sizes.
+const FLOOR_SIZE_RANGE = vec2f(2.0, 14.0);
+// A floor is half as wide where its river is this many local slopes steep.
+const GORGE_SLOPES = 0.2;
+// The limits of a floor's half-width. A narrower one counts as none.
+const LEAST_FLOOR_CELLS = 0.02;
+const MAX_FLOOR_CELLS = 6.0;
+// The rock under a river is lowered by the floor's half-width times this many local slopes.
+const FILL_SLOPES = 0.6;
+// That lowering fades out over this many half-widths plus this distance, and within WIDENING_CELLS.
+const WIDENING_HALF_WIDTHS = 2.5;
+const LEAST_WIDENING_CELLS = 1.5;
+const WIDENING_CELLS = 8;
+// Added to a half-width before a distance is divided by it.
+const LEAST_LATERAL_CELLS = 0.3;
+// Away from rivers, the floor lies this many local drops under the ground.
+const BURIED_FLOOR_DROPS = 1.2;
+// A floor rises away from its river at this slope, but at no more than this many local slopes.
+const FLOOR_CROSS_SLOPE = 0.025;
+const MAX_FLOOR_SLOPES = 0.4;
+// Bounds the slope of a side stream's fan, as multiples of the slope of `sediment_angle`.
+const FAN_LIMITS = vec2f(0.02, 1.0);
+// A sample looks this far downstream for a floor, and gives up once that lies this many local drops lower.
+const FLOOD_CELLS = 24;
+const FLOOD_SEARCH_DROPS = 3.0;
+// 2σ² of the Gaussian that smooths floors, and the most local drops that a higher tap counts for.
+const FLOOR_BLUR = 1.6;
+const FLOOR_BLUR_DROPS = 1.5;
+// Exposure adds this multiple of the height in cells above the ground at this distance.
+const EXPOSURE_CREST_GAIN = 0.5;
+const EXPOSURE_CELLS = 3;
+
+// ---- Channels and terraces (network.wgsl, channels.wgsl) ----
+
+// A channel's half-width and depth in hillslopes, and their powers of the catchment.
+const CHANNEL_HALF_WIDTH = 0.035;
+const CHANNEL_WIDTH_POWER = 0.4;
+const CHANNEL_DEPTH = 0.02;
+const CHANNEL_DEPTH_POWER = 0.2;
+// In the network's cells: the limit of that half-width, and how far the banks reach beyond it.
+const MAX_CHANNEL_CELLS = 1.0;
+const BANK_CELLS = 1.3;
+// Banks have the greater of this slope and this many local slopes, and a height of at most this many of their drops.
+const BANK_SLOPE = 0.5;
+const BANK_LOCAL_SLOPES = 1.25;
+const MAX_BANK_DROPS = 1.0;
+// A steep stream's V is this many local drops deep. It becomes a channel over this range of gentleness.
+const VEE_DROPS = 0.3;
+const CHANNEL_GENTLENESS_RANGE = vec2f(0.15, 0.5);
+// The noise that makes channels wind: its wavelength in the network's cells, and the gain of each finer octave.
+const WINDING_WAVELENGTH = 5.0;
+const WINDING_GAIN = 0.3;
+// Its amplitude is this fraction of the floor's half-width, up to a limit, plus a small constant.
+const WINDING_FLOOR_SHARE = 0.3;
+const MAX_WINDING_CELLS = 0.7;
+const LEAST_WINDING_CELLS = 0.06;
+// At `terraces` 1, a terrace is this fraction of the depth of the valley's fill high, up to a limit in hillslopes.
+const TERRACE_DEPTH_SHARE = 0.35;
+const MAX_TERRACE_HILLSLOPES = 0.08;
+// Each terrace: where its edge lies and how far it wanders, in half-widths of the floor; the wavelength of that
+// wandering in hillslopes; and its relative height.
+const UPPER_TERRACE = vec4f(0.75, 0.3, 2.0, 1.0);
+const LOWER_TERRACE = vec4f(0.5, 0.2, 1.5, 0.6);
+// In half-widths: the width of a terrace's riser, and the range over which terraces fade in beside the river.
+const TERRACE_RISER_WIDTH = 0.08;
+const TERRACE_BANK_RANGE = vec2f(0.15, 0.35);
+
+// ---- Bare rock (rock.wgsl, dress.wgsl) ----
+
+// Rock is bare above this exposure. `crags` 1 and hardness 1 each add this much to the exposure.
+const BARE_EXPOSURE = 1.65;
+const CRAGS_EXPOSURE = 1.1;
+const HARD_EXPOSURE = 0.5;
+// What large patches of noise, small mottling and a hard bed add to it.
+const BARE_PATCH_GAIN = 0.1;
+const BARE_MOTTLING = 0.08;
+const BARE_BED_GAIN = 1.5;
+// The limit of the mottling, and the exposure over which soil thins out.
+const BARE_REACH = 0.25;
+const BARE_FADE = 0.4;
+// The sizes of those patches and of the mottling.
+const PATCH_HILLSLOPES = 4.0;
+const MOTTLING_HILLSLOPES = 0.6;
+// The size of the largest blocks. Each further octave is smaller by this ratio, and lower by this gain.
+const CRAG_HILLSLOPES = 0.9;
+const CRAG_OCTAVES = 7u;
+const CRAG_SIZE_RATIO = 2.4;
+const CRAG_GAIN = 0.455;
+// The height of a crag, as a fraction of its size.
+const CRAG_RELIEF = 0.085;
+// How steeply a block's face may tilt, and how many times longer than wide a block is.
+const BLOCK_TILT = 1.2;
+const BLOCK_STRETCH = 1.7;
+// In block widths: how far a joint bends, and the width of the step at it.
+const JOINT_BEND = 0.1;
+const JOINT_SOFTNESS = 0.06;
+// Hard beds form ledges over this range of the exposure plus this multiple of `bedding`.
+const LEDGE_EXPOSURE_RANGE = vec2f(0.6, 1.1);
+const LEDGE_BEDDING_GAIN = 0.7;
+// How much the large patches and the joints vary a ledge.
+const LEDGE_PATCH_GAIN = 0.7;
+const LEDGE_JOINT_GAIN = 0.06;
+// Each bed contains this many thin ones, whose ledges have this steepness plus `bedding`.
+const THIN_BEDS = 4.7;
+const THIN_LEDGES = 0.15;
+
+// ---- Loose ground (rock.wgsl, dress.wgsl, level.wgsl) ----
+
+// Rock is free of sediment this far from a valley floor, and under less than this depth of it, both in hillslopes.
+const FOOT_HILLSLOPES = 0.1;
+const COVER_HILLSLOPES = 0.02;
+// A floor blends into its slope over this many local drops.
+const FOOT_BLEND_DROPS = 0.25;
+// Ground that is not bare is scree over this range of exposure. Scree is this many hillslopes deep.
+const SCREE_EXPOSURE_RANGE = vec2f(0.9, 1.2);
+const SCREE_DEPTH = 0.02;
+// Hummocks roughen all ground: their height on a slope of 1 and their size, in hillslopes, and their octaves.
+const HUMMOCK_HEIGHT = 0.0021;
+const HUMMOCK_HILLSLOPES = 0.5;
+const HUMMOCK_OCTAVES = 7;
+const HUMMOCK_GAIN = 0.6;
+// How much the large patches vary them, and the fraction of them that sediment has.
+const HUMMOCK_PATCH_GAIN = 0.6;
+const SEDIMENT_HUMMOCKS = 0.4;
+// The streaks on fans, floors and scree: their height and length in hillslopes, and their octaves.
+const STREAK_HEIGHT = 0.004;
+const STREAK_HILLSLOPES = 0.8;
+const STREAK_OCTAVES = 4u;
+const STREAK_SIZE_RATIO = 2.7;
+const STREAK_GAIN = 0.47;
+// The fewest and the most streaks across their own length, how much they bend, and their spread in radians.
+const STREAK_WAVES = vec2f(1.2, 2.8);
+const STREAK_BEND = 0.06;
+const STREAK_SPREAD = 0.5;
+// Sediment shows streaks from this depth, in hillslopes.
+const STREAK_SEDIMENT = 0.05;
+// Streaks fade out on ground that is flatter than this, in a world of mountains.
+const STREAK_SLOPE = 0.08;
+// Soil counts towards the `talus` output over this range of slopes, in talus slopes.
 const TALUS_SLOPE_RANGE = vec2f(0.4, 0.7);

@@ -1,7 +1,7 @@
 // Spreads integers with a round brush, one axis at a time, and conserves their sum exactly.
 
 // The x components are the running totals of the weights, which add up to 1024.
-struct Brush { totals: array<vec4i, 34>, taps: i32 }
+struct Brush { totals: array<vec4i, 66>, taps: i32 }
 var<uniform> brush: Brush;
 
 // The part of `amount` that the first `count` taps take, rounded down exactly.

@@ -16,8 +16,8 @@ const DEPTH_COST: f64 = 16.0;
 pub const CHANGE: &str = "change";
 /// The state plane that holds the change in the depth of soil.
 pub const SOIL_CHANGE: &str = "soil_change";
-/// The state planes that a level takes from the one before it, each with the shader input that reads it.
-const INHERITED: [(&str, &str); 2] = [(CHANGE, "coarse_change"), (SOIL_CHANGE, "coarse_soil")];
+/// The shader inputs that read [`Levelled::INHERITED`].
+const COARSE_CHANGES: [&str; 2] = ["coarse_change", "coarse_soil"];
 /// The input height on the level before.
 const COARSE_HEIGHT: &str = "coarse_height";
 /// The input height on the level that was solved, for an output on a grid between two levels.
@@ -34,6 +34,8 @@ pub enum Output {
     Lowered(&'static str),
     /// How far the plane is above zero.
     Raised(&'static str),
+    /// What `shader` computes from the inputs `height` and `mask`, and from the plane `change` as its input `state`.
+    OfHeight { change: &'static str, shader: &'static str },
     /// The plane as it is, ignoring the mask.
     State(&'static str),
     /// The plane `depth`. On a finer grid, standing water is instead filled up to the plane `level`.
@@ -46,6 +48,8 @@ pub trait Levelled: Sync {
     const SINGLE_SCALE: bool = false;
     /// Whether its shaders can work on the stack of a planet's faces.
     const ON_PLANETS: bool = false;
+    /// The state planes from which the next level starts: a change in height, and one in the depth of soil.
+    const INHERITED: [&'static str; 2] = [CHANGE, SOIL_CHANGE];
 
     /// Each output, under its name in the manifest.
     fn outputs(&self) -> &[(&str, Output)];
@@ -91,6 +95,7 @@ impl Output {
         | Self::Lowered(plane)
         | Self::Raised(plane)
         | Self::State(plane)
+        | Self::OfHeight { change: plane, .. }
         | Self::Depth { depth: plane, .. }) = self;
         plane
     }
@@ -104,7 +109,7 @@ impl<S: Levelled> Solver for S {
             if grid.cells > first {
                 let coarse = context.under(grid, grid.cells / 2);
                 needs.extend(context.input("height", coarse).map(|need| need.named(COARSE_HEIGHT)));
-                needs.extend(context.state(STATE, &INHERITED.map(|(plane, _)| plane), coarse));
+                needs.extend(context.state(STATE, &S::INHERITED, coarse));
                 needs.extend(self.earlier_levels(context, grid));
             }
             return needs;
@@ -117,7 +122,9 @@ impl<S: Levelled> Solver for S {
         };
         let mut needs = match output {
             Output::Height(_) if self.makes_own_ground(context) => Vec::new(),
-            Output::Height(_) | Output::Depth { .. } => context.inputs(&["height", "mask"], grid),
+            Output::Height(_) | Output::OfHeight { .. } | Output::Depth { .. } => {
+                context.inputs(&["height", "mask"], grid)
+            }
             Output::Soil(_) => context.inputs(&["soil", "mask"], grid),
             Output::Lowered(_) | Output::Raised(_) => context.inputs(&["mask"], grid),
             Output::State(_) => Vec::new(),
@@ -138,6 +145,7 @@ impl<S: Levelled> Solver for S {
             Output::Soil(_) => "simulation/soil.wgsl",
             Output::Lowered(_) => "simulation/lowered.wgsl",
             Output::Raised(_) => "simulation/raised.wgsl",
+            Output::OfHeight { shader, .. } => shader,
             Output::Depth { depth, level } if self.levels(job.context)[0] < job.grid.cells => {
                 let mut pass = job.pointwise("simulation/depth.wgsl", job.grid, false)?;
                 for (input, plane) in [(STATE, depth), ("change", CHANGE), ("level", level)] {
@@ -195,9 +203,9 @@ impl<S: Levelled> Solver for S {
 
 impl Job<'_, '_> {
     /// Binds the input height and the changes of the level before, if there is such a level.
-    pub(super) fn inherit(&self, pass: &mut Pass) {
+    pub(super) fn inherit<S: Levelled>(&self, pass: &mut Pass) {
         self.bind_need(pass, COARSE_HEIGHT);
-        for (plane, input) in INHERITED {
+        for (plane, input) in S::INHERITED.into_iter().zip(COARSE_CHANGES) {
             self.plane(STATE, plane).inspect(|plane| pass.read_state(input, plane));
         }
     }

@@ -42,7 +42,7 @@ impl Pass {
         self.with("counted", &counted).run(gpu, "count", LIGHT_COST)
     }
 
-    /// Gives `lib/brush.wgsl` a Gaussian with a radius of up to 16 cells, and returns the cost of a dispatch that uses
+    /// Gives `lib/brush.wgsl` a Gaussian with a radius of up to 32 cells, and returns the cost of a dispatch that uses
     /// it.
     pub fn set_brush(&mut self, radius: f64) -> f64 {
         let widest = if self.is_on_stack() { self.grid.cells / 2 } else { self.grid.size[0].min(self.grid.size[1]) };

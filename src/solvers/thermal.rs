@@ -47,7 +47,7 @@ impl Levelled for Thermal {
     fn solve(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Params { reach, sweeps } = job.context.params();
         let mut pass = job.pass("thermal.wgsl")?;
-        job.inherit(&mut pass);
+        job.inherit::<Self>(&mut pass);
         let settles = job.grid.cells <= CHEAP_CELLS && reach.is_none();
         pass.args.set("level.settles", u32::from(settles));
         pass.choose_quantum(job.gpu)?;

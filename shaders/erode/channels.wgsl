@@ -1,0 +1,73 @@
+// Valley floors, terraces and channels at a sample, from the maps of `network.wgsl`. Heights are in metres.
+
+// The size of the network's cells.
+fn network_cell() -> f32 {
+    return cell_size() / level.network_ratio;
+}
+
+// The height of the valley floor in z, and its rise per metre to the east and north in x and y.
+fn floor_plane(at: vec2i) -> vec3f {
+    var heights = vec3f(0.0);
+    for (var tap = 0; tap < cuesta_unknown(3); tap++) {
+        let offset = vec2f(f32(tap == 0), -f32(tap == 1)) / level.network_ratio;
+        heights = vec3f(heights.yz, in_floor_height_at(vec2f(at) + offset));
+    }
+    return vec3f((heights.xy - heights.z) / network_cell(), heights.z);
+}
+
+// How far older floors stand above the present one. Each has its own wandering edge, and slopes with the river.
+fn terrace_height(at: vec2i, widening: f32, slope: f32) -> f32 {
+    let lateral = in_lateral_at(vec2f(at));
+    let riser = params.terraces * min(TERRACE_DEPTH_SHARE * widening, MAX_TERRACE_HILLSLOPES * hillslope());
+    // A riser is never narrower than a cell.
+    let softness = TERRACE_RISER_WIDTH + FILL_SLOPES * cell_size() * slope / max(widening, 1e-6);
+    var steps = 0.0;
+    for (var number = 0; number < cuesta_unknown(2); number++) {
+        let terrace = select(UPPER_TERRACE, LOWER_TERRACE, number == 1);
+        let edge = terrace.x + terrace.y * unit_noise(at, terrace.z * hillslope(), 2, 0.3, 10u + u32(number));
+        steps += terrace.w * soft_step(lateral, edge, softness);
+    }
+    return riser * steps * smoothstep(TERRACE_BANK_RANGE.x, TERRACE_BANK_RANGE.y, lateral);
+}
+
+// A sample's position in the network's cells. It is pushed about by noise, so that a channel winds across its floor.
+fn winding_position(at: vec2i, room_cells: f32) -> vec2f {
+    var push = vec2f(0.0);
+    for (var axis = 0; axis < cuesta_unknown(2); axis++) {
+        push = vec2f(push.y, unit_noise(at, WINDING_WAVELENGTH * network_cell(), 3, WINDING_GAIN, 12u + u32(axis)));
+    }
+    let cells = min(WINDING_FLOOR_SHARE * room_cells, MAX_WINDING_CELLS) + LEAST_WINDING_CELLS;
+    return vec2f(at + cuesta.shift) * level.network_ratio + clamp(cells * push, vec2f(-2.0), vec2f(2.0));
+}
+
+// How deep the streams nearby cut into ground at `height`. A gentle river is cut down to its bed, which always falls
+// downstream, and has a flat bottom between two banks. A steep stream cuts a V into whatever ground it crosses.
+fn channel_cut(place: vec2f, height: f32, slope: f32) -> f32 {
+    let bank = max(BANK_LOCAL_SLOPES * slope, BANK_SLOPE * sqrt(ruggedness())) * network_cell();
+    var cut = 0.0;
+    for (var tap = 0; tap < cuesta_unknown(36); tap++) {
+        let node = vec2i(floor(place)) + vec2i(tap % 6, tap / 6) - 2;
+        let packed = cuesta_own_course(node);
+        let course = unpacked_course(packed);
+        let last = vec2i(vec2f(cuesta.world_last) * level.network_ratio + 0.5);
+        let is_inside = all((cuesta.period > vec2i(0)) | ((node >= vec2i(0)) & (node <= last)));
+        if packed == 0.0 || course.direction == i32(NO_DIRECTION) || !is_inside {
+            continue;
+        }
+        let next = node + direction_offset(course.direction);
+        let start = place - vec2f(node) - course.shift;
+        let reach = vec2f(next - node) + unpacked_course(cuesta_own_course(next)).shift - course.shift;
+        let along = saturate(dot(start, reach) / max(dot(reach, reach), 1e-6));
+        let away = length(start - along * reach);
+        let size = cuesta_own_stream(node);
+        let width = CHANNEL_HALF_WIDTH * hillslope() / network_cell() * pow(size / RIVER_SIZE, CHANNEL_WIDTH_POWER);
+        let outside = max(away - min(width, MAX_CHANNEL_CELLS), 0.0);
+        let nearness = max(1.0 - outside / BANK_CELLS, 0.0);
+        let bed = mix(cuesta_own_bed(node), cuesta_own_bed(next), along);
+        let to_bed = min(height - bed - bank * outside, MAX_BANK_DROPS * bank) * min(1.5 * nearness, 1.0);
+        let side = max(1.0 - away / BANK_CELLS, 0.0);
+        let vee = VEE_DROPS * slope * network_cell() * smoothstep(LEAST_STREAM_SIZE, FULL_STREAM_SIZE, size) * side * side;
+        cut = max(cut, mix(vee, to_bed, smoothstep(CHANNEL_GENTLENESS_RANGE.x, CHANNEL_GENTLENESS_RANGE.y, course.gentleness)));
+    }
+    return cut;
+}

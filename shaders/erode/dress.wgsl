@@ -1,0 +1,95 @@
+// Dresses a level's landform in what belongs to the size of its cells:
+//
+//     ground = max(rock with ledges and crags, valley floor with terraces) + small roughness - channels
+//
+// Every term is a function of the position in metres, so a finer level shows the same features more sharply.
+
+// What bare rock adds to a sample's height in metres, and the fraction of the ground that is bare.
+struct Outcrop { rise: f32, bare: f32 }
+
+// `free` is 0 under sediment, and 1 well clear of it.
+fn outcrop_at(at: vec2i, height: f32, gradient: vec2f, free: f32, patches: f32) -> Outcrop {
+    let exposure = in_exposure(at);
+    let steep = smoothstep(LEDGE_EXPOSURE_RANGE.x, LEDGE_EXPOSURE_RANGE.y, exposure + LEDGE_BEDDING_GAIN * params.bedding);
+    let ledges = saturate(params.bedding * (1.0 + LEDGE_PATCH_GAIN * patches * (1.0 - params.bedding))) * steep * free
+        * (1.0 - saturate(in_summit(at))) * f32(RESHAPE);
+    let rocky = rockiness(at) + BARE_PATCH_GAIN * patches + HARD_EXPOSURE * saturate(in_hardness(at));
+    if ledges == 0.0 && (rocky < -BARE_REACH || free == 0.0) {
+        return Outcrop(0.0, 0.0);
+    }
+    let beds = rock_beds();
+    let span = beds_span(beds, gradient);
+    let crags = crag_relief(at) * min(in_local_slope(at), 1.0);
+    // Joints break a cliff into buttresses and bays.
+    let jointed = LEDGE_JOINT_GAIN * crags * sqrt(ledges);
+    let level = (height + jointed + beds_offset(beds, position(at))) / beds.pair;
+    let bed = mean_bed(beds, level, span, 3, ledges, BED_VARIETY);
+    let ledge = bed.level * bed_visibility(span);
+    let mottling = BARE_MOTTLING * unit_noise(at, MOTTLING_HILLSLOPES * hillslope(), 4, 0.7, 26u);
+    let bare = free * smoothstep(0.0, BARE_FADE, rocky + clamp(mottling, -BARE_REACH, BARE_REACH) + BARE_BED_GAIN * ledges * bed_contrast(bed, span));
+    // Bare rock also shows the thinner beds within each bed.
+    let thin_ledges = bare * saturate(THIN_LEDGES + params.bedding) * f32(RESHAPE);
+    let thin = mean_bed(beds, THIN_BEDS * (level + ledge), THIN_BEDS * span, 3, thin_ledges, BED_VARIETY);
+    let thin_ledge = thin.level * bed_visibility(THIN_BEDS * span) / THIN_BEDS;
+    return Outcrop(jointed + beds.pair * (ledge + thin_ledge) + CRAG_RELIEF * bare * crags, bare);
+}
+
+// A sample's rise, and its depth of soil, in metres.
+fn dressed(at: vec2i) -> vec2f {
+    // Heights below are relative to the landform.
+    let landform = to_metres(surface[index_of(at)]);
+    let sediment = to_metres(soil[index_of(at)]);
+    let slope = max(in_local_slope(at), 1e-9);
+    let widening = max(in_widening_at(vec2f(at)), 0.0);
+    let gradient = surface_gradient(at);
+    let plane = floor_plane(at);
+    var rock = -widening;
+    var valley_floor = plane.z - landform;
+    let free = smoothstep(0.0, FOOT_HILLSLOPES * hillslope() * slope, rock - valley_floor)
+        * exp(-sediment / (COVER_HILLSLOPES * hillslope() * ruggedness()));
+    let patches = unit_noise(at, PATCH_HILLSLOPES * hillslope(), 2, 0.5, 27u);
+    let outcrop = outcrop_at(at, landform + rock, gradient, free, patches);
+    let scree = smoothstep(SCREE_EXPOSURE_RANGE.x, SCREE_EXPOSURE_RANGE.y, in_exposure(at)) * (1.0 - outcrop.bare) * free;
+
+    let hummocks = HUMMOCK_HEIGHT * hillslope() * sqrt(min(slope, typical_slope()) * typical_slope())
+        * unit_noise(at, HUMMOCK_HILLSLOPES * hillslope(), HUMMOCK_OCTAVES, HUMMOCK_GAIN, 28u)
+        * (1.0 + HUMMOCK_PATCH_GAIN * clamp(patches, -1.0, 1.0));
+    rock += outcrop.rise + hummocks * mix(SEDIMENT_HUMMOCKS, 1.0, free);
+    if widening > 0.0 {
+        valley_floor += terrace_height(at, widening, slope);
+    }
+    valley_floor += hummocks * SEDIMENT_HUMMOCKS;
+    // The foot of the slope is blended over a fraction of a cell, so that it does not alias.
+    let blend = FOOT_BLEND_DROPS * slope * cell_size();
+    let on_floor = saturate(0.5 + 0.5 * (valley_floor - rock) / blend);
+    var height = mix(rock, valley_floor, on_floor) + blend * on_floor * (1.0 - on_floor);
+
+    let loose = max(max(on_floor, scree), smoothstep(0.0, STREAK_SEDIMENT * hillslope() * ruggedness(), sediment));
+    if loose > 0.01 {
+        let uphill = mix(gradient, plane.xy, on_floor);
+        let sloping = smoothstep(0.0, STREAK_SLOPE * ruggedness(), length(uphill));
+        let across = vec2f(-uphill.y, uphill.x) / max(length(uphill), 1e-12);
+        height += STREAK_HEIGHT * hillslope() * ruggedness() * (loose - 0.01) * sloping * streaks(at, across);
+    }
+    let place = winding_position(at, widening / (FILL_SLOPES * slope * network_cell()));
+    height -= channel_cut(place, landform + height, slope) * f32(RESHAPE);
+    let soil = max(sediment * (1.0 - outcrop.bare), valley_floor - rock) + SCREE_DEPTH * hillslope() * scree;
+    return mix(vec2f(0.0, sediment), vec2f(height, soil), sqrt(min(params.strength, 1.0)));
+}
+
+@compute @workgroup_size(32, 8)
+fn dress(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    cuesta_load_noise(lane);
+    let at = cuesta_sample(id);
+    var rise = 0;
+    if !cuesta_outside(at) {
+        let here = index_of(at);
+        if !is_fixed(at) {
+            let ground = dressed(at) * quanta_per_metre();
+            rise = changed(at, ground.x) - surface[here];
+            soil[here] = i32(min(ground.y, f32(1 << 28)));
+        }
+        next_surface[here] = surface[here] + rise;
+    }
+    book(lane, rise);
+}

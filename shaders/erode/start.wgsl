@@ -1,0 +1,150 @@
+// Sets up one level:
+//
+//     start = the coarser level's landform, warped and sharpened + the part of the input's finer detail that survives
+
+#import nearest
+#input coarse_height, coarse_change, coarse_soil
+#output floor, ceiling, mobility, sharpness
+
+// The lowest of the coarser samples around each sample. Interpolation raises the bottom of a valley above this.
+var<storage, read_write> bottom: array<i32>;
+
+// The jump flood finds the nearest masked sample.
+fn is_seed(at: vec2i) -> bool {
+    return in_mask(at) <= 0.0;
+}
+
+fn cost_of(seed: vec2i, at: vec2i) -> f32 {
+    return length(vec2f(seed - at));
+}
+
+// How far a sample's height may change, in metres.
+fn max_change(at: vec2i) -> f32 {
+    // Level ground in real elevation data is water.
+    if !RESHAPE && length(in_height_slope(at)) <= WATER_SLOPE * typical_slope() {
+        return 0.0;
+    }
+    if cuesta_is_stack {
+        return select(unlimited_metres(), 0.0, is_seed(at));
+    }
+    if HAS_MASK {
+        if nearest[index_of(at)] != NO_SEED {
+            return MASK_SLOPE * min(typical_slope(), 1.0) * cell_size() * cost_of(seed_in(nearest[index_of(at)]), at);
+        }
+    }
+    return unlimited_metres();
+}
+
+// Creep rounds crests over a length in metres. On steep ground the soil slides off, and they stay sharper.
+fn crest_sharpness(at: vec2i) -> f32 {
+    let steep = smoothstep(STEEP_CREST_RANGE.x, STEEP_CREST_RANGE.y, in_steepness(at) / talus_slope());
+    let radius = hillslope_cells()
+        * (CREST_RADIUS * (1.0 - STEEP_CREST_SHRINKING * steep) + ROUNDED_CREST_RADIUS * params.rounding);
+    return 1.0 / (1.0 + radius * radius);
+}
+
+// The landform of the level before, or on the first level the input.
+fn coarse_landform(place: vec2f) -> f32 {
+    if HAS_COARSE_CHANGE {
+        return in_coarse_height_at(place) + in_coarse_change_at(place);
+    }
+    return in_height_at(place) + saturate(in_uplift_at(place)) * params.uplift;
+}
+
+// The position at which a sample reads the coarser landform. Warping it makes valleys wind, and breaks up the straight
+// reaches that a grid favours.
+fn warped_position(at: vec2i, share: f32) -> vec2f {
+    if !HAS_COARSE_CHANGE || level.network_ratio < 1.0 {
+        return vec2f(at);
+    }
+    var push = vec2f(0.0);
+    for (var axis = 0; axis < cuesta_unknown(2); axis++) {
+        push = vec2f(push.y, level_noise(at, WARP_WAVELENGTH, 2, WARP_DETAIL_GAIN, u32(axis)));
+    }
+    let room = saturate(vec2f(cuesta_room(at)) / WARP_EDGE_CELLS);
+    // On a planet, the next face's axes point another way, so both components fade at every edge.
+    let edge_fade = select(room, vec2f(room.x * room.y), cuesta_is_stack);
+    let pinned = max(smoothstep(WARP_GUIDE_RANGE.x, WARP_GUIDE_RANGE.y, abs(in_guide(at))), saturate(in_summit(at)));
+    let cells = select(by_depth(WARP_CELLS), FINE_WARP_CELLS, level.depth > 3u)
+        * min(WARP_HILLSLOPE_CELLS / hillslope_cells() + LEAST_WARP, 1.0);
+    return vec2f(at) + share * (1.0 - pinned) * saturate(2.0 - 2.0 * params.keep) * cells * edge_fade * push;
+}
+
+struct Start { height: f32, soil_change: f32, bottom: f32 }
+
+// `workable` is 0 where the input must stay in place with all its detail, and 1 where erosion has replaced it.
+fn inherited(at: vec2i, workable: f32, sharpness: f32) -> Start {
+    let in_place = select(raised_input(at), in_height(at) + in_coarse_change(at), HAS_COARSE_CHANGE);
+    if !RESHAPE || workable == 0.0 {
+        return Start(in_place, in_coarse_soil(at), in_place);
+    }
+    let place = warped_position(at, workable);
+    let soil_change = in_coarse_soil_at(place);
+    let bare = bareness(in_soil(at) + soil_change);
+    // Tap 0 is the middle, and the others form a ring around it.
+    var middle = 0.0;
+    var crest = 0.0;
+    for (var tap = 0; tap < cuesta_unknown(7); tap++) {
+        let angle = radians(60.0) * f32(tap) + RING_ANGLE;
+        let height = coarse_landform(place + f32(tap > 0) * RING_CELLS * vec2f(cos(angle), sin(angle)));
+        middle = select(middle, height, tap == 0);
+        crest += (middle - height) / 6.0;
+    }
+    // Interpolation rounds every crest, so crests are sharpened again. It also leaves beads along a diagonal valley,
+    // so hollows are smoothed.
+    var gain = select(by_depth(HOLLOW_SHARPENING), by_depth(CREST_SHARPENING) * sharpness * bare, crest > 0.0);
+    if level.network_ratio < 1.0 && crest > 0.0 {
+        gain = FINE_CREST_SHARPENING * max(sharpness, smoothstep(BARE_CREST_RANGE.x, BARE_CREST_RANGE.y, rockiness(at)));
+    }
+    let sharpened = middle + gain * crest * f32(all(min(at - cuesta.first, cuesta.last - at) > vec2i(1)));
+    if !HAS_COARSE_CHANGE {
+        return Start(mix(in_place, sharpened, workable), 0.0, in_place);
+    }
+    let survives = INPUT_DETAIL * bare * clamp(INPUT_DETAIL_CELLS / hillslope_cells(), LEAST_INPUT_DETAIL, 1.0);
+    let detail = mix(survives, 1.0, kept_share()) * (in_height(at) - in_coarse_height_at(vec2f(at)));
+    let corner = vec2i(floor(0.5 * (place + vec2f(cuesta.shift))));
+    var lowest = 3e38;
+    for (var tap = 0; tap < cuesta_unknown(4); tap++) {
+        let coarse = corner + vec2i(tap % 2, tap / 2);
+        lowest = min(lowest, cuesta_own_coarse_height(coarse) + cuesta_own_coarse_change(coarse));
+    }
+    return Start(mix(in_place, sharpened + detail, workable), soil_change, lowest);
+}
+
+// 0 up to the default `keep`, and 1 at its maximum.
+fn kept_share() -> f32 {
+    let excess = saturate(2.0 * params.keep - 1.0);
+    return excess * excess;
+}
+
+@compute @workgroup_size(32, 8)
+fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    cuesta_load_noise(lane);
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    let input = in_height(at);
+    let typical_drop = typical_slope() * cell_size();
+    let allowed = max_change(at);
+    let softness = 1.0 - saturate(in_hardness(at));
+    let workable = softness * saturate(allowed / (WORKABLE_MASK_DROPS * typical_drop)) * saturate(2.0 * params.strength)
+        * saturate(abs(raised_input(at) - sea_level()) / typical_drop);
+    let sharpness = crest_sharpness(at);
+    let first = inherited(at, workable, sharpness);
+    var limits = vec2f(input - allowed, input + allowed);
+    // Land stays above the sea, and only uplift changes the sea floor.
+    if raised_input(at) > sea_level() {
+        limits.x = clamp(min(raised_input(at), sea_level() + to_metres(SHORE_QUANTA)), limits.x, limits.y);
+    } else {
+        limits = vec2f(clamp(raised_input(at), limits.x, limits.y));
+    }
+    let here = index_of(at);
+    surface[here] = to_quanta(clamp(first.height, limits.x, limits.y));
+    bottom[here] = to_quanta(first.bottom);
+    soil[here] = max(to_quanta(in_soil(at)) + select(to_quanta(first.soil_change), 0, limits.x == limits.y), 0);
+    put_floor(at, limits.x);
+    put_ceiling(at, limits.y);
+    put_mobility(at, softness * saturate(allowed / typical_drop) * f32(limits.x < limits.y));
+    put_sharpness(at, sharpness);
+}
