@@ -16,11 +16,12 @@ fn floor_plane(at: vec2i) -> vec3f {
 }
 
 // How far older floors stand above the present one. Each has its own wandering edge, and slopes with the river.
-fn terrace_height(at: vec2i, widening: f32, slope: f32) -> f32 {
+fn terrace_height(at: vec2i, widening: f32) -> f32 {
     let lateral = in_lateral_at(vec2f(at));
-    let riser = params.terraces * min(TERRACE_DEPTH_SHARE * widening, MAX_TERRACE_HILLSLOPES * hillslope());
+    let riser = params.terraces * min(TERRACE_DEPTH_SHARE * widening, MAX_TERRACE_HILLSLOPES * hillslope())
+        * smoothstep(TERRACE_FLOOR_RANGE.x, TERRACE_FLOOR_RANGE.y, widening / (fill_slope(at) * hillslope()));
     // A riser is never narrower than a cell.
-    let softness = TERRACE_RISER_WIDTH + FILL_SLOPES * cell_size() * slope / max(widening, 1e-6);
+    let softness = TERRACE_RISER_WIDTH + cell_size() * fill_slope(at) / max(widening, 1e-6);
     var steps = 0.0;
     for (var number = 0; number < cuesta_unknown(2); number++) {
         let terrace = select(UPPER_TERRACE, LOWER_TERRACE, number == 1);

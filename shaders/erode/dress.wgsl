@@ -28,7 +28,7 @@ fn outcrop_at(at: vec2i, height: f32, gradient: vec2f, free: f32, patches: f32) 
     let mottling = BARE_MOTTLING * unit_noise(at, MOTTLING_HILLSLOPES * hillslope(), 4, 0.7, 26u);
     let bare = free * smoothstep(0.0, BARE_FADE, rocky + clamp(mottling, -BARE_REACH, BARE_REACH) + BARE_BED_GAIN * ledges * bed_contrast(bed, span));
     // Bare rock also shows the thinner beds within each bed.
-    let thin_ledges = bare * saturate(THIN_LEDGES + params.bedding) * f32(RESHAPE);
+    let thin_ledges = bare * saturate(params.bedding + THIN_LEDGE_MOTTLING * mottling) * f32(RESHAPE);
     let thin = mean_bed(beds, THIN_BEDS * (level + ledge), THIN_BEDS * span, 3, thin_ledges, BED_VARIETY);
     let thin_ledge = thin.level * bed_visibility(THIN_BEDS * span) / THIN_BEDS;
     return Outcrop(jointed + beds.pair * (ledge + thin_ledge) + CRAG_RELIEF * bare * crags, bare);
@@ -56,7 +56,7 @@ fn dressed(at: vec2i) -> vec2f {
         * (1.0 + HUMMOCK_PATCH_GAIN * clamp(patches, -1.0, 1.0));
     rock += outcrop.rise + hummocks * mix(SEDIMENT_HUMMOCKS, 1.0, free);
     if widening > 0.0 {
-        valley_floor += terrace_height(at, widening, slope);
+        valley_floor += terrace_height(at, widening);
     }
     valley_floor += hummocks * SEDIMENT_HUMMOCKS;
     // The foot of the slope is blended over a fraction of a cell, so that it does not alias.
@@ -71,7 +71,7 @@ fn dressed(at: vec2i) -> vec2f {
         let across = vec2f(-uphill.y, uphill.x) / max(length(uphill), 1e-12);
         height += STREAK_HEIGHT * hillslope() * ruggedness() * (loose - 0.01) * sloping * streaks(at, across);
     }
-    let place = winding_position(at, widening / (FILL_SLOPES * slope * network_cell()));
+    let place = winding_position(at, widening / (fill_slope(at) * network_cell()));
     height -= channel_cut(place, landform + height, slope) * f32(RESHAPE);
     let soil = max(sediment * (1.0 - outcrop.bare), valley_floor - rock) + SCREE_DEPTH * hillslope() * scree;
     return mix(vec2f(0.0, sediment), vec2f(height, soil), sqrt(min(params.strength, 1.0)));

@@ -105,8 +105,8 @@ fn trace_streams(@builtin(global_invocation_id) id: vec3u) {
         let is_next = receiver[here] >= 0 && all(sample_of(receiver[here]) == at + direction_offset(number));
         course.direction = select(course.direction, number, is_next);
     }
-    let steepness = f32(surface[here] - surface[ends.x]) / (run * cell_quanta() * in_local_slope(at) * GORGE_SLOPES);
-    course.gentleness = 1.0 / (1.0 + steepness * steepness);
+    let steepness = f32(surface[here] - surface[ends.x]) / (run * cell_quanta() * fill_slope(at) * GORGE_SLOPES / FILL_SLOPES);
+    course.gentleness = 1.0 / (1.0 + steepness * steepness * steepness * steepness);
     course.shift *= f32(receiver[here] >= 0);
     half_width[here] = floor_half_width(at, size, course.gentleness);
     put_course(at, packed_course(course));
@@ -117,9 +117,14 @@ fn widening_reach(half_width: f32) -> f32 {
     return min(WIDENING_HALF_WIDTHS * half_width + LEAST_WIDENING_CELLS, f32(WIDENING_CELLS));
 }
 
-// How far the rock is lowered under a river, in metres.
+// The depth to which the rock under a river is lowered, per metre of the floor's half-width.
+fn fill_slope(at: vec2i) -> f32 {
+    return FILL_SLOPES * max(in_local_slope(at), LEAST_FILL_SLOPES * typical_slope());
+}
+
+// That depth in metres.
 fn fill_depth(at: vec2i) -> f32 {
-    return FILL_SLOPES * half_width[index_of(at)] * in_local_slope(at) * cell_size();
+    return half_width[index_of(at)] * fill_slope(at) * cell_size();
 }
 
 @compute @workgroup_size(32, 8)
@@ -211,7 +216,7 @@ fn flood_floors(@builtin(global_invocation_id) id: vec3u) {
 
 // The depth of a stream's channel, in metres.
 fn channel_depth(size: f32) -> f32 {
-    return CHANNEL_DEPTH * hillslope() * pow(size / RIVER_SIZE, CHANNEL_DEPTH_POWER) * pow(ruggedness(), 0.7)
+    return CHANNEL_DEPTH * hillslope() * pow(size / RIVER_SIZE, CHANNEL_DEPTH_POWER) * ruggedness()
         * smoothstep(LEAST_STREAM_SIZE, FULL_STREAM_SIZE, size);
 }
 

@@ -54,7 +54,7 @@ fn coarse_landform(place: vec2f) -> f32 {
 // The position at which a sample reads the coarser landform. Warping it makes valleys wind, and breaks up the straight
 // reaches that a grid favours.
 fn warped_position(at: vec2i, share: f32) -> vec2f {
-    if !HAS_COARSE_CHANGE || level.network_ratio < 1.0 {
+    if !HAS_COARSE_CHANGE {
         return vec2f(at);
     }
     var push = vec2f(0.0);
@@ -65,8 +65,8 @@ fn warped_position(at: vec2i, share: f32) -> vec2f {
     // On a planet, the next face's axes point another way, so both components fade at every edge.
     let edge_fade = select(room, vec2f(room.x * room.y), cuesta_is_stack);
     let pinned = max(smoothstep(WARP_GUIDE_RANGE.x, WARP_GUIDE_RANGE.y, abs(in_guide(at))), saturate(in_summit(at)));
-    let cells = select(by_depth(WARP_CELLS), FINE_WARP_CELLS, level.depth > 3u)
-        * min(WARP_HILLSLOPE_CELLS / hillslope_cells() + LEAST_WARP, 1.0);
+    let cells = select(by_depth(WARP_CELLS), FINE_WARP_CELLS, level.depth > 3u || level.network_ratio < 1.0)
+        * min(WARP_HILLSLOPE_CELLS / (hillslope_cells() * level.network_ratio) + LEAST_WARP, 1.0);
     return vec2f(at) + share * (1.0 - pinned) * saturate(2.0 - 2.0 * params.keep) * cells * edge_fade * push;
 }
 
@@ -92,10 +92,12 @@ fn inherited(at: vec2i, workable: f32, sharpness: f32) -> Start {
     }
     // Interpolation rounds every crest, so crests are sharpened again. It also leaves beads along a diagonal valley,
     // so hollows are smoothed.
-    var gain = select(by_depth(HOLLOW_SHARPENING), by_depth(CREST_SHARPENING) * sharpness * bare, crest > 0.0);
+    var gain = select(by_depth(HOLLOW_SHARPENING), by_depth(CREST_SHARPENING) * sharpness, crest > 0.0);
     if level.network_ratio < 1.0 && crest > 0.0 {
         gain = FINE_CREST_SHARPENING * max(sharpness, smoothstep(BARE_CREST_RANGE.x, BARE_CREST_RANGE.y, rockiness(at)));
     }
+    // Sediment is smooth. So is the last level of valleys, or its cells would show as squares on all finer ones.
+    gain = mix(-1.0, gain, bare * f32(level.network_ratio != 0.5));
     let sharpened = middle + gain * crest * f32(all(min(at - cuesta.first, cuesta.last - at) > vec2i(1)));
     if !HAS_COARSE_CHANGE {
         return Start(mix(in_place, sharpened, workable), 0.0, in_place);

@@ -19,21 +19,23 @@ fn highest_around(at: vec2i, enough: vec2i) -> vec2i {
     return highest;
 }
 
-fn summit_lift(at: vec2i) -> i32 {
+// How far a sample must rise in x, and in y 1 if it is a summit at all.
+fn summit_lift(at: vec2i) -> vec2i {
     let own = vec2i(surface[index_of(at)], to_quanta(raised_input(at)));
     let top = to_quanta(in_top(at));
     let slack = i32(SUMMIT_TOLERANCE * f32(top - to_quanta(cuesta_own_lowest(vec2i(0)))));
     let is_high = vec2(own.x > top + slack, own.y >= top - slack && in_summit(at) > 0.0);
     if !any(is_high) {
-        return 0;
+        return vec2i(0);
     }
     let highest = highest_around(at, select(vec2i(-0x7fffffff), own, is_high));
-    if is_high.y && highest.y <= own.y && highest.x < own.y - slack {
-        return i32(f32(own.y - slack - highest.x) * min(2.0 * params.keep, 1.0));
+    if is_high.y && highest.y <= own.y {
+        let lost = own.y - highest.x - clamp(own.y - highest.x, -slack, slack);
+        return vec2i(min(i32(f32(lost) * min(2.0 * params.keep, 1.0)), lost), 1);
     }
     // A crest is lowered by no more than its own height, because ground that filled a hollow may lie above the input.
-    let excess = f32(own.x - max(top, highest.y) - slack) * f32(is_high.x && highest.x <= own.x);
-    return -i32(clamp(excess, 0.0, CREST_LIMIT_DROPS * in_local_slope(at) * cell_quanta()));
+    let excess = min(own.x - max(top, highest.y) - slack, i32(CREST_LIMIT_DROPS * in_local_slope(at) * cell_quanta()));
+    return vec2i(-excess, 1) * i32(is_high.x && highest.x <= own.x && excess > 0);
 }
 
 @compute @workgroup_size(32, 8)
@@ -42,12 +44,12 @@ fn find_summits(@builtin(global_invocation_id) id: vec3u) {
     if cuesta_outside(at) {
         return;
     }
-    var amount = 0;
+    var found = vec2i(0);
     if RESHAPE && !is_fixed(at) {
-        amount = summit_lift(at);
+        found = summit_lift(at);
     }
-    lift[index_of(at)] = amount;
-    unblurred[index_of(at)] = select(0, SUMMIT_UNITS, amount != 0);
+    lift[index_of(at)] = found.x;
+    unblurred[index_of(at)] = found.y * SUMMIT_UNITS;
 }
 
 @compute @workgroup_size(32, 8)
@@ -71,9 +73,11 @@ fn hold_summits(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocat
     let at = cuesta_sample(id);
     var rise = 0;
     if !cuesta_outside(at) && summit_weight[index_of(at)] > 0 {
-        let alone = portion(portion(SUMMIT_UNITS, brush.taps), brush.taps);
-        let lifted = f32(brushed_down(at)) * f32(SUMMIT_UNITS) / f32(max(summit_weight[index_of(at)], alone));
-        rise = change_surface(at, lifted * (1.0 - trunk_share(at)));
+        // In summits: 1 at one that stands alone.
+        let alone = f32(portion(portion(SUMMIT_UNITS, brush.taps), brush.taps));
+        let weight = f32(summit_weight[index_of(at)]) / alone;
+        let mean = f32(brushed_down(at)) * f32(SUMMIT_UNITS) / f32(summit_weight[index_of(at)]);
+        rise = change_surface(at, mean * smoothstep(SUMMIT_WEIGHT_RANGE.x, SUMMIT_WEIGHT_RANGE.y, weight));
     }
     book(lane, rise);
 }

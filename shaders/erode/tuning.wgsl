@@ -41,7 +41,7 @@ const SUMMIT_PROMINENCE_DROPS = 0.15;
 
 // How far noise warps the coarser landform, up to depth 3 and after it.
 const WARP_CELLS = vec4f(0.0, 0.8, 0.7, 0.5);
-const FINE_WARP_CELLS = 0.25;
+const FINE_WARP_CELLS = 0.3;
 const WARP_WAVELENGTH = 13.0;
 // The amplitude of the warp's second octave, relative to the first.
 const WARP_DETAIL_GAIN = 0.5;
@@ -62,7 +62,7 @@ const RING_ANGLE = 0.3;
 const CREST_SHARPENING = vec4f(0.2, 0.0, 0.0, 0.0);
 const HOLLOW_SHARPENING = vec4f(0.2, -0.2, -0.3, -0.4);
 // The gain on crests on a level that forms no valleys.
-const FINE_CREST_SHARPENING = 0.6;
+const FINE_CREST_SHARPENING = 0.35;
 // There, rocky crests are sharpened in full over this range of rockiness, however fine the level.
 const BARE_CREST_RANGE = vec2f(-0.1, 0.3);
 // The radius in hillslopes over which creep rounds a crest, and what `rounding` 1 adds to it.
@@ -105,7 +105,7 @@ const PLAIN_SLOPE_GAIN = 3.0;
 // On levels that form few valleys, the local slope is still blurred by this fraction, which keeps faces plane.
 const LEAST_SLOPE_BLUR = 0.3;
 // Walls are steeper than the local slope by this fraction. The land must fold into valleys to become that steep.
-const WALL_GAIN = vec4f(0.4, 0.12, 0.1, 0.1);
+const WALL_GAIN = vec4f(0.3, 0.15, 0.1, 0.1);
 // How much of `detail` applies, and its power in the gain of the walls.
 const DETAIL_SHARE = vec4f(0.0, 0.6, 1.0, 1.0);
 const WALL_DETAIL_POWER = 1.5;
@@ -114,7 +114,7 @@ const MAX_WALL_TALUS_SLOPES = 1.4;
 const MAX_WALL_INPUT_SLOPES = 1.15;
 // The catchment at which a slope becomes a stream is the sum of an area in square hillslopes and one in cells.
 const ONSET_HILLSLOPES = 0.25;
-const ONSET_CELLS = vec4f(9.0, 16.0, 10.0, 5.0);
+const ONSET_CELLS = vec4f(5.0, 14.0, 10.0, 5.0);
 // θ in graded slope ∝ catchment^-θ. Holding the land takes back some of it, and leaves a concavity of 0.3 to 0.6.
 const CONCAVITY = 0.5;
 // A stream's graded slope halves this many times as `downcutting` goes from 0 to 1, and as `strength` doubles.
@@ -191,8 +191,10 @@ const TRUNK_HILLSLOPES = 2.0;
 const COLLAPSE_PACE = 0.7;
 const COLLAPSE_WALLS = 0.6;
 // The fraction of the drop to each neighbour that creeps down in a sweep, and the further fraction on rounded crests.
-const CREEP = 0.02;
+const CREEP = vec4f(0.002, 0.006, 0.012, 0.02);
 const CREST_CREEP = 0.12;
+// Replaces CREEP on sediment.
+const SEDIMENT_CREEP = 0.06;
 // The first level gives back only this fraction of its loss in each round, so that main valleys can deepen.
 const FIRST_HOLD = 0.55;
 // The fractions of its own loss that a sample gets back in each round at `keep` 1 and at `strength` 0.
@@ -244,6 +246,8 @@ const PIT_FILL_RATE = 0.7;
 const PEAK_CELLS = 4;
 // A summit may differ from the input's by this fraction of its height above the lowest ground.
 const SUMMIT_TOLERANCE = 0.005;
+// A summit's lift fades in over this range of its blurred weight, which starts where the brush is cut off.
+const SUMMIT_WEIGHT_RANGE = vec2f(0.02, 1.1);
 // A crest that stands above the input nearby is lowered by at most this many local drops.
 const CREST_LIMIT_DROPS = 2.0;
 
@@ -261,7 +265,7 @@ const RUNOFF_SLOPE_RANGE = vec2f(0.25, 0.7);
 // A gully reaches its full depth over this range of the base-2 logarithm of its catchment.
 const GULLY_STOPS_RANGE = vec2f(3.3, 7.2);
 // The depth that each level adds, in drops, and the fraction of it that a neighbouring sample gets.
-const GULLY_DROPS = 0.28;
+const GULLY_DROPS = 0.36;
 const GULLY_SIDE_SHARE = 0.27;
 
 // ---- Streams and valley floors (network.wgsl) ----
@@ -272,17 +276,19 @@ const FULL_STREAM_SIZE = 1.5;
 // The widths and depths below are those of a stream of this size.
 const RIVER_SIZE = 100.0;
 // Half the width of a floor in hillslopes at `sediment` 0.5, and c in width ∝ catchment^c.
-const FLOOR_HALF_WIDTH = 0.3;
+const FLOOR_HALF_WIDTH = 0.42;
 const FLOOR_WIDTH_POWER = 0.35;
 // Floors appear over this range of sizes.
 const FLOOR_SIZE_RANGE = vec2f(2.0, 14.0);
 // A floor is half as wide where its river is this many local slopes steep.
-const GORGE_SLOPES = 0.2;
+const GORGE_SLOPES = 0.18;
 // The limits of a floor's half-width. A narrower one counts as none.
 const LEAST_FLOOR_CELLS = 0.02;
 const MAX_FLOOR_CELLS = 6.0;
 // The rock under a river is lowered by the floor's half-width times this many local slopes.
 const FILL_SLOPES = 0.6;
+// On plains, the local slope counts as at least this many typical slopes.
+const LEAST_FILL_SLOPES = 0.6;
 // That lowering fades out over this many half-widths plus this distance, and within WIDENING_CELLS.
 const WIDENING_HALF_WIDTHS = 2.5;
 const LEAST_WIDENING_CELLS = 1.5;
@@ -322,7 +328,7 @@ const BANK_LOCAL_SLOPES = 1.25;
 const MAX_BANK_DROPS = 1.0;
 // A steep stream's V is this many local drops deep. It becomes a channel over this range of gentleness.
 const VEE_DROPS = 0.3;
-const CHANNEL_GENTLENESS_RANGE = vec2f(0.15, 0.5);
+const CHANNEL_GENTLENESS_RANGE = vec2f(0.2, 0.7);
 // The noise that makes channels wind: its wavelength in the network's cells, and the gain of each finer octave.
 const WINDING_WAVELENGTH = 5.0;
 const WINDING_GAIN = 0.3;
@@ -340,6 +346,8 @@ const LOWER_TERRACE = vec4f(0.5, 0.2, 1.5, 0.6);
 // In half-widths: the width of a terrace's riser, and the range over which terraces fade in beside the river.
 const TERRACE_RISER_WIDTH = 0.08;
 const TERRACE_BANK_RANGE = vec2f(0.15, 0.35);
+// Terraces appear over this range of the floor's half-width, in hillslopes.
+const TERRACE_FLOOR_RANGE = vec2f(0.1, 0.3);
 
 // ---- Bare rock (rock.wgsl, dress.wgsl) ----
 
@@ -376,9 +384,9 @@ const LEDGE_BEDDING_GAIN = 0.7;
 // How much the large patches and the joints vary a ledge.
 const LEDGE_PATCH_GAIN = 0.7;
 const LEDGE_JOINT_GAIN = 0.06;
-// Each bed contains this many thin ones, whose ledges have this steepness plus `bedding`.
+// Each bed contains this many thin ones. Their ledges come and go with this multiple of the mottling.
 const THIN_BEDS = 4.7;
-const THIN_LEDGES = 0.15;
+const THIN_LEDGE_MOTTLING = 3.0;
 
 // ---- Loose ground (rock.wgsl, dress.wgsl, level.wgsl) ----
 
@@ -391,7 +399,7 @@ const FOOT_BLEND_DROPS = 0.25;
 const SCREE_EXPOSURE_RANGE = vec2f(0.9, 1.2);
 const SCREE_DEPTH = 0.02;
 // Hummocks roughen all ground: their height on a slope of 1 and their size, in hillslopes, and their octaves.
-const HUMMOCK_HEIGHT = 0.0021;
+const HUMMOCK_HEIGHT = 0.0032;
 const HUMMOCK_HILLSLOPES = 0.5;
 const HUMMOCK_OCTAVES = 7;
 const HUMMOCK_GAIN = 0.6;

@@ -46,7 +46,13 @@ fn square_slopes(@builtin(global_invocation_id) id: vec3u) {
     }
     // Evenly uplifted ground is level until rivers have cut into it.
     let flank = select(0.0, saturate(in_uplift(at)) * params.uplift / (UPLIFT_FLANK_CELLS * cell_size()), level.depth == 0u);
-    let slope = min(max(surface_slope(at), flank) / typical_slope(), 64.0);
+    // Central differences would miss ridges and valleys that are one cell wide.
+    var squares = 0.0;
+    for (var number = 0; number < 8; number += 2) {
+        let rise = f32(surface_towards(at, direction_offset(number)) - surface[index_of(at)]) / cell_quanta();
+        squares += 0.5 * rise * rise;
+    }
+    let slope = min(max(sqrt(squares), flank) / typical_slope(), 64.0);
     unblurred[index_of(at)] = i32(slope * slope * SQUARED_SLOPE_UNITS);
 }
 
@@ -278,9 +284,9 @@ fn grade_slopes(@builtin(global_invocation_id) id: vec3u) {
     if RESHAPE {
         // A wall that is much too steep collapses at once, which opens the slot that a breach leaves into a valley.
         let hardness = saturate(in_hardness(at));
-        let cliff = max(steepest + COLLAPSE_WALLS * in_wall(at), hardness * hardness * HARD_CLIFF_SLOPE * cell_quanta());
+        let cliff = max(max(steepest, in_wall(at)) + COLLAPSE_WALLS * in_wall(at), hardness * hardness * HARD_CLIFF_SLOPE * cell_quanta());
         rise = min(rise, COLLAPSE_PACE * (cliff - shape.x));
-        let creep = CREEP * shape.y + CREST_CREEP * (1.0 - sharpness) * min(shape.y, 0.0);
+        let creep = mix(SEDIMENT_CREEP, by_depth(CREEP), bareness(to_metres(soil[here]))) * shape.y + CREST_CREEP * (1.0 - sharpness) * min(shape.y, 0.0);
         rise += creep * in_mobility(at) * (1.0 - trunk_share(at)) * min(params.strength, 1.0);
     }
     next_surface[here] = changed(at, rise);

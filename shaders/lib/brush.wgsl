@@ -1,13 +1,13 @@
 // Spreads integers with a round brush, one axis at a time, and conserves their sum exactly.
 
-// The x components are the running totals of the weights, which add up to 1024.
-struct Brush { totals: array<vec4i, 66>, taps: i32 }
+// The x components are the running totals of the weights, which add up to 2 to the power `bits`.
+struct Brush { totals: array<vec4i, 66>, taps: i32, bits: u32 }
 var<uniform> brush: Brush;
 
 // The part of `amount` that the first `count` taps take, rounded down exactly.
 fn brushed(amount: i32, count: i32) -> i32 {
     let weight = brush.totals[count].x;
-    return (amount >> 10u) * weight + (((amount & 1023) * weight) >> 10u);
+    return (amount >> brush.bits) * weight + (((amount & ((1 << brush.bits) - 1)) * weight) >> brush.bits);
 }
 
 // The sample in a row or column that contributes to `place` through `tap`, and the index of the weight that it uses.

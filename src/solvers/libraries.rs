@@ -5,8 +5,6 @@ use super::pass::Pass;
 use crate::Result;
 use crate::gpu::{Arg, Commands};
 
-/// The sum of the weights in `lib/brush.wgsl`.
-const BRUSH_TOTAL: f64 = 1024.0;
 /// The brush's weight is `exp(-BRUSH_FALLOFF · (distance / radius)²)`.
 const BRUSH_FALLOFF: f64 = 3.5;
 /// The size of `magnitude` in `lib/material.wgsl`.
@@ -43,17 +41,18 @@ impl Pass {
     }
 
     /// Gives `lib/brush.wgsl` a Gaussian with a radius of up to 32 cells, and returns the cost of a dispatch that uses
-    /// it.
-    pub fn set_brush(&mut self, radius: f64) -> f64 {
+    /// it. Its weights have a precision of `bits`, at most 15.
+    pub fn set_brush(&mut self, radius: f64, bits: u32) -> f64 {
         let widest = if self.is_on_stack() { self.grid.cells / 2 } else { self.grid.size[0].min(self.grid.size[1]) };
         let taps = (radius as u32).min(widest) as i32;
         let weights: Vec<f64> =
             (-taps..=taps).map(|tap| (-BRUSH_FALLOFF * (f64::from(tap) / radius).powi(2)).exp()).collect();
         let total: f64 = weights.iter().sum();
-        let share = |count: usize| (weights[..count].iter().sum::<f64>() / total * BRUSH_TOTAL).round() as u32;
+        let share = |count: usize| (weights[..count].iter().sum::<f64>() / total * f64::from(1 << bits)).round() as u32;
         self.args
             .set("brush.totals", Arg::Words((0..=weights.len()).flat_map(|count| [share(count), 0, 0, 0]).collect()));
         self.args.set("brush.taps", taps);
+        self.args.set("brush.bits", bits);
         f64::from(taps) + LIGHT_COST
     }
 

@@ -20,10 +20,12 @@ const SCHEDULES: [Schedule; 5] = [
     Schedule { rounds: 4, sediment_sweeps: 0, slope_cells: 8.0, hold_cells: 10.0 },
     Schedule { rounds: 3, sediment_sweeps: 0, slope_cells: 8.0, hold_cells: 7.0 },
 ];
+/// Coarser weights would show as stripes around a lifted summit.
+const BRUSH_BITS: u32 = 15;
 const SLOPE_SWEEPS: u32 = 4;
 /// The ground within this many hillslopes moves with a summit, but that radius stays within these limits in cells.
-const SUMMIT_HILLSLOPES: f64 = 3.0;
-const SUMMIT_CELLS: [f64; 2] = [12.0, 32.0];
+const SUMMIT_HILLSLOPES: f64 = 2.0;
+const SUMMIT_CELLS: [f64; 2] = [10.0, 32.0];
 /// A breached river falls this many quanta per sample, which is enough to survive rounding to a float.
 const BREACH_DROP: u32 = 32;
 
@@ -272,7 +274,7 @@ fn start(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
 
 /// Blurs the plane `unspread`, which the entry point `source` fills. The entry point `user` reads the result.
 fn blur(gpu: &mut dyn Commands, pass: &mut Pass, radius: f64, source: &str, (user, cost): (&str, f64)) -> Result<()> {
-    let brush_cost = pass.set_brush(radius);
+    let brush_cost = pass.set_brush(radius, BRUSH_BITS);
     let half_spread = gpu.buffer(pass.grid.samples() * if pass.is_on_stack() { 2 } else { 1 })?;
     // The brush library reads the same plane under its own name.
     let unspread = gpu.buffer(pass.grid.samples())?;

@@ -20,6 +20,7 @@ const SETTLING_ROUNDS: u32 = 6;
 const CELLS_PER_TRAIL: u64 = 400;
 /// The width of the workgroups of `droplets/walk.wgsl`.
 const DROPS_PER_ROW: u32 = 64;
+const BRUSH_BITS: u32 = 10;
 
 // Costs of a dispatch, in samples of a simple pass.
 const START_COST: f64 = 4.0;
@@ -101,7 +102,7 @@ impl Model for Droplets {
     fn start(&self, job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Box<dyn Process>> {
         pass.planes(job.gpu, &["surface", "soil", "stream", "visits", "half_spread", "creep", "paths"])?;
         pass.plane(job.gpu, &["unspread", "rising_moved"])?;
-        let brush_cost = pass.set_brush(job.context.params::<Params>().radius);
+        let brush_cost = pass.set_brush(job.context.params::<Params>().radius, BRUSH_BITS);
         let storm = Storm { brush_cost, ..Storm::new(job.context, job.grid) };
         pass.args.set("batch.squares", storm.squares);
         pass.args.set("batch.last_round", 0);
