@@ -7,30 +7,34 @@
 // What bare rock adds to a sample's height in metres, and the fraction of the ground that is bare.
 struct Outcrop { rise: f32, bare: f32 }
 
-// `free` is 0 under sediment, and 1 well clear of it.
-fn outcrop_at(at: vec2i, height: f32, gradient: vec2f, free: f32, patches: f32) -> Outcrop {
-    let exposure = in_exposure(at);
-    let steep = smoothstep(LEDGE_EXPOSURE_RANGE.x, LEDGE_EXPOSURE_RANGE.y, exposure + LEDGE_BEDDING_GAIN * params.bedding);
-    let ledges = saturate(params.bedding * (1.0 + LEDGE_PATCH_GAIN * patches * (1.0 - params.bedding))) * steep * free
-        * (1.0 - saturate(in_summit(at))) * f32(RESHAPE);
+// `clear` is 0 on a valley floor, and 1 well away from it.
+fn outcrop_at(at: vec2i, height: f32, gradient: vec2f, clear: f32, sediment: f32, patches: f32) -> Outcrop {
+    let beds = rock_beds();
+    // A ledge moves the ground a long way, so only smooth maps may fade it out.
+    let steep = in_local_slope(at) / talus_slope() + LEDGE_BEDDING_GAIN * params.bedding + LEDGE_PATCH_GAIN * patches;
+    let ledges = smoothstep(LEDGE_SLOPE_RANGE.x, LEDGE_SLOPE_RANGE.y, steep) * clear * (1.0 - saturate(in_summit(at)))
+        * exp(-sediment / (LEDGE_COVER_PAIRS * beds.pair)) * f32(RESHAPE && params.bedding > 0.0);
     let rocky = rockiness(at) + BARE_PATCH_GAIN * patches + HARD_EXPOSURE * saturate(in_hardness(at));
-    if ledges == 0.0 && (rocky < -BARE_REACH || free == 0.0) {
+    if ledges == 0.0 && rocky < -BARE_REACH {
         return Outcrop(0.0, 0.0);
     }
-    let beds = rock_beds();
     let span = beds_span(beds, gradient);
-    let crags = crag_relief(at) * min(in_local_slope(at), 1.0);
+    // On a low hill, a crag would change the summit's height by too much.
+    let low = saturate(1.0 - (in_top(at) - cuesta_own_lowest(vec2i(0))) / (CRAG_SUMMIT_HILLSLOPES * hillslope()));
+    let crags = crag_relief(at) * min(in_local_slope(at), 1.0) * (1.0 - low * saturate(in_summit(at)));
     // Joints break a cliff into buttresses and bays.
-    let jointed = LEDGE_JOINT_GAIN * crags * sqrt(ledges);
+    let jointed = LEDGE_JOINT_GAIN * crags * sqrt(params.bedding) * ledges;
     let level = (height + jointed + beds_offset(beds, position(at))) / beds.pair;
-    let bed = mean_bed(beds, level, span, 3, ledges, BED_VARIETY);
-    let ledge = bed.level * bed_visibility(span);
+    let bed = mean_bed(beds, level, span, 3, params.bedding, BED_VARIETY);
+    let ledge = (bed.level + LEDGE_MEAN_LOSS * sqrt(params.bedding)) * bed_visibility(span) * ledges;
     let mottling = BARE_MOTTLING * unit_noise(at, MOTTLING_HILLSLOPES * hillslope(), 4, 0.7, 26u);
-    let bare = free * smoothstep(0.0, BARE_FADE, rocky + clamp(mottling, -BARE_REACH, BARE_REACH) + BARE_BED_GAIN * ledges * bed_contrast(bed, span));
+    let cliff = BARE_BED_GAIN * sqrt(params.bedding) * ledges * bed_contrast(bed, span);
+    let bare = smoothstep(0.0, BARE_FADE, rocky + clamp(mottling, -BARE_REACH, BARE_REACH) + cliff) * clear
+        * exp(-sediment / (COVER_HILLSLOPES * hillslope()));
     // Bare rock also shows the thinner beds within each bed.
-    let thin_ledges = bare * saturate(params.bedding + THIN_LEDGE_MOTTLING * mottling) * f32(RESHAPE);
-    let thin = mean_bed(beds, THIN_BEDS * (level + ledge), THIN_BEDS * span, 3, thin_ledges, BED_VARIETY);
-    let thin_ledge = thin.level * bed_visibility(THIN_BEDS * span) / THIN_BEDS;
+    let thin = mean_bed(beds, THIN_BEDS * (level + ledge), THIN_BEDS * span, 3, THIN_LEDGES, BED_VARIETY);
+    let thin_ledge = (thin.level + LEDGE_MEAN_LOSS * sqrt(THIN_LEDGES)) * bed_visibility(THIN_BEDS * span) / THIN_BEDS
+        * bare * saturate(params.bedding + THIN_LEDGE_MOTTLING * mottling) * f32(RESHAPE);
     return Outcrop(jointed + beds.pair * (ledge + thin_ledge) + CRAG_RELIEF * bare * crags, bare);
 }
 
@@ -45,10 +49,10 @@ fn dressed(at: vec2i) -> vec2f {
     let plane = floor_plane(at);
     var rock = -widening;
     var valley_floor = plane.z - landform;
-    let free = smoothstep(0.0, FOOT_HILLSLOPES * hillslope() * slope, rock - valley_floor)
-        * exp(-sediment / (COVER_HILLSLOPES * hillslope() * ruggedness()));
+    let clear = 1.0 - smoothstep(0.0, FOOT_HILLSLOPES * hillslope() * fill_slope(at), widening);
+    let free = clear * exp(-sediment / (COVER_HILLSLOPES * hillslope()));
     let patches = unit_noise(at, PATCH_HILLSLOPES * hillslope(), 2, 0.5, 27u);
-    let outcrop = outcrop_at(at, landform + rock, gradient, free, patches);
+    let outcrop = outcrop_at(at, landform + rock, gradient, clear, sediment, patches);
     let scree = smoothstep(SCREE_EXPOSURE_RANGE.x, SCREE_EXPOSURE_RANGE.y, in_exposure(at)) * (1.0 - outcrop.bare) * free;
 
     let hummocks = HUMMOCK_HEIGHT * hillslope() * sqrt(min(slope, typical_slope()) * typical_slope())

@@ -1,8 +1,28 @@
-// Cuts gullies on a level that is too fine for valleys. Water runs off steep, bare patches only. It then gathers all
-// the way down, so a gully deepens and joins others, and the slopes between gullies stay plain.
+// The work on a level that is too fine for valleys: it sharpens crests, and cuts gullies.
+//
+// Water runs off steep, bare patches only. It then gathers all the way down, so a gully deepens and joins others, and
+// the slopes between gullies stay plain.
 
 // The depth of the gully at a sample, in quanta.
 var<storage, read_write> gully: array<f32>;
+
+// Interpolation rounds every crest. This continues the slopes on each side until they meet, unless creep rounds them.
+@compute @workgroup_size(32, 8)
+fn sharpen_crests(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let at = cuesta_sample(id);
+    var rise = 0;
+    if !cuesta_outside(at) {
+        let here = index_of(at);
+        let shape = fall_and_hollow(at);
+        if shape.y < 0.0 && RESHAPE {
+            let wall = max(in_local_slope(at), 1e-9) * cell_quanta();
+            let crest = saturate(-shape.y / (FINE_CREST_WALLS * wall)) * in_sharpness(at) * in_mobility(at);
+            rise = changed(at, FINE_CREST_PACE * crest * max(wall - shape.x, 0.0)) - surface[here];
+        }
+        next_surface[here] = surface[here] + rise;
+    }
+    book(lane, rise);
+}
 
 @compute @workgroup_size(32, 8)
 fn start_runoff(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {

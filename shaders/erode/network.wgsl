@@ -177,13 +177,11 @@ fn widen_valleys(@builtin(global_invocation_id) id: vec3u) {
         * cell_quanta();
 
     var crest = 0.0;
-    var around = 0.0;
     for (var number = 0; number < 8; number++) {
         let offset = direction_offset(number);
         crest += f32(surface[here] - surface_towards(at, EXPOSURE_CELLS * offset)) / (8.0 * cell_quanta());
-        around += surface_slope(neighbour(at, offset)) / 8.0;
     }
-    put_exposure(at, (mix(around, surface_slope(at), 0.3) + EXPOSURE_CREST_GAIN * crest) / talus_slope());
+    put_exposure(at, (mix(slope, surface_slope(at), EXPOSURE_OWN_SHARE) + EXPOSURE_CREST_GAIN * crest) / talus_slope());
 }
 
 // The floor at a sample is the highest that any river downstream floods it to.
@@ -238,7 +236,7 @@ fn smooth_floors(@builtin(global_invocation_id) id: vec3u) {
     }
     let floor_height = flooded[here] + i32(sum.x / sum.y);
     put_floor_height(at, to_metres(floor_height));
-    let ground = max(surface[here] - to_quanta(in_widening(at)), min(floor_height, surface[here]));
+    let ground = max(surface[here] - to_quanta(in_widening(at)), floor_height);
     bed_height[here] = ground - to_quanta(channel_depth(max(stream_size(here), 1e-6)));
 }
 

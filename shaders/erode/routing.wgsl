@@ -1,9 +1,11 @@
-// Chooses where each sample drains, and cuts outlets from hollows.
+// Chooses where each sample drains, and fills hollows or cuts outlets from them.
 
 // The most catchment units that one stream may bring into a block, so that a hundred streams still fit in 32 bits.
 const MAX_INFLOW = 16777216.0;
 
 var<storage, read_write> breached: array<i32>;
+// The height to which each hollow would fill with water.
+var<storage, read_write> brim: array<i32>;
 
 // The rain on a sample, in catchment units. The border also gets streams from the land beyond it. Without them it would
 // be a drainage divide all round, and would stand up as a rim.
@@ -60,6 +62,20 @@ fn choose_receivers(@builtin(global_invocation_id) id: vec3u) {
         receiver[index_of(at)] = pick_receiver(at, RIVER_LEAST_FALL);
         catchment[index_of(at)] = rain_at(at);
     }
+}
+
+// Fills the pockets among crags with debris. A breach would drain each of them through a crack.
+@compute @workgroup_size(32, 8)
+fn fill_pockets(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let at = cuesta_sample(id);
+    var rise = 0;
+    if !cuesta_outside(at) {
+        let here = index_of(at);
+        let deepest = POCKET_HILLSLOPES * hillslope() * in_local_slope(at) * quanta_per_metre();
+        rise = change_surface(at, min(f32(brim[here] - surface[here]), deepest));
+        soil[here] += rise;
+    }
+    book(lane, rise);
 }
 
 @compute @workgroup_size(32, 8)

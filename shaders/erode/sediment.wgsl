@@ -44,7 +44,7 @@ fn resting_slope(cells: f32) -> f32 {
     let reference = tan(radians(params.sediment_angle)) * ruggedness();
     return reference
         * clamp(
-            pow(max(cells, 1e-3) / (RESTING_DISCHARGE * level.fineness), -RESTING_CONCAVITY),
+            pow(max(cells, 1e-3) / (RESTING_DISCHARGE * hillslope_cells()), -RESTING_CONCAVITY),
             RESTING_LIMITS.x,
             RESTING_LIMITS.y,
         );
@@ -79,9 +79,12 @@ fn carry_sediment(@builtin(global_invocation_id) id: vec3u) {
     }
     if !is_fixed(at) {
         // A drawn river keeps its channel open. Otherwise it would silt up and wander off.
-        let resting = resting_slope(units_to_cells(flow)) * cell_quanta() * (1.0 - GUIDE_RESTING_CUT * drawn_river(at));
+        // Nothing settles above the heads of streams.
+        let is_stream = saturate(units_to_cells(flow) / in_onset(at) - SEDIMENT_ONSETS);
+        let resting = resting_slope(units_to_cells(flow)) * cell_quanta() * is_stream
+            * (1.0 - GUIDE_RESTING_CUT * drawn_river(at));
         let deposit = EXCHANGE_RATE * (resting - max(steepest, 0.0)) - PIT_FILL_RATE * min(steepest, 0.0);
-        let settled = clamp(changed(at, deposit) - height, -soil[here], carried);
+        let settled = clamp(changed(at, deposit) - height, -i32(f32(soil[here]) * is_stream), carried);
         next_surface[here] = height + settled;
         soil[here] += settled;
         carried -= settled;

@@ -92,12 +92,9 @@ fn inherited(at: vec2i, workable: f32, sharpness: f32) -> Start {
     }
     // Interpolation rounds every crest, so crests are sharpened again. It also leaves beads along a diagonal valley,
     // so hollows are smoothed.
-    var gain = select(by_depth(HOLLOW_SHARPENING), by_depth(CREST_SHARPENING) * sharpness, crest > 0.0);
-    if level.network_ratio < 1.0 && crest > 0.0 {
-        gain = FINE_CREST_SHARPENING * max(sharpness, smoothstep(BARE_CREST_RANGE.x, BARE_CREST_RANGE.y, rockiness(at)));
-    }
+    let usual = select(by_depth(HOLLOW_SHARPENING), by_depth(CREST_SHARPENING) * sharpness, crest > 0.0);
     // Sediment is smooth. So is the last level of valleys, or its cells would show as squares on all finer ones.
-    gain = mix(-1.0, gain, bare * f32(level.network_ratio != 0.5));
+    let gain = mix(-1.0, usual, bare * f32(level.network_ratio != 0.5));
     let sharpened = middle + gain * crest * f32(all(min(at - cuesta.first, cuesta.last - at) > vec2i(1)));
     if !HAS_COARSE_CHANGE {
         return Start(mix(in_place, sharpened, workable), 0.0, in_place);
@@ -119,6 +116,20 @@ fn kept_share() -> f32 {
     return excess * excess;
 }
 
+// The depth of sediment that the input's plains and valley floors are taken to have. It keeps them flat.
+fn plain_cover(at: vec2i) -> f32 {
+    if HAS_COARSE_CHANGE || HAS_UPLIFT || !RESHAPE {
+        return 0.0;
+    }
+    var level_neighbours = 0.0;
+    for (var number = 0; number < cuesta_unknown(8); number++) {
+        let rise = abs(in_height(neighbour(at, direction_offset(number))) - in_height(at)) * inverse_distance(number);
+        level_neighbours += 1.0 - smoothstep(PLAIN_SLOPE_RANGE.x, PLAIN_SLOPE_RANGE.y, rise / (typical_slope() * cell_size()));
+    }
+    return PLAIN_COVER_DROPS * typical_slope() * cell_size() * (1.0 - in_summit(at))
+        * smoothstep(PLAIN_NEIGHBOURS_RANGE.x, PLAIN_NEIGHBOURS_RANGE.y, level_neighbours);
+}
+
 @compute @workgroup_size(32, 8)
 fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     cuesta_load_noise(lane);
@@ -134,6 +145,7 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
         * saturate(abs(raised_input(at) - sea_level()) / typical_drop);
     let sharpness = crest_sharpness(at);
     let first = inherited(at, workable, sharpness);
+    let cover = first.soil_change + workable * max(plain_cover(at) - max(in_soil(at), 0.0), 0.0);
     var limits = vec2f(input - allowed, input + allowed);
     // Land stays above the sea, and only uplift changes the sea floor.
     if raised_input(at) > sea_level() {
@@ -144,7 +156,7 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     let here = index_of(at);
     surface[here] = to_quanta(clamp(first.height, limits.x, limits.y));
     bottom[here] = to_quanta(first.bottom);
-    soil[here] = max(to_quanta(in_soil(at)) + select(to_quanta(first.soil_change), 0, limits.x == limits.y), 0);
+    soil[here] = max(to_quanta(in_soil(at)) + select(to_quanta(cover), 0, limits.x == limits.y), 0);
     put_floor(at, limits.x);
     put_ceiling(at, limits.y);
     put_mobility(at, softness * saturate(allowed / typical_drop) * f32(limits.x < limits.y));

@@ -59,12 +59,8 @@ const RING_CELLS = 1.6;
 // The ring is rotated by this many radians, so that no tap lies along the grid.
 const RING_ANGLE = 0.3;
 // The gains of that mask on crests and in hollows. A negative gain smooths.
-const CREST_SHARPENING = vec4f(0.2, 0.0, 0.0, 0.0);
-const HOLLOW_SHARPENING = vec4f(0.2, -0.2, -0.3, -0.4);
-// The gain on crests on a level that forms no valleys.
-const FINE_CREST_SHARPENING = 0.35;
-// There, rocky crests are sharpened in full over this range of rockiness, however fine the level.
-const BARE_CREST_RANGE = vec2f(-0.1, 0.3);
+const CREST_SHARPENING = vec4f(0.4, 0.0, 0.0, 0.0);
+const HOLLOW_SHARPENING = vec4f(0.4, -0.1, -0.3, -0.4);
 // The radius in hillslopes over which creep rounds a crest, and what `rounding` 1 adds to it.
 const CREST_RADIUS = 0.08;
 const ROUNDED_CREST_RADIUS = 0.5;
@@ -76,6 +72,11 @@ const INPUT_DETAIL = 0.25;
 // It keeps less on levels with more cells than this to a hillslope, down to LEAST_INPUT_DETAIL of that fraction.
 const INPUT_DETAIL_CELLS = 4.0;
 const LEAST_INPUT_DETAIL = 0.2;
+// A neighbour stops counting as level over this range of typical slopes. Ground is a plain over this range of level
+// neighbours, and then has this many typical drops of sediment.
+const PLAIN_SLOPE_RANGE = vec2f(0.08, 0.25);
+const PLAIN_NEIGHBOURS_RANGE = vec2f(3.0, 6.0);
+const PLAIN_COVER_DROPS = 0.3;
 // Next to masked ground, the height may change by this much per metre of distance, times the typical slope up to 1.
 const MASK_SLOPE = 0.35;
 // With `reshape` off, ground flatter than this fraction of the typical slope counts as water and is left alone.
@@ -97,6 +98,8 @@ const PLANET_SINK_DROPS = 0.5;
 // Water takes no way down that is gentler than this fraction of the steepest. A higher value gives straighter streams.
 const RIVER_LEAST_FALL = 0.3;
 const GULLY_LEAST_FALL = 0.5;
+// Debris fills a pocket in rock up to this many hillslopes deep, on a slope of 1.
+const POCKET_HILLSLOPES = 0.15;
 
 // ---- The steepness of slopes (valleys.wgsl) ----
 
@@ -104,8 +107,10 @@ const GULLY_LEAST_FALL = 0.5;
 const PLAIN_SLOPE_GAIN = 3.0;
 // On levels that form few valleys, the local slope is still blurred by this fraction, which keeps faces plane.
 const LEAST_SLOPE_BLUR = 0.3;
+// The local slope is at least this fraction of the slope of the nearest samples.
+const STEEP_FACE_SHARE = 1.15;
 // Walls are steeper than the local slope by this fraction. The land must fold into valleys to become that steep.
-const WALL_GAIN = vec4f(0.3, 0.15, 0.1, 0.1);
+const WALL_GAIN = vec4f(0.45, 0.22, 0.15, 0.1);
 // How much of `detail` applies, and its power in the gain of the walls.
 const DETAIL_SHARE = vec4f(0.0, 0.6, 1.0, 1.0);
 const WALL_DETAIL_POWER = 1.5;
@@ -113,10 +118,10 @@ const WALL_DETAIL_POWER = 1.5;
 const MAX_WALL_TALUS_SLOPES = 1.4;
 const MAX_WALL_INPUT_SLOPES = 1.15;
 // The catchment at which a slope becomes a stream is the sum of an area in square hillslopes and one in cells.
-const ONSET_HILLSLOPES = 0.25;
-const ONSET_CELLS = vec4f(5.0, 14.0, 10.0, 5.0);
+const ONSET_HILLSLOPES = 0.4;
+const ONSET_CELLS = vec4f(5.0, 20.0, 14.0, 7.0);
 // θ in graded slope ∝ catchment^-θ. Holding the land takes back some of it, and leaves a concavity of 0.3 to 0.6.
-const CONCAVITY = 0.5;
+const CONCAVITY = 0.44;
 // A stream's graded slope halves this many times as `downcutting` goes from 0 to 1, and as `strength` doubles.
 const DOWNCUTTING_STOPS = 2.0;
 const STRENGTH_STOPS = 0.5;
@@ -164,8 +169,12 @@ const PACE = 0.5;
 // The fractions of that pace on a slope and under deep sediment.
 const SLOPE_PACE = vec4f(0.1, 0.3, 0.5, 1.0);
 const COVERED_PACE = 0.1;
+// Slopes reach the full pace over this range of cells to a hillslope.
+const PLANING_RANGE = vec2f(0.5, 3.0);
 // The fraction of the pace at which ground rises.
-const RISE_SHARE = vec4f(0.06, 0.44, 0.62, 0.62);
+const RISE_SHARE = vec4f(0.1, 0.6, 0.7, 0.7);
+// Ground counts as a crest in full where it stands this many walls above its four neighbours together.
+const CREST_WALLS = 0.3;
 // Where crests are rounded, ground rises at this fraction of that.
 const LEAST_CREST_RISE = 0.3;
 // On depths below this, streams are also graded along their length, at this multiple of the pace.
@@ -177,11 +186,11 @@ const DOWNSTREAM_CELLS = 12;
 // On steep ground it stops earlier, once the weight of the next sample falls below this.
 const LEAST_WEIGHT = 0.02;
 // A stream builds its bed up to this fraction of its graded slope, but to at most this many typical slopes.
-const FILL_GRADE = 0.2;
+const FILL_GRADE = 0.33;
 const MAX_FILL_SLOPES = 0.2;
 // It builds up to at least this fraction of the wall's slope, however large it is.
 const LEAST_FILL_WALLS = 0.01;
-const FILL_PACE = 0.7;
+const FILL_PACE = 0.85;
 // On the first level, that starts in this round, once the outlets of hollows have been cut.
 const FIRST_FILLING_ROUND = 3u;
 // The catchment of a trunk river is the sum of an area in cells and one in square hillslopes.
@@ -229,8 +238,10 @@ const GUIDE_RESTING_CUT = 0.85;
 
 // The fraction of eroded ground that travels as sediment at `sediment` 0.5. It grows as the square of `sediment`.
 const SEDIMENT_YIELD = vec4f(0.03, 0.08, 0.1, 0.0);
-// Sediment rests at `sediment_angle` under this discharge per unit of width, in first-level cells.
-const RESTING_DISCHARGE = 6.4;
+// Sediment starts to settle at this multiple of the catchment at which a slope becomes a stream.
+const SEDIMENT_ONSETS = 0.3;
+// Sediment rests at `sediment_angle` under this discharge per unit of width, in hillslopes.
+const RESTING_DISCHARGE = 10.0;
 // θ in resting slope ∝ discharge^-θ.
 const RESTING_CONCAVITY = 0.6;
 // Bounds the resting slope, as multiples of the slope of `sediment_angle`.
@@ -248,11 +259,14 @@ const PEAK_CELLS = 4;
 const SUMMIT_TOLERANCE = 0.005;
 // A summit's lift fades in over this range of its blurred weight, which starts where the brush is cut off.
 const SUMMIT_WEIGHT_RANGE = vec2f(0.02, 1.1);
-// A crest that stands above the input nearby is lowered by at most this many local drops.
-const CREST_LIMIT_DROPS = 2.0;
+// A crest that stands above the input nearby is lowered by at most this many local drops of the first level.
+const CREST_LIMIT_DROPS = 1.0;
 
-// ---- Gullies (gullies.wgsl) ----
+// ---- Crests and gullies (gullies.wgsl) ----
 
+// A crest rises at this pace where it stands this many local drops above its four neighbours together.
+const FINE_CREST_PACE = 0.5;
+const FINE_CREST_WALLS = 0.5;
 // Water runs off over this range of the sum of: noise in patches of this size, the exposure above 1, and the logarithm
 // of `detail`, less `rounding`. The gains weigh those terms.
 const RUNOFF_RANGE = vec2f(0.0, 1.4);
@@ -311,6 +325,8 @@ const FLOOR_BLUR_DROPS = 1.5;
 // Exposure adds this multiple of the height in cells above the ground at this distance.
 const EXPOSURE_CREST_GAIN = 0.5;
 const EXPOSURE_CELLS = 3;
+// The rest of it is the local slope, blended with the sample's own by this fraction.
+const EXPOSURE_OWN_SHARE = 0.5;
 
 // ---- Channels and terraces (network.wgsl, channels.wgsl) ----
 
@@ -352,7 +368,7 @@ const TERRACE_FLOOR_RANGE = vec2f(0.1, 0.3);
 // ---- Bare rock (rock.wgsl, dress.wgsl) ----
 
 // Rock is bare above this exposure. `crags` 1 and hardness 1 each add this much to the exposure.
-const BARE_EXPOSURE = 1.65;
+const BARE_EXPOSURE = 1.75;
 const CRAGS_EXPOSURE = 1.1;
 const HARD_EXPOSURE = 0.5;
 // What large patches of noise, small mottling and a hard bed add to it.
@@ -372,27 +388,37 @@ const CRAG_SIZE_RATIO = 2.4;
 const CRAG_GAIN = 0.455;
 // The height of a crag, as a fraction of its size.
 const CRAG_RELIEF = 0.085;
+// Crags shrink on a summit that is lower than this many hillslopes.
+const CRAG_SUMMIT_HILLSLOPES = 7.0;
 // How steeply a block's face may tilt, and how many times longer than wide a block is.
 const BLOCK_TILT = 1.2;
 const BLOCK_STRETCH = 1.7;
 // In block widths: how far a joint bends, and the width of the step at it.
 const JOINT_BEND = 0.1;
 const JOINT_SOFTNESS = 0.06;
-// Hard beds form ledges over this range of the exposure plus this multiple of `bedding`.
-const LEDGE_EXPOSURE_RANGE = vec2f(0.6, 1.1);
-const LEDGE_BEDDING_GAIN = 0.7;
-// How much the large patches and the joints vary a ledge.
-const LEDGE_PATCH_GAIN = 0.7;
-const LEDGE_JOINT_GAIN = 0.06;
-// Each bed contains this many thin ones. Their ledges come and go with this multiple of the mottling.
+// Hard beds form ledges over this range of the sum of: the local slope in talus slopes, `bedding`, and the large
+// patches of noise. The gains weigh the last two.
+const LEDGE_SLOPE_RANGE = vec2f(0.8, 1.5);
+const LEDGE_BEDDING_GAIN = 1.1;
+const LEDGE_PATCH_GAIN = 0.15;
+// Sediment this many pairs of beds deep weakens a ledge by a factor of e.
+const LEDGE_COVER_PAIRS = 0.25;
+// Steep ledges lower the ground by this many pairs on average, which is added back.
+const LEDGE_MEAN_LOSS = 0.15;
+// How much the joints vary a ledge.
+const LEDGE_JOINT_GAIN = 0.07;
+// Each bed contains this many thin ones. Their ledges have this steepness, and come and go with this multiple of the
+// mottling.
 const THIN_BEDS = 4.7;
+const THIN_LEDGES = 0.8;
 const THIN_LEDGE_MOTTLING = 3.0;
 
 // ---- Loose ground (rock.wgsl, dress.wgsl, level.wgsl) ----
 
-// Rock is free of sediment this far from a valley floor, and under less than this depth of it, both in hillslopes.
-const FOOT_HILLSLOPES = 0.1;
-const COVER_HILLSLOPES = 0.02;
+// In hillslopes: the half-width of a floor at which the rock around it is all covered, and the depth of sediment that
+// hides rock by a factor of e.
+const FOOT_HILLSLOPES = 0.2;
+const COVER_HILLSLOPES = 0.04;
 // A floor blends into its slope over this many local drops.
 const FOOT_BLEND_DROPS = 0.25;
 // Ground that is not bare is scree over this range of exposure. Scree is this many hillslopes deep.

@@ -61,6 +61,11 @@ fn smooth_min(a: f32, b: f32, power: f32) -> f32 {
     return least * pow(1.0 + pow(least / max(max(a, b), 1e-20), power), -1.0 / power);
 }
 
+// 1 on a level whose lumps are smaller than a hillslope, and so are planed off.
+fn planing_share() -> f32 {
+    return smoothstep(PLANING_RANGE.x, PLANING_RANGE.y, hillslope_cells());
+}
+
 // The steepness of the land around a sample. Valley bottoms and crests take it from the slopes beside them, but a
 // plain at the foot of a mountain keeps its own.
 fn surrounding_slope(at: vec2i) -> f32 {
@@ -71,7 +76,9 @@ fn surrounding_slope(at: vec2i) -> f32 {
     }
     let near = sqrt(sum / SQUARED_SLOPE_UNITS);
     let far = smooth_min(sqrt(f32(brushed_down(at)) / SQUARED_SLOPE_UNITS), PLAIN_SLOPE_GAIN * near, 3.0);
-    return typical_slope() * max(mix(near, far, max(valley_activity(), LEAST_SLOPE_BLUR)), 1e-3);
+    let blurred = mix(near, far, max(valley_activity(), LEAST_SLOPE_BLUR));
+    // A steep face that is larger than a hillslope is a landform, and stays.
+    return typical_slope() * max(max(blurred, STEEP_FACE_SHARE * near * (1.0 - planing_share())), 1e-3);
 }
 
 // From 0 to 1: how shattered the rock is. Faults are where noise that is drawn out in one direction crosses zero.
@@ -94,6 +101,11 @@ fn detail_gain() -> f32 {
     return mix(1.0, params.detail, by_depth(DETAIL_SHARE));
 }
 
+// On the first level: 1 at `keep` 0, and 0 from the default up.
+fn wearing_share() -> f32 {
+    return saturate(1.0 - 2.0 * params.keep) * f32(level.depth == 0u);
+}
+
 // Writes the level's maps, and seeds the new valleys with noise and faults.
 @compute @workgroup_size(32, 8)
 fn prepare_slopes(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
@@ -106,8 +118,7 @@ fn prepare_slopes(@builtin(global_invocation_id) id: vec3u, @builtin(local_invoc
         let activity = valley_activity();
         let weakness = fault_weakness(at);
         let hardness = saturate(in_hardness(at));
-        let worn = select(0.0, saturate(1.0 - 2.0 * params.keep), level.depth == 0u);
-        let gain = 1.0 + by_depth(WALL_GAIN) * activity * (1.0 - worn) * pow(detail_gain(), WALL_DETAIL_POWER);
+        let gain = 1.0 + by_depth(WALL_GAIN) * activity * (1.0 - wearing_share()) * pow(detail_gain(), WALL_DETAIL_POWER);
         let limit = max(MAX_WALL_TALUS_SLOPES * talus_slope(), MAX_WALL_INPUT_SLOPES * in_steepness(at));
         let rock = params.rock_variation * level_noise(at, ROCK_CELLS, 4, ROCK_OCTAVE_GAIN, 4u);
         // A drawn ridge stands steeper. Otherwise it would slide into the deeper valley and move the divide.
@@ -177,17 +188,12 @@ fn measure_grade(@builtin(global_invocation_id) id: vec3u) {
     let river_stops = DOWNCUTTING_STOPS * (0.5 - params.downcutting) - STRENGTH_STOPS * log2(max(params.strength, 1.0))
         - GUIDE_RIVER_STOPS * drawn_river(at) * f32(level.depth < GUIDED_DEPTHS);
     graded[here] = in_wall(at) * pow(1.0 + onsets * onsets, -0.5 * CONCAVITY) * exp2(river_stops * stream_share(at))
-        * exp(BED_WALL_EFFECT * params.bedding * bed_contrast(bed, span));
+        * exp(BED_WALL_EFFECT * params.bedding * sqrt(params.bedding) * bed_contrast(bed, span));
     // Real ground is eroded only at the sizes that its samples miss.
     let wanted = select(valley_activity(), 1.0, RESHAPE) * min(params.strength, 1.0);
     pace[here] = PACE * wanted * in_mobility(at) * mix(COVERED_PACE, 1.0, bareness(to_metres(soil[here])))
         * (1.0 - trunk_share(at) * f32(level.depth > 0u)) * f32(receiver[here] >= 0);
     before[here] = surface[here];
-}
-
-// The fraction of a rise to the graded slope that takes place. A cut always takes place in full.
-fn rise_share() -> f32 {
-    return by_depth(RISE_SHARE) * (1.0 - params.plateaus);
 }
 
 // How many times steeper than graded a sample must be before it is cut. This is what spares gentle uplands.
@@ -237,8 +243,7 @@ fn grade_rivers(@builtin(global_invocation_id) id: vec3u) {
         height = f32(max(surface[here], sea_quanta()) - surface[start]);
         filled = max(filled, height + fill_rise);
     }
-    var rise = relaxed + weight * height;
-    rise *= select(1.0, rise_share() * f32(threshold == 1.0), rise > 0.0);
+    var rise = min(relaxed + weight * height, 0.0);
     if filled > 0.0 && RESHAPE && (level.depth > 0u || level.round >= FIRST_FILLING_ROUND) {
         rise = mix(rise, filled, FILL_PACE * in_mobility(at) * (1.0 - drawn_river(at)));
     }
@@ -277,9 +282,11 @@ fn grade_slopes(@builtin(global_invocation_id) id: vec3u) {
     let shape = fall_and_hollow(at);
     let sharpness = in_sharpness(at);
     let steepest = graded[here] * cut_threshold(at);
+    // Ground that is too steep is cut. Ground that is too gentle rises only on a crest, so valley floors stay flat.
+    let crest = saturate(-shape.y / (CREST_WALLS * in_wall(at))) * mix(LEAST_CREST_RISE, 1.0, sharpness);
     let wanted = min(steepest - shape.x, 0.0)
-        + max(graded[here] - shape.x, 0.0) * rise_share() * mix(LEAST_CREST_RISE, 1.0, sharpness);
-    let slope_pace = max(by_depth(SLOPE_PACE), select(0.0, saturate(1.0 - 2.0 * params.keep), level.depth == 0u));
+        + max(graded[here] - shape.x, 0.0) * crest * by_depth(RISE_SHARE) * (1.0 - params.plateaus);
+    let slope_pace = mix(by_depth(SLOPE_PACE), 1.0, max(planing_share(), wearing_share()));
     var rise = wanted * pace[here] * mix(slope_pace, 1.0, stream_share(at));
     if RESHAPE {
         // A wall that is much too steep collapses at once, which opens the slot that a breach leaves into a valley.

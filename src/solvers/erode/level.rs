@@ -23,6 +23,7 @@ const SCHEDULES: [Schedule; 5] = [
 /// Coarser weights would show as stripes around a lifted summit.
 const BRUSH_BITS: u32 = 15;
 const SLOPE_SWEEPS: u32 = 4;
+const CREST_SWEEPS: u32 = 4;
 /// The ground within this many hillslopes moves with a summit, but that radius stays within these limits in cells.
 const SUMMIT_HILLSLOPES: f64 = 2.0;
 const SUMMIT_CELLS: [f64; 2] = [10.0, 32.0];
@@ -132,13 +133,10 @@ impl Level {
         }
         pass.write_all(gpu, &LANDFORM)?;
         pass.run(gpu, "keep_landform", SIMPLE_COST)?;
-        let is_dressed = self.erodes && self.is_shown && !pass.is_on_stack();
-        if is_dressed {
+        if self.erodes && self.is_shown && !pass.is_on_stack() {
             self.dress(gpu, pass)?;
-        }
-        if is_dressed || !self.forms_valleys {
+        } else if !self.forms_valleys {
             self.route(gpu, pass)?;
-            self.breach(gpu, pass)?;
         }
         if has_inflow {
             self.router.find_greatest_inflow(gpu, pass)?;
@@ -210,6 +208,13 @@ impl Level {
 
     /// Pits are left alone here: the level before has drained the land, so they are few and shallow.
     fn cut_gullies(&mut self, gpu: &mut dyn Commands, pass: &mut Pass) -> Result<()> {
+        {
+            let mut pass = pass.scratch(gpu, &["next_surface"])?;
+            for _ in 0..CREST_SWEEPS {
+                pass.run(gpu, "sharpen_crests", TRANSPORT_COST)?;
+                pass.advance(&["surface"]);
+            }
+        }
         pass.run(gpu, "start_runoff", GATHER_COST)?;
         self.router.sum(gpu, &pass.args.buffer("catchment")?)?;
         let mut pass = pass.scratch(gpu, &["gully"])?;
@@ -217,15 +222,27 @@ impl Level {
         pass.run(gpu, "cut_gullies", NEIGHBOURS_COST)
     }
 
-    /// Adds rock, valley floors and channels to the landform.
+    /// Adds rock, valley floors and channels to the landform, and then routes and drains the result.
     fn dress(&mut self, gpu: &mut dyn Commands, pass: &mut Pass) -> Result<()> {
         if self.forms_valleys {
             self.map_network(gpu, pass)?;
         }
-        let mut pass = pass.scratch(gpu, &["next_surface"])?;
-        pass.run(gpu, "dress", 3.0 * NOISE_COST)?;
-        pass.advance(&["surface"]);
-        Ok(())
+        {
+            let mut pass = pass.scratch(gpu, &["next_surface"])?;
+            pass.run(gpu, "dress", 3.0 * NOISE_COST)?;
+            pass.advance(&["surface"]);
+        }
+        if !self.drains {
+            return self.route(gpu, pass);
+        }
+        pass.run(gpu, "choose_receivers", NEIGHBOURS_COST)?;
+        {
+            let mut pass = pass.scratch(gpu, &["brim"])?;
+            self.router.drain_pits(gpu, &pass.args.buffer("surface")?, Some(&pass.args.buffer("brim")?))?;
+            pass.run(gpu, "fill_pockets", LIGHT_COST)?;
+        }
+        self.router.sum(gpu, &pass.args.buffer("catchment")?)?;
+        self.breach(gpu, pass)
     }
 
     /// Fills the maps of the valley floors and the streams.
