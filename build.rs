@@ -1,4 +1,4 @@
-//! Embeds the example graphs, their pictures, manifests and shaders, and hashes the engine's source for cache keys.
+//! Embeds the example graphs, the editor's pictures, manifests and shaders, and hashes the engine's source for cache keys.
 
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
@@ -58,13 +58,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
     }
     fs::write(Path::new(&env::var("OUT_DIR")?).join("embedded.rs"), table + "]")?;
-    println!("cargo::rerun-if-changed=docs/gallery");
     let mut pictures = String::from("&[\n");
-    for path in files_below(&root.join("docs/gallery"))? {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        writeln!(pictures, "({name:?}, include_bytes!({})),", found(&format!("docs/gallery/{name}.jpg")))?;
+    for folder in ["docs/gallery", "docs/presets"] {
+        println!("cargo::rerun-if-changed={folder}");
+        for path in files_below(&root.join(folder))? {
+            let name = path.strip_prefix(root.join("docs"))?.with_extension("").to_string_lossy().replace('\\', "/");
+            writeln!(pictures, "({name:?}, include_bytes!({})),", found(&format!("docs/{name}.jpg")))?;
+        }
     }
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("gallery.rs"), pictures + "]")?;
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("pictures.rs"), pictures + "]")?;
     // Another version of a decoder or of the shader compiler may give other results.
     println!("cargo::rerun-if-changed=Cargo.lock");
     hasher.update(&fs::read(root.join("Cargo.lock")).unwrap_or_default());

@@ -19,15 +19,11 @@ fn highest_around(at: vec2i, enough: vec2i) -> vec2i {
     return highest;
 }
 
-fn summit_slack(at: vec2i) -> f32 {
-    return SUMMIT_TOLERANCE * (in_top(at) - cuesta_own_lowest(vec2i(0)));
-}
-
 // How far a sample must rise in x, and in y 1 if it is a summit at all.
 fn summit_lift(at: vec2i) -> vec2i {
     let own = vec2i(surface[index_of(at)], to_quanta(raised_input(at)));
     let top = to_quanta(in_top(at));
-    let slack = to_quanta(summit_slack(at));
+    let slack = to_quanta(SUMMIT_TOLERANCE * (in_top(at) - cuesta_own_lowest(vec2i(0))));
     let is_high = vec2(own.x > top + slack, own.y >= top - slack && in_summit(at) > 0.0);
     if !any(is_high) {
         return vec2i(0);
@@ -81,10 +77,7 @@ fn hold_summits(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocat
         let alone = f32(portion(portion(SUMMIT_UNITS, brush.taps), brush.taps));
         let weight = f32(summit_weight[index_of(at)]) / alone;
         let mean = f32(brushed_down(at)) * f32(SUMMIT_UNITS) / f32(summit_weight[index_of(at)]);
-        let wanted = mean * smoothstep(SUMMIT_WEIGHT_RANGE.x, SUMMIT_WEIGHT_RANGE.y, weight);
-        // A crest beside a summit must not be lifted above it.
-        let room = (max(in_top(at), raised_input(at)) + summit_slack(at)) * quanta_per_metre() - f32(surface[index_of(at)]);
-        rise = change_surface(at, min(wanted, smooth_min(abs(wanted), max(room, 0.0), 6.0)));
+        rise = change_surface(at, mean * smoothstep(SUMMIT_WEIGHT_RANGE.x, SUMMIT_WEIGHT_RANGE.y, weight));
     }
     book(lane, rise);
 }

@@ -188,8 +188,9 @@ const LEAST_WEIGHT = 0.02;
 // A stream builds its bed up to this fraction of its graded slope, but to at most this many typical slopes.
 const FILL_GRADE = 0.33;
 const MAX_FILL_SLOPES = 0.2;
-// It builds up to at least this fraction of the wall's slope, however large it is.
-const LEAST_FILL_WALLS = 0.01;
+// That fraction falls on levels where streams start at a larger size than this.
+const FILL_ONSET_SIZE = 12.0;
+const FILL_ONSET_POWER = 0.7;
 const FILL_PACE = 0.85;
 // On the first level, that starts in this round, once the outlets of hollows have been cut.
 const FIRST_FILLING_ROUND = 3u;

@@ -220,7 +220,9 @@ fn grade_rivers(@builtin(global_invocation_id) id: vec3u) {
     let start = index_of(at);
     let pull = RIVER_PACE_GAIN * stream_share(at) * f32(level.depth < GRADED_RIVER_DEPTHS);
     let threshold = cut_threshold(at);
-    let least_fill = LEAST_FILL_WALLS * in_wall(at);
+    // The graded slope follows the catchment in cells. Where cells are large, real rivers are gentler than that.
+    let onset = in_onset(at) / (hillslope_cells() * hillslope_cells());
+    let fill_grade = FILL_GRADE * min(pow(onset / FILL_ONSET_SIZE, -FILL_ONSET_POWER), 1.0);
     let steepest_fill = MAX_FILL_SLOPES * typical_slope() * cell_quanta();
     // All heights are relative to the start.
     var here = start;
@@ -238,7 +240,7 @@ fn grade_rivers(@builtin(global_invocation_id) id: vec3u) {
         let share = pull * pace[here];
         relaxed += weight * mix(height, drop * threshold, share);
         weight *= share;
-        fill_rise += min(max(FILL_GRADE * drop, least_fill), steepest_fill);
+        fill_rise += min(fill_grade * drop, steepest_fill);
         here = next;
         height = f32(max(surface[here], sea_quanta()) - surface[start]);
         filled = max(filled, height + fill_rise);

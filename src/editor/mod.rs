@@ -13,6 +13,7 @@ mod input;
 mod inspector;
 mod kinds;
 mod model;
+mod pictures;
 mod preview;
 mod recipes;
 mod seeds;

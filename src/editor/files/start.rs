@@ -7,6 +7,7 @@ use crate::base::embedded;
 use crate::editor::commands::Command;
 use crate::editor::files::Purpose;
 use crate::editor::model::Model;
+use crate::editor::pictures::{Picture, title};
 use crate::editor::theme;
 use crate::{Graph, Node, World};
 
@@ -42,64 +43,7 @@ fn choice(ui: &mut Ui, title: &str, summary: &str) -> bool {
     response.clicked()
 }
 
-/// The name and JPEG of each example that is in the gallery.
-static GALLERY: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/gallery.rs"));
 const CARD: egui::Vec2 = vec2(208.0, 117.0);
-
-fn title(name: &str) -> String {
-    name[..1].to_uppercase() + &name[1..].replace('_', " ")
-}
-
-/// Decodes each picture once, and at most one per frame, so that the screen opens immediately.
-fn picture(context: &egui::Context, name: &str, jpeg: &[u8], may_decode: &mut bool) -> Option<egui::TextureHandle> {
-    let id = egui::Id::new(("gallery", name));
-    if context.data(|data| data.get_temp::<egui::TextureHandle>(id)).is_none() && std::mem::take(may_decode) {
-        let image = image::load_from_memory(jpeg).ok()?.into_rgb8();
-        let image = egui::ColorImage::from_rgb([image.width() as usize, image.height() as usize], &image);
-        let texture = context.load_texture(name, halved(&image), egui::TextureOptions::LINEAR);
-        context.data_mut(|data| data.insert_temp(id, texture));
-        context.request_repaint();
-    }
-    context.data(|data| data.get_temp(id))
-}
-
-/// egui has no mipmaps, so the full-size picture would alias.
-fn halved(image: &egui::ColorImage) -> egui::ColorImage {
-    let size = image.size.map(|side| side / 2);
-    let pixel = |index: usize| {
-        let (x, y) = (index % size[0] * 2, index / size[0] * 2);
-        let row = |y: usize| image[(x, y)].lerp_to_gamma(image[(x + 1, y)], 0.5);
-        row(y).lerp_to_gamma(row(y + 1), 0.5)
-    };
-    egui::ColorImage::new(size, (0..size[0] * size[1]).map(pixel).collect())
-}
-
-fn card(ui: &mut Ui, title: &str, summary: &str, texture: Option<egui::TextureHandle>) -> bool {
-    let (area, response) = ui.allocate_exact_size(CARD, Sense::click());
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, title));
-    let painter = ui.painter_at(area);
-    painter.rect_filled(area, 0, theme::CARD);
-    if let Some(texture) = texture {
-        painter.image(
-            texture.id(),
-            area,
-            egui::Rect::from_min_size(egui::Pos2::ZERO, vec2(1.0, 1.0)),
-            egui::Color32::WHITE,
-        );
-    }
-    painter.rect_filled(area.with_min_y(area.bottom() - 22.0), 0, theme::SHADE);
-    painter.text(
-        area.left_bottom() + vec2(8.0, -11.0),
-        Align2::LEFT_CENTER,
-        title,
-        FontId::proportional(13.0),
-        theme::TEXT,
-    );
-    if response.hovered() || response.has_focus() {
-        painter.rect_stroke(area, 0, (2.0, theme::ACCENT), egui::StrokeKind::Inside);
-    }
-    response.on_hover_text(summary).clicked()
-}
 
 impl Files {
     /// Returns whether the screen stays open.
@@ -116,19 +60,16 @@ impl Files {
                     ui.horizontal_wrapped(|ui| self.recent_items(ui, model));
                 }
                 theme::section(ui, "Gallery");
-                let (jpeg_of, mut may_decode) = (|name: &str| GALLERY.iter().find(|(known, _)| *known == name), true);
+                let picture_of = |name: &str| Picture::find(&format!("gallery/{name}"));
                 ui.horizontal_wrapped(|ui| {
-                    for ((name, text), (_, jpeg)) in
-                        embedded::examples().filter_map(|example| Some((example, jpeg_of(example.0)?)))
-                    {
-                        let texture = picture(context, name, jpeg, &mut may_decode);
-                        model.commands.extend(
-                            card(ui, &title(name), &summary(text), texture).then_some(Command::Example(Some(name))),
-                        );
+                    for (name, text) in embedded::examples() {
+                        let Some(picture) = picture_of(name) else { continue };
+                        let card = picture.card(ui, CARD, &title(name), false).on_hover_text(summary(text));
+                        model.commands.extend(card.clicked().then_some(Command::Example(Some(name))));
                     }
                 });
                 theme::section(ui, "More examples");
-                for (name, text) in embedded::examples().filter(|(name, _)| jpeg_of(name).is_none()) {
+                for (name, text) in embedded::examples().filter(|(name, _)| picture_of(name).is_none()) {
                     model
                         .commands
                         .extend(choice(ui, &title(name), &summary(text)).then_some(Command::Example(Some(name))));

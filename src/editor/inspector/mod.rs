@@ -8,6 +8,7 @@ mod import;
 mod layers;
 mod layouts;
 mod node;
+mod presets;
 mod sketch;
 mod sources;
 mod splat_layers;

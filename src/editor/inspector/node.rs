@@ -4,7 +4,8 @@ use egui::{RichText, Ui};
 
 use super::value::{self, Change};
 use super::{
-    BUTTON_WIDTH, drawing, faults, import, layers, more_button, name_field, row, sketch, sources, splat_layers, typed,
+    BUTTON_WIDTH, drawing, faults, import, layers, more_button, name_field, presets, row, sketch, sources,
+    splat_layers, typed,
 };
 use crate::build::engines;
 use crate::catalog::{Kind, Layer, Param, ParamType, Relay};
@@ -175,6 +176,10 @@ impl Setting<'_> {
         label.context_menu(|ui| edits.extend(self.menu(ui, default, is_changed)));
         let smooth = self.node.params.get("smooth") != Some(&Value::Bool(false));
         change = change.or(value::below(ui, spec, current.as_ref(), smooth));
+        if param.name == "preset" {
+            let chosen = presets::show(ui, self.kind, current.as_ref().and_then(Value::text));
+            change = change.or(chosen.map(|preset| Change::To(Value::Text(preset))));
+        }
         if param.param_type == ParamType::Seed {
             row(ui, "".into(), "", |ui| {
                 let mut locked = self.node.locked_seed.is_some();

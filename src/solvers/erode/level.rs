@@ -26,7 +26,7 @@ const SLOPE_SWEEPS: u32 = 4;
 const CREST_SWEEPS: u32 = 4;
 /// The ground within this many hillslopes moves with a summit, but that radius stays within these limits in cells.
 const SUMMIT_HILLSLOPES: f64 = 2.0;
-const SUMMIT_CELLS: [f64; 2] = [10.0, 32.0];
+const SUMMIT_CELLS: [f64; 2] = [14.0, 32.0];
 /// A breached river falls this many quanta per sample, which is enough to survive rounding to a float.
 const BREACH_DROP: u32 = 32;
 
@@ -189,8 +189,12 @@ impl Level {
         }
         pass.run(gpu, "roughen", NOISE_COST)?;
         let mut pass = pass.scratch(gpu, &["lift", "summit_weight"])?;
-        blur(gpu, &mut pass, self.summit_cells, "find_summits", ("weigh_summits", SIMPLE_COST))?;
-        blur(gpu, &mut pass, self.summit_cells, "copy_lifts", ("hold_summits", LIGHT_COST))
+        // Neighbouring summits share the first lift. The second, narrower one corrects each of them.
+        for radius in [self.summit_cells, self.summit_cells / 2.0] {
+            blur(gpu, &mut pass, radius, "find_summits", ("weigh_summits", SIMPLE_COST))?;
+            blur(gpu, &mut pass, radius, "copy_lifts", ("hold_summits", LIGHT_COST))?;
+        }
+        Ok(())
     }
 
     fn carry_sediment(&self, gpu: &mut dyn Commands, pass: &mut Pass) -> Result<()> {
