@@ -123,3 +123,13 @@ fn every_landform_has_its_height_and_its_shape_for_any_seed() {
         }
     }
 }
+
+#[test]
+fn a_landform_reaches_the_height_that_is_typed_in() {
+    let kinds = ["mountain", "ridge", "range", "hills", "island"];
+    for (kind, seed) in sweep(5, pairs(&kinds, &[0, 1, 77])) {
+        let node = Node::new(*kind).param("seed", *seed).param("height", 1000);
+        let summit = evaluate(&graph([10_000.0; 2], 257, [("it", node)]), "it").max();
+        assert!((summit - 1000.0).abs() < 30.0, "{kind} {seed}: {summit}");
+    }
+}

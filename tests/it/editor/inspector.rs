@@ -77,6 +77,10 @@ fn a_preset_sets_its_values_here_and_in_the_saved_file() {
         evaluate(&graph, "it").bits()
     });
     assert_eq!(full, sparse);
+
+    // Each preset also has a picture to click.
+    user.click("Soil hills");
+    assert_mentions(node(&user.saved(), "it"), &[r#""preset": "soil_hills""#]);
 }
 
 #[test]

@@ -146,6 +146,35 @@ pub fn agreement(preview: &Map, build: &Map) -> Agreement {
     }
 }
 
+/// The RMS of the differences between twelve figures of two lands' textures. Two halves of one real landscape are
+/// about 0.4 apart, or 0.1 to 0.2 if it is uniform.
+pub fn texture_distance(one: &Map, other: &Map, cell_m: f64) -> f64 {
+    let [one, other] = [one, other].map(|land| texture(land, cell_m));
+    (one.iter().zip(&other).map(|(one, other)| (one - other).powi(2)).sum::<f64>() / one.len() as f64).sqrt()
+}
+
+/// The strength, skewness and kurtosis of three bands of wavelengths, and three percentiles of the slope. All but the
+/// skewness are base-2 logarithms.
+fn texture(land: &Map, cell_m: f64) -> Vec<f64> {
+    const MARGIN: usize = 16;
+    let inner = || (MARGIN..land.height - MARGIN).flat_map(|y| (MARGIN..land.width - MARGIN).map(move |x| (x, y)));
+    let blurs = [1.0, 2.0, 4.0, 8.0].map(|sigma| blurred(land, sigma));
+    let mut figures = Vec::new();
+    for pair in blurs.windows(2) {
+        let band: Vec<_> = inner().map(|(x, y)| f64::from(pair[0].at(x, y) - pair[1].at(x, y)) / cell_m).collect();
+        let mean = band.iter().sum::<f64>() / band.len() as f64;
+        let moment = |power| band.iter().map(|value| (value - mean).powi(power)).sum::<f64>() / band.len() as f64;
+        let deviation = moment(2).sqrt();
+        figures.extend([deviation.log2(), moment(3) / deviation.powi(3), (moment(4) / deviation.powi(4)).log2()]);
+    }
+    let rise =
+        |(x, y)| (blurs[0].at(x + 1, y) - blurs[0].at(x - 1, y)).hypot(blurs[0].at(x, y + 1) - blurs[0].at(x, y - 1));
+    let mut slopes: Vec<_> = inner().map(|point| f64::from(rise(point)) / (2.0 * cell_m)).collect();
+    slopes.sort_by(f64::total_cmp);
+    figures.extend([10, 50, 95].map(|percent| (slopes[slopes.len() * percent / 100] + 1e-3).log2()));
+    figures
+}
+
 /// The weights of a Gaussian filter, out to 4σ on each side.
 fn gaussian(sigma: f64) -> Vec<f64> {
     let radius = (4.0 * sigma).round() as i32;
@@ -161,7 +190,7 @@ fn gaussian_derivative(sigma: f64) -> Vec<f64> {
     weights.iter().zip(offsets).map(|(weight, offset)| weight * f64::from(offset) / (sigma * sigma)).collect()
 }
 
-fn blurred(map: &Map, sigma: f64) -> Map {
+pub fn blurred(map: &Map, sigma: f64) -> Map {
     let weights = gaussian(sigma);
     filtered(map, &weights, &weights)
 }
@@ -182,7 +211,7 @@ fn without_margin(map: &Map) -> Vec<f64> {
     map.window([MARGIN as u32; 2], size).values.into_iter().map(f64::from).collect()
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
+pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }

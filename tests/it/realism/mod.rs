@@ -2,6 +2,7 @@
 
 mod known_shapes;
 pub mod measures;
+mod tiles;
 
 use cuesta::{Graph, Node};
 
@@ -26,7 +27,7 @@ struct Sizes {
 
 const MANUAL_SIZES: Sizes = Sizes {
     preview: 513,
-    builds: &[(1025, 4), (4097, 2)],
+    builds: &[(1025, 20), (4097, 2)],
     between_levels: 1009,
     bias_aim: ("under 0.02", |bias| bias < 0.02),
     rms_aim: ("under 0.5", |percent| percent < 0.5),
@@ -75,7 +76,10 @@ impl Table {
         let concavity = concavity(after).unwrap_or(f64::NAN);
         self.add("Ponded, %", input, 100.0 * ponded(after), 2, PONDED_AIM);
         self.add("Dead flat, %", input, 100.0 * flat, 2, ("under 5", |percent| percent < 5.0));
-        self.add("Fall of the mean height, m", input, before.mean() - after.mean(), 0, ("no rise", |fall| fall >= 0.0));
+        let percent = |metres: f64| 100.0 * metres / f64::from(before.max() - before.min());
+        let (summit, fall) = (percent(f64::from(after.max() - before.max())), percent(before.mean() - after.mean()));
+        self.add("Change of the summit, % of relief", input, summit, 1, ("within 3", |change| change.abs() < 3.0));
+        self.add("Fall of the mean, % of relief", input, fall, 1, ("0 to 8", |fall| (0.0..8.0).contains(&fall)));
         self.add("Concavity", input, concavity, 2, ("0.3 to 0.6", |concavity| (0.3..=0.6).contains(&concavity)));
         self.add("Grid bias", input, grid_bias(after), 3, sizes.bias_aim);
     }
@@ -94,7 +98,7 @@ impl Table {
                 let ends = [figures().reduce(f64::min), figures().reduce(f64::max)];
                 let mut ends: Vec<_> = ends.iter().flatten().map(|end| format!("{end:.*}", row.decimals)).collect();
                 ends.dedup();
-                ends.join("–")
+                ends.join(" to ")
             };
             println!("| {} | {} | {} |", row.title, inputs.iter().map(cell).collect::<Vec<_>>().join(" | "), row.aim);
         }

@@ -2,6 +2,8 @@
 //!
 //! Most tests ask for features as large as the world, which makes the pyramid start and end small.
 
+mod forms;
+
 use cuesta::{Graph, Node};
 
 use crate::realism::measures::{self, ponded};
@@ -33,18 +35,21 @@ fn halved(fine: &Map) -> Map {
     Map::from_fn(fine.width, fine.height, |x, y| 0.5 * (fine.at(x, y) + mean(x, y))).thinned(2)
 }
 
-fn added() -> i64 {
-    with_engine(|engine| engine.report().nodes.iter().filter_map(|row| Some(row.ledger?.added)).sum())
+fn presets() -> Vec<String> {
+    let kind = kinds().into_iter().find(|kind| kind["name"] == "erode").unwrap();
+    let preset = kind["params"].as_array().unwrap().iter().find(|param| param["name"] == "preset").unwrap();
+    preset["choices"].as_array().unwrap().iter().map(|name| name.as_str().unwrap().to_owned()).collect()
 }
 
 #[test]
-fn at_its_defaults_it_drains_noise_by_taking_ground_away() {
+fn at_its_defaults_it_drains_noise_and_keeps_its_heights() {
     let graph = graph([10_000.0; 2], 257, [("land", hills()), ("it", Node::new("erode").input("height", "land"))]);
     let [before, after] = ["land", "it"].map(|output| evaluate(&graph, output));
     assert_balanced("defaults");
-    assert_eq!(added(), 0);
     assert!(ponded(&before) > 0.1 && ponded(&after) == 0.0, "{} to {}", ponded(&before), ponded(&after));
-    assert!(after.mean() < before.mean() && relief(&after) > 0.7 * relief(&before));
+    let [summit, mean] =
+        [after.max() - before.max(), (after.mean() - before.mean()) as f32].map(|by| by / relief(&before));
+    assert!(summit.abs() < 0.03 && (-0.08..0.0).contains(&mean), "{summit} {mean}");
     let (flat, concavity) = (measures::flat_share(&after, 10_000.0 / 256.0), measures::concavity(&after).unwrap());
     assert!(flat < 0.05 && (0.3..0.6).contains(&concavity), "{flat} {concavity}");
     // The border is worn down like the ground inside it.
@@ -94,16 +99,15 @@ fn it_stays_sane_at_every_slider_end_and_preset() {
         .into_iter()
         .filter(|(param, _)| param != "feature_size")
         .map(|(param, end)| (param, cuesta::Value::from(end)));
-    let presets = ["alpine", "old_hills", "badlands", "detail_only"].map(|preset| ("preset".to_owned(), preset.into()));
+    let presets = presets().into_iter().map(|preset| ("preset".to_owned(), preset.as_str().into()));
     let settings: Vec<_> = ends.chain(presets).collect();
-    for ((param, value), (name, land)) in sweep(10, pairs(&settings, &lands)) {
+    for ((param, value), (name, land)) in sweep(18, pairs(&settings, &lands)) {
         let context = format!("{param} = {value} on {name}");
         let after = evaluate(
             &after_import(land, &folder, erode().param("feature_size", 400).param(param, value.clone())),
             "it",
         );
         assert_balanced(&context);
-        assert_eq!(added(), 0, "{context}");
         assert!(after.tallest_spike() < 1.5 * CELL_M, "{context}: a spike of {}", after.tallest_spike());
         let slack = 0.25 * relief(land) + 0.01;
         assert!(
@@ -154,7 +158,7 @@ fn an_uplift_map_alone_grows_a_range_of_about_the_height_asked_for() {
         Node::new("erode").input("uplift", "dome").param("uplift", 600).param("feature_size", WORLD_M * 10.0 / 32.0);
     let range = evaluate(&graph([WORLD_M; 2], 129, [("dome", dome), ("it", range)]), "it");
     assert_balanced("uplift");
-    assert!(added() > 0 && ponded(&range) < 0.01 && (400.0..900.0).contains(&range.max()), "{}", range.max());
+    assert!(ponded(&range) < 0.01 && (400.0..900.0).contains(&range.max()), "{}", range.max());
     let middle = Map::from_fn(50, 50, |x, y| range.at(x + 40, y + 40));
     assert!(relief(&middle) > 0.3 * range.max(), "where uplift is even, rivers still cut valleys");
 }
@@ -177,6 +181,15 @@ fn hardness_rain_and_strength_set_how_much_is_worn() {
     assert!(worn(erode().input("rain", "dry")) < 0.7 * usual);
     assert!(worn(erode().param("strength", 2)) > 1.2 * usual);
     assert!(worn(erode().param("keep", 1)) < worn(erode().param("keep", 0)));
+}
+
+#[test]
+fn with_keep_at_zero_the_summits_wear_down() {
+    let graph = eroding(65, erode().param("keep", 0));
+    let [before, after] = ["land", "it"].map(|output| evaluate(&graph, output));
+    let [summit, mean] =
+        [before.max() - after.max(), (before.mean() - after.mean()) as f32].map(|by| by / relief(&before));
+    assert!(summit > 0.08 && mean > 0.08, "{summit} {mean}");
 }
 
 #[test]
