@@ -5,7 +5,7 @@
 // Measured on the first level. See `survey.wgsl`.
 #input steepness, typical_slope, lowest, top, summit
 // Written at the start of each level: the lowest and highest height allowed, how freely the ground moves (0 on masked
-// ground and the hardest rock), and how sharp crests may be at this cell size. The last two run from 0 to 1.
+// or rainless ground and the hardest rock), and how sharp crests may be at this cell size. The last two run from 0 to 1.
 #input floor, ceiling, mobility, sharpness
 // The steepness of the land around a sample, on the last level that formed valleys.
 #input local_slope
@@ -17,6 +17,7 @@ struct Level {
     fineness: f32,
     // This level's cell size divided by that of the river network. It is 1 on a level that forms valleys.
     network_ratio: f32,
+    breach_drop: f32,
 }
 var<uniform> level: Level;
 
@@ -62,9 +63,11 @@ fn talus_slope() -> f32 {
     return tan(radians(params.talus_angle));
 }
 
-// The length that sets the size of everything below the valleys, in metres. It must fit in the world.
+// The length that sets the size of everything below the valleys, in metres. It must fit in the world. Real ground
+// already has its larger forms, so there it must fit in a few cells.
 fn hillslope() -> f32 {
-    return min(params.hillslope, MAX_HILLSLOPE_SHARE * cuesta_longer_side());
+    let room = select(DETAIL_HILLSLOPE_CELLS * cell_size() * level.fineness, MAX_HILLSLOPE_SHARE * cuesta_longer_side(), RESHAPE);
+    return min(params.hillslope, room);
 }
 
 fn hillslope_cells() -> f32 {
@@ -74,7 +77,7 @@ fn hillslope_cells() -> f32 {
 // 1 where the cells are large enough for new valleys to form, and 0 where they are far smaller than a hillslope.
 fn valley_activity() -> f32 {
     let cells = hillslope_cells() / ACTIVE_HILLSLOPE_CELLS;
-    return 1.0 / (1.0 + cells * cells);
+    return select(1.0, LATE_ACTIVITY, level.depth > 3u) / (1.0 + cells * cells);
 }
 
 // Converts catchment units to cells. Rain is counted at half its weight, which leaves room for the border streams.

@@ -28,7 +28,7 @@ fn outcrop_at(at: vec2i, height: f32, gradient: vec2f, clear: f32, sediment: f32
     let bed = mean_bed(beds, level, span, 3, params.bedding, BED_VARIETY);
     let ledge = (bed.level + LEDGE_MEAN_LOSS * sqrt(params.bedding)) * bed_visibility(span) * ledges;
     let mottling = BARE_MOTTLING * unit_noise(at, MOTTLING_HILLSLOPES * hillslope(), 4, 0.7, 26u);
-    let cliff = BARE_BED_GAIN * sqrt(params.bedding) * ledges * bed_contrast(bed, span);
+    let cliff = BARE_BED_GAIN * sqrt(params.bedding) * ledges * bed_contrast(bed.core, span);
     let bare = smoothstep(0.0, BARE_FADE, rocky + clamp(mottling, -BARE_REACH, BARE_REACH) + cliff) * clear
         * exp(-sediment / (COVER_HILLSLOPES * hillslope()));
     // Bare rock also shows the thinner beds within each bed.

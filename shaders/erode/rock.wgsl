@@ -69,9 +69,9 @@ fn bed_visibility(span: f32) -> f32 {
     return 1.0 - smoothstep(BED_SPAN_RANGE.x, BED_SPAN_RANGE.y, span);
 }
 
-// How much harder than the average a bed is.
-fn bed_contrast(bed: Bed, span: f32) -> f32 {
-    return (bed.hardness - 0.5 * (1.0 - 0.5 * BED_VARIETY)) * bed_visibility(span);
+// How much harder than the average bed this `hardness` is.
+fn bed_contrast(hardness: f32, span: f32) -> f32 {
+    return (hardness - 0.5 * (1.0 - 0.5 * BED_VARIETY)) * bed_visibility(span);
 }
 
 // Above 0 where steep or convex ground is mostly bare rock.

@@ -78,11 +78,20 @@ fn fill_pockets(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocat
     book(lane, rise);
 }
 
+// A breached river falls by `level.breach_drop` per sample, in units of this many quanta. The unit
+// therefore sets the least slope of any river.
+fn breach_unit() -> i32 {
+    let first_cell = cell_size() * level.fineness / hillslope();
+    let slope = LEAST_RIVER_SLOPE * ruggedness() * min(STEEP_RIVER_HILLSLOPES / first_cell, 1.0)
+        * pow(LEAST_SLOPE_DECAY, f32(level.depth));
+    return max(i32(min(slope * cell_quanta(), f32(1 << 24)) / level.breach_drop), 1);
+}
+
 @compute @workgroup_size(32, 8)
 fn start_breach(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
     if !cuesta_outside(at) {
-        breached[index_of(at)] = surface[index_of(at)];
+        breached[index_of(at)] = surface[index_of(at)] / breach_unit() + 1;
     }
 }
 
@@ -93,7 +102,8 @@ fn breach(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_in
     var cut = 0;
     if !cuesta_outside(at) {
         let here = index_of(at);
-        cut = surface[here] - max(breached[here], to_quanta(in_floor(at)));
+        let lowest = min(max(breached[here], -(1 << 29) / breach_unit()) * breach_unit(), surface[here]);
+        cut = surface[here] - max(lowest, to_quanta(in_floor(at)));
         surface[here] -= cut;
         soil[here] = max(soil[here] - cut, 0);
     }

@@ -159,6 +159,6 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     soil[here] = max(to_quanta(in_soil(at)) + select(to_quanta(cover), 0, limits.x == limits.y), 0);
     put_floor(at, limits.x);
     put_ceiling(at, limits.y);
-    put_mobility(at, softness * saturate(allowed / typical_drop) * f32(limits.x < limits.y));
+    put_mobility(at, softness * sqrt(saturate(in_rain(at))) * saturate(allowed / typical_drop) * f32(limits.x < limits.y));
     put_sharpness(at, sharpness);
 }

@@ -77,7 +77,8 @@ fn hold_summits(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocat
         let alone = f32(portion(portion(SUMMIT_UNITS, brush.taps), brush.taps));
         let weight = f32(summit_weight[index_of(at)]) / alone;
         let mean = f32(brushed_down(at)) * f32(SUMMIT_UNITS) / f32(summit_weight[index_of(at)]);
-        rise = change_surface(at, mean * smoothstep(SUMMIT_WEIGHT_RANGE.x, SUMMIT_WEIGHT_RANGE.y, weight));
+        // A trunk river stays where it is, or the lift would dam it.
+        rise = change_surface(at, mean * smoothstep(SUMMIT_WEIGHT_RANGE.x, SUMMIT_WEIGHT_RANGE.y, weight) * (1.0 - trunk_share(at)));
     }
     book(lane, rise);
 }

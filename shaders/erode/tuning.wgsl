@@ -21,8 +21,12 @@
 const MOUNTAIN_SLOPE = 0.55;
 // A hillslope is at most this fraction of the world.
 const MAX_HILLSLOPE_SHARE = 0.33;
+// With `reshape` off, it is at most this many cells of the first level.
+const DETAIL_HILLSLOPE_CELLS = 2.0;
 // New valleys form at half strength on the level that has this many cells to a hillslope.
 const ACTIVE_HILLSLOPE_CELLS = 10.0;
+// After depth 3 they have only this fraction of their strength, so that a build stays close to its preview.
+const LATE_ACTIVITY = 0.55;
 // Sediment this many typical drops deep weakens erosion by a factor of e.
 const COVER_DROPS = 0.1;
 
@@ -96,8 +100,13 @@ const BORDER_STREAM_GAIN_PER_CELL = 0.03;
 // On a planet, a pit within this many first-level typical drops of the lowest height is an outlet.
 const PLANET_SINK_DROPS = 0.5;
 // Water takes no way down that is gentler than this fraction of the steepest. A higher value gives straighter streams.
-const RIVER_LEAST_FALL = 0.3;
+const RIVER_LEAST_FALL = 0.5;
 const GULLY_LEAST_FALL = 0.5;
+// The least slope of a river in a world of mountains. It falls where the first level's cells are larger than this many
+// hillslopes, and by this factor with each level, because a finer river is longer.
+const LEAST_RIVER_SLOPE = 0.009;
+const STEEP_RIVER_HILLSLOPES = 1.6;
+const LEAST_SLOPE_DECAY = 0.82;
 // Debris fills a pocket in rock up to this many hillslopes deep, on a slope of 1.
 const POCKET_HILLSLOPES = 0.15;
 
@@ -110,7 +119,9 @@ const LEAST_SLOPE_BLUR = 0.3;
 // The local slope is at least this fraction of the slope of the nearest samples.
 const STEEP_FACE_SHARE = 1.15;
 // Walls are steeper than the local slope by this fraction. The land must fold into valleys to become that steep.
-const WALL_GAIN = vec4f(0.45, 0.22, 0.15, 0.1);
+const WALL_GAIN = vec4f(0.6, 0.35, 0.22, 0.1);
+// At `keep` 0, the first level's walls are instead this fraction of the local slope, so the land wears down.
+const WORN_WALL = 0.65;
 // How much of `detail` applies, and its power in the gain of the walls.
 const DETAIL_SHARE = vec4f(0.0, 0.6, 1.0, 1.0);
 const WALL_DETAIL_POWER = 1.5;
@@ -119,12 +130,12 @@ const MAX_WALL_TALUS_SLOPES = 1.4;
 const MAX_WALL_INPUT_SLOPES = 1.15;
 // The catchment at which a slope becomes a stream is the sum of an area in square hillslopes and one in cells.
 const ONSET_HILLSLOPES = 0.4;
-const ONSET_CELLS = vec4f(5.0, 20.0, 14.0, 7.0);
+const ONSET_CELLS = vec4f(8.0, 26.0, 20.0, 10.0);
 // θ in graded slope ∝ catchment^-θ. Holding the land takes back some of it, and leaves a concavity of 0.3 to 0.6.
-const CONCAVITY = 0.44;
+const CONCAVITY = 0.42;
 // A stream's graded slope halves this many times as `downcutting` goes from 0 to 1, and as `strength` doubles.
 const DOWNCUTTING_STOPS = 2.0;
-const STRENGTH_STOPS = 0.5;
+const STRENGTH_STOPS = 0.8;
 // At `plateaus` 1, no slope gentler than this many typical slopes is cut.
 const PLATEAU_WALL_SLOPES = 1.3;
 // Streams ignore this fraction of that protection, in its logarithm.
@@ -179,14 +190,14 @@ const CREST_WALLS = 0.3;
 const LEAST_CREST_RISE = 0.3;
 // On depths below this, streams are also graded along their length, at this multiple of the pace.
 const GRADED_RIVER_DEPTHS = 3u;
-const RIVER_PACE_GAIN = 1.7;
+const RIVER_PACE_GAIN = 1.5;
 // How far downstream that looks, on the first level and on later ones.
 const FIRST_DOWNSTREAM_CELLS = 64;
 const DOWNSTREAM_CELLS = 12;
 // On steep ground it stops earlier, once the weight of the next sample falls below this.
 const LEAST_WEIGHT = 0.02;
 // A stream builds its bed up to this fraction of its graded slope, but to at most this many typical slopes.
-const FILL_GRADE = 0.33;
+const FILL_GRADE = 0.35;
 const MAX_FILL_SLOPES = 0.2;
 // That fraction falls on levels where streams start at a larger size than this.
 const FILL_ONSET_SIZE = 12.0;

@@ -63,7 +63,7 @@ fn smooth_min(a: f32, b: f32, power: f32) -> f32 {
 
 // 1 on a level whose lumps are smaller than a hillslope, and so are planed off.
 fn planing_share() -> f32 {
-    return smoothstep(PLANING_RANGE.x, PLANING_RANGE.y, hillslope_cells());
+    return smoothstep(PLANING_RANGE.x, PLANING_RANGE.y, hillslope_cells()) * f32(RESHAPE);
 }
 
 // The steepness of the land around a sample. Valley bottoms and crests take it from the slopes beside them, but a
@@ -118,17 +118,17 @@ fn prepare_slopes(@builtin(global_invocation_id) id: vec3u, @builtin(local_invoc
         let activity = valley_activity();
         let weakness = fault_weakness(at);
         let hardness = saturate(in_hardness(at));
-        let gain = 1.0 + by_depth(WALL_GAIN) * activity * (1.0 - wearing_share()) * pow(detail_gain(), WALL_DETAIL_POWER);
+        let gain = 1.0 + by_depth(WALL_GAIN) * activity * pow(detail_gain(), WALL_DETAIL_POWER);
         let limit = max(MAX_WALL_TALUS_SLOPES * talus_slope(), MAX_WALL_INPUT_SLOPES * in_steepness(at));
         let rock = params.rock_variation * level_noise(at, ROCK_CELLS, 4, ROCK_OCTAVE_GAIN, 4u);
         // A drawn ridge stands steeper. Otherwise it would slide into the deeper valley and move the divide.
         let ridge = saturate(in_guide(at));
         let strength = activity * (ROCK_WALL_EFFECT * rock - FAULT_WALL_EFFECT * weakness)
             + HARD_WALL_EFFECT * hardness * hardness + GUIDE_RIDGE_STEEPENING * ridge * ridge;
-        put_wall(at, smooth_min(gain * slope, limit, 6.0) * exp(strength) * cell_quanta());
+        put_wall(at, smooth_min(mix(gain, WORN_WALL, wearing_share()) * slope, limit, 6.0) * exp(strength) * cell_quanta());
         let onset = ONSET_HILLSLOPES * hillslope_cells() * hillslope_cells() + by_depth(ONSET_CELLS) / max(detail_gain(), 0.05);
         let patches = params.rock_variation * level_noise(at, ONSET_PATCH_CELLS, 2, 1.0, 5u);
-        put_onset(at, onset * exp(ROCK_ONSET_EFFECT * patches - weakness));
+        put_onset(at, onset * exp(ROCK_ONSET_EFFECT * patches - weakness) / select(1.0, max(params.strength, 1.0), level.depth == 0u));
         put_bed_offset(at, beds_offset(rock_beds(), position(at)));
         put_local_slope(at, slope);
 
@@ -188,7 +188,7 @@ fn measure_grade(@builtin(global_invocation_id) id: vec3u) {
     let river_stops = DOWNCUTTING_STOPS * (0.5 - params.downcutting) - STRENGTH_STOPS * log2(max(params.strength, 1.0))
         - GUIDE_RIVER_STOPS * drawn_river(at) * f32(level.depth < GUIDED_DEPTHS);
     graded[here] = in_wall(at) * pow(1.0 + onsets * onsets, -0.5 * CONCAVITY) * exp2(river_stops * stream_share(at))
-        * exp(BED_WALL_EFFECT * params.bedding * sqrt(params.bedding) * bed_contrast(bed, span));
+        * exp(BED_WALL_EFFECT * params.bedding * sqrt(params.bedding) * bed_contrast(bed.hardness, span));
     // Real ground is eroded only at the sizes that its samples miss.
     let wanted = select(valley_activity(), 1.0, RESHAPE) * min(params.strength, 1.0);
     pace[here] = PACE * wanted * in_mobility(at) * mix(COVERED_PACE, 1.0, bareness(to_metres(soil[here])))
@@ -288,7 +288,7 @@ fn grade_slopes(@builtin(global_invocation_id) id: vec3u) {
     let crest = saturate(-shape.y / (CREST_WALLS * in_wall(at))) * mix(LEAST_CREST_RISE, 1.0, sharpness);
     let wanted = min(steepest - shape.x, 0.0)
         + max(graded[here] - shape.x, 0.0) * crest * by_depth(RISE_SHARE) * (1.0 - params.plateaus);
-    let slope_pace = mix(by_depth(SLOPE_PACE), 1.0, max(planing_share(), wearing_share()));
+    let slope_pace = mix(by_depth(SLOPE_PACE), 1.0, max(planing_share(), wearing_share())) * f32(RESHAPE);
     var rise = wanted * pace[here] * mix(slope_pace, 1.0, stream_share(at));
     if RESHAPE {
         // A wall that is much too steep collapses at once, which opens the slot that a breach leaves into a valley.
@@ -324,7 +324,7 @@ fn hold(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
         var pull = WEAK_PULL * weak * weak + GUIDE_RIDGE_PULL * ridge * ridge * f32(level.depth < GUIDED_DEPTHS);
         if level.depth == 0u {
             // The first level only cuts into the input, so that ridges stay on it.
-            uplift = min(uplift * FIRST_HOLD * min(2.0 * params.keep, 1.0), max(loss, 0.0));
+            uplift = min(uplift * FIRST_HOLD * min(2.0 * params.keep, 1.0) / max(params.strength, 1.0), max(loss, 0.0));
             pull += KEEP_PULL * kept_share();
         }
         rise = change_surface(at, mix(uplift, loss, min(pull, 1.0) * free));

@@ -24,6 +24,8 @@ struct Bed {
     number: f32,
     // 0 in a soft bed, and up to 1 in a hard one.
     hardness: f32,
+    // The same, but easing to 0 at the bed's top and bottom.
+    core: f32,
     tone: f32,
 }
 
@@ -55,19 +57,20 @@ fn bed_at(beds: Beds, level: f32, ledges: f32, variety: f32) -> Bed {
     let is_hard = share > 1.0 - cliff;
     let number = 2.0 * layer.x + f32(is_hard);
     let tone = 0.7 * layer_random(number, beds.seed + 5u) + 0.3 * layer_random(floor(9.0 * after), beds.seed + 6u);
-    return Bed(after, number, f32(is_hard) * firm, tone);
+    let inside = saturate((1.0 - share) / cliff);
+    return Bed(after, number, f32(is_hard) * firm, firm * min(8.0 * inside * (1.0 - inside), 1.0), tone);
 }
 
 // The mean of `taps` beds across `span` levels, so that thin beds fade out and do not alias. Its level is the distance
 // that the ground moves, and its number is that of the middle bed.
 fn mean_bed(beds: Beds, level: f32, span: f32, taps: i32, ledges: f32, variety: f32) -> Bed {
-    var sum = vec3f(0.0);
+    var sum = vec4f(0.0);
     var number = 0.0;
     for (var tap = 0; tap < taps; tap++) {
         let before = level + min(span, 2.0) * f32(tap - taps / 2) / f32(taps);
         let bed = bed_at(beds, before, ledges, variety);
-        sum += vec3f(bed.level - before, bed.hardness, bed.tone) / f32(taps);
+        sum += vec4f(bed.level - before, bed.hardness, bed.core, bed.tone) / f32(taps);
         number = select(number, bed.number, tap == taps / 2);
     }
-    return Bed(sum.x, number, sum.y, sum.z);
+    return Bed(sum.x, number, sum.y, sum.z, sum.w);
 }

@@ -17,8 +17,8 @@ const SCHEDULES: [Schedule; 5] = [
     Schedule { rounds: 16, sediment_sweeps: 8, slope_cells: 16.0, hold_cells: 32.0 },
     Schedule { rounds: 8, sediment_sweeps: 8, slope_cells: 10.5, hold_cells: 20.0 },
     Schedule { rounds: 6, sediment_sweeps: 8, slope_cells: 8.0, hold_cells: 14.0 },
-    Schedule { rounds: 4, sediment_sweeps: 0, slope_cells: 8.0, hold_cells: 10.0 },
-    Schedule { rounds: 3, sediment_sweeps: 0, slope_cells: 8.0, hold_cells: 7.0 },
+    Schedule { rounds: 4, sediment_sweeps: 0, slope_cells: 8.0, hold_cells: 9.0 },
+    Schedule { rounds: 3, sediment_sweeps: 0, slope_cells: 8.0, hold_cells: 6.0 },
 ];
 /// Coarser weights would show as stripes around a lifted summit.
 const BRUSH_BITS: u32 = 15;
@@ -27,7 +27,7 @@ const CREST_SWEEPS: u32 = 4;
 /// The ground within this many hillslopes moves with a summit, but that radius stays within these limits in cells.
 const SUMMIT_HILLSLOPES: f64 = 2.0;
 const SUMMIT_CELLS: [f64; 2] = [14.0, 32.0];
-/// A breached river falls this many quanta per sample, which is enough to survive rounding to a float.
+/// A breached river falls at least this many quanta per sample, which is enough to survive rounding to a float.
 const BREACH_DROP: u32 = 32;
 
 // Costs of a dispatch, in samples of a simple pass.
@@ -80,6 +80,7 @@ impl Level {
         let depth = (cells / first).ilog2() + if params.reshape { 0 } else { DETAIL_DEPTH };
         pass.args.set("level.depth", depth);
         pass.args.set("level.round", 0);
+        pass.args.set("level.breach_drop", BREACH_DROP);
         pass.args.set("level.fineness", cells / first);
         pass.args.set("level.network_ratio", f64::from(network) / f64::from(cells));
         job.inherit::<Erode>(pass);
@@ -182,19 +183,18 @@ impl Level {
             }
             grade(gpu, pass)?;
             self.carry_sediment(gpu, pass)?;
-            if round + 1 < rounds {
+            if round + 1 < rounds || !self.is_first {
                 blur(gpu, pass, self.schedule.hold_cells, "measure_loss", ("hold", LIGHT_COST))?;
+            }
+            // Neighbouring summits share this wide lift, and the last round tidies up after it. A narrower one then
+            // corrects each summit.
+            if round + 2 == rounds {
+                hold_summits(gpu, pass, self.summit_cells)?;
             }
             (job.progress)(round as f32 / rounds as f32);
         }
         pass.run(gpu, "roughen", NOISE_COST)?;
-        let mut pass = pass.scratch(gpu, &["lift", "summit_weight"])?;
-        // Neighbouring summits share the first lift. The second, narrower one corrects each of them.
-        for radius in [self.summit_cells, self.summit_cells / 2.0] {
-            blur(gpu, &mut pass, radius, "find_summits", ("weigh_summits", SIMPLE_COST))?;
-            blur(gpu, &mut pass, radius, "copy_lifts", ("hold_summits", LIGHT_COST))?;
-        }
-        Ok(())
+        hold_summits(gpu, pass, self.summit_cells / 2.0)
     }
 
     fn carry_sediment(&self, gpu: &mut dyn Commands, pass: &mut Pass) -> Result<()> {
@@ -303,6 +303,12 @@ fn blur(gpu: &mut dyn Commands, pass: &mut Pass, radius: f64, source: &str, (use
     pass.run(gpu, source, LIGHT_COST)?;
     pass.run(gpu, "blur_rows", brush_cost)?;
     pass.run(gpu, user, brush_cost + cost)
+}
+
+fn hold_summits(gpu: &mut dyn Commands, pass: &mut Pass, radius: f64) -> Result<()> {
+    let mut pass = pass.scratch(gpu, &["lift", "summit_weight"])?;
+    blur(gpu, &mut pass, radius, "find_summits", ("weigh_summits", SIMPLE_COST))?;
+    blur(gpu, &mut pass, radius, "copy_lifts", ("hold_summits", LIGHT_COST))
 }
 
 /// Moves rivers and slopes towards their graded steepness.

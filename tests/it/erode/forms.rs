@@ -55,7 +55,7 @@ const VALLEY_CELL_M: f32 = 2000.0 / 256.0;
 /// A straight valley that falls gently to the south.
 fn valley(node: Node) -> Map {
     let nodes = [
-        ("land", formula("0.5 * abs(x) + 0.02 * y + 40.0")),
+        ("land", formula("0.5 * abs(x) + 0.05 * y + 60.0")),
         ("hard", Node::new("constant").param("value", 0.9)),
         ("it", node.param("hillslope", 60).param("terraces", 0)),
     ];
