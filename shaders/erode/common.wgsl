@@ -120,10 +120,16 @@ fn is_fixed(at: vec2i) -> bool {
     return in_floor(at) == in_ceiling(at);
 }
 
+// Only a breach cuts land to less than this many metres above the sea, so rivers have room to fall.
+fn shore_margin() -> f32 {
+    return SHORE_DROPS * typical_slope() * cell_size();
+}
+
 // A sample's height after a change of `quanta`, within the limits that the mask and the sea set.
 fn changed(at: vec2i, quanta: f32) -> i32 {
     let height = surface[index_of(at)] + i32(clamp(quanta, -f32(1 << 28), f32(1 << 28)));
-    return clamp(height, to_quanta(in_floor(at)), to_quanta(in_ceiling(at)));
+    let lowest = max(to_quanta(in_floor(at)), min(surface[index_of(at)], sea_quanta() + to_quanta(shore_margin())));
+    return clamp(height, lowest, to_quanta(in_ceiling(at)));
 }
 
 // Changes a sample in place, and returns how far it rose. A cut takes soil first.

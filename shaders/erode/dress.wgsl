@@ -78,7 +78,8 @@ fn dressed(at: vec2i) -> vec2f {
     let place = winding_position(at, widening / (fill_slope(at) * network_cell()));
     height -= channel_cut(place, landform + height, slope) * f32(RESHAPE);
     let soil = max(sediment * (1.0 - outcrop.bare), valley_floor - rock) + SCREE_DEPTH * hillslope() * scree;
-    return mix(vec2f(0.0, sediment), vec2f(height, soil), sqrt(min(params.strength, 1.0)));
+    let worn = sqrt(min(params.strength, 1.0)) * mix(1.0, HARD_DRESSING, saturate(in_hardness(at)));
+    return mix(vec2f(0.0, sediment), vec2f(height, soil), worn);
 }
 
 @compute @workgroup_size(32, 8)

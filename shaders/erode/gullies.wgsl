@@ -13,11 +13,11 @@ fn sharpen_crests(@builtin(global_invocation_id) id: vec3u, @builtin(local_invoc
     var rise = 0;
     if !cuesta_outside(at) {
         let here = index_of(at);
-        let shape = fall_and_hollow(at);
-        if shape.y < 0.0 && RESHAPE {
+        let shape = shape_at(at);
+        if shape.hollow < 0.0 && RESHAPE {
             let wall = max(in_local_slope(at), 1e-9) * cell_quanta();
-            let crest = saturate(-shape.y / (FINE_CREST_WALLS * wall)) * in_sharpness(at) * in_mobility(at);
-            rise = changed(at, FINE_CREST_PACE * crest * max(wall - shape.x, 0.0)) - surface[here];
+            let crest = saturate(-shape.hollow / (FINE_CREST_WALLS * wall)) * in_sharpness(at) * in_mobility(at);
+            rise = changed(at, FINE_CREST_PACE * crest * crest_rise(shape, wall)) - surface[here];
         }
         next_surface[here] = surface[here] + rise;
     }

@@ -65,13 +65,18 @@ fn find_donors(@builtin(global_invocation_id) id: vec3u) {
     donor[index_of(at)] = best;
 }
 
-// Half the width of the floor of a river with this size and slope, in cells.
-fn floor_half_width(at: vec2i, size: f32, gentleness: f32) -> f32 {
+// Half the width of the floor of a gentle river of this size, in metres.
+fn wanted_half_width(size: f32) -> f32 {
     let usual = 2.0 * params.sediment * FLOOR_HALF_WIDTH * hillslope() * pow(size / RIVER_SIZE, FLOOR_WIDTH_POWER);
     let typed = 0.5 * params.floor_width * pow(size * hillslope() * hillslope() / 1e6, FLOOR_WIDTH_POWER);
+    return select(typed, usual, FLOOR_WIDTH_IS_AUTO);
+}
+
+// Half the width of the floor that is carved at a sample, in cells.
+fn floor_half_width(at: vec2i, size: f32, gentleness: f32) -> f32 {
     let beds = rock_beds();
     let bed = bed_at(beds, (to_metres(surface[index_of(at)]) + in_bed_offset(at)) / beds.pair, 0.0, BED_VARIETY);
-    let wanted = select(typed, usual, FLOOR_WIDTH_IS_AUTO) / cell_size() * gentleness * in_mobility(at)
+    let wanted = wanted_half_width(size) / cell_size() * gentleness * in_mobility(at)
         * smoothstep(FLOOR_SIZE_RANGE.x, FLOOR_SIZE_RANGE.y, size) * (1.0 - params.bedding * bed.hardness);
     return smooth_min(wanted, min(hillslope_cells(), MAX_FLOOR_CELLS), 3.0) * f32(RESHAPE);
 }
@@ -153,13 +158,16 @@ fn widen_valleys(@builtin(global_invocation_id) id: vec3u) {
     }
     var widening = 0.0;
     var lateral = 2.0;
+    var river_height = -0x7fffffff;
     for (var tap = -WIDENING_CELLS; tap <= WIDENING_CELLS; tap++) {
         let row = neighbour(at, vec2i(0, tap));
         let river = vec2i(nearest_river[index_of(row)], row.y);
         let width = half_width[index_of(river)];
         if width > 0.0 {
             let away = length(vec2f(river - at) + unpacked_course(in_course(river)).shift);
-            widening = max(widening, fill_depth(river) * (1.0 - smoothstep(0.0, widening_reach(width), away)));
+            let lowering = fill_depth(river) * (1.0 - smoothstep(0.5 * width, widening_reach(width), away));
+            river_height = select(river_height, surface[index_of(river)], lowering > widening);
+            widening = max(widening, lowering);
             lateral = min(lateral, max(away / (width + LEAST_LATERAL_CELLS), 2.0 * away / f32(WIDENING_CELLS)));
         }
     }
@@ -170,6 +178,10 @@ fn widen_valleys(@builtin(global_invocation_id) id: vec3u) {
     let slope = in_local_slope(at);
     let depth = select(-BURIED_FLOOR_DROPS * slope * cell_size(), fill_depth(at), half_width[here] > LEAST_FLOOR_CELLS);
     fill[here] = surface[here] + to_quanta(min(depth - widening, 0.0));
+    // Ground on the border drains to no river, so nothing downstream would flood it.
+    if receiver[here] < 0 {
+        fill[here] = max(fill[here], min(river_height, surface[here]));
+    }
     // A side stream's floor rises more steeply than the ground beside it, so it stands out as a fan.
     let size = stream_size(here);
     let fan = tan(radians(params.sediment_angle)) * clamp(inverseSqrt(max(size, 1e-6)), FAN_LIMITS.x, FAN_LIMITS.y);

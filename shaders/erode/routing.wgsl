@@ -84,14 +84,29 @@ fn breach_unit() -> i32 {
     let first_cell = cell_size() * level.fineness / hillslope();
     let slope = LEAST_RIVER_SLOPE * ruggedness() * min(STEEP_RIVER_HILLSLOPES / first_cell, 1.0)
         * pow(LEAST_SLOPE_DECAY, f32(level.depth));
-    return max(i32(min(slope * cell_quanta(), f32(1 << 24)) / level.breach_drop), 1);
+    return max(i32(min(slope * cell_quanta(), f32(1 << 19)) / level.breach_drop), 1);
+}
+
+// Heights above the shore are counted in those units. Near the shore they are logarithmic instead, so that a long river
+// gets gentler there and does not run out of height.
+fn to_breach_units(height: i32) -> i32 {
+    let above = height - sea_quanta() - SHORE_QUANTA;
+    let knee = SHORE_BREACH_UNITS * breach_unit();
+    let near_shore = i32(f32(SHORE_BREACH_UNITS) * (1.0 + log(f32(max(above, 1)) / f32(knee))));
+    return select(near_shore, above / breach_unit(), above >= knee) + 2;
+}
+
+fn from_breach_units(units: i32) -> i32 {
+    let knee = f32(SHORE_BREACH_UNITS * breach_unit());
+    let near_shore = i32(ceil(knee * exp(f32(min(units, SHORE_BREACH_UNITS)) / f32(SHORE_BREACH_UNITS) - 1.0)));
+    return sea_quanta() + SHORE_QUANTA + select(near_shore, units * breach_unit(), units >= SHORE_BREACH_UNITS);
 }
 
 @compute @workgroup_size(32, 8)
 fn start_breach(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
     if !cuesta_outside(at) {
-        breached[index_of(at)] = surface[index_of(at)] / breach_unit() + 1;
+        breached[index_of(at)] = to_breach_units(surface[index_of(at)]);
     }
 }
 
@@ -102,7 +117,7 @@ fn breach(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_in
     var cut = 0;
     if !cuesta_outside(at) {
         let here = index_of(at);
-        let lowest = min(max(breached[here], -(1 << 29) / breach_unit()) * breach_unit(), surface[here]);
+        let lowest = min(from_breach_units(breached[here]), surface[here]);
         cut = surface[here] - max(lowest, to_quanta(in_floor(at)));
         surface[here] -= cut;
         soil[here] = max(soil[here] - cut, 0);

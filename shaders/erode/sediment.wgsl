@@ -14,6 +14,27 @@ var<storage, read_write> next_load: array<atomic<i32>>;
 var<storage, read_write> water: array<atomic<i32>>;
 var<storage, read_write> next_water: array<atomic<i32>>;
 
+// How much of a sample lies on the floor of a river that is too wide for `network.wgsl` to carve, and that floor's
+// height relative to the sample.
+fn wide_floor(at: vec2i) -> vec2f {
+    var found = vec2f(0.0);
+    let least_size = RIVER_SIZE * pow(WIDE_FLOOR_RANGE.x * hillslope() / max(wanted_half_width(RIVER_SIZE), 1e-6), 1.0 / FLOOR_WIDTH_POWER);
+    for (var tap = 0; tap < square_taps(2); tap++) {
+        let offset = square_tap(tap, 2);
+        let river = index_of(neighbour(at, offset));
+        let size = stream_size(river);
+        if size > least_size {
+            let width = wanted_half_width(size);
+            let inside = saturate(width / cell_size() + 0.5 - length(vec2f(offset))) * saturate(2.0 * width / cell_size())
+                * smoothstep(WIDE_FLOOR_RANGE.x, WIDE_FLOOR_RANGE.y, width / hillslope());
+            let away = length(vec2f(offset)) * WIDE_FLOOR_SLOPE * ruggedness() * cell_quanta();
+            let height = f32(before[river] - before[index_of(at)]) + away;
+            found = select(found, vec2f(inside, height), inside > found.x);
+        }
+    }
+    return found;
+}
+
 // Adds a part of what the round has cut to the load. The rest is fine enough to wash out of the world.
 @compute @workgroup_size(32, 8)
 fn gather_load(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
@@ -24,6 +45,13 @@ fn gather_load(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocati
         let cut = max(before[here] - surface[here], 0);
         let carried = i32(f32(cut) * 4.0 * params.sediment * params.sediment * by_depth(SEDIMENT_YIELD));
         soil[here] = max(soil[here] - cut, 0);
+        // A large river wanders across its floor, levels it and covers it in gravel.
+        if RESHAPE && !cuesta_is_stack && level.round % 2u == 1u {
+            let planed = wide_floor(at) * vec2f(in_mobility(at) * min(params.strength, 1.0), 1.0);
+            surface[here] = changed(at, PLANING_PACE * planed.x * min(planed.y, 0.0));
+            let gravel = planed.x * planed.x * GRAVEL_DROPS * typical_slope() * cell_quanta();
+            soil[here] = max(soil[here], i32(gravel));
+        }
         atomicAdd(&load[here], carried);
         rise = surface[here] - before[here] + carried;
     }

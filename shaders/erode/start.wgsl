@@ -100,7 +100,9 @@ fn inherited(at: vec2i, workable: f32, sharpness: f32) -> Start {
         return Start(mix(in_place, sharpened, workable), 0.0, in_place);
     }
     let survives = INPUT_DETAIL * bare * clamp(INPUT_DETAIL_CELLS / hillslope_cells(), LEAST_INPUT_DETAIL, 1.0);
-    let detail = mix(survives, 1.0, kept_share()) * (in_height(at) - in_coarse_height_at(vec2f(at)));
+    // A summit may be sharper than the first level could see.
+    let kept = max(kept_share(), saturate(in_summit(at)) * (1.0 - planing_share()));
+    let detail = mix(survives, 1.0, kept) * (in_height(at) - in_coarse_height_at(vec2f(at)));
     let corner = vec2i(floor(0.5 * (place + vec2f(cuesta.shift))));
     var lowest = 3e38;
     for (var tap = 0; tap < cuesta_unknown(4); tap++) {
@@ -154,7 +156,8 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
         limits = vec2f(clamp(raised_input(at), limits.x, limits.y));
     }
     let here = index_of(at);
-    surface[here] = to_quanta(clamp(first.height, limits.x, limits.y));
+    let ashore = min(raised_input(at), sea_level() + shore_margin());
+    surface[here] = to_quanta(clamp(max(first.height, ashore), limits.x, limits.y));
     bottom[here] = to_quanta(first.bottom);
     soil[here] = max(to_quanta(in_soil(at)) + select(to_quanta(cover), 0, limits.x == limits.y), 0);
     put_floor(at, limits.x);

@@ -23,8 +23,9 @@ fn highest_around(at: vec2i, enough: vec2i) -> vec2i {
 fn summit_lift(at: vec2i) -> vec2i {
     let own = vec2i(surface[index_of(at)], to_quanta(raised_input(at)));
     let top = to_quanta(in_top(at));
-    let slack = to_quanta(SUMMIT_TOLERANCE * (in_top(at) - cuesta_own_lowest(vec2i(0))));
-    let is_high = vec2(own.x > top + slack, own.y >= top - slack && in_summit(at) > 0.0);
+    let relief = in_top(at) - cuesta_own_lowest(vec2i(0));
+    let slack = to_quanta(SUMMIT_TOLERANCE * relief);
+    let is_high = vec2(own.x > top + slack, own.y >= top - to_quanta(SUMMIT_SEARCH * relief) && in_summit(at) > 0.0);
     if !any(is_high) {
         return vec2i(0);
     }
@@ -77,8 +78,11 @@ fn hold_summits(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocat
         let alone = f32(portion(portion(SUMMIT_UNITS, brush.taps), brush.taps));
         let weight = f32(summit_weight[index_of(at)]) / alone;
         let mean = f32(brushed_down(at)) * f32(SUMMIT_UNITS) / f32(summit_weight[index_of(at)]);
-        // A trunk river stays where it is, or the lift would dam it.
-        rise = change_surface(at, mean * smoothstep(SUMMIT_WEIGHT_RANGE.x, SUMMIT_WEIGHT_RANGE.y, weight) * (1.0 - trunk_share(at)));
+        // Lower ground moves less, and a trunk river not at all, or the lift would dam it.
+        let lowest = to_quanta(cuesta_own_lowest(vec2i(0)));
+        let high = saturate(f32(surface[index_of(at)] - lowest) / max(f32(to_quanta(in_top(at)) - lowest) - max(mean, 0.0), 1.0));
+        let share = smoothstep(SUMMIT_WEIGHT_RANGE.x, SUMMIT_WEIGHT_RANGE.y, weight) * (1.0 - trunk_share(at));
+        rise = change_surface(at, mean * share * smoothstep(SUMMIT_HEIGHT_RANGE.x, SUMMIT_HEIGHT_RANGE.y, high));
     }
     book(lane, rise);
 }

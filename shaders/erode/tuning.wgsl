@@ -87,6 +87,8 @@ const MASK_SLOPE = 0.35;
 const WATER_SLOPE = 1e-3;
 // Land stays at least this many quanta above the sea.
 const SHORE_QUANTA = 16;
+// Except where it is breached, it stays this many typical drops above the sea.
+const SHORE_DROPS = 0.02;
 
 // ---- Rain and routing (routing.wgsl) ----
 
@@ -100,13 +102,15 @@ const BORDER_STREAM_GAIN_PER_CELL = 0.03;
 // On a planet, a pit within this many first-level typical drops of the lowest height is an outlet.
 const PLANET_SINK_DROPS = 0.5;
 // Water takes no way down that is gentler than this fraction of the steepest. A higher value gives straighter streams.
-const RIVER_LEAST_FALL = 0.5;
+const RIVER_LEAST_FALL = 0.35;
 const GULLY_LEAST_FALL = 0.5;
 // The least slope of a river in a world of mountains. It falls where the first level's cells are larger than this many
 // hillslopes, and by this factor with each level, because a finer river is longer.
-const LEAST_RIVER_SLOPE = 0.009;
+const LEAST_RIVER_SLOPE = 0.011;
 const STEEP_RIVER_HILLSLOPES = 1.6;
 const LEAST_SLOPE_DECAY = 0.82;
+// Rivers get gentler than that within this many breach units of sea level.
+const SHORE_BREACH_UNITS = 2048;
 // Debris fills a pocket in rock up to this many hillslopes deep, on a slope of 1.
 const POCKET_HILLSLOPES = 0.15;
 
@@ -130,16 +134,19 @@ const MAX_WALL_TALUS_SLOPES = 1.4;
 const MAX_WALL_INPUT_SLOPES = 1.15;
 // The catchment at which a slope becomes a stream is the sum of an area in square hillslopes and one in cells.
 const ONSET_HILLSLOPES = 0.4;
-const ONSET_CELLS = vec4f(8.0, 26.0, 20.0, 10.0);
+const ONSET_CELLS = vec4f(6.0, 22.0, 14.0, 7.0);
 // θ in graded slope ∝ catchment^-θ. Holding the land takes back some of it, and leaves a concavity of 0.3 to 0.6.
 const CONCAVITY = 0.42;
 // A stream's graded slope halves this many times as `downcutting` goes from 0 to 1, and as `strength` doubles.
 const DOWNCUTTING_STOPS = 2.0;
 const STRENGTH_STOPS = 0.8;
 // At `plateaus` 1, no slope gentler than this many typical slopes is cut.
-const PLATEAU_WALL_SLOPES = 1.3;
+const PLATEAU_WALL_SLOPES = 2.2;
 // Streams ignore this fraction of that protection, in its logarithm.
 const PLATEAU_STREAM_SHARE = 0.5;
+// At `plateaus` 1, the noise on the land and the building up of river beds shrink by these fractions.
+const PLATEAU_SMOOTHNESS = 0.85;
+const PLATEAU_FILL_LOSS = 0.7;
 
 // ---- The strength of the rock (valleys.wgsl) ----
 
@@ -156,6 +163,9 @@ const HARD_CLIFF_SLOPE = 5.7;
 // The onset of streams varies in patches of this size, and by this much in its logarithm. Some faces so stay plain.
 const ONSET_PATCH_CELLS = 32.0;
 const ROCK_ONSET_EFFECT = 1.15;
+// It also varies in patches of this many first-level cells, with this relative amplitude.
+const FACE_PATCH_CELLS = 11.0;
+const FACE_PATCH_GAIN = 1.3;
 // The noise that seeds new valleys: its wavelength, and its height in local drops without and with `rock_variation`.
 const SEED_CELLS = 6.0;
 const LEAST_SEED_DROPS = 0.08;
@@ -216,8 +226,11 @@ const CREEP = vec4f(0.002, 0.006, 0.012, 0.02);
 const CREST_CREEP = 0.12;
 // Replaces CREEP on sediment.
 const SEDIMENT_CREEP = 0.06;
+// Sediment in a hollow is levelled at this pace, down to this fraction of the wall's slope.
+const FLOOR_PACE = 0.4;
+const FLOOR_WALLS = 0.15;
 // The first level gives back only this fraction of its loss in each round, so that main valleys can deepen.
-const FIRST_HOLD = 0.55;
+const FIRST_HOLD = 0.4;
 // The fractions of its own loss that a sample gets back in each round at `keep` 1 and at `strength` 0.
 const KEEP_PULL = 0.6;
 const WEAK_PULL = 0.7;
@@ -262,6 +275,12 @@ const RESTING_LIMITS = vec2f(0.1, 2.4);
 const EXCHANGE_RATE = 0.15;
 // The fraction of a pit's depth that one sweep fills in addition.
 const PIT_FILL_RATE = 0.7;
+// Rivers level their own floors over this range of half-widths, in hillslopes. They do so at this pace, and leave this
+// slope across the floor and gravel this many typical drops deep.
+const WIDE_FLOOR_RANGE = vec2f(0.38, 0.68);
+const PLANING_PACE = 0.7;
+const WIDE_FLOOR_SLOPE = 0.03;
+const GRAVEL_DROPS = 0.3;
 
 // ---- Summits (summits.wgsl) ----
 
@@ -269,8 +288,12 @@ const PIT_FILL_RATE = 0.7;
 const PEAK_CELLS = 4;
 // A summit may differ from the input's by this fraction of its height above the lowest ground.
 const SUMMIT_TOLERANCE = 0.005;
+// A finer input's summit may lie this fraction of that height below the first level's.
+const SUMMIT_SEARCH = 0.07;
 // A summit's lift fades in over this range of its blurred weight, which starts where the brush is cut off.
 const SUMMIT_WEIGHT_RANGE = vec2f(0.02, 1.1);
+// It also fades in over this range of a sample's height, as a fraction of the summit's.
+const SUMMIT_HEIGHT_RANGE = vec2f(0.45, 0.98);
 // A crest that stands above the input nearby is lowered by at most this many local drops of the first level.
 const CREST_LIMIT_DROPS = 1.0;
 
@@ -302,7 +325,7 @@ const FULL_STREAM_SIZE = 1.5;
 // The widths and depths below are those of a stream of this size.
 const RIVER_SIZE = 100.0;
 // Half the width of a floor in hillslopes at `sediment` 0.5, and c in width ∝ catchment^c.
-const FLOOR_HALF_WIDTH = 0.42;
+const FLOOR_HALF_WIDTH = 0.27;
 const FLOOR_WIDTH_POWER = 0.35;
 // Floors appear over this range of sizes.
 const FLOOR_SIZE_RANGE = vec2f(2.0, 14.0);
@@ -312,13 +335,13 @@ const GORGE_SLOPES = 0.18;
 const LEAST_FLOOR_CELLS = 0.02;
 const MAX_FLOOR_CELLS = 6.0;
 // The rock under a river is lowered by the floor's half-width times this many local slopes.
-const FILL_SLOPES = 0.6;
+const FILL_SLOPES = 1.0;
 // On plains, the local slope counts as at least this many typical slopes.
 const LEAST_FILL_SLOPES = 0.6;
 // That lowering fades out over this many half-widths plus this distance, and within WIDENING_CELLS.
 const WIDENING_HALF_WIDTHS = 2.5;
 const LEAST_WIDENING_CELLS = 1.5;
-const WIDENING_CELLS = 8;
+const WIDENING_CELLS = 14;
 // Added to a half-width before a distance is divided by it.
 const LEAST_LATERAL_CELLS = 0.3;
 // Away from rivers, the floor lies this many local drops under the ground.
@@ -365,7 +388,7 @@ const WINDING_FLOOR_SHARE = 0.3;
 const MAX_WINDING_CELLS = 0.7;
 const LEAST_WINDING_CELLS = 0.06;
 // At `terraces` 1, a terrace is this fraction of the depth of the valley's fill high, up to a limit in hillslopes.
-const TERRACE_DEPTH_SHARE = 0.35;
+const TERRACE_DEPTH_SHARE = 0.25;
 const MAX_TERRACE_HILLSLOPES = 0.08;
 // Each terrace: where its edge lies and how far it wanders, in half-widths of the floor; the wavelength of that
 // wandering in hillslopes; and its relative height.
@@ -383,6 +406,8 @@ const TERRACE_FLOOR_RANGE = vec2f(0.1, 0.3);
 const BARE_EXPOSURE = 1.75;
 const CRAGS_EXPOSURE = 1.1;
 const HARD_EXPOSURE = 0.5;
+// Rock of hardness 1 gets only this fraction of all crags, floors and channels.
+const HARD_DRESSING = 0.4;
 // What large patches of noise, small mottling and a hard bed add to it.
 const BARE_PATCH_GAIN = 0.1;
 const BARE_MOTTLING = 0.08;

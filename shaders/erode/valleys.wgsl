@@ -101,9 +101,9 @@ fn detail_gain() -> f32 {
     return mix(1.0, params.detail, by_depth(DETAIL_SHARE));
 }
 
-// On the first level: 1 at `keep` 0, and 0 from the default up.
+// How far the first level wears its slopes back. It is 0 at the defaults, and 1 at `keep` 0 or a very high `strength`.
 fn wearing_share() -> f32 {
-    return saturate(1.0 - 2.0 * params.keep) * f32(level.depth == 0u);
+    return max(saturate(1.0 - 2.0 * params.keep), 1.0 - 1.0 / max(params.strength, 1.0)) * f32(level.depth == 0u);
 }
 
 // Writes the level's maps, and seeds the new valleys with noise and faults.
@@ -127,7 +127,9 @@ fn prepare_slopes(@builtin(global_invocation_id) id: vec3u, @builtin(local_invoc
             + HARD_WALL_EFFECT * hardness * hardness + GUIDE_RIDGE_STEEPENING * ridge * ridge;
         put_wall(at, smooth_min(mix(gain, WORN_WALL, wearing_share()) * slope, limit, 6.0) * exp(strength) * cell_quanta());
         let onset = ONSET_HILLSLOPES * hillslope_cells() * hillslope_cells() + by_depth(ONSET_CELLS) / max(detail_gain(), 0.05);
-        let patches = params.rock_variation * level_noise(at, ONSET_PATCH_CELLS, 2, 1.0, 5u);
+        // The large patches are the same on every level, so a plain face stays plain at all sizes.
+        let large = unit_noise(at, FACE_PATCH_CELLS * cell_size() * level.fineness, 2, 0.7, 29u) * f32(level.depth > 0u);
+        let patches = params.rock_variation * (level_noise(at, ONSET_PATCH_CELLS, 2, 1.0, 5u) + FACE_PATCH_GAIN * large);
         put_onset(at, onset * exp(ROCK_ONSET_EFFECT * patches - weakness) / select(1.0, max(params.strength, 1.0), level.depth == 0u));
         put_bed_offset(at, beds_offset(rock_beds(), position(at)));
         put_local_slope(at, slope);
@@ -136,7 +138,7 @@ fn prepare_slopes(@builtin(global_invocation_id) id: vec3u, @builtin(local_invoc
         atomicStore(&load[here], 0);
         let seeds = (LEAST_SEED_DROPS + SEED_DROPS * params.rock_variation) * level_noise(at, SEED_CELLS, 2, 1.0, 6u);
         let share = activity * in_mobility(at) * bareness(to_metres(soil[here])) * min(params.strength, 1.0)
-            * min(detail_gain(), 1.0) * (1.0 - saturate(abs(in_guide(at))));
+            * min(detail_gain(), 1.0) * (1.0 - saturate(abs(in_guide(at)))) * (1.0 - PLATEAU_SMOOTHNESS * params.plateaus);
         rise = change_surface(at, share * slope * cell_quanta() * (seeds - FAULT_DROPS * weakness));
     }
     book(lane, rise);
@@ -196,10 +198,14 @@ fn measure_grade(@builtin(global_invocation_id) id: vec3u) {
     before[here] = surface[here];
 }
 
+// The drop of the walls below a plateau, in quanta.
+fn plateau_wall() -> f32 {
+    return params.plateaus * PLATEAU_WALL_SLOPES * typical_slope() * cell_quanta();
+}
+
 // How many times steeper than graded a sample must be before it is cut. This is what spares gentle uplands.
 fn cut_threshold(at: vec2i) -> f32 {
-    let least_wall = params.plateaus * PLATEAU_WALL_SLOPES * typical_slope() * cell_quanta();
-    return pow(max(least_wall / in_wall(at), 1.0), 1.0 - PLATEAU_STREAM_SHARE * stream_share(at));
+    return pow(max(plateau_wall() / in_wall(at), 1.0), 1.0 - PLATEAU_STREAM_SHARE * stream_share(at));
 }
 
 // Uplifted ground at the border sinks as if the land went on beyond it, down to the input's lowest height.
@@ -222,7 +228,7 @@ fn grade_rivers(@builtin(global_invocation_id) id: vec3u) {
     let threshold = cut_threshold(at);
     // The graded slope follows the catchment in cells. Where cells are large, real rivers are gentler than that.
     let onset = in_onset(at) / (hillslope_cells() * hillslope_cells());
-    let fill_grade = FILL_GRADE * min(pow(onset / FILL_ONSET_SIZE, -FILL_ONSET_POWER), 1.0);
+    let fill_grade = FILL_GRADE * (1.0 - PLATEAU_FILL_LOSS * params.plateaus) / max(params.strength, 1.0) * min(pow(onset / FILL_ONSET_SIZE, -FILL_ONSET_POWER), 1.0);
     let steepest_fill = MAX_FILL_SLOPES * typical_slope() * cell_quanta();
     // All heights are relative to the start.
     var here = start;
@@ -246,28 +252,46 @@ fn grade_rivers(@builtin(global_invocation_id) id: vec3u) {
         filled = max(filled, height + fill_rise);
     }
     var rise = min(relaxed + weight * height, 0.0);
+    let off_plain = max(bareness(to_metres(soil[start])), trunk_share(at));
     if filled > 0.0 && RESHAPE && (level.depth > 0u || level.round >= FIRST_FILLING_ROUND) {
-        rise = mix(rise, filled, FILL_PACE * in_mobility(at) * (1.0 - drawn_river(at)));
+        rise = mix(rise, filled, FILL_PACE * in_mobility(at) * (1.0 - drawn_river(at)) * off_plain);
     }
     next_surface[start] = changed(at, select(rise, -outlet_cut(at), receiver[start] < 0));
 }
 
-// The steepest fall from a sample, per cell, over the eight triangles around it (Tarboton's D∞). In y: how far the
-// sample lies below the mean of its four nearest neighbours, times four.
-fn fall_and_hollow(at: vec2i) -> vec2f {
+// The shape of the ground at a sample, in quanta.
+struct Shape {
+    // The steepest fall per cell, over the eight triangles around the sample (Tarboton's D∞).
+    fall: f32,
+    // How far the sample lies below the mean of its four nearest neighbours, times four.
+    hollow: f32,
+    // How far it lies below its highest neighbour.
+    headroom: f32,
+}
+
+fn shape_at(at: vec2i) -> Shape {
     var falls: array<f32, 8>;
+    var shape = Shape(-3e38, 0.0, 0.0);
     for (var number = 0; number < 8; number++) {
         falls[number] = f32(surface[index_of(at)] - max(surface_towards(at, direction_offset(number)), sea_quanta()));
+        shape.headroom = max(shape.headroom, -falls[number]);
     }
-    var found = vec2f(-3e38, 0.0);
     for (var number = 0; number < 8; number += 2) {
         let ahead = falls[number];
         let corner = max(falls[number + 1], falls[(number + 7) % 8]);
         let aside = max(corner - ahead, 0.0);
-        let fall = select(length(vec2f(ahead, aside)), max(ahead, sqrt(0.5) * corner), aside >= ahead);
-        found = vec2f(max(found.x, fall), found.y - ahead);
+        shape.fall = max(shape.fall, select(length(vec2f(ahead, aside)), max(ahead, sqrt(0.5) * corner), aside >= ahead));
+        shape.hollow -= ahead;
     }
-    return found;
+    return shape;
+}
+
+// How far a convex sample rises towards a slope of `drop`. A ridge rises to a point, and a plateau's rim only to the
+// level of its top.
+fn crest_rise(shape: Shape, drop: f32) -> f32 {
+    let to_point = max(drop - shape.fall, 0.0);
+    let to_rim = clamp(max(drop, plateau_wall()) - shape.fall, 0.0, shape.headroom);
+    return mix(to_point, to_rim, params.plateaus);
 }
 
 @compute @workgroup_size(32, 8)
@@ -281,21 +305,24 @@ fn grade_slopes(@builtin(global_invocation_id) id: vec3u) {
         next_surface[here] = surface[here];
         return;
     }
-    let shape = fall_and_hollow(at);
+    let shape = shape_at(at);
     let sharpness = in_sharpness(at);
     let steepest = graded[here] * cut_threshold(at);
     // Ground that is too steep is cut. Ground that is too gentle rises only on a crest, so valley floors stay flat.
-    let crest = saturate(-shape.y / (CREST_WALLS * in_wall(at))) * mix(LEAST_CREST_RISE, 1.0, sharpness);
-    let wanted = min(steepest - shape.x, 0.0)
-        + max(graded[here] - shape.x, 0.0) * crest * by_depth(RISE_SHARE) * (1.0 - params.plateaus);
+    let crest = saturate(-shape.hollow / (CREST_WALLS * in_wall(at))) * mix(LEAST_CREST_RISE, 1.0, sharpness);
+    let wanted = min(steepest - shape.fall, 0.0) + crest * by_depth(RISE_SHARE) * crest_rise(shape, graded[here]);
     let slope_pace = mix(by_depth(SLOPE_PACE), 1.0, max(planing_share(), wearing_share())) * f32(RESHAPE);
     var rise = wanted * pace[here] * mix(slope_pace, 1.0, stream_share(at));
     if RESHAPE {
         // A wall that is much too steep collapses at once, which opens the slot that a breach leaves into a valley.
         let hardness = saturate(in_hardness(at));
         let cliff = max(max(steepest, in_wall(at)) + COLLAPSE_WALLS * in_wall(at), hardness * hardness * HARD_CLIFF_SLOPE * cell_quanta());
-        rise = min(rise, COLLAPSE_PACE * (cliff - shape.x));
-        let creep = mix(SEDIMENT_CREEP, by_depth(CREEP), bareness(to_metres(soil[here]))) * shape.y + CREST_CREEP * (1.0 - sharpness) * min(shape.y, 0.0);
+        rise = min(rise, COLLAPSE_PACE * (cliff - shape.fall));
+        // Sediment at the foot of a slope is levelled, which keeps the foot sharp.
+        let cover = 1.0 - bareness(to_metres(soil[here]));
+        let floor_drop = FLOOR_WALLS * in_wall(at);
+        rise += FLOOR_PACE * cover * cover * min(floor_drop - shape.fall, 0.0) * saturate(shape.hollow / floor_drop) * in_mobility(at);
+        let creep = mix(by_depth(CREEP), SEDIMENT_CREEP, cover) * shape.hollow + CREST_CREEP * (1.0 - sharpness) * min(shape.hollow, 0.0);
         rise += creep * in_mobility(at) * (1.0 - trunk_share(at)) * min(params.strength, 1.0);
     }
     next_surface[here] = changed(at, rise);
@@ -327,6 +354,8 @@ fn hold(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
             uplift = min(uplift * FIRST_HOLD * min(2.0 * params.keep, 1.0) / max(params.strength, 1.0), max(loss, 0.0));
             pull += KEEP_PULL * kept_share();
         }
+        // A plateau's top is neither lifted nor lowered.
+        uplift = mix(uplift, clamp(uplift, min(loss, 0.0), max(loss, 0.0)), params.plateaus);
         rise = change_surface(at, mix(uplift, loss, min(pull, 1.0) * free));
     }
     book(lane, rise);
@@ -343,7 +372,7 @@ fn roughen(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_i
         let steep = smoothstep(ROUGH_SLOPE_RANGE.x, ROUGH_SLOPE_RANGE.y, slope / talus_slope());
         let drops = params.rock_variation * ROUGH_DROPS + params.crags * ROUGH_CRAG_DROPS * steep;
         let share = valley_activity() * in_sharpness(at) * in_mobility(at) * (1.0 - stream_share(at))
-            * bareness(to_metres(soil[index_of(at)])) * min(params.strength, 1.0);
+            * bareness(to_metres(soil[index_of(at)])) * min(params.strength, 1.0) * (1.0 - PLATEAU_SMOOTHNESS * params.plateaus);
         rise = change_surface(at, drops * share * slope * cell_quanta() * level_noise(at, ROUGH_CELLS, 2, ROUGH_GAIN, 7u));
         // Every sample drains, so sediment that is still moving counts as having left the world.
         account_for(atomicLoad(&load[index_of(at)]));

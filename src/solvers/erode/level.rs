@@ -26,7 +26,7 @@ const SLOPE_SWEEPS: u32 = 4;
 const CREST_SWEEPS: u32 = 4;
 /// The ground within this many hillslopes moves with a summit, but that radius stays within these limits in cells.
 const SUMMIT_HILLSLOPES: f64 = 2.0;
-const SUMMIT_CELLS: [f64; 2] = [14.0, 32.0];
+const SUMMIT_CELLS: [f64; 2] = [8.0, 32.0];
 /// A breached river falls at least this many quanta per sample, which is enough to survive rounding to a float.
 const BREACH_DROP: u32 = 32;
 
@@ -186,7 +186,7 @@ impl Level {
             if round + 1 < rounds || !self.is_first {
                 blur(gpu, pass, self.schedule.hold_cells, "measure_loss", ("hold", LIGHT_COST))?;
             }
-            // Neighbouring summits share this wide lift, and the last round tidies up after it. A narrower one then
+            // Neighbouring summits share this wide lift, and the last round tidies up after it. A second one then
             // corrects each summit.
             if round + 2 == rounds {
                 hold_summits(gpu, pass, self.summit_cells)?;
@@ -194,7 +194,7 @@ impl Level {
             (job.progress)(round as f32 / rounds as f32);
         }
         pass.run(gpu, "roughen", NOISE_COST)?;
-        hold_summits(gpu, pass, self.summit_cells / 2.0)
+        hold_summits(gpu, pass, (self.summit_cells / 2.0).max(SUMMIT_CELLS[0]))
     }
 
     fn carry_sediment(&self, gpu: &mut dyn Commands, pass: &mut Pass) -> Result<()> {

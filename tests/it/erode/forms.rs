@@ -50,16 +50,22 @@ fn scaling_the_world_and_every_length_scales_the_land() {
 }
 
 const VALLEY_SIZE_M: [f64; 2] = [500.0, 2000.0];
-const VALLEY_CELL_M: f32 = 2000.0 / 256.0;
+const VALLEY_CELL_M: f32 = 2000.0 / 512.0;
 
-/// A straight valley that falls gently to the south.
-fn valley(node: Node) -> Map {
+struct Valley {
+    land: Map,
+    soil: Map,
+}
+
+/// A straight valley that falls gently to the south. Its river builds up no sediment, so only its floor is flat.
+fn valley(node: Node) -> Valley {
     let nodes = [
-        ("land", formula("0.5 * abs(x) + 0.05 * y + 60.0")),
+        ("land", formula("0.5 * abs(x) + 0.04 * y + 60.0")),
         ("hard", Node::new("constant").param("value", 0.9)),
-        ("it", node.param("hillslope", 60).param("terraces", 0)),
+        ("it", node.param("terraces", 0).param("plateaus", 0.6).param("sediment", 0)),
     ];
-    evaluate(&graph(VALLEY_SIZE_M, 257, nodes), "it")
+    let graph = graph(VALLEY_SIZE_M, 513, nodes);
+    Valley { land: evaluate(&graph, "it"), soil: evaluate(&graph, "it.soil") }
 }
 
 fn valley_erode() -> Node {
@@ -70,32 +76,35 @@ fn lowest_column(land: &Map, y: usize) -> usize {
     (8..land.width - 8).min_by(|one, other| land.at(*one, y).total_cmp(&land.at(*other, y))).unwrap()
 }
 
-/// The mean width of the ground within 4 m above the river, over some rows.
-fn floor_width_m(land: &Map, rows: std::ops::Range<usize>) -> f32 {
+/// The mean width of the filled ground within 4 m above the river, over some rows.
+fn floor_width_m(Valley { land, soil }: &Valley, rows: std::ops::Range<usize>) -> f32 {
     mean(rows.map(|y| {
         let bed = land.at(lowest_column(land, y), y);
-        (0..land.width).filter(|x| land.at(*x, y) < bed + 4.0).count() as f32 * VALLEY_CELL_M
+        (0..land.width).filter(|x| land.at(*x, y) < bed + 4.0 && soil.at(*x, y) > 1.0).count() as f32 * VALLEY_CELL_M
     }))
 }
 
 #[test]
 fn a_valley_floor_widens_downstream_and_is_narrow_in_hard_rock() {
-    let [wide, none] = [80, 0].map(|width| valley(valley_erode().param("floor_width", width)));
-    let hard = valley(valley_erode().param("floor_width", 80).input("hardness", "hard"));
-    let [head, mouth] = [10..50, 190..240].map(|rows| floor_width_m(&wide, rows));
-    let [without, gorge] = [&none, &hard].map(|land| floor_width_m(land, 190..240));
+    let [wide, none] = [60, 0].map(|width| valley(valley_erode().param("floor_width", width)));
+    let hard = valley(valley_erode().param("floor_width", 60).input("hardness", "hard"));
+    let [head, mouth] = [40..120, 380..480].map(|rows| floor_width_m(&wide, rows));
+    let [without, gorge] = [&none, &hard].map(|land| floor_width_m(land, 380..480));
     assert!(mouth > 1.4 * head && mouth > 1.8 * without && mouth > 1.5 * gorge, "{head} {mouth} {without} {gorge}");
     // The mouth drains nearly 1 km², the catchment for which the width is given.
-    assert!((50.0..110.0).contains(&mouth), "{mouth}");
+    assert!((40.0..80.0).contains(&mouth), "{mouth}");
+    let wide = wide.land;
     assert_eq!(ponded(&wide), 0.0);
+    let [inland, border] = [500, 512].map(|y| wide.at(lowest_column(&wide, y), y));
+    assert!(inland - border < 5.0, "the river drops {} m as it leaves", inland - border);
 
     // The river has a bank on each side, which is far steeper than the floor.
     let has_banks = |&y: &usize| {
         let x = lowest_column(&wide, y);
-        [x - 2, x + 2].iter().all(|bank| wide.at(*bank, y) - wide.at(x, y) > 0.6)
+        [x - 3, x + 3].iter().all(|bank| wide.at(*bank, y) - wide.at(x, y) > 0.6)
     };
-    let banked = (130..250).filter(has_banks).count();
-    assert!(banked > 108, "{banked} of 120 rows");
+    let banked = (260..500).filter(has_banks).count();
+    assert!(banked > 216, "{banked} of 240 rows");
 }
 
 #[test]

@@ -179,7 +179,8 @@ fn hardness_rain_and_strength_set_how_much_is_worn() {
     assert_eq!(worn(erode().param("strength", 0)), 0.0);
     assert!(worn(erode().input("hardness", "one")) < 0.1 * usual);
     assert!(worn(erode().input("rain", "dry")) < 0.7 * usual);
-    assert!(worn(erode().param("strength", 2)) > 1.2 * usual);
+    let stronger = worn(erode().param("strength", 2));
+    assert!(stronger > 1.2 * usual, "{stronger} {usual}");
     assert!(worn(erode().param("keep", 1)) < worn(erode().param("keep", 0)));
 }
 
