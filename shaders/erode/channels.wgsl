@@ -68,7 +68,9 @@ fn channel_cut(place: vec2f, height: f32, slope: f32) -> f32 {
         let to_bed = min(height - bed - bank * outside, MAX_BANK_DROPS * bank) * min(1.5 * nearness, 1.0);
         let side = max(1.0 - away / BANK_CELLS, 0.0);
         let vee = VEE_DROPS * slope * network_cell() * smoothstep(LEAST_STREAM_SIZE, FULL_STREAM_SIZE, size) * side * side;
-        cut = max(cut, mix(vee, to_bed, smoothstep(CHANNEL_GENTLENESS_RANGE.x, CHANNEL_GENTLENESS_RANGE.y, course.gentleness)));
+        let gentle = smoothstep(CHANNEL_GENTLENESS_RANGE.x, CHANNEL_GENTLENESS_RANGE.y, course.gentleness);
+        let has_bed = max(gentle * smoothstep(LEAST_STREAM_SIZE, FULL_STREAM_SIZE, size), saturate(size / BEDDED_SIZE));
+        cut = max(cut, mix(vee, to_bed, has_bed));
     }
     return cut;
 }

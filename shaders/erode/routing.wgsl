@@ -71,7 +71,7 @@ fn fill_pockets(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocat
     var rise = 0;
     if !cuesta_outside(at) {
         let here = index_of(at);
-        let deepest = POCKET_HILLSLOPES * hillslope() * in_local_slope(at) * quanta_per_metre();
+        let deepest = POCKET_HILLSLOPES * hillslope() * max(in_local_slope(at), typical_slope()) * quanta_per_metre();
         rise = change_surface(at, min(f32(brim[here] - surface[here]), deepest));
         soil[here] += rise;
     }

@@ -1,5 +1,5 @@
 // Sediment transport. Water and its load run to all lower neighbours, in proportion to slope. The load
-// settles where the ground is flatter than a resting slope, and is picked up where it is steeper:
+// settles where the ground is flatter than a resting slope:
 //
 //     resting slope ∝ (discharge per metre of width)^-0.6
 //
@@ -46,7 +46,7 @@ fn gather_load(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocati
         let carried = i32(f32(cut) * 4.0 * params.sediment * params.sediment * by_depth(SEDIMENT_YIELD));
         soil[here] = max(soil[here] - cut, 0);
         // A large river wanders across its floor, levels it and covers it in gravel.
-        if RESHAPE && !cuesta_is_stack && level.round % 2u == 1u {
+        if RESHAPE && !cuesta_is_stack && level.round % 2u == 1u && level.depth < PLANING_DEPTHS {
             let planed = wide_floor(at) * vec2f(in_mobility(at) * min(params.strength, 1.0), 1.0);
             surface[here] = changed(at, PLANING_PACE * planed.x * min(planed.y, 0.0));
             let gravel = planed.x * planed.x * GRAVEL_DROPS * typical_slope() * cell_quanta();
@@ -112,7 +112,7 @@ fn carry_sediment(@builtin(global_invocation_id) id: vec3u) {
         let resting = resting_slope(units_to_cells(flow)) * cell_quanta() * is_stream
             * (1.0 - GUIDE_RESTING_CUT * drawn_river(at));
         let deposit = EXCHANGE_RATE * (resting - max(steepest, 0.0)) - PIT_FILL_RATE * min(steepest, 0.0);
-        let settled = clamp(changed(at, deposit) - height, -i32(f32(soil[here]) * is_stream), carried);
+        let settled = clamp(changed(at, deposit) - height, 0, carried);
         next_surface[here] = height + settled;
         soil[here] += settled;
         carried -= settled;

@@ -19,24 +19,27 @@ fn highest_around(at: vec2i, enough: vec2i) -> vec2i {
     return highest;
 }
 
-// How far a sample must rise in x, and in y 1 if it is a summit at all.
-fn summit_lift(at: vec2i) -> vec2i {
+// How far a sample must rise in x, in quanta, and its weight in y. That is 0 unless it is a summit.
+fn summit_lift(at: vec2i) -> vec2f {
     let own = vec2i(surface[index_of(at)], to_quanta(raised_input(at)));
     let top = to_quanta(in_top(at));
     let relief = in_top(at) - cuesta_own_lowest(vec2i(0));
     let slack = to_quanta(SUMMIT_TOLERANCE * relief);
     let is_high = vec2(own.x > top + slack, own.y >= top - to_quanta(SUMMIT_SEARCH * relief) && in_summit(at) > 0.0);
     if !any(is_high) {
-        return vec2i(0);
+        return vec2f(0.0);
     }
     let highest = highest_around(at, select(vec2i(-0x7fffffff), own, is_high));
     if is_high.y && highest.y <= own.y {
         let lost = own.y - highest.x - clamp(own.y - highest.x, -slack, slack);
-        return vec2i(min(i32(f32(lost) * min(2.0 * params.keep, 1.0)), lost), 1);
+        // A lesser peak may have been cut by a valley. Lifting it all the way would make a tower.
+        let rank = clamp(f32(own.y - top) / max(SUMMIT_SEARCH * relief * quanta_per_metre(), 1.0), -1.0, 0.5);
+        let most = MAX_LIFT_SLOPE * f32(brush.taps) * in_local_slope(at) * cell_quanta();
+        return vec2f(min(f32(lost) * min(2.0 * params.keep, 1.0), min(f32(lost), most)), exp2(SUMMIT_RANK_STOPS * rank));
     }
     // A crest is lowered by no more than its own height, because ground that filled a hollow may lie above the input.
     let excess = min(own.x - max(top, highest.y) - slack, i32(CREST_LIMIT_DROPS * in_local_slope(at) * cell_quanta() * level.fineness));
-    return vec2i(-excess, 1) * i32(is_high.x && highest.x <= own.x && excess > 0);
+    return vec2f(-f32(excess), 1.0) * f32(is_high.x && highest.x <= own.x && excess > 0);
 }
 
 @compute @workgroup_size(32, 8)
@@ -45,12 +48,12 @@ fn find_summits(@builtin(global_invocation_id) id: vec3u) {
     if cuesta_outside(at) {
         return;
     }
-    var found = vec2i(0);
+    var found = vec2f(0.0);
     if RESHAPE && !is_fixed(at) {
         found = summit_lift(at);
     }
-    lift[index_of(at)] = found.x;
-    unblurred[index_of(at)] = found.y * SUMMIT_UNITS;
+    lift[index_of(at)] = i32(found.x * found.y);
+    unblurred[index_of(at)] = i32(found.y * f32(SUMMIT_UNITS));
 }
 
 @compute @workgroup_size(32, 8)

@@ -102,7 +102,7 @@ const BORDER_STREAM_GAIN_PER_CELL = 0.03;
 // On a planet, a pit within this many first-level typical drops of the lowest height is an outlet.
 const PLANET_SINK_DROPS = 0.5;
 // Water takes no way down that is gentler than this fraction of the steepest. A higher value gives straighter streams.
-const RIVER_LEAST_FALL = 0.35;
+const RIVER_LEAST_FALL = 0.45;
 const GULLY_LEAST_FALL = 0.5;
 // The least slope of a river in a world of mountains. It falls where the first level's cells are larger than this many
 // hillslopes, and by this factor with each level, because a finer river is longer.
@@ -112,7 +112,7 @@ const LEAST_SLOPE_DECAY = 0.82;
 // Rivers get gentler than that within this many breach units of sea level.
 const SHORE_BREACH_UNITS = 2048;
 // Debris fills a pocket in rock up to this many hillslopes deep, on a slope of 1.
-const POCKET_HILLSLOPES = 0.15;
+const POCKET_HILLSLOPES = 0.35;
 
 // ---- The steepness of slopes (valleys.wgsl) ----
 
@@ -134,7 +134,7 @@ const MAX_WALL_TALUS_SLOPES = 1.4;
 const MAX_WALL_INPUT_SLOPES = 1.15;
 // The catchment at which a slope becomes a stream is the sum of an area in square hillslopes and one in cells.
 const ONSET_HILLSLOPES = 0.4;
-const ONSET_CELLS = vec4f(6.0, 22.0, 14.0, 7.0);
+const ONSET_CELLS = vec4f(8.0, 26.0, 18.0, 9.0);
 // θ in graded slope ∝ catchment^-θ. Holding the land takes back some of it, and leaves a concavity of 0.3 to 0.6.
 const CONCAVITY = 0.42;
 // A stream's graded slope halves this many times as `downcutting` goes from 0 to 1, and as `strength` doubles.
@@ -165,7 +165,7 @@ const ONSET_PATCH_CELLS = 32.0;
 const ROCK_ONSET_EFFECT = 1.15;
 // It also varies in patches of this many first-level cells, with this relative amplitude.
 const FACE_PATCH_CELLS = 11.0;
-const FACE_PATCH_GAIN = 1.3;
+const FACE_PATCH_GAIN = 1.0;
 // The noise that seeds new valleys: its wavelength, and its height in local drops without and with `rock_variation`.
 const SEED_CELLS = 6.0;
 const LEAST_SEED_DROPS = 0.08;
@@ -207,7 +207,7 @@ const DOWNSTREAM_CELLS = 12;
 // On steep ground it stops earlier, once the weight of the next sample falls below this.
 const LEAST_WEIGHT = 0.02;
 // A stream builds its bed up to this fraction of its graded slope, but to at most this many typical slopes.
-const FILL_GRADE = 0.35;
+const FILL_GRADE = 0.27;
 const MAX_FILL_SLOPES = 0.2;
 // That fraction falls on levels where streams start at a larger size than this.
 const FILL_ONSET_SIZE = 12.0;
@@ -230,7 +230,7 @@ const SEDIMENT_CREEP = 0.06;
 const FLOOR_PACE = 0.4;
 const FLOOR_WALLS = 0.15;
 // The first level gives back only this fraction of its loss in each round, so that main valleys can deepen.
-const FIRST_HOLD = 0.4;
+const FIRST_HOLD = 0.5;
 // The fractions of its own loss that a sample gets back in each round at `keep` 1 and at `strength` 0.
 const KEEP_PULL = 0.6;
 const WEAK_PULL = 0.7;
@@ -271,7 +271,7 @@ const RESTING_DISCHARGE = 10.0;
 const RESTING_CONCAVITY = 0.6;
 // Bounds the resting slope, as multiples of the slope of `sediment_angle`.
 const RESTING_LIMITS = vec2f(0.1, 2.4);
-// The fraction of the difference from the resting slope that one sweep deposits or picks up.
+// The fraction of the difference from the resting slope that one sweep deposits.
 const EXCHANGE_RATE = 0.15;
 // The fraction of a pit's depth that one sweep fills in addition.
 const PIT_FILL_RATE = 0.7;
@@ -281,6 +281,8 @@ const WIDE_FLOOR_RANGE = vec2f(0.38, 0.68);
 const PLANING_PACE = 0.7;
 const WIDE_FLOOR_SLOPE = 0.03;
 const GRAVEL_DROPS = 0.3;
+// Only depths below this do so, or a build's floors would differ from its preview's.
+const PLANING_DEPTHS = 4u;
 
 // ---- Summits (summits.wgsl) ----
 
@@ -290,8 +292,12 @@ const PEAK_CELLS = 4;
 const SUMMIT_TOLERANCE = 0.005;
 // A finer input's summit may lie this fraction of that height below the first level's.
 const SUMMIT_SEARCH = 0.07;
+// Its weight among its neighbours halves this many times over that range.
+const SUMMIT_RANK_STOPS = 2.5;
+// A lift is at most this many local slopes times the radius of the ground that it moves.
+const MAX_LIFT_SLOPE = 0.3;
 // A summit's lift fades in over this range of its blurred weight, which starts where the brush is cut off.
-const SUMMIT_WEIGHT_RANGE = vec2f(0.02, 1.1);
+const SUMMIT_WEIGHT_RANGE = vec2f(0.05, 1.1);
 // It also fades in over this range of a sample's height, as a fraction of the summit's.
 const SUMMIT_HEIGHT_RANGE = vec2f(0.45, 0.98);
 // A crest that stands above the input nearby is lowered by at most this many local drops of the first level.
@@ -380,6 +386,8 @@ const MAX_BANK_DROPS = 1.0;
 // A steep stream's V is this many local drops deep. It becomes a channel over this range of gentleness.
 const VEE_DROPS = 0.3;
 const CHANNEL_GENTLENESS_RANGE = vec2f(0.2, 0.7);
+// From this size on, a stream has a channel however steep it is.
+const BEDDED_SIZE = 40.0;
 // The noise that makes channels wind: its wavelength in the network's cells, and the gain of each finer octave.
 const WINDING_WAVELENGTH = 5.0;
 const WINDING_GAIN = 0.3;

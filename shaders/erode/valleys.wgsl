@@ -321,7 +321,8 @@ fn grade_slopes(@builtin(global_invocation_id) id: vec3u) {
         // Sediment at the foot of a slope is levelled, which keeps the foot sharp.
         let cover = 1.0 - bareness(to_metres(soil[here]));
         let floor_drop = FLOOR_WALLS * in_wall(at);
-        rise += FLOOR_PACE * cover * cover * min(floor_drop - shape.fall, 0.0) * saturate(shape.hollow / floor_drop) * in_mobility(at);
+        rise += FLOOR_PACE * cover * cover * min(floor_drop - shape.fall, 0.0) * saturate(shape.hollow / floor_drop)
+            * in_mobility(at) * valley_activity() * min(params.strength, 1.0);
         let creep = mix(by_depth(CREEP), SEDIMENT_CREEP, cover) * shape.hollow + CREST_CREEP * (1.0 - sharpness) * min(shape.hollow, 0.0);
         rise += creep * in_mobility(at) * (1.0 - trunk_share(at)) * min(params.strength, 1.0);
     }

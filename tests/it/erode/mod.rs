@@ -166,7 +166,7 @@ fn an_uplift_map_alone_grows_a_range_of_about_the_height_asked_for() {
 #[test]
 fn hardness_rain_and_strength_set_how_much_is_worn() {
     let worn = |node: Node| {
-        let mut graph = eroding(65, node.param("drain", false).param("talus_angle", 60));
+        let mut graph = eroding(65, node.param("talus_angle", 60));
         evaluate(
             graph
                 .add("one", Node::new("constant").param("value", 1))
@@ -175,12 +175,14 @@ fn hardness_rain_and_strength_set_how_much_is_worn() {
         )
         .mean()
     };
+    // With every summit and hollow held in place, only cutting outlets lets more strength wear more.
+    let [drained, stronger] = [1, 2].map(|strength| worn(erode().param("strength", strength)));
+    assert!(stronger > 1.2 * drained, "{stronger} {drained}");
+    let erode = || erode().param("drain", false);
     let usual = worn(erode());
     assert_eq!(worn(erode().param("strength", 0)), 0.0);
     assert!(worn(erode().input("hardness", "one")) < 0.1 * usual);
     assert!(worn(erode().input("rain", "dry")) < 0.7 * usual);
-    let stronger = worn(erode().param("strength", 2));
-    assert!(stronger > 1.2 * usual, "{stronger} {usual}");
     assert!(worn(erode().param("keep", 1)) < worn(erode().param("keep", 0)));
 }
 
