@@ -33,9 +33,10 @@ fn terrace_height(at: vec2i, widening: f32) -> f32 {
 
 // A sample's position in the network's cells. It is pushed about by noise, so that a channel winds across its floor.
 fn winding_position(at: vec2i, room_cells: f32) -> vec2f {
+    let wavelength = max(WINDING_CELLS * network_cell(), WINDING_HILLSLOPES * hillslope());
     var push = vec2f(0.0);
     for (var axis = 0; axis < cuesta_unknown(2); axis++) {
-        push = vec2f(push.y, unit_noise(at, WINDING_WAVELENGTH * network_cell(), 3, WINDING_GAIN, 12u + u32(axis)));
+        push = vec2f(push.y, unit_noise(at, wavelength, 3, WINDING_GAIN, 12u + u32(axis)));
     }
     let cells = min(WINDING_FLOOR_SHARE * room_cells, MAX_WINDING_CELLS) + LEAST_WINDING_CELLS;
     return vec2f(at + cuesta.shift) * level.network_ratio + clamp(cells * push, vec2f(-2.0), vec2f(2.0));

@@ -2,14 +2,17 @@
 
 #import erode/structure
 
-// From 0 to 1 within a square of a lattice: its feature's position, and three more numbers.
+// Features keep this far from the sides of their squares, so that the nearest one is always among nine squares.
+const FEATURE_INSET = 0.15;
+
+// The offset from a square's feature, and three random numbers from 0 to 1.
 struct Feature { offset: vec2f, numbers: vec3f }
 
 // The offset to `place` from the feature of one of the nine squares around it.
 fn feature_near(place: vec2f, tap: i32, salt: u32) -> Feature {
     let side = square_tap(tap, 1);
     let bits = hash_sample(vec2i(floor(place)) + side, params.seed + salt);
-    return Feature(fract(place) - vec2f(side) - random3(bits).xy, random3(hash(bits)));
+    return Feature(fract(place) - vec2f(side) - mix(vec2f(FEATURE_INSET), vec2f(1.0 - FEATURE_INSET), random3(bits).xy), random3(hash(bits)));
 }
 
 // Rock that joints have split into blocks, each with a tilted face. `softness` is the width of the steps between them.
@@ -18,9 +21,7 @@ fn jointed_blocks(place: vec2f, softness: f32, salt: u32) -> f32 {
     for (var tap = 0; tap < cuesta_unknown(9); tap++) {
         let block = feature_near(place, tap, salt);
         let face = 2.0 * block.numbers - 1.0;
-        let away = length(block.offset);
-        // Blocks in the squares beyond these nine are at least 1 away, so the weight must be next to nothing there.
-        let weight = exp(-away / softness) * (1.001 - smoothstep(0.7, 1.1, away));
+        let weight = exp(-length(block.offset) / softness);
         sum += weight * vec2f(face.z + BLOCK_TILT * dot(block.offset, face.xy), 1.0);
     }
     return sum.x / sum.y;
@@ -76,5 +77,8 @@ fn bed_contrast(hardness: f32, span: f32) -> f32 {
 
 // Above 0 where steep or convex ground is mostly bare rock.
 fn rockiness(at: vec2i) -> f32 {
-    return in_exposure(at) + CRAGS_EXPOSURE * params.crags - BARE_EXPOSURE;
+    // In a small world, one steep bank in gentle hills is too small to carry a crag.
+    let small = smoothstep(SMALL_WORLD_RANGE.x, SMALL_WORLD_RANGE.y, hillslope_cells() / level.fineness);
+    let gentle = max(1.0 - in_steepness(at) / talus_slope(), 0.0);
+    return in_exposure(at) + CRAGS_EXPOSURE * params.crags - BARE_EXPOSURE - GENTLE_HILLS_EXPOSURE * small * gentle;
 }

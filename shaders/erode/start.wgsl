@@ -97,7 +97,7 @@ fn inherited(at: vec2i, workable: f32, sharpness: f32) -> Start {
     let gain = mix(-1.0, usual, bare * f32(level.network_ratio != 0.5));
     let sharpened = middle + gain * crest * f32(all(min(at - cuesta.first, cuesta.last - at) > vec2i(1)));
     if !HAS_COARSE_CHANGE {
-        return Start(mix(in_place, sharpened, workable), 0.0, in_place);
+        return Start(mix(in_place, max(sharpened, min(in_place, cuesta_own_lowest(vec2i(0)))), workable), 0.0, in_place);
     }
     let survives = INPUT_DETAIL * bare * clamp(INPUT_DETAIL_CELLS / hillslope_cells(), LEAST_INPUT_DETAIL, 1.0);
     // A summit may be sharper than the first level could see.

@@ -19,6 +19,24 @@ fn highest_around(at: vec2i, enough: vec2i) -> vec2i {
     return highest;
 }
 
+// The share of a lift that ground gets where the summits have this blurred weight.
+fn lifted_share(weight: f32) -> f32 {
+    return smoothstep(SUMMIT_WEIGHT_RANGE.x, SUMMIT_WEIGHT_RANGE.y, weight);
+}
+
+// The least lift at a summit that brings some ground near it to `height`. Ground that lies to one side gets only a share.
+fn lift_to(at: vec2i, height: i32) -> i32 {
+    let middle = f32(portion(SUMMIT_UNITS, brush.taps));
+    var least = f32(height - surface[index_of(at)]);
+    for (var tap = 0; tap < square_taps(PEAK_CELLS); tap++) {
+        let offset = square_tap(tap, PEAK_CELLS);
+        let taps = clamp(brush.taps + offset, vec2i(0), vec2i(2 * brush.taps));
+        let weight = f32(portion(SUMMIT_UNITS, taps.x)) / middle * f32(portion(SUMMIT_UNITS, taps.y)) / middle;
+        least = min(least, f32(height - surface[index_of(neighbour(at, offset))]) / max(lifted_share(NEIGHBOUR_WEIGHT * weight), 0.01));
+    }
+    return i32(least);
+}
+
 // How far a sample must rise in x, in quanta, and its weight in y. That is 0 unless it is a summit.
 fn summit_lift(at: vec2i) -> vec2f {
     let own = vec2i(surface[index_of(at)], to_quanta(raised_input(at)));
@@ -31,10 +49,10 @@ fn summit_lift(at: vec2i) -> vec2f {
     }
     let highest = highest_around(at, select(vec2i(-0x7fffffff), own, is_high));
     if is_high.y && highest.y <= own.y {
-        let lost = own.y - highest.x - clamp(own.y - highest.x, -slack, slack);
+        let lost = select(min(own.y + slack - highest.x, 0), lift_to(at, own.y - slack), highest.x < own.y - slack);
         // A lesser peak may have been cut by a valley. Lifting it all the way would make a tower.
-        let rank = clamp(f32(own.y - top) / max(SUMMIT_SEARCH * relief * quanta_per_metre(), 1.0), -1.0, 0.5);
-        let most = MAX_LIFT_SLOPE * f32(brush.taps) * in_local_slope(at) * cell_quanta();
+        let rank = clamp(f32(own.y - top) / max(SUMMIT_SEARCH * relief * quanta_per_metre(), 1.0), -1.0, 0.0);
+        let most = by_depth(MAX_LIFT_SLOPE) * f32(brush.taps) * in_local_slope(at) * cell_quanta();
         return vec2f(min(f32(lost) * min(2.0 * params.keep, 1.0), min(f32(lost), most)), exp2(SUMMIT_RANK_STOPS * rank));
     }
     // A crest is lowered by no more than its own height, because ground that filled a hollow may lie above the input.
@@ -84,7 +102,7 @@ fn hold_summits(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocat
         // Lower ground moves less, and a trunk river not at all, or the lift would dam it.
         let lowest = to_quanta(cuesta_own_lowest(vec2i(0)));
         let high = saturate(f32(surface[index_of(at)] - lowest) / max(f32(to_quanta(in_top(at)) - lowest) - max(mean, 0.0), 1.0));
-        let share = smoothstep(SUMMIT_WEIGHT_RANGE.x, SUMMIT_WEIGHT_RANGE.y, weight) * (1.0 - trunk_share(at));
+        let share = lifted_share(weight) * (1.0 - trunk_share(at));
         rise = change_surface(at, mean * share * smoothstep(SUMMIT_HEIGHT_RANGE.x, SUMMIT_HEIGHT_RANGE.y, high));
     }
     book(lane, rise);

@@ -66,7 +66,7 @@ const RING_ANGLE = 0.3;
 const CREST_SHARPENING = vec4f(0.4, 0.0, 0.0, 0.0);
 const HOLLOW_SHARPENING = vec4f(0.4, -0.1, -0.3, -0.4);
 // The radius in hillslopes over which creep rounds a crest, and what `rounding` 1 adds to it.
-const CREST_RADIUS = 0.08;
+const CREST_RADIUS = 0.095;
 const ROUNDED_CREST_RADIUS = 0.5;
 // The first of those shrinks by this fraction over this range of the input's steepness, in talus slopes.
 const STEEP_CREST_SHRINKING = 0.75;
@@ -78,9 +78,9 @@ const INPUT_DETAIL_CELLS = 4.0;
 const LEAST_INPUT_DETAIL = 0.2;
 // A neighbour stops counting as level over this range of typical slopes. Ground is a plain over this range of level
 // neighbours, and then has this many typical drops of sediment.
-const PLAIN_SLOPE_RANGE = vec2f(0.08, 0.25);
+const PLAIN_SLOPE_RANGE = vec2f(0.1, 0.3);
 const PLAIN_NEIGHBOURS_RANGE = vec2f(3.0, 6.0);
-const PLAIN_COVER_DROPS = 0.3;
+const PLAIN_COVER_DROPS = 0.45;
 // Next to masked ground, the height may change by this much per metre of distance, times the typical slope up to 1.
 const MASK_SLOPE = 0.35;
 // With `reshape` off, ground flatter than this fraction of the typical slope counts as water and is left alone.
@@ -123,7 +123,10 @@ const LEAST_SLOPE_BLUR = 0.3;
 // The local slope is at least this fraction of the slope of the nearest samples.
 const STEEP_FACE_SHARE = 1.15;
 // Walls are steeper than the local slope by this fraction. The land must fold into valleys to become that steep.
-const WALL_GAIN = vec4f(0.6, 0.35, 0.22, 0.1);
+const WALL_GAIN = vec4f(0.45, 0.33, 0.22, 0.1);
+// That gain is scaled by the ratio of the typical to the local slope, within these limits and to this power.
+const GENTLE_GAIN_LIMITS = vec2f(0.5, 4.0);
+const GENTLE_GAIN_POWER = 0.5;
 // At `keep` 0, the first level's walls are instead this fraction of the local slope, so the land wears down.
 const WORN_WALL = 0.65;
 // How much of `detail` applies, and its power in the gain of the walls.
@@ -134,9 +137,9 @@ const MAX_WALL_TALUS_SLOPES = 1.4;
 const MAX_WALL_INPUT_SLOPES = 1.15;
 // The catchment at which a slope becomes a stream is the sum of an area in square hillslopes and one in cells.
 const ONSET_HILLSLOPES = 0.4;
-const ONSET_CELLS = vec4f(8.0, 26.0, 18.0, 9.0);
+const ONSET_CELLS = vec4f(4.0, 18.0, 13.0, 7.0);
 // θ in graded slope ∝ catchment^-θ. Holding the land takes back some of it, and leaves a concavity of 0.3 to 0.6.
-const CONCAVITY = 0.42;
+const CONCAVITY = 0.48;
 // A stream's graded slope halves this many times as `downcutting` goes from 0 to 1, and as `strength` doubles.
 const DOWNCUTTING_STOPS = 2.0;
 const STRENGTH_STOPS = 0.8;
@@ -165,7 +168,7 @@ const ONSET_PATCH_CELLS = 32.0;
 const ROCK_ONSET_EFFECT = 1.15;
 // It also varies in patches of this many first-level cells, with this relative amplitude.
 const FACE_PATCH_CELLS = 11.0;
-const FACE_PATCH_GAIN = 1.0;
+const FACE_PATCH_GAIN = 0.7;
 // The noise that seeds new valleys: its wavelength, and its height in local drops without and with `rock_variation`.
 const SEED_CELLS = 6.0;
 const LEAST_SEED_DROPS = 0.08;
@@ -189,7 +192,7 @@ const BED_SPAN_RANGE = vec2f(0.3, 0.7);
 const PACE = 0.5;
 // The fractions of that pace on a slope and under deep sediment.
 const SLOPE_PACE = vec4f(0.1, 0.3, 0.5, 1.0);
-const COVERED_PACE = 0.1;
+const COVERED_PACE = 0.04;
 // Slopes reach the full pace over this range of cells to a hillslope.
 const PLANING_RANGE = vec2f(0.5, 3.0);
 // The fraction of the pace at which ground rises.
@@ -207,7 +210,7 @@ const DOWNSTREAM_CELLS = 12;
 // On steep ground it stops earlier, once the weight of the next sample falls below this.
 const LEAST_WEIGHT = 0.02;
 // A stream builds its bed up to this fraction of its graded slope, but to at most this many typical slopes.
-const FILL_GRADE = 0.27;
+const FILL_GRADE = 0.42;
 const MAX_FILL_SLOPES = 0.2;
 // That fraction falls on levels where streams start at a larger size than this.
 const FILL_ONSET_SIZE = 12.0;
@@ -230,7 +233,7 @@ const SEDIMENT_CREEP = 0.06;
 const FLOOR_PACE = 0.4;
 const FLOOR_WALLS = 0.15;
 // The first level gives back only this fraction of its loss in each round, so that main valleys can deepen.
-const FIRST_HOLD = 0.5;
+const FIRST_HOLD = 0.4;
 // The fractions of its own loss that a sample gets back in each round at `keep` 1 and at `strength` 0.
 const KEEP_PULL = 0.6;
 const WEAK_PULL = 0.7;
@@ -278,7 +281,7 @@ const PIT_FILL_RATE = 0.7;
 // Rivers level their own floors over this range of half-widths, in hillslopes. They do so at this pace, and leave this
 // slope across the floor and gravel this many typical drops deep.
 const WIDE_FLOOR_RANGE = vec2f(0.38, 0.68);
-const PLANING_PACE = 0.7;
+const PLANING_PACE = 0.45;
 const WIDE_FLOOR_SLOPE = 0.03;
 const GRAVEL_DROPS = 0.3;
 // Only depths below this do so, or a build's floors would differ from its preview's.
@@ -295,11 +298,13 @@ const SUMMIT_SEARCH = 0.07;
 // Its weight among its neighbours halves this many times over that range.
 const SUMMIT_RANK_STOPS = 2.5;
 // A lift is at most this many local slopes times the radius of the ground that it moves.
-const MAX_LIFT_SLOPE = 0.3;
+const MAX_LIFT_SLOPE = vec4f(1.0, 0.7, 0.45, 0.36);
 // A summit's lift fades in over this range of its blurred weight, which starts where the brush is cut off.
 const SUMMIT_WEIGHT_RANGE = vec2f(0.05, 1.1);
 // It also fades in over this range of a sample's height, as a fraction of the summit's.
 const SUMMIT_HEIGHT_RANGE = vec2f(0.45, 0.98);
+// A lift allows for this multiple of its own weight, because other summits nearby add theirs.
+const NEIGHBOUR_WEIGHT = 1.15;
 // A crest that stands above the input nearby is lowered by at most this many local drops of the first level.
 const CREST_LIMIT_DROPS = 1.0;
 
@@ -388,8 +393,10 @@ const VEE_DROPS = 0.3;
 const CHANNEL_GENTLENESS_RANGE = vec2f(0.2, 0.7);
 // From this size on, a stream has a channel however steep it is.
 const BEDDED_SIZE = 40.0;
-// The noise that makes channels wind: its wavelength in the network's cells, and the gain of each finer octave.
-const WINDING_WAVELENGTH = 5.0;
+// The noise that makes channels wind: its least wavelength in the network's cells and in hillslopes, and the gain of
+// each finer octave.
+const WINDING_CELLS = 5.0;
+const WINDING_HILLSLOPES = 0.7;
 const WINDING_GAIN = 0.3;
 // Its amplitude is this fraction of the floor's half-width, up to a limit, plus a small constant.
 const WINDING_FLOOR_SHARE = 0.3;
@@ -416,6 +423,9 @@ const CRAGS_EXPOSURE = 1.1;
 const HARD_EXPOSURE = 0.5;
 // Rock of hardness 1 gets only this fraction of all crags, floors and channels.
 const HARD_DRESSING = 0.4;
+// Over this range of first-level cells to a hillslope, an input that is flat takes this much from the exposure.
+const SMALL_WORLD_RANGE = vec2f(3.0, 8.0);
+const GENTLE_HILLS_EXPOSURE = 2.5;
 // What large patches of noise, small mottling and a hard bed add to it.
 const BARE_PATCH_GAIN = 0.1;
 const BARE_MOTTLING = 0.08;

@@ -101,9 +101,9 @@ fn detail_gain() -> f32 {
     return mix(1.0, params.detail, by_depth(DETAIL_SHARE));
 }
 
-// How far the first level wears its slopes back. It is 0 at the defaults, and 1 at `keep` 0 or a very high `strength`.
+// How far the first level wears its slopes back. It is 0 at the defaults, 1 at `keep` 0, and grows with `strength`.
 fn wearing_share() -> f32 {
-    return max(saturate(1.0 - 2.0 * params.keep), 1.0 - 1.0 / max(params.strength, 1.0)) * f32(level.depth == 0u);
+    return max(saturate(1.0 - 2.0 * params.keep), 1.0 - inverseSqrt(max(params.strength, 1.0))) * f32(level.depth == 0u);
 }
 
 // Writes the level's maps, and seeds the new valleys with noise and faults.
@@ -118,7 +118,8 @@ fn prepare_slopes(@builtin(global_invocation_id) id: vec3u, @builtin(local_invoc
         let activity = valley_activity();
         let weakness = fault_weakness(at);
         let hardness = saturate(in_hardness(at));
-        let gain = 1.0 + by_depth(WALL_GAIN) * activity * pow(detail_gain(), WALL_DETAIL_POWER);
+        let gain = 1.0 + by_depth(WALL_GAIN) * activity * pow(detail_gain(), WALL_DETAIL_POWER)
+            * pow(clamp(typical_slope() / slope, GENTLE_GAIN_LIMITS.x, GENTLE_GAIN_LIMITS.y), GENTLE_GAIN_POWER);
         let limit = max(MAX_WALL_TALUS_SLOPES * talus_slope(), MAX_WALL_INPUT_SLOPES * in_steepness(at));
         let rock = params.rock_variation * level_noise(at, ROCK_CELLS, 4, ROCK_OCTAVE_GAIN, 4u);
         // A drawn ridge stands steeper. Otherwise it would slide into the deeper valley and move the divide.
@@ -139,7 +140,9 @@ fn prepare_slopes(@builtin(global_invocation_id) id: vec3u, @builtin(local_invoc
         let seeds = (LEAST_SEED_DROPS + SEED_DROPS * params.rock_variation) * level_noise(at, SEED_CELLS, 2, 1.0, 6u);
         let share = activity * in_mobility(at) * bareness(to_metres(soil[here])) * min(params.strength, 1.0)
             * min(detail_gain(), 1.0) * (1.0 - saturate(abs(in_guide(at)))) * (1.0 - PLATEAU_SMOOTHNESS * params.plateaus);
-        rise = change_surface(at, share * slope * cell_quanta() * (seeds - FAULT_DROPS * weakness));
+        // A pit below the lowest ground could drain only by dragging its river down with it.
+        let deepest = f32(min(to_quanta(cuesta_own_lowest(vec2i(0))) - surface[here], 0));
+        rise = change_surface(at, max(share * slope * cell_quanta() * (seeds - FAULT_DROPS * weakness), deepest));
     }
     book(lane, rise);
 }

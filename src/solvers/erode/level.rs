@@ -23,6 +23,8 @@ const SCHEDULES: [Schedule; 5] = [
 /// Coarser weights would show as stripes around a lifted summit.
 const BRUSH_BITS: u32 = 15;
 const SLOPE_SWEEPS: u32 = 4;
+/// One lift may miss a summit's height, because it shares ground with its neighbours.
+const SUMMIT_CORRECTIONS: u32 = 3;
 const CREST_SWEEPS: u32 = 4;
 /// The ground within this many hillslopes moves with a summit, but that radius stays within these limits in cells.
 const SUMMIT_HILLSLOPES: f64 = 2.0;
@@ -186,15 +188,16 @@ impl Level {
             if round + 1 < rounds || !self.is_first {
                 blur(gpu, pass, self.schedule.hold_cells, "measure_loss", ("hold", LIGHT_COST))?;
             }
-            // Neighbouring summits share this wide lift, and the last round tidies up after it. A second one then
-            // corrects each summit.
+            // Neighbouring summits share this wide lift, and the last round tidies up after it. Narrower ones then
+            // correct each summit.
             if round + 2 == rounds {
                 hold_summits(gpu, pass, self.summit_cells)?;
             }
             (job.progress)(round as f32 / rounds as f32);
         }
         pass.run(gpu, "roughen", NOISE_COST)?;
-        hold_summits(gpu, pass, (self.summit_cells / 2.0).max(SUMMIT_CELLS[0]))
+        let radius = (self.summit_cells / 2.0).max(SUMMIT_CELLS[0]);
+        (0..SUMMIT_CORRECTIONS).try_for_each(|_| hold_summits(gpu, pass, radius))
     }
 
     fn carry_sediment(&self, gpu: &mut dyn Commands, pass: &mut Pass) -> Result<()> {

@@ -175,8 +175,9 @@ fn hardness_rain_and_strength_set_how_much_is_worn() {
         )
         .mean()
     };
-    // With every summit and hollow held in place, only cutting outlets lets more strength wear more.
-    let [drained, stronger] = [1, 2].map(|strength| worn(erode().param("strength", strength)));
+    // Summits are held, so the first level must be fine enough to have room for valleys between them.
+    let finer = || erode().param("feature_size", WORLD_M * 10.0 / 64.0);
+    let [drained, stronger] = [1, 2].map(|strength| worn(finer().param("strength", strength)));
     assert!(stronger > 1.2 * drained, "{stronger} {drained}");
     let erode = || erode().param("drain", false);
     let usual = worn(erode());
