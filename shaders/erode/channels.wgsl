@@ -59,8 +59,9 @@ fn channel_cut(place: vec2f, height: f32, slope: f32) -> f32 {
         let next = node + direction_offset(course.direction);
         let start = place - vec2f(node) - course.shift;
         let reach = vec2f(next - node) + unpacked_course(cuesta_own_course(next)).shift - course.shift;
-        let along = saturate(dot(start, reach) / max(dot(reach, reach), 1e-6));
-        let away = length(start - along * reach);
+        // Upstream of its start, a line's bed goes on rising. Otherwise its round end would cut a step.
+        let along = min(dot(start, reach) / max(dot(reach, reach), 0.01), 1.0);
+        let away = length(start - max(along, 0.0) * reach);
         let size = cuesta_own_stream(node);
         let width = CHANNEL_HALF_WIDTH * hillslope() / network_cell() * pow(size / RIVER_SIZE, CHANNEL_WIDTH_POWER);
         let outside = max(away - min(width, MAX_CHANNEL_CELLS), 0.0);
@@ -68,7 +69,8 @@ fn channel_cut(place: vec2f, height: f32, slope: f32) -> f32 {
         let bed = mix(cuesta_own_bed(node), cuesta_own_bed(next), along);
         let to_bed = min(height - bed - bank * outside, MAX_BANK_DROPS * bank) * min(1.5 * nearness, 1.0);
         let side = max(1.0 - away / BANK_CELLS, 0.0);
-        let vee = VEE_DROPS * slope * network_cell() * smoothstep(LEAST_STREAM_SIZE, FULL_STREAM_SIZE, size) * side * side;
+        let vee = VEE_DROPS * slope * network_cell() * smoothstep(LEAST_STREAM_SIZE, FULL_STREAM_SIZE, size) * side
+            * side;
         let gentle = smoothstep(CHANNEL_GENTLENESS_RANGE.x, CHANNEL_GENTLENESS_RANGE.y, course.gentleness);
         let has_bed = max(gentle * smoothstep(LEAST_STREAM_SIZE, FULL_STREAM_SIZE, size), saturate(size / BEDDED_SIZE));
         cut = max(cut, mix(vee, to_bed, has_bed));

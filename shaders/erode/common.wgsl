@@ -1,11 +1,12 @@
 // The buffers, maps and helper functions that all passes of `erode` share. `tuning.wgsl` has the constants.
 
-#import erode/tuning, ground, drainage, inflow, noise
+#import erode/tuning, ground, drainage, inflow, noise, brush
 
 // Measured on the first level. See `survey.wgsl`.
 #input steepness, typical_slope, lowest, top, summit
 // Written at the start of each level: the lowest and highest height allowed, how freely the ground moves (0 on masked
-// or rainless ground and the hardest rock), and how sharp crests may be at this cell size. The last two run from 0 to 1.
+// or rainless ground and the hardest rock), and how sharp crests may be at this cell size. The last two run from 0 to
+// 1.
 #input floor, ceiling, mobility, sharpness
 // The steepness of the land around a sample, on the last level that formed valleys.
 #input local_slope
@@ -22,9 +23,31 @@ struct Level {
 var<uniform> level: Level;
 
 var<storage, read_write> catchment: array<i32>;
+// What the brush is to blur.
+var<storage, read_write> unblurred: array<i32>;
 
 fn by_depth(values: vec4f) -> f32 {
     return values[min(level.depth, 3u)];
+}
+
+fn smooth_min(a: f32, b: f32, power: f32) -> f32 {
+    let least = min(a, b);
+    return least * pow(1.0 + pow(least / max(max(a, b), 1e-20), power), -1.0 / power);
+}
+
+// The offset of a tap in a square that reaches `radius` samples from its middle.
+fn square_tap(tap: i32, radius: i32) -> vec2i {
+    return vec2i(tap % (2 * radius + 1), tap / (2 * radius + 1)) - radius;
+}
+
+fn square_taps(radius: i32) -> i32 {
+    return cuesta_unknown((2 * radius + 1) * (2 * radius + 1));
+}
+
+// 0 up to the default `keep`, and 1 at its maximum.
+fn kept_share() -> f32 {
+    let excess = saturate(2.0 * params.keep - 1.0);
+    return excess * excess;
 }
 
 fn magnitude_at(at: vec2i) -> f32 {
@@ -66,12 +89,19 @@ fn talus_slope() -> f32 {
 // The length that sets the size of everything below the valleys, in metres. It must fit in the world. Real ground
 // already has its larger forms, so there it must fit in a few cells.
 fn hillslope() -> f32 {
-    let room = select(DETAIL_HILLSLOPE_CELLS * cell_size() * level.fineness, MAX_HILLSLOPE_SHARE * cuesta_longer_side(), RESHAPE);
+    let room = select(
+        DETAIL_HILLSLOPE_CELLS * cell_size() * level.fineness, MAX_HILLSLOPE_SHARE * cuesta_longer_side(), RESHAPE,
+    );
     return min(params.hillslope, room);
 }
 
 fn hillslope_cells() -> f32 {
     return hillslope() / cell_size();
+}
+
+// 1 in a world that is only a few hillslopes wide.
+fn small_world_share() -> f32 {
+    return smoothstep(SMALL_WORLD_RANGE.x, SMALL_WORLD_RANGE.y, hillslope_cells() / level.fineness);
 }
 
 // 1 where the cells are large enough for new valleys to form, and 0 where they are far smaller than a hillslope.
@@ -125,6 +155,11 @@ fn shore_margin() -> f32 {
     return SHORE_DROPS * typical_slope() * cell_size();
 }
 
+// 1 unless `strength` or the rain is close to 0. It scales the processes that otherwise run at their full pace.
+fn active_share(at: vec2i) -> f32 {
+    return saturate(2.0 * params.strength) * saturate(4.0 * in_rain(at));
+}
+
 // A sample's height after a change of `quanta`, within the limits that the mask and the sea set.
 fn changed(at: vec2i, quanta: f32) -> i32 {
     let height = surface[index_of(at)] + i32(clamp(quanta, -f32(1 << 28), f32(1 << 28)));
@@ -147,6 +182,18 @@ fn book(lane: u32, rise: i32) {
     tally(cuesta_left, lane, max(-rise, 0));
 }
 
+@compute @workgroup_size(32, 8)
+fn blur_rows(@builtin(global_invocation_id) id: vec3u) {
+    let at = cuesta_sample(id);
+    if cuesta_outside(at) {
+        return;
+    }
+    half_spread[index_of(at)] = brushed_along(at, vec2i(1, 0));
+    if cuesta_is_stack {
+        half_spread[index_of(at) + cuesta.size.x * cuesta.size.y] = brushed_along(at, vec2i(0, 1));
+    }
+}
+
 // About 1 / the standard deviation of one octave of Perlin noise.
 const PERLIN_SCALE = 3.4;
 
@@ -157,7 +204,8 @@ fn unit_noise(at: vec2i, metres: f32, octaves: i32, gain: f32, salt: u32) -> f32
     var size = metres;
     var amplitude = PERLIN_SCALE;
     for (var octave = 0; octave < octaves && cuesta_visible(size) > 0.0; octave++) {
-        sum += amplitude * cuesta_visible(size) * cuesta_octave(position(at), size, params.seed + 8u * salt + u32(octave));
+        sum += amplitude * cuesta_visible(size)
+            * cuesta_octave(position(at), size, params.seed + 8u * salt + u32(octave));
         size *= 0.5;
         amplitude *= gain;
     }

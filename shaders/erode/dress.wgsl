@@ -3,6 +3,8 @@
 //     ground = max(rock with ledges and crags, valley floor with terraces) + small roughness - channels
 //
 // Every term is a function of the position in metres, so a finer level shows the same features more sharply.
+//
+// With every input wired, `dress` reads 16 textures, which is the most that a pass may.
 
 // What bare rock adds to a sample's height in metres, and the fraction of the ground that is bare.
 struct Outcrop { rise: f32, bare: f32 }
@@ -34,8 +36,13 @@ fn outcrop_at(at: vec2i, height: f32, gradient: vec2f, clear: f32, sediment: f32
     // Bare rock also shows the thinner beds within each bed.
     let thin = mean_bed(beds, THIN_BEDS * (level + ledge), THIN_BEDS * span, 3, THIN_LEDGES, BED_VARIETY);
     let thin_ledge = (thin.level + LEDGE_MEAN_LOSS * sqrt(THIN_LEDGES)) * bed_visibility(THIN_BEDS * span) / THIN_BEDS
-        * bare * saturate(params.bedding + THIN_LEDGE_MOTTLING * mottling) * f32(RESHAPE);
-    return Outcrop(jointed + beds.pair * (ledge + thin_ledge) + CRAG_RELIEF * bare * crags, bare);
+        * bare * saturate(params.bedding + THIN_LEDGE_MOTTLING * mottling) * saturate(10.0 * params.bedding)
+        * f32(RESHAPE);
+    // However thick the beds are, their ledges stay between the input's lowest ground and its top nearby.
+    let stepped = beds.pair * (ledge + thin_ledge);
+    let room = select(height - cuesta_own_lowest(vec2i(0)), in_top(at) - height, stepped > 0.0);
+    let limited = sign(stepped) * smooth_min(abs(stepped), max(room, 0.0), 3.0);
+    return Outcrop(jointed + limited + CRAG_RELIEF * bare * crags, bare);
 }
 
 // A sample's rise, and its depth of soil, in metres.
@@ -53,7 +60,8 @@ fn dressed(at: vec2i) -> vec2f {
     let free = clear * exp(-sediment / (COVER_HILLSLOPES * hillslope()));
     let patches = unit_noise(at, PATCH_HILLSLOPES * hillslope(), 2, 0.5, 27u);
     let outcrop = outcrop_at(at, landform + rock, gradient, clear, sediment, patches);
-    let scree = smoothstep(SCREE_EXPOSURE_RANGE.x, SCREE_EXPOSURE_RANGE.y, in_exposure(at)) * (1.0 - outcrop.bare) * free;
+    let scree = smoothstep(SCREE_EXPOSURE_RANGE.x, SCREE_EXPOSURE_RANGE.y, in_exposure(at)) * (1.0 - outcrop.bare)
+        * free;
 
     let hummocks = HUMMOCK_HEIGHT * hillslope() * sqrt(min(slope, typical_slope()) * typical_slope())
         * unit_noise(at, HUMMOCK_HILLSLOPES * hillslope(), HUMMOCK_OCTAVES, HUMMOCK_GAIN, 28u)

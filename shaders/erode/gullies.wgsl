@@ -32,8 +32,11 @@ fn start_runoff(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocat
         return;
     }
     let bare = level_noise(at, RUNOFF_PATCH_CELLS, 2, 1.0, 8u) * RUNOFF_PATCH_GAIN
-        + RUNOFF_EXPOSURE_GAIN * (in_exposure(at) - 1.0) + log2(max(params.detail, 0.01)) - RUNOFF_ROUNDING_LOSS * params.rounding;
-    let steep = smoothstep(RUNOFF_SLOPE_RANGE.x, RUNOFF_SLOPE_RANGE.y, surface_slope(at) / (talus_slope() * ruggedness()));
+        + RUNOFF_EXPOSURE_GAIN * (in_exposure(at) - 1.0) + log2(max(params.detail, 0.01))
+        - RUNOFF_ROUNDING_LOSS * params.rounding;
+    let steep = smoothstep(
+        RUNOFF_SLOPE_RANGE.x, RUNOFF_SLOPE_RANGE.y, surface_slope(at) / (talus_slope() * ruggedness()),
+    );
     let runoff = smoothstep(RUNOFF_RANGE.x, RUNOFF_RANGE.y, bare) * steep * in_rain(at);
     receiver[index_of(at)] = pick_receiver(at, GULLY_LEAST_FALL);
     catchment[index_of(at)] = rain_units(0.5 * min(runoff, MAX_RAIN));
@@ -45,7 +48,9 @@ fn measure_gullies(@builtin(global_invocation_id) id: vec3u) {
     if cuesta_outside(at) {
         return;
     }
-    let size = smoothstep(GULLY_STOPS_RANGE.x, GULLY_STOPS_RANGE.y, log2(units_to_cells(catchment[index_of(at)]) + 1e-3));
+    let size = smoothstep(
+        GULLY_STOPS_RANGE.x, GULLY_STOPS_RANGE.y, log2(units_to_cells(catchment[index_of(at)]) + 1e-3),
+    );
     let drops = GULLY_DROPS * sqrt(params.detail * min(params.strength, 1.0)) * size * in_mobility(at);
     gully[index_of(at)] = drops * min(surface_slope(at), talus_slope()) * cell_quanta();
 }

@@ -1,7 +1,7 @@
 // All the passes of one level of `erode`, in the order in which they run. Those in this file write its results.
 
-#import erode/common, erode/survey, erode/start, erode/routing, erode/valleys, erode/sediment, erode/summits
-#import erode/gullies, erode/network, erode/rock, erode/channels, erode/dress
+#import erode/common, erode/survey, erode/start, erode/routing, erode/slopes, erode/valleys, erode/sediment
+#import erode/hold, erode/summits, erode/gullies, erode/network, erode/rock, erode/channels, erode/dress
 #output landform, alluvium, change, soil_change, flow, talus, drainage
 
 fn soil_gain(at: vec2i) -> f32 {
@@ -41,7 +41,8 @@ fn finish(@builtin(global_invocation_id) id: vec3u) {
     }
     let here = index_of(at);
     put_change(at, height_change(at));
-    put_soil_change(at, soil_gain(at));
+    // A plain's sediment is deep only so that it stays flat, and later nodes must not take it all for loose soil.
+    put_soil_change(at, min(soil_gain(at), MAX_SOIL_HILLSLOPES * hillslope()));
     put_flow(at, flow_mask(catchment_cells(here)));
     let steepness = surface_slope(at) / talus_slope();
     put_talus(at, to_metres(soil[here]) * smoothstep(TALUS_SLOPE_RANGE.x, TALUS_SLOPE_RANGE.y, steepness));

@@ -110,7 +110,8 @@ fn trace_streams(@builtin(global_invocation_id) id: vec3u) {
         let is_next = receiver[here] >= 0 && all(sample_of(receiver[here]) == at + direction_offset(number));
         course.direction = select(course.direction, number, is_next);
     }
-    let steepness = f32(surface[here] - surface[ends.x]) / (run * cell_quanta() * fill_slope(at) * GORGE_SLOPES / FILL_SLOPES);
+    let steepness = f32(surface[here] - surface[ends.x])
+        / (run * cell_quanta() * fill_slope(at) * GORGE_SLOPES / FILL_SLOPES);
     course.gentleness = 1.0 / (1.0 + steepness * steepness * steepness * steepness);
     course.shift *= f32(receiver[here] >= 0);
     half_width[here] = floor_half_width(at, size, course.gentleness);

@@ -12,7 +12,8 @@ struct Feature { offset: vec2f, numbers: vec3f }
 fn feature_near(place: vec2f, tap: i32, salt: u32) -> Feature {
     let side = square_tap(tap, 1);
     let bits = hash_sample(vec2i(floor(place)) + side, params.seed + salt);
-    return Feature(fract(place) - vec2f(side) - mix(vec2f(FEATURE_INSET), vec2f(1.0 - FEATURE_INSET), random3(bits).xy), random3(hash(bits)));
+    let within = mix(vec2f(FEATURE_INSET), vec2f(1.0 - FEATURE_INSET), random3(bits).xy);
+    return Feature(fract(place) - vec2f(side) - within, random3(hash(bits)));
 }
 
 // Rock that joints have split into blocks, each with a tilted face. `softness` is the width of the steps between them.
@@ -57,7 +58,8 @@ fn streaks(at: vec2i, across: vec2f) -> f32 {
             let turned = across + STREAK_SPREAD * (bar.numbers.z - 0.5) * vec2f(-across.y, across.x);
             let phase = dot(bar.offset, turned) * mix(STREAK_WAVES.x, STREAK_WAVES.y, bar.numbers.x) + bar.numbers.y;
             let nearness = max(1.0 - dot(bar.offset, bar.offset), 0.0);
-            sum += amplitude * cuesta_visible(size / STREAK_WAVES.y) * nearness * nearness * cos(radians(360.0) * phase);
+            sum += amplitude * cuesta_visible(size / STREAK_WAVES.y) * nearness * nearness
+                * cos(radians(360.0) * phase);
         }
         size /= STREAK_SIZE_RATIO;
         amplitude *= STREAK_GAIN;
@@ -78,7 +80,7 @@ fn bed_contrast(hardness: f32, span: f32) -> f32 {
 // Above 0 where steep or convex ground is mostly bare rock.
 fn rockiness(at: vec2i) -> f32 {
     // In a small world, one steep bank in gentle hills is too small to carry a crag.
-    let small = smoothstep(SMALL_WORLD_RANGE.x, SMALL_WORLD_RANGE.y, hillslope_cells() / level.fineness);
     let gentle = max(1.0 - in_steepness(at) / talus_slope(), 0.0);
-    return in_exposure(at) + CRAGS_EXPOSURE * params.crags - BARE_EXPOSURE - GENTLE_HILLS_EXPOSURE * small * gentle;
+    return in_exposure(at) + CRAGS_EXPOSURE * params.crags - BARE_EXPOSURE
+        - GENTLE_HILLS_EXPOSURE * small_world_share() * gentle;
 }

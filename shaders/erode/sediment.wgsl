@@ -18,14 +18,17 @@ var<storage, read_write> next_water: array<atomic<i32>>;
 // height relative to the sample.
 fn wide_floor(at: vec2i) -> vec2f {
     var found = vec2f(0.0);
-    let least_size = RIVER_SIZE * pow(WIDE_FLOOR_RANGE.x * hillslope() / max(wanted_half_width(RIVER_SIZE), 1e-6), 1.0 / FLOOR_WIDTH_POWER);
+    let least_size = RIVER_SIZE * pow(
+        WIDE_FLOOR_RANGE.x * hillslope() / max(wanted_half_width(RIVER_SIZE), 1e-6), 1.0 / FLOOR_WIDTH_POWER,
+    );
     for (var tap = 0; tap < square_taps(2); tap++) {
         let offset = square_tap(tap, 2);
         let river = index_of(neighbour(at, offset));
         let size = stream_size(river);
         if size > least_size {
             let width = wanted_half_width(size);
-            let inside = saturate(width / cell_size() + 0.5 - length(vec2f(offset))) * saturate(2.0 * width / cell_size())
+            let inside = saturate(width / cell_size() + 0.5 - length(vec2f(offset)))
+                * saturate(2.0 * width / cell_size())
                 * smoothstep(WIDE_FLOOR_RANGE.x, WIDE_FLOOR_RANGE.y, width / hillslope());
             let away = length(vec2f(offset)) * WIDE_FLOOR_SLOPE * ruggedness() * cell_quanta();
             let height = f32(before[river] - before[index_of(at)]) + away;

@@ -97,7 +97,9 @@ fn inherited(at: vec2i, workable: f32, sharpness: f32) -> Start {
     let gain = mix(-1.0, usual, bare * f32(level.network_ratio != 0.5));
     let sharpened = middle + gain * crest * f32(all(min(at - cuesta.first, cuesta.last - at) > vec2i(1)));
     if !HAS_COARSE_CHANGE {
-        return Start(mix(in_place, max(sharpened, min(in_place, cuesta_own_lowest(vec2i(0)))), workable), 0.0, in_place);
+        return Start(
+            mix(in_place, max(sharpened, min(in_place, cuesta_own_lowest(vec2i(0)))), workable), 0.0, in_place,
+        );
     }
     let survives = INPUT_DETAIL * bare * clamp(INPUT_DETAIL_CELLS / hillslope_cells(), LEAST_INPUT_DETAIL, 1.0);
     // A summit may be sharper than the first level could see.
@@ -112,12 +114,6 @@ fn inherited(at: vec2i, workable: f32, sharpness: f32) -> Start {
     return Start(mix(in_place, sharpened + detail, workable), soil_change, lowest);
 }
 
-// 0 up to the default `keep`, and 1 at its maximum.
-fn kept_share() -> f32 {
-    let excess = saturate(2.0 * params.keep - 1.0);
-    return excess * excess;
-}
-
 // The depth of sediment that the input's plains and valley floors are taken to have. It keeps them flat.
 fn plain_cover(at: vec2i) -> f32 {
     if HAS_COARSE_CHANGE || HAS_UPLIFT || !RESHAPE {
@@ -126,7 +122,9 @@ fn plain_cover(at: vec2i) -> f32 {
     var level_neighbours = 0.0;
     for (var number = 0; number < cuesta_unknown(8); number++) {
         let rise = abs(in_height(neighbour(at, direction_offset(number))) - in_height(at)) * inverse_distance(number);
-        level_neighbours += 1.0 - smoothstep(PLAIN_SLOPE_RANGE.x, PLAIN_SLOPE_RANGE.y, rise / (typical_slope() * cell_size()));
+        level_neighbours += 1.0 - smoothstep(
+            PLAIN_SLOPE_RANGE.x, PLAIN_SLOPE_RANGE.y, rise / (typical_slope() * cell_size()),
+        );
     }
     return PLAIN_COVER_DROPS * typical_slope() * cell_size() * (1.0 - in_summit(at))
         * smoothstep(PLAIN_NEIGHBOURS_RANGE.x, PLAIN_NEIGHBOURS_RANGE.y, level_neighbours);
@@ -162,6 +160,8 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     soil[here] = max(to_quanta(in_soil(at)) + select(to_quanta(cover), 0, limits.x == limits.y), 0);
     put_floor(at, limits.x);
     put_ceiling(at, limits.y);
-    put_mobility(at, softness * sqrt(saturate(in_rain(at))) * saturate(allowed / typical_drop) * f32(limits.x < limits.y));
+    put_mobility(
+        at, softness * sqrt(saturate(in_rain(at))) * saturate(allowed / typical_drop) * f32(limits.x < limits.y),
+    );
     put_sharpness(at, sharpness);
 }

@@ -1,5 +1,6 @@
 // Keeps the heights of summits. Erosion lowers the input's summits, and sharpened crests can rise above them, so the
-// ground around each is lifted or lowered as a whole. Where the ground of several summits overlaps, it takes their mean.
+// ground around each is lifted or lowered as a whole. Where the ground of several summits overlaps, it takes their
+// mean.
 
 // The weight of one summit, as an integer for the brush.
 const SUMMIT_UNITS = 1 << 24;
@@ -24,7 +25,8 @@ fn lifted_share(weight: f32) -> f32 {
     return smoothstep(SUMMIT_WEIGHT_RANGE.x, SUMMIT_WEIGHT_RANGE.y, weight);
 }
 
-// The least lift at a summit that brings some ground near it to `height`. Ground that lies to one side gets only a share.
+// The least lift at a summit that brings some ground near it to `height`. Ground that lies to one side gets only a
+// share.
 fn lift_to(at: vec2i, height: i32) -> i32 {
     let middle = f32(portion(SUMMIT_UNITS, brush.taps));
     var least = f32(height - surface[index_of(at)]);
@@ -32,12 +34,15 @@ fn lift_to(at: vec2i, height: i32) -> i32 {
         let offset = square_tap(tap, PEAK_CELLS);
         let taps = clamp(brush.taps + offset, vec2i(0), vec2i(2 * brush.taps));
         let weight = f32(portion(SUMMIT_UNITS, taps.x)) / middle * f32(portion(SUMMIT_UNITS, taps.y)) / middle;
-        least = min(least, f32(height - surface[index_of(neighbour(at, offset))]) / max(lifted_share(NEIGHBOUR_WEIGHT * weight), 0.01));
+        least = min(
+            least,
+            f32(height - surface[index_of(neighbour(at, offset))]) / max(lifted_share(NEIGHBOUR_WEIGHT * weight), 0.01),
+        );
     }
     return i32(least);
 }
 
-// How far a sample must rise in x, in quanta, and its weight in y. That is 0 unless it is a summit.
+// Returns how far a sample must rise in quanta, and its weight. The weight is 0 unless it is a summit.
 fn summit_lift(at: vec2i) -> vec2f {
     let own = vec2i(surface[index_of(at)], to_quanta(raised_input(at)));
     let top = to_quanta(in_top(at));
@@ -53,10 +58,15 @@ fn summit_lift(at: vec2i) -> vec2f {
         // A lesser peak may have been cut by a valley. Lifting it all the way would make a tower.
         let rank = clamp(f32(own.y - top) / max(SUMMIT_SEARCH * relief * quanta_per_metre(), 1.0), -1.0, 0.0);
         let most = by_depth(MAX_LIFT_SLOPE) * f32(brush.taps) * in_local_slope(at) * cell_quanta();
-        return vec2f(min(f32(lost) * min(2.0 * params.keep, 1.0), min(f32(lost), most)), exp2(SUMMIT_RANK_STOPS * rank));
+        return vec2f(
+            min(f32(lost) * min(2.0 * params.keep, 1.0), min(f32(lost), most)), exp2(SUMMIT_RANK_STOPS * rank),
+        );
     }
     // A crest is lowered by no more than its own height, because ground that filled a hollow may lie above the input.
-    let excess = min(own.x - max(top, highest.y) - slack, i32(CREST_LIMIT_DROPS * in_local_slope(at) * cell_quanta() * level.fineness));
+    let excess = min(
+        own.x - max(top, highest.y) - slack,
+        i32(CREST_LIMIT_DROPS * in_local_slope(at) * cell_quanta() * level.fineness),
+    );
     return vec2f(-f32(excess), 1.0) * f32(is_high.x && highest.x <= own.x && excess > 0);
 }
 
@@ -95,14 +105,16 @@ fn hold_summits(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocat
     let at = cuesta_sample(id);
     var rise = 0;
     if !cuesta_outside(at) && summit_weight[index_of(at)] > 0 {
-        // In summits: 1 at one that stands alone.
+        // The weight is 1 at a summit that has no others near it.
         let alone = f32(portion(portion(SUMMIT_UNITS, brush.taps), brush.taps));
         let weight = f32(summit_weight[index_of(at)]) / alone;
         let mean = f32(brushed_down(at)) * f32(SUMMIT_UNITS) / f32(summit_weight[index_of(at)]);
         // Lower ground moves less, and a trunk river not at all, or the lift would dam it.
         let lowest = to_quanta(cuesta_own_lowest(vec2i(0)));
-        let high = saturate(f32(surface[index_of(at)] - lowest) / max(f32(to_quanta(in_top(at)) - lowest) - max(mean, 0.0), 1.0));
-        let share = lifted_share(weight) * (1.0 - trunk_share(at));
+        let high = saturate(
+            f32(surface[index_of(at)] - lowest) / max(f32(to_quanta(in_top(at)) - lowest) - max(mean, 0.0), 1.0),
+        );
+        let share = lifted_share(weight) * active_share(at) * (1.0 - trunk_share(at));
         rise = change_surface(at, mean * share * smoothstep(SUMMIT_HEIGHT_RANGE.x, SUMMIT_HEIGHT_RANGE.y, high));
     }
     book(lane, rise);

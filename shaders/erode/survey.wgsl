@@ -36,15 +36,6 @@ fn summarise(@builtin(local_invocation_index) lane: u32) {
     }
 }
 
-// The offset of a tap in a square that reaches `radius` samples from its middle.
-fn square_tap(tap: i32, radius: i32) -> vec2i {
-    return vec2i(tap % (2 * radius + 1), tap / (2 * radius + 1)) - radius;
-}
-
-fn square_taps(radius: i32) -> i32 {
-    return cuesta_unknown((2 * radius + 1) * (2 * radius + 1));
-}
-
 @compute @workgroup_size(32, 8)
 fn describe(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);

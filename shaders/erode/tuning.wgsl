@@ -27,6 +27,8 @@ const DETAIL_HILLSLOPE_CELLS = 2.0;
 const ACTIVE_HILLSLOPE_CELLS = 10.0;
 // After depth 3 they have only this fraction of their strength, so that a build stays close to its preview.
 const LATE_ACTIVITY = 0.55;
+// A world counts as small over this range of first-level cells to a hillslope.
+const SMALL_WORLD_RANGE = vec2f(3.0, 8.0);
 // Sediment this many typical drops deep weakens erosion by a factor of e.
 const COVER_DROPS = 0.1;
 
@@ -114,7 +116,7 @@ const SHORE_BREACH_UNITS = 2048;
 // Debris fills a pocket in rock up to this many hillslopes deep, on a slope of 1.
 const POCKET_HILLSLOPES = 0.35;
 
-// ---- The steepness of slopes (valleys.wgsl) ----
+// ---- The steepness of slopes (slopes.wgsl, valleys.wgsl) ----
 
 // The local slope is at most this multiple of the slope of the nearest samples, so that plains stay flat.
 const PLAIN_SLOPE_GAIN = 3.0;
@@ -151,7 +153,7 @@ const PLATEAU_STREAM_SHARE = 0.5;
 const PLATEAU_SMOOTHNESS = 0.85;
 const PLATEAU_FILL_LOSS = 0.7;
 
-// ---- The strength of the rock (valleys.wgsl) ----
+// ---- The strength of the rock (slopes.wgsl, valleys.wgsl) ----
 
 // The largest wavelength of the rock noise, and the amplitude of each finer octave relative to the one before.
 const ROCK_CELLS = 32.0;
@@ -186,7 +188,7 @@ const BED_VARIETY = 0.75;
 // Beds fade out over this range of pairs to a cell.
 const BED_SPAN_RANGE = vec2f(0.3, 0.7);
 
-// ---- Grading and holding (valleys.wgsl) ----
+// ---- Grading and holding (valleys.wgsl, hold.wgsl) ----
 
 // The fraction of the way to the graded slope that one sweep moves a stream.
 const PACE = 0.5;
@@ -209,12 +211,16 @@ const FIRST_DOWNSTREAM_CELLS = 64;
 const DOWNSTREAM_CELLS = 12;
 // On steep ground it stops earlier, once the weight of the next sample falls below this.
 const LEAST_WEIGHT = 0.02;
+// It must then also be lower than the steepest fill could rise over this distance.
+const FILL_SEARCH_CELLS = 16.0;
 // A stream builds its bed up to this fraction of its graded slope, but to at most this many typical slopes.
 const FILL_GRADE = 0.42;
 const MAX_FILL_SLOPES = 0.2;
 // That fraction falls on levels where streams start at a larger size than this.
 const FILL_ONSET_SIZE = 12.0;
 const FILL_ONSET_POWER = 0.7;
+// In a small world it falls to this share, because all of its streams are short and would fill their valleys.
+const SMALL_WORLD_FILL = 0.2;
 const FILL_PACE = 0.85;
 // On the first level, that starts in this round, once the outlets of hollows have been cut.
 const FIRST_FILLING_ROUND = 3u;
@@ -224,6 +230,8 @@ const TRUNK_HILLSLOPES = 2.0;
 // A slope collapses at this pace where it exceeds the graded slope by this multiple of the wall.
 const COLLAPSE_PACE = 0.7;
 const COLLAPSE_WALLS = 0.6;
+// Slopes that face along a diagonal count as steeper by this fraction. It cancels the grid's preference for them.
+const DIAGONAL_GAIN = 0.022;
 // The fraction of the drop to each neighbour that creeps down in a sweep, and the further fraction on rounded crests.
 const CREEP = vec4f(0.002, 0.006, 0.012, 0.02);
 const CREST_CREEP = 0.12;
@@ -247,7 +255,7 @@ const ROUGH_DROPS = 0.06;
 const ROUGH_CRAG_DROPS = 0.2;
 const ROUGH_SLOPE_RANGE = vec2f(0.65, 1.4);
 
-// ---- Guidance from a sketch (valleys.wgsl, sediment.wgsl) ----
+// ---- Guidance from a sketch ----
 
 // The guide steers depths below this, which are the ones that lay out the valleys.
 const GUIDED_DEPTHS = 2u;
@@ -423,8 +431,7 @@ const CRAGS_EXPOSURE = 1.1;
 const HARD_EXPOSURE = 0.5;
 // Rock of hardness 1 gets only this fraction of all crags, floors and channels.
 const HARD_DRESSING = 0.4;
-// Over this range of first-level cells to a hillslope, an input that is flat takes this much from the exposure.
-const SMALL_WORLD_RANGE = vec2f(3.0, 8.0);
+// In a small world, the exposure falls by up to this much where the input is gentler than talus.
 const GENTLE_HILLS_EXPOSURE = 2.5;
 // What large patches of noise, small mottling and a hard bed add to it.
 const BARE_PATCH_GAIN = 0.1;
@@ -503,3 +510,5 @@ const STREAK_SEDIMENT = 0.05;
 const STREAK_SLOPE = 0.08;
 // Soil counts towards the `talus` output over this range of slopes, in talus slopes.
 const TALUS_SLOPE_RANGE = vec2f(0.4, 0.7);
+// Erosion adds at most this many hillslopes to the `soil` output.
+const MAX_SOIL_HILLSLOPES = 0.06;

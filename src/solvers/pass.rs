@@ -29,6 +29,8 @@ pub struct Pass {
     world: World,
     /// Whether the node's state repeats where the world does. If not, it is mirrored past the seam.
     state_wraps: bool,
+    /// In a block, the world's column and row of its first sample.
+    block_corner: Option<[f64; 2]>,
 }
 
 /// Adds the declarations that a kind's manifest implies to its shader.
@@ -56,7 +58,8 @@ impl Job<'_, '_> {
         let others = source.inputs.iter().map(|name| (name.clone(), Reading::Constant(0.0)));
         let (inputs, world) = (ports.chain(others).collect(), *self.context.world);
         let state_wraps = self.context.solver.whole_cells(self.context).is_some();
-        let mut pass = Pass { args: Args::default(), inputs, source, module: None, grid, world, state_wraps };
+        let mut pass =
+            Pass { args: Args::default(), inputs, source, module: None, grid, world, state_wraps, block_corner: None };
         if self.gpu.is_dry_run() {
             return pass;
         }
@@ -130,6 +133,7 @@ impl Pass {
         self.args.set("cuesta.origin", [0, 0]);
         self.args.set("cuesta.last", self.grid.size.map(|side| side - 1));
         self.args.set("cuesta.shift", shift);
+        self.block_corner = Some(shift);
         self.args.set("cuesta.centre", [0, 1].map(|axis| world.size[axis] / 2.0 / cell_m - shift[axis]));
     }
 
@@ -208,7 +212,17 @@ impl Pass {
 
     /// Binds each of the written fields `names` to the input of the same name.
     pub fn read_written(&mut self, names: &[&str]) -> Result<()> {
-        names.iter().try_for_each(|name| self.written(name).map(|field| self.read(name, &field)))
+        for name in names {
+            self.read(name, &self.written(name)?);
+            // A block can be wider than a world that wraps, and its two copies of a sample can differ.
+            if let Some(first) = self.block_corner {
+                let last = [0, 1].map(|axis| first[axis] + f64::from(self.grid.size[axis] - 1));
+                for (member, value) in [("origin", first), ("low", first), ("high", last), ("period", [0.0; 2])] {
+                    self.args.set(&format!("cuesta_inputs.{member}_{name}"), value);
+                }
+            }
+        }
+        Ok(())
     }
 
     pub fn write_all(&mut self, gpu: &mut dyn Commands, names: &[&str]) -> Result<Vec<Field>> {

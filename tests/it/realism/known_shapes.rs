@@ -49,7 +49,7 @@ fn concavity_is_the_exponent_that_a_river_was_built_with() {
 #[test]
 fn a_cone_has_no_grid_bias_and_pyramids_have_nearly_all() {
     let bias = |distance: fn(f32, f32) -> f32| {
-        grid_bias(&Map::from_fn(161, 161, |x, y| (70.0 - distance(x as f32 - 80.0, y as f32 - 80.0)).max(0.0)))
+        grid_bias(&[Map::from_fn(161, 161, |x, y| (70.0 - distance(x as f32 - 80.0, y as f32 - 80.0)).max(0.0))])
     };
     assert!(bias(f32::hypot) < 0.005, "{}", bias(f32::hypot));
     assert!(bias(|x, y| x.abs().max(y.abs())) > 0.85);

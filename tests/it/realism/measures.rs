@@ -114,16 +114,21 @@ fn catchments(outflows: &[Option<Outflow>]) -> Vec<u32> {
 
 /// The stronger of the fourth and the eighth harmonic in the directions of slopes, weighted by their steepness.
 /// It is 0 if no direction is favoured, and 1 if all slopes face along the grid's axes or diagonals.
-pub fn grid_bias(land: &Map) -> f64 {
+/// Over several lands, the directions that each favours by chance cancel out.
+pub fn grid_bias(lands: &[Map]) -> f64 {
     let (smooth, derivative) = (gaussian(1.0), gaussian_derivative(1.0));
-    let [east, south] = [[&derivative, &smooth], [&smooth, &derivative]]
-        .map(|[across, down]| without_margin(&filtered(land, across, down)));
-    let gradients = || east.iter().zip(&south).map(|(east, south)| DVec2::new(*east, *south));
+    let gradients_of = |land| {
+        let [east, south] = [[&derivative, &smooth], [&smooth, &derivative]]
+            .map(|[across, down]| without_margin(&filtered(land, across, down)));
+        east.into_iter().zip(south).map(|(east, south)| DVec2::new(east, south))
+    };
+    let gradients: Vec<_> = lands.iter().flat_map(gradients_of).collect();
     let harmonic = |order: f64| {
-        let turned = gradients().map(|gradient| gradient.length() * DVec2::from_angle(order * gradient.to_angle()));
+        let turned =
+            gradients.iter().map(|gradient| gradient.length() * DVec2::from_angle(order * gradient.to_angle()));
         turned.sum::<DVec2>().length()
     };
-    harmonic(4.0).max(harmonic(8.0)) / gradients().map(DVec2::length).sum::<f64>()
+    harmonic(4.0).max(harmonic(8.0)) / gradients.iter().map(|gradient| gradient.length()).sum::<f64>()
 }
 
 /// How well a preview predicts a build.

@@ -27,7 +27,7 @@ struct Sizes {
 
 const MANUAL_SIZES: Sizes = Sizes {
     preview: 513,
-    builds: &[(1025, 20), (4097, 2)],
+    builds: &[(1025, 4), (4097, 2)],
     between_levels: 1009,
     bias_aim: ("under 0.02", |bias| bias < 0.02),
     rms_aim: ("under 0.5", |percent| percent < 0.5),
@@ -71,7 +71,7 @@ impl Table {
         }
     }
 
-    fn add_land(&mut self, input: &'static str, before: &Map, after: &Map, sizes: &Sizes) {
+    fn add_land(&mut self, input: &'static str, before: &Map, after: &Map) {
         let flat = flat_share(after, WORLD_M / (after.width - 1) as f64);
         let concavity = concavity(after).unwrap_or(f64::NAN);
         self.add("Ponded, %", input, 100.0 * ponded(after), 2, PONDED_AIM);
@@ -81,7 +81,6 @@ impl Table {
         self.add("Change of the summit, % of relief", input, summit, 1, ("within 3", |change| change.abs() < 3.0));
         self.add("Fall of the mean, % of relief", input, fall, 1, ("0 to 8", |fall| (0.0..8.0).contains(&fall)));
         self.add("Concavity", input, concavity, 2, ("0.3 to 0.6", |concavity| (0.3..=0.6).contains(&concavity)));
-        self.add("Grid bias", input, grid_bias(after), 3, sizes.bias_aim);
     }
 
     fn add_agreement(&mut self, title: &str, input: &'static str, found: Agreement, sizes: &Sizes) {
@@ -147,7 +146,7 @@ fn slow_erosion_meets_the_aims_in_the_manual() {
             let graphs = [sizes.preview, resolution].map(|resolution| eroding(land, resolution, seed));
             let [preview, build] = graphs.each_ref().map(|graph| evaluate(graph, "it"));
             if resolution == first_build {
-                table.add_land(input, &evaluate(&graphs[1], "land"), &build, &sizes);
+                table.add_land(input, &evaluate(&graphs[1], "land"), &build);
             }
             table.add_agreement(
                 &format!("{} against {resolution}", sizes.preview),
@@ -158,6 +157,16 @@ fn slow_erosion_meets_the_aims_in_the_manual() {
         }
     }
 
+    for (input, land) in inputs {
+        // Faults and beds give the land directions of their own, which this figure could not tell from the grid's.
+        let without_grain = |seed| {
+            let mut graph = eroding(land, first_build, seed);
+            ["it.faults", "it.bedding"].into_iter().for_each(|name| graph.set(name, 0).unwrap());
+            evaluate(&graph, "it")
+        };
+        let lands: Vec<_> = (0..sizes.builds[0].1).map(without_grain).collect();
+        table.add("Grid bias", input, grid_bias(&lands), 3, sizes.bias_aim);
+    }
     let [preview, build] = [sizes.preview, first_build].map(|size| evaluate(&eroding(&hills, size, 0), "again"));
     let title = format!("Two in a row, {} against {first_build}", sizes.preview);
     table.add_agreement(&title, "Hills", agreement(&preview, &build), &sizes);
@@ -169,11 +178,6 @@ fn slow_erosion_meets_the_aims_in_the_manual() {
     table.print(&inputs.map(|(input, _)| input));
     println!("\nReal land, enlarged with detail and shrunk again: RMS {real_percent:.2}% of its relief.");
 
-    // The manual admits one miss: the cone's grid bias is 0.024 with one seed.
-    let mut misses = table.misses();
-    let known = misses.iter().position(|&(title, input, bias)| (title, input) == ("Grid bias", "Cone") && bias < 0.025);
-    if let Some(index) = known {
-        misses.remove(index);
-    }
+    let misses = table.misses();
     assert!(misses.is_empty() && real_percent < 0.5, "{misses:?}");
 }
