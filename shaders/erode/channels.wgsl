@@ -15,11 +15,16 @@ fn floor_plane(at: vec2i) -> vec3f {
     return vec3f((heights.xy - heights.z) / network_cell(), heights.z);
 }
 
-// How far older floors stand above the present one. Each has its own wandering edge, and slopes with the river.
-fn terrace_height(at: vec2i, widening: f32) -> f32 {
-    let lateral = in_lateral_at(vec2f(at));
-    let riser = params.terraces * min(TERRACE_DEPTH_SHARE * widening, MAX_TERRACE_HILLSLOPES * hillslope())
+// The height of the upper terrace's riser, where the rock under a floor is lowered by `widening`.
+fn terrace_riser(at: vec2i, widening: f32) -> f32 {
+    return params.terraces * min(TERRACE_DEPTH_SHARE * widening, MAX_TERRACE_HILLSLOPES * hillslope())
         * smoothstep(TERRACE_FLOOR_RANGE.x, TERRACE_FLOOR_RANGE.y, widening / (fill_slope(at) * hillslope()));
+}
+
+// How far the river has cut down into its oldest floor, in steps. Each has its own wandering edge, and slopes with the
+// river.
+fn terrace_cut(at: vec2i, widening: f32) -> f32 {
+    let lateral = in_lateral_at(vec2f(at));
     // A riser is never narrower than a cell.
     let softness = TERRACE_RISER_WIDTH + cell_size() * fill_slope(at) / max(widening, 1e-6);
     var steps = 0.0;
@@ -28,7 +33,8 @@ fn terrace_height(at: vec2i, widening: f32) -> f32 {
         let edge = terrace.x + terrace.y * unit_noise(at, terrace.z * hillslope(), 2, 0.3, 10u + u32(number));
         steps += terrace.w * soft_step(lateral, edge, softness);
     }
-    return riser * steps * smoothstep(TERRACE_BANK_RANGE.x, TERRACE_BANK_RANGE.y, lateral);
+    let raised = steps * smoothstep(TERRACE_BANK_RANGE.x, TERRACE_BANK_RANGE.y, lateral);
+    return terrace_riser(at, widening) * (UPPER_TERRACE.w + LOWER_TERRACE.w - raised);
 }
 
 // A sample's position in the network's cells. It is pushed about by noise, so that a channel winds across its floor.

@@ -68,7 +68,7 @@ fn dressed(at: vec2i) -> vec2f {
         * (1.0 + HUMMOCK_PATCH_GAIN * clamp(patches, -1.0, 1.0));
     rock += outcrop.rise + hummocks * mix(SEDIMENT_HUMMOCKS, 1.0, free);
     if widening > 0.0 {
-        valley_floor += terrace_height(at, widening);
+        valley_floor -= terrace_cut(at, widening);
     }
     valley_floor += hummocks * SEDIMENT_HUMMOCKS;
     // The foot of the slope is blended over a fraction of a cell, so that it does not alias.

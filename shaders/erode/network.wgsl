@@ -249,7 +249,9 @@ fn smooth_floors(@builtin(global_invocation_id) id: vec3u) {
     }
     let floor_height = flooded[here] + i32(sum.x / sum.y);
     put_floor_height(at, to_metres(floor_height));
-    let ground = max(surface[here] - to_quanta(in_widening(at)), floor_height);
+    let terraces = terrace_riser(at, in_widening(at)) * (UPPER_TERRACE.w + LOWER_TERRACE.w)
+        * f32(half_width[here] > 0.0);
+    let ground = max(surface[here] - to_quanta(in_widening(at)), floor_height - to_quanta(terraces));
     bed_height[here] = ground - to_quanta(channel_depth(max(stream_size(here), 1e-6)));
 }
 

@@ -105,7 +105,8 @@ fn prepare_slopes(@builtin(global_invocation_id) id: vec3u, @builtin(local_invoc
             * (level_noise(at, ONSET_PATCH_CELLS, 2, 1.0, 5u) + FACE_PATCH_GAIN * large);
         put_onset(
             at,
-            onset * exp(ROCK_ONSET_EFFECT * patches - weakness) / select(1.0, max(params.strength, 1.0), level.depth == 0u),
+            onset * exp(ROCK_ONSET_EFFECT * patches - weakness)
+                / select(1.0, max(params.strength, 1.0), level.depth == 0u),
         );
         put_bed_offset(at, beds_offset(rock_beds(), position(at)));
         put_local_slope(at, slope);

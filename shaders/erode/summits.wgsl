@@ -115,7 +115,11 @@ fn hold_summits(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocat
             f32(surface[index_of(at)] - lowest) / max(f32(to_quanta(in_top(at)) - lowest) - max(mean, 0.0), 1.0),
         );
         let share = lifted_share(weight) * active_share(at) * (1.0 - trunk_share(at));
-        rise = change_surface(at, mean * share * smoothstep(SUMMIT_HEIGHT_RANGE.x, SUMMIT_HEIGHT_RANGE.y, high));
+        // That difference stretches the land upwards. On finer levels a large stretch would turn knobs into towers.
+        let most = select(MAX_STRETCH, 1.0, level.depth == 0u) * f32(to_quanta(in_top(at)) - lowest);
+        let withheld = clamp(mean, -abs(most), abs(most))
+            * (1.0 - smoothstep(SUMMIT_HEIGHT_RANGE.x, SUMMIT_HEIGHT_RANGE.y, high));
+        rise = change_surface(at, (mean - withheld) * share);
     }
     book(lane, rise);
 }

@@ -311,6 +311,8 @@ const MAX_LIFT_SLOPE = vec4f(1.0, 0.7, 0.45, 0.36);
 const SUMMIT_WEIGHT_RANGE = vec2f(0.05, 1.1);
 // It also fades in over this range of a sample's height, as a fraction of the summit's.
 const SUMMIT_HEIGHT_RANGE = vec2f(0.45, 0.98);
+// After the first level, that fade takes at most this fraction of the summit's height from the lift.
+const MAX_STRETCH = 0.04;
 // A lift allows for this multiple of its own weight, because other summits nearby add theirs.
 const NEIGHBOUR_WEIGHT = 1.15;
 // A crest that stands above the input nearby is lowered by at most this many local drops of the first level.
