@@ -25,6 +25,7 @@ fn hold(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
         let weak = 1.0 - min(params.strength, 1.0);
         let ridge = saturate(in_guide(at));
         var pull = WEAK_PULL * weak * weak + GUIDE_RIDGE_PULL * ridge * ridge * f32(level.depth < GUIDED_DEPTHS);
+        pull += HARD_PULL * smoothstep(0.0, HARD_PULL_HARDNESS, in_hardness(at));
         if level.depth == 0u {
             // The first level only cuts into the input, so that ridges stay on it.
             uplift = min(uplift * FIRST_HOLD * min(2.0 * params.keep, 1.0) / max(params.strength, 1.0), max(loss, 0.0));

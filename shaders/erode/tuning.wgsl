@@ -245,6 +245,9 @@ const FIRST_HOLD = 0.4;
 // The fractions of its own loss that a sample gets back in each round at `keep` 1 and at `strength` 0.
 const KEEP_PULL = 0.6;
 const WEAK_PULL = 0.7;
+// The same for hard rock, from this hardness up. Slowing its erosion is not enough, because there are many rounds.
+const HARD_PULL = 0.9;
+const HARD_PULL_HARDNESS = 0.7;
 // An uplifted border sinks as if the land reached the input's lowest height this far out.
 const OUTLET_RUN_CELLS = 6.4;
 // The noise that is left on graded slopes: its wavelength, and the amplitude of its second octave.
