@@ -15,7 +15,7 @@ const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
 /// Left for the desktop and the driver, in addition to a quarter of the card for the view and other programs.
 const RESERVED_BYTES: u64 = 512 * MIB;
-/// Enough to erode at 2049², which takes 366 MiB.
+/// Enough to erode at 2049², which takes 363 MiB.
 const LEAST_DEFAULT_BYTES: u64 = 512 * MIB;
 /// Well under a frame, and long enough not to keep a core busy.
 const RETRY_INTERVAL: Duration = Duration::from_millis(2);

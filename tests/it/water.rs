@@ -214,7 +214,7 @@ fn river_banks_end_near_their_river_and_leave_the_summit() {
 #[test]
 fn a_mountain_keeps_its_height_under_rivers() {
     let peak = Node::new("mountain").param("height", 900).param("radius", 1000).param("valley_size", 4000);
-    let graph = graph([4000.0; 2], 65, [("peak", peak), ("it", Node::new("rivers").input("height", "peak"))]);
+    let graph = graph([4000.0; 2], 129, [("peak", peak), ("it", Node::new("rivers").input("height", "peak"))]);
     let [before, after] = ["peak", "it"].map(|output| evaluate(&graph, output).max());
     assert!(before > 850.0 && after == before, "{before} {after}");
 }

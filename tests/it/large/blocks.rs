@@ -35,6 +35,10 @@ fn blocks_do_not_show_in_erosion_and_rivers_cross_them() {
     }
 
     // The land that drains across each border, net, is what it is when rivers are traced over all of the same land.
+    // The hillslope is scaled up like the feature size. Otherwise the rivers are so gentle that the shallow pits which
+    // a cross-fade leaves can turn them round.
+    let mut graphs = graphs;
+    graphs[1].set("valleys.hillslope", 300).unwrap();
     let folder = folder();
     let traced = graph(
         [8000.0; 2],
