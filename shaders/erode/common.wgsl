@@ -176,6 +176,11 @@ fn change_surface(at: vec2i, quanta: f32) -> i32 {
     return rise;
 }
 
+// The same, but no lower than the input's lowest ground. A pit below that could drain only by dragging its river down.
+fn change_above_lowest(at: vec2i, quanta: f32) -> i32 {
+    return change_surface(at, max(quanta, f32(min(to_quanta(cuesta_own_lowest(vec2i(0))) - surface[index_of(at)], 0))));
+}
+
 // Enters a sample's rise or fall in the ledger. All threads of a workgroup must call this together.
 fn book(lane: u32, rise: i32) {
     tally(cuesta_added, lane, max(rise, 0));
