@@ -3,6 +3,9 @@
 // The most catchment units that one stream may bring into a block, so that a hundred streams still fit in 32 bits.
 const MAX_INFLOW = 16777216.0;
 
+// A height in breach units that is above all ground.
+const UNCUT = 1 << 30;
+
 var<storage, read_write> breached: array<i32>;
 // The height to which each hollow would fill with water.
 var<storage, read_write> brim: array<i32>;
@@ -106,7 +109,8 @@ fn from_breach_units(units: i32) -> i32 {
 fn start_breach(@builtin(global_invocation_id) id: vec3u) {
     let at = cuesta_sample(id);
     if !cuesta_outside(at) {
-        breached[index_of(at)] = to_breach_units(surface[index_of(at)]);
+        // A hollow in masked ground, such as a drawn lake, cannot be drained, so nothing is cut for its sake.
+        breached[index_of(at)] = select(to_breach_units(surface[index_of(at)]), UNCUT, in_mask(at) <= 0.0);
     }
 }
 
@@ -117,7 +121,7 @@ fn breach(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_in
     var cut = 0;
     if !cuesta_outside(at) {
         let here = index_of(at);
-        let lowest = min(from_breach_units(breached[here]), surface[here]);
+        let lowest = min(from_breach_units(min(breached[here], to_breach_units(surface[here]))), surface[here]);
         cut = surface[here] - max(lowest, to_quanta(in_floor(at)));
         surface[here] -= cut;
         soil[here] = max(soil[here] - cut, 0);
