@@ -150,10 +150,9 @@ fn is_fixed(at: vec2i) -> bool {
     return in_floor(at) == in_ceiling(at);
 }
 
-// Only a breach cuts land below this height. Rivers so have room to fall to the sea, and no pit forms below the input's
-// lowest ground, where it could drain only by dragging its river down.
-fn base_level() -> f32 {
-    return max(sea_level() + SHORE_DROPS * typical_slope() * cell_size(), cuesta_own_lowest(vec2i(0)));
+// Only a breach cuts land to less than this many metres above the sea, so rivers have room to fall.
+fn shore_margin() -> f32 {
+    return SHORE_DROPS * typical_slope() * cell_size();
 }
 
 // 1 unless `strength` or the rain is close to 0. It scales the processes that otherwise run at their full pace.
@@ -161,10 +160,10 @@ fn active_share(at: vec2i) -> f32 {
     return saturate(2.0 * params.strength) * saturate(4.0 * in_rain(at));
 }
 
-// A sample's height after a change of `quanta`, within the limits that the mask and the base level set.
+// A sample's height after a change of `quanta`, within the limits that the mask and the sea set.
 fn changed(at: vec2i, quanta: f32) -> i32 {
     let height = surface[index_of(at)] + i32(clamp(quanta, -f32(1 << 28), f32(1 << 28)));
-    let lowest = max(to_quanta(in_floor(at)), min(surface[index_of(at)], to_quanta(base_level())));
+    let lowest = max(to_quanta(in_floor(at)), min(surface[index_of(at)], sea_quanta() + to_quanta(shore_margin())));
     return clamp(height, lowest, to_quanta(in_ceiling(at)));
 }
 
@@ -175,6 +174,16 @@ fn change_surface(at: vec2i, quanta: f32) -> i32 {
     surface[here] += rise;
     soil[here] = max(soil[here] + min(rise, 0), 0);
     return rise;
+}
+
+// Limits a change so that it ends no lower than the input's lowest ground. A pit below that could drain only by dragging
+// its river down.
+fn above_lowest(at: vec2i, quanta: f32) -> f32 {
+    return max(quanta, f32(min(to_quanta(cuesta_own_lowest(vec2i(0))) - surface[index_of(at)], 0)));
+}
+
+fn change_above_lowest(at: vec2i, quanta: f32) -> i32 {
+    return change_surface(at, above_lowest(at, quanta));
 }
 
 // Enters a sample's rise or fall in the ledger. All threads of a workgroup must call this together.

@@ -33,7 +33,7 @@ fn hold(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
         }
         // A plateau's top is neither lifted nor lowered.
         uplift = mix(uplift, clamp(uplift, min(loss, 0.0), max(loss, 0.0)), params.plateaus);
-        rise = change_surface(at, mix(uplift, loss, min(pull, 1.0) * free));
+        rise = change_above_lowest(at, mix(uplift, loss, min(pull, 1.0) * free));
     }
     book(lane, rise);
 }

@@ -117,7 +117,7 @@ fn prepare_slopes(@builtin(global_invocation_id) id: vec3u, @builtin(local_invoc
         let share = activity * in_mobility(at) * bareness(to_metres(soil[here])) * min(params.strength, 1.0)
             * min(detail_gain(), 1.0) * (1.0 - saturate(abs(in_guide(at))))
             * (1.0 - PLATEAU_SMOOTHNESS * params.plateaus);
-        rise = change_surface(at, share * slope * cell_quanta() * (seeds - FAULT_DROPS * weakness));
+        rise = change_above_lowest(at, share * slope * cell_quanta() * (seeds - FAULT_DROPS * weakness));
     }
     book(lane, rise);
 }

@@ -97,7 +97,9 @@ fn inherited(at: vec2i, workable: f32, sharpness: f32) -> Start {
     let gain = mix(-1.0, usual, bare * f32(level.network_ratio != 0.5));
     let sharpened = middle + gain * crest * f32(all(min(at - cuesta.first, cuesta.last - at) > vec2i(1)));
     if !HAS_COARSE_CHANGE {
-        return Start(mix(in_place, sharpened, workable), 0.0, in_place);
+        return Start(
+            mix(in_place, max(sharpened, min(in_place, cuesta_own_lowest(vec2i(0)))), workable), 0.0, in_place,
+        );
     }
     let survives = INPUT_DETAIL * bare * clamp(INPUT_DETAIL_CELLS / hillslope_cells(), LEAST_INPUT_DETAIL, 1.0);
     // A summit may be sharper than the first level could see.
@@ -152,7 +154,7 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
         limits = vec2f(clamp(raised_input(at), limits.x, limits.y));
     }
     let here = index_of(at);
-    let ashore = min(raised_input(at), base_level());
+    let ashore = min(raised_input(at), sea_level() + shore_margin());
     surface[here] = to_quanta(clamp(max(first.height, ashore), limits.x, limits.y));
     bottom[here] = to_quanta(first.bottom);
     soil[here] = max(to_quanta(in_soil(at)) + select(to_quanta(cover), 0, limits.x == limits.y), 0);

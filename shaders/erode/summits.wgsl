@@ -119,7 +119,7 @@ fn hold_summits(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocat
         let most = select(MAX_STRETCH, 1.0, level.depth == 0u) * f32(to_quanta(in_top(at)) - lowest);
         let withheld = clamp(mean, -abs(most), abs(most))
             * (1.0 - smoothstep(SUMMIT_HEIGHT_RANGE.x, SUMMIT_HEIGHT_RANGE.y, high));
-        rise = change_surface(at, (mean - withheld) * share);
+        rise = change_above_lowest(at, (mean - withheld) * share);
     }
     book(lane, rise);
 }

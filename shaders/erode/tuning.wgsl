@@ -231,7 +231,9 @@ const TRUNK_HILLSLOPES = 2.0;
 const COLLAPSE_PACE = 0.7;
 const COLLAPSE_WALLS = 0.6;
 // Slopes that face along a diagonal count as steeper by this fraction. It cancels the grid's preference for them.
-const DIAGONAL_GAIN = 0.022;
+const DIAGONAL_GAIN = 0.032;
+// The same for slopes that face between an axis and a diagonal.
+const OBLIQUE_GAIN = 0.012;
 // The fraction of the drop to each neighbour that creeps down in a sweep, and the further fraction on rounded crests.
 const CREEP = vec4f(0.002, 0.006, 0.012, 0.02);
 const CREST_CREEP = 0.12;

@@ -155,7 +155,9 @@ fn shape_at(at: vec2i) -> Shape {
         let corner = max(falls[number + 1], falls[(number + 7) % 8]);
         let aside = max(corner - ahead, 0.0);
         let fall = select(length(vec2f(ahead, aside)), max(ahead, sqrt(0.5) * corner), aside >= ahead);
-        shape.fall = max(shape.fall, fall * (1.0 + DIAGONAL_GAIN * (smoothstep(0.0, max(ahead, 1.0), aside) - 0.5)));
+        let diagonal = smoothstep(0.0, max(ahead, 1.0), aside);
+        let gain = DIAGONAL_GAIN * (diagonal - 0.5) + OBLIQUE_GAIN * (4.0 * diagonal * (1.0 - diagonal) - 0.5);
+        shape.fall = max(shape.fall, fall * (1.0 + gain));
         shape.hollow -= ahead;
     }
     return shape;
@@ -195,7 +197,8 @@ fn grade_slopes(@builtin(global_invocation_id) id: vec3u) {
             max(steepest, in_wall(at)) + COLLAPSE_WALLS * in_wall(at),
             hardness * hardness * HARD_CLIFF_SLOPE * cell_quanta(),
         );
-        rise = min(rise, COLLAPSE_PACE * (cliff - shape.fall) * select(1.0, active_share(at), shape.fall > cliff));
+        let collapse = COLLAPSE_PACE * (cliff - shape.fall) * select(1.0, active_share(at), shape.fall > cliff);
+        rise = min(rise, above_lowest(at, collapse));
         // Sediment at the foot of a slope is levelled, which keeps the foot sharp.
         let cover = 1.0 - bareness(to_metres(soil[here]));
         let floor_drop = FLOOR_WALLS * in_wall(at);
