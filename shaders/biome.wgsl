@@ -7,6 +7,8 @@
 #import extremes, lattice, surround
 
 const SNOW = vec3f(0.90, 0.93, 0.97);
+// Roads and sites are this much lighter than other soil.
+const TRODDEN_LIGHTNESS = 0.5;
 
 fn pattern(at: vec2i, share: f32, octaves: i32, salt: u32) -> f32 {
     return fbm(position(at), share * params.patch_size, octaves, params.seed + salt);
@@ -158,14 +160,16 @@ fn node(at: vec2i) -> Outputs {
         above_trees - 0.16 + (0.2 * hollow + 0.35 * (wet - 0.25)) * smoothstep(12.0, 26.0, slope)
             + 0.003 * (slope - 25.0),
     );
-    let soil = max(max(scree, barren), 1.0 - smoothstep(-0.62, -0.3, damp + 0.6 * specks));
+    let built = saturate(in_built(at));
+    let soil = max(max(max(scree, barren), built), 1.0 - smoothstep(-0.62, -0.3, damp + 0.6 * specks));
     let stone = select(params.rock, in_rock(at), HAS_ROCK);
     let earth = select(params.soil, mix(params.soil, stone, 0.6 * smoothstep(4.0, 22.0, slope)), HAS_ROCK);
     color = mix(color, earth * (1.0 + 0.2 * broad + 0.2 * patches + 0.15 * specks + 0.35 * (wet - 0.3)), soil);
+    color *= 1.0 + TRODDEN_LIGHTNESS * built;
 
     let bare = slope - 6.0 * hollow - 2.0 * valley + 9.0 * patches + 7.0 * specks
         + 8.0 * smoothstep(0.0, 0.3, above_trees) + 16.0 * barren;
-    let rock = smoothstep(-4.0, 4.0, bare - params.rock_angle);
+    let rock = smoothstep(-4.0, 4.0, bare - params.rock_angle) * (1.0 - built);
     let bedded = select(
         vec3f(0.12 * position(at).xy, height + 0.2 * position(at).x),
         vec3f(0.0, 0.0, height + params.patch_size * patches),

@@ -44,6 +44,7 @@ mod formats;
 mod gpu;
 mod graph;
 mod planet;
+mod shapes;
 mod solvers;
 mod syntax;
 mod value;

@@ -1,7 +1,7 @@
 // Finds the straight segments of curves that pass near a sample. The CPU sorts them into square bins.
 
-// A segment's two ends in metres, a value at each end, and the index of its curve.
-struct Segment { ends: vec4f, values: vec2f, curve: f32, spare: f32 }
+// A segment's two ends in metres, a value at each end, the index of its curve, and the factor on that curve's width.
+struct Segment { ends: vec4f, values: vec2f, curve: f32, scale: f32 }
 struct Bins { count: vec2i, side: f32 }
 var<uniform> bins: Bins;
 var<storage> segments: array<Segment>;
@@ -19,4 +19,11 @@ fn bin_of(place: vec2f) -> vec2u {
 fn share_along(ends: vec4f, place: vec2f) -> f32 {
     let along = ends.zw - ends.xy;
     return saturate(dot(place - ends.xy, along) / max(dot(along, along), 1e-20));
+}
+
+// Whether a segment crosses the row of `place` to the west of it. An odd number do if it is inside their outline, and a
+// bin lists all of a filled outline's segments that lie to its west.
+fn crosses_to_the_west(ends: vec4f, place: vec2f) -> bool {
+    let along = ends.zw - ends.xy;
+    return (ends.y > place.y) != (ends.w > place.y) && ends.x + (place.y - ends.y) / along.y * along.x < place.x;
 }

@@ -7,18 +7,9 @@
 // the same reason the land stays within the limits if every constraint does. Diffusion leaves a crease along each line,
 // which a second solve rounds off. Cliffs are added last.
 
-#import segments, multigrid, plane, noise, sketch/limits, sketch/tuning
+#import segments, roles, multigrid, plane, noise, sketch/limits, sketch/tuning
 #input grey, opacity
-#output floor, relief, roughness, drawn, ridges, rivers, hardness, guide, protected
-
-const RIDGE = 0;
-const VALLEY = 1;
-const RIVER = 2;
-const COAST = 3;
-const PLATEAU = 4;
-const CLIFF = 5;
-const PROTECTED = 6;
-const OUTLINE = 7;
+#output floor, relief, roughness, drawn, ridges, rivers, hardness, guide, protected, spared
 
 // `inside` is 0 for an open curve, 1 for a curve that encloses its high side, and -1 for a lake or a depression.
 struct Curve { role: f32, inside: f32, width: f32, is_absolute: f32, slopes: vec2f, dome: f32, summit: f32 }
@@ -50,6 +41,8 @@ struct Notes {
     step: f32,
     lift: f32,
     guide: f32,
+    // 1 where erosion must leave the ground alone.
+    spared: f32,
 }
 var<storage, read_write> notes: array<Notes>;
 
@@ -73,7 +66,7 @@ struct Constraints {
 }
 
 // The point of one curve that is nearest to a sample.
-struct Nearest { distance: f32, height: f32, left: f32, inside: bool }
+struct Nearest { distance: f32, height: f32, left: f32, scale: f32, inside: bool }
 
 // The weight of a constraint that dominates diffusion over `length` metres.
 fn weight_over(length: f32) -> f32 {
@@ -96,8 +89,10 @@ fn add_curve(sum: ptr<function, Constraints>, curve: Curve, near: Nearest) {
     let half_width = LINE_HALF_WIDTH * cuesta_longer_side();
     let line = LINE_WEIGHT * weight_over(half_width) * exp(-min(away * away / (half_width * half_width), 30.0))
         * f32(away < LINE_CUTOFF * half_width);
-    let fade = 1.0 - smoothstep(0.0, max(curve.width, 1e-6), away);
-    let band = weight_over(max(BAND_REACH * curve.width, half_width)) * fade * fade;
+    let width = max(curve.width * near.scale, 1e-6);
+    let fade = 1.0 - smoothstep(0.0, width, away);
+    let band = weight_over(max(BAND_REACH * width, half_width)) * fade * fade;
+    let spared = select(1.0 - smoothstep(half_width, FEATHER * cuesta_longer_side(), away), 1.0, near.inside);
     let left = select(near.left, select(-1.0, 1.0, near.inside) * curve.inside, curve.inside != 0.0);
     let slope = mix(curve.slopes.y, curve.slopes.x, 0.5 + 0.5 * left);
     let fall = away * slope;
@@ -107,8 +102,11 @@ fn add_curve(sum: ptr<function, Constraints>, curve: Curve, near: Nearest) {
     let guide = saturate(1.0 - away / drawing.guide_reach);
     var roughness = 0.0;
     var high = vec2f(0.0);
+    if i32(curve.role) == SUMMIT || i32(curve.role) == PASS {
+        (*sum).notes.spared = max((*sum).notes.spared, 1.0 - smoothstep(0.0, POINT_FEATHER * cuesta_longer_side(), away));
+    }
     switch i32(curve.role) {
-        case RIDGE: {
+        case RIDGE, SUMMIT: {
             high = vec2f(flank, line + band);
             (*sum).guide.x = max((*sum).guide.x, guide);
             roughness = RIDGE_ROUGHNESS;
@@ -119,7 +117,7 @@ fn add_curve(sum: ptr<function, Constraints>, curve: Curve, near: Nearest) {
             high = select(
                 vec2f(flank, line + band),
                 vec2f(
-                    near.height + min(fall, curve.width * curve.slopes.x),
+                    near.height + min(fall, width * curve.slopes.x),
                     weight_over(PLATEAU_HALF_WIDTHS * half_width) + line,
                 ),
                 near.inside,
@@ -154,17 +152,36 @@ fn add_curve(sum: ptr<function, Constraints>, curve: Curve, near: Nearest) {
         }
         case CLIFF: {
             let face = max(abs(near.height) / max(2.0 * slope, MIN_CLIFF_SLOPE), half_width);
-            let step = abs(near.height) * (1.0 - smoothstep(0.0, max(curve.width, 1e-6), away - face));
+            let step = abs(near.height) * (1.0 - smoothstep(0.0, width, away - face));
             (*sum).notes.step += step;
             (*sum).notes.lift += step * (0.5 + sign(near.height) * left * (smoothstep(-face, face, away) - 0.5));
             roughness = CLIFF_ROUGHNESS;
             (*sum).masks.w = max((*sum).masks.w, 1.0 - smoothstep(face, CLIFF_HARD_WIDTHS * face, away));
         }
         case PROTECTED: {
-            (*sum).masks.z = max(
-                (*sum).masks.z,
-                select(1.0 - smoothstep(half_width, FEATHER * cuesta_longer_side(), away), 1.0, near.inside),
-            );
+            (*sum).masks.z = max((*sum).masks.z, spared);
+            (*sum).notes.spared = max((*sum).notes.spared, spared);
+            return;
+        }
+        case LAKE: {
+            let held = curve.is_absolute * max(line, f32(near.inside) * weight_over(half_width));
+            let shore = SHORE_SLOPE_WEIGHT * band * f32(!near.inside);
+            constrain_to(sum, vec4f(COAST_WEIGHT * held, shore, 0.0, 0.0), vec4f(near.height, rise, 0.0, 0.0));
+            (*sum).notes.water += COAST_WEIGHT * held;
+            (*sum).wet = max((*sum).wet, max(mark, f32(near.inside)));
+            (*sum).notes.spared = max((*sum).notes.spared, spared);
+            // The noise at a shore would move it, as it does a coast.
+            (*sum).masks.y = max((*sum).masks.y, select(mark, 1.0, near.inside));
+            roughness = WATER_ROUGHNESS;
+        }
+        case SITE: {
+            let held = max(line, f32(near.inside) * weight_over(half_width));
+            constrain_height(sum, curve.is_absolute * (SITE_WEIGHT * held + APRON_WEIGHT * band), near.height);
+            constrain_to(sum, vec4f(0.0, 0.0, SITE_WEIGHT * held + APRON_WEIGHT * band, held), vec4f(0.0, 0.0, 0.0, 1.0));
+            (*sum).notes.spared = max((*sum).notes.spared, spared);
+        }
+        // A pass shapes the ground through the ridges that meet at it.
+        case ROAD, PASS: {
             return;
         }
         default: {
@@ -194,7 +211,7 @@ fn constraints_at(place: vec2f, foot: f32) -> Constraints {
     var sum: Constraints;
     sum.foot = foot;
     sum.enclosed = drawing.is_enclosed > 0.0;
-    var near = Nearest(3e38, 0.0, 0.0, false);
+    var near = Nearest(3e38, 0.0, 0.0, 1.0, false);
     let bin = bin_of(place);
     for (var slot = bin.x; slot < bin.y; slot++) {
         let segment = segments[binned[slot]];
@@ -204,16 +221,13 @@ fn constraints_at(place: vec2f, foot: f32) -> Constraints {
         let offset = place - start - along * share;
         if length(offset) < near.distance {
             let left = (along.x * offset.y - along.y * offset.x) / max(length(along) * length(offset), 1e-20);
-            near = Nearest(length(offset), mix(segment.values.x, segment.values.y, share), left, near.inside);
+            let height = mix(segment.values.x, segment.values.y, share);
+            near = Nearest(length(offset), height, left, segment.scale, near.inside);
         }
-        // Even-odd test. A bin lists every segment of a closed curve that lies to its west.
-        let crosses_row = (start.y > place.y) != (segment.ends.w > place.y);
-        if crosses_row && start.x + (place.y - start.y) / along.y * along.x < place.x {
-            near.inside = !near.inside;
-        }
+        near.inside = near.inside != crosses_to_the_west(segment.ends, place);
         if slot + 1u == bin.y || segments[binned[slot + 1u]].curve != segment.curve {
             add_curve(&sum, curves[i32(segment.curve)], near);
-            near = Nearest(3e38, 0.0, 0.0, false);
+            near = Nearest(3e38, 0.0, 0.0, 1.0, false);
         }
     }
     return sum;
@@ -268,7 +282,9 @@ fn constrain(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation
     load[here] = sum.load;
     // A cliff fades out near water, so it dams no river and moves no coast.
     let cliff = vec2f(sum.notes.step, sum.notes.lift) * (1.0 - sum.wet);
-    notes[here] = Notes(sum.notes.absolute, sum.load.y, sum.notes.water, cliff.x, cliff.y, sum.guide.x - sum.guide.y);
+    notes[here] = Notes(
+        sum.notes.absolute, sum.load.y, sum.notes.water, cliff.x, cliff.y, sum.guide.x - sum.guide.y, sum.notes.spared,
+    );
     solution[here] = vec4f(drawing.low, 0.0, 1.0, 0.0);
     put_ridges(at, sum.masks.x);
     put_rivers(at, sum.masks.y);
@@ -297,6 +313,7 @@ fn soften(@builtin(global_invocation_id) id: vec3u) {
         load[here] = firmness * solution[here];
         // Written here because a pass can write only four fields, and the other passes already do.
         put_guide(at, notes[here].guide);
+        put_spared(at, notes[here].spared);
     }
 }
 

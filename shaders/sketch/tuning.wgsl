@@ -20,6 +20,8 @@ const BAND_REACH = 0.08;
 const MASK_HALF_WIDTHS = 3.0;
 // The distance over which protection fades out, and over which a cliff fades out near a river.
 const FEATHER = 0.015;
+// The distance over which the protection of a summit or a pass fades out.
+const POINT_FEATHER = 0.03;
 
 // ---- Ridges and plateaus ----
 
@@ -62,6 +64,12 @@ const SHORE_SLOPE_WEIGHT = 0.3;
 const WATER_ROUGHNESS = 1.0;
 // At sea: the weights of the floor, the depth, the roughness and the coverage, in backgrounds.
 const SEA_WEIGHTS = vec4f(30.0, 6.0, 1.0, 30.0);
+
+// ---- Sites ----
+
+// How strongly a site holds its height, in lines, and the ground around it, in bands.
+const SITE_WEIGHT = 4.0;
+const APRON_WEIGHT = 0.15;
 
 // ---- Cliffs, outlines and painted heights ----
 

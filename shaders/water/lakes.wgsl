@@ -1,6 +1,6 @@
 // Fills every depression to its lowest saddle, and keeps it as a lake if it is large enough.
 
-#import water/network
+#import water/network, water/pools
 #output depth, surface, mask
 
 // A negative code that identifies each sample's lake.
@@ -8,7 +8,7 @@ var<storage> lake: array<i32>;
 var<storage, read_write> lake_cells: array<atomic<u32>>;
 
 fn flooded(at: vec2i) -> bool {
-    return filled[index_of(at)] > to_sort_key(in_height(at));
+    return filled[index_of(at)] > to_sort_key(land(at));
 }
 
 // A whole lake drains through one of its samples. Marking that sample as a pit makes the lake one basin.
@@ -38,7 +38,8 @@ fn measure_lakes(@builtin(global_invocation_id) id: vec3u) {
 fn level_at(at: vec2i) -> f32 {
     let area = f32(atomicLoad(&lake_cells[-1 - lake[index_of(at)]])) * cell_size() * cell_size();
     let own = select(DRY, from_sort_key(filled[index_of(at)]), area >= params.least_size * params.least_size);
-    return select(DRY, select(own, wide_level(at), wide_level(at) > DRY), flooded(at));
+    let found = select(DRY, select(own, wide_level(at), wide_level(at) > DRY), flooded(at));
+    return select(found, pool_level(at), pool_level(at) > DRY);
 }
 
 @compute @workgroup_size(32, 8)

@@ -5,6 +5,9 @@
 // In a block: the lake levels and the floors of the cut channels on the wide level, which is the last level that was
 // solved whole.
 #input wide_levels, wide_cuts
+// If the importing shader fills them: the ground to route in place of the input, and the level of any standing water
+// that nothing need drain out of.
+#input prepared, pool
 #output levels
 
 const DRY = -3e38;
@@ -14,8 +17,23 @@ var<storage, read_write> heights: array<i32>;
 // The height to which each sample floods, as a sort key.
 var<storage> filled: array<i32>;
 
+fn sea_level() -> f32 {
+    return select(params.sea_level, cuesta.sea_level, SEA_LEVEL_IS_AUTO);
+}
+
+fn terrain(at: vec2i) -> f32 {
+    if HAS_PREPARED {
+        return in_prepared(at);
+    }
+    return in_height(at);
+}
+
 fn in_sea(at: vec2i) -> bool {
-    return in_height(at) <= select(params.sea_level, cuesta.sea_level, SEA_LEVEL_IS_AUTO);
+    return terrain(at) <= sea_level();
+}
+
+fn pool_level(at: vec2i) -> f32 {
+    return select(DRY, in_pool(at), HAS_POOL);
 }
 
 // The level of any lake that touches the wide level's cell around a sample.
@@ -28,12 +46,12 @@ fn wide_level(at: vec2i) -> f32 {
     return level;
 }
 
-// The input height, lowered by any channel that the wide level cut.
+// The terrain, lowered by any channel that the wide level cut.
 fn land(at: vec2i) -> f32 {
     if HAS_WIDE_CUTS {
-        return min(in_height(at), cuesta_own_wide_cuts(wide_sample(at)));
+        return min(terrain(at), cuesta_own_wide_cuts(wide_sample(at)));
     }
-    return in_height(at);
+    return max(terrain(at), pool_level(at));
 }
 
 // The height that routing uses. A block's border dams the lakes that lie across it.
@@ -65,7 +83,7 @@ fn choose_receivers(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     heights[here] = height;
-    receiver[here] = select(chosen, OUTLET, on_border(at) || in_sea(at));
+    receiver[here] = select(chosen, OUTLET, on_border(at) || in_sea(at) || pool_level(at) > DRY);
 }
 
 fn lake_depth(at: vec2i) -> f32 {

@@ -1,9 +1,11 @@
 //! Splits the requests of exports into chunks that fit in GPU memory, and joins the chunks again on the host.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::formats::{Raster, Spool};
 use crate::graph::{Program, Wire};
+use crate::shapes::Shapes;
 use crate::{Engine, Grid, Result};
 
 /// A chunk is at least `MIN_SIDE` samples wide, and a request is cut into at most about `MAX_CUTS` along a side.
@@ -66,9 +68,14 @@ pub fn chunk_side(engine: &Engine, program: &Program, requests: &[(Wire, Grid)])
 pub enum Channels {
     InMemory(Vec<Raster>),
     OnDisk(Vec<Spool>),
+    Shapes(Arc<Shapes>),
 }
 
 impl Channels {
+    pub fn into_shapes(self) -> Arc<Shapes> {
+        if let Self::Shapes(shapes) = self { shapes } else { Arc::default() }
+    }
+
     pub fn into_rasters(self) -> Vec<Raster> {
         let Self::InMemory(planes) = self else { unreachable!("only an export with `convert` is streamed to disk") };
         planes
@@ -78,6 +85,7 @@ impl Channels {
     pub fn paste(&mut self, whole: Grid, chunk: Grid, planes: Vec<Raster>, folder: &Path) -> Result<()> {
         let at = [0, 1].map(|axis| chunk.origin[axis] - whole.origin[axis]);
         match self {
+            Self::Shapes(_) => {}
             Self::InMemory(rasters) if chunk == whole => *rasters = planes,
             Self::InMemory(rasters) => {
                 rasters.resize_with(planes.len(), || Raster {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::catalog::PortType;
+use crate::catalog::{Layer, PortType};
 use crate::formats::frozen::{self, Level};
 use crate::formats::{Gate, Raster};
 use crate::{Control, Engine, Fault, Graph, Grid, Result};
@@ -39,6 +39,9 @@ pub fn freeze(engine: &mut Engine, graph: &Graph, node: &str, file: &Path, contr
     if port_type == PortType::Weights {
         return Err(fault("weights cannot be frozen; freeze the masks that they are made from").into());
     }
+    if port_type == PortType::Shapes {
+        return Err(fault("shapes are frozen with the terrain that carries them; freeze that instead").into());
+    }
     let folder = Gate::reading(graph.inputs(&program)).folder(graph.folder());
     let name = file.strip_prefix(graph.folder()).unwrap_or(file);
     folder.check(name)?;
@@ -47,7 +50,10 @@ pub fn freeze(engine: &mut Engine, graph: &Graph, node: &str, file: &Path, contr
     let others = (0..=world.build_level().max(LEAST_FINEST_CELLS).ilog2()).map(|power| 1 << power);
     let grids: Vec<_> =
         [own].into_iter().chain(others.filter(|cells| *cells != own)).map(|cells| world.whole(cells)).collect();
-    let (layers, sources): (Vec<_>, Vec<_>) = program.layers_of(wire).into_iter().unzip();
+    let mut carried = program.layers_of(wire);
+    let shapes =
+        carried.remove(&Layer::Shapes).map(|source| engine.shapes(&program, source.wire, control)).transpose()?;
+    let (layers, sources): (Vec<_>, Vec<_>) = carried.into_iter().unzip();
     let wires: Vec<_> = [wire].into_iter().chain(sources.iter().map(|source| source.wire)).collect();
     let targets: Vec<_> = grids.iter().flat_map(|grid| wires.iter().map(|wire| (*wire, *grid))).collect();
     let mut planes = vec![Vec::new(); targets.len()];
@@ -60,5 +66,5 @@ pub fn freeze(engine: &mut Engine, graph: &Graph, node: &str, file: &Path, contr
     let level =
         |grid: &Grid| Level { cells: grid.cells, planes: planes.by_ref().take(wires.len()).flatten().collect() };
     let levels = grids.iter().map(level).collect();
-    folder.write(name, |out| frozen::write(out, port_type, &layers, levels)).map(drop)
+    folder.write(name, |out| frozen::write(out, port_type, &layers, levels, shapes.as_deref())).map(drop)
 }

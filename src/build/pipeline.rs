@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::Export;
 use super::chunks::{self, Batches, Channels};
 use crate::base::error::bytes;
+use crate::catalog::PortType;
 use crate::engine::{Evaluation, Policy, Sharing, forecast};
 use crate::formats::{self, OutputFolder, Raster};
 use crate::graph::{Program, Wire};
@@ -78,7 +79,7 @@ impl Pipeline<'_> {
         &self,
         engine: &mut Engine,
         groups: &[Vec<(Wire, Grid)>],
-        mut take: impl FnMut(usize, Grid, Vec<Raster>) -> Result<()>,
+        mut take: impl FnMut(usize, Grid, Channels) -> Result<()>,
     ) -> Result<()> {
         let batches = self.batches(engine, groups, false);
         let (targets, policy) = (batches.concat(), Policy { sharing: self.sharing, ..Policy::COMPLETE });
@@ -86,9 +87,12 @@ impl Pipeline<'_> {
         let mut evaluation = Evaluation::new(engine, Cow::Borrowed(self.program), wires, policy)?;
         let outcome =
             evaluation.ask(&chunks::targets(&batches)).resume(engine, self.control, &mut |recorder, target, fields| {
-                let (request, _, grid) = targets[target];
+                let (request, wire, grid) = targets[target];
+                if self.program.port_type(wire) == PortType::Shapes {
+                    return take(request, grid, Channels::Shapes(fields[0].shapes().unwrap_or_default()));
+                }
                 let plane = |field| Ok(Raster { size: grid.size, samples: recorder.download(field, grid)? });
-                take(request, grid, fields.iter().map(plane).collect::<Result<_>>()?)
+                take(request, grid, Channels::InMemory(fields.iter().map(plane).collect::<Result<_>>()?))
             });
         match (outcome, engine.gpu.share.strict_limit()) {
             (Err(error), Some(budget)) if matches!(error.kind(), Some(FaultKind::OverBudget { .. })) => {
@@ -112,8 +116,9 @@ impl Pipeline<'_> {
     /// The minimum and maximum of each requested field.
     pub fn extremes(&self, engine: &mut Engine, requests: Vec<(Wire, Grid)>) -> Result<Vec<[f32; 2]>> {
         let mut extremes = vec![formats::EMPTY_RANGE; requests.len()];
-        self.run(engine, &[requests], |request, _, planes| {
-            extremes[request] = formats::widened(extremes[request], formats::extremes(&planes[0].samples));
+        self.run(engine, &[requests], |request, _, channels| {
+            let found = formats::extremes(&channels.into_rasters()[0].samples);
+            extremes[request] = formats::widened(extremes[request], found);
             Ok(())
         })?;
         Ok(extremes)
@@ -158,11 +163,18 @@ impl Pipeline<'_> {
         std::thread::scope(|scope| {
             let encoders: Vec<_> =
                 (0..if requests.len() > 1 { TILE_ENCODERS } else { 1 }).map(|_| scope.spawn(encoder)).collect();
-            let outcome = self.run(engine, &requests, |request, chunk, mut planes| {
+            let outcome = self.run(engine, &requests, |request, chunk, channels| {
                 let (index, slot) = slots[request];
+                let (mut planes, shapes) = match channels {
+                    Channels::InMemory(planes) => (planes, None),
+                    shapes => (Vec::new(), Some(shapes)),
+                };
                 // Skip NaN and infinity here. The evaluation reports them at its end, on the node that produced them.
                 let is_finite = planes.iter().all(|plane| plane.samples.par_iter().all(|sample| sample.is_finite()));
                 let Some(entry) = pending[index].as_mut().filter(|_| is_finite) else { return Ok(()) };
+                if let Some(shapes) = shapes {
+                    entry.inputs[slot] = shapes;
+                }
                 if let (Channels::OnDisk(_), Some(convert)) = (&entry.inputs[slot], &entry.export.convert) {
                     planes = convert(planes);
                 }

@@ -103,7 +103,16 @@ pub fn build(
     let is_tiled = |export: usize| exporters[export].is_tiled(nodes[export]);
     let tile_set = |(export, inputs): (usize, blake3::Hash)| {
         let (node, count) = (nodes[export], if is_tiled(export) { count } else { [1; 2] });
-        Ok(TileSet::new(out, manifest_of(exporters[export], node)?, fingerprint(program, node, inputs, count), count))
+        let (mut whole, others) =
+            (fingerprint(program, node, inputs, count), exporters[export].companions(program, node));
+        for (other, inputs) in others.iter().zip(engine.fingerprints(program, &others, true)?) {
+            whole = KeyHasher::default()
+                .hash(whole)
+                .text(&other.name)
+                .hash(fingerprint(program, other, inputs, count))
+                .finish();
+        }
+        Ok(TileSet::new(out, manifest_of(exporters[export], node)?, whole, count))
     };
     let sets = engine.fingerprints(program, nodes, true)?.into_iter().enumerate().map(tile_set);
     let sets = TileSets::open(out, sets.collect::<Result<_>>()?)?;

@@ -4,13 +4,11 @@ mod sources;
 
 pub use sources::Sources;
 
-#[cfg(feature = "editor")]
-use crate::Grid;
 use crate::graph::{Program, Wire};
 use crate::solvers::NodeContext;
 use crate::value::PortType;
 use crate::view::{Drape, Plane, Scale, Subject};
-use crate::{Control, Engine, Fault, Field, Result, Simulation, World, formats};
+use crate::{Control, Engine, Fault, Field, Grid, Result, Simulation, World, formats};
 
 /// Data that belongs to no terrain is drawn as terrain if its range is more than this fraction of the world's side.
 const LEAST_RELIEF: f32 = 0.002;
@@ -20,6 +18,23 @@ pub fn read_plane(engine: &mut Engine, field: Field, control: &Control) -> Resul
     Ok(Plane { extremes: formats::extremes(&values), values, field })
 }
 
+/// The channels of each wire in [`Sources::wires`]. Shapes that belong to no terrain get level ground.
+fn fields_of(
+    engine: &mut Engine,
+    program: &Program,
+    sources: Sources,
+    grid: Grid,
+    control: &Control,
+) -> Result<Vec<Vec<Field>>> {
+    let targets: Vec<_> = sources.wires(program).into_iter().map(|wire| (wire, grid)).collect();
+    let mut fields = engine.run(program, &targets, control)?;
+    if program.port_type(sources.shown) == PortType::Shapes {
+        fields[0] =
+            vec![engine.record(control, |recorder| recorder.upload(grid, &vec![0.0; grid.samples() as usize]))?];
+    }
+    Ok(fields)
+}
+
 pub fn evaluate(
     engine: &mut Engine,
     program: &Program,
@@ -27,9 +42,7 @@ pub fn evaluate(
     cells: u32,
     control: &Control,
 ) -> Result<Subject> {
-    let grid = program.world.whole(cells);
-    let targets: Vec<_> = sources.wires(program).into_iter().map(|wire| (wire, grid)).collect();
-    let fields = engine.run(program, &targets, control)?;
+    let fields = fields_of(engine, program, sources, program.world.whole(cells), control)?;
     subject_of(engine, program, sources, fields, control)
 }
 
@@ -42,8 +55,7 @@ pub fn region(
     grid: Grid,
     control: &Control,
 ) -> Result<Subject> {
-    let targets: Vec<_> = sources.wires(program).into_iter().map(|wire| (wire, grid)).collect();
-    let fields = engine.run(program, &targets, control)?;
+    let fields = fields_of(engine, program, sources, grid, control)?;
     let fields = engine.record(control, |recorder| {
         let alone =
             |planes: Vec<Field>| planes.into_iter().map(|field| Ok(recorder.crop(field, grid)?.alone())).collect();
@@ -85,7 +97,9 @@ fn subject_of(
     let (port_type, [low, high]) = (program.port_type(sources.shown), planes[0].extremes);
     let port_type = if port_type.is_picture() { PortType::Color } else { port_type };
     let has_relief = high - low > LEAST_RELIEF * world.longer_m() as f32;
-    if port_type == PortType::Height || (port_type == PortType::Data && land.is_none() && has_relief) {
+    if matches!(port_type, PortType::Height | PortType::Shapes)
+        || (port_type == PortType::Data && land.is_none() && has_relief)
+    {
         return Ok(Subject { world, land: planes.pop(), drape: None, cover, region: None });
     }
     let unit = program.nodes[sources.shown.node].kind.outputs[sources.shown.output].unit.clone();

@@ -29,6 +29,8 @@ impl Sources {
         while let Some(wire) = open.pop_front() {
             let node = &program.nodes[wire.node];
             if let Some(land) = [wire, Wire { output: 0, ..wire }].into_iter().find(is_land) {
+                // Shapes are drawn over the view, so their terrain is all that it shows.
+                let shown = if program.port_type(shown) == PortType::Shapes { land } else { shown };
                 return Self { shown, land: Some(land).filter(|land| *land != shown) };
             }
             if !std::mem::replace(&mut seen[wire.node], true) {

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use super::{Body, Input, Kind, Layer, Output, Param, ParamType};
 use crate::base::embedded;
 
-/// A kind for each layer, in the order of [`Layer::all`]. Returns `None` if there is no such built-in shader.
+/// A kind for each layer that is a map, in the order of [`Layer::all`]. Returns `None` if there is no such built-in shader.
 pub(super) fn kinds_for(kind: &Kind, shader: &str) -> Option<Vec<Arc<Kind>>> {
     let (path, text) = (Path::new("shaders").join(shader), embedded::shader(shader)?);
-    Some(Layer::all().map(|layer| kind_for(kind, layer, &path, text).into()).collect())
+    Some(Layer::all().filter(|layer| layer.is_map()).map(|layer| kind_for(kind, layer, &path, text).into()).collect())
 }
 
 /// The kind has the inputs and parameters of `kind`. Before those inputs comes `layer_NAME` for each input that the

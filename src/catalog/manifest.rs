@@ -29,6 +29,9 @@ const BUILT_IN_FIELDS: &[&str] = &[
     "relay",
     "flat_only",
     "reads_elevation",
+    "uses_georeference",
+    "holds_shapes",
+    "draws_shapes",
     "maps_from",
     "maps_to",
     "outside_value",
@@ -41,9 +44,9 @@ const RELAYS: &[(&str, Relay)] = &[
     ("choice", Relay::Choice),
     ("frozen", Relay::Frozen),
 ];
-/// Users' kinds cannot output weights, and cannot take weights or channels.
-const OUTPUT_TYPES: &[(&str, PortType)] = PortType::NAMES.split_at(1).1;
-const INPUT_TYPES: &[(&str, PortType)] = PortType::NAMES.split_at(2).1;
+/// Users' kinds cannot output shapes or weights, and cannot take those or channels.
+const OUTPUT_TYPES: &[(&str, PortType)] = PortType::NAMES.split_at(2).1;
+const INPUT_TYPES: &[(&str, PortType)] = PortType::NAMES.split_at(3).1;
 /// WebGPU promises 16 sampled textures to a shader.
 const MAX_INPUTS: usize = 16;
 
@@ -93,6 +96,9 @@ pub fn read(
             outside_value: reader.text(record.get("outside_value"), "outside_value"),
             flat_only: reader.flag(record.get("flat_only"), "flat_only"),
             reads_elevation: reader.flag(record.get("reads_elevation"), "reads_elevation"),
+            uses_georeference: reader.flag(record.get("uses_georeference"), "uses_georeference"),
+            holds_shapes: reader.flag(record.get("holds_shapes"), "holds_shapes"),
+            draws_shapes: reader.flag(record.get("draws_shapes"), "draws_shapes"),
             maps_from: reader.text(record.get("maps_from"), "maps_from"),
             maps_to: reader.text(record.get("maps_to"), "maps_to"),
             layer_kinds: Vec::new(),
@@ -101,6 +107,11 @@ pub fn read(
         hash: hasher.finalize(),
     };
     kind.inputs = list(&mut reader, record.get("inputs"), |reader, item| input(reader, item, input_types, &kind));
+    if kind.traits.holds_shapes && kind.input(Layer::Shapes.name()).is_none() {
+        let help = "Summits, passes, sites, lakes and roads, whose heights this node keeps.";
+        let shapes = Input::plain(Layer::Shapes.name(), PortType::Shapes, help, Some(0.0));
+        kind.inputs.push(Input { layer: Some(Layer::Shapes), ..shapes });
+    }
     if kind.masked {
         add_mask(&mut reader, root, &record, &mut kind);
     } else if let Some(item) = record.get("mask_layer") {
@@ -250,6 +261,12 @@ fn check_layers(reader: &mut Reader, root: &Item, kind: &Kind) {
         if index == 0 || input.default.is_none() || input.port_type.is_picture() {
             let rule = "must come after the height that carries it, have a `default`, and not be a colour";
             reader.fault(root, format!("the input \"{}\" takes a layer, so it {rule}", input.name));
+        }
+    }
+    let ports = kind.inputs.iter().map(|input| (&input.name, input.layer, input.port_type));
+    for (name, layer, port_type) in ports.chain(kind.outputs.iter().map(|out| (&out.name, out.layer, out.port_type))) {
+        if layer == Some(Layer::Shapes) && port_type != PortType::Shapes {
+            reader.fault(root, format!("\"{name}\" is a map, so it cannot be the layer of shapes"));
         }
     }
     for output in &kind.outputs {

@@ -1,7 +1,7 @@
 //! Node kinds. A manifest declares each one. Validation, help and shader bindings are all derived from the manifest.
 
 pub mod formula;
-mod layer_merge;
+mod helpers;
 mod layer_shader;
 pub mod library;
 pub mod manifest;
@@ -12,7 +12,7 @@ mod splat_layers;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use layer_merge::LAYER_MERGE;
+pub use helpers::{COORDINATE, LAYER_MERGE, SHAPES_MERGE, SHAPES_MOVE, SHIFT};
 pub use param::{MAX_CURVE_POINTS, Param, ParamType, out_of_range};
 pub use splat_layers::{layer_color, layer_names};
 
@@ -85,6 +85,12 @@ pub struct Traits {
     pub flat_only: bool,
     /// Whether its file is elevation data. It may then be a set of tiles, and may carry a georeference.
     pub reads_elevation: bool,
+    /// Whether it places what it reads by the georeference of the elevation data upstream of it.
+    pub uses_georeference: bool,
+    /// Whether the heights that shapes fix are put back into its first output.
+    pub holds_shapes: bool,
+    /// Whether its shapes only record a drawing. They fix no heights unless a curve does, or other shapes are wired in.
+    pub draws_shapes: bool,
     /// The parameters that hold the range that it maps from and the range that it maps to. The ranges decide
     /// whether the result is a height.
     pub maps_from: Option<String>,
@@ -222,15 +228,24 @@ impl Kind {
         named.or(self.inputs.first().is_some_and(continues).then_some(0))
     }
 
-    /// The output to wire to a port of type `wanted`: the first output, or for a height the first that can be one.
+    /// The output to wire to a port of type `wanted`: the first output, or for a height or shapes the first that can be
+    /// that.
     pub fn output_for(&self, wanted: PortType) -> usize {
-        let can_be_land = |output: &Output| matches!(output.port_type, PortType::Height | PortType::Any);
-        self.outputs.iter().position(can_be_land).filter(|_| wanted == PortType::Height).unwrap_or(0)
+        let fits = |output: &Output| output.port_type == wanted || output.port_type == PortType::Any;
+        self.outputs
+            .iter()
+            .position(fits)
+            .filter(|_| matches!(wanted, PortType::Height | PortType::Shapes))
+            .unwrap_or(0)
     }
 
     /// Checks that an input can take a field of type `given`. The error gives the reason.
     pub fn accepts(&self, input: usize, given: PortType) -> Result<(), String> {
         let (name, wanted) = (&self.name, self.inputs[input].port_type);
+        let is_shapes = [wanted, given].map(|port_type| port_type == PortType::Shapes);
+        if is_shapes[0] != is_shapes[1] && !(wanted == PortType::Any && self.passes_on()) {
+            return Err(format!("{name} takes {} there, and this is {}", wanted.description(), given.description()));
+        }
         match (wanted, given.is_picture()) {
             (PortType::Any, _) if self.is_export() || self.passes_on() => Ok(()),
             (PortType::Color, true) => Ok(()),

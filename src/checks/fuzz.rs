@@ -75,7 +75,8 @@ fn is_complete_and_finite([width, height]: [u32; 2], samples: &[f32]) -> bool {
 fn sketch(file: &Path) -> Result<()> {
     let file = SourceFile::read(file)?;
     let corners = [None; 4];
-    let legend = Role::NAMES.iter().zip(0..).map(|(&(_, role), n)| (role, [1, 2, 4].map(|bit| 200 * (n & bit) / bit)));
+    let legend =
+        Role::SKETCHED.iter().zip(0..).map(|(&(_, role), n)| (role, [1, 2, 4].map(|bit| 200 * (n & bit) / bit)));
     let (mode, legend) = (Mode::Strokes, legend.map(|(role, rgb)| (role, rgb.map(|part: u32| part as u8))));
     let reading = Reading { mode, corners, legend: legend.collect(), gap: 0.02, sensitivity: 0.5, paper: None };
     let placement = Placement { world: Vec2::splat(1e3), fit: "fit", centre: Vec2::ZERO, scale: 1.0, degrees: 0.0 };
@@ -95,6 +96,7 @@ pub fn run(parser: &str, case: &[u8]) -> Option<Result<()>> {
         "formula" => text::read(&file).and_then(|text| check_of(Node::new("formula").param("expression", text))),
         "vars" => vars(&file),
         "ascii" | "raw" | "tiff" | "picture" => heightmap(&file),
+        "shapes" => check_of(Node::new("import_shapes").param("path", &*file.to_string_lossy()).param("role", "road")),
         "svg" => sketch(&file),
         _ => panic!("there is no parser {parser}"),
     })

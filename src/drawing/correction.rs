@@ -19,7 +19,7 @@ pub enum Meaning {
 
 impl Meaning {
     pub fn names() -> Vec<(&'static str, Self)> {
-        let roles = Role::NAMES.iter().map(|&(name, role)| (name, Self::Line(Some(role))));
+        let roles = Role::SKETCHED.iter().map(|&(name, role)| (name, Self::Line(Some(role))));
         let others = [("land", Self::Land), ("sea", Self::Sea), ("uphill", Self::Uphill)];
         others.into_iter().chain(roles).chain([("nothing", Self::Line(None))]).collect()
     }

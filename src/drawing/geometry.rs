@@ -93,9 +93,26 @@ pub fn distances(line: &[Vec2]) -> Vec<f32> {
     std::iter::once(0.0).chain(running).collect()
 }
 
+/// The fraction along a segment, from 0 to 1, of its point nearest to `point`.
+pub fn share_along((from, to): (Vec2, Vec2), point: Vec2) -> f32 {
+    ((point - from).dot(to - from) / from.distance_squared(to).max(1e-20)).clamp(0.0, 1.0)
+}
+
 pub fn distance_to_segment((from, to): (Vec2, Vec2), point: Vec2) -> f32 {
-    let along = to - from;
-    point.distance(from + along * ((point - from).dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0))
+    point.distance(from + (to - from) * share_along((from, to), point))
+}
+
+/// Fills the gaps in `values` by interpolating over the distances `along`. Past the first and last value, that value
+/// continues. Returns `None` if there are only gaps.
+pub fn filled_in(values: &[Option<f32>], along: &[f32]) -> Option<Vec<f32>> {
+    let known: Vec<_> = values.iter().zip(along).filter_map(|(value, at)| Some((*at, (*value)?))).collect();
+    let last = known.len().checked_sub(1)?;
+    let value = |at: &f32| {
+        let next = known.partition_point(|(known_at, _)| known_at < at);
+        let ((start, from), (end, to)) = (known[next.saturating_sub(1)], known[next.min(last)]);
+        if end > start { to + (from - to) * (end - at) / (end - start) } else { to }
+    };
+    Some(along.iter().map(value).collect())
 }
 
 /// The index of the segment nearest to `point`, and the distance to it.
@@ -134,17 +151,19 @@ pub fn resampled(line: &[Vec2], spacing: f32) -> Vec<Vec2> {
     (0..steps).map(at).chain(line.last().copied()).collect()
 }
 
-/// Drops points while staying within `tolerance` of the line (Douglas-Peucker).
+/// Drops points while staying within `tolerance` of the line.
 pub fn simplified(line: &[Vec2], tolerance: f32) -> Vec<Vec2> {
+    thinned(line, tolerance, |first, last, point| distance_to_segment((*first, *last), *point))
+}
+
+/// Drops the points whose `error` from the segment that replaces them is within `tolerance` (Douglas-Peucker).
+pub fn thinned<T: Copy>(line: &[T], tolerance: f32, error: impl Fn(&T, &T, &T) -> f32) -> Vec<T> {
     let mut kept = vec![false; line.len()];
     let mut open = vec![(0, line.len() - 1)];
     while let Some((first, last)) = open.pop() {
         (kept[first], kept[last]) = (true, true);
-        let strays =
-            (first + 1..last).map(|index| (index, distance_to_segment((line[first], line[last]), line[index])));
-        if let Some((index, _)) =
-            strays.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, distance)| *distance > tolerance)
-        {
+        let strays = (first + 1..last).map(|index| (index, error(&line[first], &line[last], &line[index])));
+        if let Some((index, _)) = strays.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, error)| *error > tolerance) {
             open.extend([(first, index), (index, last)]);
         }
     }

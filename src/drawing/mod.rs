@@ -1,7 +1,7 @@
 //! What users draw: curves, brush strokes, springs and vents, and sketches read from pictures. This code runs on the
 //! CPU. Positions are metres east and north of the world's centre, unless stated otherwise.
 
-mod bins;
+pub mod bins;
 mod contours;
 mod correction;
 mod curve;
@@ -16,16 +16,18 @@ mod paper;
 pub mod picture;
 mod plane;
 mod resolution;
+mod role;
 pub mod shaping;
 mod sketch;
 mod source;
-mod svg;
+pub mod svg;
 mod trace;
 
 pub use correction::{Correction, Meaning};
-pub use curve::{Curve, Knot, Role};
+pub use curve::{Curve, Knot, MAX_POINTS, Route};
 pub use picture::Scan;
 pub use plane::Plane;
+pub use role::Role;
 pub use sketch::{Mode, Placement, Reading, Sheet};
 pub use source::Source;
 

@@ -47,14 +47,8 @@ pub fn paths(tree: &Tree) -> Vec<(Srgb, Vec<Vec2>)> {
         for node in group.children() {
             match node {
                 Node::Group(inner) => open.push(inner),
-                Node::Path(path) if path.is_visible() => {
-                    let color = match path.stroke().map(usvg::Stroke::paint).or(path.fill().map(usvg::Fill::paint)) {
-                        Some(Paint::Color(color)) => [color.red, color.green, color.blue],
-                        _ => [0; 3],
-                    };
-                    let lines = lines(path)
-                        .into_iter()
-                        .filter(|line| line.len() > 1 && color.iter().any(|channel| *channel < 225));
+                Node::Path(path) if path.is_visible() && !is_paper(path) => {
+                    let (color, lines) = (color_of(path), lines(path).into_iter().filter(|line| line.len() > 1));
                     found.extend(lines.map(|line| (color, line.into_iter().map(|point| point / size(tree)).collect())));
                 }
                 _ => {}
@@ -64,7 +58,20 @@ pub fn paths(tree: &Tree) -> Vec<(Srgb, Vec<Vec2>)> {
     found
 }
 
-fn lines(path: &usvg::Path) -> Vec<Vec<Vec2>> {
+fn color_of(path: &usvg::Path) -> Srgb {
+    match path.stroke().map(usvg::Stroke::paint).or(path.fill().map(usvg::Fill::paint)) {
+        Some(Paint::Color(color)) => [color.red, color.green, color.blue],
+        _ => [0; 3],
+    }
+}
+
+/// Whether a path is white.
+pub fn is_paper(path: &usvg::Path) -> bool {
+    color_of(path).iter().all(|channel| *channel >= 225)
+}
+
+/// The polylines of a path, in the units of its page.
+pub fn lines(path: &usvg::Path) -> Vec<Vec<Vec2>> {
     let place = |mut point: Point| {
         path.abs_transform().map_point(&mut point);
         Vec2::new(point.x, point.y)

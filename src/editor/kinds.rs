@@ -37,7 +37,7 @@ pub enum Stage {
 
 const RULES: [(&str, Stage, Rule); 6] = [
     ("weights", Stage::Wiring, wire_biome_masks),
-    ("biome", Stage::Wiring, wire_water_mask),
+    ("biome", Stage::Wiring, wire_bars),
     ("colorize", Stage::Settings, fit_range),
     ("curve", Stage::Settings, fit_range),
     ("erode", Stage::Settings, keep_real_valleys),
@@ -63,8 +63,8 @@ fn wire_biome_masks(model: &Model, mut node: Node, source: &str) -> Option<Node>
     })
 }
 
-fn wire_water_mask(model: &Model, node: Node, source: &str) -> Option<Node> {
-    is_output_of(model, source, &["lakes", "rivers"]).then(|| node.input("water", format!("{}.mask", node_of(source))))
+fn wire_bars(model: &Model, node: Node, source: &str) -> Option<Node> {
+    is_output_of(model, source, &["rivers"]).then(|| node.input("sand", format!("{}.bars", node_of(source))))
 }
 
 /// These kinds do little until their range matches their input.

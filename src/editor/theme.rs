@@ -64,6 +64,7 @@ pub fn port_color(port_type: PortType) -> Color32 {
         PortType::Data => Color32::from_rgb(110, 178, 240),
         PortType::Color | PortType::Channels => Color32::from_rgb(226, 130, 214),
         PortType::Weights => Color32::from_rgb(244, 150, 96),
+        PortType::Shapes => Color32::from_rgb(240, 240, 240),
         PortType::Any => Color32::from_rgb(176, 182, 194),
     }
 }

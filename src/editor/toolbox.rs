@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 
+use glam::{Affine2, Vec2};
+
 use super::model::Model;
 use super::preview::Guide;
 use super::theme;
 use crate::Value;
-use crate::catalog::{Param, ParamType};
+use crate::catalog::{Layer, Param, ParamType};
 use crate::drawing::{Curve, Meaning, Role, Strokes, Tool, tidy};
 use crate::graph::Edit;
+
+/// Where a copy of a curve lies from the curve, in fractions of the world's longer side.
+const COPY_OFFSET: Vec2 = Vec2::new(0.05, -0.05);
 
 /// What the pointer does in the view while a sketch is selected.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,16 +71,7 @@ impl Toolbox {
 }
 
 pub fn role_color(role: Role) -> egui::Color32 {
-    theme::srgb(match role {
-        Role::Ridge => [255, 92, 80],
-        Role::Valley => [90, 230, 120],
-        Role::River => [80, 140, 255],
-        Role::Coast => [60, 230, 240],
-        Role::Plateau => [255, 180, 50],
-        Role::Cliff => [190, 110, 255],
-        Role::Protected => [255, 120, 200],
-        Role::Outline => [250, 246, 230],
-    })
+    theme::srgb(role.color())
 }
 
 /// A corner of a sketch's paper, as a parameter value.
@@ -125,6 +121,23 @@ impl Model {
 
     pub fn strokes(&self, node: &str, param: &str) -> Option<Strokes> {
         Strokes::read(&self.value(node, param)?).ok()
+    }
+
+    /// Whether the curves of the selected node have roles, such as ridge and river. Those are what a guide layer is made
+    /// from. Without one, curves are only routes.
+    pub fn draws_roles(&self) -> bool {
+        let kind = self.only_selected().and_then(|node| self.kind_named(node));
+        kind.is_some_and(|kind| kind.outputs.iter().any(|output| output.layer == Some(Layer::Guide)))
+    }
+
+    /// Adds a copy of the chosen curve beside it, and chooses that. Returns `None` if no curve is chosen.
+    pub fn duplicate_curve(&mut self) -> Option<()> {
+        let ((node, param), (index, _)) = (self.drawn_on(ParamType::Curves)?, self.toolbox.curve?);
+        let (mut curves, span) = (self.curves(&node, &param.name)?, self.graph().world().longer_m() as f32);
+        curves.push(curves.get(index)?.transformed(Affine2::from_translation(COPY_OFFSET * span), span));
+        (self.toolbox.curve, self.toolbox.extending) = (Some((curves.len() - 1, 0)), false);
+        self.set(&node, &param.name, Curve::list_value(&curves));
+        Some(())
     }
 
     pub fn curves(&self, node: &str, param: &str) -> Option<Vec<Curve>> {

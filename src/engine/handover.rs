@@ -108,7 +108,7 @@ impl Engine {
             return Ok(());
         }
         let product = Caches::lock(&self.caches, &self.gpu.share).memory.get_mut().get(key, step.grid).cloned();
-        let Some(Product { fields, ledgers }) = product else { return Ok(()) };
+        let Some(Product { fields, ledgers }) = product.filter(Product::has_samples) else { return Ok(()) };
         let samples: Vec<_> =
             self.record(control, |recorder| fields.iter().map(|field| recorder.download(field, step.grid)).collect())?;
         self.disk.iter().try_for_each(|disk| disk.store(key, step.grid, ledgers, &samples))
@@ -116,7 +116,8 @@ impl Engine {
 }
 
 fn copy_fields(recorder: &mut Recorder<'_>, fields: &[Field]) -> Result<Vec<Field>> {
-    let copies = fields.iter().map(|field| recorder.field(field.grid())).collect::<Result<Vec<_>>>()?;
+    let copy = |field: &Field| Ok(recorder.field(field.grid())?.with_shapes(field.shapes()));
+    let copies = fields.iter().map(copy).collect::<Result<Vec<_>>>()?;
     for (field, copy) in fields.iter().zip(&copies) {
         recorder.paste(field, field.grid(), copy, field.grid().origin);
     }

@@ -74,6 +74,7 @@ impl KeyHasher {
         let (name, block, index) = match part {
             Part::Joined(output) => ("joined", [0; 2], output),
             Part::Output(output) => ("output", [0; 2], output),
+            Part::Unheld => ("unheld", [0; 2], 0),
             Part::Extremes => ("extremes", [0; 2], 0),
             Part::Plane(plane) => ("plane", [0; 2], plane),
             Part::BlockPlane(block, plane) => ("block plane", block, plane),

@@ -70,7 +70,7 @@ impl Keys {
         let (mut files, mut strokes) = (HashMap::new(), Vec::new());
         let lattice = solvers::for_node(node).own_lattice(context);
         hasher.hash(node.kind.hash).whole(node.bypassed).text(&node.any_type.name());
-        hasher.optional(lattice, KeyHasher::whole);
+        hasher.optional(lattice, KeyHasher::whole).optional(context.hold_level(), KeyHasher::whole);
         for (param, value) in node.kind.params.iter().zip(&node.values) {
             match (param.param_type, param.file(value)) {
                 (ParamType::Strokes, _) => strokes.extend(Strokes::read(value).map(|list| list.hash_of(list.count()))),

@@ -17,6 +17,11 @@ pub struct Product {
 }
 
 impl Product {
+    /// Whether it is fields and not shapes. Shapes are quick to make again, and are not written to disk.
+    pub fn has_samples(&self) -> bool {
+        self.fields.iter().all(|field| field.shapes().is_none())
+    }
+
     fn grid(&self) -> Grid {
         self.fields[0].grid()
     }

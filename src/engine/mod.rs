@@ -35,8 +35,10 @@ pub use simulation::Simulation;
 use self::caches::Caches;
 use self::disk::DiskCache;
 use self::keys::{Files, Keys, ResultKey};
+use crate::catalog::PortType;
 use crate::gpu::{self, Budget, Evict, Field, Gpu, Limit, Readback, Recorder, Started};
 use crate::graph::{Program, Resolved, Wire};
+use crate::shapes::Shapes;
 use crate::solvers::{self, Part};
 use crate::world::RESOLUTIONS;
 use crate::{Control, Error, Fault, Graph, Grid, Result};
@@ -115,6 +117,10 @@ impl Engine {
                 "\"{output}\" is a colour or a picture, which a field cannot hold; export it as a PNG"
             ))
             .into());
+        }
+        if program.port_type(wire) == PortType::Shapes {
+            let message = format!("\"{output}\" is shapes, which a field cannot hold; `export_shapes` writes them");
+            return Err(fault(message).into());
         }
         if !RESOLUTIONS.contains(&grid.resolution()) && !program.world.is_planet() {
             return Err(fault(format!(
@@ -219,7 +225,12 @@ impl Engine {
         Ok(fields)
     }
 
-    /// The same, but each target is delivered, with its position, as soon as its work is recorded.
+    /// The shapes on `wire`. Starts a new report.
+    pub(crate) fn shapes(&mut self, program: &Program, wire: Wire, control: &Control) -> Result<Arc<Shapes>> {
+        Ok(self.run(program, &[(wire, Grid::SHAPES)], control)?[0][0].shapes().unwrap_or_default())
+    }
+
+    /// The same as [`run`](Self::run), but each target is delivered, with its position, as soon as its work is recorded.
     pub(crate) fn run_each(
         &mut self,
         program: &Program,

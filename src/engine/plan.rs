@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
+use crate::catalog::PortType;
 use crate::graph::{Program, Wire};
 use crate::solvers::{self, Need, NodeContext, Part};
 use crate::{Grid, World};
@@ -28,6 +29,7 @@ impl Step {
     /// cached result then answers every later request.
     pub fn cacheable_output(program: &Program, wire: Wire, grid: Grid) -> Self {
         let world = &program.world;
+        let grid = if program.port_type(wire) == PortType::Shapes { Grid::SHAPES } else { grid };
         let grid = if grid == world.grid(grid.resolution()) { world.whole(grid.cells) } else { grid };
         Self::output(world, program.real(wire), grid)
     }
@@ -58,9 +60,9 @@ enum Requester {
     Step(NodeIndex, Need),
 }
 
-/// The requests for one node. Outputs come before states and fine before coarse, so that all
-/// requests for a part are known by the time it is expanded.
-type Requests = BTreeMap<(bool, Reverse<u32>, Part), Vec<(Grid, Requester)>>;
+/// The requests for one node, by the part's rank and then from fine to coarse. All requests for a part are so known by
+/// the time that it is expanded.
+type Requests = BTreeMap<(u8, Reverse<u32>, Part), Vec<(Grid, Requester)>>;
 
 impl Plan {
     /// Blocks are always read from the spill store. With `in_blocks`, so are whole states, unless they are the targets.
@@ -72,13 +74,13 @@ impl Plan {
     pub fn pruned(program: &Program, targets: &[Step], in_blocks: bool, is_cached: impl Fn(&Step) -> bool) -> Self {
         let mut plan = Self { steps: DiGraph::new(), targets: vec![NodeIndex::end(); targets.len()] };
         let mut requests: Vec<Requests> = program.nodes.iter().map(|_| Requests::new()).collect();
-        let ask = |requests: &mut Requests, part: Part, grid: Grid, requester| {
+        let ask = |requests: &mut [Requests], node: usize, part: Part, grid: Grid, requester| {
             let grid = if part == Part::State && !in_blocks { program.world.state_grid(grid.cells) } else { grid };
-            let order = (!part.is_output(), Reverse(grid.cells), part);
-            requests.entry(order).or_default().push((grid, requester))
+            let order = (NodeContext::new(&program.world, &program.nodes[node]).rank(part), Reverse(grid.cells), part);
+            requests[node].entry(order).or_default().push((grid, requester))
         };
         for (index, target) in targets.iter().enumerate() {
-            ask(&mut requests[target.node], target.part, target.grid, Requester::Target(index));
+            ask(&mut requests, target.node, target.part, target.grid, Requester::Target(index));
         }
         for (index, node) in program.nodes.iter().enumerate().rev() {
             let context = NodeContext::new(&program.world, node);
@@ -101,7 +103,7 @@ impl Plan {
                             (Some(wire), _) => (wire.node, Part::Output(wire.output)),
                             (None, own) => (index, own),
                         };
-                        ask(&mut requests[source], part, need.grid, Requester::Step(step, need));
+                        ask(&mut requests, source, part, need.grid, Requester::Step(step, need));
                     }
                 }
             }

@@ -66,6 +66,14 @@ struct Outcome {
     ledgers: Ledgers,
 }
 
+#[derive(Default)]
+struct Log {
+    /// The steps that were computed rather than loaded.
+    ran: Vec<NodeIndex>,
+    /// The conflicts among any shapes on the way.
+    conflicts: Vec<String>,
+}
+
 impl Run<'_> {
     pub fn schedule(&self, plan: Plan) -> Schedule {
         let mut cached = HashMap::new();
@@ -87,8 +95,10 @@ impl Run<'_> {
         self.control.check()?;
         // The count is rounded up so that the pool can reuse the buffer.
         let records = (schedule.order.len() - schedule.cached.len()).next_power_of_two();
-        let (journal, mut ran) = (recorder.zeroed((records * RECORD_WORDS) as u64)?, Vec::new());
-        let delivered = self.run_steps(recorder, &mut schedule, &journal, solve, &mut ran, deliver);
+        let (journal, mut log) = (recorder.zeroed((records * RECORD_WORDS) as u64)?, Log::default());
+        let delivered = self.run_steps(recorder, &mut schedule, &journal, solve, &mut log, deliver);
+        let Log { ran, conflicts } = log;
+        warnings.extend(conflicts);
         // Steps that ended before a failure or a cancellation are in the cache, so they must reach the GPU.
         if !self.policy.waits {
             return recorder.submit().and(delivered);
@@ -136,7 +146,8 @@ impl Run<'_> {
         let fields = product.fields.clone();
         let is_whole = step.grid == self.program.world.state_grid(step.grid.cells)
             && matches!(step.part, Part::Output(_) | Part::State);
-        let is_worth_keeping = is_whole || step.part == Part::Extremes || step.grid.cells < self.keeps_below;
+        let is_small = step.part == Part::Extremes || !product.has_samples();
+        let is_worth_keeping = is_whole || is_small || step.grid.cells < self.keeps_below;
         if is_worth_keeping && self.policy.caching != Caching::Bypassed {
             self.caches.memory.borrow_mut().insert(self.keys.of_step(step), product);
         }
@@ -160,14 +171,14 @@ impl Run<'_> {
         }
     }
 
-    /// Records the steps in order, and lists in `ran` those that were computed rather than loaded.
+    /// Records the steps in order.
     fn run_steps(
         &self,
         recorder: &mut Recorder<'_>,
         Schedule { plan, order, cached }: &mut Schedule,
         journal: &Buffer,
         solve: &mut Solve<'_>,
-        ran: &mut Vec<NodeIndex>,
+        Log { ran, conflicts }: &mut Log,
         deliver: &mut Deliver<'_>,
     ) -> Result<()> {
         let to_run: Vec<_> = order.iter().copied().filter(|step| !cached.contains_key(step)).collect();
@@ -217,6 +228,8 @@ impl Run<'_> {
                 done += cost(step);
                 self.keep(step, Product { fields, ledgers: Ledgers::default() })
             };
+            let shapes = fields.first().and_then(Field::shapes);
+            conflicts.extend(shapes.iter().flat_map(|shapes| &shapes.conflicts).map(ToString::to_string));
             live.fields.insert(index, fields);
             for target in (0..plan.targets.len()).filter(|target| plan.targets[*target] == index) {
                 deliver(recorder, target, live.take(index))?;
@@ -256,7 +269,7 @@ impl Run<'_> {
     fn store_on_disk(&self, recorder: &mut Recorder<'_>, steps: &[Step]) -> Result<()> {
         let Some(disk) = self.disk.filter(|_| !steps.is_empty()) else { return Ok(()) };
         let stored = steps.iter().filter(|step| disk::is_worth_storing(step)).try_for_each(|step| {
-            let Some(product) = self.in_memory(step) else { return Ok(()) };
+            let Some(product) = self.in_memory(step).filter(Product::has_samples) else { return Ok(()) };
             let fields: Vec<_> =
                 product.fields.iter().map(|field| recorder.download(field, step.grid)).collect::<Result<_>>()?;
             disk.store(self.keys.of_step(step), step.grid, product.ledgers, &fields)

@@ -48,6 +48,9 @@ impl Simulation {
         let state = Step { node: index, part: Part::State, grid: stepped.grid(context), is_stored: false };
 
         let parts = (0..node.kind.outputs.len()).map(|output| (Part::Output(output), grid));
+        let unheld =
+            solvers::needs(context, Part::Output(0), grid).into_iter().filter(|need| need.part == Part::Unheld);
+        let parts = parts.chain(unheld.map(|need| (need.part, need.grid)));
         let needs =
             parts.chain([(state.part, state.grid)]).flat_map(|(part, grid)| solvers::needs(context, part, grid));
         let inputs: Vec<_> = needs.filter_map(|need| Some((node.inputs[need.input?]?, need.grid))).collect();

@@ -1,8 +1,8 @@
 //! A frozen result: an OpenEXR file of floats, with a part for each level and attributes that say what they are.
 //!
-//! Each layer of a frozen height is one more channel, named after the layer.
+//! Each layer of a frozen height is one more channel, named after the layer. Its shapes are an attribute.
 
-use std::io::{self, Cursor};
+use std::io::{self, Cursor, Read, Write};
 use std::panic::catch_unwind;
 use std::path::Path;
 
@@ -22,6 +22,9 @@ const VERSION: i32 = 2;
 const ATTRIBUTES: [&str; 3] = ["cuestaVersion", "cuestaType", "cuestaCells"];
 /// Well above what deflate reaches.
 const MOST_SAMPLES_A_BYTE: f64 = 1000.0;
+const SHAPES: &str = "cuestaShapes";
+/// The most bytes that the shapes may inflate to.
+const MAX_SHAPES_BYTES: u64 = 256 << 20;
 const FOREIGN: &str = "this is not a result that `cuesta freeze` wrote, or it is damaged";
 
 #[derive(Debug, Clone)]
@@ -35,6 +38,7 @@ pub struct Header {
 
 /// The names of `count` channels: those of the frozen output, and then one for each layer.
 fn channel_names(count: usize, layers: &[Layer]) -> Vec<&'static str> {
+    let layers: Vec<_> = layers.iter().filter(|layer| layer.is_map()).collect();
     let own: &[&str] = match count.saturating_sub(layers.len()) {
         1 => &["Y"],
         count => &["R", "G", "B", "A"][..count.min(4)],
@@ -57,8 +61,9 @@ impl Header {
         let size = [header.layer_size.0, header.layer_size.1].map(|side| side.try_into().unwrap_or(u32::MAX));
         check_size(size).map_err(|reason| Fault::in_file(path, reason))?;
         let has_channel = |layer: &Layer| header.channels.list.iter().any(|channel| channel.name.eq(layer.name()));
-        let layers: Vec<_> = Layer::all().filter(has_channel).collect();
+        let mut layers: Vec<_> = Layer::all().filter(|layer| layer.is_map()).filter(has_channel).collect();
         let channels = header.channels.list.len() - layers.len();
+        layers.extend(header.own_attributes.other.contains_key(&Text::from(SHAPES)).then_some(Layer::Shapes));
         match ATTRIBUTES.map(|name| header.own_attributes.other.get(&Text::from(name))) {
             [Some(AttributeValue::I32(version)), ..] if *version > VERSION => {
                 Err(Fault::in_file(path, "this result was frozen by a newer release of Cuesta"))
@@ -93,8 +98,9 @@ pub fn read(file: &SourceFile) -> Result<Vec<Level>> {
             return None;
         };
         let (size, mut channels) = ([layer.size.0 as u32, layer.size.1 as u32], layer.channel_data.list);
-        let names = Some(channel_names(channels.len(), &header.layers))
-            .filter(|names| names.len() >= header.port_type.planes() + header.layers.len())?;
+        let names = Some(channel_names(channels.len(), &header.layers)).filter(|names| {
+            names.len() >= header.port_type.planes() + header.layers.iter().filter(|layer| layer.is_map()).count()
+        })?;
         let plane =
             |name: &&str| match channels.remove(channels.iter().position(|channel| channel.name.eq(name))?).sample_data
             {
@@ -120,7 +126,27 @@ pub fn read(file: &SourceFile) -> Result<Vec<Level>> {
     Ok(levels.ok().flatten().ok_or_else(|| Fault::in_file(&file.path, FOREIGN))?)
 }
 
-pub fn write(out: &mut dyn Sink, port_type: PortType, layers: &[Layer], levels: Vec<Level>) -> io::Result<()> {
+/// The shapes that were frozen with a height, which are stored as deflated JSON.
+pub fn read_shapes<T: serde::de::DeserializeOwned>(file: &SourceFile) -> Result<T> {
+    let bytes = file.bytes()?;
+    let meta = catch_unwind(|| MetaData::read_from_buffered(&bytes[..], false).ok()).ok().flatten();
+    let shapes = meta.and_then(|meta| match meta.headers.first()?.own_attributes.other.get(&Text::from(SHAPES))? {
+        AttributeValue::Text(packed) => {
+            let json = flate2::read::ZlibDecoder::new(packed.bytes()).take(MAX_SHAPES_BYTES);
+            serde_json::from_reader(io::BufReader::new(json)).ok()
+        }
+        _ => None,
+    });
+    Ok(shapes.ok_or_else(|| Fault::in_file(&file.path, FOREIGN))?)
+}
+
+pub fn write(
+    out: &mut dyn Sink,
+    port_type: PortType,
+    layers: &[Layer],
+    levels: Vec<Level>,
+    shapes: Option<&impl serde::Serialize>,
+) -> io::Result<()> {
     let [width, height] = levels[0].planes[0].size;
     check_size([width, height]).map_err(io::Error::other)?;
     let part = |Level { cells, planes }: Level| {
@@ -141,6 +167,12 @@ pub fn write(out: &mut dyn Sink, port_type: PortType, layers: &[Layer], levels: 
         )
     };
     let attributes = ImageAttributes::with_size((width as usize, height as usize));
-    let parts: Vec<_> = levels.into_iter().map(part).collect();
+    let mut parts: Vec<_> = levels.into_iter().map(part).collect();
+    if let Some(shapes) = shapes {
+        let mut packed = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::default());
+        packed.write_all(&serde_json::to_vec(shapes)?)?;
+        let text = AttributeValue::Text(Text::from_slice_unchecked(&packed.finish()?));
+        parts[0].attributes.other.insert(Text::from(SHAPES), text);
+    }
     Image::from_layers(attributes, parts).write().to_buffered(out).map_err(io::Error::other)
 }

@@ -67,7 +67,7 @@ impl Args {
 
     /// The texture that is bound to `name` now, as a field on `grid`.
     pub fn field(&self, name: &str, grid: Grid) -> Result<Field> {
-        Ok(Field { lease: self.resource(name)?.clone(), grid })
+        Ok(Field::new(self.resource(name)?.clone(), grid))
     }
 
     /// Fails if `module` does not declare one of the names. While the names and the module stay the same, this costs

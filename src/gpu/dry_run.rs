@@ -36,7 +36,7 @@ impl Commands for DryRun {
     }
 
     fn field(&mut self, grid: Grid) -> Result<Field> {
-        Ok(Field { lease: self.allocate(Shape::Texture(grid.size)), grid })
+        Ok(Field::new(self.allocate(Shape::Texture(grid.size)), grid))
     }
 
     fn buffer(&mut self, words: u64) -> Result<Buffer> {

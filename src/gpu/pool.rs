@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::Grid;
+use crate::shapes::Shapes;
 
 /// The type and size of a resource. The pool reuses a resource only for an equal shape.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -204,9 +205,23 @@ fn new_texture(device: &wgpu::Device, size: [u32; 2], format: wgpu::TextureForma
 pub struct Field {
     pub(super) lease: Arc<Lease>,
     pub(super) grid: Grid,
+    /// An output of shapes is a field of one sample, which means nothing, and these.
+    pub(super) shapes: Option<Arc<Shapes>>,
 }
 
 impl Field {
+    pub(super) fn new(lease: Arc<Lease>, grid: Grid) -> Self {
+        Self { lease, grid, shapes: None }
+    }
+
+    pub(crate) fn with_shapes(self, shapes: impl Into<Option<Arc<Shapes>>>) -> Self {
+        Self { shapes: shapes.into(), ..self }
+    }
+
+    pub(crate) fn shapes(&self) -> Option<Arc<Shapes>> {
+        self.shapes.clone()
+    }
+
     /// The grid that the samples lie on.
     pub fn grid(&self) -> Grid {
         self.grid

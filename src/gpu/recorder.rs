@@ -121,7 +121,7 @@ impl<'a> Recorder<'a> {
 
     /// A field with unknown contents, whose texture is never padded.
     pub fn exact_field(&mut self, grid: Grid) -> Result<Field> {
-        Ok(Field { lease: self.allocate(Shape::Texture(grid.size))?, grid })
+        Ok(Field::new(self.allocate(Shape::Texture(grid.size))?, grid))
     }
 
     /// A buffer of 4-byte words with unknown contents.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use super::placing::CENTRE;
 use super::program::{Program, Resolved, Seeding, Wire};
 use super::recipe::Recipe;
 use super::resolve::Resolver;
@@ -150,8 +151,24 @@ impl Resolver<'_> {
             graph.parameters.entry(param.name.clone()).and_modify(|parameter| parameter.value = value);
         }
         let ignored_layers = &self.scope.ignored_layers | &node.ignored_layers;
-        let placed = Resolver::new(&graph, self.program, Scope { ignored_layers, ..Scope::inside(resolved) })
-            .add_all(&recipe.kinds);
+        let scope = || Scope { ignored_layers: ignored_layers.clone(), ..Scope::inside(resolved) };
+        let Some(offset) = self.program.landform_offset(resolved) else {
+            return self.add_recipe(&graph, recipe, scope());
+        };
+        let in_place = Scope { prefix: format!("{}/in_place/", resolved.name), ..scope() };
+        // In a world that wraps, the shifted landform covers everything.
+        let rest = if self.program.world.wraps() { Vec::new() } else { self.add_recipe(&graph, recipe, in_place) };
+        graph.parameters.entry(CENTRE.to_owned()).and_modify(|centre| centre.value = (0, 0).into());
+        let home = self.add_recipe(&graph, recipe, scope());
+        let shift = |(output, home): (usize, Option<Wire>)| {
+            Some(self.program.shifted(home?, rest.get(output).copied().flatten(), &offset))
+        };
+        home.into_iter().enumerate().map(shift).collect()
+    }
+
+    /// Adds the nodes of `graph`, which is that of `recipe` with its parameters set, and returns its outputs.
+    fn add_recipe(&mut self, graph: &Graph, recipe: &Recipe, scope: Scope) -> Vec<Option<Wire>> {
+        let placed = Resolver::new(graph, self.program, scope).add_all(&recipe.kinds);
         let output = |name: &String| Some(self.program.real(Wire { node: *placed.get(name.as_str())?, output: 0 }));
         recipe.ports(Relay::RecipeOutput).into_iter().map(|(name, _)| output(name)).collect()
     }

@@ -9,7 +9,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Program, Resolved, Wire};
-use crate::catalog::{Kind, LAYER_MERGE, Layer, Output, PortType};
+use crate::Value;
+use crate::catalog::{COORDINATE, Kind, LAYER_MERGE, Layer, Output, ParamType, PortType, SHAPES_MERGE, SHAPES_MOVE};
+use crate::drawing::Curve;
 
 /// The layers of one output.
 pub type Layers = BTreeMap<Layer, LayerSource>;
@@ -22,12 +24,15 @@ pub struct LayerSource {
     pub makers: BTreeSet<String>,
     /// The last node that moved it.
     pub mover: Option<String>,
+    /// For shapes, whether they can fix heights. A node that only holds shapes takes no others.
+    pub fixes_heights: bool,
 }
 
 impl LayerSource {
     /// The same wire, with the makers and the mover of both.
     fn joined_with(self, other: Self) -> Self {
-        Self { wire: self.wire, makers: &self.makers | &other.makers, mover: self.mover.or(other.mover) }
+        let (makers, fixes_heights) = (&self.makers | &other.makers, self.fixes_heights || other.fixes_heights);
+        Self { wire: self.wire, makers, mover: self.mover.or(other.mover), fixes_heights }
     }
 }
 
@@ -46,6 +51,15 @@ impl fmt::Display for TakenLayer {
         write!(f, "the {} layer from {}", self.layer.name(), makers.join(" and "))?;
         self.source.mover.iter().try_for_each(|name| write!(f, ", moved by \"{name}\""))
     }
+}
+
+/// Whether the shapes that a node makes can fix heights.
+pub(super) fn fixes_heights(kind: &Kind, values: &[Value], inputs: &[Option<Wire>]) -> bool {
+    let takes_shapes =
+        kind.inputs.iter().zip(inputs).any(|(input, wire)| input.port_type == PortType::Shapes && wire.is_some());
+    let drawn = kind.params.iter().zip(values).filter(|(param, _)| param.param_type == ParamType::Curves);
+    let mut curves = drawn.flat_map(|(_, value)| Curve::list(value).unwrap_or_default());
+    !kind.traits.draws_shapes || takes_shapes || curves.any(|curve| curve.fixes_heights())
 }
 
 impl Resolved {
@@ -79,7 +93,10 @@ impl Program {
         let mut taken = Vec::new();
         for (index, (input, wire)) in kind.inputs.iter().zip(inputs).enumerate() {
             let layer = input.layer.filter(|layer| wire.is_none() && !ignored.contains(layer) && is_read(index));
-            if let Some((&layer, source)) = layer.and_then(|layer| carried.get_key_value(&layer)) {
+            let is_of_use = |(layer, source): &(&Layer, &LayerSource)| {
+                layer.is_map() || source.fixes_heights || !kind.traits.holds_shapes
+            };
+            if let Some((&layer, source)) = layer.and_then(|layer| carried.get_key_value(&layer)).filter(is_of_use) {
                 *wire = Some(source.wire);
                 taken.push(TakenLayer { input: index, layer, source: source.clone() });
             }
@@ -104,11 +121,16 @@ impl Program {
         let arriving = |input: usize| self.layers_of(node.inputs[input]?).remove(&layer);
         let carried: Vec<_> = node.kind.inputs_continued(wire.output).into_iter().map(arriving).collect();
         let own_output = node.kind.outputs.iter().position(|output| output.layer == Some(layer));
-        let made = own_output.map(|output| LayerSource {
-            wire: Wire { output, ..wire },
-            makers: [node.name.clone()].into(),
+        // Shapes that are wired to a node that takes their layer ride on with the land, or the node remakes them.
+        let taker = node.kind.inputs.iter().position(|input| input.layer == Some(layer)).filter(|_| !layer.is_map());
+        let wired = taker.and_then(|input| node.written.get(input)?.and(node.inputs[input]));
+        let made = own_output.map(|output| Wire { output, ..wire }).or(wired).map(|wire| LayerSource {
+            wire,
+            makers: [self.nodes[wire.node].name.clone()].into(),
             mover: None,
+            fixes_heights: self.nodes[wire.node].fixes_heights,
         });
+        let remakes = taker.is_some_and(|input| own_output.is_some() && node.written[input].is_none());
         if node.bypassed {
             return carried.into_iter().next()?;
         }
@@ -119,7 +141,7 @@ impl Program {
         if ignored.contains(&layer) {
             return carried.into_iter().flatten().next();
         }
-        if made.is_some() && !layer.accumulates() {
+        if made.is_some() && (remakes || !layer.accumulates()) {
             return made;
         }
         let mut sources: Vec<_> = match node.kind.traits.layer_kinds.get(layer as usize).cloned() {
@@ -154,22 +176,43 @@ impl Program {
 
     /// Sends a layer through a copy of the node that moves the ground.
     fn moved(&mut self, Wire { node, output }: Wire, layer: Layer, source: LayerSource) -> LayerSource {
-        let mut copy = self.helper_of(node, layer, 1);
-        copy.inputs[0] = Some(source.wire);
-        let outside = copy.kind.traits.outside_value.as_ref().and_then(|name| copy.kind.param(name));
-        if let Some(value) = outside.map(|index| &mut copy.values[index]).filter(|value| !value.is_auto()) {
-            *value = layer.neutral().into();
+        let mover = Wire { node, output };
+        let wire = if layer.is_map() {
+            self.moved_map(mover, layer, source.wire, layer.neutral().into())
+        } else {
+            let [east, north] = [false, true].map(|is_north| {
+                let (kind, values) = (COORDINATE.clone(), vec![is_north.into()]);
+                let coordinate = Resolved { kind, values, inputs: Vec::new(), ..self.helper_of(node, layer, 0) };
+                let coordinate = self.add_helper(coordinate, 0);
+                Some(self.moved_map(mover, layer, coordinate, "auto".into()))
+            });
+            let (kind, inputs) = (SHAPES_MOVE.clone(), vec![Some(source.wire), east, north]);
+            self.add_helper(Resolved { kind, values: Vec::new(), inputs, ..self.helper_of(node, layer, 1) }, 0)
+        };
+        LayerSource { wire, mover: Some(self.nodes[node].name.clone()), ..source }
+    }
+
+    /// `map` as the node of `mover` moves it. Where that node fills in a value from outside, the map gets `outside`.
+    fn moved_map(&mut self, mover: Wire, layer: Layer, map: Wire, outside: Value) -> Wire {
+        let mut copy = self.helper_of(mover.node, layer, 1);
+        copy.inputs[0] = Some(map);
+        copy.any_type = Some(copy.any_type).filter(|port_type| port_type.is_scalar()).unwrap_or(PortType::Data);
+        let param = copy.kind.traits.outside_value.as_ref().and_then(|name| copy.kind.param(name));
+        if let Some(value) = param.map(|index| &mut copy.values[index]).filter(|value| !value.is_auto()) {
+            *value = outside;
         }
-        LayerSource { wire: self.add_helper(copy, output), mover: Some(self.nodes[node].name.clone()), ..source }
+        self.add_helper(copy, mover.output)
     }
 
     fn merged(&mut self, node: usize, layer: Layer, first: LayerSource, second: LayerSource) -> LayerSource {
         if first.wire == second.wire {
             return first;
         }
+        let (kind, values) =
+            if layer.is_map() { (&LAYER_MERGE, vec![layer.neutral().into()]) } else { (&SHAPES_MERGE, Vec::new()) };
         let merge = Resolved {
-            kind: LAYER_MERGE.clone(),
-            values: vec![layer.neutral().into()],
+            kind: Arc::clone(kind),
+            values,
             inputs: vec![Some(first.wire), Some(second.wire)],
             ..self.helper_of(node, layer, 2)
         };
@@ -183,7 +226,7 @@ impl Program {
         Resolved { name, any_type: layer.port_type(), taken_layers: Vec::new(), layer_inputs, ..node.clone() }
     }
 
-    fn add_helper(&mut self, helper: Resolved, output: usize) -> Wire {
+    pub(super) fn add_helper(&mut self, helper: Resolved, output: usize) -> Wire {
         self.nodes.push(Resolved { written: helper.inputs.clone(), ..helper });
         Wire { node: self.nodes.len() - 1, output }
     }

@@ -11,6 +11,7 @@ mod layers;
 mod origin;
 mod parameters;
 mod paths;
+mod placing;
 mod program;
 mod read;
 mod recipe;

@@ -40,6 +40,10 @@ pub struct Resolved {
     pub taken_layers: Vec<TakenLayer>,
     /// On a node that was added to work on a layer, how many of its first inputs are maps of that layer.
     pub layer_inputs: usize,
+    /// Whether its shapes, if it makes any, can fix heights that later nodes must hold.
+    pub fixes_heights: bool,
+    /// If it uses a georeference, the nodes upstream of it that read elevation data.
+    pub elevation_sources: Vec<Resolved>,
     pub seeding: Seeding,
     pub bypassed: bool,
     /// Whether outputs may come from a coarser state than usual, for a picture that is about to be replaced.
@@ -205,12 +209,18 @@ impl Program {
         used
     }
 
+    /// The nodes that read elevation data among those that the `targets` depend on.
+    pub fn imports_upstream_of(&self, targets: impl IntoIterator<Item = usize>) -> impl Iterator<Item = &Resolved> {
+        let used = self.nodes.iter().zip(self.upstream_of(targets));
+        used.filter(|(node, is_used)| *is_used && node.is_import()).map(|(node, _)| node)
+    }
+
     /// The type that each output takes from the input behind it while the node is bypassed. Numbers and pictures do
     /// not fit each other's ports, so an output keeps its own type if it or that input is a picture.
     pub(super) fn passed_types(&self, kind: &Kind, inputs: &[Option<Wire>]) -> Vec<Option<PortType>> {
         let passed = |output: usize| {
             let behind = self.port_type(inputs[kind.input_behind(output)?]?);
-            (!behind.is_picture() && !kind.outputs[output].port_type.is_picture()).then_some(behind)
+            (behind.is_scalar() && kind.outputs[output].port_type.is_scalar()).then_some(behind)
         };
         (0..kind.outputs.len()).map(passed).collect()
     }

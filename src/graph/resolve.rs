@@ -9,7 +9,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use super::expand::Scope;
 use super::program::{Program, Resolved, Seeding, Wire, node_of, output_of};
 use super::recipe::Kinds;
-use super::{Finder, Graph, Node, Place};
+use super::{Finder, Graph, Node, Place, layers};
 use crate::base::error::unknown;
 use crate::catalog::{Input, Kind, Param, ParamType, PortType, Relay, out_of_range};
 use crate::drawing::Strokes;
@@ -204,7 +204,12 @@ impl<'a> Resolver<'a> {
         let Some(values) = self.values(name, node, &kind) else { return };
         let first = inputs.first().copied().flatten().map(|wire| self.program.port_type(wire));
         let place_of = |param: &String| (param.clone(), self.place(&Place::Param(name.to_owned(), param.clone())));
+        let sources = inputs.iter().flatten().map(|wire| wire.node);
+        let imports =
+            kind.traits.uses_georeference.then(|| self.program.imports_upstream_of(sources).cloned().collect());
         let mut resolved = Resolved {
+            fixes_heights: layers::fixes_heights(&kind, &values, &inputs),
+            elevation_sources: imports.unwrap_or_default(),
             name: format!("{}{name}", self.scope.prefix),
             takes_linear_color: matches!(first, Some(PortType::Color | PortType::Weights)),
             any_type: self.program.any_output_type(&kind, &inputs, &values),

@@ -151,7 +151,11 @@ pub fn inputs_key<'a>(inputs: impl Iterator<Item = (&'a str, Reading)>) -> Vec<u
 
 /// The names under which a shader reads the channels of an input port.
 pub fn planes_of(input: &Input) -> Vec<String> {
-    let channels: &[&str] = if input.port_type == PortType::Color { &["_red", "_green", "_blue"] } else { &[""] };
+    let channels: &[&str] = match input.port_type {
+        PortType::Shapes => &[],
+        PortType::Color => &["_red", "_green", "_blue"],
+        _ => &[""],
+    };
     channels.iter().map(|channel| format!("{}{channel}", input.name)).collect()
 }
 

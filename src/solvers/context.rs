@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{Blocks, Need, Part, Solver, for_node, params};
-use crate::catalog::ParamType;
+use crate::catalog::{ParamType, PortType};
 use crate::drawing::Curve;
 use crate::gpu::Surface;
 use crate::graph::{Resolved, Seeding};
@@ -72,6 +72,17 @@ impl<'a> NodeContext<'a> {
         self.solver.sea_level(*self)
     }
 
+    /// A part needs only those of its own node's parts that have a higher rank, or the same rank on a coarser level.
+    pub fn rank(&self, part: Part) -> u8 {
+        match part {
+            _ if self.is_shapes(part) && self.solver.surveys_itself() => 1,
+            _ if self.is_shapes(part) => 4,
+            Part::Joined(_) | Part::Output(_) => 0,
+            Part::Unheld => 2,
+            _ => 3,
+        }
+    }
+
     /// The manifest's name for `part`, if it is an output.
     pub(super) fn output_name(&self, part: Part) -> Option<&'a str> {
         if let Part::Output(output) = part { Some(&self.node.kind.outputs[output].name) } else { None }
@@ -105,6 +116,7 @@ impl<'a> NodeContext<'a> {
     /// The need for a window of the input `name`, if that input is wired.
     pub(super) fn input(&self, name: &str, grid: Grid) -> Option<Need> {
         let input = self.node.kind.input(name).filter(|&input| self.node.inputs[input].is_some())?;
+        let grid = if self.node.kind.inputs[input].port_type == PortType::Shapes { Grid::SHAPES } else { grid };
         let part = if self.world.is_planet() && grid.is_stack() { Part::Joined(0) } else { Part::Output(0) };
         Some(Need { name: name.to_owned(), input: Some(input), part, grid })
     }

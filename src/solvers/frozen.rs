@@ -1,6 +1,7 @@
 //! A `freeze` node that has a file. Its samples are resampled on the host, so every adapter gets the same values.
 
 use super::{Imported, Job, Need, NodeContext, Part, Solver};
+use crate::catalog::Layer;
 use crate::formats::resample::{self, Axis};
 use crate::formats::{self, frozen};
 use crate::gpu::Field;
@@ -23,6 +24,9 @@ impl Solver for Frozen {
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let (imported, grid) = (&job.files["path"], job.grid);
+        if job.context.is_shapes(job.part) {
+            return job.result_of(frozen::read_shapes(&imported.file)?);
+        }
         let levels = imported.frozen.get_or_init(|| frozen::read(&imported.file)).as_ref().map_err(Clone::clone)?;
         let frozen::Level { cells, planes } =
             levels.iter().find(|level| level.cells == grid.cells).unwrap_or(&levels[0]);
@@ -37,8 +41,9 @@ impl Solver for Frozen {
                 job.context.world.period(grid.cells)[axis],
             )
         });
-        // The node's first output is the frozen one, and each further output is a layer with one plane.
-        let own = planes.len().saturating_sub(job.context.node.kind.outputs.len() - 1);
+        // The node's first output is the frozen one, and each further output is a layer. Each map has one plane.
+        let maps = job.context.node.kind.outputs.iter().filter(|output| output.layer.is_some_and(Layer::is_map));
+        let own = planes.len().saturating_sub(maps.count());
         let wanted = if let Part::Output(output @ 1..) = job.part { own + output - 1..own + output } else { 0..own };
         let changed = || Fault::in_file(&imported.file.path, "the file changed while it was being read");
         let planes = planes.get(wanted).filter(|planes| !planes.is_empty()).ok_or_else(changed)?;

@@ -24,7 +24,10 @@ pub fn bytes(context: NodeContext<'_>, part: Part, grid: Grid) -> [u64; 2] {
     let is_only_result = context.solver.allocates_only_its_result();
     match part {
         Part::Joined(_) | Part::Plane(_) | Part::BlockPlane(..) => [result; 2],
-        Part::Output(_) if is_only_result => [result; 2],
+        Part::Output(0) if context.hold_level().is_some() => {
+            counted(context, part, grid).map(|bytes| bytes.max(result))
+        }
+        Part::Output(_) | Part::Unheld if is_only_result => [result; 2],
         // A state is always solved whole, although a plan may read only a window of it.
         Part::State => [counted(context, part, context.world.state_grid(grid.cells))[0].max(result), result],
         _ => counted(context, part, grid).map(|bytes| bytes.max(result)),
@@ -34,7 +37,7 @@ pub fn bytes(context: NodeContext<'_>, part: Part, grid: Grid) -> [u64; 2] {
 /// The most fields that a part consists of.
 fn planes_of(context: NodeContext<'_>, part: Part, grid: Grid) -> usize {
     match part {
-        Part::Plane(_) | Part::BlockPlane(..) | Part::Extremes => 1,
+        Part::Plane(_) | Part::BlockPlane(..) | Part::Extremes | Part::Unheld => 1,
         Part::Block(_) | Part::State => context.state_planes(grid.cells).len(),
         Part::Output(output) | Part::Joined(output) => match context.node.port_type(output) {
             // A colour to show, and then a weight for each of the kind's other outputs.
@@ -94,7 +97,8 @@ pub(super) fn given_fields<'a>(
 fn settings_hash(NodeContext { world, node, .. }: NodeContext<'_>) -> u64 {
     let mut hasher = DefaultHasher::new();
     // A draft, a preview and a build differ in resolution, and must not replace each other's counts.
-    (node.kind.hash, node.bypassed, node.draft, node.any_type as u8, world.resolution).hash(&mut hasher);
+    (node.kind.hash, node.bypassed, node.draft, node.fixes_heights, node.any_type as u8, world.resolution)
+        .hash(&mut hasher);
     node.inputs.iter().for_each(|wire| wire.is_some().hash(&mut hasher));
     node.values.iter().for_each(|value| hash_value(value, &mut hasher));
     hasher.finish()

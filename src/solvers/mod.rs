@@ -21,6 +21,7 @@ mod job;
 pub mod journal;
 mod levels;
 mod libraries;
+mod lock;
 mod measure;
 mod memory;
 mod multigrid;
@@ -39,6 +40,7 @@ mod routing;
 mod scratch;
 mod seams;
 mod segments;
+mod shapes;
 mod sketch;
 pub mod stepped;
 #[cfg(test)]
@@ -53,16 +55,17 @@ pub use blocks::Blocks;
 pub use context::NodeContext;
 pub use diagnose::diagnosed;
 pub use files::check_files;
-pub use import::{Imported, Land, Placement};
+pub use import::{Imported, Land, Placement, WorldGeoref};
 pub use job::{Files, Job, Memo};
 pub use memory::bytes;
 pub use registry::for_node;
 pub use remarks::{Remarks, Usage, remarks};
 
+use self::shapes::hold;
 use crate::gpu::Field;
 use crate::{Fault, Grid, Result, World};
 
-/// Something that a node computes. Outputs sort first, because they may need the state.
+/// Something that a node computes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Part {
     /// An output on a planet, joined from several faces: on a window that reaches the cube's edges, or on the stack.
@@ -70,6 +73,8 @@ pub enum Part {
     Joined(usize),
     /// An output, by its position in the manifest.
     Output(usize),
+    /// The first output as the node's solver computes it, before the heights that shapes fix are put back.
+    Unheld,
     /// Two samples: the least and the greatest value of the input that asks for them.
     Extremes,
     /// One state plane of a level that is solved in blocks, on any window. The number is the plane's position in
@@ -91,7 +96,7 @@ impl Part {
     }
 
     pub fn is_output(self) -> bool {
-        matches!(self, Self::Joined(_) | Self::Output(_))
+        matches!(self, Self::Joined(_) | Self::Output(_) | Self::Unheld)
     }
 }
 
@@ -153,6 +158,11 @@ pub trait Solver: Sync {
         None
     }
 
+    /// Whether the node's shapes are made from its own terrain. Otherwise its terrain is made from them.
+    fn surveys_itself(&self) -> bool {
+        false
+    }
+
     fn works_on_planets(&self) -> bool {
         false
     }
@@ -205,6 +215,8 @@ pub fn needs(context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
         (Part::Joined(output), _) => faces::needs(output, grid),
         (Part::Extremes, _) => extremes::needs(context),
         (Part::Output(_), _) if seams::are_in(context.world, grid) => seams::needs(context.world, part, grid),
+        (Part::Output(0), _) if context.hold_level().is_some() => hold::needs(context, grid),
+        (Part::Unheld, _) => context.solver.needs(context, Part::Output(0), grid),
         (Part::Plane(plane), Some(blocks)) => blocks.needs(plane, grid),
         (Part::Block(block), Some(blocks)) => context.solver.needs(context, part, blocks.solved(block)),
         _ => context.solver.needs(context, part, grid),
@@ -217,6 +229,11 @@ pub fn run(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         (Part::Joined(_), _) => faces::join(job),
         (Part::Extremes, _) => extremes::find(job),
         (Part::Output(_), _) if seams::are_in(context.world, grid) => seams::join(job),
+        (Part::Output(0), _) if context.hold_level().is_some() => hold::run(job),
+        (Part::Unheld, _) => {
+            job.part = Part::Output(0);
+            solver.run(job)
+        }
         (Part::Plane(plane), Some(blocks)) => {
             let is_categorical = solver.is_categorical(context.state_planes(grid.cells)[plane]);
             Ok(vec![blocks.join(job, plane, is_categorical)?])

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::segments::Segments;
+use super::segments::{Limits, Segments};
+use super::shapes::SHAPES;
 use super::{Job, Need, NodeContext, Part, Solver};
 use crate::drawing::geometry;
 use crate::gpu::Field;
@@ -90,10 +91,11 @@ impl Solver for Stamp {
 
 impl Solver for Carve {
     fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
-        match context.output_in(&CARVE_OUTPUTS, part) {
+        let maps = match context.output_in(&CARVE_OUTPUTS, part) {
             Some(CarveOutput::Height) => needs(context, grid, "height", SURVEY_CELLS, SURVEY),
             _ => context.inputs(&["mask"], grid),
-        }
+        };
+        maps.into_iter().chain(context.input(SHAPES, grid)).collect()
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
@@ -102,12 +104,13 @@ impl Solver for Carve {
         let span_m = context.world.longer_m();
         let banks_m = if is_land { reach.unwrap_or(DEFAULT_REACH * span_m) } else { context.cell_m(job.grid) };
         let least_spacing_m = span_m as f32 / POINTS_ACROSS_WORLD;
-        let (mut segments, mut points, mut routes) = (Segments::new(context.world), Vec::new(), Vec::new());
-        for curve in context.curves()? {
+        let (mut segments, mut points, mut routes) =
+            (Segments::new(context.world, Limits::DRAWING), Vec::new(), Vec::new());
+        for curve in job.curves()? {
             let line = curve.line(least_spacing_m);
             let line = geometry::resampled(&line, (geometry::length(&line) / ROUTE_POINTS).max(least_spacing_m));
             let numbers: Vec<_> = (0..line.len()).map(|index| (points.len() + index) as f32).collect();
-            segments.add(&line, &numbers, (width / 2.0 + banks_m) as f32, false)?;
+            segments.add(&line, &numbers, |_| 1.0, (width / 2.0 + banks_m) as f32, false)?;
             routes.push((points.len() as u32, line.len() as u32));
             let distances = geometry::distances(&line);
             points.extend(line.iter().zip(distances).map(|(point, distance)| [point.x, point.y, distance, 0.0]));

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::codegen::{self, Reading};
 use super::{Imported, Job, Need, NodeContext, Part, Solver, extremes, pass};
-use crate::catalog::{Body, Input, Kind, ParamType, Reach, formula};
+use crate::catalog::{Body, Input, Kind, ParamType, PortType, Reach, formula};
 use crate::gpu::{Field, Source, Surface};
 use crate::graph::built_in_kinds;
 use crate::value::color::Gradient;
@@ -66,7 +66,8 @@ impl Solver for Pointwise {
                 context.inputs(&[&input.name], context.world.window_under(grid, grid.cells, margin))
             }
         };
-        context.node.kind.inputs.iter().flat_map(needs).chain(extremes::need(context)).collect()
+        let maps = context.node.kind.inputs.iter().filter(|input| input.port_type != PortType::Shapes);
+        maps.flat_map(needs).chain(extremes::need(context)).collect()
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {

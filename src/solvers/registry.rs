@@ -1,8 +1,8 @@
 //! Every solver, under the name by which manifests refer to it.
 
 use super::{
-    Solver, blur, brush, bypass, channels, erode, frozen, import, measure, placed, pointwise, sketch, stepped, thermal,
-    transform, water, weights,
+    Solver, blur, brush, bypass, channels, erode, frozen, import, lock, measure, placed, pointwise, shapes, sketch,
+    stepped, thermal, transform, water, weights,
 };
 use crate::catalog::Body;
 use crate::graph::Resolved;
@@ -18,11 +18,17 @@ pub static SOLVERS: &[(&str, &dyn Solver)] = &[
     ("flatten", &placed::Flatten),
     ("flow", &water::FLOW),
     ("grow_shrink", &measure::GROW_SHRINK),
+    ("hold", &shapes::hold::Hold),
     ("import", &import::Import),
+    ("import_shapes", &shapes::import::ImportShapes),
     ("lakes", &water::LAKES),
     ("lava", &stepped::lava::LAVA),
+    ("lock", &lock::Lock),
+    ("merge_shapes", &shapes::layers::Merge),
+    ("move_shapes", &shapes::layers::Move),
     ("pack_channels", &channels::Pack),
-    ("rivers", &water::RIVERS),
+    ("rivers", &shapes::rivers::Rivers),
+    ("roads", &shapes::roads::Roads),
     ("sea", &water::SEA),
     ("sketch", &sketch::Sketch),
     ("snow", &stepped::snow::SNOW),

@@ -8,15 +8,25 @@ use crate::{Fault, Result, World};
 
 /// The bins along the world's longer side.
 const BINS: f32 = 48.0;
-/// The most entries in all bins together. With more, one dispatch would stall a GPU.
-const MAX_ENTRIES: usize = 10_000_000;
-/// A segment is listed in about six bins, so drawings reach the limit on entries before this one.
-const MAX_SEGMENTS: usize = 1 << 21;
 pub const MAX_CURVES: usize = u16::MAX as usize;
 /// The size of a segment in the shader.
 const SEGMENT_WORDS: usize = 8;
 
+/// The most segments, and the most entries in all bins together. With many more, one dispatch would stall a GPU.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub segments: usize,
+    pub entries: usize,
+}
+
+impl Limits {
+    /// A segment is listed in about six bins, so drawings reach the limit on entries first.
+    pub const DRAWING: Self = Self { segments: 1 << 21, entries: 10_000_000 };
+}
+
 pub struct Segments {
+    limits: Limits,
+    entries: usize,
     half: Vec2,
     side: f32,
     count: IVec2,
@@ -26,11 +36,13 @@ pub struct Segments {
 }
 
 impl Segments {
-    pub fn new(world: &World) -> Self {
+    pub fn new(world: &World, limits: Limits) -> Self {
         let size = Vec2::from(world.size.map(|side| side as f32));
         let side = size.max_element() / BINS;
         let count = (size / side).floor().as_ivec2() + 1;
         Self {
+            limits,
+            entries: 0,
             half: size / 2.0,
             side,
             count,
@@ -40,33 +52,25 @@ impl Segments {
         }
     }
 
-    /// Adds a curve that affects samples up to `reach` away, with a value at each point. If it is `filled`, it also
-    /// affects every sample inside it.
-    pub fn add(&mut self, line: &[Vec2], values: &[f32], reach: f32, filled: bool) -> Result<()> {
-        let bin = |place: Vec2| ((place + self.half) / self.side).floor().as_ivec2().clamp(IVec2::ZERO, self.count - 1);
-        let east = line.iter().map(|point| point.x).fold(f32::MIN, f32::max);
-        for (ends, values) in line.windows(2).zip(values.windows(2)) {
-            let far = ends[0].max(ends[1]);
-            let (low, high) =
-                (bin(ends[0].min(ends[1]) - reach), bin(if filled { far.with_x(east) } else { far } + reach));
-            for row in low.y..=high.y {
-                (low.x..=high.x).for_each(|column| {
-                    self.bins[(row * self.count.x + column) as usize].push(self.segments.len() as u32)
-                });
-            }
-            self.segments.push([
-                ends[0].x,
-                ends[0].y,
-                ends[1].x,
-                ends[1].y,
-                values[0],
-                values[1],
-                self.curves.into(),
-                0.0,
-            ]);
+    /// Adds a segment to the current curve, with a value at each end and a `scale` for the shader. It affects samples up
+    /// to `reach` away. In an outline that is filled, it also affects those east of it as far as `filled_to`.
+    pub fn push(&mut self, ends: [Vec2; 2], values: [f32; 2], scale: f32, reach: f32, filled_to: Option<f32>) {
+        let last = (self.count - 1).as_vec2();
+        let bin = |place: Vec2| ((place + self.half) / self.side).floor().clamp(Vec2::ZERO, last).as_ivec2();
+        let far = ends[0].max(ends[1]);
+        let (low, high) = (bin(ends[0].min(ends[1]) - reach), bin(far.with_x(filled_to.unwrap_or(far.x)) + reach));
+        self.entries += (high - low + 1).element_product() as usize;
+        for row in (low.y..=high.y).filter(|_| self.entries <= self.limits.entries) {
+            let bins = &mut self.bins[(row * self.count.x + low.x) as usize..=(row * self.count.x + high.x) as usize];
+            bins.iter_mut().for_each(|bin| bin.push(self.segments.len() as u32));
         }
-        let entries: usize = self.bins.iter().map(Vec::len).sum();
-        if entries > MAX_ENTRIES || self.segments.len() > MAX_SEGMENTS || usize::from(self.curves) == MAX_CURVES {
+        let [from, to] = ends;
+        self.segments.push([from.x, from.y, to.x, to.y, values[0], values[1], self.curves.into(), scale]);
+    }
+
+    pub fn end_curve(&mut self) -> Result<()> {
+        let Limits { segments, entries } = self.limits;
+        if self.entries > entries || self.segments.len() > segments || usize::from(self.curves) == MAX_CURVES {
             return Err(Fault::new(
                 "too many long, wide curves overlap; make them narrower, or split them among several nodes",
             )
@@ -76,10 +80,26 @@ impl Segments {
         Ok(())
     }
 
+    /// Adds a whole curve, with a value and a scale at each point. If it is `filled`, it affects every sample inside it.
+    pub fn add(
+        &mut self,
+        line: &[Vec2],
+        values: &[f32],
+        scale: impl Fn(usize) -> f32,
+        reach: f32,
+        filled: bool,
+    ) -> Result<()> {
+        let east = filled.then(|| line.iter().map(|point| point.x).fold(f32::MIN, f32::max));
+        for (index, (ends, values)) in line.windows(2).zip(values.windows(2)).enumerate() {
+            self.push([ends[0], ends[1]], [values[0], values[1]], scale(index).midpoint(scale(index + 1)), reach, east);
+        }
+        self.end_curve()
+    }
+
     /// For a dry run that cannot read the curves: binds buffers as large as any curves could need.
     pub fn bind_largest(&self, gpu: &mut dyn Commands, pass: &mut Pass) -> Result<()> {
-        pass.args.set("segments", &gpu.buffer(list_words(MAX_SEGMENTS * SEGMENT_WORDS))?);
-        pass.args.set("binned", &gpu.buffer(list_words(self.bins.len() + 1 + MAX_ENTRIES))?);
+        pass.args.set("segments", &gpu.buffer(list_words(self.limits.segments * SEGMENT_WORDS))?);
+        pass.args.set("binned", &gpu.buffer(list_words(self.bins.len() + 1 + self.limits.entries))?);
         Ok(())
     }
 

@@ -10,16 +10,17 @@ use serde::{Deserialize, Deserializer};
 
 use super::multigrid::Multigrid;
 use super::pass::Pass;
-use super::segments::{MAX_CURVES, Segments};
+use super::segments::{Limits, MAX_CURVES, Segments};
+use super::shapes::{SHAPES, SURVEY};
 use super::{Imported, Job, Need, NodeContext, Part, Solver, job, params};
 use crate::catalog::ParamType;
 use crate::drawing::picture::SIDE;
 use crate::drawing::shaping::{self, Layout, Setting, Shaped};
-use crate::drawing::{Correction, Mode, Placement, Plane, Reading, Role, Scan, Sheet};
+use crate::drawing::{Correction, Curve, Mode, Placement, Plane, Reading, Role, Scan, Sheet};
 use crate::formats::read::SourceFile;
 use crate::gpu::{Field, list_words};
 use crate::value::color;
-use crate::{Fault, Grid, Result};
+use crate::{Fault, Grid, Result, shapes};
 
 /// A line is about one cell wide on the coarsest level, and nothing in a drawing is finer than the finest.
 const COARSEST_CELLS: u32 = 256;
@@ -48,14 +49,14 @@ const HEIGHT_COST: f64 = 40.0;
 const MASK_COST: f64 = 8.0;
 
 /// The sizes of the shader's `Notes` and of one of its curves.
-const NOTE_WORDS: u64 = 6;
+const NOTE_WORDS: u64 = 7;
 const CURVE_WORDS: usize = 8;
 
-const STATE: [&str; 9] =
-    ["floor", "relief", "roughness", "drawn", "ridges", "rivers", "hardness", "guide", "protected"];
+const STATE: [&str; 10] =
+    ["floor", "relief", "roughness", "drawn", "ridges", "rivers", "hardness", "guide", "protected", "spared"];
 /// The state planes that `sketch/height.wgsl` reads, each through an input of the same name.
 const HEIGHT_PLANES: [&str; 6] = ["floor", "relief", "roughness", "drawn", "rivers", "protected"];
-const OUTPUTS: [(&str, Output); 8] = [
+const OUTPUTS: [(&str, Output); 10] = [
     ("height", Output::Height),
     ("drawn", Output::Plane("drawn")),
     ("ridges", Output::Plane("ridges")),
@@ -63,7 +64,9 @@ const OUTPUTS: [(&str, Output); 8] = [
     ("hardness", Output::Plane("hardness")),
     ("guide", Output::Plane("guide")),
     ("protected", Output::Plane("protected")),
-    ("unprotected", Output::Inverted("protected")),
+    ("unprotected", Output::Inverted("spared")),
+    ("sites", Output::Sites),
+    ("shapes", Output::Shapes),
 ];
 /// The parameter that names the picture to read. A kind without it has its curves drawn on the node.
 const PICTURE: &str = "path";
@@ -74,6 +77,8 @@ enum Output {
     Plane(&'static str),
     /// One minus the state plane.
     Inverted(&'static str),
+    Sites,
+    Shapes,
 }
 
 /// The parameters that `sketch` and `curves` share.
@@ -166,16 +171,14 @@ impl NodeContext<'_> {
     }
 
     /// The heights and the seed with which a `sketch` or `curves` node shapes its curves.
-    pub fn setting(&self) -> Setting {
+    pub fn setting(&self, curves: &[Curve]) -> Setting {
         let LandParams { height: relief, low, sea_depth, .. } = self.params();
         let low = low.or(self.world.sea_level).unwrap_or(0.0) as f32;
-        // The lines of a picture have no heights of their own, so they never widen the bounds.
-        let curves = self.curves().unwrap_or_default();
         Setting {
             half: self.size_m() / 2.0,
             low,
             relief,
-            bounds: shaping::bounds(&curves, self.size_m().max_element(), low, relief, sea_depth),
+            bounds: shaping::bounds(curves, self.size_m().max_element(), low, relief, sea_depth),
             seed: self.seed(),
         }
     }
@@ -188,8 +191,14 @@ impl Solver for Sketch {
         match context.output_in(&OUTPUTS, part) {
             None => context.all_inputs(grid),
             Some(Output::Height) => [context.all_inputs(grid), state].concat(),
+            Some(Output::Sites) => context.own_shapes().into_iter().collect(),
+            Some(Output::Shapes) => context.input(SHAPES, grid).into_iter().chain([context.unheld_survey()]).collect(),
             Some(_) => state,
         }
+    }
+
+    fn surveys_itself(&self) -> bool {
+        true
     }
 
     fn check_file(&self, context: NodeContext<'_>, param: &str, Imported { file, .. }: &Imported) -> Result<()> {
@@ -202,13 +211,11 @@ impl Solver for Sketch {
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let Some(output) = job.context.output_in(&OUTPUTS, job.part) else { return solve(job) };
-        let (Output::Plane(plane) | Output::Inverted(plane)) = output else {
-            let mut pass = job.pointwise("sketch/height.wgsl", job.grid, false)?;
-            bind_limits(&mut pass, &job.context.setting());
-            for plane in HEIGHT_PLANES {
-                pass.read_state(plane, &job.state_to_read(plane)?);
-            }
-            return Ok(vec![pass.evaluate(job.gpu, HEIGHT_COST)?]);
+        let plane = match output {
+            Output::Height => return height(job),
+            Output::Sites => return job.cover(Role::Site),
+            Output::Shapes => return drawn_shapes(job),
+            Output::Plane(plane) | Output::Inverted(plane) => plane,
         };
         let mut pass = job.pointwise("sketch/mask.wgsl", job.grid, false)?;
         pass.read_state(job::STATE, &job.state_to_read(plane)?);
@@ -219,6 +226,30 @@ impl Solver for Sketch {
     fn state_planes<'a>(&self, _: NodeContext<'a>, _: u32) -> Vec<&'a str> {
         STATE.into()
     }
+}
+
+fn height(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
+    let mut pass = job.pointwise("sketch/height.wgsl", job.grid, false)?;
+    // The lines of a picture have no heights of their own, so they never widen the limits.
+    bind_limits(&mut pass, &job.context.setting(&job.curves()?));
+    for plane in HEIGHT_PLANES {
+        pass.read_state(plane, &job.state_to_read(plane)?);
+    }
+    Ok(vec![pass.evaluate(job.gpu, HEIGHT_COST)?])
+}
+
+/// The node's picture, if it has one, and the curves that are in that picture or drawn on the node.
+fn drawing(job: &Job<'_, '_>) -> Result<(Option<Arc<Sheet>>, Vec<Curve>)> {
+    let sheet = job.files.get(PICTURE).map(|imported| job.context.sheet(&imported.file)).transpose()?;
+    let curves = sheet.as_ref().map_or_else(|| job.curves(), |sheet| Ok(sheet.curves(&job.context.placement())))?;
+    Ok((sheet, curves))
+}
+
+fn drawn_shapes(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
+    let Some(land) = job.survey(SURVEY, job.context.world.sea_level)? else { return job.result_of(Default::default()) };
+    let (_, curves) = drawing(job)?;
+    let layout = shaping::shape(&curves, &job.context.setting(&curves));
+    job.result_of(shapes::from_curves(&curves, &layout.curves, &land))
 }
 
 /// Sets the uniform of `sketch/limits.wgsl`.
@@ -254,13 +285,18 @@ fn bind_greys(job: &mut Job<'_, '_>, pass: &mut Pass, sheet: &Sheet, [greys, opa
 fn bind_curves(job: &mut Job<'_, '_>, pass: &mut Pass, layout: &Layout, span: f32) -> Result<()> {
     let (shaped, guide) = (&layout.curves, (layout.widest / span).clamp(LEAST_REACH, GUIDE_REACH));
     pass.args.set("drawing.guide_reach", f64::from(guide * span));
-    let mut segments = Segments::new(job.context.world);
+    let mut segments = Segments::new(job.context.world, Limits::DRAWING);
     for one in shaped {
-        let least = if matches!(one.role, Role::Ridge | Role::Valley | Role::River) { guide } else { LEAST_REACH };
+        let least = if matches!(one.role, Role::Ridge | Role::Valley | Role::River | Role::Summit | Role::Pass) {
+            guide
+        } else {
+            LEAST_REACH
+        };
         // A cliff's width begins where its face ends.
         let run = |step: f32| step.abs() / (2.0 * one.slopes[0].min(one.slopes[1])).max(LEAST_FACE_SLOPE);
         let face = one.height.filter(|_| one.role == Role::Cliff).map_or(0.0, |step| run(step).max(least * span));
-        segments.add(&one.line, &one.heights, (face + one.width).max(least * span), one.closed)?;
+        let scale = |point: usize| one.widths.as_ref().map_or(1.0, |widths| widths[point] / one.width.max(1e-9));
+        segments.add(&one.line, &one.heights, scale, (face + one.width).max(least * span), one.closed)?;
     }
     segments.bind(job.gpu, pass)?;
     let curve = |one: &Shaped| -> [f32; CURVE_WORDS] {
@@ -275,16 +311,11 @@ fn bind_curves(job: &mut Job<'_, '_>, pass: &mut Pass, layout: &Layout, span: f3
 
 /// Binds the node's picture or curves, and the settings that shape them.
 fn bind_drawing(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
-    let context = job.context;
-    let sheet = job.files.get(PICTURE).map(|imported| context.sheet(&imported.file)).transpose()?;
-    let curves = match &sheet {
-        Some(sheet) => sheet.curves(&context.placement()),
-        None => context.curves()?,
-    };
+    let (context, (sheet, curves)) = (job.context, drawing(job)?);
     if let Some((sheet, greys)) = sheet.as_ref().and_then(|sheet| Some((sheet, sheet.greys.as_ref()?))) {
         bind_greys(job, pass, sheet, greys)?;
     }
-    let (setting, span_m) = (context.setting(), context.world.longer_m());
+    let (setting, span_m) = (context.setting(&curves), context.world.longer_m());
     let layout = shaping::shape(&curves, &setting);
     bind_curves(job, pass, &layout, setting.span())?;
     bind_limits(pass, &setting);
@@ -306,7 +337,7 @@ fn bind_largest_drawing(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
         pass.read(input, &job.gpu.field(job.grid)?);
     }
     pass.args.set("curves", &job.gpu.buffer(list_words(MAX_CURVES * CURVE_WORDS))?);
-    Segments::new(job.context.world).bind_largest(job.gpu, pass)
+    Segments::new(job.context.world, Limits::DRAWING).bind_largest(job.gpu, pass)
 }
 
 fn solve(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {

@@ -49,6 +49,7 @@ impl Fixtures {
                 (ParamType::File, "path") => {
                     format!("{:?}", concat!(env!("CARGO_MANIFEST_DIR"), "/graphs/art/island.svg"))
                 }
+                (ParamType::Choice, "role") if more.is_empty() => r#""road""#.to_owned(),
                 (ParamType::Curves, _) => format!(r#"[{{"role": "river", "points": {line}}}]"#),
                 (ParamType::Sources, _) => format!(r#"[{{"points": {line}}}]"#),
                 (ParamType::Strokes, _) => {
@@ -63,11 +64,17 @@ impl Fixtures {
         });
         let params: Vec<_> = params.chain(more.iter().map(|(name, value)| format!(r#""{name}": {value}"#))).collect();
         let inputs = kind.inputs.iter().filter(|input| is_wired || input.default.is_none()).map(|input| {
-            format!(r#""{}": "{}""#, input.name, if input.port_type == PortType::Color { "tint" } else { "land" })
+            let source = match input.port_type {
+                PortType::Color => "tint",
+                PortType::Shapes => "plan.shapes",
+                _ => "land",
+            };
+            format!(r#""{}": "{source}""#, input.name)
         });
         let text = format!(
             r#"Graph(version: 1, world: (size: (4000, 4000), {world}), nodes: {{
                 "land": (kind: "noise"),
+                "plan": (kind: "curves"),
                 "tint": (kind: "colorize", inputs: {{"field": "land"}}),
                 "it": (kind: "{}", inputs: {{{}}}, params: {{{}}}),
             }})"#,
@@ -134,7 +141,8 @@ fn run_step<G: Commands>(
 #[test]
 fn the_registry_has_exactly_the_solvers_that_manifests_name() {
     let name = |kind: &'static Arc<Kind>| if let Body::Solver(name) = &kind.body { Some(name.as_str()) } else { None };
-    let named: BTreeSet<_> = built_in_kinds().iter().filter_map(name).collect();
+    let helpers = [&*crate::catalog::SHAPES_MERGE, &*crate::catalog::SHAPES_MOVE];
+    let named: BTreeSet<_> = built_in_kinds().iter().chain(helpers).filter_map(name).collect();
     let mut registered: Vec<_> = registry::SOLVERS.iter().map(|(name, _)| *name).collect();
     registered.sort_unstable();
     assert_eq!(registered, Vec::from_iter(named));

@@ -17,6 +17,8 @@ const FLOAT_ERROR: f64 = 1e-6;
 const COST: f64 = 8.0;
 
 const SOURCE: &str = "source";
+/// The input that shows past the edge of the moved field, which only a shifted landform has, and its name in the shader.
+const REST: [&str; 2] = ["rest", "beyond"];
 
 #[derive(Deserialize)]
 struct Params {
@@ -63,12 +65,14 @@ impl Solver for Transform {
         };
         let mut needs = context.inputs_for_mask(grid);
         needs.extend(context.input("field", window).map(|need| need.named(SOURCE)));
+        needs.extend(context.input(REST[0], grid).map(|need| need.named(REST[1])));
         needs
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let mut pass = job.pointwise("transform.wgsl", job.grid, true)?;
         job.bind_need(&mut pass, SOURCE);
+        job.bind_need(&mut pass, REST[1]);
         for (name, [a, b, c]) in ["source_of.column", "source_of.row"].into_iter().zip(source_of(job.context, job.grid))
         {
             pass.args.set(name, Arg::Numbers([a, b, c, 0.0]));

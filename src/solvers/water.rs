@@ -6,8 +6,10 @@
 use super::job::STATE;
 use super::pass::Pass;
 use super::routing::{Router, WIDE};
+use super::shapes::{CARVING_COST, Purpose, SHAPE_BUFFERS, SHAPES};
 use super::{Job, Need, NodeContext, Part, Solver};
-use crate::gpu::{Buffer, Field};
+use crate::drawing::Role;
+use crate::gpu::Field;
 use crate::{Grid, Result};
 
 /// A bed falls at least this many quanta per sample, which is enough to survive rounding to a float.
@@ -24,6 +26,9 @@ const SPREADING_COST: f64 = 6.0;
 const DRAINAGE: &str = "drainage";
 const LEVELS: &str = "levels";
 const CUTS: &str = "cuts";
+/// The inputs of `water/network` that replace the input height, and that mark standing water.
+pub const PREPARED: &str = "prepared";
+pub const POOL: &str = "pool";
 pub const DISTANCES: &str = "distances";
 
 /// A solver whose state has a plane for each output of its kind, under the output's name.
@@ -33,8 +38,6 @@ pub struct Water {
     solve: fn(&mut Job<'_, '_>, &mut Pass) -> Result<()>,
     /// The extra state planes of the finest whole level, which the entry point `describe` writes. Blocks read them.
     described: &'static [&'static str],
-    /// The outputs of that level that blocks read too.
-    outputs_for_blocks: &'static [&'static str],
     /// The outputs that must not be blended between blocks.
     categorical: &'static [&'static str],
 }
@@ -45,11 +48,6 @@ pub const FLOW: Water =
 /// A lake's surface must stay level, so nothing is blended.
 pub const LAKES: Water =
     Water { categorical: &["depth", "surface", "mask"], ..Water::new("water/lakes.wgsl", lakes, &[LEVELS]) };
-pub const RIVERS: Water = Water {
-    outputs_for_blocks: &["height", "depth"],
-    categorical: &["direction"],
-    ..Water::new("water/rivers.wgsl", rivers, &[DRAINAGE, LEVELS])
-};
 pub const WETNESS: Water = Water::new("water/wetness.wgsl", wetness, &[DRAINAGE, LEVELS]);
 pub const SEA: Water = Water::by_distance("water/sea.wgsl");
 
@@ -59,7 +57,7 @@ impl Water {
         solve: fn(&mut Job<'_, '_>, &mut Pass) -> Result<()>,
         described: &'static [&'static str],
     ) -> Self {
-        Self { shader, solve, described, outputs_for_blocks: &[], categorical: &[] }
+        Self { shader, solve, described, categorical: &[] }
     }
 
     /// For a shader that imports `edge`.
@@ -67,13 +65,9 @@ impl Water {
         Self::new(shader, |job, pass| pass.find_nearest(job.gpu), &[DISTANCES])
     }
 
-    fn planes_for_blocks(&self) -> Vec<&'static str> {
-        [self.outputs_for_blocks, self.described].concat()
-    }
-
     fn state(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
         let mut pass = job.pass(self.shader)?;
-        job.bind_wide_planes(&mut pass, &self.planes_for_blocks());
+        job.bind_wide_planes(&mut pass, self.described);
         (self.solve)(job, &mut pass)?;
         pass.write_all(job.gpu, &output_names(job.context))?;
         pass.run(job.gpu, "finish", NEIGHBOURS_COST)?;
@@ -92,7 +86,7 @@ impl Solver for Water {
         }
         let (mut needs, wide) = (context.all_inputs(grid), context.world.whole_cells());
         if grid.cells > wide {
-            needs.extend(context.state(WIDE, &self.planes_for_blocks(), context.under(grid, wide)));
+            needs.extend(context.state(WIDE, self.described, context.under(grid, wide)));
         }
         needs
     }
@@ -137,7 +131,7 @@ pub fn masked(job: &mut Job<'_, '_>, field: (Field, Grid)) -> Result<Vec<Field>>
 }
 
 /// Routes the input by steepest descent, and fills the planes `receiver` and `filled` of `water/network`.
-fn routed(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Router> {
+pub fn routed(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Router> {
     job.bind_inflow_ring(pass, job.context.world.whole_cells())?;
     let (receivers, filled) = (pass.plane(job.gpu, &["receiver"])?, pass.plane(job.gpu, &["filled"])?);
     let mut router = Router::new(job, &receivers)?;
@@ -164,19 +158,18 @@ fn with_catchments(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<Router> {
     Ok(router)
 }
 
-/// Fills the plane `surface` with the entry point `start`, and cuts it until it descends along every flow path.
-fn descending(job: &mut Job<'_, '_>, pass: &mut Pass, router: &mut Router, start: &str) -> Result<Buffer> {
-    let surface = pass.plane(job.gpu, &["surface"])?;
-    pass.run(job.gpu, start, NEIGHBOURS_COST)?;
-    router.descend(job.gpu, &surface, LEAST_DROP)?;
-    Ok(surface)
-}
-
 fn flow(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
     with_catchments(job, pass).map(drop)
 }
 
 fn lakes(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
+    if job.context.node.wired(SHAPES).is_some() {
+        pass.write(job.gpu, POOL)?;
+        pass.read_written(&[POOL])?;
+        let pass = &mut *pass.scope(&SHAPE_BUFFERS);
+        job.bind_shapes(pass, &job.shapes(SHAPES), Purpose::Covering(Role::Lake))?;
+        pass.run(job.gpu, "find_pools", CARVING_COST)?;
+    }
     let mut router = routed(job, pass)?;
     pass.run(job.gpu, "close_lakes", LIGHT_COST)?;
     pass.args.set("lake", &router.find_basins(job.gpu)?);
@@ -184,19 +177,13 @@ fn lakes(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
     pass.run(job.gpu, "measure_lakes", LIGHT_COST)
 }
 
-fn drain(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
+/// Fills the plane `surface` with the entry point `start`, and cuts it until it descends along every flow path.
+pub fn drain(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
     let mut router = routed(job, pass)?;
     pass.choose_quantum(job.gpu)?;
-    descending(job, pass, &mut router, "start").map(drop)
-}
-
-fn rivers(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
-    let mut router = with_catchments(job, pass)?;
-    pass.choose_quantum(job.gpu)?;
-    let water_level = descending(job, pass, &mut router, "start_levels")?;
-    pass.args.set("water_level", &water_level);
-    pass.find_nearest(job.gpu)?;
-    descending(job, pass, &mut router, "carve").map(drop)
+    let surface = pass.plane(job.gpu, &["surface"])?;
+    pass.run(job.gpu, "start", NEIGHBOURS_COST)?;
+    router.descend(job.gpu, &surface, LEAST_DROP)
 }
 
 fn wetness(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {

@@ -44,6 +44,17 @@ impl<'a> Entries<'a> {
         found.ok_or_else(|| unknown(name, &text, options.iter().map(|(option, _)| option)))
     }
 
+    /// A number or `"auto"` for each of `count` points. If the entry is left out, all are `None`.
+    pub fn by_point(&self, name: &str, count: usize, low: f64, high: f64) -> Result<Vec<Option<f64>>, String> {
+        let item = |value: &Value| match value.is_auto() {
+            true => Some(None),
+            false => value.number().filter(|number| (low..=high).contains(number)).map(Some),
+        };
+        let read = |value: &Value| value.list().filter(|items| items.len() == count)?.iter().map(item).collect();
+        let expected = format!("a list with \"auto\" or a number from {low} to {high} for each of the {count} points");
+        Ok(self.get(name, &expected, read)?.unwrap_or_else(|| vec![None; count]))
+    }
+
     /// The numbers of each point, which has one of the `lengths`.
     pub fn points(&self, lengths: &[usize], most: usize) -> Result<Vec<Vec<f64>>, String> {
         let number = |value: &Value| value.number().filter(|number| number.abs() <= FARTHEST_M);

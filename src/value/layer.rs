@@ -15,6 +15,12 @@ pub enum Layer {
     Soil,
     /// How much water runs over the ground, from 0 to 1.
     Flow,
+    /// A mask of rivers and lakes.
+    Water,
+    /// A mask of roads and sites.
+    Built,
+    /// What is drawn, and the rivers, lakes and roads that nodes have made. It is the only layer that is not a map.
+    Shapes,
 }
 
 impl Layer {
@@ -25,10 +31,17 @@ impl Layer {
         ("protection", Self::Protection),
         ("soil", Self::Soil),
         ("flow", Self::Flow),
+        ("water", Self::Water),
+        ("built", Self::Built),
+        ("shapes", Self::Shapes),
     ];
 
     pub fn all() -> impl Iterator<Item = Self> {
         Self::NAMES.iter().map(|(_, layer)| *layer)
+    }
+
+    pub fn is_map(self) -> bool {
+        self != Self::Shapes
     }
 
     pub fn name(self) -> &'static str {
@@ -38,7 +51,8 @@ impl Layer {
     pub fn port_type(self) -> PortType {
         match self {
             Self::Guide | Self::Soil => PortType::Data,
-            Self::Hardness | Self::Protection | Self::Flow => PortType::Mask,
+            Self::Hardness | Self::Protection | Self::Flow | Self::Water | Self::Built => PortType::Mask,
+            Self::Shapes => PortType::Shapes,
         }
     }
 
@@ -55,6 +69,6 @@ impl Layer {
     /// Whether a node that makes this layer adds to the one that it receives, as a second drawing adds to the first.
     /// Otherwise the new layer replaces the old.
     pub fn accumulates(self) -> bool {
-        matches!(self, Self::Guide | Self::Hardness | Self::Protection)
+        !matches!(self, Self::Soil | Self::Flow)
     }
 }

@@ -4,6 +4,8 @@
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum PortType {
+    /// Points, lines and outlines, which are not a field.
+    Shapes,
     /// Three planes of a colour that shows the splat layers, and then one plane for each of them.
     Weights,
     /// Three or four planes from 0 to 1 that are stored unchanged, such as a normal map.
@@ -20,6 +22,7 @@ pub enum PortType {
 impl PortType {
     /// In the order of the variants.
     pub const NAMES: &[(&str, Self)] = &[
+        ("shapes", Self::Shapes),
         ("weights", Self::Weights),
         ("channels", Self::Channels),
         ("color", Self::Color),
@@ -43,6 +46,11 @@ impl PortType {
         matches!(self, Self::Color | Self::Channels | Self::Weights)
     }
 
+    /// Whether it is one number at each sample.
+    pub fn is_scalar(self) -> bool {
+        !self.is_picture() && self != Self::Shapes
+    }
+
     /// The number of planes that a shader writes.
     pub fn planes(self) -> usize {
         if self.is_picture() { 3 } else { 1 }
@@ -51,6 +59,7 @@ impl PortType {
     /// How a message describes a field of this type.
     pub fn description(self) -> &'static str {
         match self {
+            Self::Shapes => "shapes",
             Self::Color => "a colour",
             Self::Channels => "a picture",
             Self::Weights => "a set of weights",

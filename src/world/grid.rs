@@ -10,6 +10,9 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// The grid on which shapes are asked for. They are the same at every resolution, and have no samples.
+    pub(crate) const SHAPES: Self = Self { cells: 256, origin: [0; 2], size: [1; 2] };
+
     /// A window of `size` columns and rows at the same resolution, starting at the world's column and row `origin`.
     pub fn window(self, origin: [u32; 2], size: [u32; 2]) -> Self {
         Self { origin, size, ..self }

@@ -18,8 +18,9 @@ fn names<'a>(kind: &'a Json, list: &str) -> impl Iterator<Item = &'a str> {
 /// A biome's `trees` depends on all its other layers. Every landform except `crater` is a recipe of kinds listed here.
 fn kinds() -> Vec<Json> {
     let mut kinds = crate::support::kinds();
-    let is_picture = |port: &Json| ["color", "channels", "weights"].contains(&port["type"].as_str().unwrap());
+    let is_picture = |port: &Json| ["color", "channels", "weights", "shapes"].contains(&port["type"].as_str().unwrap());
     kinds.iter_mut().for_each(|kind| kind["outputs"].as_array_mut().unwrap().retain(|output| !is_picture(output)));
+    kinds.iter_mut().for_each(|kind| kind["inputs"].as_array_mut().unwrap().retain(|input| input["type"] != "shapes"));
     kinds.retain(|kind| kind["outputs"][0].is_object() && kind["name"] != "sketch");
     kinds.retain(|kind| kind["category"] != "landform" || kind["name"] == "crater");
     kinds.iter_mut().filter(|kind| kind["name"] == "biome").for_each(|kind| {
@@ -50,7 +51,7 @@ fn far_reaching(kind: &Json, folder: &TempDir) -> Node {
         "transform" => Node::new(name).param("angle", 33).param("scale", 0.4).param("offset", (300, -150)),
         "erode" => Node::new(name).param("feature_size", 4000).param("uplift", 200),
         "formula" => Node::new(name).param("expression", "a + b + slope + 50.0 * noise(here, 700.0, 3, 1)"),
-        "curves" | "carve" => {
+        "curves" | "carve" | "roads" => {
             Node::new(name).param("curves", list(r#"[{"points": [(-1200, -900), (100, 200), (900, 300)]}]"#))
         }
         "sculpt" | "paint" => Node::new(name)

@@ -23,6 +23,7 @@ mod gate;
 mod graph_file;
 mod large;
 mod layers;
+mod levels;
 mod library;
 mod nodes;
 mod planet;

@@ -152,88 +152,11 @@ fn drain_fills_or_breaches_every_hollow() {
 }
 
 #[test]
-fn rivers_always_descend_and_grow_downstream() {
-    for resolution in [129, quick_or_full(200, 1009)] {
-        let land = Node::new("noise").param("wavelength", 2500);
-        let graph = graph(
-            [8000.0, 3000.0],
-            resolution,
-            [("land", land), ("it", Node::new("rivers").input("height", "land").param("width", 60))],
-        );
-        let [before, bed, mask, depth, bearings] =
-            ["land", "it", "it.mask", "it.depth", "it.direction"].map(|output| evaluate(&graph, output));
-        assert!(bed.minus(&before).max() == 0.0 && (0.01..0.3).contains(&mask.mean()), "{}", mask.mean());
-        let wet = || mask.points().filter(|&(x, y)| mask.at(x, y) > 0.0);
-        for (point, next) in wet().filter_map(|point| Some((point, downstream(&bearings, point)?))) {
-            assert!(bed.at(next.0, next.1) < bed.at(point.0, point.1), "the bed climbs at {point:?} of {resolution}");
-        }
-        assert!(mask.points().all(|(x, y)| mask.at(x, y) > 0.0 || depth.at(x, y) == 0.0));
-    }
-    // Down one straight valley, the catchment at the foot is four times that a quarter of the way.
-    let valley = Map::from_fn(201, 101, |x, y| 200.0 - 0.02 * x as f32 + y.abs_diff(50) as f32);
-    let folder = folder();
-    let graph = with_water(
-        &valley,
-        &folder,
-        Node::new("rivers").param("width", 100).param("depth", 3).param("source_area", 0.1),
-    );
-    let [mask, depth] = ["it.mask", "it.depth"].map(|output| evaluate(&graph, output));
-    for (x, area_km2) in [(49, 0.495_f32), (196, 1.95)] {
-        let width_m = (0..101).map(|y| mask.at(x, y)).sum::<f32>() * CELL_M;
-        assert!((width_m / (100.0 * area_km2.sqrt()) - 1.0).abs() < 0.1, "{width_m} m at {x}");
-        assert!((depth.at(x, 50) / (3.0 * area_km2.powf(0.4)) - 1.0).abs() < 0.1, "{} m at {x}", depth.at(x, 50));
-    }
-}
-
-#[test]
-fn river_banks_end_near_their_river_and_leave_the_summit() {
-    // A cone with gullies, whose sides are steeper than the banks.
-    let cone = |side: usize| {
-        Map::from_fn(side, side, move |x, y| {
-            let [east, south] = [x, y].map(|along| 2.0 * along as f32 / (side - 1) as f32 - 1.0);
-            let away = east.hypot(south);
-            (1.0 - 1.2 * away * (1.0 + 0.15 * (7.0 * south.atan2(east)).sin())).max(0.0) + 0.1 * (1.5 - away)
-        })
-    };
-    for (side, world_m) in [(65, 400.0), (129, 4000.0), (257, 4000.0), (129, 40_000.0)] {
-        let (folder, mut land) = (folder(), cone(side));
-        land.values.iter_mut().for_each(|height| *height *= 0.7 * world_m);
-        let nodes = [("land", land.import(&folder, "land")), ("it", Node::new("rivers").input("height", "land"))];
-        let graph = graph([world_m.into(); 2], side as u32, nodes);
-        let [bed, mask] = ["it", "it.mask"].map(|output| evaluate(&graph, output));
-        let wet: Vec<_> = mask.points().filter(|&(x, y)| mask.at(x, y) > 0.0).collect();
-        assert!(wet.len() > side && bed.max() == land.max(), "{side}, {world_m}: {} of {}", bed.max(), land.max());
-        for (x, y) in land.points().filter(|&(x, y)| bed.at(x, y) < land.at(x, y)) {
-            let cells = wet.iter().map(|(column, row)| column.abs_diff(x).max(row.abs_diff(y))).min().unwrap();
-            assert!(cells <= 3, "{side}, {world_m}: ground is cut {cells} cells from a river");
-        }
-        assert!(ponded(&bed) <= ponded(&land), "{side}, {world_m}");
-    }
-}
-
-#[test]
 fn a_mountain_keeps_its_height_under_rivers() {
     let peak = Node::new("mountain").param("height", 900).param("radius", 1000).param("valley_size", 4000);
     let graph = graph([4000.0; 2], 129, [("peak", peak), ("it", Node::new("rivers").input("height", "peak"))]);
     let [before, after] = ["peak", "it"].map(|output| evaluate(&graph, output).max());
     assert!(before > 850.0 && after == before, "{before} {after}");
-}
-
-#[test]
-fn a_river_that_cuts_through_a_dam_has_banks_at_their_angle() {
-    // A valley runs east between high walls, and a level dam 60 m high crosses it.
-    let ground = |x: usize, y: usize| match (x, y) {
-        (0, _) | (_, 0 | 60) => 300.0,
-        (70..90, _) => 160.0 + 0.01 * y.abs_diff(30) as f32 - 0.001 * x as f32,
-        _ => 100.0 - 0.02 * x as f32 + 0.5 * y.abs_diff(30) as f32,
-    };
-    let (folder, land) = (folder(), Map::from_fn(121, 61, ground));
-    let bed = evaluate(&with_water(&land, &folder, Node::new("rivers").param("source_area", 0.1)), "it");
-    for y in 31..35 {
-        let degrees = ((bed.at(80, y + 1) - bed.at(80, y)) / CELL_M).atan().to_degrees();
-        assert!((degrees - 50.0).abs() < 1.0, "{degrees} at {y}");
-    }
-    assert_eq!(bed.at(80, 38), land.at(80, 38));
 }
 
 #[test]

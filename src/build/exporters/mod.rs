@@ -8,6 +8,7 @@ pub mod mesh;
 mod planet;
 pub mod raster;
 mod scatter;
+mod shapes;
 
 use std::path::PathBuf;
 
@@ -23,6 +24,7 @@ const REGISTRY: &[(&str, &dyn Exporter)] = &[
     ("planet_region", &planet::PlanetExporter::Region),
     ("raster", &raster::RasterExporter),
     ("scatter", &scatter::ScatterExporter),
+    ("shapes", &shapes::ShapesExporter),
     ("unity", &engines::Target(&engines::unity::Unity)),
     ("unreal", &engines::Target(&engines::unreal::Unreal)),
 ];
@@ -50,6 +52,16 @@ pub trait Exporter: Sync {
     /// Whether a tiled build splits this node's files. If it does not, they are written whole with the first tile.
     fn is_tiled(&self, _node: &Resolved) -> bool {
         true
+    }
+
+    /// The other exports whose inputs and settings its files depend on too.
+    fn companions<'a>(&self, _program: &'a Program, _node: &Resolved) -> Vec<&'a Resolved> {
+        Vec::new()
+    }
+
+    /// Whether it writes the points of a [`scatter::Scatter`].
+    fn scatters_points(&self) -> bool {
+        false
     }
 
     /// Whether the node's `path` names a folder rather than a file.

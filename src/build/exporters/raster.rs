@@ -13,10 +13,10 @@ use crate::formats::geo::Georef;
 use crate::formats::resample::Axis;
 use crate::formats::write::{Container, Format, Image};
 use crate::formats::{self, Edge, Raster, Sidecar};
-use crate::graph::{Program, Resolved, Wire};
-use crate::solvers::{Imported, Land, NodeContext, Placement};
+use crate::graph::{Program, Resolved};
+use crate::solvers::{Imported, Land, NodeContext, Placement, WorldGeoref};
 use crate::world::RESOLUTIONS;
-use crate::{Fault, Grid, Result};
+use crate::{Fault, Result};
 
 /// An export on an import's grid keeps that file's range as long as the terrain exceeds its bottom and top by no more
 /// than these fractions of it. Erosion often cuts a little below the lowest sample, and that must not change the
@@ -77,27 +77,6 @@ fn widened_to_hold(kept: [f64; 2], extremes: [f32; 2], warnings: &mut Vec<String
         wide[0], wide[1]
     ));
     wide
-}
-
-/// The georeference of the world's `grid`, taken from the first import upstream of `input` that has one.
-fn upstream_georef(program: &Program, input: Wire, grid: Grid) -> Result<Option<Georef>> {
-    for (node, _) in program
-        .nodes
-        .iter()
-        .zip(program.upstream_of([input.node]))
-        .filter(|(node, is_used)| *is_used && node.is_import())
-    {
-        let context = NodeContext::new(&program.world, node);
-        let imported = Imported::open(context)?;
-        let land = imported.land(context)?;
-        if let Some(georef) = &land.georef {
-            let Placement { first, spacing_m } = land.placement(context)?;
-            return Ok(Some(
-                georef.resampled(first, spacing_m.map(|spacing| program.world.cell_m(grid.cells) / spacing)),
-            ));
-        }
-    }
-    Ok(None)
 }
 
 /// Resamples `planes` to the grid of the imported file. If the `imported` field is given, only the difference from it
@@ -224,7 +203,8 @@ impl Exporter for RasterExporter {
                     land.whole.byte_order.filter(|_| format.container == Container::Raw).unwrap_or(format.byte_order);
                 first_row = land.whole.flip[1].then_some(Edge::South);
             } else if format.container == Container::Tiff {
-                georef = shared.get_or_compute(|| upstream_georef(program, input, grid))?.clone();
+                let upstream = shared.get_or_compute(|| WorldGeoref::upstream_of(program, input))?;
+                georef = upstream.as_ref().map(|land| land.of_samples(program.world.cell_m(grid.cells)));
             }
             // A mirrored raster gets no georeference.
             let is_mirrored = source.as_ref().is_some_and(|(context, _)| context.flag("flip_x")) || first_row.is_some();
@@ -236,6 +216,7 @@ impl Exporter for RasterExporter {
             let planes = match &channels {
                 Channels::InMemory(planes) => formats::rows_of(planes),
                 Channels::OnDisk(planes) => formats::rows_of(planes),
+                Channels::Shapes(_) => unreachable!("the resolver wires no shapes to this export"),
             };
             planes.chunks(planes.len() / paths.len()).zip(&paths).try_for_each(|(planes, path)| {
                 let extremes = || shared.extremes.get().copied().unwrap_or_else(|| planes[0].extremes());

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use glam::{DVec2, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::Exporter;
@@ -11,19 +11,22 @@ use crate::build::chunks::Channels;
 use crate::build::output::ExportOutput;
 use crate::build::tile::{self, Tile, TileBounds};
 use crate::build::{Export, SharedByTiles, paths};
-use crate::formats::{self, Raster, Sink};
-use crate::graph::{Program, Resolved};
+use crate::formats::{self, Sink};
+use crate::graph::{Program, Resolved, Wire};
 use crate::solvers::NodeContext;
-use crate::{Control, Fault, Result, World};
+use crate::{Control, Fault, Grid, Result, World};
 
 /// The lattice of candidates takes 8 bytes a cell, and about a quarter of the cells keep a point.
 const MAX_CELLS: f64 = 2e8;
 /// How often each cell is tried. More would add only a few points in a hundred.
 const ROUNDS: u64 = 4;
+/// No point stands where one of these inputs is above this. That keeps it about a cell clear of a road or a river.
+const KEPT_OFF: [&str; 2] = ["water", "built"];
+const FAINTEST_MASK: f64 = 0.02;
 const COLUMNS: [&str; 8] = ["x", "y", "z", "nx", "ny", "nz", "rotation", "scale"];
 
 /// A grid whose cells are so small that each contains at most one point. A point is stored as a fraction of its cell.
-struct Lattice {
+pub struct Lattice {
     size: [usize; 2],
     cell_m: f64,
     seed: u64,
@@ -104,10 +107,11 @@ fn corners(size: [u32; 2], position: DVec2) -> [([u32; 2], f32); 4] {
 }
 
 /// Writes the points as CSV or JSON, and returns their number.
-fn write(out: &mut dyn Sink, points: impl Iterator<Item = [f64; 8]>, is_json: bool) -> io::Result<usize> {
+pub fn write(out: &mut dyn Sink, points: impl Iterator<Item = Point>, is_json: bool) -> io::Result<usize> {
     write!(out, "{}", if is_json { "[".to_owned() } else { COLUMNS.join(",") })?;
     let mut count = 0;
-    for point in points {
+    for Point { position, normal, rotation, scale } in points {
+        let point = [position.x, position.y, position.z, normal.x, normal.y, normal.z, rotation, scale];
         let numbers = point.iter().zip([3, 3, 3, 4, 4, 4, 1, 3]).map(|(number, digits)| format!("{number:.digits$}"));
         if is_json {
             let fields: Vec<_> =
@@ -119,6 +123,85 @@ fn write(out: &mut dyn Sink, points: impl Iterator<Item = [f64; 8]>, is_json: bo
         count += 1;
     }
     writeln!(out, "{}", if is_json { "\n]" } else { "" }).map(|()| count)
+}
+
+#[derive(Clone, Copy)]
+pub struct Point {
+    /// East, north and up.
+    pub position: DVec3,
+    pub normal: DVec3,
+    pub rotation: f64,
+    pub scale: f64,
+}
+
+/// The points of one `scatter` node in one tile.
+#[derive(Clone, Copy)]
+pub struct Scatter<'a> {
+    pub context: NodeContext<'a>,
+    tile: Tile,
+    window: Grid,
+    /// The window with a margin, and the world's column and row of its first sample.
+    grid: Grid,
+    corner: DVec2,
+}
+
+impl<'a> Scatter<'a> {
+    pub fn new(world: &'a World, node: &'a Resolved, tile: Tile) -> Result<Self> {
+        let window = tile.of(world.grid(world.resolution)).map_err(|fault| fault.nested_in(&node.place))?;
+        let (grid, inset) = tile::widened(world, window, 2, world.whole(world.resolution - 1));
+        let corner = DVec2::from([0, 1].map(|axis| f64::from(window.origin[axis]) - f64::from(inset[axis])));
+        Ok(Self { context: NodeContext::new(world, node), tile, window, grid, corner })
+    }
+
+    pub fn requests(&self) -> impl Iterator<Item = (Wire, Grid)> {
+        self.context.node.inputs.iter().flatten().map(|wire| (*wire, self.grid))
+    }
+
+    /// The candidates in the whole world, which all tiles share.
+    pub fn lattice(&self, control: &Control) -> Result<Lattice> {
+        let context = self.context;
+        Lattice::new(context.world, context.number("spacing"), context.mixed_seed(context.node.value("seed")), control)
+    }
+
+    /// Takes the results of its [`requests`](Self::requests) from the front of `inputs`.
+    pub fn points<'s>(
+        &'s self,
+        lattice: &'s Lattice,
+        inputs: &mut dyn Iterator<Item = Channels>,
+    ) -> impl Iterator<Item = Point> + use<'a, 's> {
+        let (context @ NodeContext { world, node, .. }, Self { tile, window, grid, corner, .. }) =
+            (self.context, *self);
+        let wired = node.kind.inputs.iter().zip(&node.inputs).filter(|(_, wire)| wire.is_some());
+        let maps: Vec<_> =
+            wired.zip(inputs).map(|((input, _), map)| (input.name.as_str(), map.into_rasters().remove(0))).collect();
+        let (cell_m, [min_scale, max_scale]) =
+            (world.cell_m(grid.cells), node.value("scale").pair().unwrap_or_default());
+        let (sea, density) =
+            (world.sea_level.filter(|_| !context.flag("under_sea")).unwrap_or(f64::MIN), context.number("density"));
+        let point = move |(cell, position): ([usize; 2], DVec2)| {
+            let (land, around) = (&maps[0].1, corners(grid.size, position / cell_m - corner));
+            let read = |name: &str| {
+                let (_, raster) = maps.iter().find(|(known, _)| *known == name)?;
+                Some(f64::from(around.iter().map(|([x, y], fraction)| raster.at(*x, *y) * fraction).sum::<f32>()))
+            };
+            let ([chance, turn], [size, _]) =
+                (lattice.random(cell, ROUNDS).map(f64::from), lattice.random(cell, ROUNDS + 1));
+            let is_free = || KEPT_OFF.iter().all(|mask| read(mask).is_none_or(|cover| cover <= FAINTEST_MASK));
+            let height = read("height")
+                .filter(|height| chance < density * read("density").unwrap_or(1.0) && *height > sea && is_free())?;
+            let normals = around.iter().map(|([x, y], fraction)| land.normal(*x, *y, [cell_m; 2]) * fraction);
+            Some(Point {
+                position: DVec3::new(position.x - world.size[0] / 2.0, world.size[1] / 2.0 - position.y, height),
+                normal: normals.sum::<Vec3>().normalize_or(Vec3::Z).as_dvec3(),
+                rotation: turn * 360.0,
+                scale: min_scale + (max_scale - min_scale) * f64::from(size),
+            })
+        };
+        let is_last = |axis: usize| tile.index[axis] + 1 == tile.count[axis];
+        let high =
+            [0, 1].map(|axis| if is_last(axis) { world.size[axis] } else { f64::from(window.last()[axis]) * cell_m });
+        lattice.positions(DVec2::from(window.origin.map(f64::from)) * cell_m, high.into()).filter_map(point)
+    }
 }
 
 pub struct ScatterExporter;
@@ -146,55 +229,22 @@ impl Exporter for ScatterExporter {
         shared: &'a SharedByTiles,
     ) -> Result<Export<'a>> {
         let (world, path) = (&program.world, tile.name(&paths::destination(node)?));
-        let (context, whole) = (NodeContext::new(world, node), world.whole(world.resolution - 1));
-        let window = tile.of(world.grid(world.resolution)).map_err(|fault| fault.nested_in(&node.place))?;
-        let (grid, inset) = tile::widened(world, window, 2, whole);
-        let corner = DVec2::from([0, 1].map(|axis| f64::from(window.origin[axis]) - f64::from(inset[axis])));
+        let scatter = Scatter::new(world, node, tile)?;
+        let Grid { origin, size, cells } = scatter.window;
+        let (bounds, requests) =
+            (TileBounds { origin, size, cell: [world.cell_m(cells); 2] }, scatter.requests().collect());
         let write = move |inputs: Vec<Channels>, output: &mut ExportOutput<'_>| {
-            let make_lattice = || {
-                Lattice::new(world, context.number("spacing"), context.mixed_seed(node.value("seed")), output.control)
-            };
-            let lattice = shared.get_or_compute(make_lattice)?;
-            let inputs: Vec<_> = inputs.into_iter().map(Channels::into_rasters).collect();
-            let (land, cell_m, [min_scale, max_scale]) =
-                (&inputs[0][0], world.cell_m(grid.cells), node.value("scale").pair().unwrap_or_default());
-            let sea = world.sea_level.filter(|_| !context.flag("under_sea")).unwrap_or(f64::MIN);
-            let point = |(cell, position): ([usize; 2], DVec2)| {
-                let around = corners(grid.size, position / cell_m - corner);
-                let read = |raster: &Raster| {
-                    f64::from(around.iter().map(|([x, y], fraction)| raster.at(*x, *y) * fraction).sum::<f32>())
-                };
-                let ([chance, turn], [size, _]) =
-                    (lattice.random(cell, ROUNDS).map(f64::from), lattice.random(cell, ROUNDS + 1));
-                let density = context.number("density") * inputs.get(1).map_or(1.0, |mask| read(&mask[0]));
-                (chance < density && read(land) > sea).then(|| {
-                    let normals = around.iter().map(|([x, y], fraction)| land.normal(*x, *y, [cell_m; 2]) * fraction);
-                    let normal = normals.sum::<Vec3>().normalize_or(Vec3::Z).as_dvec3();
-                    let (east, north) = (position.x - world.size[0] / 2.0, world.size[1] / 2.0 - position.y);
-                    [
-                        east,
-                        north,
-                        read(land),
-                        normal.x,
-                        normal.y,
-                        normal.z,
-                        turn * 360.0,
-                        min_scale + (max_scale - min_scale) * f64::from(size),
-                    ]
-                })
-            };
-            let is_last = |axis: usize| tile.index[axis] + 1 == tile.count[axis];
-            let high = [0, 1]
-                .map(|axis| if is_last(axis) { world.size[axis] } else { f64::from(window.last()[axis]) * cell_m });
-            let positions = lattice.positions(DVec2::from(window.origin.map(f64::from)) * cell_m, high.into());
+            let points =
+                scatter.points(shared.get_or_compute(|| scatter.lattice(output.control))?, &mut inputs.into_iter());
             let (is_json, mut count) = (formats::ending(&path) == "json", 0);
-            output
-                .file(&path, |out| write(out, positions.filter_map(point), is_json).map(|written| count = written))?;
+            output.file(&path, |out| write(out, points, is_json).map(|written| count = written))?;
             output.notes.push(format!("{count} points"));
             Ok(())
         };
-        let bounds = TileBounds { origin: window.origin, size: window.size, cell: [world.cell_m(grid.cells); 2] };
-        let requests = node.inputs.iter().flatten().map(|wire| (*wire, grid)).collect();
         Ok(Export { node, bounds, requests, needs_extremes_of: None, convert: None, write: Box::new(write) })
+    }
+
+    fn scatters_points(&self) -> bool {
+        true
     }
 }

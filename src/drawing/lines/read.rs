@@ -101,7 +101,7 @@ impl Lines {
             (pieces, area) = (vec![(Role::Outline, outlines)], inside);
         } else {
             let roles = ink::roles(picture, &reading.legend, reading.sensitivity);
-            for &(_, role) in Role::NAMES.iter().filter(|(_, role)| roles.values.contains(&Some(*role))) {
+            for &(_, role) in Role::SKETCHED.iter().filter(|(_, role)| roles.values.contains(&Some(*role))) {
                 pieces.push((role, stroke_pieces(role, &roles.like(|at| roles.values[at] == Some(role)), zoom)));
             }
         }
@@ -135,7 +135,7 @@ impl Lines {
         if paths.len() > MAX_PATHS {
             return Err(format!("the SVG has {} paths, and at most {MAX_PATHS} can be read", paths.len()));
         }
-        let mut pieces = vec![Vec::new(); Role::NAMES.len()];
+        let mut pieces = vec![Vec::new(); Role::SKETCHED.len()];
         for (color, points) in paths {
             let role = match reading.mode {
                 Mode::Contours => Role::Outline,
@@ -151,7 +151,7 @@ impl Lines {
         let usual = quantile(pieces.iter().flatten().map(|piece| geometry::length(piece)), 0.5).unwrap_or_default();
         let sheet = Rect::around([Vec2::ZERO, size]);
         let mut lines = Self { all: Vec::new(), area: sheet, sheet };
-        for (&(_, role), own) in Role::NAMES.iter().zip(pieces) {
+        for (&(_, role), own) in Role::SKETCHED.iter().zip(pieces) {
             for line in joined(role, own, lines.area, 1.0, reading.gap) {
                 if geometry::length(&line) > SHORTEST.min(0.25 * usual) {
                     lines.add(role, line);

@@ -3,15 +3,17 @@
 
 mod coasts;
 mod outlines;
+mod ridges;
+mod rivers;
 
 use glam::Vec2;
-use noise::{NoiseFn, Perlin};
 
 use super::bins::Bins;
 use super::geometry::{self, Rect, Side, ends, nearest};
-use super::{Curve, Role};
+use super::{Curve, Knot, Role};
 use coasts::Coasts;
 use outlines::Contours;
+use ridges::Ridges;
 
 /// The world and the range of heights that curves are shaped for.
 pub struct Setting {
@@ -38,6 +40,8 @@ pub struct Shaped {
     /// The height that was given or chosen for the whole curve. A valley with none follows the lowland.
     pub height: Option<f32>,
     pub width: f32,
+    /// The width at each point, if its points have widths of their own. `width` is then the greatest.
+    pub widths: Option<Vec<f32>>,
     /// The slopes on the two sides, as rise over run.
     pub slopes: [f32; 2],
     /// The height that the ground inside an innermost outline rises towards.
@@ -59,13 +63,6 @@ pub struct Layout {
 const WIDEST_IN_SPACINGS: f32 = 3.0;
 /// The fewest segments in a closed curve.
 const RING_PIECES: f32 = 12.0;
-/// If there is a coast, the map's edge counts as this much farther from a river, as a fraction of the world's longer
-/// side. Rivers then prefer the sea.
-const SEA_PREFERENCE: f32 = 0.02;
-/// Limits on the slope from the nearest water up to a crest. `STEEPEST` always applies, and `USUAL_SLOPE` applies when
-/// the crest's height is left to the default.
-const STEEPEST: f32 = 1.0;
-const USUAL_SLOPE: f32 = 0.55;
 /// The default slopes suit land whose relief is at least this fraction of the world's longer side.
 const MOUNTAINOUS: f32 = 0.1;
 /// A summit rises above its outline by at most this fraction of the step up to that outline.
@@ -74,7 +71,12 @@ const SUMMIT_RISE: f32 = 0.5;
 /// The range of the terrain's heights: from the sea floor to `relief` above `low`, widened to fit any curve's own
 /// height.
 pub fn bounds(curves: &[Curve], span: f32, low: f32, relief: f32, sea_depth: f32) -> [f32; 2] {
-    let given = || curves.iter().filter_map(|curve| Some((curve, curve.height? as f32)));
+    let given = || {
+        curves.iter().filter(|curve| curve.role != Role::Road).flat_map(|curve| {
+            let heights = curve.height.into_iter().chain(curve.knots.iter().filter_map(|knot| knot.height));
+            heights.map(move |height| (curve, height as f32))
+        })
+    };
     let heights_of = |roles: &'static [Role]| {
         given().filter(move |(curve, _)| roles.contains(&curve.role)).map(|(_, height)| height)
     };
@@ -120,8 +122,19 @@ impl Setting {
 impl Shaped {
     /// An open line with no height and no width.
     fn open(role: Role, line: Vec<Vec2>) -> Self {
-        let (closed, is_hollow, heights, height) = (false, false, Vec::new(), None);
-        Self { role, closed, is_hollow, line, heights, height, width: 0.0, slopes: [0.0; 2], summit: 0.0, dome: 0.0 }
+        let (closed, is_hollow, heights, height, width, widths, slopes, summit, dome) = Default::default();
+        Self { role, closed, is_hollow, line, heights, height, width, widths, slopes, summit, dome }
+    }
+
+    /// A value for each point of the line: that of a `typed` place at the point nearest to it, and elsewhere `None`.
+    fn nearest_to(&self, typed: impl IntoIterator<Item = (Vec2, f32)>) -> Vec<Option<f32>> {
+        let mut values = vec![None; self.line.len()];
+        for (place, value) in typed {
+            let (piece, _) = nearest(&self.line, place);
+            let is_past_middle = geometry::share_along((self.line[piece], self.line[piece + 1]), place) > 0.5;
+            values[piece + usize::from(is_past_middle)] = Some(value);
+        }
+        values
     }
 
     fn middle(&self) -> Vec2 {
@@ -146,21 +159,32 @@ impl Shaped {
     }
 }
 
-/// A function from a point to its distance from the nearest river or coast.
+/// The place of each of the curve's points that has a `number`, with that number.
+fn typed(curve: &Curve, number: fn(&Knot) -> Option<f64>) -> impl Iterator<Item = (Vec2, f32)> {
+    curve.knots.iter().filter_map(move |knot| Some((knot.position(), number(knot)? as f32)))
+}
+
+/// The height that is typed for a summit, a pass, a lake or a site.
+pub fn level_of(curve: &Curve) -> Option<f32> {
+    curve.height.or_else(|| curve.knots.iter().find_map(|knot| knot.height)).map(|height| height as f32)
+}
+
+/// A function from a point to its distance from the nearest river, lake or coast.
 fn distance_to_water(shaped: &[Shaped], setting: &Setting) -> impl Fn(Vec2) -> f32 + use<> {
-    let water = shaped.iter().filter(|one| matches!(one.role, Role::River | Role::Coast));
+    let water = shaped.iter().filter(|one| matches!(one.role, Role::River | Role::Coast | Role::Lake));
     let water: Vec<_> = water.map(|one| geometry::simplified(&one.line, setting.span() / 300.0)).collect();
     let bins = Bins::of_lines(&water.iter().map(Vec::as_slice).collect::<Vec<_>>());
     move |point| bins.nearest(point, |_| true).map_or(f32::MAX, |(far, _)| far)
 }
 
-/// Shapes the curves, keeping their order. Any lines that continue contours along the world's edge are appended.
+/// Shapes the curves, keeping their order. Lines that are not drawn are appended: the ridges of summits and passes,
+/// and any that continue contours along the world's edge.
 pub fn shape(curves: &[Curve], setting: &Setting) -> Layout {
     let mut shaped: Vec<_> = curves.iter().map(|curve| unshaped(curve, setting)).collect();
     let is_high = |one: &&Shaped| matches!(one.role, Role::Ridge | Role::Plateau);
     let high: Vec<_> = shaped.iter().filter(is_high).map(Shaped::middle).collect();
-    let on_map =
-        shaped.iter().flat_map(|one| geometry::pieces(&one.line)).filter(|(from, _)| setting.margin(*from) > 0.0);
+    let lines = shaped.iter().filter(|one| one.role != Role::Road).flat_map(|one| geometry::pieces(&one.line));
+    let on_map = lines.filter(|(from, _)| setting.margin(*from) > 0.0);
     let inked: f32 = on_map.map(|(from, to)| from.distance(to)).sum();
     let widest = WIDEST_IN_SPACINGS * setting.world().size().element_product() / inked.max(1e-9);
     for (one, curve) in
@@ -168,16 +192,18 @@ pub fn shape(curves: &[Curve], setting: &Setting) -> Layout {
     {
         close(one, curve.high_side, setting);
     }
+    for one in shaped.iter_mut().filter(|one| one.role.is_level_area()) {
+        one.close_straight();
+        one.enclose(Side::of(geometry::area(&one.line)), setting.world());
+    }
     let coasts = Coasts::shape(&mut shaped, curves, setting);
-    rivers(&mut shaped, &coasts, setting);
+    rivers::shape(&mut shaped, curves, &coasts, setting);
     let (contours, edges) = outlines::shape(&mut shaped, curves, setting);
-    let (to_water, noise) = (distance_to_water(&shaped, setting), Perlin::new(setting.seed));
-    let longest =
-        shaped.iter().filter(|one| one.role == Role::Ridge).map(|one| geometry::length(&one.line)).fold(1e-9, f32::max);
+    let ridges = Ridges::new(&shaped, setting);
     for (one, curve) in shaped.iter_mut().zip(curves) {
         let level = match one.role {
-            Role::Ridge => {
-                ridge(one, setting, &noise, &to_water, longest, curve.width.is_none());
+            Role::Ridge | Role::Summit | Role::Pass => {
+                ridges.shape(one, curve);
                 continue;
             }
             Role::Cliff => {
@@ -189,11 +215,22 @@ pub fn shape(curves: &[Curve], setting: &Setting) -> Layout {
             _ => one.height.unwrap_or(setting.low),
         };
         one.heights = vec![level; one.line.len()];
+        let own = one.nearest_to(typed(curve, |knot| knot.height).filter(|_| one.role == Role::Valley));
+        if let Some(heights) = geometry::filled_in(&own, &geometry::distances(&one.line)) {
+            (one.height, one.heights) = (Some(heights[0]), heights);
+        }
     }
+    let implied = ridges.implied(&shaped);
     for (one, _) in shaped.iter_mut().zip(curves).filter(|(_, curve)| curve.width.is_none()) {
         one.width = one.width.min(widest);
     }
-    shaped.extend(edges);
+    // The width at a point of a river is that of its water, which does not shape its valley.
+    for (one, curve) in shaped.iter_mut().zip(curves).filter(|(one, _)| one.role != Role::River) {
+        let own = one.nearest_to(typed(curve, |knot| knot.width));
+        one.widths = geometry::filled_in(&own, &geometry::distances(&one.line));
+        one.width = one.widths.iter().flatten().copied().reduce(f32::max).unwrap_or(one.width);
+    }
+    shaped.extend(edges.into_iter().chain(implied));
     Layout { curves: shaped, outside_is_land: coasts.outside_is_land, contours, widest }
 }
 
@@ -202,8 +239,9 @@ fn width_of(curve: &Curve, span: f32) -> f32 {
         Role::Valley => 0.035,
         Role::River => 0.025,
         Role::Coast | Role::Plateau => 0.02,
+        Role::Lake | Role::Site => 0.03,
         Role::Cliff => 0.1,
-        Role::Ridge | Role::Protected | Role::Outline => 0.0,
+        _ => 0.0,
     };
     curve.width.map_or(share * span, |width| width as f32)
 }
@@ -212,23 +250,25 @@ fn width_of(curve: &Curve, span: f32) -> f32 {
 fn slopes_of(curve: &Curve, steepness: f32) -> [f32; 2] {
     let (degrees, scale) = match (curve.slopes, curve.role) {
         (Some(given), _) => (given, 1.0),
-        (None, Role::Ridge) => ([33.0, 33.0], steepness),
+        (None, Role::Ridge | Role::Summit) => ([33.0, 33.0], steepness),
         (None, Role::Valley) => ([7.0, 7.0], steepness),
         (None, Role::River) => ([9.0, 9.0], steepness),
         (None, Role::Coast) => ([5.0, 4.0], steepness),
+        (None, Role::Lake) => ([7.0, 7.0], steepness),
         (None, Role::Plateau) => ([0.0, 45.0], steepness),
         (None, Role::Cliff) => ([60.0, 60.0], 1.0),
-        (None, Role::Protected | Role::Outline) => ([15.0, 15.0], steepness),
+        (None, _) => ([15.0, 15.0], steepness),
     };
     degrees.map(|degrees| degrees.to_radians().tan() as f32 * scale)
 }
 
 fn unshaped(curve: &Curve, setting: &Setting) -> Shaped {
     let corners: Vec<_> = curve.knots.iter().chain(curve.knots.first()).map(|knot| knot.position()).collect();
-    let ring_piece = if curve.closed { geometry::length(&corners) / RING_PIECES } else { f32::MAX };
+    let ring_piece = if curve.is_ring() { geometry::length(&corners) / RING_PIECES } else { f32::MAX };
+    let is_exact = curve.role.is_point() || curve.role.is_level_area();
     Shaped {
         closed: curve.closed,
-        height: curve.height.map(|height| height as f32),
+        height: if is_exact { level_of(curve) } else { curve.height.map(|height| height as f32) },
         width: width_of(curve, setting.span()),
         slopes: slopes_of(curve, setting.steepness()),
         ..Shaped::open(curve.role, curve.line(ring_piece.clamp(setting.span() / 5000.0, setting.span() / 150.0)))
@@ -245,62 +285,6 @@ fn close(one: &mut Shaped, high_side: Option<Side>, setting: &Setting) {
         Side::of(geometry::area(&one.line))
     };
     one.enclose(inside, setting.world());
-}
-
-/// Directs each river towards its outlet and gives it heights. An outlet is the sea, the map's edge, or a river that
-/// already has an outlet.
-fn rivers(shaped: &mut [Shaped], coasts: &Coasts, setting: &Setting) {
-    let mut waiting: Vec<_> = (0..shaped.len()).filter(|index| shaped[*index].role == Role::River).collect();
-    let edge_penalty = if coasts.is_empty() { 0.0 } else { SEA_PREFERENCE * setting.span() };
-    // How far the nearest outlet is from a point, where it is, and its height.
-    let to_sea = |point: Vec2| {
-        let far = setting.margin(point).max(0.0);
-        let edge = (far + edge_penalty, point + setting.world().outward_normal(point) * far, setting.low);
-        coasts.nearest_water(point).filter(|shore| shore.0 < edge.0).unwrap_or(edge)
-    };
-    let mut outlets: Vec<_> = shaped
-        .iter()
-        .map(|one| ends(&one.line).map(|end| if one.role == Role::River { to_sea(end) } else { Default::default() }))
-        .collect();
-    while !waiting.is_empty() {
-        let gap = |index: usize| outlets[index][0].0.min(outlets[index][1].0);
-        let next = (0..waiting.len()).min_by(|a, b| gap(waiting[*a]).total_cmp(&gap(waiting[*b]))).unwrap_or(0);
-        let index = waiting.remove(next);
-        let (river, [upper, lower]) = (&mut shaped[index], outlets[index]);
-        if upper.0 < lower.0 {
-            river.line.reverse();
-        }
-        let (far, outlet, mouth) = if upper.0 < lower.0 { upper } else { lower };
-        if far < 0.12 * setting.span() {
-            river.line.push(outlet);
-        }
-        let along = geometry::distances(&river.line);
-        let total = along[along.len() - 1].max(1e-9);
-        let (run, headroom) = (total * setting.steepness(), (setting.bounds[1] - mouth).max(0.0));
-        let source = river
-            .height
-            .unwrap_or(mouth + (0.035 * run).min(0.25 * headroom))
-            .max(mouth + (1e-3 * run).min(0.25 * headroom));
-        // Steep near the source and gentle near the mouth, as real rivers are, but nowhere level.
-        river.heights = along
-            .iter()
-            .map(|travelled| 1.0 - travelled / total)
-            .map(|left| mouth + (source - mouth) * left * (0.35 + 0.65 * left))
-            .collect();
-        (river.height, river.closed) = (Some(source), false);
-        let bounds = Rect::around(river.line.iter().copied());
-        for &other in &waiting {
-            for (outlet, end) in outlets[other].iter_mut().zip(ends(&shaped[other].line)) {
-                if -bounds.margin(end) > outlet.0 {
-                    continue;
-                }
-                let (piece, far) = nearest(&shaped[index].line, end);
-                if far < outlet.0 {
-                    *outlet = (far, shaped[index].line[piece + 1], shaped[index].heights[piece + 1]);
-                }
-            }
-        }
-    }
 }
 
 /// A weight for each point, from 0 at a free end to 1 at `reach` along the line. An end at the map's edge is not free.
@@ -320,35 +304,6 @@ fn tapers(one: &Shaped, setting: &Setting, reach: f32) -> Vec<f32> {
         .map(|travelled| (from_end(travelled) / reach.min(0.45 * total).max(1e-9)).min(1.0))
         .map(|t| t * (2.0 - t))
         .collect()
-}
-
-fn ridge(
-    one: &mut Shaped,
-    setting: &Setting,
-    noise: &Perlin,
-    to_water: &impl Fn(Vec2) -> f32,
-    longest: f32,
-    chooses_width: bool,
-) {
-    let span = setting.span();
-    let water_distance: Vec<_> = one.line.iter().map(|point| to_water(*point)).collect();
-    let usual = setting.relief * (0.55 + 0.45 * geometry::length(&one.line) / longest);
-    let allowed = USUAL_SLOPE * setting.steepness() * water_distance.iter().copied().fold(0.0, f32::max);
-    let top = *one.height.get_or_insert(setting.low + usual.min(allowed)) - setting.low;
-    let wave = |point: Vec2, length: f32| noise.get((point / (length * span) + 0.37).to_array().map(f64::from)) as f32;
-    let shares = one.line.iter().zip(tapers(one, setting, 0.2 * span));
-    let shares: Vec<_> = shares
-        .map(|(point, taper)| (0.35 + 0.65 * taper) * (1.0 + 0.2 * wave(*point, 0.13) + 0.09 * wave(*point, 0.05)))
-        .collect();
-    let greatest = shares.iter().copied().fold(0.0, f32::max);
-    one.heights = shares
-        .iter()
-        .zip(water_distance)
-        .map(|(share, water_distance)| setting.low + (top * share / greatest).min(STEEPEST * water_distance))
-        .collect();
-    if chooses_width {
-        one.width = (0.4 * top.abs() / one.slopes[0].max(one.slopes[1]).max(1e-9)).min(0.15 * span);
-    }
 }
 
 /// Shapes a cliff. Its height is how far its left side stands above its right. With no height given, the cliff faces

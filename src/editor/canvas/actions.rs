@@ -89,6 +89,9 @@ impl Canvas {
 
     /// Duplicates the selection. The copies go below it, and keep their wires from other nodes.
     pub fn duplicate(&mut self, model: &mut Model) {
+        if model.duplicate_curve().is_some() {
+            return;
+        }
         let (part, height) = (model.graph().part(model.selected()), selected_bounds(model).height());
         model.edit(Edit::Paste { part: Box::new(part), offset: [24.0, f64::from(height) + 18.0] });
         self.scroll_to(selected_bounds(model));

@@ -34,13 +34,22 @@ pub fn wire(model: &Model, node: &mut Node, source: &str) {
     if let Some((first, land)) = kind.inputs.first().filter(|first| first.port_type == PortType::Height).zip(land) {
         node.inputs.insert(first.name.clone(), land.to_owned());
     }
-    if let Some(wired) = kinds::apply_rule(model, Stage::Wiring, node, source) {
+    let takes_shapes = kind.inputs.first().filter(|first| first.port_type == PortType::Shapes);
+    if let Some((first, shapes)) = takes_shapes.zip(shapes_upstream(&graph, source)) {
+        node.inputs.insert(first.name.clone(), shapes);
+    } else if let Some(wired) = kinds::apply_rule(model, Stage::Wiring, node, source) {
         *node = wired;
     } else if let Some(input) = kind.input_for(given).filter(|input| !node.inputs.contains_key(&input.name)) {
         node.inputs.insert(input.name.clone(), source.to_owned());
     } else if let Some(input) = input_meant_for(&kind, &program, source) {
         node.inputs.insert(input.to_owned(), source.to_owned());
     }
+}
+
+/// The nearest output of shapes at or before `source`.
+fn shapes_upstream(graph: &Graph, source: &str) -> Option<String> {
+    let outputs = wires_upstream(graph, source).flat_map(|wire| [wire.to_owned(), format!("{}.shapes", node_of(wire))]);
+    outputs.into_iter().find(|wire| graph.type_given(wire).is_ok_and(|given| given == PortType::Shapes))
 }
 
 /// The input of `kind` that has the name and type of the output `source`. Otherwise, for a mask, the input `mask`.

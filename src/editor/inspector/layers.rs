@@ -42,7 +42,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str, node: &Node) {
                 ui.set_width(CHECKBOX_WIDTH);
                 ui.checkbox(&mut is_on, format!("{} layer", layer.name()))
             });
-            let tip = "A layer is a map that travels with the terrain and feeds unwired inputs. \
+            let tip = "A layer travels with the terrain and feeds unwired inputs. \
                        Untick it, and this node neither uses nor changes the layer, but still passes it on.";
             if checkbox.inner.on_hover_text(tip).changed() {
                 model.edit(Edit::IgnoreLayer { node: name.to_owned(), layer, ignored: !is_on });

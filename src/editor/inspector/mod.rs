@@ -9,6 +9,7 @@ mod layers;
 mod layouts;
 mod node;
 mod presets;
+mod profiles;
 mod sketch;
 mod sources;
 mod splat_layers;

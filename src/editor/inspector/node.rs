@@ -4,11 +4,11 @@ use egui::{RichText, Ui};
 
 use super::value::{self, Change};
 use super::{
-    BUTTON_WIDTH, drawing, faults, import, layers, more_button, name_field, presets, row, sketch, sources,
+    BUTTON_WIDTH, drawing, faults, import, layers, more_button, name_field, presets, profiles, row, sketch, sources,
     splat_layers, typed,
 };
 use crate::build::engines;
-use crate::catalog::{Kind, Layer, Param, ParamType, Relay};
+use crate::catalog::{Kind, Param, ParamType, PortType, Relay};
 use crate::drawing::picture::CORNER_NAMES;
 use crate::drawing::{Correction, Curve, Strokes};
 use crate::editor::commands::Command;
@@ -81,6 +81,8 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
             model.edit(Edit::Param { node: name.to_owned(), param: param.clone(), value: None });
         }
     }
+    let makes_shapes = kind.iter().flat_map(|kind| &kind.outputs).any(|output| output.port_type == PortType::Shapes);
+    model.results.shapes.iter().filter(|_| makes_shapes).for_each(|shapes| profiles::show(ui, shapes));
     ui.push_id("layer section", |ui| layers::show(ui, model, name, node));
     if kind.is_some_and(|kind| kind.is_export()) {
         ui.add_space(6.0);
@@ -199,10 +201,7 @@ impl Setting<'_> {
             }
             (ParamType::Curves, Some(value)) => Curve::list(value).ok().and_then(|curves| {
                 let before = Curve::list_value(&curves);
-                // Roles such as ridge and river are what a guide layer is made from. Without one, curves are only
-                // routes.
-                let has_roles = self.kind.outputs.iter().any(|output| output.layer == Some(Layer::Guide));
-                Some(drawing::curves(ui, self.model, curves, has_roles)).filter(|after| *after != before)
+                Some(drawing::curves(ui, self.model, curves)).filter(|after| *after != before)
             }),
             (ParamType::Sources, Some(value)) => {
                 Source::list(value).ok().and_then(|list| sources::show(ui, param, list, graph.world()))

@@ -103,7 +103,7 @@ impl Guides {
         let index = param_of(ParamType::File).filter(|_| is_sketch || param_of(ParamType::Curves).is_some())?;
         let file = SourceFile::read(Path::new(node.kind.params[index].file(&node.values[index])?)).ok()?;
         self.0 = self.0.take().filter(|decoded| decoded.hash == file.hash).or_else(|| Decoded::of(&file));
-        let (decoded, setting) = (self.0.as_mut()?, context.setting());
+        let (decoded, setting) = (self.0.as_mut()?, context.setting(&[]));
         let whole = Placement { world: setting.half * 2.0, fit: "fit", centre: Vec2::ZERO, scale: 1.0, degrees: 0.0 };
         let placement = if is_sketch { context.placement() } else { whole };
         let sheet = is_sketch.then(|| context.sheet(&file).ok()).flatten();

@@ -28,6 +28,7 @@ use super::transport::{Moment, Watch};
 use crate::engine::handover::Handover;
 use crate::graph::Edit;
 use crate::planet::Scene;
+use crate::shapes::Shapes;
 use crate::view::Subject;
 use crate::{Control, Engine, Graph, Grid, Viewpoint};
 
@@ -105,6 +106,7 @@ enum Event {
     Picture(Picture),
     Planet(Arc<Scene>),
     Guide(Option<Arc<Guide>>),
+    Shapes(Option<Arc<Shapes>>),
     Survey(Option<Box<Survey>>),
     Layouts(Option<layouts::Layouts<egui::ColorImage>>),
     Thumbnail(String, egui::ColorImage, [f32; 2]),
@@ -126,6 +128,8 @@ pub struct Results {
     /// GPU time when each node last ran.
     pub milliseconds: HashMap<String, f64>,
     pub guide: Option<Arc<Guide>>,
+    /// The shapes of the terrain in view, or else of the selected node.
+    pub shapes: Option<Arc<Shapes>>,
     /// The guide's whole picture, and its straightened picture.
     pub photo_texture: Option<egui::TextureHandle>,
     pub guide_texture: Option<egui::TextureHandle>,
@@ -214,6 +218,7 @@ impl Preview {
                     results.health = health;
                 }
                 Event::Layers(layers) => results.layers = layers,
+                Event::Shapes(shapes) => results.shapes = shapes,
                 Event::Running(running) => results.running = Some(running),
                 Event::Picture(new) => {
                     results.moment = new.moment.clone();

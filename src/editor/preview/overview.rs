@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::worker::Job;
+use super::worker::{Job, outermost};
 use super::{Event, thumbnail};
 use crate::Result;
 use crate::capture::Sources;
-use crate::graph::{Program, Wire, node_of};
+use crate::catalog::{Layer, PortType};
+use crate::graph::{Program, Resolved, Wire, node_of};
 
 impl Job<'_> {
     pub fn thumbnails(&mut self, program: &Program, cells: u32) -> Result<()> {
@@ -17,7 +18,7 @@ impl Job<'_> {
                 .iter()
                 .enumerate()
                 .filter(|(_, node)| node.is_outermost() && self.health.can_run(&node.name));
-            let wire = |(index, node): (usize, &crate::graph::Resolved)| {
+            let wire = |(index, node): (usize, &Resolved)| {
                 Some((
                     node.name.clone(),
                     if node.kind.is_export() { node.written[0]? } else { Wire { node: index, output: 0 } },
@@ -45,6 +46,12 @@ impl Job<'_> {
             if self.worker.drawn.get(&name).is_some_and(|drawn| drawn.is(&fields[0])) {
                 continue;
             }
+            if program.port_type(wire) == PortType::Shapes {
+                let picture = thumbnail::of_shapes(&fields[0].shapes().unwrap_or_default(), &program.world, cells);
+                self.send(Event::Thumbnail(name.clone(), picture, [0.0; 2]));
+                self.worker.drawn.insert(name, fields[0].clone());
+                continue;
+            }
             let planes = fields
                 .into_iter()
                 .take(3)
@@ -58,6 +65,26 @@ impl Job<'_> {
             ));
             self.worker.drawn.insert(name, planes[0].field.clone());
         }
+        Ok(())
+    }
+
+    /// Sends the shapes that the selected node has made, or if it only draws them, those that ride with the terrain in
+    /// view. A conflict that a later node finds so shows while its cause is being edited.
+    pub fn shapes(&mut self, program: &Program, sources: Option<Sources>) -> Result<()> {
+        let is_shapes = |wire: &Wire| program.port_type(*wire) == PortType::Shapes;
+        let selected = program.nodes.iter().position(|node| Some(&node.name) == self.request.selected.as_ref());
+        let own = selected.filter(|node| !program.nodes[*node].kind.traits.draws_shapes).and_then(|node| {
+            let Resolved { kind, inputs, .. } = &program.nodes[node];
+            let exported = inputs.first().copied().flatten().filter(|_| kind.is_export());
+            (0..kind.outputs.len()).map(|output| Wire { node, output }).chain(exported).find(is_shapes)
+        });
+        let riding =
+            sources.and_then(|sources| program.layers_of(sources.land.unwrap_or(sources.shown)).remove(&Layer::Shapes));
+        let wire = own.or(riding.filter(|layer| layer.fixes_heights).map(|layer| layer.wire));
+        let wire = wire.filter(|wire| self.health.can_run(outermost(&program.nodes[wire.node].name)));
+        let shapes = wire.map(|wire| self.worker.engine.shapes(program, wire, &self.control)).transpose();
+        let shapes = self.record_faults(shapes)?.flatten();
+        self.send(Event::Shapes(shapes));
         Ok(())
     }
 

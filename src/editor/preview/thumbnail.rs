@@ -5,6 +5,8 @@ use glam::{Vec2, Vec3};
 
 use crate::World;
 use crate::catalog::PortType;
+use crate::drawing::geometry;
+use crate::shapes::Shapes;
 use crate::value::color;
 use crate::view::{Plane, Scale, Subject, ramps};
 
@@ -30,6 +32,24 @@ pub fn of_subject(subject: &Subject) -> ColorImage {
     let mut image = draw(&drape.planes, drape.port_type, &subject.world);
     for (land, (index, pixel)) in subject.land.iter().cycle().zip(image.pixels.iter_mut().enumerate()) {
         *pixel = crate::editor::theme::srgb(lit([pixel.r(), pixel.g(), pixel.b()], land, index, &subject.world));
+    }
+    image
+}
+
+/// The lines of `shapes` on a dark ground, with `cells` along the world's longer side.
+pub fn of_shapes(shapes: &Shapes, world: &World, cells: u32) -> ColorImage {
+    let (size, cell_m) = (world.whole(cells).size.map(|side| side as usize), world.cell_m(cells) as f32);
+    let (mut image, corner) = (
+        ColorImage::filled(size, Color32::from_gray(28)),
+        Vec2::from(world.size.map(|side| side as f32)) * Vec2::new(-0.5, 0.5),
+    );
+    for shape in &shapes.list {
+        for place in geometry::resampled(&shape.line(), 0.7 * cell_m) {
+            let at = ((place - corner) / cell_m * Vec2::new(1.0, -1.0)).round();
+            if at.min_element() >= 0.0 && (at.x as usize) < size[0] && (at.y as usize) < size[1] {
+                image[(at.x as usize, at.y as usize)] = crate::editor::theme::srgb(shape.role.color());
+            }
+        }
     }
     image
 }

@@ -200,6 +200,9 @@ impl Job<'_> {
             (Some(sources), _) => self.first_picture(&program, sources)?,
             (None, _) => Vec::new(),
         };
+        if !self.worker.software {
+            self.shapes(&program, sources)?;
+        }
         self.allow_cancel()?;
         let guide = self.request.selected.as_ref().and_then(|node| self.worker.guides.of(&program, node));
         self.send(Event::Guide(guide));
@@ -219,8 +222,10 @@ impl Job<'_> {
                 self.picture(&program, sources, cells, false)?;
             }
         }
-        if !self.worker.software {
-            self.allow_cancel()?;
+        self.allow_cancel()?;
+        if self.worker.software {
+            self.shapes(&program, sources)?;
+        } else {
             self.thumbnails(&program, self.request.cells.min(128))?;
         }
         sources.and(shown).map_or(Ok(()), |shown| self.seeds(shown))

@@ -6,7 +6,7 @@ mod simplify;
 
 use glam::Vec3;
 
-pub use glb::encode as encode_glb;
+pub use glb::{Glb, encode as encode_glb};
 pub use obj::{encode as encode_obj, material};
 pub use simplify::Goal;
 

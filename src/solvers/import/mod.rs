@@ -1,6 +1,7 @@
 //! `import`: the file stays on the host, and only the filtered window that is asked for is uploaded.
 
 mod crop;
+mod georef;
 mod land;
 mod params;
 mod reproject;
@@ -8,6 +9,7 @@ mod reproject;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
+pub use georef::WorldGeoref;
 pub use land::{Land, Placement};
 
 use self::params::Params;

@@ -7,6 +7,7 @@ pub mod driver;
 mod files;
 mod inspector;
 mod layers;
+mod level;
 mod outside_edits;
 mod planet;
 mod raw;

@@ -16,6 +16,9 @@ pub fn read_glb(folder: &TempDir, name: &str) -> (Mesh, Json) {
     let length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
     let document: Json = serde_json::from_slice(&bytes[20..20 + length]).unwrap();
     let part = |accessor: &Json| {
+        if accessor.is_null() {
+            return Vec::new();
+        }
         let view =
             &document["bufferViews"][number(&document["accessors"][number(accessor) as usize]["bufferView"]) as usize];
         floats(&bytes[28 + length + number(&view["byteOffset"]) as usize..][..number(&view["byteLength"]) as usize])

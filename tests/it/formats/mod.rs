@@ -35,7 +35,7 @@ fn marked(width: usize, height: usize) -> Map {
 }
 
 /// The output of a program that must succeed.
-fn tool(folder: &TempDir, line: &str) -> String {
+pub fn tool(folder: &TempDir, line: &str) -> String {
     let mut words = line.split(' ');
     let output = Command::new(words.next().unwrap()).args(words).current_dir(folder).output();
     let output = output.unwrap_or_else(|error| panic!("{line}: {error}; `scripts/setup --tests` installs it"));

@@ -4,7 +4,7 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use super::{Conventions, GameEngine, Layout, greyscale_splat_file, rounded, write_greyscale_splat_maps};
+use super::{Axes, Conventions, GameEngine, Layout, greyscale_splat_file, rounded, write_greyscale_splat_maps};
 use crate::build::output::ExportOutput;
 use crate::formats::write::{Container, Format, Image};
 use crate::formats::{Raster, Rows};
@@ -76,8 +76,17 @@ fn position(sample: i64, spacing_m: f64) -> f64 {
     (exact + if is_exact_in_floats { 0.0 } else { 0.05 }).ceil() + 0.0
 }
 
-/// The lines for the importer. `name` gives the height file of the tile in a column and row.
-fn settings(world: &World, layout: &Layout, name: impl Fn([u32; 2]) -> String) -> Vec<String> {
+/// Where the terrain lies among Terrain3D's regions.
+struct Position {
+    spacing_m: f64,
+    region: u32,
+    /// The column and row of the terrain's first sample, counted from the origin.
+    first: [i64; 2],
+    /// The X and Z of the world's centre.
+    centre: [f64; 2],
+}
+
+fn position_of(world: &World, layout: &Layout) -> Position {
     let (total, spacing_m) = (layout.total(), rounded(layout.cell_m[0], 7, f64::round));
     let longer = total[0].max(total[1]);
     let half = [0, 1].map(|axis| world.size[axis] / 2.0 / spacing_m);
@@ -97,6 +106,13 @@ fn settings(world: &World, layout: &Layout, name: impl Fn([u32; 2]) -> String) -
                 * region,
         )
     });
+    let centre = [0, 1].map(|axis| rounded((first[axis] as f64 + half[axis]) * spacing_m, 3, f64::round));
+    Position { spacing_m, region, first, centre }
+}
+
+/// The lines for the importer. `name` gives the height file of the tile in a column and row.
+fn settings(world: &World, layout: &Layout, name: impl Fn([u32; 2]) -> String) -> Vec<String> {
+    let Position { spacing_m, region, first, centre } = position_of(world, layout);
     let start = |axis: usize, tile: u32| first[axis] + i64::from(tile * layout.size[axis]);
     let ends = [0, 1].map(|axis| [start(axis, 0), start(axis, layout.tiles[axis] - 1)]);
     // Regions keep their indices when the spacing changes, so terrain beyond the importer's reach is imported at a
@@ -108,8 +124,7 @@ fn settings(world: &World, layout: &Layout, name: impl Fn([u32; 2]) -> String) -
     };
     let import_spacing_m = [spacing_m, 1.0].into_iter().find(fits).unwrap_or(*SPACINGS_M.start());
     let at = |tile: [u32; 2]| [0, 1].map(|axis| position(start(axis, tile[axis]), import_spacing_m));
-    let (centre, [x, z]) =
-        ([0, 1].map(|axis| rounded((first[axis] as f64 + half[axis]) * spacing_m, 3, f64::round)), at([0; 2]));
+    let [x, z] = at([0; 2]);
     let mut lines = vec![
         "Godot: Terrain3D's importer scene".to_owned(),
         format!("Region Size: {region}"),
@@ -166,7 +181,7 @@ impl GameEngine for Godot {
             green_is_north: true,
             fewer_splat_samples: 0,
             color_alpha: Some(NEUTRAL_ROUGHNESS),
-            up_axis: "Y",
+            axes: Axes::ZSouth,
             units_per_metre: 1.0,
         }
     }
@@ -185,6 +200,10 @@ impl GameEngine for Godot {
         _span: f64,
     ) -> ([f64; 2], Vec<String>) {
         ([0.0, 1.0], settings(world, layout, file_of))
+    }
+
+    fn centre(&self, world: &World, layout: &Layout) -> [f64; 2] {
+        position_of(world, layout).centre
     }
 
     fn splat_files(&self, layers: &[&str]) -> Result<Vec<String>, String> {

@@ -2,12 +2,14 @@
 //! work that they share. See `docs/engines.md`.
 
 pub mod godot;
+mod objects;
 pub mod unity;
 pub mod unreal;
 mod write;
 
 use std::path::{Path, PathBuf};
 
+use self::objects::Axes;
 use super::Exporter;
 use crate::build::output::ExportOutput;
 use crate::build::{Export, SharedByTiles, Tile};
@@ -34,7 +36,7 @@ pub struct Conventions {
     fewer_splat_samples: u32,
     /// A constant for the alpha channel of the colour map.
     color_alpha: Option<f32>,
-    up_axis: &'static str,
+    axes: Axes,
     units_per_metre: f64,
 }
 
@@ -56,6 +58,11 @@ pub trait GameEngine: Sync {
         low: f64,
         span: f64,
     ) -> ([f64; 2], Vec<String>);
+
+    /// The metres east and south of the engine's origin at which its settings put the world's centre.
+    fn centre(&self, _world: &World, _layout: &Layout) -> [f64; 2] {
+        [0.0; 2]
+    }
 
     /// The name of one tile of the file `path`.
     fn tile_name(&self, tile: Tile, path: &Path) -> PathBuf {
@@ -104,7 +111,7 @@ impl Target {
 
 impl Exporter for Target {
     fn files(&self, program: &Program, node: &Resolved) -> Result<Vec<PathBuf>, Fault> {
-        write::files(program, node, self.0)
+        write::files(program, node, self.0, &self.companions(program, node))
     }
 
     fn plan<'a>(
@@ -114,7 +121,19 @@ impl Exporter for Target {
         tile: Tile,
         shared: &'a SharedByTiles,
     ) -> Result<Export<'a>> {
-        write::plan(program, node, self.0, tile, shared)
+        write::plan(program, node, self.0, &self.companions(program, node), tile, shared)
+    }
+
+    /// The `scatter` nodes on the same terrain, whose points it writes too.
+    fn companions<'a>(&self, program: &'a Program, node: &Resolved) -> Vec<&'a Resolved> {
+        let scatters =
+            |other: &&Resolved| super::of_kind(&other.kind).is_some_and(|exporter| exporter.scatters_points());
+        program
+            .nodes
+            .iter()
+            .filter(|other| other.is_written() && other.inputs[0] == node.inputs[0])
+            .filter(scatters)
+            .collect()
     }
 
     fn writes_folder(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Conventions, GameEngine, Layout, PNG_8, rounded};
+use super::{Axes, Conventions, GameEngine, Layout, PNG_8, rounded};
 use crate::build::output::ExportOutput;
 use crate::build::{Tile, planes};
 use crate::formats::write::{Container, Format};
@@ -22,7 +22,7 @@ impl GameEngine for Unity {
             green_is_north: true,
             fewer_splat_samples: 1,
             color_alpha: None,
-            up_axis: "Y",
+            axes: Axes::ZNorth,
             units_per_metre: 1.0,
         }
     }

@@ -1,6 +1,6 @@
 //! The sizes that an Unreal Landscape can have, and the numbers for its import dialog.
 
-use super::{Conventions, GameEngine, Layout, rounded};
+use super::{Axes, Conventions, GameEngine, Layout, rounded};
 use crate::World;
 use crate::formats::write::{Container, Format};
 
@@ -58,7 +58,7 @@ impl GameEngine for Unreal {
             green_is_north: false,
             fewer_splat_samples: 0,
             color_alpha: None,
-            up_axis: "Z",
+            axes: Axes::UpwardZ,
             units_per_metre: 100.0,
         }
     }
@@ -107,6 +107,7 @@ impl GameEngine for Unreal {
             "Unreal: Landscape mode, Manage, New, Import from File".to_owned(),
             format!("Heightmap File: {}, with Flip Y Axis off", file_of([0; 2])),
             format!("Location Z: {}", rounded(100.0 * low + 256.0 * scale, 4, f64::round)),
+            "Location X and Y: 0, which centres the landscape on the origin".to_owned(),
             format!("Scale: X = {x}, Y = {y}, Z = {scale}"),
             format!(
                 "Section Size: {section_quads} x {section_quads} quads; Sections Per Component: {sections} x {sections}"

@@ -3,8 +3,10 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::objects::{Axes, Frame};
 use super::{Conventions, GameEngine, Layout, PNG_8, rounded, samples};
 use crate::build::chunks::Channels;
+use crate::build::exporters::scatter::{self, Scatter};
 use crate::build::output::ExportOutput;
 use crate::build::tile::{self, Tile, TileBounds};
 use crate::build::{Export, SharedByTiles, paths, planes};
@@ -18,16 +20,30 @@ use crate::{Fault, Grid, Result, World};
 /// Up to this resolution, the largest that an engine takes without tiles, heights are always clamped.
 const ALWAYS_CLAMPED_UP_TO: u32 = 8193;
 
+/// The files of the shapes. A tiled build has its own, which a later build without tiles does not replace.
+const SHAPE_FILES: [[&str; 2]; 2] = [["splines.json", "water.glb"], ["splines_tiles.json", "water_tiles.glb"]];
+
+fn points_file(scatter: &Resolved) -> String {
+    format!("points/{}.csv", scatter.name.replace('/', "_"))
+}
+
 fn layers<'a>(program: &'a Program, node: &Resolved) -> Result<Vec<&'a str>, Fault> {
     node.wired("weights")
         .map_or(Ok(Vec::new()), |wire| planes::layers(program, wire))
         .map_err(|fault| fault.nested_in(&node.place))
 }
 
-pub fn files(program: &Program, node: &Resolved, engine: &dyn GameEngine) -> Result<Vec<PathBuf>, Fault> {
+pub fn files(
+    program: &Program,
+    node: &Resolved,
+    engine: &dyn GameEngine,
+    scatters: &[&Resolved],
+) -> Result<Vec<PathBuf>, Fault> {
     let (folder, height) = (paths::destination(node)?, engine.conventions().height_file);
     let names = [height, "normals.png", "settings.txt"].into_iter().chain(node.wired("color").map(|_| "color.png"));
-    let names = names.map(PathBuf::from).chain([Sidecar::path_for(Path::new(height))]);
+    let names = names.chain(SHAPE_FILES[0].into_iter().filter(|_| node.wired("shapes").is_some())).map(PathBuf::from);
+    let names = names.chain(scatters.iter().map(|scatter| points_file(scatter).into()));
+    let names = names.chain([Sidecar::path_for(Path::new(height))]);
     let splat_files = engine.splat_files(&layers(program, node)?).map_err(|reason| node.place.with_message(reason))?;
     Ok(names.chain(splat_files.into_iter().map(PathBuf::from)).map(|name| folder.join(name)).collect())
 }
@@ -40,7 +56,8 @@ fn import_settings(
     layout: &Layout,
     [low, high]: [f64; 2],
 ) -> ([f64; 2], Vec<String>) {
-    let Conventions { height_file, up_axis, units_per_metre, .. } = engine.conventions();
+    let Conventions { height_file, axes, units_per_metre, .. } = engine.conventions();
+    let up_axis = if axes == Axes::UpwardZ { "Z" } else { "Y" };
     let low = rounded(low, 3, f64::floor);
     let file_of = |index| engine.tile_name(Tile { index, ..tile }, height_file.as_ref()).display().to_string();
     let (range, mut lines) = engine.settings(world, layout, &file_of, low, (high - low).max(1e-3));
@@ -72,6 +89,7 @@ pub fn plan<'a>(
     program: &'a Program,
     node: &'a Resolved,
     engine: &'static dyn GameEngine,
+    scatters: &[&'a Resolved],
     tile: Tile,
     shared: &'a SharedByTiles,
 ) -> Result<Export<'a>> {
@@ -104,6 +122,15 @@ pub fn plan<'a>(
         (!conventions.height_format.is_float() && fixed_range.is_none()) || whole.resolution() <= ALWAYS_CLAMPED_UP_TO;
     let file = move |name: &str| engine.tile_name(tile, &path.join(name));
     let settings = paths::destination(node)?.join("settings.txt");
+    let frame = Frame {
+        axes: conventions.axes,
+        units_per_metre: conventions.units_per_metre,
+        centre: engine.centre(world, &layout),
+    };
+    let scatters = scatters.iter().map(|scatter| Scatter::new(world, scatter, tile)).collect::<Result<Vec<_>>>()?;
+    let own_requests = ["height", "weights", "color"].into_iter().filter_map(|input| Some((node.wired(input)?, grid)));
+    let shapes = node.wired("shapes").filter(|_| tile.is_first()).map(|wire| (wire, Grid::SHAPES));
+    let requests = own_requests.chain(scatters.iter().flat_map(Scatter::requests)).chain(shapes).collect();
     let write = move |inputs: Vec<Channels>, output: &mut ExportOutput<'_>| {
         let along = |axis: usize, samples: Range<i64>| Axis {
             positions: samples.map(|sample| sample as f64 * steps[axis] - corner[axis]).collect(),
@@ -152,7 +179,7 @@ pub fn plan<'a>(
             lines.extend(engine.write_splat_maps(output, &paths, layers)?);
             lines.push(format!("Layers, in order: {}", names.join(", ")));
         }
-        if let Some((wire, color)) = node.wired("color").zip(inputs.next()) {
+        if let Some((wire, color)) = node.wired("color").and_then(|wire| Some((wire, inputs.next()?))) {
             let mut channels = planes::stored(picture(color, 0), program.port_type(wire));
             if let Some(alpha) = conventions.color_alpha {
                 channels.truncate(3);
@@ -160,8 +187,21 @@ pub fn plan<'a>(
             }
             output.picture(&file("color.png"), PNG_8, &channels)?;
         }
+        let lattices = shared
+            .get_or_compute(|| scatters.iter().map(|one| one.lattice(output.control)).collect::<Result<Vec<_>>>())?;
+        for (scatter, lattice) in scatters.iter().zip(lattices) {
+            let points = scatter.points(lattice, &mut inputs).map(|point| frame.point(point));
+            output
+                .file(&file(&points_file(scatter.context.node)), |out| scatter::write(out, points, false).map(drop))?;
+        }
         if !tile.is_first() {
             return Ok(());
+        }
+        if let Some(shapes) = inputs.next().map(Channels::into_shapes) {
+            let [splines, water] = SHAPE_FILES[usize::from(tile.is_named)];
+            output.file(&settings.with_file_name(splines), |out| frame.write_splines(out, &shapes))?;
+            output.file(&settings.with_file_name(water), |out| frame.write_water(out, &shapes, world))?;
+            lines.push(format!("{splines} and {water}: place them at the origin, with no rotation or scale"));
         }
         let side = layout.size[0].max(layout.size[1]);
         if let Some(size) = node.value("size").number().filter(|size| !tile.is_named && *size != f64::from(side)) {
@@ -175,7 +215,6 @@ pub fn plan<'a>(
         // A later build without tiles replaces `settings.txt`, so the tiles need their own copy of the import settings.
         if tile.is_named { output.text(&settings.with_file_name("settings_tiles.txt"), &text) } else { Ok(()) }
     };
-    let requests = node.inputs.iter().flatten().map(|wire| (*wire, grid)).collect();
     Ok(Export {
         node,
         bounds,

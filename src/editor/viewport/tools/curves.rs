@@ -1,11 +1,11 @@
 //! Drawing curves, freehand or point by point, and moving their points and handles.
 
-use egui::{Color32, Key, Pos2, Response};
+use egui::{Color32, Key, Pos2, Response, Ui};
 use glam::Vec2;
 
-use super::{Gesture, Ground, REACH};
+use super::{Gesture, Ground, REACH, frame};
 use crate::catalog::ParamType;
-use crate::drawing::{Curve, Knot, geometry};
+use crate::drawing::{Curve, Knot, Role, Route, geometry};
 use crate::editor::model::Model;
 use crate::editor::toolbox::{Toolbox, role_color};
 
@@ -13,16 +13,26 @@ struct Pen<'a> {
     ground: &'a Ground<'a>,
     curves: &'a mut Vec<Curve>,
     toolbox: &'a mut Toolbox,
+    /// The role of a new curve.
+    role: Role,
 }
 
-pub(super) fn run(ground: &Ground<'_>, response: &Response, model: &mut Model, pressed: bool, gesture: &mut Gesture) {
+pub(super) fn run(
+    ground: &Ground<'_>,
+    ui: &Ui,
+    response: &Response,
+    model: &mut Model,
+    pressed: bool,
+    gesture: &mut Gesture,
+) {
     let Some((node, param)) = model.drawn_on(ParamType::Curves) else { return };
     let Some(before) = model.curves(&node, &param.name) else { return };
+    let role = if model.draws_roles() { model.toolbox.role } else { Role::Road };
     let (mut curves, toolbox) = (before.clone(), &mut model.toolbox);
     toolbox.curve = toolbox.curve.and_then(|(curve, knot)| Some((curve, knot.min(curves.get(curve)?.knots.len() - 1))));
     let ends = response.ctx.input(|input| input.key_pressed(Key::Enter) || input.key_pressed(Key::Escape));
     toolbox.extending &= toolbox.curve.is_some() && !ends;
-    let mut pen = Pen { ground, curves: &mut curves, toolbox };
+    let mut pen = Pen { ground, curves: &mut curves, toolbox, role };
     if let Some((pointer, place)) = response.interact_pointer_pos().and_then(|at| Some((at, ground.under(at)?))) {
         if pressed {
             *gesture = pen.press(pointer, place);
@@ -33,11 +43,13 @@ pub(super) fn run(ground: &Ground<'_>, response: &Response, model: &mut Model, p
         }
     }
     if let Gesture::Freehand(line) = gesture {
-        ground.line(line.iter().copied(), 2.0, role_color(pen.toolbox.role));
+        ground.line(line.iter().copied(), 2.0, role_color(role));
         if !response.ctx.input(|input| input.pointer.primary_down()) {
             pen.release(line);
         }
     }
+    let chosen = pen.toolbox.curve.filter(|_| !pen.toolbox.extending).and_then(|(curve, _)| pen.curves.get_mut(curve));
+    chosen.into_iter().filter(|curve| curve.knots.len() > 1).for_each(|curve| frame::run(ground, ui, curve, gesture));
     pen.paint(response.hover_pos().and_then(|at| ground.under(at)));
     if curves != before {
         model.set(&node, &param.name, Curve::list_value(&curves));
@@ -120,17 +132,21 @@ impl Pen<'_> {
         let closes = points.len() > 3 && line[0].distance(line[line.len() - 1]) < 0.08 * length;
         points.truncate(points.len() - usize::from(closes));
         points.dedup();
+        points.truncate(if self.role.is_point() && !self.toolbox.extending { 1 } else { usize::MAX });
         let knots = points.into_iter().map(|point| Knot::at(point, span));
         let index = match self.toolbox.curve.filter(|_| self.toolbox.extending) {
             Some((curve, _)) => curve,
             None => {
-                self.curves.push(Curve::new(self.toolbox.role, Vec::new(), closes));
+                // A road that is drawn freehand is followed, and one that is clicked out is routed.
+                let route =
+                    (self.role == Role::Road).then_some(if line.len() > 1 { Route::Drawn } else { Route::Found });
+                self.curves.push(Curve { route, ..Curve::new(self.role, Vec::new(), closes && !self.role.is_point()) });
                 self.curves.len() - 1
             }
         };
         self.curves[index].knots.extend(knots);
         (self.toolbox.curve, self.toolbox.extending) =
-            (Some((index, self.curves[index].knots.len() - 1)), line.len() == 1);
+            (Some((index, self.curves[index].knots.len() - 1)), line.len() == 1 && !self.curves[index].role.is_point());
     }
 
     fn remove_point(&mut self, pointer: Pos2) {
@@ -144,7 +160,13 @@ impl Pen<'_> {
         let ground = self.ground;
         for (index, curve) in self.curves.iter().enumerate() {
             let (chosen, color) = (self.toolbox.curve.filter(|(chosen, _)| *chosen == index), role_color(curve.role));
-            ground.line(curve.line(ground.span() / 200.0), if chosen.is_some() { 2.6 } else { 1.6 }, color);
+            let line = curve.line(ground.span() / 200.0);
+            if curve.role == Role::Road && curve.route.unwrap_or(Route::usual(curve.knots.len())) == Route::Found {
+                // The road will not follow this line, so it is dashed.
+                line.chunks(4).for_each(|dash| ground.line(dash.iter().copied().take(3), 1.2, color));
+            } else {
+                ground.line(line, if chosen.is_some() { 2.6 } else { 1.6 }, color);
+            }
             curve
                 .knots
                 .iter()

@@ -12,7 +12,7 @@ use crate::editor::viewport::overlays::tag;
 use crate::{Source, Value};
 
 /// Returns the position to which the handle at `metres` is dragged.
-fn handle(ground: &Ground<'_>, ui: &Ui, name: &str, metres: Vec2) -> Option<Vec2> {
+pub(super) fn handle(ground: &Ground<'_>, ui: &Ui, name: &str, metres: Vec2) -> Option<Vec2> {
     let at = ground.on_screen(metres).filter(|at| ground.view.area.contains(*at))?;
     let response = ui.interact(
         Rect::from_center_size(at, egui::Vec2::splat(2.0 * REACH)),
@@ -31,7 +31,7 @@ fn sources(ground: &Ground<'_>, ui: &Ui, model: &mut Model) -> Option<()> {
     let mut sources = Source::list(&model.value(&node, &param.name)?).ok()?;
     let (half, mut moved) = (model.graph().world().size.map(|side| side / 2.0), None);
     for (source, number) in sources.iter_mut().zip(1..) {
-        let places: Vec<_> = source.points.iter().map(|&place| Knot { place, handle: None }.position()).collect();
+        let places: Vec<_> = source.points.iter().map(|&place| Knot { place, ..Knot::default() }.position()).collect();
         if places.len() > 1 {
             ground.line(geometry::resampled(&places, ground.span() / 150.0), 2.0, ACCENT);
         }
@@ -66,7 +66,7 @@ pub(super) fn run(ground: &Ground<'_>, ui: &Ui, model: &mut Model) {
         |param: &&Param| param.param_type == ParamType::Point && param.unit == "m" && param.hard_range()[0] <= 0.0;
     for param in kind.params.iter().filter(is_place) {
         let Some(place) = model.value(&node, &param.name).and_then(|value| value.pair()) else { continue };
-        let centre = Knot { place, handle: None }.position();
+        let centre = Knot { place, ..Knot::default() }.position();
         if let Some([east, north]) = handle(ground, ui, &param.name, centre).map(|place| Knot::at(place, span).place) {
             set(model, param, (east, north).into());
         }

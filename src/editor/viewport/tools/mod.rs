@@ -2,7 +2,9 @@
 
 mod brush;
 mod curves;
+mod frame;
 mod handles;
+mod shapes;
 mod sketch;
 
 use egui::{Color32, Painter, Pos2, Response, Shape, Stroke, Ui};
@@ -28,6 +30,8 @@ pub enum Gesture {
     Knot,
     /// The handle before (0) or after (1) the chosen point.
     Handle(usize),
+    /// A corner of the chosen curve's frame, with the curve as it was at the start.
+    Frame(crate::drawing::Curve),
     /// A correction to a sketch, and where it began.
     Correction(Vec2),
 }
@@ -112,11 +116,12 @@ impl Viewport {
         let pressed = draws
             && ui.input(|input| input.pointer.primary_pressed())
             && (response.is_pointer_button_down_on() || response.clicked());
+        shapes::show(&ground, ui, model);
         sketch::run(&ground, response, model, pressed, &mut gesture);
         if draws {
             brush::run(&ground, response, model, pressed.then(|| subject.clone()), &mut gesture);
         }
-        curves::run(&ground, response, model, pressed, &mut gesture);
+        curves::run(&ground, ui, response, model, pressed, &mut gesture);
         // A handle would take the click that is meant for a line under it.
         if model.toolbox.sketch_tool.is_none() {
             handles::run(&ground, ui, model);

@@ -1,0 +1,92 @@
+//! Joins new terrain to a locked region of older terrain, so that water still runs out of both.
+
+use super::Survey;
+use super::drainage::{Drainage, NONE, Rules};
+use super::survey::STEPS;
+
+/// A sample is locked where the mask is at least this.
+const LOCKED: f32 = 0.5;
+/// The new terrain is bent to meet the locked region by relaxing the gap this often on each of a few spacings.
+const RELAXATIONS: u32 = 12;
+/// The slope of the sides of a valley that is cut to let water out, and of its floor.
+const VALLEY_SLOPE: f32 = 0.35;
+const FLOOR_SLOPE: f32 = 0.002;
+
+/// What to add to the new terrain on the survey's samples.
+pub struct Join {
+    pub change: Vec<f32>,
+    /// How much of the kept terrain's detail each sample has, from 0 to 1.
+    pub nearness: Vec<f32>,
+}
+
+/// Lowers each value to at most that of a neighbour plus `slope` times the distance, in two sweeps each way.
+fn spread(survey: &Survey, values: &mut [f32], slope: f32) {
+    let (count, rises) = (values.len(), STEPS.map(|step| slope * survey.cell * step.as_vec2().length()));
+    for sample in (0..2).flat_map(|_| (0..count).chain((0..count).rev())) {
+        survey
+            .for_each_neighbour(sample, |other, step| values[sample] = values[sample].min(values[other] + rises[step]));
+    }
+}
+
+/// Continues the `gap` from the locked samples across the band around them, and to nothing beyond it.
+fn relax(survey: &Survey, gap: &mut [f32], distances: &[f32], blend: f32) {
+    let band: Vec<_> = (0..gap.len()).filter(|sample| distances[*sample] > 0.0 && distances[*sample] < blend).collect();
+    let widest = (blend / survey.cell / 4.0).max(1.0) as u32;
+    for spacing in (0..=widest.ilog2()).rev().flat_map(|power| (0..RELAXATIONS).map(move |_| 1 << power)) {
+        for &sample in &band {
+            let around = STEPS[..4].iter().map(|step| survey.index(survey.sample(sample) + *step * spacing));
+            gap[sample] = around.map(|other| gap[other.unwrap_or(sample)]).sum::<f32>() / 4.0;
+        }
+    }
+}
+
+/// `blend` is the width of the band in which the new terrain bends towards the kept one.
+pub fn join(new: &Survey, kept: &Survey, mask: &[f32], blend: f32) -> Join {
+    let (count, is_locked) = (mask.len(), |sample: usize| mask[sample] >= LOCKED);
+    let mut distances: Vec<_> = (0..count).map(|sample| if is_locked(sample) { 0.0 } else { f32::MAX }).collect();
+    spread(new, &mut distances, 1.0);
+    let gap_at = |sample: usize| kept.heights[sample] - new.heights[sample];
+    let mut gap: Vec<_> = (0..count).map(|sample| if is_locked(sample) { gap_at(sample) } else { 0.0 }).collect();
+    relax(new, &mut gap, &distances, blend);
+    let nearness: Vec<_> = distances.iter().map(|far| 1.0 - super::smoothstep(0.0, 0.5 * blend, *far)).collect();
+    let joined = |sample: usize| {
+        let bent = gap[sample] * (1.0 - super::smoothstep(0.5 * blend, blend, distances[sample]));
+        new.heights[sample] + bent + nearness[sample] * (gap_at(sample) - bent)
+    };
+    let mut heights: Vec<_> = (0..count).map(joined).collect();
+
+    // Locked ground drains as it did, since it cannot be cut.
+    let (before, mut rules) = (Drainage::new(kept, &kept.heights, &Rules::none(kept)), Rules::none(kept));
+    (0..count)
+        .filter(|sample| is_locked(*sample))
+        .for_each(|sample| rules.receivers[sample] = before.receivers[sample]);
+    let drainage = Drainage::new(new, &heights, &rules);
+    // No ground may lie below the locked ground or the sea that it drains into.
+    let mut floors = vec![new.sea; count];
+    for (sample, receiver) in drainage.links() {
+        floors[sample] = if is_locked(receiver) { heights[receiver] } else { floors[receiver] };
+    }
+    let mut beds = vec![f32::MAX; count];
+    for &sample in drainage.order.iter().rev() {
+        let (sample, receiver) = (sample as usize, drainage.receivers[sample as usize]);
+        if is_locked(sample) {
+            beds[sample] = heights[sample];
+        } else if distances[sample] < blend || beds[sample] < f32::MAX {
+            beds[sample] = beds[sample].min(heights[sample]).max(floors[sample]);
+        }
+        if receiver != NONE && beds[sample] < f32::MAX {
+            beds[receiver as usize] = beds[receiver as usize].min(beds[sample] - FLOOR_SLOPE * new.cell);
+        }
+    }
+    // A valley's sides keep the shape of the ground that they are cut into.
+    let mut cuts: Vec<_> = (0..count).map(|sample| (beds[sample] - heights[sample]).min(0.0)).collect();
+    spread(new, &mut cuts, VALLEY_SLOPE);
+    for sample in (0..count).filter(|sample| !is_locked(*sample)) {
+        let cut = cuts[sample].max(-VALLEY_SLOPE * distances[sample]).min(beds[sample] - heights[sample]);
+        // Ground that can drain only across higher locked ground is filled up to it.
+        let floor = if floors[sample] > new.sea { floors[sample] } else { heights[sample].min(new.sea) };
+        heights[sample] = (heights[sample] + cut).max(floor);
+    }
+    let change = |sample: usize| heights[sample] - new.heights[sample] - nearness[sample] * gap_at(sample);
+    Join { change: (0..count).map(change).collect(), nearness }
+}
