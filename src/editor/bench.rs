@@ -7,7 +7,7 @@ use eframe::egui_wgpu::{self, ScreenDescriptor};
 
 use super::settings::SettingsPanel;
 use super::{Editor, Graphics, files};
-use crate::drawing::{Stroke, Strokes, Tool};
+use crate::drawing::{Curve, Stroke, Strokes, Tool};
 use crate::{Cache, Error, Fault, Graph, Node, Result, Value, World, gpu};
 
 const PIXELS: [u32; 2] = [1920, 1080];
@@ -97,6 +97,17 @@ impl Bench {
         self.run_until(|editor| !editor.model.results.is_busy).map(|()| [first, full])
     }
 
+    /// The time from moving the summit of the example level to the first picture of its last node.
+    fn drag(&mut self, runs: usize) -> Result<f64> {
+        self.open(files::example(Some("level")))?;
+        let (mut curves, span) = (self.editor.model.curves("plan", "curves").unwrap_or_default(), 4000.0);
+        let moved = |_| {
+            curves[0] = curves[0].transformed(glam::Affine2::from_translation(glam::Vec2::new(7.0, 3.0)), span);
+            self.time_to_picture("plan", "curves", Curve::list_value(&curves)).map(|[first, _]| first)
+        };
+        Ok(median((0..2 * runs).map(moved).collect::<Result<_>>()?))
+    }
+
     /// The time from a dab of `tool` to its picture, after `earlier` strokes.
     fn dab(&mut self, tool: Tool, resolution: u32, earlier: u32, runs: usize) -> Result<f64> {
         let stroke = |tool, number: u32, points: u32| {
@@ -175,7 +186,7 @@ pub fn bench(device: &wgpu::Device, queue: &wgpu::Queue, runs: usize) -> Result<
         .collect::<Result<Vec<_>>>()?;
     let [first, full] = [0, 1].map(|which| median(changes.iter().map(|times| times[which]).collect()));
     let earlier = if resolution < 1025 { 20 } else { 5000 };
-    Ok(vec![
+    let mut figures = vec![
         ("editor: from a change to the first picture", resolution.min(257), first),
         ("editor: from a change to the full picture", resolution, full),
         ("editor: CPU time of a frame with 200 nodes", 33, bench.crowded_frame(runs)?),
@@ -185,5 +196,9 @@ pub fn bench(device: &wgpu::Device, queue: &wgpu::Queue, runs: usize) -> Result<
             resolution,
             bench.dab(Tool::Erode, resolution, earlier, runs)?,
         ),
-    ])
+    ];
+    if !bench.editor.viewport.is_software {
+        figures.push(("editor: from dragging a shape to the first picture", 257, bench.drag(runs)?));
+    }
+    Ok(figures)
 }

@@ -37,7 +37,7 @@ pub enum Stage {
 
 const RULES: [(&str, Stage, Rule); 6] = [
     ("weights", Stage::Wiring, wire_biome_masks),
-    ("biome", Stage::Wiring, wire_bars),
+    ("biome", Stage::Wiring, wire_water),
     ("colorize", Stage::Settings, fit_range),
     ("curve", Stage::Settings, fit_range),
     ("erode", Stage::Settings, keep_real_valleys),
@@ -63,8 +63,11 @@ fn wire_biome_masks(model: &Model, mut node: Node, source: &str) -> Option<Node>
     })
 }
 
-fn wire_bars(model: &Model, node: Node, source: &str) -> Option<Node> {
-    is_output_of(model, source, &["rivers"]).then(|| node.input("sand", format!("{}.bars", node_of(source))))
+/// The water of `rivers` reaches a biome as a layer. `lakes` outputs no terrain to carry one.
+fn wire_water(model: &Model, node: Node, source: &str) -> Option<Node> {
+    let wires = [("rivers", "sand", "bars"), ("lakes", "water", "mask")];
+    let (_, input, output) = wires.into_iter().find(|(kind, ..)| is_output_of(model, source, &[kind]))?;
+    Some(node.input(input, format!("{}.{output}", node_of(source))))
 }
 
 /// These kinds do little until their range matches their input.

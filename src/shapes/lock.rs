@@ -8,6 +8,13 @@ use super::survey::STEPS;
 const LOCKED: f32 = 0.5;
 /// The new terrain is bent to meet the locked region by relaxing the gap this often on each of a few spacings.
 const RELAXATIONS: u32 = 12;
+/// The band is wide enough to close the gap at about this slope, within these fractions of the world's longer side.
+const BLEND_SLOPE: f32 = 0.2;
+const BLEND_RANGE: [f32; 2] = [0.1, 0.35];
+/// The kept terrain's detail fades out over this fraction of the band.
+const DETAIL_SHARE: f32 = 0.3;
+/// Next to the region, a valley's side may be this steep.
+const CUT_SLOPE: f32 = 1.2;
 /// The slope of the sides of a valley that is cut to let water out, and of its floor.
 const VALLEY_SLOPE: f32 = 0.35;
 const FLOOR_SLOPE: f32 = 0.002;
@@ -41,14 +48,19 @@ fn relax(survey: &Survey, gap: &mut [f32], distances: &[f32], blend: f32) {
 }
 
 /// `blend` is the width of the band in which the new terrain bends towards the kept one.
-pub fn join(new: &Survey, kept: &Survey, mask: &[f32], blend: f32) -> Join {
+pub fn join(new: &Survey, kept: &Survey, mask: &[f32], blend: Option<f32>) -> Join {
     let (count, is_locked) = (mask.len(), |sample: usize| mask[sample] >= LOCKED);
     let mut distances: Vec<_> = (0..count).map(|sample| if is_locked(sample) { 0.0 } else { f32::MAX }).collect();
     spread(new, &mut distances, 1.0);
     let gap_at = |sample: usize| kept.heights[sample] - new.heights[sample];
+    let beside = (0..count).filter(|sample| distances[*sample] > 0.0 && distances[*sample] < 1.5 * new.cell);
+    let [least, most] = BLEND_RANGE.map(|share| share * new.span());
+    let blend =
+        blend.unwrap_or_else(|| beside.map(|at| gap_at(at).abs() / BLEND_SLOPE).fold(least, f32::max).min(most));
     let mut gap: Vec<_> = (0..count).map(|sample| if is_locked(sample) { gap_at(sample) } else { 0.0 }).collect();
     relax(new, &mut gap, &distances, blend);
-    let nearness: Vec<_> = distances.iter().map(|far| 1.0 - super::smoothstep(0.0, 0.5 * blend, *far)).collect();
+    let nearness: Vec<_> =
+        distances.iter().map(|far| 1.0 - super::smoothstep(0.0, DETAIL_SHARE * blend, *far)).collect();
     let joined = |sample: usize| {
         let bent = gap[sample] * (1.0 - super::smoothstep(0.5 * blend, blend, distances[sample]));
         new.heights[sample] + bent + nearness[sample] * (gap_at(sample) - bent)
@@ -82,7 +94,7 @@ pub fn join(new: &Survey, kept: &Survey, mask: &[f32], blend: f32) -> Join {
     let mut cuts: Vec<_> = (0..count).map(|sample| (beds[sample] - heights[sample]).min(0.0)).collect();
     spread(new, &mut cuts, VALLEY_SLOPE);
     for sample in (0..count).filter(|sample| !is_locked(*sample)) {
-        let cut = cuts[sample].max(-VALLEY_SLOPE * distances[sample]).min(beds[sample] - heights[sample]);
+        let cut = cuts[sample].max(-CUT_SLOPE * distances[sample]).min(beds[sample] - heights[sample]);
         // Ground that can drain only across higher locked ground is filled up to it.
         let floor = if floors[sample] > new.sea { floors[sample] } else { heights[sample].min(new.sea) };
         heights[sample] = (heights[sample] + cut).max(floor);

@@ -12,15 +12,13 @@ use crate::{Grid, Result};
 
 /// The join is worked out on this level.
 const SURVEY_CELLS: u32 = 256;
-/// With `blend` on auto, it is this fraction of the world's longer side.
-const AUTO_BLEND: f64 = 0.12;
 const COST: f64 = 8.0;
 
 const INPUTS: [&str; 3] = ["height", "kept", "region"];
 
 #[derive(Deserialize)]
 struct Params {
-    blend: Option<f64>,
+    blend: Option<f32>,
     sea_level: Option<f64>,
 }
 
@@ -30,9 +28,9 @@ fn solve(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
     let (context, whole) = (job.context, job.context.world.whole(job.context.fixed_level(SURVEY_CELLS)));
     let mut survey = |input| job.survey(&surveyed(input), context.own_sea());
     let (new, kept, region) = (survey(INPUTS[0])?, survey(INPUTS[1])?, survey(INPUTS[2])?);
-    let blend = context.params::<Params>().blend.unwrap_or(AUTO_BLEND * context.world.longer_m());
+    let blend = context.params::<Params>().blend;
     let maps = new.zip(kept).zip(region).map(|((new, kept), region)| {
-        let Join { change, nearness } = lock::join(&new, &kept, &region.heights, blend as f32);
+        let Join { change, nearness } = lock::join(&new, &kept, &region.heights, blend);
         [change, nearness].map(|map| new.whole(&map, whole.size))
     });
     let mut pass = job.pass("water/lock.wgsl")?;

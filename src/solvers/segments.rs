@@ -6,8 +6,6 @@ use super::pass::Pass;
 use crate::gpu::{Commands, list_words};
 use crate::{Fault, Result, World};
 
-/// The bins along the world's longer side.
-const BINS: f32 = 48.0;
 pub const MAX_CURVES: usize = u16::MAX as usize;
 /// The size of a segment in the shader.
 const SEGMENT_WORDS: usize = 8;
@@ -17,11 +15,13 @@ const SEGMENT_WORDS: usize = 8;
 pub struct Limits {
     pub segments: usize,
     pub entries: usize,
+    /// The bins along the world's longer side.
+    pub bins: u32,
 }
 
 impl Limits {
     /// A segment is listed in about six bins, so drawings reach the limit on entries first.
-    pub const DRAWING: Self = Self { segments: 1 << 21, entries: 10_000_000 };
+    pub const DRAWING: Self = Self { segments: 1 << 21, entries: 10_000_000, bins: 48 };
 }
 
 pub struct Segments {
@@ -38,7 +38,7 @@ pub struct Segments {
 impl Segments {
     pub fn new(world: &World, limits: Limits) -> Self {
         let size = Vec2::from(world.size.map(|side| side as f32));
-        let side = size.max_element() / BINS;
+        let side = size.max_element() / limits.bins as f32;
         let count = (size / side).floor().as_ivec2() + 1;
         Self {
             limits,
@@ -69,7 +69,7 @@ impl Segments {
     }
 
     pub fn end_curve(&mut self) -> Result<()> {
-        let Limits { segments, entries } = self.limits;
+        let Limits { segments, entries, .. } = self.limits;
         if self.entries > entries || self.segments.len() > segments || usize::from(self.curves) == MAX_CURVES {
             return Err(Fault::new(
                 "too many long, wide curves overlap; make them narrower, or split them among several nodes",

@@ -213,7 +213,7 @@ impl Solver for Sketch {
         let Some(output) = job.context.output_in(&OUTPUTS, job.part) else { return solve(job) };
         let plane = match output {
             Output::Height => return height(job),
-            Output::Sites => return job.cover(Role::Site),
+            Output::Sites => return job.cover(&[Role::Site]),
             Output::Shapes => return drawn_shapes(job),
             Output::Plane(plane) | Output::Inverted(plane) => plane,
         };

@@ -217,8 +217,9 @@ fn every_step_binds_what_its_shaders_declare_and_stays_within_its_count_of_memor
                 let (peak, [running, kept]) = (checker.take_peak_bytes(), bytes(context, part, grid));
                 let step = format!("{} {part:?} on {grid:?} in ({world})", kind.name);
                 assert!(peak <= running && result <= kept, "{step}: {peak} of {running}, {result} of {kept}");
-                // The state of a drawing is counted for the largest drawing there could be.
-                let is_drawing = kind.body == Body::Solver("sketch".to_owned()) && part == Part::State;
+                // A drawing and shapes are counted for the largest there could be.
+                let has_shapes = context.node.wired("shapes").is_some() || context.shapes_output().is_some();
+                let is_drawing = has_shapes && (part != Part::Unheld);
                 assert!(is_drawing || running <= peak.max(kept) * 5 / 4 + (16 << 10), "{step}: {peak} of {running}");
             }
         }

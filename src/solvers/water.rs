@@ -167,7 +167,7 @@ fn lakes(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
         pass.write(job.gpu, POOL)?;
         pass.read_written(&[POOL])?;
         let pass = &mut *pass.scope(&SHAPE_BUFFERS);
-        job.bind_shapes(pass, &job.shapes(SHAPES), Purpose::Covering(Role::Lake))?;
+        job.bind_shapes(pass, &job.shapes(SHAPES), Purpose::Covering(&[Role::Lake]))?;
         pass.run(job.gpu, "find_pools", CARVING_COST)?;
     }
     let mut router = routed(job, pass)?;

@@ -117,6 +117,7 @@ fn check_explains_every_input_that_a_layer_feeds() {
     let mut lines = explained(&folder, &[DRAWING, bend, &it, after]);
     lines.sort();
     let expected = [
+        r#"colors.built takes the built layer from "drawing", moved by "bend""#,
         r#"colors.wetness takes the flow layer from "it""#,
         r#"it.guide takes the guide layer from "drawing", moved by "bend""#,
         r#"it.mask takes the protection layer from "drawing", moved by "bend""#,

@@ -106,6 +106,14 @@ impl Bench {
         Ok(())
     }
 
+    /// Uses wall-clock time, since the host lays out the network.
+    pub(super) fn rivers(&mut self) -> Result<()> {
+        let graph = on_land(self.medium, Node::new("rivers").input("height", "land"));
+        let ms = self.measure(&graph, |report| report.seconds * 1e3)?;
+        self.add("rivers with its noise, by the clock", self.medium, ms, "ms", None);
+        Ok(())
+    }
+
     /// Uses wall-clock time, since a run is many thousands of small dispatches.
     pub(super) fn stepped(&mut self, buffer_ms: f64) -> Result<()> {
         let (whole, large, steps) = if self.large == LARGE { (self.medium, LARGE, 200) } else { (17, 33, 4) };

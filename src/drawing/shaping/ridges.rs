@@ -132,7 +132,8 @@ impl<'a> Ridges<'a> {
         let point = |number: u32| {
             let share = number as f32 / SPUR_POINTS as f32;
             let (straight, free) = (from.lerp(to, share), 4.0 * share * (1.0 - share));
-            let rise = (0.45 * share + 0.55 * share.powi(4)) * (1.0 + 0.3 * free * self.wave(straight, 0.06));
+            let rise = (0.9 * share - 0.6 * share * share + 0.7 * share.powi(4))
+                * (1.0 + 0.3 * free * self.wave(straight, 0.06));
             (straight + 0.12 * free * self.wave(straight, 0.15) * (to - from).perp(), level + (top - level) * rise)
         };
         let (line, heights) = (0..=SPUR_POINTS).map(point).unzip();

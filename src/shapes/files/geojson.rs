@@ -33,15 +33,22 @@ fn property<'a>(properties: &'a JsonObject, key: &str) -> Option<&'a Value> {
     properties.iter().find(|(known, value)| known.eq_ignore_ascii_case(key) && !value.is_null()).map(|(_, value)| value)
 }
 
-/// The numbers of the first of the `keys` that is there. Map data often has a number as text.
+/// The numbers of the first of the `keys` that is there. Map data often has them as text, and GDAL writes a list as
+/// `(3:1,2,3)`.
 fn numbers(properties: &JsonObject, keys: &[&str]) -> Result<Vec<f64>, String> {
     let Some((key, value)) = keys.iter().find_map(|key| Some((key, property(properties, key)?))) else {
         return Ok(Vec::new());
     };
-    let number =
-        |value: &Value| value.as_f64().or_else(|| value.as_str()?.trim().trim_end_matches('m').trim().parse().ok());
-    let all = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().map(number);
-    all.collect::<Option<_>>().ok_or_else(|| format!("the {key} {value} is not a number of metres"))
+    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let text = text.trim();
+    let counted = || text.strip_prefix('(')?.strip_suffix(')')?.split_once(':').map(|(_, list)| list);
+    let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).or_else(counted);
+    let words = list.map_or(vec![text], |list| list.split(',').collect()).into_iter().filter(|word| !word.is_empty());
+    let number = |word: &str| {
+        let metres = word.trim().trim_end_matches('m').trim().parse();
+        metres.map_err(|_| format!("the {key} \"{word}\" is not a number of metres"))
+    };
+    words.map(number).collect()
 }
 
 /// The lines of each part of a geometry.
@@ -67,21 +74,18 @@ fn features_of(feature: geojson::Feature) -> Result<Vec<Feature>, String> {
         text(key).is_some_and(|value| wanted.is_none_or(|wanted| value == wanted))
     };
     let role = text("role").or_else(|| MAP_TAGS.iter().find(has_tag).map(|(.., role)| (*role).to_owned()));
-    let (height, widths) = (numbers(&properties, &["height", "ele"])?, numbers(&properties, &["widths", "width"])?);
+    let height = numbers(&properties, &["height", "ele"])?;
+    let (width, widths) = (numbers(&properties, &["width"])?, numbers(&properties, &["widths"])?);
     let part = |mut lines: Vec<Vec<Position>>| {
         lines.retain(|line| !line.is_empty());
         let own: Option<Vec<_>> = lines.first()?.iter().map(|point| point.as_slice().get(2).copied()).collect();
         // Many programs write a third coordinate of 0 when they have none.
         let heights = own.filter(|own| own.iter().any(|height| *height != 0.0)).unwrap_or_else(|| height.clone());
+        // Another program may have added points or removed some, and left the list as it was.
+        let widths = if widths.len() == lines[0].len() { widths.clone() } else { width.clone() };
         let place = |point: &Position| point.as_slice().first_chunk().map_or(DVec2::NAN, |both| DVec2::from(*both));
         let lines = lines.iter().map(|line| line.iter().map(place).collect()).collect();
-        Some(Feature {
-            role: role.clone(),
-            name: text("name").unwrap_or_default(),
-            lines,
-            heights,
-            widths: widths.clone(),
-        })
+        Some(Feature { role: role.clone(), name: text("name").unwrap_or_default(), lines, heights, widths })
     };
     Ok(feature.geometry.into_iter().flat_map(|geometry| parts(geometry.value)).filter_map(part).collect())
 }

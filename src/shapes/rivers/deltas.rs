@@ -13,22 +13,24 @@ use crate::shapes::{Vertex, places, smoothstep};
 const SEDIMENT_M: f32 = 0.8;
 /// The angle that a fan spans, in radians, and the limits of its radius in widths of the river.
 const SPREAD: f32 = 2.5;
-const RADIUS_WIDTHS: [f32; 2] = [3.0, 40.0];
+const RADIUS_WIDTHS: [f32; 2] = [3.0, 26.0];
 /// The fraction by which the channels differ in how far they reach.
 const RAGGEDNESS: f32 = 0.3;
 /// In widths of a channel: its step, and the width of its sector at which it forks.
 const STEP: f32 = 0.8;
-const FORK_WIDTHS: f32 = 8.5;
+const FORK_WIDTHS: f32 = 11.0;
 /// A channel builds land to each side across this fraction of its sector, within these numbers of its widths.
 const PLAIN_SHARE: f32 = 0.6;
-const PLAIN_WIDTHS: [f32; 2] = [2.0, 7.0];
+const PLAIN_WIDTHS: [f32; 2] = [2.0, 9.0];
 /// A channel narrower than this fraction of the river does not fork.
-const NARROWEST: f32 = 0.22;
+const NARROWEST: f32 = 0.3;
 
 struct Fan<'a> {
     valley: &'a Valley<'a>,
     apex: Vertex,
     radius: f32,
+    /// The apex and the radius of each larger river's fan.
+    others: &'a [(Vec2, f32)],
     channels: Vec<Course>,
 }
 
@@ -76,17 +78,18 @@ impl Fan<'_> {
             let wander = Vec2::from_angle(0.7 * valley.wave(tip.place, 6.0 * tip.width, 9));
             way = way.lerp(aim.rotate(wander), 0.3).normalize_or(aim);
             let (place, across) = (tip.place + STEP * tip.width * way, out * (left - right));
-            if out > reach || !valley.survey.contains(place) || valley.rise(&apex, place) > 0.5 {
+            let is_taken = self.others.iter().any(|(apex, radius)| place.distance(*apex) < (1.0 + RAGGEDNESS) * radius);
+            if out > reach || is_taken || !valley.survey.contains(place) || valley.rise(&apex, place) > 0.5 {
                 break;
             }
             let plain = (PLAIN_SHARE * across).clamp(PLAIN_WIDTHS[0] * tip.width, PLAIN_WIDTHS[1] * tip.width);
             vertices.push(Vertex { place, plain, ..tip });
-            let has_room = across > FORK_WIDTHS * (1.0 + 0.35 * luck(10)) * tip.width && vertices.len() > 3;
+            let has_room = across > FORK_WIDTHS * (1.0 + 0.6 * luck(10)) * tip.width && vertices.len() > 3;
             forks = has_room && tip.width > NARROWEST * apex.width && out < reach - 3.0 * tip.width;
         }
         let (tip, count) = (vertices[vertices.len() - 1], self.channels.len());
         if forks {
-            let share = 0.5 + 0.22 * luck(11);
+            let share = 0.5 + 0.3 * luck(11);
             let between = right + share * (left - right);
             for (flow, sector) in [(share, [right, between]), (1.0 - share, [between, left])] {
                 self.grow(
@@ -104,7 +107,8 @@ impl Fan<'_> {
     }
 }
 
-pub fn of(river: &Course, valley: &Valley<'_>) -> Vec<Course> {
+/// The channels of the river's delta, which keep out of the `fans` so far. Its own fan is added to those.
+pub fn of(river: &Course, valley: &Valley<'_>, fans: &mut Vec<(Vec2, f32)>) -> Vec<Course> {
     let (survey, mouth) = (valley.survey, river.vertices[river.vertices.len() - 1]);
     if river.mouth != Mouth::Sea || mouth.width * super::NARROWEST_ACROSS_WORLD < survey.span() {
         return Vec::new();
@@ -116,7 +120,7 @@ pub fn of(river: &Course, valley: &Valley<'_>) -> Vec<Course> {
     if valley.settings.deltas == 0.0 || radius < RADIUS_WIDTHS[0] * mouth.width {
         return Vec::new();
     }
-    let mut fan = Fan { valley, apex, radius, channels: Vec::new() };
+    let mut fan = Fan { valley, apex, radius, others: fans, channels: Vec::new() };
     let arriving = (mouth.place - river.vertices[river.vertices.len() - 2].place).normalize_or_zero();
     fan.grow(apex, arriving, [bearing - 0.5 * SPREAD, bearing + 0.5 * SPREAD]);
     // No channel's land may close the mouth of another.
@@ -125,7 +129,9 @@ pub fn of(river: &Course, valley: &Valley<'_>) -> Vec<Course> {
     for vertex in fan.channels.iter_mut().flat_map(|course| &mut course.vertices) {
         vertex.plain = mouths.iter().map(|mouth| 0.75 * mouth.distance(vertex.place)).fold(vertex.plain, f32::min);
     }
-    fan.channels
+    let channels = fan.channels;
+    fans.push((mouth.place, radius));
+    channels
 }
 
 fn finished(vertices: &[Vertex], is_continued: bool) -> Course {

@@ -192,10 +192,10 @@ pub fn make(
         oxbows.into_iter().for_each(|oxbow| junctions.join_oxbow(oxbow));
     }
     let mut courses = junctions.into_courses();
+    let (rivers, mut fans) = (courses.iter().filter(|course| course.role == Role::River), Vec::new());
+    let mut branches: Vec<_> = rivers.flat_map(|river| deltas::of(river, &valley, &mut fans)).collect();
     let rivers = courses.par_iter().filter(|course| course.role == Role::River);
-    let branches =
-        rivers.flat_map_iter(|river| braids::of(river, &valley).into_iter().chain(deltas::of(river, &valley)));
-    let branches: Vec<_> = branches.collect();
+    branches.par_extend(rivers.flat_map_iter(|river| braids::of(river, &valley)));
     courses.extend(branches);
 
     let state = State::Built { bank_slope: settings.bank_slope, cell: survey.cell };

@@ -19,7 +19,7 @@ use crate::shapes::{Survey, Vertex, curving, places, smoothstep};
 
 /// The search keeps to this fraction of the grade and this multiple of the radius, which leaves room to smooth its line.
 const GRADE_SHARE: f32 = 0.9;
-const RADIUS_MARGIN: f32 = 1.25;
+const RADIUS_MARGIN: f32 = 1.35;
 /// An arc turns by at most this many radians, and by one of these fractions of its limit.
 const GREATEST_TURN: f32 = 0.8;
 const TURNS: [f32; 7] = [0.0, 0.13, -0.13, 0.4, -0.4, 1.0, -1.0];
@@ -44,7 +44,7 @@ const MAX_ARCS: usize = 150_000;
 /// The backward search has at most about this many cells along a side.
 const GUIDE_CELLS: i32 = 128;
 /// The line is bent towards each point over this many arcs.
-const AIMING_ARCS: f32 = 10.0;
+const AIMING_ARCS: f32 = 16.0;
 
 /// What it costs to build on each sample of the survey, and the height of the road there with no earthworks.
 struct Terrain<'a> {

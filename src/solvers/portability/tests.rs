@@ -42,7 +42,10 @@ fn words_after<'a>(text: &'a str, mark: &'a str) -> impl Iterator<Item = &'a str
 fn every_compute_shader_is_portable() {
     let with_defaults = |kind: &std::sync::Arc<Kind>| kind.clone().shaped(|name| kind.default_of(name, None).cloned());
     let named = crate::graph::built_in_kinds().iter();
-    let kinds = named.clone().chain(named.flat_map(|kind| &kind.traits.layer_kinds)).chain([&*LAYER_MERGE]);
+    let kinds = named
+        .clone()
+        .chain(named.flat_map(|kind| &kind.traits.layer_kinds))
+        .chain([&*LAYER_MERGE, &*crate::catalog::COORDINATE]);
     let kinds: Vec<_> = kinds.filter(|kind| !kind.is_recipe()).map(with_defaults).collect();
     let is_drawn = |path: &str| ["/view/", "/globe/", "/pixel.wgsl"].iter().any(|part| path.contains(part));
     let files: Vec<_> = embedded::below("shaders/").filter(|(path, _)| !is_drawn(path)).collect();

@@ -104,10 +104,10 @@ impl Job<'_, '_> {
         Ok(curves)
     }
 
-    /// A mask of the node's own shapes that have this `role`.
-    pub(super) fn cover(&mut self, role: Role) -> Result<Vec<Field>> {
+    /// A mask of the node's own shapes that have these `roles`.
+    pub(super) fn cover(&mut self, roles: &[Role]) -> Result<Vec<Field>> {
         let mut pass = self.pointwise("shapes/cover.wgsl", self.grid, false)?;
-        self.bind_shapes(&mut pass, &self.shapes(OWN_SHAPES), Purpose::Covering(role))?;
+        self.bind_shapes(&mut pass, &self.shapes(OWN_SHAPES), Purpose::Covering(roles))?;
         Ok(vec![pass.evaluate(self.gpu, CARVING_COST)?])
     }
 }

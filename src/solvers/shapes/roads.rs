@@ -62,7 +62,8 @@ impl Solver for Roads {
                 job.result_of(shapes.unwrap_or_default())
             }
             Part::Output(0) => hold::apply(job, &job.shapes(OWN_SHAPES), None, true),
-            _ => job.cover(Role::Road),
+            Part::Output(1) => job.cover(&[Role::Road]),
+            _ => job.cover(&[Role::Road, Role::Site]),
         }
     }
 

@@ -13,7 +13,9 @@ use crate::solvers::segments::{Limits, MAX_CURVES, Segments};
 use crate::{Result, World};
 
 /// In a world that wraps, a shape near a seam is sent again for the other side.
-const LIMITS: Limits = Limits { segments: 2 * MAX_VERTICES, entries: 1 << 22 };
+const LIMITS: Limits = Limits { segments: 2 * MAX_VERTICES, entries: 1 << 22, bins: 64 };
+/// A bin is at least this many cells wide, since every segment reaches a few cells.
+const BIN_CELLS: u32 = 8;
 /// The buffers that [`Job::bind_shapes`] binds.
 pub const SHAPE_BUFFERS: [&str; 4] = ["segments", "binned", "vertices", "shapes"];
 /// The sizes of the shader's `Vertex` and `Shape`.
@@ -44,8 +46,8 @@ pub enum Purpose<'a> {
     Holding(Option<&'a Survey>),
     /// `water/rivers.wgsl`.
     Carving,
-    /// A shader that only asks what the shapes of one role cover.
-    Covering(Role),
+    /// A shader that only asks what the shapes of some roles cover.
+    Covering(&'a [Role]),
 }
 
 struct Upload {
@@ -75,7 +77,7 @@ impl Upload {
             length => vec![0.0, length, -length],
         });
         Self {
-            segments: Segments::new(world, LIMITS),
+            segments: Segments::new(world, Limits { bins: (cells / BIN_CELLS).clamp(1, LIMITS.bins), ..LIMITS }),
             vertices: Vec::new(),
             shapes: Vec::new(),
             world: Rect { min: -half, max: half },
@@ -151,7 +153,7 @@ impl Upload {
     fn add_shape(&mut self, shape: &Shape, purpose: Purpose<'_>) -> Result<()> {
         let (role, line, span) = (shape.role, [&shape.vertices[..]], self.world.size().max_element());
         match (purpose, shape.state) {
-            (Purpose::Covering(wanted), _) if role != wanted => Ok(()),
+            (Purpose::Covering(wanted), _) if !wanted.contains(&role) => Ok(()),
             (Purpose::Covering(_), _) if role.is_level_area() => self.add_area(shape, 0.0),
             (Purpose::Covering(_), State::Built { .. }) => self.add(role, [0.0; 2], &line, |_| 0.0),
             (_, State::Built { cell, .. }) if role.is_level_area() => self.add_area(shape, FOUND_LAKE_CELLS * cell),

@@ -91,8 +91,8 @@ fn export_shapes(output: &str) -> Node {
 /// The shapes of an output, and the warnings of the build.
 fn shapes_and_warnings(graph: &Graph, output: &str) -> (Vec<Shape>, String) {
     let folder = folder();
-    let report = build_with(&folder, graph, export_shapes(output));
-    (parse_shapes(&contents(&folder, "out/shapes.geojson")), report.warnings.join("\n"))
+    let report = build_with(&folder, graph, export_shapes(output).param("path", "added.geojson"));
+    (parse_shapes(&contents(&folder, "out/added.geojson")), report.warnings.join("\n"))
 }
 
 fn shapes(graph: &Graph, output: &str) -> Vec<Shape> {

@@ -34,7 +34,9 @@ fn summits_passes_sites_and_lakes_keep_their_heights() {
         assert!(drawn[3].every(50.0).iter().all(|shore| (land.at(shore.xy()) - 40.0).abs() < 6.0), "{name}");
         // The pass is a saddle.
         let around = |offset: Vec2| land.at(Vec2::new(400.0, 850.0) + offset) - 260.0;
-        assert!([-1.0, 1.0].iter().all(|side| around(side * 400.0 * Vec2::X) > 0.0), "{name}");
+        let crest =
+            |east: f32| (-5..=5).map(|step| around(Vec2::new(east, 40.0 * step as f32))).fold(f32::MIN, f32::max);
+        assert!([-400.0, -200.0, 200.0, 400.0].iter().all(|east| crest(*east) > 0.0), "{name}");
         assert!([-1.0, 1.0].iter().all(|side| around(side * 400.0 * Vec2::Y) < 0.0), "{name}");
         // There is no wall round the site.
         let slope = |edge: &Vec3, way: Vec2| (land.at(edge.xy() + 60.0 * way) - 85.0).abs() / 60.0;
@@ -65,5 +67,5 @@ fn shapes_move_with_the_land() {
     let graph = graph([4000.0; 2], 65, nodes);
     let (summit, land) = (shapes(&graph, "it.shapes")[0].last(), Land::of(&graph, "moved"));
     let (top, _) = land.samples().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
-    assert!(summit.distance(Vec3::new(250.0, -500.0, 300.0)) < 0.01 && top.distance(summit.xy()) < 70.0, "{summit}");
+    assert!(summit.distance(Vec3::new(250.0, 500.0, 300.0)) < 0.01 && top.distance(summit.xy()) < 70.0, "{summit}");
 }

@@ -132,7 +132,8 @@ fn a_drawn_river_is_followed_with_its_typed_width_and_gathers_the_others() {
     let all = shapes(&graph, "it.shapes");
     let river = all.iter().find(|shape| shape.name == "Aa").unwrap();
     assert!(river.nearest(Vec2::new(0.0, 300.0)).xy().distance(Vec2::new(0.0, 300.0)) < 2.0);
-    assert!(river.widths.iter().all(|width| *width == 20.0) && river.length() > 6900.0);
+    assert!(river.widths.iter().zip(&river.points).all(|(width, point)| *width == 20.0 || point.x > 3900.0));
+    assert!(river.length() > 6900.0);
     assert!(Land::of(&graph, "it.mask").at(Vec2::new(0.0, 300.0)) > 0.4);
 }
 
@@ -169,8 +170,8 @@ fn a_river_that_cuts_through_a_dam_has_banks_at_their_angle() {
         (70..90, _) => 160.0 + 0.01 * y.abs_diff(30) as f32 - 0.001 * x as f32,
         _ => 100.0 - 0.02 * x as f32 + 0.5 * y.abs_diff(30) as f32,
     };
-    let (folder, land) = (folder(), Map::from_fn(121, 61, ground));
-    let node = after("land", "rivers").param("source_area", 0.1).param("least_lake", 10_000);
+    let (folder, land) = (folder(), Map::from_fn(129, 61, ground));
+    let node = after("land", "rivers").param("source_area", 0.1).param("least_lake", 10_000).param("spacing", 10);
     let bed = evaluate(&after_import(&land, &folder, node), "it");
     for y in 31..35 {
         let degrees = ((bed.at(80, y + 1) - bed.at(80, y)) / CELL_M).atan().to_degrees();

@@ -63,8 +63,9 @@ fn a_road_meets_a_site_at_its_level_and_bridges_a_river_and_plants_keep_off_all_
     let [before, ground, depth] = ["water", "it", "water.depth"].map(|output| Land::of(&graph, output));
     assert!(ground.miss_within(site, 40.0) < 0.05);
     assert!(road.points.iter().all(|point| !site.contains(point.xy()) || point.z == 40.0));
-    let middle = bridge.points[0].midpoint(bridge.last());
-    assert!(middle.z > river.nearest(middle.xy()).z + 2.9);
+    let gap = |point: &Vec3| river.nearest(point.xy()).xy().distance(point.xy());
+    let middle = bridge.every(2.0).into_iter().min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap();
+    assert!(middle.z > river.nearest(middle.xy()).z + 2.9, "{middle} over {}", river.nearest(middle.xy()));
     assert!(depth.samples().all(|(place, depth)| depth == 0.0 || ground.at(place) < before.at(place) + 0.05));
 
     let folder = folder();
