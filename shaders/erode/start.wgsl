@@ -155,8 +155,9 @@ fn start(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     }
     let here = index_of(at);
     let ashore = min(raised_input(at), sea_level() + shore_margin());
-    // A drawn ridge has the height that it should have. Sharpened and lifted on every level, it would grow towers.
-    let overshoot = max(first.height - raised_input(at), 0.0) * smoothstep(0.0, DRAWN_CREST_GUIDE, in_guide(at));
+    // What is drawn has the height that it should have. Sharpened and lifted on every level, a ridge would grow towers
+    // and a river would be dammed.
+    let overshoot = max(first.height - raised_input(at), 0.0) * smoothstep(0.0, DRAWN_GUIDE, abs(in_guide(at)));
     surface[here] = to_quanta(clamp(max(first.height - overshoot, ashore), limits.x, limits.y));
     bottom[here] = to_quanta(first.bottom);
     soil[here] = max(to_quanta(in_soil(at)) + select(to_quanta(cover), 0, limits.x == limits.y), 0);

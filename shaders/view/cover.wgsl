@@ -1,4 +1,4 @@
-// Draws the water, lava, sand or snow that a simulation puts on the land. The four channels of this cover are:
+// Draws the water, lava, sand or snow that a node puts on the land. The four channels of this cover are:
 //
 //     water         depth, velocity east, velocity north, sediment
 //     lava          depth, temperature, age, plants

@@ -39,6 +39,8 @@ const DELTA_RAGGEDNESS = 0.55;
 const DELTA_FRONT = 0.3;
 // Where a lake narrows to less than a cell, ground less than this many cells above it is cut down to let its water by.
 const STRAIT_CELLS = 0.15;
+// A lake is open water from this fraction of the world's longer side off its shore.
+const OPEN_WATER = 0.004;
 // Beside a site, a bank may cut this much deeper per metre from it.
 const SITE_ROOM = 1.5;
 
@@ -65,6 +67,7 @@ struct Found {
     site_away: f32,
     // The level of a lake whose shore passes through the sample's cell.
     shore: f32,
+    is_open_water: bool,
     is_first_visit: bool,
 }
 var<private> found: Found;
@@ -140,9 +143,10 @@ fn add_shape(shape: Shape, near: Near) {
     if found.is_first_visit {
         bound_area(shape, near);
         if i32(shape.role) == SITE {
-            found.site_away = min(found.site_away, select(near.away, 0.0, near.inside));
-        } else if i32(shape.role) == LAKE && near.away < wet_half_width(near.vertex) {
-            found.shore = near.vertex.height;
+            found.site_away = min(found.site_away, select(max(near.away - SHOULDER_CELLS * cell_size(), 0.0), 0.0, near.inside));
+        } else if i32(shape.role) == LAKE {
+            found.shore = select(found.shore, near.vertex.height, near.away < wet_half_width(near.vertex));
+            found.is_open_water |= near.inside && near.away > cell_size() + OPEN_WATER * cuesta_longer_side();
         }
     } else if is_channel(shape) {
         // A raised bank fades into the ground behind it.
@@ -159,7 +163,7 @@ fn find_shapes(at: vec2i) {
     let noise = fbm(position(at), cuesta_longer_side() / 45.0, 5, params.seed);
     let none = Channel(3e38, DRY, 0.0, vec2f(0.0));
     bounds = no_bounds(in_height(at));
-    found = Found(noise, none, 3e38, -3e38, DRY, 0.0, 0.0, 3e38, DRY, true);
+    found = Found(noise, none, 3e38, -3e38, DRY, 0.0, 0.0, 3e38, DRY, false, true);
     for (var visit = 0; visit < 2; visit++) {
         visit_shapes(home_of(at));
         if found.is_first_visit {
@@ -203,8 +207,7 @@ fn carve(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     bar_cover[index_of(at)] = acts * found.bar * f32(!is_lake && !is_river && !is_sea && found.site_away > 0.0);
     put_prepared(at, surface);
     // A bit of a lake that its shore cuts off fills until it spills, like any other hollow.
-    let is_open_water = is_lake && found.shore == DRY;
-    put_pool(at, select(DRY, surface, is_open_water || found.site_away == 0.0 || acts == 0.0));
+    put_pool(at, select(DRY, surface, found.is_open_water || found.site_away == 0.0 || acts == 0.0));
     put_wetted(at, acts * select(found.channel.cover * f32(!is_sea), 1.0, is_lake));
     let bearing = degrees(atan2(found.channel.way.x, found.channel.way.y + 1e-20));
     put_direction(at, select(0.0, bearing + select(0.0, 360.0, bearing < 0.0), acts * found.channel.cover > 0.0));

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::graph::{Program, Wire};
 use crate::solvers::stepped;
-use crate::value::{Cover, PortType};
+use crate::value::{Cover, Layer, PortType};
 
 /// The outputs that a subject is made from.
 #[derive(Debug, Clone, Copy)]
@@ -40,19 +40,33 @@ impl Sources {
         Self { shown, land: None }
     }
 
-    /// What a simulation has put on the terrain (water or lava, for example), and the names of the outputs needed to
-    /// draw it. Only a node's first output and its velocities are drawn with a cover.
-    pub(super) fn cover(&self, program: &Program) -> Option<(Cover, &'static [&'static str])> {
+    /// What lies on the terrain (water or lava, for example), and the outputs needed to draw it.
+    pub(super) fn cover(&self, program: &Program) -> Option<(Cover, Vec<Wire>)> {
+        let (cover, maker, names) = self.simulated(program).or_else(|| self.rivers(program))?;
+        let outputs = &program.nodes[maker.node].kind.outputs;
+        let covering = names.iter().map(|name| outputs.iter().position(|output| output.name == *name));
+        Some((cover, covering.map(|output| Some(Wire { output: output?, ..maker })).collect::<Option<_>>()?))
+    }
+
+    /// Only a simulation's first output and its velocities are drawn with its cover.
+    fn simulated(&self, program: &Program) -> Option<(Cover, Wire, &'static [&'static str])> {
         let node = &program.nodes[self.shown.node];
         let is_drawn = self.shown.output == 0 || node.kind.outputs[self.shown.output].name.starts_with("velocity");
-        stepped::of(node).filter(|_| is_drawn)?.cover
+        let (cover, names) = stepped::of(node).filter(|_| is_drawn)?.cover?;
+        Some((cover, self.shown, names))
+    }
+
+    /// The water in the beds that an earlier node has carved. It is left off masks and data, which it would hide.
+    fn rivers(&self, program: &Program) -> Option<(Cover, Wire, &'static [&'static str])> {
+        let is_bed = |wire: Wire| wire.output == 0 && program.port_type(wire) == PortType::Height;
+        let land = self.land.filter(|_| program.port_type(self.shown) == PortType::Color).unwrap_or(self.shown);
+        let water = program.layers_of(land).get(&Layer::Water)?.wire;
+        (is_bed(land) && is_bed(Wire { output: 0, ..water })).then_some((Cover::Water, water, &["depth"]))
     }
 
     /// The outputs to evaluate, in order: the one shown, its terrain, then the cover's outputs.
     pub(super) fn wires(&self, program: &Program) -> Vec<Wire> {
-        let (names, outputs) =
-            (self.cover(program).map_or(&[][..], |(_, names)| names), &program.nodes[self.shown.node].kind.outputs);
-        let covering = names.iter().filter_map(|name| outputs.iter().position(|output| output.name == *name));
-        [self.shown].into_iter().chain(self.land).chain(covering.map(|output| Wire { output, ..self.shown })).collect()
+        let covering = self.cover(program).into_iter().flat_map(|(_, wires)| wires);
+        [self.shown].into_iter().chain(self.land).chain(covering).collect()
     }
 }

@@ -78,8 +78,8 @@ impl Program {
         self.nodes[node].layers.get(output).cloned().unwrap_or_default()
     }
 
-    /// Wires each unwired input that takes a layer to that layer of the first input. A bypassed node takes only the
-    /// layers that it passes to an output.
+    /// Wires each unwired input that takes a layer to that layer of the first input. A second input for the same layer
+    /// takes it from the second. A bypassed node takes only the layers that it passes to an output.
     pub(super) fn take_layers(
         &self,
         kind: &Kind,
@@ -87,7 +87,8 @@ impl Program {
         inputs: &mut [Option<Wire>],
         ignored: &BTreeSet<Layer>,
     ) -> Vec<TakenLayer> {
-        let carried = inputs.first().copied().flatten().map(|land| self.layers_of(land)).unwrap_or_default();
+        let carried: Vec<_> =
+            inputs.iter().map(|wire| wire.map(|land| self.layers_of(land)).unwrap_or_default()).collect();
         let is_read =
             |input| !bypassed || (0..kind.outputs.len()).any(|output| kind.input_behind(output) == Some(input));
         let mut taken = Vec::new();
@@ -96,6 +97,8 @@ impl Program {
             let is_of_use = |(layer, source): &(&Layer, &LayerSource)| {
                 layer.is_map() || source.fixes_heights || !kind.traits.holds_shapes
             };
+            let carried =
+                &carried[kind.inputs[..index].iter().filter(|other| layer.is_some() && other.layer == layer).count()];
             if let Some((&layer, source)) = layer.and_then(|layer| carried.get_key_value(&layer)).filter(is_of_use) {
                 *wire = Some(source.wire);
                 taken.push(TakenLayer { input: index, layer, source: source.clone() });

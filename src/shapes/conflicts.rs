@@ -63,6 +63,11 @@ pub fn find(shapes: &mut Shapes, land: &Survey) {
         }
     }
     for river in shapes.with_role(Role::River) {
+        for site in all.iter().filter(|demand| demand.shape.role == Role::Site) {
+            if let Some(vertex) = river.vertices.iter().find(|vertex| geometry::contains(&site.line, vertex.place)) {
+                found.push((vertex.place, format!("{} cuts through {}", river.title(), site.title())));
+            }
+        }
         let lake_at = |place| {
             let mut lakes = all.iter().filter(|demand| demand.shape.role == Role::Lake);
             lakes.find(|lake| geometry::contains(&lake.line, place)).map(|lake| lake.height)

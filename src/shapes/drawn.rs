@@ -114,10 +114,13 @@ impl Shape {
             height: (vertex.is_height_typed && !is_level && !self.role.encloses()).then_some(vertex.height.into()),
             width: vertex.is_width_typed.then_some(vertex.width.into()),
         };
-        let first = self.vertices[0];
+        let typed = vertices.iter().filter(|vertex| vertex.is_height_typed).map(|vertex| f64::from(vertex.height));
+        let (first, top) = (self.vertices[0], typed.reduce(f64::max).filter(|_| self.role == Role::Ridge));
         Curve {
             name: self.name.clone(),
-            height: (first.is_height_typed && (is_level || self.role.encloses())).then_some(first.height.into()),
+            height: (first.is_height_typed && (is_level || self.role.encloses()))
+                .then_some(first.height.into())
+                .or(top),
             route: Some(if self.state == State::Waypoints { Route::Found } else { Route::Drawn }),
             ..Curve::new(self.role, vertices.iter().map(knot).collect(), is_closed)
         }
@@ -130,6 +133,15 @@ pub fn as_curves(shapes: &Shapes) -> Vec<Curve> {
 }
 
 impl Shapes {
+    /// Adds what curves cannot hold: the islands and the conflicts of `wired`, whose curves were the last of those that
+    /// these shapes were made from.
+    pub fn with_rest_of(mut self, wired: &Self) -> Self {
+        let drawn = wired.list.iter().filter(|shape| shape.role.is_drawn());
+        self.list.iter_mut().rev().zip(drawn.rev()).for_each(|(made, wired)| made.holes.clone_from(&wired.holes));
+        wired.conflicts.iter().for_each(|one| self.conflict(one.place, one.message.clone()));
+        self
+    }
+
     /// The same shapes, with those that came without a height laid on the `land`.
     pub fn laid_on(&self, land: &Survey) -> Self {
         let mut laid = self.clone();

@@ -1,8 +1,8 @@
 //! Joins new terrain to a locked region of older terrain, so that water still runs out of both.
 
-use super::Survey;
 use super::drainage::{Drainage, NONE, Rules};
 use super::survey::STEPS;
+use super::{Shape, Shapes, Survey, Vertex};
 
 /// A sample is locked where the mask is at least this.
 const LOCKED: f32 = 0.5;
@@ -24,6 +24,30 @@ pub struct Join {
     pub change: Vec<f32>,
     /// How much of the kept terrain's detail each sample has, from 0 to 1.
     pub nearness: Vec<f32>,
+}
+
+/// The `kept` shapes within the `region`, and the `new` ones outside it. A line is cut at the region's edge. An outline
+/// that reaches into the region belongs to it.
+pub fn shapes(new: &Shapes, kept: &Shapes, region: &Survey) -> Shapes {
+    let mut joined = Shapes::default();
+    for (shapes, is_kept) in [(new, false), (kept, true)] {
+        let is_locked = |vertex: &Vertex| region.height(vertex.place) >= LOCKED;
+        for shape in &shapes.list {
+            if shape.vertices.len() == 1 || shape.role.is_level_area() {
+                let covers = region.inside(shape).into_iter().any(|sample| region.heights[sample] >= LOCKED);
+                joined
+                    .list
+                    .extend(((covers || shape.vertices.iter().any(is_locked)) == is_kept).then(|| shape.clone()));
+            } else {
+                let parts = shape.vertices.split(|vertex| is_locked(vertex) != is_kept).filter(|part| part.len() > 1);
+                let part = |part: &[Vertex]| Shape::new(shape.role, part.to_vec(), shape.state);
+                joined.list.extend(parts.map(part).map(|part| Shape { name: shape.name.clone(), ..part }));
+            }
+        }
+        let conflicts = shapes.conflicts.iter().filter(|one| (region.height(one.place) >= LOCKED) == is_kept);
+        joined.conflicts.extend(conflicts.cloned());
+    }
+    joined
 }
 
 /// Lowers each value to at most that of a neighbour plus `slope` times the distance, in two sweeps each way.

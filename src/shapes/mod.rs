@@ -22,6 +22,7 @@ use crate::drawing::geometry::{self, Rect};
 
 /// The most vertices on one wire.
 pub const MAX_VERTICES: usize = 1 << 18;
+const MAX_CONFLICTS: usize = 100;
 
 /// What a wire of shapes carries.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -189,10 +190,11 @@ impl Shapes {
         self.list.iter().all(|shape| !shape.vertices.is_empty() && shape.vertices.iter().all(is_finite))
     }
 
-    /// Adds a conflict, unless the same one is known already.
+    /// Adds a conflict, unless it is known already or there are too many to read.
     fn conflict(&mut self, place: Vec2, message: String) {
-        if self.conflicts.iter().all(|known| known.message != message) {
-            self.conflicts.push(Conflict { place, message });
+        let conflict = Conflict { place, message };
+        if self.conflicts.len() < MAX_CONFLICTS && !self.conflicts.contains(&conflict) {
+            self.conflicts.push(conflict);
         }
     }
 }

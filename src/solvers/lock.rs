@@ -15,6 +15,8 @@ const SURVEY_CELLS: u32 = 256;
 const COST: f64 = 8.0;
 
 const INPUTS: [&str; 3] = ["height", "kept", "region"];
+const SHAPE_INPUTS: [&str; 2] = ["shapes", "kept_shapes"];
+const PLANES: [&str; 2] = ["height", "unlocked"];
 
 #[derive(Deserialize)]
 struct Params {
@@ -41,29 +43,42 @@ fn solve(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
     pass.read_written(&[PREPARED])?;
     pass.run(job.gpu, "join", COST)?;
     water::drain(job, &mut pass)?;
-    pass.write_all(job.gpu, &water::output_names(context))?;
+    pass.write_all(job.gpu, &PLANES)?;
     pass.run(job.gpu, "finish", COST)?;
     job.state_written_by(&pass)
 }
 
 impl Solver for Lock {
     fn needs(&self, context: NodeContext<'_>, part: Part, grid: Grid) -> Vec<Need> {
+        if context.is_shapes(part) {
+            let region = context.survey_of(INPUTS[2], context.fixed_level(SURVEY_CELLS));
+            return SHAPE_INPUTS.iter().filter_map(|input| context.input(input, grid)).chain(region).collect();
+        }
         if let Some(output) = context.output_name(part) {
             return context.state(STATE, &[output], grid);
         }
         let surveys = INPUTS.map(|input| context.survey_of(input, context.fixed_level(SURVEY_CELLS)));
-        context.all_inputs(grid).into_iter().chain(surveys.into_iter().flatten()).collect()
+        context
+            .inputs(&INPUTS, context.world.window_under(grid, grid.cells, 0.0))
+            .into_iter()
+            .chain(surveys.into_iter().flatten())
+            .collect()
     }
 
     fn run(&self, job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
+        if job.context.is_shapes(job.part) {
+            let [new, kept] = SHAPE_INPUTS.map(|input| job.shapes(input));
+            let shapes = job.survey(&surveyed(INPUTS[2]), None)?.map(|region| lock::shapes(&new, &kept, &region));
+            return job.result_of(shapes.unwrap_or_default());
+        }
         match job.context.output_name(job.part) {
             Some(output) => Ok(vec![job.state_to_read(output)?.0]),
             None => solve(job),
         }
     }
 
-    fn state_planes<'a>(&self, context: NodeContext<'a>, _: u32) -> Vec<&'a str> {
-        water::output_names(context)
+    fn state_planes<'a>(&self, _: NodeContext<'a>, _: u32) -> Vec<&'a str> {
+        PLANES.into()
     }
 
     /// Locked ground must stay exactly as it is.

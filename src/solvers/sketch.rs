@@ -249,7 +249,8 @@ fn drawn_shapes(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {
     let Some(land) = job.survey(SURVEY, job.context.world.sea_level)? else { return job.result_of(Default::default()) };
     let (_, curves) = drawing(job)?;
     let layout = shaping::shape(&curves, &job.context.setting(&curves));
-    job.result_of(shapes::from_curves(&curves, &layout.curves, &land))
+    let made = shapes::from_curves(&curves, &layout.curves, &land);
+    job.result_of(made.with_rest_of(&job.shapes(SHAPES)))
 }
 
 /// Sets the uniform of `sketch/limits.wgsl`.

@@ -115,10 +115,13 @@ impl Baker {
             sun: None,
         };
         self.fill(encoder, 0, self.resources(&textures), &textures.surface);
+        let zero = new([1, 1]);
         for (entry, planes, target) in [(1, draped, &textures.drape), (3, covering, &textures.cover)] {
             let Some(target) = target else { continue };
             let mut resources = self.resources(&textures);
-            let planes = planes.iter().cycle().map(BindingResource::TextureView);
+            // A drape with one plane is grey. The planes that a cover lacks are 0.
+            let rest = planes.first().filter(|_| entry == 1).unwrap_or(&zero);
+            let planes = planes.iter().chain([rest; 3]).map(BindingResource::TextureView);
             resources.extend(["red", "green", "blue", "alpha"].into_iter().zip(planes));
             self.fill(encoder, entry, resources, target);
         }

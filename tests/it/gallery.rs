@@ -125,7 +125,7 @@ fn every_landform_has_its_height_and_its_shape_for_any_seed() {
 }
 
 #[test]
-fn a_landform_reaches_the_height_that_is_typed_in() {
+fn slow_a_landform_reaches_the_height_that_is_typed_in() {
     let kinds = ["mountain", "ridge", "range", "hills", "island"];
     for (kind, seed) in sweep(5, pairs(&kinds, &[0, 1, 77])) {
         let node = Node::new(*kind).param("seed", *seed).param("height", 1000);

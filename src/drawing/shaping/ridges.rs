@@ -29,6 +29,7 @@ const SADDLE_REACH: f32 = 0.45;
 /// Where there is none, it gets a hill this far away, as such a fraction, and this many times as high as itself.
 const HILL_DISTANCE: f32 = 0.12;
 const HILL_HEIGHT: f32 = 1.45;
+const SADDLE_SLOPE: f32 = 0.45;
 
 pub struct Ridges<'a> {
     setting: &'a Setting,
@@ -132,8 +133,11 @@ impl<'a> Ridges<'a> {
         let point = |number: u32| {
             let share = number as f32 / SPUR_POINTS as f32;
             let (straight, free) = (from.lerp(to, share), 4.0 * share * (1.0 - share));
-            let rise = (0.9 * share - 0.6 * share * share + 0.7 * share.powi(4))
-                * (1.0 + 0.3 * free * self.wave(straight, 0.06));
+            // It leaves the pass steeply, so that noise does not hide the saddle.
+            let shoulder =
+                0.4 * (1.0 - (-share * from.distance(to) * SADDLE_SLOPE / (0.4 * (top - level).max(1e-9))).exp());
+            let rise =
+                (shoulder + 0.25 * share + 0.35 * share.powi(4)) * (1.0 + 0.3 * free * self.wave(straight, 0.06));
             (straight + 0.12 * free * self.wave(straight, 0.15) * (to - from).perp(), level + (top - level) * rise)
         };
         let (line, heights) = (0..=SPUR_POINTS).map(point).unzip();

@@ -27,7 +27,8 @@ struct Outlet {
 /// The shore and the level of each lake that has a level.
 fn lakes(shaped: &[Shaped]) -> Vec<(Vec<Vec2>, f32)> {
     let lakes = shaped.iter().filter(|one| one.role == Role::Lake);
-    lakes.filter_map(|lake| Some((lake.line.clone(), lake.height?))).collect()
+    let shore = |line: &[Vec2]| geometry::simplified(line, Rect::around(line.iter().copied()).size().length() / 2000.0);
+    lakes.filter_map(|lake| Some((shore(&lake.line), lake.height?))).collect()
 }
 
 /// An outlet is the sea, a lake, the map's edge, or a river that already has an outlet.

@@ -6,20 +6,20 @@ use geojson::{GeoJson, GeometryValue, JsonObject, Position};
 use glam::{DVec2, Vec2};
 use serde_json::{Value, json};
 
-use super::{Feature, rounded};
-use crate::drawing::geometry;
+use super::{Feature, metres, rounded};
+use crate::drawing::{Route, geometry};
 use crate::shapes::{Shape, Shapes};
 
-/// The tags by which OpenStreetMap says what a feature is: a key, its value if that matters, and the role.
-const MAP_TAGS: [(&str, Option<&str>, &str); 8] = [
-    ("highway", None, "road"),
-    ("waterway", None, "river"),
-    ("natural", Some("water"), "lake"),
-    ("natural", Some("peak"), "summit"),
-    ("natural", Some("saddle"), "pass"),
-    ("natural", Some("ridge"), "ridge"),
-    ("natural", Some("cliff"), "cliff"),
-    ("natural", Some("coastline"), "coast"),
+/// The tags by which OpenStreetMap says what a feature is: a key, its values if they matter, and the role.
+const MAP_TAGS: [(&str, &[&str], &str); 8] = [
+    ("natural", &["water"], "lake"),
+    ("natural", &["peak", "volcano"], "summit"),
+    ("natural", &["saddle"], "pass"),
+    ("natural", &["ridge", "arete"], "ridge"),
+    ("natural", &["cliff"], "cliff"),
+    ("natural", &["coastline"], "coast"),
+    ("waterway", &["river", "stream", "canal", "ditch", "drain"], "river"),
+    ("highway", &[], "road"),
 ];
 
 pub struct Contents {
@@ -44,10 +44,7 @@ fn numbers(properties: &JsonObject, keys: &[&str]) -> Result<Vec<f64>, String> {
     let counted = || text.strip_prefix('(')?.strip_suffix(')')?.split_once(':').map(|(_, list)| list);
     let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).or_else(counted);
     let words = list.map_or(vec![text], |list| list.split(',').collect()).into_iter().filter(|word| !word.is_empty());
-    let number = |word: &str| {
-        let metres = word.trim().trim_end_matches('m').trim().parse();
-        metres.map_err(|_| format!("the {key} \"{word}\" is not a number of metres"))
-    };
+    let number = |word: &str| metres(word).ok_or_else(|| format!("the {key} \"{word}\" is not a number of metres"));
     words.map(number).collect()
 }
 
@@ -70,12 +67,22 @@ fn features_of(feature: geojson::Feature) -> Result<Vec<Feature>, String> {
     let properties = feature.properties.unwrap_or_default();
     let text =
         |key: &str| property(&properties, key).map(|value| value.as_str().map_or(value.to_string(), str::to_owned));
-    let has_tag = |(key, wanted, _): &&(&str, Option<&str>, &str)| {
-        text(key).is_some_and(|value| wanted.is_none_or(|wanted| value == wanted))
+    let parts: Vec<_> = feature.geometry.into_iter().flat_map(|geometry| parts(geometry.value)).collect();
+    let is_point = parts.iter().flatten().all(|line| line.len() == 1);
+    let has_tag = |(key, wanted, role): &&(&str, &[&str], &str)| {
+        let has_value = text(key).is_some_and(|value| wanted.is_empty() || wanted.contains(&value.as_str()));
+        has_value && is_point == ["summit", "pass"].contains(role)
     };
-    let role = text("role").or_else(|| MAP_TAGS.iter().find(has_tag).map(|(.., role)| (*role).to_owned()));
-    let height = numbers(&properties, &["height", "ele"])?;
-    let (width, widths) = (numbers(&properties, &["width"])?, numbers(&properties, &["widths"])?);
+    let tagged = MAP_TAGS.iter().find(has_tag).map(|(.., role)| (*role).to_owned()).filter(|_| text("role").is_none());
+    let named_route = Route::NAMES.iter().find(|(name, _)| Some(*name) == text("route").as_deref());
+    let route = named_route.map(|(_, route)| *route).or(tagged.as_ref().map(|_| Route::Drawn));
+    // On a map, `height` is how tall a thing is.
+    let heights: &[_] = if tagged.is_some() { &["ele"] } else { &["height", "ele"] };
+    let role = text("role").or(tagged);
+    // A feature with no role may be left out, so its faults wait until it is used.
+    let read =
+        |keys| numbers(&properties, keys).or_else(|fault| role.as_ref().map_or(Ok(vec![f64::NAN]), |_| Err(fault)));
+    let (height, width, widths) = (read(heights)?, read(&["width"])?, read(&["widths"])?);
     let part = |mut lines: Vec<Vec<Position>>| {
         lines.retain(|line| !line.is_empty());
         let own: Option<Vec<_>> = lines.first()?.iter().map(|point| point.as_slice().get(2).copied()).collect();
@@ -85,9 +92,9 @@ fn features_of(feature: geojson::Feature) -> Result<Vec<Feature>, String> {
         let widths = if widths.len() == lines[0].len() { widths.clone() } else { width.clone() };
         let place = |point: &Position| point.as_slice().first_chunk().map_or(DVec2::NAN, |both| DVec2::from(*both));
         let lines = lines.iter().map(|line| line.iter().map(place).collect()).collect();
-        Some(Feature { role: role.clone(), name: text("name").unwrap_or_default(), lines, heights, widths })
+        Some(Feature { role: role.clone(), name: text("name").unwrap_or_default(), lines, heights, widths, route })
     };
-    Ok(feature.geometry.into_iter().flat_map(|geometry| parts(geometry.value)).filter_map(part).collect())
+    Ok(parts.into_iter().filter_map(part).collect())
 }
 
 pub fn read(text: &str) -> Result<Contents, String> {

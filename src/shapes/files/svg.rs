@@ -6,7 +6,7 @@ use glam::Vec2;
 use resvg::usvg::{Group, Node};
 use rustc_hash::FxHashMap;
 
-use super::{Feature, rounded};
+use super::{Feature, metres, rounded};
 use crate::drawing::{Role, svg};
 use crate::shapes::{Shape, Shapes, Vertex};
 
@@ -27,12 +27,10 @@ fn labels_by_id(text: &str) -> FxHashMap<String, Labels> {
     let labels = |element: roxmltree::Node<'_, '_>| {
         let own =
             |name: &str| element.attributes().find(|attribute| attribute.name() == name).map(|found| found.value());
-        let numbers = |name| {
-            own(name)
-                .iter()
-                .flat_map(|text| text.split_whitespace())
-                .map(|word| word.parse().unwrap_or(f64::NAN))
-                .collect()
+        let numbers = |name: &str| {
+            let words =
+                element.ancestors().find_map(|outer| outer.attribute(name)).unwrap_or_default().split_whitespace();
+            words.filter(|word| *word != "m").map(|word| metres(word).unwrap_or(f64::NAN)).collect()
         };
         let label = own("data-role").or(own("label")).or(own("data-name")).unwrap_or_default().to_owned();
         let name = own("data-name").or(own("label")).unwrap_or_default().to_owned();
@@ -51,22 +49,29 @@ fn role_in(name: &str) -> Option<&'static str> {
     Role::NAMES.iter().map(|(name, _)| *name).find(is_named)
 }
 
-fn collect(group: &Group, outer: Option<&'static str>, labels: &FxHashMap<String, Labels>, found: &mut Vec<Feature>) {
-    let unlabelled = Labels::default();
+/// An element with no id has the labels of the group `around` it.
+fn collect(
+    group: &Group,
+    (outer, around): (Option<&'static str>, &Labels),
+    labels: &FxHashMap<String, Labels>,
+    found: &mut Vec<Feature>,
+) {
     for node in group.children() {
-        let own = labels.get(node.id()).unwrap_or(&unlabelled);
+        let own = labels.get(node.id()).unwrap_or(around);
         let role = role_in(&own.label).or(role_in(node.id())).or(outer);
         match node {
-            Node::Group(inner) => collect(inner, role, labels, found),
-            Node::Path(path) if path.is_visible() && (role.is_some() || !svg::is_paper(path)) => {
+            Node::Group(inner) => collect(inner, (role, own), labels, found),
+            Node::Path(path) if role.is_some() || (path.is_visible() && !svg::is_paper(path)) => {
                 let feature = |line: Vec<Vec2>| {
-                    let fitting =
-                        |numbers: &[f64]| Some(numbers.to_vec()).filter(|all| [1, line.len()].contains(&all.len()));
+                    let fitting = |numbers: &[f64]| {
+                        if [0, 1, line.len()].contains(&numbers.len()) { numbers.to_vec() } else { vec![f64::NAN] }
+                    };
                     Feature {
                         role: role.map(str::to_owned),
                         name: own.name.clone(),
-                        heights: fitting(&own.heights).unwrap_or_default(),
-                        widths: fitting(&own.widths).unwrap_or_default(),
+                        heights: fitting(&own.heights),
+                        widths: fitting(&own.widths),
+                        route: None,
                         lines: vec![line.iter().map(|point| point.as_dvec2()).collect()],
                     }
                 };
@@ -89,7 +94,7 @@ fn collect(group: &Group, outer: Option<&'static str>, labels: &FxHashMap<String
 /// The paths, and the size of the page.
 pub fn read(text: &str) -> Result<(Vec<Feature>, Vec2), String> {
     let (tree, mut found) = (svg::parse(text.as_bytes())?, Vec::new());
-    collect(tree.root(), None, &labels_by_id(text), &mut found);
+    collect(tree.root(), (None, &Labels::default()), &labels_by_id(text), &mut found);
     Ok((found, svg::size(&tree)))
 }
 

@@ -203,7 +203,7 @@ pub fn make(
     let lines: Vec<_> =
         courses.into_par_iter().flat_map_iter(|course| course.into_shapes(survey, state, &kept)).collect();
     let (lakes, climbs) = (network.lakes.outlines(survey, state), network.climbs());
-    shapes.list.retain(|shape| shape.role != Role::River);
+    shapes.list.retain(|shape| !shape.role.is_channel());
     shapes.list.extend(lakes.into_iter().filter(|lake| kept(lake.bounds().centre())).chain(lines));
     climbs.into_iter().for_each(|(place, message)| shapes.conflict(place, message));
     shapes

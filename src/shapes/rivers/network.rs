@@ -14,6 +14,8 @@ const MAX_RAIN: f32 = 2.0;
 /// A river drains at least this many samples. Its catchment is doubled until no more than this many are river.
 const LEAST_SOURCE_SAMPLES: f32 = 8.0;
 const MAX_RIVER_SAMPLES: usize = 40_000;
+/// No river is wider than this fraction of the world's longer side.
+const WIDEST: f32 = 0.1;
 /// A stream with fewer samples than this is left out.
 const LEAST_SAMPLES: usize = 4;
 /// A river keeps this many cells, plus the width of one that drains a square kilometre, away from a site.
@@ -46,8 +48,8 @@ pub struct Network<'a> {
     pub barred: Vec<bool>,
 }
 
-/// A drawn river's vertices from its source down, half a cell apart, as far as it is on land.
-fn traced(river: &Shape, survey: &Survey) -> Vec<Vertex> {
+/// A drawn river's vertices from its source down, half a cell apart, in a list for each stretch that is on land.
+fn traced(river: &Shape, survey: &Survey) -> Vec<Vec<Vertex>> {
     let mut vertices = river.vertices.clone();
     let typed = || river.vertices.iter().filter(|vertex| vertex.is_height_typed).map(|vertex| vertex.height);
     let fall = typed().next().zip(typed().next_back()).map(|(first, last)| first - last).filter(|fall| *fall != 0.0);
@@ -62,16 +64,20 @@ fn traced(river: &Shape, survey: &Survey) -> Vec<Vertex> {
     };
     let all = std::iter::once(vertices[0]).chain(vertices.windows(2).flat_map(piece));
     let is_ashore = |vertex: &Vertex| survey.contains(vertex.place) && survey.height(vertex.place) > survey.sea;
-    let mut was_ashore = true;
-    let ashore = all.skip_while(|vertex| !is_ashore(vertex));
-    let ashore = ashore.take_while(|vertex| std::mem::replace(&mut was_ashore, is_ashore(vertex)));
-    ashore.map(|vertex| Vertex { is_width_typed: has_width, ..vertex }).collect()
+    let all: Vec<_> = all.map(|vertex| Vertex { is_width_typed: has_width, ..vertex }).collect();
+    all.split_inclusive(|vertex| !is_ashore(vertex)).filter(|stretch| stretch.len() > 1).map(<[_]>::to_vec).collect()
 }
 
 /// Sends the water along a drawn river. Where it meets an earlier one it joins that, and starts again beyond it.
-fn follow<'a>(river: &'a Shape, survey: &Survey, rules: &mut Rules, crossings: &mut FxHashMap<usize, Crossing<'a>>) {
+fn follow<'a>(
+    river: &'a Shape,
+    stretch: Vec<Vertex>,
+    survey: &Survey,
+    rules: &mut Rules,
+    crossings: &mut FxHashMap<usize, Crossing<'a>>,
+) {
     let mut chains: Vec<Vec<(usize, Vertex)>> = vec![Vec::new()];
-    for vertex in traced(river, survey) {
+    for vertex in stretch {
         let (sample, at) = (survey.nearest(vertex.place), survey.located(vertex.place));
         let vertex = Vertex { place: at - at.round(), ..vertex };
         let chain = chains.last_mut().expect("there is always a chain");
@@ -118,7 +124,11 @@ impl<'a> Network<'a> {
         }
         let (mut rivers, mut crossings): (Vec<_>, _) = (drawn.with_role(Role::River).collect(), FxHashMap::default());
         rivers.sort_by_cached_key(|river| std::cmp::Reverse(geometry::length(&river.line()) as u64));
-        rivers.iter().for_each(|river| follow(river, survey, &mut rules, &mut crossings));
+        for river in rivers {
+            traced(river, survey)
+                .into_iter()
+                .for_each(|stretch| follow(river, stretch, survey, &mut rules, &mut crossings));
+        }
         for (sample, Crossing { vertex, .. }) in crossings.iter().filter(|(_, at)| at.vertex.is_height_typed) {
             ceilings[*sample] = ceilings[*sample].min(vertex.height);
         }
@@ -184,7 +194,10 @@ impl<'a> Network<'a> {
     /// The width and the depth of a river with this catchment.
     fn size(&self, catchment: f32) -> [f32; 2] {
         let km2 = 1e-6 * catchment.max(self.survey.cell * self.survey.cell);
-        [self.settings.width * km2.powf(WIDTH_POWER), self.settings.depth * km2.powf(DEPTH_POWER)]
+        [
+            (self.settings.width * km2.powf(WIDTH_POWER)).min(WIDEST * self.survey.span()),
+            self.settings.depth * km2.powf(DEPTH_POWER),
+        ]
     }
 
     /// The water lies a little below the lowest ground upstream, but never below the water downstream.

@@ -14,6 +14,8 @@ use crate::drawing::geometry::{self, Rect};
 /// A road's vertices are this fraction of its least turning radius apart, within these fractions of the survey's cell.
 const SPACING_RADII: f32 = 0.2;
 const SPACING_CELLS: [f32; 2] = [0.1, 0.5];
+/// No road is wider than this fraction of the world's longer side.
+const WIDEST: f32 = 0.1;
 /// The most vertices of one road.
 const MAX_VERTICES: f32 = 20_000.0;
 /// Those within this fraction of the radius from a straight line are left out in the end.
@@ -116,6 +118,7 @@ fn build(drawn: &Shape, country: &Country<'_>) -> (Vec<Shape>, Vec<Conflict>) {
     if line.iter().all(|vertex| !vertex.is_width_typed) {
         line.iter_mut().for_each(|vertex| vertex.width = settings.width);
     }
+    line.iter_mut().for_each(|vertex| vertex.width = vertex.width.min(WIDEST * country.survey.span()));
     if drawn.state == State::Waypoints {
         line = route::through(&line, country);
     }

@@ -13,7 +13,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Country;
-use crate::drawing::{Role, geometry};
+use crate::drawing::Role;
+use crate::drawing::geometry::{self, Rect};
 use crate::shapes::survey::STEPS;
 use crate::shapes::{Survey, Vertex, curving, places, smoothstep};
 
@@ -35,12 +36,15 @@ const EARTHWORK_COST: f32 = 2.5;
 const SIDE_SLOPE_COST: f32 = 1.6;
 const CHANNEL_COST: f32 = 5.0;
 const OPEN_WATER_COST: f32 = 12.0;
+/// Height that is still to be made up counts as this many times the road that would climb it.
+const LAG_COST: f32 = 1.1;
 /// Arriving one metre too high or too low costs this many times the road that would climb it.
 const MISS_COST: f32 = 12.0;
 
-/// The cost that is left counts for this much. Each further try trusts it more, and so explores less.
-const TRUST: [f32; 3] = [1.35, 2.2, 5.0];
-const MAX_ARCS: usize = 150_000;
+/// For each try: how much the cost that is left counts for, and the most arcs to follow up. A try that trusts that cost
+/// more explores less, and finds a less shapely road. The first that arrives is taken.
+const QUICK_TRIES: [(f32, usize); 4] = [(1.5, 12_000), (2.0, 12_000), (2.8, 12_000), (4.0, 12_000)];
+const LAST_TRY: (f32, usize) = (4.0, 300_000);
 /// The backward search has at most about this many cells along a side.
 const GUIDE_CELLS: i32 = 128;
 /// The line is bent towards each point over this many arcs.
@@ -63,6 +67,8 @@ struct Arc {
     place: Vec2,
     heading: f32,
     height: f32,
+    /// How far that is above the ground.
+    lag: f32,
     cost: f32,
     before: u32,
     has_arrived: bool,
@@ -147,22 +153,31 @@ impl<'a> Terrain<'a> {
         let (ground, rise) = (self.height(place), self.grade * self.step);
         let height = ground.clamp(arc.height - rise, arc.height + rise);
         let depth = (height - ground) / self.width.max(0.15 * self.survey.cell);
-        let cost =
-            self.costs[self.survey.nearest(place)] + EARTHWORK_COST * depth * depth + TURN_COST * turn.abs().powf(1.5);
+        let cost = self.costs[self.survey.nearest(place)]
+            + EARTHWORK_COST * depth * depth
+            + TURN_COST * turn.abs() * turn.abs().sqrt();
         let (heading, cost) = (arc.heading + angle, arc.cost + self.step * cost);
-        Some(Arc { place, heading, height, cost, before: before as u32, has_arrived: false })
+        Some(Arc { place, heading, height, lag: height - ground, cost, before: before as u32, has_arrived: false })
+    }
+
+    /// An arc's cell, heading and lag, each rounded. Arcs that share them are alike.
+    fn state_of(&self, arc: &Arc) -> u64 {
+        let lag = (arc.lag / self.width.max(0.15 * self.survey.cell) + 3.5).clamp(0.0, 6.0) as u64;
+        let heading = ((arc.heading / TAU + 1e3) * HEADINGS) as u64 % HEADINGS as u64;
+        let cell = ((arc.place - self.survey.world.min) / self.step).as_u64vec2();
+        cell.x << 36 | cell.y << 8 | heading << 3 | lag
     }
 
     /// The arcs from one of the `starts` to the `goal`, unless the search gives up.
-    fn search(&self, starts: &[Arc], goal: &Vertex, guide: &Survey, trust: f32) -> Option<Vec<Arc>> {
+    fn search(&self, starts: &[Arc], goal: &Vertex, guide: &Survey, (trust, most): (f32, usize)) -> Option<Vec<Arc>> {
         let estimate = |arc: &Arc| {
-            let lag = (arc.height - self.height(arc.place)).abs() / self.grade;
-            let left = guide.height(arc.place).max(arc.place.distance(goal.place)) + 0.5 * lag;
+            let lag = LAG_COST * arc.lag.abs() / self.grade * self.costs[self.survey.nearest(arc.place)];
+            let left = guide.height(arc.place).max(arc.place.distance(goal.place)) + lag;
             Reverse((arc.cost + if arc.has_arrived { 0.0 } else { trust * left }).to_bits())
         };
         let (mut arcs, mut seen) = (starts.to_vec(), FxHashSet::default());
         let mut open: BinaryHeap<_> = arcs.iter().map(estimate).zip(0..).collect();
-        while let Some((_, index)) = open.pop().filter(|_| seen.len() < MAX_ARCS) {
+        while let Some((_, index)) = open.pop().filter(|_| seen.len() < most) {
             let arc = arcs[index];
             if arc.has_arrived {
                 let back = |arc: &Arc| arcs.get(arc.before as usize).copied();
@@ -170,15 +185,15 @@ impl<'a> Terrain<'a> {
                 path.reverse();
                 return Some(path);
             }
-            let lag = ((arc.height - self.height(arc.place)) / self.width.max(0.15 * self.survey.cell)).round() as i32;
-            let heading = (arc.heading.rem_euclid(TAU) / TAU * HEADINGS) as u8;
-            if !seen.insert(((arc.place / self.step).floor().as_ivec2(), heading, lag.clamp(-3, 3))) {
+            if !seen.insert(self.state_of(&arc)) {
                 continue;
             }
             for mut next in TURNS.iter().filter_map(|turn| self.next(&arc, *turn, index)) {
                 if next.place.distance(goal.place) < 0.6 * self.step {
                     next.cost += MISS_COST * (next.height - goal.height).abs() / self.grade;
                     next.has_arrived = true;
+                } else if seen.contains(&self.state_of(&next)) {
+                    continue;
                 }
                 open.push((estimate(&next), arcs.len()));
                 arcs.push(next);
@@ -203,6 +218,7 @@ pub fn through(points: &[Vertex], country: &Country<'_>) -> Vec<Vertex> {
         place: point.place,
         heading,
         height,
+        lag: height - terrain.height(point.place),
         cost: 0.0,
         before: u32::MAX,
         has_arrived: false,
@@ -213,8 +229,8 @@ pub fn through(points: &[Vertex], country: &Country<'_>) -> Vec<Vertex> {
     for (ends, guide) in points.windows(2).zip(&guides) {
         let is_searched = ends[0].place.distance(ends[1].place) > 2.0 * terrain.step
             && ends.iter().all(|end| terrain.survey.world.margin(end.place) >= -0.5 * terrain.step);
-        let path =
-            TRUST.iter().filter(|_| is_searched).find_map(|trust| terrain.search(&starts, &ends[1], guide, *trust));
+        let search = |limits: &(f32, usize)| is_searched.then(|| terrain.search(&starts, &ends[1], guide, *limits))?;
+        let path = QUICK_TRIES.par_iter().find_map_first(search).or_else(|| search(&LAST_TRY));
         let mut leg = match &path {
             Some(path) => path.iter().map(|arc| arc.place).collect(),
             None => geometry::resampled(&places(ends), terrain.step),
@@ -233,7 +249,11 @@ pub fn through(points: &[Vertex], country: &Country<'_>) -> Vec<Vertex> {
             arrival.filter(|_| !ends[1].is_height_typed).map_or(ends[1].height, |arc| arc.height),
         )];
     }
-    smoothed(line, anchors, country.spacing(0.0), terrain.step)
+    let mut line = smoothed(line, anchors, country.spacing(0.0), terrain.step);
+    let Rect { min, max } =
+        Rect::around(places(&points).into_iter().chain([terrain.survey.world.min, terrain.survey.world.max]));
+    line.iter_mut().for_each(|vertex| vertex.place = vertex.place.clamp(min, max));
+    line
 }
 
 /// Halves the line's segments until they are no longer than `spacing`, and rounds its corners. The vertices at the

@@ -89,13 +89,13 @@ fn read(context: NodeContext<'_>, file: &SourceFile) -> Result<Shapes> {
     let turn = DVec2::from_angle(-f64::from(angle).to_radians()) * f64::from(scale);
     let placed = |point| turn.rotate(placer(point)) + Vec2::from(centre).as_dvec2();
     let usual = Role::DRAWN.iter().find(|(name, _)| *name == role).map(|(_, role)| *role);
-    let list = files::shapes_of(&features, usual, &placed).map_err(fault)?;
-    let Rect { min, max } = Rect::around(list.iter().flat_map(|shape| shape.line()));
+    let shapes = files::shapes_of(&features, usual, &placed).map_err(fault)?;
+    let Rect { min, max } = Rect::around(shapes.list.iter().flat_map(|shape| shape.line()));
     if min.cmpgt(world / 2.0).any() || max.cmplt(-world / 2.0).any() {
         let advice = "wire the georeferenced terrain that it belongs to to `land`, or turn on `fit`";
         return Err(fault(format!("it lies outside the world, near ({:.0}, {:.0}); {advice}", min.x, min.y)).into());
     }
-    Ok(Shapes { list, conflicts: Vec::new() })
+    Ok(shapes)
 }
 
 impl Solver for ImportShapes {

@@ -25,8 +25,7 @@ pub const SHAPES: &str = "shapes";
 pub const OWN_SHAPES: &str = "own_shapes";
 pub const SURVEY: &str = "survey";
 
-/// Unless a node says otherwise, it surveys the terrain on cells of about this many metres, within these levels.
-const SURVEY_CELL_M: f64 = 16.0;
+/// Unless a node is given a spacing, it surveys the terrain within these levels.
 const SURVEY_CELLS: [u32; 2] = [256, 1024];
 /// The coarsest and the finest level that a node can ask for.
 const SURVEY_LIMITS: [u32; 2] = [16, 4096];
@@ -52,10 +51,10 @@ impl NodeContext<'_> {
         if self.node.draft { wanted.min(self.world.build_level()) } else { wanted }
     }
 
-    /// The cells of the level whose samples are about `spacing` metres apart.
-    fn survey_level(&self, spacing: Option<f64>) -> u32 {
+    /// The cells of the level whose samples are about `spacing` metres apart, or else `usual` metres.
+    fn survey_level(&self, spacing: Option<f64>, usual: f64) -> u32 {
         let [least, most] = if spacing.is_some() { SURVEY_LIMITS } else { SURVEY_CELLS };
-        self.fixed_level(self.world.level_near(spacing.unwrap_or(SURVEY_CELL_M)).clamp(least, most))
+        self.fixed_level(self.world.level_near(spacing.unwrap_or(usual)).clamp(least, most))
     }
 
     /// The need for the whole of an input on the level with `cells`. Its name is [`surveyed`] of the input's.

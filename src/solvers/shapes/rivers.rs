@@ -25,6 +25,8 @@ const PLANES: [(&str, &str); 6] = [
 ];
 const WETTED: &str = "wetted";
 
+const USUAL_SPACING_M: f64 = 32.0;
+
 #[derive(Deserialize)]
 struct Params {
     source_area: Option<f64>,
@@ -42,7 +44,7 @@ struct Params {
 pub struct Rivers;
 
 fn level(context: NodeContext<'_>) -> u32 {
-    context.survey_level(context.params::<Params>().spacing)
+    context.survey_level(context.params::<Params>().spacing, USUAL_SPACING_M)
 }
 
 fn lay_out(job: &mut Job<'_, '_>) -> Result<Vec<Field>> {

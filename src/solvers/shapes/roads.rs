@@ -11,6 +11,8 @@ use crate::shapes::{self, Shapes, Survey};
 use crate::solvers::{Job, Need, NodeContext, Part, Solver};
 use crate::{Grid, Result};
 
+const USUAL_SPACING_M: f64 = 16.0;
+
 #[derive(Deserialize)]
 struct Params {
     grade: f32,
@@ -24,7 +26,7 @@ struct Params {
 pub struct Roads;
 
 fn level(context: NodeContext<'_>) -> u32 {
-    context.survey_level(context.params::<Params>().spacing)
+    context.survey_level(context.params::<Params>().spacing, USUAL_SPACING_M)
 }
 
 fn lay_out(job: &Job<'_, '_>, land: &Survey) -> Result<Shapes> {

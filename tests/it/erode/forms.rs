@@ -85,7 +85,7 @@ fn floor_width_m(Valley { land, soil }: &Valley, rows: std::ops::Range<usize>) -
 }
 
 #[test]
-fn a_valley_floor_widens_downstream_and_is_narrow_in_hard_rock() {
+fn slow_a_valley_floor_widens_downstream_and_is_narrow_in_hard_rock() {
     let [wide, none] = [60, 0].map(|width| valley(valley_erode().param("floor_width", width)));
     let hard = valley(valley_erode().param("floor_width", 60).input("hardness", "hard"));
     let [head, mouth] = [40..120, 380..480].map(|rows| floor_width_m(&wide, rows));

@@ -152,7 +152,7 @@ fn masked_ground_is_untouched_and_its_edge_has_no_step() {
 }
 
 #[test]
-fn an_uplift_map_alone_grows_a_range_of_about_the_height_asked_for() {
+fn slow_an_uplift_map_alone_grows_a_range_of_about_the_height_asked_for() {
     let dome = Node::new("gradient").param("shape", "radial").param("start", 3);
     let range =
         Node::new("erode").input("uplift", "dome").param("uplift", 600).param("feature_size", WORLD_M * 10.0 / 32.0);
@@ -164,7 +164,7 @@ fn an_uplift_map_alone_grows_a_range_of_about_the_height_asked_for() {
 }
 
 #[test]
-fn hardness_rain_and_strength_set_how_much_is_worn() {
+fn slow_hardness_rain_and_strength_set_how_much_is_worn() {
     let worn = |node: Node| {
         let mut graph = eroding(65, node.param("talus_angle", 60));
         evaluate(

@@ -17,7 +17,7 @@ fn whole_and_in_blocks(node: Node) -> [Graph; 2] {
 }
 
 #[test]
-fn blocks_do_not_show_in_erosion_and_rivers_cross_them() {
+fn slow_blocks_do_not_show_in_erosion_and_rivers_cross_them() {
     let graphs = whole_and_in_blocks(Node::new("flow").input("height", "valleys"));
     let [whole, cut] = graphs.each_ref().map(|graph| evaluate(graph, "valleys"));
     let share = cut.minus(&whole).rms() / (whole.max() - whole.min());

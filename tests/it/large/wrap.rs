@@ -37,7 +37,7 @@ fn chain() -> Graph {
 }
 
 #[test]
-fn land_repeats_through_noise_filters_and_erosion() {
+fn slow_land_repeats_through_noise_filters_and_erosion() {
     let mut graph = chain();
     graph.world_mut().wrap = Wrap::Both;
     for name in ["noise", "tilted", "warp", "blur", "slope", "thermal", "erode", "droplets", "rivers"] {

@@ -78,6 +78,33 @@ fn a_drawing_from_a_file_shapes_the_land() {
 }
 
 #[test]
+fn a_map_gives_its_roads_and_lakes_and_leaves_the_rest_out() {
+    let features = [
+        (r#""highway": "track", "width": "2,5""#, "LineString", "[[0, 0], [300, 0]]"),
+        (r#""highway": "bus_stop""#, "Point", "[0, 9]"),
+        (r#""building": "yes", "height": "30 ft""#, "Polygon", "[[[0, 0], [9, 0], [9, 9], [0, 0]]]"),
+        (r#""waterway": "dam", "height": 12"#, "LineString", "[[0, 50], [30, 50]]"),
+        (
+            r#""natural": "water", "ele": "30 m""#,
+            "Polygon",
+            "[[[-400, -400], [0, -400], [0, 0], [-400, -400]], [[-50, -350], [-200, -350], [-50, -200], [-50, -350]]]",
+        ),
+    ];
+    let features = features.map(|(properties, kind, points)| {
+        format!(r#"{{"type": "Feature", "properties": {{{properties}}}, "geometry": {{"type": "{kind}", "coordinates": {points}}}}}"#)
+    });
+    let folder = folder();
+    write(&folder, "map.json", format!(r#"{{"type": "FeatureCollection", "features": [{}]}}"#, features.join(",")));
+    let nodes = [("file", imported(&folder, "map.json")), ("it", Node::new("curves").input("shapes", "file"))];
+    let graph = graph([1000.0; 2], 65, nodes);
+    let (all, warnings) = shapes_and_warnings(&graph, "it.shapes");
+    assert!(all.len() == 2 && all[0].widths[0] == 2.5 && all[1].last().z == 30.0, "{all:?}");
+    assert_mentions(&warnings, &["left out: 3 in all"]);
+    let land = Land::of(&graph, "it");
+    assert!(land.at(Vec2::new(-100.0, -300.0)) > 30.0 && land.at(Vec2::new(-100.0, -150.0)) < 30.0);
+}
+
+#[test]
 fn a_file_that_cannot_be_placed_or_read_says_why() {
     let feature = |properties: &str, points: &str| {
         format!(

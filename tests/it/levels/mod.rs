@@ -174,7 +174,8 @@ pub fn assert_meets_the_brief(graph: &Graph, water: &str, land: &str) {
         let named = with_role(&all, role).find(|shape| !shape.name.is_empty());
         named.unwrap_or_else(|| panic!("no {role} has a name"))
     });
-    assert!(ground.miss_within(town, 60.0) < 0.05 && surface.miss_within(lake, lake.last().z) < 0.05);
+    let misses = [ground.miss_within(town, 60.0), surface.miss_within(lake, lake.last().z)];
+    assert!(misses.iter().all(|miss| *miss < 0.05), "{misses:?}");
     assert!(depth.samples().all(|(place, depth)| depth > 0.0 || !lake.contains(place)));
     assert!(river.points[0].z > 100.0 && river.points.iter().any(|point| lake.contains(point.xy())));
     assert!(river.points.windows(2).all(|ends| ends[1].z <= ends[0].z));

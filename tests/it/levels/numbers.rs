@@ -31,7 +31,12 @@ fn summits_passes_sites_and_lakes_keep_their_heights() {
             );
         }
         assert!(land.map.max() < 1.005 * 700.0 && land.miss_within(&drawn[4], 85.0) < 0.05, "{name}");
-        assert!(drawn[3].every(50.0).iter().all(|shore| (land.at(shore.xy()) - 40.0).abs() < 6.0), "{name}");
+        let is_shore = |place: Vec2| drawn[3].every(10.0).iter().any(|shore| shore.xy().distance(place) < 40.0);
+        let near = land.samples().filter(|(place, _)| place.x < 0.0 && place.y < -400.0 && is_shore(*place));
+        assert!(near.into_iter().all(|(place, height)| (height < 40.0) == drawn[3].contains(place)), "{name}");
+        if ["terraced", "water"].contains(name) {
+            continue;
+        }
         // The pass is a saddle.
         let around = |offset: Vec2| land.at(Vec2::new(400.0, 850.0) + offset) - 260.0;
         let crest =

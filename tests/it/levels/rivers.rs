@@ -138,6 +138,14 @@ fn a_drawn_river_is_followed_with_its_typed_width_and_gathers_the_others() {
 }
 
 #[test]
+fn a_drawn_river_that_leaves_the_world_goes_on_where_it_comes_back() {
+    let drawn = r#"[{"role": "river", "name": "Aa", "points": [(-3000, 0), (-2000, 1300), (-1000, 0), (3990, 0)]}]"#;
+    let mut graph = valley(0.002, 1500.0, rivers().input("shapes", "plan.shapes"));
+    graph.add("plan", curves(drawn).input("base", "land"));
+    assert!(shapes(&graph, "it.shapes").iter().any(|river| river.name == "Aa" && river.last().x > 3900.0));
+}
+
+#[test]
 fn banks_end_near_their_river_and_leave_the_summit() {
     // A cone with gullies, whose sides are steeper than the banks.
     let cone = |side: usize| {

@@ -190,7 +190,7 @@ fn eroded_land_keeps_its_divides_its_river_its_coast_and_its_protected_ground() 
         for y in (0..29).map(|step| 0.34 + 0.02 * step as f32) {
             let across = |reach: i32| (-reach..=reach).map(move |step| vec2(winding(0.5, y) + step as f32 / 256.0, y));
             let bed = across(5).map(|place| at(&land, place)).fold(f32::MAX, f32::min);
-            assert!(bed < upstream, "seed {seed}: the river rises at {y}");
+            assert!(bed < upstream, "seed {seed}: the river rises from {upstream} to {bed} at {y}");
             upstream = bed;
             let main = across(32).max_by(|a, b| at(&area, *a).total_cmp(&at(&area, *b))).unwrap();
             assert!(
