@@ -57,7 +57,7 @@ fn every_example_graph_builds() {
 }
 
 #[test]
-fn the_gallery_page_shows_twelve_landscapes_and_most_have_ten_nodes_or_fewer() {
+fn the_gallery_page_shows_every_landscape_and_most_have_ten_nodes_or_fewer() {
     let page = std::fs::read_to_string(project_file("docs/gallery.md")).unwrap();
     let shown: Vec<_> = examples().filter(|(name, _)| is_in_gallery(name)).collect();
     for (name, _) in &shown {

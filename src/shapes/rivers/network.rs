@@ -170,13 +170,15 @@ impl<'a> Network<'a> {
         self.lakes.levels[sample] > DRY
     }
 
-    /// A river runs wherever enough water has gathered, and on from every drawn river and every lake.
+    /// A river runs wherever enough water has gathered, and on from every drawn river and every lake. None starts on
+    /// a site.
     fn find_rivers(&mut self) {
         let mut least = self.settings.source_area.max(LEAST_SOURCE_SAMPLES * self.survey.cell * self.survey.cell);
         while self.catchments.iter().filter(|area| **area >= least).count() > MAX_RIVER_SAMPLES {
             least *= 2.0;
         }
-        let mut is_river: Vec<_> = self.catchments.iter().map(|area| *area >= least).collect();
+        let mut is_river: Vec<_> =
+            self.catchments.iter().zip(&self.barred).map(|(area, is_barred)| *area >= least && !is_barred).collect();
         self.crossings.keys().for_each(|sample| is_river[*sample] = true);
         for (sample, receiver) in self.drainage.links().rev() {
             is_river[sample] |= self.is_lake(sample) && self.lakes.levels[sample] != self.lakes.levels[receiver];
