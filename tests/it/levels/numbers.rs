@@ -32,8 +32,11 @@ fn summits_passes_sites_and_lakes_keep_their_heights() {
         }
         assert!(land.map.max() < 1.005 * 700.0 && land.miss_within(&drawn[4], 85.0) < 0.05, "{name}");
         let is_shore = |place: Vec2| drawn[3].every(10.0).iter().any(|shore| shore.xy().distance(place) < 40.0);
-        let near = land.samples().filter(|(place, _)| place.x < 0.0 && place.y < -400.0 && is_shore(*place));
-        assert!(near.into_iter().all(|(place, height)| (height < 40.0) == drawn[3].contains(place)), "{name}");
+        // The beds of the lake's rivers lie below it too.
+        let holds_water =
+            |place, height| if drawn[3].contains(place) { height < 40.0 } else { height >= 40.0 || *name == "water" };
+        let mut near = land.samples().filter(|(place, _)| place.x < 0.0 && place.y < -400.0 && is_shore(*place));
+        assert!(near.all(|(place, height)| holds_water(place, height)), "{name}");
         if ["terraced", "water"].contains(name) {
             continue;
         }
