@@ -44,9 +44,7 @@ const MISS_COST: f32 = 12.0;
 /// For each try: how much the cost that is left counts for, and the most arcs to follow up. A try that trusts that cost
 /// more explores less, and finds a less shapely road. The first that arrives is taken.
 const QUICK_TRIES: [(f32, usize); 4] = [(1.5, 12_000), (2.0, 12_000), (2.8, 12_000), (4.0, 12_000)];
-/// These are tried too if that road lies, on average, more than this many of its widths off the ground.
-const SLOW_TRIES: [(f32, usize); 4] = [(1.15, 200_000), (1.3, 200_000), (1.6, 200_000), (4.0, 200_000)];
-const GREATEST_MEAN_LAG: f32 = 0.4;
+const LAST_TRY: (f32, usize) = (4.0, 300_000);
 /// The backward search has at most about this many cells along a side.
 const GUIDE_CELLS: i32 = 128;
 /// The line is bent towards each point over this many arcs.
@@ -232,12 +230,7 @@ pub fn through(points: &[Vertex], country: &Country<'_>) -> Vec<Vertex> {
         let is_searched = ends[0].place.distance(ends[1].place) > 2.0 * terrain.step
             && ends.iter().all(|end| terrain.survey.world.margin(end.place) >= -0.5 * terrain.step);
         let search = |limits: &(f32, usize)| is_searched.then(|| terrain.search(&starts, &ends[1], guide, *limits))?;
-        let mut path = QUICK_TRIES.par_iter().find_map_first(search);
-        let mean_lag = |path: &Vec<Arc>| path.iter().map(|arc| arc.lag.abs()).sum::<f32>() / path.len() as f32;
-        if path.as_ref().is_none_or(|path| mean_lag(path) > GREATEST_MEAN_LAG * terrain.width) {
-            let others: Vec<_> = SLOW_TRIES.par_iter().filter_map(search).collect();
-            path = path.into_iter().chain(others).min_by(|a, b| a[a.len() - 1].cost.total_cmp(&b[b.len() - 1].cost));
-        }
+        let path = QUICK_TRIES.par_iter().find_map_first(search).or_else(|| search(&LAST_TRY));
         let mut leg = match &path {
             Some(path) => path.iter().map(|arc| arc.place).collect(),
             None => geometry::resampled(&places(ends), terrain.step),
