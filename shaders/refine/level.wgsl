@@ -16,6 +16,9 @@ const LEAST_SCALE = 1e-5;
 // cells, a bump is therefore blurred. The scale of the detail has a limit too.
 const SHARP_BUMPS = vec2f(0.5, 1.0);
 const GREATEST_SCALE = 0.3;
+// New land may rise this many coarse cells above level ground. That falls to nothing over this range of drops beside it.
+const HEADROOM = 0.1;
+const SHEER_DROPS = vec2f(0.5, 1.5);
 // The buffer of coarse heights goes on for this many samples around the region.
 const RIM = 4;
 
@@ -242,6 +245,45 @@ fn keep(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
+// How far a coarse sample stands above the third highest of eight around it. That is much on a ridge or a peak, and
+// nothing at the edge of a cliff. A `sign` of -1 turns the land upside down.
+fn prominence(at: vec2i, sign: f32) -> f32 {
+    var least = vec3f(FAR);
+    var greatest = 1e-20;
+    for (var side = 0; side < 8; side++) {
+        let drop = sign * (coarse_at(at) - coarse_at(at + 2 * ring(side)));
+        least = min(least, max(vec3f(-FAR, least.xy), vec3f(drop)));
+        greatest = max(greatest, drop);
+    }
+    // A slight rim would otherwise count as a ridge, and grow on every level.
+    return least.z * saturate(3.0 * least.z / greatest);
+}
+
+// The network takes a sheer cliff for a blurred crest, and would give it a rim and a moat. This is how far to bring
+// back a change at a fine sample that passes the coarse samples around it by more than their prominence allows.
+fn overshoot(at: vec2i, change: f32, sign: f32) -> f32 {
+    let first = (at >> vec2u(1u)) - 1;
+    var top = -FAR;
+    var foot = FAR;
+    for (var tap = 0; tap < 16; tap++) {
+        let height = sign * (coarse_at(first + vec2i(tap % 4, tap / 4)) - in_height(at));
+        top = max(top, height);
+        foot = min(foot, height);
+    }
+    if sign * change <= top {
+        return 0.0;
+    }
+    var ceiling = top;
+    for (var tap = 0; tap < 16; tap++) {
+        let near = first + vec2i(tap % 4, tap / 4);
+        ceiling = max(ceiling, sign * (coarse_at(near) - in_height(at)) + prominence(near, sign));
+    }
+    let gentle = 1.0 - smoothstep(SHEER_DROPS.x, SHEER_DROPS.y, (top - foot) / coarse_metres());
+    let half_room = 0.5 * (ceiling - top + (HEADROOM * gentle + LEAST_SCALE) * coarse_metres());
+    let excess = max(sign * change - top - half_room, 0.0);
+    return sign * excess * excess / (excess + half_room);
+}
+
 // Hands the new level to the drainage.
 @compute @workgroup_size(32, 8)
 fn unfold(@builtin(global_invocation_id) id: vec3u) {
@@ -258,7 +300,8 @@ fn unfold(@builtin(global_invocation_id) id: vec3u) {
     }
     let made = added_detail(at) + defect;
     let here = basin_index(at);
-    let change = select(bed[here] + level.newness * made, enlarged(at, in_height(at)) + made, level.newness >= 1.0);
+    var change = select(bed[here] + level.newness * made, enlarged(at, in_height(at)) + made, level.newness >= 1.0);
+    change -= level.newness * (overshoot(at, change, 1.0) + overshoot(at, change, -1.0));
     let share = smoothstep(0.0, keeping.fade, water[here]);
     land[here] = in_height(at) + share * change;
     relief[here] = select(share * level.newness * scale * coarse_metres(), 0.0, in_height(at) <= cuesta.sea_level);

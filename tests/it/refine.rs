@@ -116,6 +116,14 @@ fn a_made_mesa_keeps_its_level_top_and_grows_no_rim() {
 }
 
 #[test]
+fn a_cliff_between_uneven_plains_grows_no_rim_and_no_moat() {
+    let land = formula("select(0.0, 100.0, length(here) < 180.0) + 4.0 * noise(here, 200.0, 3, 1)");
+    let graph = graph([640.0; 2], 129, [("land", land), ("it", after("land", "refine").param("spacing", 40))]);
+    let [before, now] = ["land", "it"].map(|output| evaluate(&graph, output));
+    assert!(now.max() < before.max() + 5.0 && now.min() > before.min() - 5.0, "{} {}", now.max(), now.min());
+}
+
+#[test]
 fn a_window_equals_the_whole_beyond_the_reach_of_the_network_and_across_a_seam() {
     let nodes =
         [("land", Node::new("noise").param("wavelength", 900)), ("it", after("land", "refine").param("spacing", 20))];

@@ -28,7 +28,7 @@ const TILES: [(&str, &str); 15] = [
     ("appalachians_90m", "wooded_ridges"),
 ];
 
-/// The tiles from surveys that `refine` was not trained on. The smallest comes first.
+/// The tiles from surveys that `refine` was not trained on.
 const UNSEEN: [&str; 10] = [
     "carrizo_2m",
     "gabilan_1m",
@@ -117,25 +117,36 @@ fn slow_glaciated_land_has_the_texture_of_real_land() {
 #[test]
 #[ignore = "needs CUESTA_SAMPLES"]
 fn slow_refined_land_has_the_texture_of_real_land() {
-    println!(
-        "\n| Tile | 8 times | Drift, % | Ponded, % | Real, % | 32 times | Best style | |\n|---|---|---|---|---|---|---|---|"
-    );
-    let measured = |name: &&str| {
+    println!("\n| Tile | Distance at 8 times | Drift, % | Ponded, % | Real tile ponded, % |\n|---|---|---|---|---|");
+    let rows = UNSEEN.map(|name| {
         let tile = Tile::read(name);
         let made = tile.remade(SHRINK, Node::new("refine"), "it");
         let ([distance, drift], [ponds, real]) =
             (tile.figures(&made), [&made, &tile.real].map(|land| 100.0 * ponded(land)));
+        println!("| {name} | {distance:.2} | {drift:.2} | {ponds:.1} | {real:.1} |");
+        [distance, drift, ponds, real]
+    });
+    let [distance, drift, ponds, real] = [0, 1, 2, 3].map(|column| median(rows.map(|row| row[column]).into()));
+    println!("| Median | {distance:.2} | {drift:.2} | {ponds:.1} | {real:.1} |");
+    assert!(distance <= 0.15 && drift < 0.5 && ponds <= real);
+}
+
+#[test]
+#[ignore = "needs CUESTA_SAMPLES"]
+fn slow_refined_land_keeps_its_texture_for_five_levels() {
+    if is_software() {
+        return println!("skipped: these seventy builds would take hours without a GPU");
+    }
+    println!("\n| Tile | Distance at 32 times | Nearest style | Its distance |\n|---|---|---|---|");
+    let rows = UNSEEN.map(|name| {
+        let tile = Tile::read(name);
         let styles = ["any", "alpine", "mountains", "hills", "badlands", "desert", "cliffs"]
             .map(|style| (tile.figures(&tile.remade(32, Node::new("refine").param("style", style), "it"))[0], style));
-        let (far, (best, style)) = (styles[0].0, styles.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap());
-        println!("| {name} | {distance:.2} | {drift:.2} | {ponds:.1} | {real:.1} | {far:.2} | `{style}` | {best:.2} |");
-        [distance, drift, ponds, real, far, best]
-    };
-    let rows: Vec<_> = UNSEEN[..if is_software() { 1 } else { UNSEEN.len() }].iter().map(measured).collect();
-    let [distance, drift, ponds, real, far, best] =
-        [0, 1, 2, 3, 4, 5].map(|column| median(rows.iter().map(|row| row[column]).collect()));
-    println!("| Median | {distance:.2} | {drift:.2} | {ponds:.1} | {real:.1} | {far:.2} | | {best:.2} |");
-    assert!(drift < 0.5 && ponds <= real);
-    // A software adapter measures one tile, which has no median.
-    assert!(if is_software() { distance < 0.25 } else { distance <= 0.15 && best <= 0.35 });
+        let (usual, (best, style)) = (styles[0].0, styles.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap());
+        println!("| {name} | {usual:.2} | `{style}` | {best:.2} |");
+        [usual, best]
+    });
+    let [usual, best] = [0, 1].map(|column| median(rows.map(|row| row[column]).into()));
+    println!("| Median | {usual:.2} | | {best:.2} |");
+    assert!(best <= 0.35);
 }
