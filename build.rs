@@ -5,18 +5,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 /// No result depends on these folders, so editing them invalidates no cache. A manifest is hashed into its own nodes' keys.
-const UNHASHED_FOLDERS: [&str; 10] = [
-    "graphs",
-    "nodes",
-    "shaders/globe",
-    "shaders/view",
-    "src/capture",
-    "src/checks",
-    "src/cli",
-    "src/editor",
-    "src/planet",
-    "src/view",
-];
+const UNHASHED_FOLDERS: [&str; 9] =
+    ["graphs", "nodes", "shaders/view", "src/capture", "src/checks", "src/cli", "src/editor", "src/planet", "src/view"];
 
 /// Every file below `folder`, sorted so that the hash does not depend on the file system.
 fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {

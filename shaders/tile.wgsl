@@ -1,7 +1,7 @@
 // Builds the textures and vertices that the planet view needs for one tile. The tile's fields have a margin of one
 // sample.
 
-#import pixel
+#import pixel, view/mix
 
 struct Ramp { colors: array<vec4f, 21> }
 var<uniform> ramp: Ramp;
@@ -16,6 +16,10 @@ struct Tile {
     first: vec2i,
     in_land: vec2i,
     in_drape: vec2i,
+    in_snow_mask: vec2i,
+    in_sand_mask: vec2i,
+    in_rock_mask: vec2i,
+    in_soil_mask: vec2i,
     // The texels from one row of a picture to the next.
     stride: i32,
     // 1 normally. 0 flattens the field that is used in place of missing land.
@@ -24,15 +28,22 @@ struct Tile {
     // When the drape is not a colour: the values at the ends of the ramp.
     scale: vec2f,
     is_color: u32,
+    has_masks: u32,
 }
 var<uniform> tile: Tile;
 var land: texture_2d<f32>;
 var red: texture_2d<f32>;
 var green: texture_2d<f32>;
 var blue: texture_2d<f32>;
+var snow_mask: texture_2d<f32>;
+var sand_mask: texture_2d<f32>;
+var rock_mask: texture_2d<f32>;
+var soil_mask: texture_2d<f32>;
 // The colours in sRGB. The shapes are half floats: the normal and the height above the sea.
 var<storage, read_write> colors: array<u32>;
 var<storage, read_write> shapes: array<vec2u>;
+// The shares of snow, sand, rock and soil.
+var<storage, read_write> mixes: array<u32>;
 // The upper rows are the vertices' heights. The lower rows are the largest height error of the quad after each vertex.
 var vertices: texture_storage_2d<r32float, write>;
 
@@ -81,6 +92,12 @@ fn paint(@builtin(global_invocation_id) id: vec3u) {
     }
     let normal = normalize(cross(normalize(down), normalize(across)));
     colors[at.y * tile.stride + at.x] = pack4x8unorm(vec4f(to_srgb(color_of(at)), 1.0));
+    let masks = vec4f(
+        textureLoad(snow_mask, at + tile.in_snow_mask, 0).x, textureLoad(sand_mask, at + tile.in_sand_mask, 0).x,
+        textureLoad(rock_mask, at + tile.in_rock_mask, 0).x, textureLoad(soil_mask, at + tile.in_soil_mask, 0).x,
+    );
+    let guess = guessed_mix(color_of(at), length(cross(normal, up)) / max(dot(normal, up), 0.02));
+    mixes[at.y * tile.stride + at.x] = pack4x8unorm(select(guess, stacked_mix(masks), tile.has_masks != 0u));
     let above = clamp(height_of(at) - tile.sea_level, -6e4, 6e4);
     let shape = to_half_bits(vec4f(normal, above));
     shapes[at.y * tile.stride + at.x] = shape.xz | (shape.yw << vec2u(16u));

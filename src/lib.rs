@@ -69,9 +69,10 @@ pub use editor::{for_tests as __editor, wgpu_setup as __editor_setup};
 pub use engine::{Cache, Engine, EngineOptions, NodeReport, Report, Simulation, Status};
 pub use gpu::{Field, Readback};
 pub use graph::{Graph, Node};
-pub use planet::{Patch, PatchMesh, Planet, PlanetFrame, PlanetOptions, Sky, Viewpoint};
+pub use planet::{Patch, PatchMesh, Planet, PlanetFrame, PlanetOptions, Sky};
 pub use solvers::journal::Ledger;
 pub use value::Value;
+pub use view::Viewpoint;
 /// The version of wgpu that [`Engine::with_device`] and [`Field::texture`] speak.
 pub use wgpu;
 pub use world::{Grid, Shape, World, Wrap};

@@ -1,4 +1,4 @@
-// Tone mapping and sRGB encoding, shared by the flat view and the planet view.
+// Tone mapping and sRGB encoding.
 
 // White noise from 0 to 1.
 fn grain(point: vec2f) -> f32 {
@@ -14,12 +14,12 @@ fn to_srgb(color: vec3f) -> vec3f {
     );
 }
 
-// From linear light to sRGB, dithered so that the sky shows no bands.
-fn encoded(color: vec3f, pixel: vec2f) -> vec4f {
-    return vec4f(to_srgb(color) + (grain(pixel) - 0.5) / 255.0, 1.0);
+// Rounding to bytes would otherwise show as bands in the sky.
+fn dithered(srgb: vec3f, pixel: vec2f) -> vec4f {
+    return vec4f(srgb + (grain(pixel) - 0.5) / 255.0, 1.0);
 }
 
-// Bright light is rolled off, as on film.
-fn exposed(color: vec3f, pixel: vec2f) -> vec4f {
-    return encoded(1.0 - exp(-1.25 * color), pixel);
+// From linear light to sRGB. Bright light is rolled off, as on film.
+fn exposed(color: vec3f) -> vec3f {
+    return to_srgb(1.0 - exp(-1.25 * color));
 }

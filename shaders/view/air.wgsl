@@ -1,73 +1,84 @@
-// Sun, sky, haze and water. Colours are linear light, with white ground in full sun at about 2.
+// Single scattering in the atmosphere, by molecules, which favour blue, and by a lower layer of haze:
+//
+//     seen = ∫ sunlight × scattering × exp(-depth to the sun - depth to the eye) ds
+//
+// Lengths are in planet radii, so a planet of any size has the Earth's atmosphere to scale.
 
-const ZENITH = vec3f(0.13, 0.27, 0.60);
+const SUNLIGHT = vec3f(3.1, 3.0, 2.85);
+// The scale heights of molecules and of haze, and the radius at which the atmosphere ends.
+const SCALE_HEIGHTS = vec2f(1.0 / 800.0, 1.0 / 4000.0);
+const TOP = 1.0 + 12.0 / 800.0;
+// The optical depth of a vertical column of molecules from sea level.
+const COLUMN = vec3f(0.036, 0.082, 0.19);
+const SKY_GLOW = vec3f(0.04, 0.12, 0.42);
 
-// A low sun's light has crossed more air, which takes out the blue first.
-fn sunlight() -> vec3f {
-    return 3.0 * exp(-vec3f(0.035, 0.062, 0.14) / (max(view.sun.z, 0.0) + 0.04));
+struct Air { glow: vec3f, clear: vec3f }
+
+// The amounts of molecules and of haze in a vertical column. With no haze a planet has no air, but a flat world has.
+fn amounts() -> vec2f {
+    return vec2f(select(1.0, min(view.haze / 0.3, 1.0), view.on_planet != 0u), 0.14 * view.haze * view.haze);
 }
 
-fn sky(ray: vec3f) -> vec3f {
-    let day = mix(0.45, 1.0, smoothstep(0.0, 0.35, view.sun.z));
-    let near_sun = max(dot(ray, view.sun.xyz), 0.0);
-    let glow = sunlight() * (0.10 * pow(near_sun, 6.0) + 0.25 * pow(near_sun, 90.0));
-    return mix(ZENITH, vec3f(0.55, 0.66, 0.80), exp(-5.0 * max(ray.z, 0.0))) * day + glow;
+// The amount of each between a position and space, along a ray whose `rise` is the sine of its elevation. This is a
+// rational fit of Chapman's function. A descending ray crosses the air before its lowest point twice.
+fn columns(radius: f32, rise: f32) -> vec2f {
+    let level = sqrt(1.57 * radius / SCALE_HEIGHTS);
+    let onward = level / (level * abs(rise) + 1.0) * exp(-max(radius - 1.0, 0.0) / SCALE_HEIGHTS);
+    let lowest = radius * sqrt(max(1.0 - rise * rise, 0.0));
+    return amounts()
+        * select(2.0 * level * exp(min((1.0 - lowest) / SCALE_HEIGHTS, vec2f(20.0))) - onward, onward, rise >= 0.0);
 }
 
-// The light on a surface that sees the fraction `sunlit` of the sun and the fraction `open` of the sky.
-fn lighting(normal: vec3f, sunlit: f32, open: f32) -> vec3f {
-    let day = mix(0.55, 1.0, smoothstep(0.0, 0.35, view.sun.z));
-    let from_sky = vec3f(0.36, 0.47, 0.68) * day * (0.55 + 0.45 * normal.z);
-    // Sunlit slopes light the slopes that face them, which keeps shapes readable in the shade.
-    let bounced = sunlight() * vec3f(0.10, 0.09, 0.07) * saturate(0.3 - dot(normal.xy, view.sun.xy));
-    return sunlight() * max(dot(normal, view.sun.xyz), 0.0) * sunlit + (from_sky + bounced) * open * open;
+fn transmittance(amount: vec2f) -> vec3f {
+    return exp(-COLUMN * amount.x - 1.1 * amount.y);
 }
 
-// The colour of water. `bed` is the lit colour of the ground under it, and `depth` is in spans.
-fn water(position: vec3f, depth: f32, bed: vec3f, sunlit: f32) -> vec3f {
-    let ray = normalize(position - view.eye.xyz);
-    // Visibility in water is a fixed fraction of the world, which looks right at every size.
-    let through = exp(-depth * vec3f(1500.0, 520.0, 380.0));
-    let body = vec3f(0.006, 0.038, 0.075) * lighting(vec3f(0.0, 0.0, 1.0), sunlit, 1.0);
-    let mirrored = vec3f(ray.xy, abs(ray.z));
-    let fresnel = 0.02 + 0.7 * pow(1.0 - min(abs(ray.z), 1.0), 5.0);
-    let glint = sunlight() * sunlit * 0.35 * pow(max(dot(mirrored, view.sun.xyz), 0.0), 160.0);
-    return mix(mix(body, bed, through), sky(mirrored), fresnel) + glint;
+fn sunlight_at(place: vec3f) -> vec3f {
+    let radius = max(length(place), 1.0);
+    return SUNLIGHT * transmittance(columns(radius, dot(normalize(place), view.sun)));
 }
 
-fn through_haze(color: vec3f, position: vec3f) -> vec3f {
-    let line = position - view.eye.xyz;
-    let thickness = length(line) * view.haze * 0.45;
-    // The second term fades the far distance into the sky even in clear air.
-    let clear = exp(-thickness * thickness / (thickness + 0.6) - length(line) * 0.01);
-    return mix(sky(normalize(vec3f(line.xy, 0.0) + 1e-9)), color, clear);
-}
-
-// Draws everything behind the land: the sky, and the open sea or the table that the terrain block stands on.
-@fragment
-fn backdrop(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let offset = pixel.xy - view.pixels / 2.0;
-    let ray = normalize(view.ray.xyz + view.ray_right.xyz * offset.x + view.ray_down.xyz * offset.y);
-    // When the eye is among the hills there is no table, and the sky begins about where the land ends.
-    let near = 1.0 - smoothstep(0.95, 1.3, distance(view.eye.xyz, vec3f(0.0, 0.0, view.base)));
-    let among = near * saturate(8.0 * view.haze) * f32(view.has_sea == 0u);
-    let open = sky(vec3f(ray.xy, ray.z + among * min(0.25, view.eye.z - view.base)));
-    if ray.z > -1e-4 || view.eye.z < view.base {
-        return exposed(open + sunlight() * 4.0 * smoothstep(0.99990, 0.99996, dot(ray, view.sun.xyz)), pixel.xy);
+// Integrates the air along a ray from `start` up to `reach`. Steps are shortest around the ray's lowest point, where
+// the air is densest.
+fn air_along(start: vec3f, ray: vec3f, reach: f32, steps: i32) -> Air {
+    var air = Air(vec3f(0.0), vec3f(1.0));
+    let nearest = -dot(start, ray);
+    let closest = start + nearest * ray;
+    let half = sqrt(max(TOP * TOP - dot(closest, closest), 0.0));
+    let first = max(nearest - half, 0.0);
+    let last = min(nearest + half, reach);
+    if last <= first || amounts().x == 0.0 {
+        return air;
     }
-    let position = view.eye.xyz + ray * (view.base - view.eye.z) / ray.z;
-    let sample = sample_at(position.xy);
-    let nearest = clamp(sample, vec2f(0.0), view.last);
-    let beyond = distance(sample, nearest) / view.cells;
-    let flat = lighting(vec3f(0.0, 0.0, 1.0), 1.0, 1.0);
-    var color = vec3f(0.018, 0.021, 0.026) * flat * (1.0 - 0.7 * exp(-beyond * 30.0));
-    // Seen from low down, the table is lost in mist, so that hills stand against the sky.
-    color = mix(color, sky(vec3f(ray.xy, 0.0)), 1.0 - smoothstep(-0.05, 0.3, -ray.z));
-    if view.has_sea != 0u {
-        // The sea bed continues from the world's edge and gets deeper.
-        color = water(
-            position, max(view.base - height_at(nearest), 0.0) + beyond * (0.02 + 2.0 * beyond), SAND * flat, 1.0,
-        );
+    let lowest = clamp(nearest, first, last);
+    let roots = vec2f(-sqrt(lowest - first), sqrt(last - lowest));
+    let facing = dot(ray, view.sun);
+    // The phase functions, scaled by π to match the ground's light, plus a term for multiple scattering.
+    let phases = vec2f(0.1875 * (1.0 + facing * facing) + 0.1, 0.11 / pow(1.56 - 1.5 * facing, 1.5) + 0.08);
+    for (var step = 0; step < steps; step++) {
+        let ends = mix(roots.xx, roots.yy, vec2f(vec2i(step, step + 1)) / f32(steps));
+        let along = ends * abs(ends);
+        let place = start + ray * (lowest + 0.5 * (along.x + along.y));
+        let amount = amounts() * exp(-max(length(place) - 1.0, 0.0) / SCALE_HEIGHTS) * (along.y - along.x)
+            / SCALE_HEIGHTS;
+        let scattered = COLUMN * amount.x * phases.x + amount.y * phases.y;
+        let depth = max(COLUMN * amount.x + 1.1 * amount.y, vec3f(1e-5));
+        // The sky's own light is scattered too. It keeps the horizon blue, where sunlight alone would turn it green.
+        let from_sky = SKY_GLOW * smoothstep(-0.15, 0.35, dot(normalize(place), view.sun));
+        air.glow += air.clear * (0.85 * sunlight_at(place) * scattered / depth + from_sky) * (1.0 - exp(-depth));
+        air.clear *= transmittance(amount);
     }
-    return exposed(mix(through_haze(color, position), open, among), pixel.xy);
+    return air;
+}
+
+// The light of the whole sky on level ground.
+fn skylight(up: vec3f) -> vec3f {
+    let day = smoothstep(-0.15, 0.35, dot(up, view.sun));
+    return vec3f(0.02) + vec3f(0.30, 0.41, 0.62) * day * amounts().x;
+}
+
+// The sky along a ray from a place near the ground, with no sun in it. Below the horizon it has the horizon's colour.
+fn sky_from(place: vec3f, ray: vec3f, steps: i32) -> vec3f {
+    let up = normalize(place);
+    return air_along(place, normalize(ray + up * max(0.012 - dot(ray, up), 0.0)), 1e9, steps).glow;
 }

@@ -1,52 +1,94 @@
-// The bindings and lookups that all of the view's shaders share. The files in this folder form one module, together
-// with the struct View from uniforms.rs.
-//
-// A *span* is the world's longer side. A *place* is east and north in spans. A *sample* is a column and row.
+// What every stage knows of the camera, the light and the world.
 
-@group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var blend: sampler;
-@group(0) @binding(2) var heights: texture_2d<f32>;
-// The slope to the east and north, the visible fraction of the sky, and the ground's concavity.
-@group(0) @binding(3) var surface: texture_2d<f32>;
-// The visible fraction of the sun.
-@group(0) @binding(4) var light: texture_2d<f32>;
-@group(0) @binding(5) var drape: texture_2d<f32>;
+struct View {
+    to_clip: mat4x4f,
+    // To the clip space of the frame before, and of each shadow map.
+    to_last_clip: mat4x4f,
+    to_shadow: array<mat4x4f, CASCADES>,
+    height_ramp: array<vec4f, RAMP_COLORS>,
+    // The ray through the picture's centre, scaled to reach one metre ahead, and its change for each pixel right and
+    // down.
+    ray: vec3f,
+    ray_right: vec3f,
+    ray_down: vec3f,
+    sun: vec3f,
+    space: vec3f,
+    // The radii of the air's lower edge, and the eye's position in those radii. A flat world lies on top of a sphere.
+    radii: vec3f,
+    eye_in_air: vec3f,
+    // The eye's position, modulo TEXTURE_PERIOD.
+    eye_in_textures: vec3f,
+    // The position of the figure's feet, with 1 in w if there is a figure, and the way that it faces.
+    figure: vec4f,
+    figure_ahead: vec3f,
+    pixels: vec2f,
+    // The first column to draw, and the one after the last.
+    columns: vec2f,
+    // The lowest dry ground and the highest.
+    land_m: vec2f,
+    near: f32,
+    haze: f32,
+    seconds: f32,
+    // Counts the frames that are blended. `history` is the weight of the earlier ones.
+    frame: u32,
+    history: f32,
+    is_still: u32,
+    on_planet: u32,
+    has_sea: u32,
+    // One of NATURAL, CLAY and HEIGHTS.
+    surface: u32,
+    shadows: u32,
+}
+var<uniform> view: View;
+var blend: sampler;
+var tiling: sampler;
+// What a compute pass writes.
+var written: texture_storage_2d<rgba16float, write>;
 
-const CLAY = vec3f(0.42, 0.38, 0.34);
+const NATURAL = 0u;
+const CLAY = 1u;
+const HEIGHTS = 2u;
 
-fn sample_at(place: vec2f) -> vec2f {
-    return (place - view.north_west) * vec2f(1.0, -1.0) * view.cells;
+const CLAY_COLOR = vec3f(0.42, 0.38, 0.34);
+// Colours that users pick are brighter than any real ground.
+const ALBEDO = 0.62;
+const TURN = 6.2831853;
+
+fn ray_through(pixel: vec2f) -> vec3f {
+    let offset = pixel - 0.5 * view.pixels;
+    return view.ray + view.ray_right * offset.x + view.ray_down * offset.y;
 }
 
-fn place_at(sample: vec2f) -> vec2f {
-    return view.north_west + sample * vec2f(1.0, -1.0) / view.cells;
+// The pixel at which a position is drawn, and its metres ahead of the eye.
+fn projected(position: vec3f) -> vec3f {
+    let clip = view.to_clip * vec4f(position, 1.0);
+    return vec3f((0.5 + vec2f(0.5, -0.5) * clip.xy / clip.w) * view.pixels, clip.w);
 }
 
-fn is_inside(sample: vec2f) -> bool {
-    return all(sample >= vec2f(0.0)) && all(sample <= view.last);
+fn is_in_picture(point: vec3f) -> bool {
+    return point.z > view.near && all(point.xy >= vec2f(0.0)) && all(point.xy < view.pixels);
 }
 
-// The height in spans, including any water or lava.
-fn height_of(sample: vec2i) -> f32 {
-    let clamped = clamp(sample, vec2i(0), vec2i(view.last));
-    let ground = textureLoad(heights, clamped, 0).r * view.relief / view.span_m;
-    if ground < view.liquid_above {
-        return ground;
-    }
-    return ground + textureLoad(depths, clamped, 0).r / view.span_m;
+// The width of a pixel at a position, in metres.
+fn pixel_width(position: vec3f) -> f32 {
+    return length(position) * length(view.ray_right);
 }
 
-fn height_at(sample: vec2f) -> f32 {
-    let first = vec2i(floor(sample));
-    let share = fract(sample);
-    let north = mix(height_of(first), height_of(first + vec2i(1, 0)), share.x);
-    return mix(north, mix(height_of(first + vec2i(0, 1)), height_of(first + 1), share.x), share.y);
+fn in_air(position: vec3f) -> vec3f {
+    return view.eye_in_air + position / view.radii * f32(view.on_planet);
 }
 
-// A baked texture's first and last texels lie on the first and last samples.
-fn look_up(baked: texture_2d<f32>, sample: vec2f) -> vec4f {
-    let size = vec2f(textureDimensions(baked));
-    return textureSample(baked, blend, (sample / view.last * (size - 1.0) + 0.5) / size);
+fn up_at(position: vec3f) -> vec3f {
+    return normalize(in_air(position) * view.radii.x / view.radii);
+}
+
+// A number from 0 to 1 that is evenly spread over neighbouring pixels, and over the frames that are blended.
+fn dither(pixel: vec2f) -> f32 {
+    return fract(dot(floor(pixel), vec2f(0.7548777, 0.5698403)) + 0.618034 * f32(view.frame));
+}
+
+fn heading(angle: f32) -> vec2f {
+    return vec2f(cos(angle), sin(angle));
 }
 
 // The indices of the two ramp colours to mix, and the weight of the second.
@@ -56,33 +98,7 @@ fn ramp_step(share: f32) -> vec3f {
     return vec3f(first, first + 1.0, along - first);
 }
 
-fn share_of_relief(metres: f32) -> f32 {
-    return (metres - view.land_m.x) / (view.land_m.y - view.land_m.x);
-}
-
-// The draped colour if there is one. Otherwise the height tint, or plain clay.
-fn plain_color(sample: vec2f, metres: f32) -> vec3f {
-    if view.has_drape != 0u {
-        return look_up(drape, sample).rgb;
-    }
-    let step = ramp_step(share_of_relief(metres));
-    let tint = mix(view.height_ramp[i32(step.x)].rgb, view.height_ramp[i32(step.y)].rgb, step.z);
-    return select(CLAY, tint, view.tinted != 0u);
-}
-
-// The factor by which contour lines darken a colour. Every fifth line is heavier, and lines that are too dense to tell
-// apart fade out.
-fn contour_shade(metres: f32) -> f32 {
-    let lines = metres / max(view.contour_m, 1e-9);
-    let pixel = max(length(vec2f(dpdx(lines), dpdy(lines))), 1e-9);
-    let heavy = abs(fract(round(lines) / 5.0 + 0.5) - 0.5) < 0.1;
-    let cover = saturate(select(0.85, 1.25, heavy) - abs(lines - round(lines)) / pixel);
-    let clear = (1.0 - smoothstep(0.2, 0.5, pixel)) * step(1e-6, pixel);
-    return 1.0 - select(0.0, 0.62, view.contour_m > 0.0) * cover * clear;
-}
-
-// One triangle over the whole picture, behind everything.
-@vertex
-fn screen_vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return vec4f(vec2f(vec2u(index & 1u, index >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
+// The tangent of the ground's slope.
+fn steepness(normal: vec3f, up: vec3f) -> f32 {
+    return length(cross(normal, up)) / max(dot(normal, up), 0.02);
 }

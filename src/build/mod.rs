@@ -26,6 +26,7 @@ pub(crate) use self::check::{check_for, checked, diagnosed};
 pub(crate) use self::example_art::write_art;
 use self::export::{Export, SharedByTiles};
 pub(crate) use self::exporters::engines;
+pub use self::exporters::scatter;
 pub(crate) use self::freeze::{freeze, new_frozen_name};
 pub use self::options::BuildOptions;
 pub(crate) use self::pack::pack;

@@ -9,6 +9,8 @@ mod files;
 mod freeze;
 mod frozen_settings;
 mod jobs;
+mod portrait;
+mod progress;
 mod render;
 mod terminal;
 mod watch;

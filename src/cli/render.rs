@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::portrait::Portrait;
+use super::progress::with_bar;
 use super::{AdapterArgs, CacheArgs, GraphArgs, print_paths, tell};
 use crate::capture::Sources;
 use crate::formats::{self, Gate, OutputFolder};
 use crate::graph::{ALTITUDES_M, Program, Shot, Wire};
-use crate::planet::portrait;
 use crate::solvers::stepped;
-use crate::view::{Baked, Look, Renderer, Subject, Surface, read_picture};
-use crate::{Control, Engine, Fault, Result};
+use crate::view::{Look, Quality, Renderer, Scenery, Surface};
+use crate::{Control, Fault, Result};
 
 const JPEG_QUALITY: u8 = 80;
 /// The placeholder for the frame number in the output's name.
@@ -32,8 +33,9 @@ pub struct RenderArgs {
     /// Draw the 2D map, with contours
     #[arg(long, conflicts_with_all = ["camera", "surface", "haze"])]
     map: bool,
-    /// The compass bearing that the camera looks along, and how far it looks down, in degrees [default: 20,30]
-    #[arg(long, value_name = "BEARING,PITCH", value_parser = angles, allow_hyphen_values = true)]
+    /// The compass bearing that the camera looks along, and how far it looks down, in degrees. It looks further down if
+    /// the land would hide its target [default: 20,30]
+    #[arg(long, value_name = "BEARING,PITCH", value_parser = |text: &str| angles(text, -90.0), allow_hyphen_values = true)]
     camera: Option<[f64; 2]>,
     /// The point to look at, in metres from the centre [default: the middle of the terrain]
     #[arg(long, value_name = "EAST,NORTH", value_parser = pair, allow_hyphen_values = true)]
@@ -42,6 +44,10 @@ pub struct RenderArgs {
     /// terrain]
     #[arg(long, value_name = "METRES", value_parser = |text: &str| number(text, 1e-3, 1e10))]
     distance: Option<f64>,
+    /// Stand on the ground, at the target or at the latitude and longitude, with a figure for scale. The camera looks
+    /// level, unless --camera says otherwise
+    #[arg(long, conflicts_with_all = ["map", "distance", "altitude"])]
+    walk: bool,
     /// On a planet: the camera's latitude, in degrees north [default: 20]
     #[arg(long, value_name = "DEGREES", value_parser = |text: &str| number(text, -90.0, 90.0), allow_hyphen_values = true)]
     latitude: Option<f64>,
@@ -52,7 +58,7 @@ pub struct RenderArgs {
     #[arg(long, value_name = "METRES", value_parser = |text: &str| number(text, ALTITUDES_M[0], ALTITUDES_M[1]))]
     altitude: Option<f64>,
     /// The sun's compass bearing and its height above the horizon, in degrees [default: 290,28]
-    #[arg(long, value_name = "BEARING,HEIGHT", value_parser = angles, allow_hyphen_values = true)]
+    #[arg(long, value_name = "BEARING,HEIGHT", value_parser = |text: &str| angles(text, 0.0), allow_hyphen_values = true)]
     sun: Option<[f64; 2]>,
     /// How the terrain is coloured
     #[arg(long, value_enum, default_value = "natural")]
@@ -66,9 +72,15 @@ pub struct RenderArgs {
     /// Ignore the view that is saved in the graph, which otherwise sets the node, the camera and the light
     #[arg(long)]
     no_view: bool,
-    /// Leave out the sea
+    /// Leave out the sea, rivers and lakes
     #[arg(long)]
     no_water: bool,
+    /// Leave out trees and rocks
+    #[arg(long)]
+    no_trees: bool,
+    /// How much work goes into the picture [default: best, or low on a software adapter]
+    #[arg(long, value_enum)]
+    quality: Option<Quality>,
     #[command(flatten)]
     cache: CacheArgs,
     #[command(flatten)]
@@ -85,9 +97,9 @@ fn pair(text: &str) -> Result<[f64; 2], String> {
     Ok([number(first, -1e9, 1e9)?, number(second, -1e9, 1e9)?])
 }
 
-fn angles(text: &str) -> Result<[f64; 2], String> {
-    let angles = Some(pair(text)?).filter(|[_, up]| (0.0..=90.0).contains(up));
-    angles.ok_or_else(|| "the second angle must be from 0 to 90".to_owned())
+fn angles(text: &str, least: f64) -> Result<[f64; 2], String> {
+    let angles = Some(pair(text)?).filter(|[_, up]| (least..=90.0).contains(up));
+    angles.ok_or_else(|| format!("the second angle must be from {least} to 90"))
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
@@ -103,7 +115,10 @@ impl RenderArgs {
         Shot {
             node: None,
             // A pitch that suits one altitude shows only sky or ground from another.
-            camera: self.camera.or(own.camera.filter(|_| self.altitude.is_none())),
+            camera: self.camera.or(own
+                .camera
+                .filter(|_| self.altitude.is_none())
+                .map(|[bearing, pitch]| [bearing, if self.walk { 0.0 } else { pitch }])),
             target: self.target.or(own.target),
             distance: self.distance.or(own.distance),
             sun: self.sun.or(own.sun),
@@ -114,13 +129,14 @@ impl RenderArgs {
         }
     }
 
-    fn look(&self, own: &Shot, subject: &Subject) -> Look {
+    fn look(&self) -> Look {
         Look {
             flat: self.map,
             contours: self.map,
             surface: self.surface,
             water: !self.no_water,
-            ..Look::of(&self.shot(own), subject, self.size)
+            props: !self.no_trees,
+            ..Look::default()
         }
     }
 
@@ -173,23 +189,25 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         .try_for_each(|name| folder.check(name).map(drop))?;
 
     let mut engine = args.adapter.open(args.cache.options())?;
-    if program.world.is_planet() {
-        let (shot, look) =
-            (args.shot(&graph.shot), Look { surface: args.surface, water: !args.no_water, ..Look::default() });
-        let rows = portrait(&mut engine, program, sources, (&shot, look), args.size, &Control::default())?;
-        return write_picture(&folder, &file, args.size, rows);
-    }
-    let subject =
-        crate::capture::evaluate(&mut engine, &program, sources, program.world.resolution - 1, &Control::default())?;
-    let (look, mut renderer) =
-        (args.look(&graph.shot, &subject), Renderer::new(&engine.gpu.device, &engine.gpu.queue)?);
-    let heights_m = subject.heights_m();
-    let mut draw = |engine: &Engine, subject| {
-        let picture = renderer.draw(&mut Baked::new(Arc::new(subject)), None, &look, args.size)?;
-        read_picture(&engine.gpu, picture.texture())
+    let quality = args.quality.unwrap_or(Quality::for_stills(engine.adapter()));
+    let (shot, mut renderer) = (args.shot(&graph.shot), Renderer::new(&engine.gpu.device, &engine.gpu.queue, quality)?);
+    let portrait = Portrait {
+        program: &program,
+        sources,
+        shot: &shot,
+        look: args.look(),
+        walks: args.walk,
+        size: args.size,
+        most_cells: u32::MAX,
     };
-    let Some(frames) = args.frames else { return write_picture(&folder, &file, args.size, draw(&engine, subject)?) };
+    let Some(frames) = args.frames else {
+        let rows = with_bar(&Control::default(), |control| portrait.draw(&mut engine, &mut renderer, control))?;
+        return write_picture(&folder, &file, args.size, rows);
+    };
 
+    let (built, look) = with_bar(&Control::default(), |control| portrait.scenery(&mut engine, quality, control))?;
+    let heights_m = built.subject.heights_m();
+    drop(built);
     let (node, grid) = (sources.shown.node, program.world.whole(program.world.resolution - 1));
     let mut simulation = engine.simulate_on(&program, node, grid, &Control::default())?;
     let end = u64::from(simulation.end());
@@ -202,7 +220,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
             .land
             .iter_mut()
             .for_each(|land| land.extremes = formats::extremes(&[land.extremes, heights_m].concat()));
-        draw(&engine, subject)
+        portrait.flat(&engine, &mut renderer, &mut Scenery::new(Arc::new(subject)), &look)
     });
     write_frames(&folder, &file, args.size, frames, pictures)
 }

@@ -37,6 +37,7 @@ pub enum Command {
     FrameAll,
     World,
     Map,
+    Walk,
     Pin,
     Compare,
     Section,
@@ -65,7 +66,7 @@ pub const EDIT_MENU: &[Command] = &[Undo, Redo, Cut, Copy, Paste, Duplicate, Del
 pub const GRAPH_MENU: &[Command] =
     &[Add, Pick(Purpose::Manifest), Rename, Bypass, AddFrame, Arrange, FrameAll, World, Seeds(None)];
 pub const RECIPE_MENU: &[Command] = &[Pick(Purpose::Recipe), Enter, Leave, KeepInLibrary];
-pub const VIEW_MENU: &[Command] = &[Map, Pin, Compare, Section, CutOut, ResetCamera, KeepView];
+pub const VIEW_MENU: &[Command] = &[Map, Walk, Pin, Compare, Section, CutOut, ResetCamera, KeepView];
 pub const RUN_MENU: &[Command] = &[Play, Step, Restart, AsBuilt, StopHere];
 pub const NODE_MENU: &[Command] =
     &[Pin, Bypass, Rename, Duplicate, Copy, AddFrame, Pick(Purpose::Recipe), Enter, Delete];
@@ -125,6 +126,7 @@ impl Command {
             FrameAll => ("Show all", plain(Key::Home)),
             World => ("World settings", plain(Key::W)),
             Map => ("Switch between 3D and 2D", plain(Key::V)),
+            Walk => ("Walk on the ground", plain(Key::T)),
             Pin => ("Pin in the view", plain(Key::P)),
             Compare => ("Compare with the input", plain(Key::C)),
             Section => ("Cross-section", plain(Key::X)),

@@ -106,6 +106,7 @@ impl Editor {
             Command::Arrange => canvas.arrange(model),
             Command::FrameAll => canvas.frame_all(),
             Command::World => model.selection = Selection::Nothing,
+            Command::Walk => viewport.toggle_walk(context.pointer_hover_pos()),
             Command::Map => viewport.toggle_map(),
             Command::Pin => model.pinned = model.chosen.clone().filter(|_| model.pinned.is_none()),
             Command::Compare => {

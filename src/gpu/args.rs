@@ -101,6 +101,25 @@ macro_rules! numbers_from {
 }
 numbers_from!(f64, u32, i32);
 
+impl Arg {
+    /// An array or a matrix.
+    pub fn words<T: bytemuck::Pod>(values: &[T]) -> Self {
+        Self::Words(bytemuck::cast_slice(values).to_vec())
+    }
+}
+
+impl From<glam::Vec2> for Arg {
+    fn from(vector: glam::Vec2) -> Self {
+        vector.as_dvec2().to_array().into()
+    }
+}
+
+impl From<glam::DVec3> for Arg {
+    fn from(vector: glam::DVec3) -> Self {
+        Self::Numbers(vector.extend(0.0).into())
+    }
+}
+
 impl From<&Buffer> for Arg {
     fn from(buffer: &Buffer) -> Self {
         Self::Resource(buffer.0.clone())

@@ -110,12 +110,7 @@ impl Module {
         let entry = &self.module.entry_points[entry];
         let label = Some(entry.name.as_str());
         let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Naga(Cow::Owned(module)) };
-        let checks =
-            wgpu::ShaderRuntimeChecks { force_loop_bounding: !self.built_in, ..wgpu::ShaderRuntimeChecks::checked() };
-        // SAFETY: the only check turned off is the counter that wgpu adds to end endless loops, which
-        // also stops drivers from unrolling. Every loop in a built-in shader has a bounded count.
-        #[allow(unsafe_code)]
-        let shader = unsafe { device.create_shader_module_trusted(descriptor, checks) };
+        let shader = shader_module(device, descriptor, self.built_in);
         let visibility = wgpu::ShaderStages::COMPUTE;
         let layout_entry = |slot: &Slot| wgpu::BindGroupLayoutEntry {
             binding: slot.binding,
@@ -140,6 +135,20 @@ impl Module {
         let [columns, rows, _] = entry.workgroup_size;
         let name = format!("{} {}", self.name, entry.name);
         Kernel { id: new_id(), name, workgroup: [columns, rows], slots, pipeline, layout }
+    }
+}
+
+pub(super) fn shader_module(
+    device: &wgpu::Device,
+    descriptor: wgpu::ShaderModuleDescriptor<'_>,
+    built_in: bool,
+) -> wgpu::ShaderModule {
+    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: !built_in, ..wgpu::ShaderRuntimeChecks::checked() };
+    // SAFETY: the only check turned off is the counter that wgpu adds to end endless loops, which
+    // also stops drivers from unrolling. Every loop in a built-in shader has a bounded count.
+    #[allow(unsafe_code)]
+    unsafe {
+        device.create_shader_module_trusted(descriptor, checks)
     }
 }
 

@@ -14,6 +14,14 @@ pub fn is_driver_of(info: &wgpu::AdapterInfo) -> bool {
     info.name.contains("llvmpipe")
 }
 
+/// Avoids both faults in a module with several entry points, by making its uniforms storage buffers.
+pub fn store_uniforms(module: &mut Module) {
+    for (_, variable) in module.global_variables.iter_mut().filter(|(_, global)| global.space == AddressSpace::Uniform)
+    {
+        variable.space = AddressSpace::Storage { access: naga::StorageAccess::LOAD };
+    }
+}
+
 /// Moves the uniforms that contain no arrays into one binding, from which the module's only entry point copies them.
 pub fn merge_uniforms(module: &mut Module) {
     let (mut members, mut span, mut binding) = (Vec::new(), 0, None);

@@ -11,6 +11,7 @@ mod commands;
 mod dry_run;
 mod kernel;
 mod lavapipe;
+mod pipelines;
 mod pool;
 #[cfg(test)]
 pub mod portability;
@@ -35,6 +36,7 @@ pub use card::memory_of_device;
 pub use commands::{Commands, Indirect};
 pub use dry_run::DryRun;
 pub use kernel::Module;
+pub use pipelines::{Bindings, DEPTH, Drawing, Pipelines, begin_drawing, mip_level};
 pub use pool::{Buffer, Field, Lease};
 pub use readback::Readback;
 pub use recorder::Recorder;

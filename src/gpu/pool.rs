@@ -97,6 +97,10 @@ impl Lease {
         }
     }
 
+    pub fn view(&self) -> wgpu::TextureView {
+        self.texture().create_view(&Default::default())
+    }
+
     pub fn binding(&self) -> wgpu::BindingResource<'_> {
         match &self.resource.handle {
             Handle::Texture(view) => wgpu::BindingResource::TextureView(view),
@@ -242,8 +246,8 @@ impl Field {
         Self { grid: Grid { cells: size[0].max(size[1]) - 1, origin: [0; 2], size }, ..self }
     }
 
-    pub(crate) fn binding(&self) -> wgpu::BindingResource<'_> {
-        self.lease.binding()
+    pub(crate) fn view(&self) -> wgpu::TextureView {
+        self.lease.view()
     }
 
     /// Whether both are clones of one field.

@@ -28,6 +28,8 @@ pub enum Surface {
     Face,
     /// All the faces of a planet.
     Stack,
+    /// The pixels of a picture. Such a shader has no grid.
+    Screen,
 }
 
 /// A shader's text. It is cheap to create again and to clone, since a planet runs thousands of small passes a second.
@@ -75,6 +77,7 @@ impl Source {
         let on_planet = matches!(surface, Surface::Face | Surface::Stack);
         ["grid", if on_planet { "planet" } else { "flat" }]
             .into_iter()
+            .filter(|_| surface != Surface::Screen)
             .try_for_each(|library| files.import(library))?;
         files.parts.push((None, files.text.len()));
         for (name, value) in

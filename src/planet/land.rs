@@ -7,7 +7,7 @@ use crate::capture::Sources;
 use crate::catalog::PortType;
 use crate::engine::{Evaluation, Policy};
 use crate::graph::{Program, Wire};
-use crate::view::{RAMP_COLORS, ramp_colors, ramps};
+use crate::view::{Maps, ramps};
 use crate::world::sphere::{self, Ellipsoid};
 use crate::{Control, Engine, Error, Fault, Result, formats};
 
@@ -25,11 +25,13 @@ pub struct Land {
     pub ground: Option<Wire>,
     /// A mask, data or a colour to drape over the ground.
     pub drape: Option<Wire>,
+    /// The masks of snow, sand, rock and soil that come with a colour, by their names in `tile.wgsl`.
+    pub masks: Vec<(&'static str, Wire)>,
     /// The height of the sea, if it is drawn.
     pub sea: Option<f64>,
     /// The cells along a tile's side.
     pub tile_cells: u32,
-    pub ramp: [[f32; 4]; RAMP_COLORS],
+    pub ramp: [[f32; 4]; ramps::COLORS],
     /// The values at the two ends of the colour ramp.
     pub drape_scale: [f32; 2],
     /// The approximate lowest and highest ground.
@@ -43,7 +45,10 @@ impl Land {
         let (planet, port_type) = (program.world.planet().ok_or_else(flat)?, program.port_type(sources.shown));
         let is_land = port_type == PortType::Height;
         let ground = if is_land { Some(sources.shown) } else { sources.land };
+        let (maps, names) = (sources.maps(&program), Maps::MATERIALS.map(|[_, name]| name));
+        let masks: Vec<_> = maps.fields.into_iter().filter(|(name, _)| names[..4].contains(name)).collect();
         Ok(Self {
+            masks: if maps.masks_are_stacked && masks.len() == 4 { masks } else { Vec::new() },
             evaluation: Evaluation::new(
                 engine,
                 Cow::Owned(program.clone()),
@@ -51,7 +56,7 @@ impl Land {
                 Policy::STREAM,
             )?
             .into(),
-            ramp: ramp_colors(if is_land { &ramps::HEIGHTS } else { ramps::of(port_type) }),
+            ramp: ramps::colors(if is_land { &ramps::HEIGHTS } else { ramps::of(port_type) }),
             sea: program.world.sea_level.filter(|_| ground.is_some()),
             drape: (!is_land).then_some(sources.shown),
             program,
@@ -84,9 +89,9 @@ impl Land {
         Ok(())
     }
 
-    /// The outputs to evaluate: the ground, then the drape.
+    /// The outputs to evaluate: the ground, the drape, and then the masks.
     pub fn wires(&self) -> impl Iterator<Item = Wire> {
-        self.ground.into_iter().chain(self.drape)
+        self.ground.into_iter().chain(self.drape).chain(self.masks.iter().map(|(_, wire)| *wire))
     }
 
     #[cfg(feature = "editor")]
@@ -124,6 +129,6 @@ impl Land {
     }
 
     pub fn tile_bytes(&self) -> u64 {
-        12 * u64::from(self.tile_cells + 1).pow(2) + 8 * (2 * self.quads() as u64 + 1).pow(2)
+        16 * u64::from(self.tile_cells + 1).pow(2) + 8 * (2 * self.quads() as u64 + 1).pow(2)
     }
 }

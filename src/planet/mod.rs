@@ -4,7 +4,6 @@ mod globe;
 mod key;
 mod land;
 mod patch;
-mod portrait;
 mod scene;
 mod tile;
 mod tree;
@@ -18,21 +17,20 @@ use std::time::{Duration, Instant};
 pub(crate) use globe::Globe;
 pub use globe::{PlanetFrame, Sky};
 pub(crate) use land::Land;
-pub(crate) use patch::FULL;
 pub use patch::{Patch, PatchMesh};
-pub(crate) use portrait::portrait;
 pub(crate) use scene::Scene;
 pub(crate) use viewpoint::Pose;
-pub use viewpoint::Viewpoint;
 
 use self::key::Key;
+use self::patch::FULL;
 use self::tile::{PendingTile, Tile};
 use self::tree::Tree;
 use self::viewpoint::Culler;
 use crate::base::error::bytes;
 use crate::capture::Sources;
 use crate::graph::Program;
-use crate::{Control, Engine, Error, Fault, Graph, Result, gpu, solvers};
+use crate::view::{Quality, Renderer};
+use crate::{Control, Engine, Error, Fault, Graph, Result, Viewpoint, gpu, solvers};
 
 /// How many finest-level tiles are kept for collisions, in addition to the camera's tiles.
 const COLLIDERS: usize = 8;
@@ -94,7 +92,7 @@ pub struct Planet {
     tile_time: Duration,
     view: Option<Viewpoint>,
     colliders: VecDeque<Arc<Tile>>,
-    globe: Option<Globe>,
+    drawing: Option<(Renderer, Globe)>,
 }
 
 impl Planet {
@@ -104,6 +102,7 @@ impl Planet {
         let program = solvers::diagnosed(graph).unless_faulty()?;
         let sources = Sources::named(&program, output)
             .map_err(|message| Fault { file: graph.file().map(Into::into), ..Fault::new(message) })?;
+        let sources = sources.at(Quality::suiting(engine.adapter()));
         Self::of(engine, program, sources, options, &Control::default())
     }
 
@@ -152,7 +151,7 @@ impl Planet {
             tile_time: Duration::ZERO,
             view: None,
             colliders,
-            globe: None,
+            drawing: None,
         })
     }
 
@@ -234,8 +233,16 @@ impl Planet {
     pub fn draw(&mut self, engine: &Engine, sky: &Sky) -> Result<PlanetFrame> {
         self.check_made_by(engine)?;
         let view = self.view.ok_or_else(|| Fault::new("a planet has no viewpoint to draw before its first update"))?;
-        let globe = self.globe.take().map_or_else(|| Globe::new(&engine.gpu.device, &engine.gpu.queue), Ok)?;
-        self.globe.insert(globe).draw(&self.scene, &view, sky)
+        let (device, queue, quality) = (&engine.gpu.device, &engine.gpu.queue, Quality::suiting(engine.adapter()));
+        let (renderer, globe) = match &mut self.drawing {
+            Some(drawing) => drawing,
+            None => self.drawing.insert((Renderer::new(device, queue, quality)?, Globe::default())),
+        };
+        // A blend of frames would shift each, and its depth would then not be that of the pixels' centres.
+        renderer.forget();
+        let color = globe.draw(renderer, &self.scene, &view, sky)?.texture().clone();
+        let depth = renderer.depth().cloned().ok_or_else(|| Fault::new("the planet was not drawn"))?;
+        Ok(PlanetFrame { color, depth, near: globe::NEAR_M })
     }
 
     /// The height of the ground as it is drawn now. It is coarse far from the camera.

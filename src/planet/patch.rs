@@ -1,4 +1,4 @@
-//! A square of a planet's surface, as it is drawn. `shaders/globe/ground.wgsl` places the same vertices.
+//! A square of a planet's surface, as it is drawn. `shaders/view/globe.wgsl` places the same vertices.
 
 use std::fmt;
 use std::sync::Arc;

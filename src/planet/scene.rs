@@ -7,7 +7,8 @@ use glam::DVec3;
 use super::key::Key;
 use super::land::Land;
 use super::patch::Patch;
-use super::viewpoint::{Culler, Viewpoint};
+use super::viewpoint::Culler;
+use crate::Viewpoint;
 
 pub struct Scene {
     pub land: Arc<Land>,

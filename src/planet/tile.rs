@@ -10,6 +10,7 @@ use super::key::{Key, QUARTERS};
 use super::land::Land;
 use crate::gpu::{self, Arg, Args, Field, Lease, Recorder, Source, Surface};
 use crate::graph::Wire;
+use crate::view::Maps;
 use crate::{Control, Engine, Fault, Grid, Readback, Result, formats};
 
 #[derive(Debug)]
@@ -24,6 +25,7 @@ pub struct Tile {
     /// Textures with one texel for each sample. `shaders/tile.wgsl` describes their contents.
     pub colors: Arc<Lease>,
     pub shapes: Arc<Lease>,
+    pub mixes: Arc<Lease>,
     pub quarters: [Bounds; 4],
 }
 
@@ -44,7 +46,7 @@ pub struct Bounds {
 pub struct PendingTile {
     pub key: Key,
     parent: Option<Arc<Tile>>,
-    painted: (Field, [Arc<Lease>; 2]),
+    painted: (Field, [Arc<Lease>; 3]),
     vertices: Readback,
 }
 
@@ -106,7 +108,7 @@ impl PendingTile {
 impl Tile {
     fn new(pending: &PendingTile, land: &Land, heights: Vec<f32>, errors: &[f32]) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let (key, parent, (vertex_heights, [colors, shapes])) =
+        let (key, parent, (vertex_heights, [colors, shapes, mixes])) =
             (pending.key, pending.parent.clone(), pending.painted.clone());
         let (quads, inherited) = (land.quads(), parent.as_ref().map(|parent| &parent.heights));
         let quarters = QUARTERS.map(|quarter| {
@@ -135,6 +137,7 @@ impl Tile {
             vertex_heights,
             colors,
             shapes,
+            mixes,
             quarters,
         }
     }
@@ -144,14 +147,15 @@ impl Tile {
     }
 }
 
-/// Runs `shaders/tile.wgsl`. Returns its `vertices` field, and the colour and shape textures.
+/// Runs `shaders/tile.wgsl`. Returns its `vertices` field, and the textures of colours, shapes and materials.
 fn paint(
     recorder: &mut Recorder<'_>,
     land: &Land,
     window: Grid,
     channels: &[Vec<Field>],
-) -> Result<(Field, [Arc<Lease>; 2])> {
+) -> Result<(Field, [Arc<Lease>; 3])> {
     let module = recorder.gpu.module(&Source::embedded("tile.wgsl", Surface::Face)?, "", String::new)?;
+    let (channels, masks) = channels.split_at(channels.len() - land.masks.len());
     let (ground, drape, mut args) = (&channels[0][0], &channels[channels.len() - 1], Args::default());
     let (stride, vertices) = (window.size[0].next_multiple_of(64), [2 * land.quads() as u32 + 1; 2]);
     let inset = |field: &Field| [0, 1].map(|axis| window.origin[axis] - field.grid().origin[axis]);
@@ -170,11 +174,18 @@ fn paint(
     args.set("tile.is_color", u32::from(land.is_color()));
     args.set("land", ground);
     ["red", "green", "blue"].into_iter().zip(drape.iter().cycle()).for_each(|(name, plane)| args.set(name, plane));
+    args.set("tile.has_masks", u32::from(!masks.is_empty()));
+    for (index, [_, name]) in Maps::MATERIALS[..4].iter().enumerate() {
+        let mask = masks.get(index).map_or(ground, |mask| &mask[0]);
+        args.set(name, mask);
+        args.set(&format!("tile.in_{name}"), inset(mask));
+    }
     let texels = u64::from(stride * window.size[1]);
-    let (colors, shapes) = (recorder.buffer(texels)?, recorder.buffer(2 * texels)?);
+    let (colors, shapes, mixes) = (recorder.buffer(texels)?, recorder.buffer(2 * texels)?, recorder.buffer(texels)?);
     let heights = recorder.exact_field(window.window([0; 2], [vertices[0], 2 * vertices[1]]))?;
     args.set("colors", &colors);
     args.set("shapes", &shapes);
+    args.set("mixes", &mixes);
     args.set("vertices", &heights);
     // A tile is small, so its dispatches need not be split into bands.
     recorder.dispatch(&module, "paint", &mut args, window.size, 0.0)?;
@@ -182,6 +193,7 @@ fn paint(
     let pictures = [
         recorder.picture(&colors, stride, window.size, TextureFormat::Rgba8UnormSrgb)?,
         recorder.picture(&shapes, 2 * stride, window.size, TextureFormat::Rgba16Float)?,
+        recorder.picture(&mixes, stride, window.size, TextureFormat::Rgba8Unorm)?,
     ];
     Ok((heights, pictures))
 }

@@ -5,56 +5,10 @@ use glam::{DVec2, DVec3};
 use super::tile::Bounds;
 use crate::graph::Shot;
 use crate::world::sphere::Ellipsoid;
-use crate::{Fault, Result};
+use crate::{Result, Viewpoint};
 
 /// The vertical field of view of [`Pose::viewpoint`], in degrees.
 const FIELD_OF_VIEW: f64 = 50.0;
-
-/// A camera, in metres from a planet's centre: z is north, and x goes through longitude 0.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Viewpoint {
-    pub(crate) eye: DVec3,
-    /// Forward, right and up.
-    pub(crate) axes: [DVec3; 3],
-    /// The distance from the eye to the image plane, in pixels.
-    pub(crate) focal_length: f64,
-    pub(crate) size: [u32; 2],
-}
-
-impl Viewpoint {
-    /// `field_of_view` is vertical and in degrees, and `size` is the picture's size in pixels.
-    pub fn new(eye: [f64; 3], forward: [f64; 3], up: [f64; 3], field_of_view: f64, size: [u32; 2]) -> Self {
-        let (forward, right) = (DVec3::from(forward).normalize(), DVec3::from(forward).cross(up.into()).normalize());
-        let is_open = field_of_view > 0.0 && field_of_view < 180.0;
-        let focal_length =
-            if is_open { f64::from(size[1]) / 2.0 / (field_of_view / 2.0).to_radians().tan() } else { f64::NAN };
-        Self { eye: eye.into(), axes: [forward, right, right.cross(forward)], focal_length, size }
-    }
-
-    /// The position of the eye.
-    pub fn eye(&self) -> [f64; 3] {
-        self.eye.into()
-    }
-
-    /// The ray from the eye through a point given in pixels from the picture's top left corner. It is scaled to reach
-    /// one metre ahead.
-    pub fn ray(&self, pixels: [f64; 2]) -> [f64; 3] {
-        let offset = (DVec2::from(pixels) - self.half()) / self.focal_length;
-        (self.axes[0] + self.axes[1] * offset.x - self.axes[2] * offset.y).into()
-    }
-
-    pub(crate) fn half(&self) -> DVec2 {
-        DVec2::from(self.size.map(f64::from)) / 2.0
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        let is_valid = self.eye.length() < 1e15
-            && self.axes.iter().all(|axis| axis.is_normalized())
-            && self.focal_length.is_finite();
-        let message = "a viewpoint needs a finite eye, an up that is not parallel to forward, a field of view between 0 and 180 degrees, and a size of at least one pixel";
-        if is_valid && !self.size.contains(&0) { Ok(()) } else { Err(Fault::new(message).into()) }
-    }
-}
 
 /// A camera in geographic terms. Angles are in degrees, and `pitch` is how far the camera looks down.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -72,6 +26,12 @@ impl Pose {
     pub fn towards(&self, bearing: f64, elevation: f64) -> DVec3 {
         let ((east, north), (up, level)) = (bearing.to_radians().sin_cos(), elevation.to_radians().sin_cos());
         Ellipsoid::axes_at(self.latitude, self.longitude) * DVec3::new(east * level, north * level, up)
+    }
+
+    /// The latitude and longitude that are `metres` ahead and to the left.
+    pub fn beside(&self, planet: &Ellipsoid, metres: DVec2) -> [f64; 2] {
+        let ahead = DVec2::from_angle((90.0 - self.bearing).to_radians());
+        planet.degrees(planet.beside(self.latitude, self.longitude, ahead.rotate(metres)))
     }
 
     pub fn viewpoint(&self, planet: &Ellipsoid, size: [u32; 2]) -> Viewpoint {

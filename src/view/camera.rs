@@ -2,12 +2,18 @@
 //!
 //! A point in the picture is measured from its centre, with x right and y up, in units of the picture's height.
 
-use glam::camera::rh::{proj::directx, view};
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
-use super::Subject;
+use super::{Scenery, Subject, Viewpoint};
 
 const FIELD_OF_VIEW_DEGREES: f32 = 40.0;
+pub const EYE_HEIGHT_M: f32 = 1.7;
+/// A walker's camera has its target this far ahead.
+const GAZE_M: f32 = 10.0;
+/// The eye stays this far from a cliff beside it.
+const ELBOW_ROOM_M: f32 = 0.3;
+/// The camera rises until it sees a point this fraction of its distance above its target.
+const TARGET_HEADROOM: f32 = 0.02;
 
 /// The unit vector at a compass bearing and an angle above the horizon, both in degrees.
 pub fn direction(bearing: f32, elevation: f32) -> Vec3 {
@@ -48,12 +54,10 @@ impl Camera {
         self.target - self.axes()[0] * self.distance
     }
 
-    /// The view-projection matrix. Depth is reversed, from 1 to 0, for precision.
-    pub fn matrix(&self, aspect: f32) -> Mat4 {
-        let [forward, _, up] = self.axes();
-        let near = (self.distance * 1e-3).min(2e-5);
-        directx::perspective_infinite_reverse(FIELD_OF_VIEW_DEGREES.to_radians(), aspect, near)
-            * view::look_to_mat4(self.eye(), forward, up)
+    /// The same camera in metres, for a picture of `size` pixels.
+    pub fn viewpoint(&self, span_m: f32, size: [u32; 2]) -> Viewpoint {
+        let (eye, axes) = (self.eye().as_dvec3() * f64::from(span_m), self.axes().map(|axis| axis.as_dvec3()));
+        Viewpoint { eye, axes, focal_length: f64::from(Self::focal_length() * size[1] as f32), size }
     }
 
     pub fn ray(&self, point: Vec2) -> Vec3 {
@@ -100,12 +104,55 @@ impl Camera {
         }
     }
 
-    /// Lifts the eye out of the ground and the sea.
-    pub fn keep_above(&mut self, subject: &Subject) {
+    /// Lifts the eye out of the ground and the water.
+    pub fn keep_above(&mut self, scenery: &Scenery) {
         let eye = self.eye();
-        let ground = subject.covers(eye.truncate()).then(|| subject.height(eye.truncate()));
-        let lowest = ground.unwrap_or(f32::MIN).max(subject.sea().unwrap_or(subject.floor())) + 2e-4;
-        self.target.z += (lowest - eye.z).max(0.0);
+        self.target.z += (scenery.lowest_eye(eye.truncate()) - eye.z).max(0.0);
+    }
+
+    /// Swings the eye up around the target until no ground is between them.
+    pub fn rise_to_see(&mut self, scenery: &Scenery) {
+        const SAMPLES: u32 = 96;
+        let is_clear = |pitch: f32| {
+            let (from, eye) = (self.target + Vec3::Z * TARGET_HEADROOM * self.distance, Self { pitch, ..*self }.eye());
+            let line = (0..SAMPLES).map(|step| from.lerp(eye, step as f32 / SAMPLES as f32));
+            let is_buried = |point: &Vec3| point.z < scenery.surface(point.truncate());
+            // A target that is inside the ground is seen where the line leaves the ground.
+            !line.skip_while(is_buried).any(|point| is_buried(&point)) && eye.z >= scenery.surface(eye.truncate())
+        };
+        let mut steps = (0..).map(|step| self.pitch + step as f32).take_while(|pitch| *pitch < 90.0);
+        let clear = steps.find(|pitch| is_clear(*pitch)).unwrap_or(self.pitch);
+        let refined =
+            (0..8).map(|step| clear - 0.875 + step as f32 / 8.0).find(|pitch| *pitch >= self.pitch && is_clear(*pitch));
+        self.pitch = refined.unwrap_or(clear);
+        self.keep_above(scenery);
+    }
+
+    /// Puts the eye where that of a person at `place` is, or at the nearest place in the world.
+    pub fn stand(&mut self, place: Vec2, scenery: &Scenery) {
+        let ([low, high], span_m) = (scenery.subject.bounds().map(Vec3::truncate), scenery.subject.span_m());
+        let place = place.clamp(low, high);
+        let height = (scenery.surface(place) + EYE_HEIGHT_M / span_m).max(scenery.lowest_eye(place));
+        self.distance = GAZE_M / span_m;
+        self.target = place.extend(height) + self.axes()[0] * self.distance;
+    }
+}
+
+impl Scenery {
+    /// The height of whatever is on top at a place: the ground, water, or beyond the world the floor.
+    pub fn surface(&self, place: Vec2) -> f32 {
+        let base = self.subject.sea().unwrap_or(self.subject.floor());
+        if self.subject.covers(place) { self.height(place).max(base) } else { base }
+    }
+
+    /// In a model of a landscape that is only metres wide, the eye may be lower than a person's.
+    fn lowest_eye(&self, place: Vec2) -> f32 {
+        let metre = self.subject.span_m().recip().min(1e-3);
+        let beside =
+            [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].map(|way| self.surface(place + way * ELBOW_ROOM_M * metre));
+        beside.into_iter().fold(self.surface(place) + EYE_HEIGHT_M * metre, |lowest, ground| {
+            lowest.max(ground + ELBOW_ROOM_M * metre)
+        })
     }
 }
 

@@ -11,6 +11,9 @@ fn evenly_spaced(colors: &[Srgb]) -> Gradient {
     )
 }
 
+/// The number of colours that a shader gets for each ramp. Every ramp's stops fall exactly on these.
+pub const COLORS: usize = 21;
+
 pub const SEA: Srgb = [92, 140, 180];
 /// From the lowest dry land to the highest.
 pub static HEIGHTS: LazyLock<Gradient> = LazyLock::new(|| {
@@ -25,4 +28,12 @@ static MASK: LazyLock<Gradient> = LazyLock::new(|| evenly_spaced(&[[150, 152, 15
 /// The colour ramp for a draped output of this type.
 pub fn of(port_type: PortType) -> &'static Gradient {
     if port_type == PortType::Mask { &MASK } else { &DATA }
+}
+
+/// A ramp as a shader takes it, in linear light.
+pub fn colors(ramp: &Gradient) -> [[f32; 4]; COLORS] {
+    std::array::from_fn(|index| {
+        let [red, green, blue] = ramp.light_at(index as f64 / (COLORS - 1) as f64);
+        [red, green, blue, 1.0]
+    })
 }

@@ -1,251 +1,332 @@
-//! Draws subjects into a texture.
+//! The renderer that flat worlds and planets share. They draw their own terrain into its G-buffer, and it does the
+//! rest. `shaders/view/all.wgsl` lists the stages.
 
-use std::sync::mpsc;
+use glam::{DVec2, DVec3, Mat4, Vec2};
+use wgpu::{BufferUsages, TextureUsages, TextureView};
 
-use wgpu::{BufferUsages, TextureFormat, TextureUsages, TextureView};
+use super::target::{G_BUFFER, Target, WRITTEN};
+use super::{Quality, Surface, Viewpoint, flat, ramps};
+use crate::Result;
+use crate::gpu::{self, Arg, Args, Bindings, Drawing, Pipelines, Source, begin_drawing, guarded, mip_level};
 
-use super::bake::Baker;
-use super::shader::{Shader, texture};
-use super::uniforms::{self, RAMP_COLORS, Uniforms};
-use super::{Baked, Look, patches};
-use crate::gpu::{Gpu, guarded, is_software, new_buffer};
-use crate::{Error, Result};
+/// The ground's textures repeat after this many metres, so that their coordinates stay precise as `f32`.
+const TEXTURE_PERIOD_M: f64 = 2048.0;
+const SWATCHES: u32 = 8;
+/// The weight of earlier frames while the camera moves.
+const MOVING_HISTORY: f64 = 0.8;
+/// The figure's parts and the vertices of each, as in `figure.wgsl`.
+const FIGURE_PARTS: [u32; 2] = [8, 600];
+const FIGURE: Drawing = Drawing { culls: false, ..drawing("figure_vertex", "thing_fragment", &[]) };
 
-/// The target is not an sRGB format: the shaders encode sRGB themselves, because egui expects that.
-const COLOR: TextureFormat = TextureFormat::Rgba8Unorm;
-const DEPTH: TextureFormat = TextureFormat::Depth32Float;
-const SAMPLES: u32 = 4;
+/// A pipeline that draws into the G-buffer.
+pub const fn drawing(
+    vertex: &'static str,
+    fragment: &'static str,
+    instance: &'static [wgpu::VertexAttribute],
+) -> Drawing {
+    Drawing { vertex, fragment: Some(fragment), instance, targets: &G_BUFFER, has_depth: true, culls: true }
+}
 
-/// The vertex and fragment entry points of each pipeline.
-const LAND: [&str; 2] = ["patch_vertex", "land"];
-const BACKDROP: [&str; 2] = ["screen_vertex", "backdrop"];
-const MAP: [&str; 2] = ["screen_vertex", "map"];
+/// Everything about a frame except its terrain. Lengths are in metres, in the axes of the viewpoint.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Frame {
+    pub viewpoint: Viewpoint,
+    pub near: f32,
+    /// How far the picture is shifted, in pixels. The renderer sets it.
+    pub jitter: DVec2,
+    pub sun: DVec3,
+    pub haze: f32,
+    pub space: [f32; 3],
+    pub surface: Surface,
+    pub shadows: bool,
+    /// The position of the figure's feet.
+    pub figure: Option<DVec3>,
+    /// The time, which moves the water.
+    pub seconds: f32,
+    pub on_planet: bool,
+    pub has_sea: bool,
+    /// The radii of the air's lower edge, and the eye's position from their centre.
+    pub air: [DVec3; 2],
+    /// The lowest dry ground and the highest.
+    pub land_m: [f32; 2],
+}
 
-struct Target {
-    size: [u32; 2],
-    picture: TextureView,
-    samples: TextureView,
-    depth: TextureView,
+/// The terrain of a frame, or of a strip of it.
+pub trait Terrain {
+    /// Records what must come before drawing. It may change the uniform `view` through `args`, and returns the
+    /// resources that it adds.
+    fn prepare(
+        &mut self,
+        kit: &Kit,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: &Frame,
+        args: &mut Args,
+    ) -> Result<Bindings>;
+
+    fn draw(&mut self, kit: &Kit, pass: &mut wgpu::RenderPass<'_>, frame: &Frame, bindings: &Bindings) -> Result<()>;
+}
+
+/// What stays the same from frame to frame.
+pub struct Kit {
+    pub pipelines: Pipelines,
+    pub quality: Quality,
+    pub view: wgpu::Buffer,
+    /// The shared resources, and an empty one for each that a terrain may leave out.
+    pub bindings: Bindings,
+    /// One texel of 0.
+    pub zero: TextureView,
 }
 
 pub struct Renderer {
-    baker: Baker,
-    queue: wgpu::Queue,
-    pipelines: [([&'static str; 2], wgpu::RenderPipeline); 3],
-    indices: wgpu::Buffer,
-    target: Option<Target>,
-    /// The target width of a quad in pixels. Shading is per pixel, so this only affects the accuracy of silhouettes.
-    quad_pixels: f32,
+    pub(super) kit: Kit,
+    pub(super) target: Option<Target>,
+    last: Option<Frame>,
+    /// Whether the terrain has changed a little since then.
+    is_stirred: bool,
+    /// How many frames the picture blends since anything changed, and how many were drawn since it started afresh.
+    blended: u32,
+    drawn: u32,
 }
 
-fn pipeline(device: &wgpu::Device, shader: &Shader, [vertex, fragment]: [&str; 2]) -> wgpu::RenderPipeline {
-    let patch = Some(wgpu::VertexBufferLayout {
-        array_stride: size_of::<patches::Patch>() as u64,
-        step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![0 => Uint32x3],
-    });
-    let buffers = if vertex == LAND[0] { &[patch][..] } else { &[] };
-    let (module, compilation_options) = (&shader.module, wgpu::PipelineCompilationOptions::default());
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some(fragment),
-        layout: None,
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: Some(vertex),
-            compilation_options: Default::default(),
-            buffers,
-        },
-        primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
-        depth_stencil: Some(reversed_depth()),
-        multisample: wgpu::MultisampleState { count: SAMPLES, ..Default::default() },
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: Some(fragment),
-            compilation_options,
-            targets: &[Some(COLOR.into())],
-        }),
-        multiview_mask: None,
-        cache: None,
-    })
+/// The constants that the shaders share with Rust, and the G-buffer's struct.
+fn generated(quality: Quality, backend: wgpu::Backend) -> String {
+    let super::quality::Settings { steps, shadow_side, leaf_pixels, .. } = quality.settings();
+    // OpenGL passes depth through a range from -1 to 1, which rounds the depth of far ground to 0.
+    let [member, value] =
+        if backend == wgpu::Backend::Gl { ["@builtin(frag_depth) depth: f32", "depth"] } else { [""; 2] };
+    format!(
+        "const STEPS = {steps}; const SHADOW_SIDE = {shadow_side}.0; const LEAF_PIXELS = {leaf_pixels:?};
+        const TEXTURE_PERIOD = {TEXTURE_PERIOD_M:?}; const RAMP_COLORS = {}; {}
+        struct Stored {{ @location(0) a: vec4f, @location(1) b: vec4f, @location(2) c: vec4f, @location(3) d: vec2u, {member} }}
+        fn with_depth(a: vec4f, b: vec4f, c: vec4f, d: vec2u, depth: f32) -> Stored {{ return Stored(a, b, c, d, {value}); }}",
+        ramps::COLORS,
+        flat::constants(),
+    )
 }
 
-/// Reversed depth, from 1 at the near plane to 0 far away, where floats are most precise.
-pub(crate) fn reversed_depth() -> wgpu::DepthStencilState {
-    wgpu::DepthStencilState {
-        format: DEPTH,
-        depth_write_enabled: Some(true),
-        depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
-        stencil: Default::default(),
-        bias: Default::default(),
+impl Kit {
+    fn new(device: &wgpu::Device, queue: &wgpu::Queue, quality: Quality) -> Result<Self> {
+        let mut source = Source::embedded("view/all.wgsl", gpu::Surface::Screen)?;
+        source.add_generated(&generated(quality, device.adapter_info().backend));
+        let pipelines = Pipelines::new(device, queue, &source)?;
+        let sampler = |address_mode| {
+            device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u: address_mode,
+                address_mode_v: address_mode,
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                anisotropy_clamp: if gpu::is_software(&device.adapter_info()) {
+                    1
+                } else {
+                    quality.settings().anisotropy
+                },
+                ..Default::default()
+            })
+        };
+        let (view, zero) =
+            (pipelines.blank_uniform("view"), pipelines.texture([1; 3], WRITTEN, TextureUsages::empty(), false));
+        let no_marks = pipelines.buffer(&[0u32; 6], BufferUsages::STORAGE);
+        let bindings = flat::SHADOW_MAPS
+            .into_iter()
+            .fold(Bindings::default(), |bindings, name| bindings.texture(name, &zero))
+            .sampler("blend", sampler(wgpu::AddressMode::ClampToEdge))
+            .sampler("tiling", sampler(wgpu::AddressMode::Repeat))
+            .buffer("view", &view)
+            .buffer("flat_world", &pipelines.blank_uniform("flat_world"))
+            .buffer("marks", &no_marks)
+            .buffer("mark_lists", &no_marks);
+        let swatches = swatches(&pipelines, &bindings, quality.settings().swatch_side);
+        Ok(Self { bindings: bindings.texture("swatches", &swatches), pipelines, quality, view, zero })
     }
 }
 
-/// Creates a buffer with `contents`. wgpu's `create_buffer_init` is avoided because it panics on a lost device.
-pub(crate) fn buffer_with(
-    device: &wgpu::Device,
-    queue: &wgpu::Queue,
-    contents: &[u8],
-    usage: BufferUsages,
-) -> wgpu::Buffer {
-    let buffer = new_buffer(device, contents.len() as u64, usage | BufferUsages::COPY_DST);
-    queue.write_buffer(&buffer, 0, contents);
-    buffer
+/// Makes the textures of the ground's materials.
+fn swatches(pipelines: &Pipelines, bindings: &Bindings, side: u32) -> TextureView {
+    let [shaped, finished] = [false, true]
+        .map(|mipmapped| pipelines.texture([side, side, SWATCHES], WRITTEN, TextureUsages::STORAGE_BINDING, mipmapped));
+    let mut encoder = pipelines.encoder();
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    let (size, read) = (shaped.texture().size(), Bindings::default().texture("swatches", &shaped));
+    pipelines.dispatch(&mut pass, "shape_swatches", &Bindings::default().texture("written_swatches", &shaped), size);
+    pipelines.dispatch(&mut pass, "slope_swatches", &read.texture("written_swatches", &mip_level(&finished, 0)), size);
+    pipelines.fill_mip_levels(&mut pass, ["halve_swatches", "written_swatches", "swatches"], bindings, &finished);
+    drop(pass);
+    pipelines.submit(encoder);
+    finished
+}
+
+impl Frame {
+    /// From metres relative to the eye into clip space.
+    pub(super) fn to_clip(self) -> Mat4 {
+        let shift = (self.jitter * DVec2::new(-1.0, 1.0) / self.viewpoint.half()).as_vec2().extend(0.0);
+        Mat4::from_translation(shift) * self.viewpoint.to_clip(self.near)
+    }
+
+    /// The uniform `view`, for a frame that follows `last`.
+    pub(super) fn args(&self, last: &Self) -> Args {
+        let (Viewpoint { eye, axes: [forward, right, up], focal_length, size }, mut args) =
+            (self.viewpoint, Args::default());
+        let (jitter, moved) = (self.jitter, Mat4::from_translation((eye - last.viewpoint.eye).as_vec3()));
+        let to_last_clip = Self { jitter, ..*last }.to_clip() * moved;
+        args.set("view.to_clip", Arg::words(&[self.to_clip()]));
+        args.set("view.to_last_clip", Arg::words(&[to_last_clip]));
+        args.set("view.to_shadow", Arg::words(&[flat::NO_SHADOW; flat::SHADOW_MAPS.len()]));
+        args.set("view.height_ramp", Arg::words(&ramps::colors(&ramps::HEIGHTS)));
+        args.set("view.ray", forward + (right * jitter.x - up * jitter.y) / focal_length);
+        args.set("view.ray_right", right / focal_length);
+        args.set("view.ray_down", -up / focal_length);
+        args.set("view.sun", self.sun);
+        args.set("view.space", Arg::words(&self.space));
+        args.set("view.radii", self.air[0]);
+        args.set("view.eye_in_air", self.air[1] / self.air[0]);
+        args.set("view.eye_in_textures", eye.rem_euclid(DVec3::splat(TEXTURE_PERIOD_M)));
+        args.set("view.figure", Arg::Numbers(self.figure.map_or([0.0; 4], |feet| (feet - eye).extend(1.0).into())));
+        args.set("view.figure_ahead", self.sun.any_orthonormal_vector() + 0.5 * self.sun);
+        args.set("view.pixels", size);
+        args.set("view.columns", [0, size[0]]);
+        args.set("view.land_m", Vec2::from(self.land_m));
+        for (name, value) in [("view.near", self.near), ("view.haze", self.haze), ("view.seconds", self.seconds)] {
+            args.set(name, f64::from(value));
+        }
+        for (name, value) in [
+            ("view.on_planet", self.on_planet.into()),
+            ("view.has_sea", self.has_sea.into()),
+            ("view.shadows", self.shadows.into()),
+            ("view.surface", self.surface as u32),
+            ("view.frame", 0),
+            ("view.history", 0),
+            ("view.is_still", 0),
+        ] {
+            args.set(name, value);
+        }
+        args
+    }
 }
 
 impl Renderer {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
-        guarded(device, || {
-            let generated =
-                format!("{} const QUADS = {}; const RAMP_COLORS = {RAMP_COLORS};", uniforms::WGSL, patches::QUADS);
-            let (shader, software) =
-                (Shader::new(device, &["shaders/view/"], &generated)?, is_software(&device.adapter_info()));
-            Ok(Self {
-                pipelines: [LAND, BACKDROP, MAP].map(|entries| (entries, pipeline(device, &shader, entries))),
-                indices: buffer_with(device, queue, bytemuck::cast_slice(&patches::indices()), BufferUsages::INDEX),
-                baker: Baker::new(device.clone(), shader, if software { 1 } else { 8 }),
-                queue: queue.clone(),
-                target: None,
-                quad_pixels: if software { 6.0 } else { 3.0 },
-            })
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, quality: Quality) -> Result<Self> {
+        let kit = guarded(device, || Kit::new(device, queue, quality))?;
+        Ok(Self { kit, target: None, last: None, is_stirred: false, blended: 0, drawn: 0 })
+    }
+
+    pub fn quality(&self) -> Quality {
+        self.kit.quality
+    }
+
+    /// The GPU memory that a renderer takes for pictures of `size`, without any terrain.
+    pub fn bytes(quality: Quality, size: [u32; 2]) -> u64 {
+        Target::bytes(size) + u64::from(SWATCHES * quality.settings().swatch_side.pow(2)) * 8 * 4 / 3
+    }
+
+    /// Makes the next frame owe nothing to the earlier ones.
+    pub fn forget(&mut self) {
+        self.last = None;
+    }
+
+    /// Says that the terrain has changed a little, so that the earlier frames must fade out.
+    #[cfg(feature = "editor")]
+    pub fn stir(&mut self) {
+        self.is_stirred = true;
+    }
+
+    /// Whether drawing the last frame again would no longer improve it.
+    pub fn is_settled(&self) -> bool {
+        self.blended >= self.kit.quality.settings().frames
+    }
+
+    /// The depth buffer of the last frame.
+    pub fn depth(&self) -> Option<&wgpu::Texture> {
+        self.target.as_ref().map(|target| target.depth.texture())
+    }
+
+    /// Takes the target, or makes one if there is none of this size.
+    pub(super) fn take_target(&mut self, size: [u32; 2]) -> Result<Target> {
+        self.target.take().filter(|target| target.size == size).map(Ok).unwrap_or_else(|| {
+            self.last = None;
+            guarded(&self.kit.pipelines.device, || Target::new(&self.kit.pipelines, size))
         })
     }
 
-    /// Draws `subject`. `before` is a second subject to compare it with, drawn left of the given fraction of the width.
+    /// Keeps a target whose picture is complete in one frame.
+    pub(super) fn keep_finished(&mut self, target: Target) -> TextureView {
+        (self.last, self.blended) = (None, u32::MAX);
+        self.target.insert(target).picture.clone()
+    }
+
+    /// Draws a frame, and blends it with those before. Each of `strips` is a terrain and the column at which it starts.
     /// The picture is valid until the next call.
-    pub fn draw(
-        &mut self,
-        subject: &mut Baked,
-        before: Option<(&mut Baked, f32)>,
-        look: &Look,
-        size: [u32; 2],
-    ) -> Result<TextureView> {
-        let device = self.baker.device.clone();
-        check_size(&device, size)?;
-        let reference = subject.subject.clone();
-        let split = before.as_ref().map_or(0, |(_, share)| ((share * size[0] as f32) as u32).min(size[0]));
-        let parts = before.map(|(before, _)| (before, 0..split)).into_iter().chain([(subject, split..size[0])]);
-        let kept = self.target.take().filter(|target| target.size == size);
-        let target = guarded(&device, || {
-            let target = kept.unwrap_or_else(|| Target::new(&device, size));
-            let mut encoder = device.create_command_encoder(&Default::default());
-            let mut drawn = Vec::new();
-            for (baked, columns) in parts.filter(|(_, columns)| !columns.is_empty()) {
-                let textures = baked.textures.get_or_insert_with(|| self.baker.bake(&mut encoder, &baked.subject));
-                let uniforms = Uniforms::new(&baked.subject, &reference, look, size);
-                self.queue.write_buffer(&textures.uniforms, 0, bytemuck::bytes_of(&uniforms));
-                if look.shadows && !look.flat {
-                    self.baker.light(&mut encoder, textures, look.sun);
-                }
-                drawn.push((&*baked, columns));
+    pub fn draw(&mut self, frame: &Frame, strips: &mut [(&mut dyn Terrain, u32)]) -> Result<TextureView> {
+        let mut target = self.take_target(frame.viewpoint.size)?;
+        let is_still = !std::mem::take(&mut self.is_stirred) && self.last == Some(*frame);
+        // The depth buffer, by which earlier frames are followed, has only the last strip.
+        let blends = self.kit.quality.settings().frames > 1 && strips.len() == 1;
+        let last = self.last.replace(*frame).filter(|_| is_still || blends);
+        self.drawn = last.map_or(0, |_| self.drawn + 1);
+        self.blended = if is_still { self.blended + 1 } else { 1 };
+        let jitter = (DVec2::new(0.754_877_67, 0.569_840_29) * f64::from(self.drawn) + 0.5).fract() - 0.5;
+        let frame = &Frame { jitter, ..*frame };
+        let mut args = frame.args(&last.unwrap_or(*frame));
+        args.set("view.frame", self.drawn % 256);
+        args.set("view.is_still", u32::from(is_still));
+        let history = if is_still { 1.0 - 1.0 / f64::from(self.blended) } else { MOVING_HISTORY };
+        args.set("view.history", last.map_or(0.0, |_| history));
+        let ends: Vec<_> = strips.iter().skip(1).map(|(_, start)| *start).chain([target.size[0]]).collect();
+        guarded(&self.kit.pipelines.device, || {
+            for ((terrain, start), end) in strips.iter_mut().zip(ends) {
+                args.set("view.columns", [*start, end]);
+                self.draw_strip(&target, frame, *terrain, &mut args)?;
             }
-            let mut pass = target.begin(&mut encoder);
-            for (baked, columns) in drawn {
-                pass.set_scissor_rect(columns.start, 0, columns.end - columns.start, size[1]);
-                self.draw_part(&mut pass, baked, look, size);
-            }
-            drop(pass);
-            self.queue.submit([encoder.finish()]);
-            Ok(target)
+            let mut encoder = self.kit.pipelines.encoder();
+            let bindings = self.kit.bindings.and(&target.bindings()).texture("written", &target.spare);
+            let size = target.picture.texture().size();
+            self.kit.pipelines.dispatch(
+                &mut encoder.begin_compute_pass(&Default::default()),
+                "resolve",
+                &bindings,
+                size,
+            );
+            self.kit.pipelines.submit(encoder);
+            Ok(())
         })?;
+        std::mem::swap(&mut target.history, &mut target.spare);
         Ok(self.target.insert(target).picture.clone())
     }
 
-    fn draw_part(&self, pass: &mut wgpu::RenderPass<'_>, baked: &Baked, look: &Look, size: [u32; 2]) {
-        let Some(textures) = &baked.textures else { return };
-        let (device, resources) = (&self.baker.device, self.baker.resources(textures));
-        let choose = |pass: &mut wgpu::RenderPass<'_>, (entries, pipeline): &([&str; 2], wgpu::RenderPipeline)| {
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(
-                0,
-                &self.baker.shader.bind(device, &pipeline.get_bind_group_layout(0), entries, &resources),
-                &[],
-            );
-        };
-        let [land, backdrop, map] = &self.pipelines;
-        let patches =
-            if look.flat { Vec::new() } else { patches::choose(&baked.subject, &look.camera, size, self.quad_pixels) };
-        if !patches.is_empty() {
-            choose(pass, land);
-            pass.set_vertex_buffer(
-                0,
-                buffer_with(device, &self.queue, bytemuck::cast_slice(&patches), BufferUsages::VERTEX).slice(..),
-            );
-            pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
-            pass.draw_indexed(0..self.indices.size() as u32 / 2, 0, 0..patches.len() as u32);
+    fn draw_strip(&self, target: &Target, frame: &Frame, terrain: &mut dyn Terrain, args: &mut Args) -> Result<()> {
+        let (kit @ Kit { pipelines, .. }, mut encoder) = (&self.kit, self.kit.pipelines.encoder());
+        let bindings = kit.bindings.and(&terrain.prepare(kit, &mut encoder, frame, args)?);
+        pipelines.rewrite(&kit.view, "view", args)?;
+        let mut pass = begin_drawing(&mut encoder, &target.g_buffer, Some(&target.depth), false);
+        terrain.draw(kit, &mut pass, frame, &bindings)?;
+        if frame.figure.is_some() {
+            pipelines.choose(&mut pass, &FIGURE, &bindings);
+            pass.draw(0..FIGURE_PARTS[1], 0..FIGURE_PARTS[0]);
         }
-        choose(pass, if look.flat { map } else { backdrop });
-        pass.draw(0..3, 0..1);
-    }
-}
-
-/// Reads a texture back as rows of RGB bytes.
-pub fn read_picture(Gpu { device, queue, .. }: &Gpu, texture: &wgpu::Texture) -> Result<Vec<Vec<u8>>> {
-    let row_bytes = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-    let failed = |cause: &dyn std::fmt::Display| Error::Gpu(format!("cannot read the picture back: {cause}"));
-    let buffer = guarded(device, || {
-        let bytes = u64::from(row_bytes) * u64::from(texture.height());
-        let buffer = new_buffer(device, bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
-        let mut encoder = device.create_command_encoder(&Default::default());
-        encoder.copy_texture_to_buffer(
-            texture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            texture.size(),
-        );
-        queue.submit([encoder.finish()]);
-        Ok(buffer)
-    })?;
-    let (sender, receiver) = mpsc::channel();
-    buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-    device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| failed(&error))?;
-    receiver.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
-    let bytes = buffer.get_mapped_range(..).map_err(|error| failed(&error))?;
-    let row =
-        |row: &[u8]| row.chunks(4).take(texture.width() as usize).flat_map(|pixel| &pixel[..3]).copied().collect();
-    Ok(bytes.chunks(row_bytes as usize).map(row).collect())
-}
-
-pub(crate) fn check_size(device: &wgpu::Device, size: [u32; 2]) -> Result<()> {
-    let limit = device.limits().max_texture_dimension_2d;
-    if size.iter().any(|side| !(1..=limit).contains(side)) {
-        return Err(Error::Gpu(format!("a picture's sides must be from 1 to {limit} pixels on this adapter")));
-    }
-    Ok(())
-}
-
-impl Target {
-    fn new(device: &wgpu::Device, size: [u32; 2]) -> Self {
-        let drawn = TextureUsages::RENDER_ATTACHMENT;
-        Self {
-            size,
-            picture: texture(
-                device,
-                size,
-                COLOR,
-                drawn | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
-                false,
-                1,
-            ),
-            samples: texture(device, size, COLOR, drawn, false, SAMPLES),
-            depth: texture(device, size, DEPTH, drawn, false, SAMPLES),
+        drop(pass);
+        let (mut pass, bindings) = (encoder.begin_compute_pass(&Default::default()), bindings.and(&target.bindings()));
+        for (entry, written) in [("light", &target.spare), ("compose", &target.composed)] {
+            pipelines.dispatch(
+                &mut pass,
+                entry,
+                &bindings.clone().texture("written", written),
+                written.texture().size(),
+            );
         }
+        drop(pass);
+        pipelines.submit(encoder);
+        Ok(())
     }
 
-    fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
-        let store = wgpu::StoreOp::Discard;
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &self.samples,
-                depth_slice: None,
-                resolve_target: Some(&self.picture),
-                ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store },
-            })],
-            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: &self.depth,
-                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store }),
-                stencil_ops: None,
-            }),
-            ..Default::default()
-        })
+    /// Calls `draw` until the picture has settled, and returns it.
+    pub fn still(&mut self, mut draw: impl FnMut(&mut Self) -> Result<TextureView>) -> Result<TextureView> {
+        self.forget();
+        loop {
+            let picture = draw(self)?;
+            if self.is_settled() {
+                return Ok(picture);
+            }
+            gpu::finish(&self.kit.pipelines.device)?;
+        }
     }
 }

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use super::Scale;
 use crate::value::{Cover, PortType};
-use crate::{Field, World};
+use crate::{Field, Grid, World};
 
 /// One channel of an output, on the GPU for drawing and on the host for readouts.
 pub struct Plane {
@@ -24,6 +24,21 @@ impl Plane {
         row(y) * (1.0 - share.y) + row(y + 1) * share.y
     }
 
+    /// The value between samples as the view draws it close up: by a cubic that never passes the samples around it.
+    pub fn smooth_at(&self, sample: Vec2) -> f32 {
+        let last = glam::UVec2::from(self.field.grid().size).as_ivec2() - 1;
+        let sample = sample.clamp(Vec2::ZERO, last.as_vec2());
+        let between = |[a, b, c, d]: [f32; 4], t: f32| {
+            let bend = (a - 2.0 * b + c) * (1.0 - t) + (b - 2.0 * c + d) * t;
+            (b + t * (c - b) - 0.5 * t * (1.0 - t) * bend).max(b.min(c)).min(b.max(c))
+        };
+        let value = |x: i32, y: i32| {
+            let at = (sample.as_ivec2() + glam::IVec2::new(x, y)).clamp(glam::IVec2::ZERO, last);
+            self.values[at.y as usize * (last.x as usize + 1) + at.x as usize]
+        };
+        between([-1, 0, 1, 2].map(|y| between([-1, 0, 1, 2].map(|x| value(x, y)), sample.x.fract())), sample.y.fract())
+    }
+
     /// An evenly strided subset of the values: some tens of thousands from a large plane.
     pub fn sampled(&self) -> impl Iterator<Item = f32> {
         self.values.iter().copied().step_by((self.values.len() / 60_000) | 1)
@@ -38,6 +53,47 @@ pub struct Drape {
     pub scale: Scale,
 }
 
+/// The fields that say what the ground is made of, and where water lies on it.
+#[derive(Clone)]
+pub struct Maps<T = Field> {
+    /// By their names in the shaders.
+    pub fields: Vec<(&'static str, T)>,
+    /// Whether each material covers a fraction of what those before it leave. Otherwise they add up to 1.
+    pub masks_are_stacked: bool,
+    /// Whether the terrain is the water's surface, and not its bed.
+    pub water_is_in_land: bool,
+    /// Whether the drape has the water's colour where the water is.
+    pub water_is_painted: bool,
+}
+
+impl Maps {
+    /// The output that gives each material, and its name in the shaders. A planet has only the first four.
+    pub const MATERIALS: [[&str; 2]; 6] = [
+        ["snow", "snow_mask"],
+        ["sand", "sand_mask"],
+        ["rock", "rock_mask"],
+        ["soil", "soil_mask"],
+        ["scree", "scree_mask"],
+        ["forest", "forest_mask"],
+    ];
+    pub const WATER: [&str; 3] = ["water_mask", "water_depths", "water_bearings"];
+
+    pub fn has_materials(&self) -> bool {
+        self.fields.iter().any(|(name, _)| !Self::WATER.contains(name))
+    }
+
+    pub fn has_water(&self) -> bool {
+        self.fields.iter().any(|(name, _)| Self::WATER.contains(name))
+    }
+}
+
+impl<T> Default for Maps<T> {
+    fn default() -> Self {
+        Self { fields: Vec::new(), masks_are_stacked: false, water_is_in_land: false, water_is_painted: false }
+    }
+}
+
+/// Its fields all have one grid, which is the whole world or a window of it.
 pub struct Subject {
     pub world: World,
     /// The terrain's heights. With none, the terrain is flat at height 0.
@@ -46,6 +102,9 @@ pub struct Subject {
     /// What a simulation has put on its terrain, such as water. With a drape, only the water's velocity is drawn from
     /// this.
     pub cover: Option<(Cover, Vec<Field>)>,
+    pub maps: Maps,
+    /// The depth of the water or lava that lies on the terrain.
+    pub liquid: Option<Plane>,
     /// Set when the subject is a region of a larger world: the region's centre in that world, in metres. The region is
     /// drawn as a world of its own.
     #[cfg_attr(not(feature = "editor"), expect(dead_code))]
@@ -64,7 +123,11 @@ impl Subject {
     }
 
     pub fn cells(&self) -> f32 {
-        self.shown().field.grid().cells as f32
+        self.grid().cells as f32
+    }
+
+    pub fn grid(&self) -> Grid {
+        self.shown().field.grid()
     }
 
     /// The lowest and highest ground, in metres.
@@ -72,7 +135,7 @@ impl Subject {
         self.land.as_ref().map_or([0.0; 2], |land| land.extremes)
     }
 
-    /// The position of the first sample.
+    /// The position of the world's first sample.
     pub fn north_west(&self) -> Vec2 {
         Vec2::new(-self.world.size[0] as f32, self.world.size[1] as f32) / 2.0 / self.span_m()
     }
@@ -103,17 +166,26 @@ impl Subject {
     /// The column and row at a place.
     pub fn sample(&self, place: Vec2) -> Vec2 {
         (place - self.north_west()) * Vec2::new(1.0, -1.0) * self.cells()
+            - glam::UVec2::from(self.grid().origin).as_vec2()
     }
 
     pub fn height(&self, place: Vec2) -> f32 {
         self.land.as_ref().map_or(0.0, |land| land.at(self.sample(place)) / self.span_m())
     }
 
+    /// The height as it is drawn close up, with any water or lava.
+    pub fn drawn_height(&self, place: Vec2) -> f32 {
+        let (sample, Some(land)) = (self.sample(place), &self.land) else { return 0.0 };
+        let depth = self.liquid.as_ref().map_or(0.0, |liquid| liquid.at(sample));
+        land.smooth_at(sample).max(if depth > 0.0 { land.at(sample) + depth } else { f32::MIN }) / self.span_m()
+    }
+
     pub fn slope_degrees(&self, place: Vec2) -> f32 {
-        let [low, high] = self.bounds().map(Vec3::truncate);
+        let (sample, last) = (self.sample(place), glam::UVec2::from(self.grid().size).as_vec2() - 1.0);
+        let height = |sample| self.land.as_ref().map_or(0.0, |land| land.at(sample)) * self.cells() / self.span_m();
         let rise = |axis: Vec2| {
-            let [before, after] = [-1.0, 1.0].map(|side| (place + axis * side / self.cells()).clamp(low, high));
-            (self.height(after) - self.height(before)) / before.distance(after)
+            let [before, after] = [-1.0, 1.0].map(|side| (sample + axis * side).clamp(Vec2::ZERO, last));
+            (height(after) - height(before)) / before.distance(after)
         };
         rise(Vec2::X).hypot(rise(Vec2::Y)).atan().to_degrees()
     }

@@ -21,6 +21,7 @@ mod formats;
 mod gallery;
 mod gate;
 mod graph_file;
+mod ground;
 mod landforms;
 mod large;
 mod layers;

@@ -114,7 +114,7 @@ fn render_names_what_is_wrong_with_its_options() {
         ("--out p.gif", 1, "must end in .png"),
         ("--out p.png --size 0x9", 2, "1920x1080"),
         ("--out p.png --sun 10,NaN", 2, "expected a number"),
-        ("--out p.png --camera 10,120", 2, "from 0 to 90"),
+        ("--out p.png --camera 10,120", 2, "from -90 to 90"),
     ] {
         let output = program(&folder).args(["render", "g.ron"]).args(options.split(' ')).assert().code(code);
         assert_mentions(&String::from_utf8_lossy(&output.get_output().stderr), &[message]);

@@ -7,7 +7,7 @@ pub mod engines;
 pub mod mesh;
 mod planet;
 pub mod raster;
-mod scatter;
+pub mod scatter;
 mod shapes;
 
 use std::path::PathBuf;

@@ -11,10 +11,10 @@ use crate::build::chunks::Channels;
 use crate::build::output::ExportOutput;
 use crate::build::tile::{self, Tile, TileBounds};
 use crate::build::{Export, SharedByTiles, paths};
-use crate::formats::{self, Sink};
+use crate::formats::{self, Raster, Sink};
 use crate::graph::{Program, Resolved, Wire};
 use crate::solvers::NodeContext;
-use crate::{Control, Fault, Grid, Result, World};
+use crate::{Control, Engine, Fault, Grid, Result, World};
 
 /// The lattice of candidates takes 8 bytes a cell, and about a quarter of the cells keep a point.
 const MAX_CELLS: f64 = 2e8;
@@ -202,6 +202,38 @@ impl<'a> Scatter<'a> {
             [0, 1].map(|axis| if is_last(axis) { world.size[axis] } else { f64::from(window.last()[axis]) * cell_m });
         lattice.positions(DVec2::from(window.origin.map(f64::from)) * cell_m, high.into()).filter_map(point)
     }
+}
+
+/// The `scatter` nodes that write points on the terrain `land`.
+pub fn nodes_on(program: &Program, land: Wire) -> impl Iterator<Item = &Resolved> {
+    let scatters = |node: &&Resolved| super::of_kind(&node.kind).is_some_and(|exporter| exporter.scatters_points());
+    let land = Some(program.real(land));
+    program.nodes.iter().filter(scatters).filter(move |node| node.is_written() && node.inputs[0] == land)
+}
+
+/// About how many points a world has at this spacing, before any are thinned out.
+pub fn most_points(world: &World, spacing_m: f64) -> f64 {
+    lattice_size(world, spacing_m).iter().product::<f64>() / 4.0
+}
+
+/// The points that `node` would write if the world had this resolution.
+pub fn points_at(
+    engine: &mut Engine,
+    program: &Program,
+    node: &Resolved,
+    resolution: u32,
+    control: &Control,
+) -> Result<Vec<Point>> {
+    let world = World { resolution, ..program.world };
+    let scatter = Scatter::new(&world, node, Tile::WHOLE)?;
+    let requests: Vec<_> = scatter.requests().collect();
+    let mut maps: Vec<_> = requests.iter().map(|_| Channels::InMemory(Vec::new())).collect();
+    engine.run_each(program, &requests, control, &mut |recorder, target, fields| {
+        let samples = recorder.download(&fields[0], scatter.grid)?;
+        maps[target] = Channels::InMemory(vec![Raster { size: scatter.grid.size, samples }]);
+        Ok(())
+    })?;
+    Ok(scatter.points(&scatter.lattice(control)?, &mut maps.into_iter()).collect())
 }
 
 pub struct ScatterExporter;

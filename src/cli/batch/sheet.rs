@@ -1,15 +1,14 @@
 //! The contact sheet: a small, titled picture of each build of a batch.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use font8x8::{BASIC_FONTS, LATIN_FONTS, UnicodeFonts};
 
 use crate::capture::Sources;
+use crate::cli::portrait::{Portrait, Rows};
 use crate::cli::render::write_picture;
 use crate::formats::OutputFolder;
-use crate::planet::portrait;
-use crate::view::{Baked, Look, Renderer, read_picture};
+use crate::view::{Look, Quality, Renderer};
 use crate::{Control, Engine, Fault, Graph, Result};
 
 const PICTURE: [usize; 2] = [384, 216];
@@ -20,9 +19,6 @@ const MAX_PICTURES: usize = 100;
 /// A picture this small cannot show more detail than this many cells.
 const CELLS: u32 = 512;
 const BACKGROUND: [u8; 3] = [23, 25, 29];
-
-/// Rows of red, green and blue.
-type Rows = Vec<Vec<u8>>;
 
 #[derive(Default)]
 pub struct Sheet {
@@ -49,20 +45,17 @@ fn write_text(rows: &mut Rows, [left, top]: [usize; 2], text: &str, color: [u8; 
 impl Sheet {
     /// The graph as `cuesta render` would show it.
     pub fn picture(&mut self, engine: &mut Engine, graph: &Graph, control: &Control) -> Result<Rows> {
-        let (program, size) = (crate::build::checked(graph)?, PICTURE.map(|side| side as u32));
+        let program = crate::build::checked(graph)?;
         let sources = Sources::named(&program, &graph.first_shown(&program).unwrap_or_default()).map_err(Fault::new)?;
-        if program.world.is_planet() {
-            return portrait(engine, program, sources, (&graph.shot, Look::default()), size, control);
-        }
-        let subject =
-            crate::capture::evaluate(engine, &program, sources, CELLS.min(program.world.resolution - 1), control)?;
+        let quality = Quality::suiting(engine.adapter());
         let renderer = match &mut self.renderer {
             Some(renderer) => renderer,
-            None => self.renderer.insert(Renderer::new(&engine.gpu.device, &engine.gpu.queue)?),
+            None => self.renderer.insert(Renderer::new(&engine.gpu.device, &engine.gpu.queue, quality)?),
         };
-        let look = Look::of(&graph.shot, &subject, size);
-        let picture = renderer.draw(&mut Baked::new(Arc::new(subject)), None, &look, size)?;
-        read_picture(&engine.gpu, picture.texture())
+        let (size, most_cells) = (PICTURE.map(|side| side as u32), CELLS);
+        let (shot, look) = (&graph.shot, Look::default());
+        Portrait { program: &program, sources, shot, look, walks: false, size, most_cells }
+            .draw(engine, renderer, control)
     }
 
     pub fn add(&mut self, out: &OutputFolder, title: String, picture: Option<Rows>) -> Result<()> {

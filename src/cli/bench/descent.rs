@@ -6,9 +6,8 @@ use glam::DVec2;
 
 use super::{Bench, LARGE};
 use crate::base::embedded;
-use crate::planet::Globe;
 use crate::planet::Pose;
-use crate::view::Look;
+use crate::view::{Look, Quality, Renderer};
 use crate::{Control, Engine, EngineOptions, Graph, Planet, PlanetOptions, Result};
 
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
@@ -26,8 +25,8 @@ impl Bench {
             graph.world_mut().resolution = 9;
         }
         let (device, queue) = (self.engine.gpu.device.clone(), self.engine.gpu.queue.clone());
-        let mut engine =
-            Engine::with_device(device, queue, EngineOptions::default().memory(BUDGET - Globe::bytes(size)))?;
+        let drawn_bytes = Renderer::bytes(Quality::suiting(self.engine.adapter()), size);
+        let mut engine = Engine::with_device(device, queue, EngineOptions::default().memory(BUDGET - drawn_bytes))?;
         let (shot, resolution) = (&graph.shot, graph.world().resolution);
         let mut planet =
             Planet::new(&mut engine, &graph, shot.node.as_deref().unwrap_or_default(), PlanetOptions::default())?;
@@ -62,26 +61,16 @@ impl Bench {
             Ok::<_, crate::Error>((started.elapsed().as_secs_f64() * 1e3, is_settled))
         };
         frame(0.0)?;
-        let mut times = (1..=frames)
+        let times = (1..=frames)
             .map(|number| Ok(frame(f64::from(number) / f64::from(frames))?.0))
             .collect::<Result<Vec<_>>>()?;
-        times.sort_by(f64::total_cmp);
         let mut behind = 0;
         while self.large == LARGE && !frame(1.0)?.1 {
             behind += 1;
         }
-        let name = format!("planet: a descent at {}x{}", size[0], size[1]);
-        for (what, fraction) in [("median frame", 0.5), ("99% of frames within", 0.99), ("longest frame", 1.0)] {
-            self.add(
-                &format!("{name}, {what}"),
-                resolution,
-                times[(fraction * times.len() as f64).ceil() as usize - 1],
-                "ms",
-                None,
-            );
-        }
+        self.add_frames(&format!("planet: a descent at {}x{}", size[0], size[1]), resolution, times);
         self.add("planet: frames to settle at its end", resolution, behind.into(), "frames", None);
-        let bytes = peak.max(engine.gpu.pool.take_peak()) + Globe::bytes(size);
+        let bytes = peak.max(engine.gpu.pool.take_peak()) + drawn_bytes;
         self.add("planet: peak memory", resolution, bytes as f64 / f64::from(1 << 20), "MiB", None);
         Ok(())
     }

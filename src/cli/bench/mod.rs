@@ -3,6 +3,7 @@
 mod descent;
 mod nodes;
 mod profile;
+mod walk;
 
 use std::path::PathBuf;
 
@@ -38,6 +39,7 @@ enum Group {
     Erode,
     Stepped,
     Planet,
+    Walk,
     Editor,
 }
 
@@ -75,6 +77,14 @@ fn temporary_folder() -> Result<tempfile::TempDir> {
 impl Bench {
     fn add(&mut self, name: &str, resolution: u32, value: f64, unit: &'static str, floor_ms: Option<f64>) {
         self.figures.push(Figure { name: name.to_owned(), resolution, value, unit, floor_ms });
+    }
+
+    fn add_frames(&mut self, name: &str, resolution: u32, mut times: Vec<f64>) {
+        times.sort_by(f64::total_cmp);
+        for (what, fraction) in [("median frame", 0.5), ("99% of frames within", 0.99), ("longest frame", 1.0)] {
+            let ms = times[(fraction * times.len() as f64).ceil() as usize - 1];
+            self.add(&format!("{name}, {what}"), resolution, ms, "ms", None);
+        }
     }
 
     /// Milliseconds to copy one plane of the large grid, which reads and writes 4 bytes a sample.
@@ -138,6 +148,9 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     }
     if is_selected(Group::Planet) {
         bench.descent()?;
+    }
+    if is_selected(Group::Walk) {
+        bench.walk()?;
     }
     #[cfg(feature = "editor")]
     if is_selected(Group::Editor) {

@@ -7,6 +7,7 @@ mod layers;
 mod layouts;
 mod overview;
 mod playback;
+mod surroundings;
 mod survey;
 mod thumbnail;
 mod worker;
@@ -29,7 +30,7 @@ use crate::engine::handover::Handover;
 use crate::graph::Edit;
 use crate::planet::Scene;
 use crate::shapes::Shapes;
-use crate::view::Subject;
+use crate::view::{Dressing, Quality, Subject};
 use crate::{Control, Engine, Graph, Grid, Viewpoint};
 
 #[derive(Clone)]
@@ -51,16 +52,20 @@ struct Request {
     cells: u32,
     /// A window of the build's grid to show instead of the whole world.
     region: Option<Grid>,
+    quality: Quality,
     flight: Option<Flight>,
+    /// The windows of finer levels around the camera.
+    windows: Vec<Grid>,
 }
 
 /// What the view asks for.
-#[derive(Clone, Copy)]
 pub struct Wanted {
     pub with_before: bool,
     pub cells: u32,
     pub region: Option<Grid>,
+    pub quality: Quality,
     pub flight: Option<Flight>,
+    pub windows: Vec<Grid>,
 }
 
 /// The camera over a planet, and whether the sea is drawn.
@@ -77,7 +82,13 @@ impl Request {
         let same_graph = Arc::ptr_eq(ours, theirs)
             || (ours.world(), ours.file(), &ours.parameters, &ours.nodes)
                 == (theirs.world(), theirs.file(), &theirs.parameters, &theirs.nodes);
-        same_graph && (self.cells, self.region) == (other.cells, other.region)
+        same_graph && (self.cells, self.region, self.quality) == (other.cells, other.region, other.quality)
+    }
+
+    /// Whether both ask for the same pictures of the same results, if perhaps from another place.
+    fn shows_the_same(&self, other: &Self) -> bool {
+        (self.revision, &self.shown, &self.selected, &self.watch, &self.seeds_of, self.with_before)
+            == (other.revision, &other.shown, &other.selected, &other.watch, &other.seeds_of, other.with_before)
     }
 }
 
@@ -106,6 +117,8 @@ enum Event {
     Layers(LayerUses),
     Running(Running),
     Picture(Picture),
+    /// What stands on the last picture, and its finer windows.
+    Surroundings(Arc<Dressing>, Vec<Arc<Subject>>),
     Planet(Arc<Scene>),
     Guide(Option<Arc<Guide>>),
     Shapes(Option<Arc<Shapes>>),
@@ -140,6 +153,8 @@ pub struct Results {
     pub moment: Option<Moment>,
     /// As much of a planet's surface as has been computed.
     pub planet: Option<Arc<Scene>>,
+    /// What the view has yet to add to its picture.
+    pub surroundings: Option<(Arc<Dressing>, Vec<Arc<Subject>>)>,
     pub is_busy: bool,
 }
 
@@ -229,8 +244,9 @@ impl Preview {
                         transport.pending = None;
                         transport.watch.iter_mut().for_each(|watch| watch.playing &= moment.step < moment.length);
                     }
-                    picture = Some(new);
+                    (picture, results.surroundings) = (Some(new), None);
                 }
+                Event::Surroundings(dressing, details) => results.surroundings = Some((dressing, details)),
                 Event::Planet(scene) => (results.planet, results.running) = (Some(scene), None),
                 Event::Thumbnail(name, image, extremes) => {
                     results.extremes.insert(name.clone(), extremes);
@@ -275,7 +291,7 @@ impl Preview {
         &mut self,
         context: &egui::Context,
         model: &mut Model,
-        Wanted { with_before, cells, region, flight }: Wanted,
+        Wanted { with_before, cells, region, quality, flight, windows }: Wanted,
     ) {
         let mut request = Request {
             revision: self.number + 1,
@@ -293,7 +309,9 @@ impl Preview {
             with_before,
             cells,
             region,
+            quality,
             flight,
+            windows,
         };
         if self
             .asked
@@ -306,11 +324,8 @@ impl Preview {
         let alike = self.asked.take().filter(|asked| asked.has_same_results(&request));
         request.revision = alike.as_ref().map_or(request.revision, |asked| asked.revision);
         self.asked = Some(request.clone());
-        let has_moved = alike.as_ref().is_some_and(|asked| asked.flight != flight);
-        let is_new = alike.is_none_or(|asked| {
-            (&asked.shown, &asked.selected, &asked.watch, &asked.seeds_of, asked.with_before)
-                != (&request.shown, &request.selected, &request.watch, &request.seeds_of, with_before)
-        });
+        let has_moved = alike.as_ref().is_some_and(|asked| asked.flight != flight || asked.windows != request.windows);
+        let is_new = alike.is_none_or(|asked| !asked.shows_the_same(&request));
         if is_new || has_moved {
             mailbox.is_urgent = is_new || (mailbox.is_urgent && mailbox.next.is_some());
             self.number += 1;

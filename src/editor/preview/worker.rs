@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::flight::PlanetPreview;
 use super::guide::Guides;
 use super::playback::{self, Playback};
+use super::surroundings::Surroundings;
 use super::{Event, Health, LayerUses, Picture, Request, Running, Shared};
 use crate::capture::Sources;
 use crate::catalog::ParamType;
@@ -34,6 +35,9 @@ pub struct Worker {
     pub(super) shared: Arc<Shared>,
     pub playback: Playback,
     pub planet_preview: Option<PlanetPreview>,
+    pub surroundings: Option<Surroundings>,
+    /// The last request, if all its pictures were sent.
+    finished: Option<Request>,
     events: mpsc::Sender<(u64, Event)>,
     context: egui::Context,
     pub software: bool,
@@ -58,6 +62,8 @@ pub(super) struct Job<'a> {
     milliseconds: HashMap<String, f64>,
     /// If the shown node is time-stepped, the step at which a build stops it.
     built_moment: Option<Moment>,
+    /// The picture at the preview's full resolution, once it has been sent.
+    full: Option<Arc<Subject>>,
 }
 
 impl Worker {
@@ -73,6 +79,8 @@ impl Worker {
             shared,
             playback: Playback::default(),
             planet_preview: None,
+            surroundings: None,
+            finished: None,
             events,
             context,
             software,
@@ -114,6 +122,7 @@ impl Worker {
                 health: Health::default(),
                 milliseconds: HashMap::new(),
                 built_moment: None,
+                full: None,
             };
             if catch_unwind(AssertUnwindSafe(|| job.handle_request())).is_err() {
                 let _ = job.record_faults::<()>(Err(Fault::new(
@@ -184,30 +193,43 @@ impl Job<'_> {
         }
         let known = self.worker.last_health.take().filter(|(revision, _)| *revision == self.request.revision);
         self.health = known.map_or_else(|| Health::of(&self.request.graph, &program), |(_, health)| health);
+        let shown = self.request.shown.as_deref().filter(|shown| self.health.can_run(node_of(shown)));
+        let sources = shown
+            .and_then(|shown| Sources::named(&program, shown).ok())
+            .map(|sources| sources.at(self.request.quality));
+        self.worker
+            .finished
+            .take_if(|finished| !finished.shows_the_same(self.request) || self.request.flight.is_some());
+        if self.worker.finished.is_none() {
+            self.pictures(&program, shown, sources)?;
+            self.worker.finished = Some(self.request.clone());
+        }
+        sources.map_or(Ok(()), |sources| self.refine_around(&program, sources))
+    }
+
+    fn pictures(&mut self, program: &Program, shown: Option<&str>, sources: Option<Sources>) -> Result<()> {
         self.worker.drawn.retain(|name, _| self.health.can_run(name));
         self.send(Event::Checked(self.health.clone()));
-        self.send(Event::Layers(LayerUses::of(&program)));
-        let shown = self.request.shown.as_deref().filter(|shown| self.health.can_run(node_of(shown)));
-        let sources = shown.and_then(|shown| Sources::named(&program, shown).ok());
-        self.built_moment = sources.and_then(|sources| playback::moment(&program, sources.shown.node, None));
+        self.send(Event::Layers(LayerUses::of(program)));
+        self.built_moment = sources.and_then(|sources| playback::moment(program, sources.shown.node, None));
         let levels = match (sources, &self.request.watch) {
             (Some(sources), _) if let Some(flight) = self.request.flight => {
-                let planet_preview = self.fly(&program, sources, flight);
+                let planet_preview = self.fly(program, sources, flight);
                 self.record_faults(planet_preview).map(|_| Vec::new())?
             }
             (Some(sources), Some(watch)) if stepped::of(&program.nodes[sources.shown.node]).is_some() => {
-                let watched = self.watch(&program, sources, watch);
+                let watched = self.watch(program, sources, watch);
                 self.record_faults(watched).map(|_| Vec::new())?
             }
             (Some(_), _) if self.request.region.is_some() => vec![self.request.cells],
-            (Some(sources), _) => self.first_picture(&program, sources)?,
+            (Some(sources), _) => self.first_picture(program, sources)?,
             (None, _) => Vec::new(),
         };
         if !self.worker.software {
-            self.shapes(&program, sources)?;
+            self.shapes(program, sources)?;
         }
         self.allow_cancel()?;
-        let guide = self.request.selected.as_ref().and_then(|node| self.worker.guides.of(&program, node));
+        let guide = self.request.selected.as_ref().and_then(|node| self.worker.guides.of(program, node));
         self.send(Event::Guide(guide));
         let import =
             program.nodes.iter().find(|node| Some(&node.name) == self.request.selected.as_ref() && node.is_import());
@@ -222,14 +244,19 @@ impl Job<'_> {
         for (cells, sources) in levels.into_iter().zip(sources.into_iter().cycle()) {
             self.allow_cancel()?;
             if self.health.can_run(&program.nodes[sources.shown.node].name) {
-                self.picture(&program, sources, cells, false)?;
+                self.picture(program, sources, cells, false)?;
             }
         }
         self.allow_cancel()?;
         if self.worker.software {
-            self.shapes(&program, sources)?;
+            self.shapes(program, sources)?;
         } else {
-            self.thumbnails(&program, self.request.cells.min(128))?;
+            self.thumbnails(program, self.request.cells.min(128))?;
+        }
+        self.allow_cancel()?;
+        match self.full.take().zip(sources).filter(|_| self.request.region.is_none()) {
+            Some((subject, sources)) => self.dress(program, sources, &subject)?,
+            None => self.worker.surroundings = None,
         }
         sources.and(shown).map_or(Ok(()), |shown| self.seeds(shown))
     }
@@ -299,8 +326,10 @@ impl Job<'_> {
         let Some(subject) = self.record_faults(subject)? else { return Ok(()) };
         let ran = if is_draft { Vec::new() } else { self.ran() };
         let before = self.before(program, sources, cells)?;
+        let subject = Arc::new(subject);
+        self.full = Some(subject.clone()).filter(|_| !is_draft && cells == self.request.cells);
         self.send(Event::Picture(Picture {
-            subject: Arc::new(subject),
+            subject,
             before,
             is_coarse: is_draft || cells < self.request.cells,
             is_draft,
@@ -323,7 +352,8 @@ impl Job<'_> {
     pub fn before(&mut self, program: &Program, sources: Sources, cells: u32) -> Result<Option<Arc<Subject>>> {
         let input =
             program.nodes[sources.shown.node].written.iter().flatten().next().filter(|_| self.request.with_before);
-        let before = input.map(|input| self.subject(program, Sources::of(program, *input), cells));
+        let before =
+            input.map(|input| self.subject(program, Sources::of(program, *input).at(self.request.quality), cells));
         Ok(self.record_faults(before.transpose())?.flatten().map(Arc::new))
     }
 

@@ -8,6 +8,7 @@ mod planet;
 mod region;
 mod toolbar;
 mod tools;
+mod walk;
 
 use std::sync::Arc;
 
@@ -18,8 +19,8 @@ use super::model::Model;
 use super::preview::{self, Picture, Wanted};
 use super::{Graphics, faults};
 use crate::graph::{Shot, node_of};
-use crate::view::{Baked, Look, MapCamera, Renderer, Subject};
-use crate::{Result, World, gpu};
+use crate::view::{Look, MapCamera, Quality, Renderer, Scenery, Subject};
+use crate::{Grid, Result, World, gpu};
 
 /// What the wipe shows on its left.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,8 +40,12 @@ pub struct Viewport {
     renderer: Renderer,
     texture: Option<TextureId>,
     drawn: Option<Drawn>,
-    subject: Option<Baked>,
-    before: Option<Baked>,
+    /// The quality that the user has chosen. The renderer takes it at the next frame.
+    quality: Quality,
+    scenery: Option<Scenery>,
+    before: Option<Scenery>,
+    /// The windows of finer levels that were last asked for.
+    windows: Vec<Grid>,
     pub is_coarse: bool,
     is_draft: bool,
     histogram: Vec<f32>,
@@ -67,20 +72,25 @@ pub struct Viewport {
     gesture: tools::Gesture,
     flight: planet::Flight,
     pixels_per_point: f32,
+    /// Whether the letter keys are moving the camera.
     pub is_flying: bool,
+    pub is_walking: bool,
     pub is_software: bool,
 }
 
 impl Viewport {
     pub fn new(graphics: Graphics, shot: &Shot) -> Result<Self> {
         let is_software = gpu::is_software(&graphics.device.adapter_info());
+        let quality = Quality::suiting(&graphics.device.adapter_info());
         let mut viewport = Self {
             shot: Shot::default(),
-            renderer: Renderer::new(&graphics.device, &graphics.queue)?,
+            renderer: Renderer::new(&graphics.device, &graphics.queue, quality)?,
+            quality,
             graphics,
             texture: None,
             drawn: None,
-            subject: None,
+            scenery: None,
+            windows: Vec::new(),
             before: None,
             is_coarse: false,
             is_draft: false,
@@ -100,6 +110,7 @@ impl Viewport {
             flight: planet::Flight::default(),
             pixels_per_point: 1.0,
             is_flying: false,
+            is_walking: false,
             is_software,
         };
         viewport.clear(shot);
@@ -111,10 +122,57 @@ impl Viewport {
         let view = planet::of(world).and_then(|planet| self.viewpoint(&planet, self.pixels(1.0)));
         Wanted {
             with_before: self.compare == Compare::Input,
-            cells: world.resolution.clamp(2, self.previewed(world, self.resolution)) - 1,
+            cells: self.cells(world),
+            quality: self.quality,
+            windows: self.windows.clone(),
             region: self.region(world).filter(|_| !world.is_planet()),
             flight: view.map(|view| preview::Flight { view, water: self.look.water }),
         }
+    }
+
+    fn cells(&self, world: &World) -> u32 {
+        world.resolution.clamp(2, self.previewed(world, self.resolution)) - 1
+    }
+
+    /// Takes in what the worker has added to the picture, and once the worker is idle, chooses the finer windows. A
+    /// software adapter would take minutes for those, so it gets them only for a walk.
+    fn surround(&mut self, model: &mut Model, world: &World) {
+        let (cells, height, lines) = (self.cells(world), self.pixels(1.0)[1], tools::outlined(model));
+        let Some(scenery) = &mut self.scenery else { return };
+        let is_whole = scenery.subject.region.is_none();
+        let mut has_changed = scenery.set_lines(lines.filter(|_| is_whole));
+        if let Some((dressing, details)) = model.results.surroundings.take() {
+            scenery.set_dressing(dressing);
+            scenery.set_details(details);
+            has_changed = true;
+        }
+        if has_changed {
+            self.renderer.stir();
+            self.drawn = None;
+        }
+        if world.resolution != scenery.subject.world.resolution
+            || world.size != scenery.subject.world.size
+            || self.look.flat
+        {
+            self.windows.clear();
+        } else if !model.results.is_busy {
+            self.windows = scenery.windows(&self.look.camera, height, self.quality, cells);
+            self.windows.retain(|_| self.is_walking || !self.is_software);
+        }
+    }
+
+    /// Starts a new renderer if the user has chosen another quality.
+    fn follow_quality(&mut self) -> Result<()> {
+        if self.quality != self.renderer.quality() {
+            self.renderer = Renderer::new(&self.graphics.device, &self.graphics.queue, self.quality)?;
+            [&mut self.scenery, &mut self.before]
+                .into_iter()
+                .flatten()
+                .for_each(|scenery| *scenery = scenery.unbaked());
+            self.flight.forget_renderer();
+            self.drawn = None;
+        }
+        Ok(())
     }
 
     /// A software adapter would take minutes to erode all six faces of a planet as finely.
@@ -123,7 +181,7 @@ impl Viewport {
     }
 
     pub fn subject(&self) -> Option<Arc<Subject>> {
-        self.subject.as_ref().map(|baked| baked.subject.clone())
+        self.scenery.as_ref().map(|scenery| scenery.subject.clone())
     }
 
     /// The current output, camera and sun, in the form that the graph saves.
@@ -146,7 +204,7 @@ impl Viewport {
 
     /// Drops the last document's terrain, and switches to the next document's saved view.
     pub fn clear(&mut self, shot: &Shot) {
-        (self.subject, self.section, self.cutting) = (None, None, false);
+        (self.scenery, self.section, self.cutting, self.windows) = (None, None, false, Vec::new());
         (self.region, self.choosing_region) = (None, false);
         self.flight.clear();
         self.set_compare(Compare::Off);
@@ -161,26 +219,30 @@ impl Viewport {
             self.reset_camera();
         }
         self.histogram = charts::histogram(&picture.subject);
-        (self.subject, self.is_coarse, self.drawn) = (Some(Baked::new(picture.subject)), picture.is_coarse, None);
+        (self.scenery, self.is_coarse, self.drawn) = (Some(Scenery::new(picture.subject)), picture.is_coarse, None);
+        self.renderer.forget();
         self.is_draft = picture.is_draft;
         if self.compare == Compare::Input {
-            self.before = picture.before.map(Baked::new);
+            self.before = picture.before.map(Scenery::new);
         }
     }
 
     pub fn set_compare(&mut self, compare: Compare) {
-        self.before = self.subject().filter(|_| compare == Compare::Snapshot).map(Baked::new);
+        self.before = self.scenery.as_ref().filter(|_| compare == Compare::Snapshot).map(Scenery::unbaked);
         (self.compare, self.drawn) = (compare, None);
     }
 
     pub fn toggle_map(&mut self) {
+        if self.is_walking {
+            self.toggle_walk(None);
+        }
         self.look.flat ^= true;
         self.look.contours = self.look.flat;
     }
 
     pub fn reset_camera(&mut self) {
         (self.look.camera, self.framing, self.framed) = (Default::default(), true, None);
-        self.shot = Shot::default();
+        (self.shot, self.is_walking, self.look.figure) = (Shot::default(), false, None);
     }
 
     pub fn show(&mut self, ui: &mut Ui, model: &mut Model) {
@@ -206,9 +268,9 @@ impl Viewport {
         };
         if graph.world().is_planet() {
             let scene = model.results.planet.clone().filter(|_| model.shown().is_some());
-            self.subject = None;
+            (self.scenery, self.windows) = (None, Vec::new());
             planet::of(graph.world()).inspect(|planet| self.steer(&response, planet, scene.as_deref()));
-            return match scene.map_or(Ok(None), |scene| self.draw_planet(&scene)).map(|drawn| drawn.map(paint)) {
+            return match scene.map_or(Ok(None), |scene| self.draw_planet(ui, &scene)).map(|drawn| drawn.map(paint)) {
                 Ok(Some(())) if fault_in_view.is_none() => self.planet_overlays(ui),
                 Ok(_) => overlays::message(&painter, &idle),
                 Err(error) => overlays::message(&painter, &faults::describe_error(&error)),
@@ -221,9 +283,14 @@ impl Viewport {
         };
         self.frame(&subject, model);
         // The tools measure from the centre of the whole world.
-        let has_tools = subject.region.is_none() && !self.choosing_region;
+        let has_tools = subject.region.is_none() && !self.choosing_region && !self.is_walking;
         let draws = has_tools && self.draws(ui.ctx(), model);
-        self.navigate(&response, &subject, draws);
+        self.surround(model, graph.world());
+        if self.is_walking {
+            self.walk(&response);
+        } else {
+            self.navigate(&response, &subject, draws);
+        }
         match self.draw(ui) {
             Ok(texture) => paint(texture),
             Err(error) => return overlays::message(&painter, &faults::describe_error(&error)),
@@ -243,12 +310,13 @@ impl Viewport {
     fn frame(&mut self, subject: &Subject, model: &Model) {
         let [low, high] = subject.bounds();
         let lost = !(low.z - 0.15..=high.z + 0.15).contains(&self.look.camera.target.z) && !model.document.in_gesture();
-        if self.framing && (lost || self.framed != Some(self.area.size())) {
+        let is_due = self.framing && (lost || self.framed != Some(self.area.size()));
+        if let Some(scenery) = self.scenery.as_ref().filter(|_| is_due) {
             if self.framed.is_some() {
                 // The user may have turned the camera since.
                 self.shot.camera = None;
             }
-            self.look.aim(&self.shot, subject, self.area.aspect_ratio());
+            self.look.aim(&self.shot, scenery, self.area.aspect_ratio());
             self.look.map = MapCamera::framing(subject, self.area.aspect_ratio());
             self.look.map.height *= 1.06;
             self.framed = Some(self.area.size()).filter(|_| !self.is_coarse);
@@ -256,21 +324,38 @@ impl Viewport {
     }
 
     fn draw(&mut self, ui: &Ui) -> Result<TextureId> {
-        // A software adapter keeps up with a drag only at half the size.
-        let is_half_size = self.is_software
-            && (self.is_coarse || ui.input(|input| input.pointer.is_decidedly_dragging() || input.is_scrolling()));
+        self.follow_quality()?;
+        // A slow adapter keeps up with a moving camera only at a smaller size.
+        let is_moving =
+            self.is_flying || ui.input(|input| input.pointer.is_decidedly_dragging() || input.is_scrolling());
+        let scale = match self.quality {
+            Quality::Low if is_moving || self.is_coarse => 0.5,
+            Quality::Medium if is_moving || self.is_walking => self.medium_scale(),
+            _ => 1.0,
+        };
         let sharp = (self.look, self.pixels(1.0), self.before.as_ref().map(|_| self.wipe));
-        let wanted = if is_half_size { (sharp.0, self.pixels(0.5), sharp.2) } else { sharp };
-        if let Some(texture) = self.texture.filter(|_| self.drawn == Some(wanted) || self.drawn == Some(sharp)) {
+        let wanted = (sharp.0, self.pixels(scale), sharp.2);
+        let is_drawn = self.drawn == Some(wanted) || self.drawn == Some(sharp);
+        if let Some(texture) = self.texture.filter(|_| is_drawn && self.renderer.is_settled()) {
             return Ok(texture);
         }
-        let subject = self.subject.as_mut().ok_or_else(|| crate::Fault::new("there is nothing to show"))?;
-        let picture = self.renderer.draw(subject, self.before.as_mut().zip(wanted.2), &self.look, wanted.1)?;
+        if self.drawn != Some(wanted) {
+            self.renderer.stir();
+        }
+        let scenery = self.scenery.as_mut().ok_or_else(|| crate::Fault::new("there is nothing to show"))?;
+        let picture = self.renderer.draw_flat(scenery, self.before.as_mut().zip(wanted.2), &self.look, wanted.1)?;
         self.drawn = Some(wanted);
-        if is_half_size {
+        if !self.renderer.is_settled() {
+            ui.ctx().request_repaint();
+        } else if scale < 1.0 {
             ui.ctx().request_repaint_after_secs(0.25);
         }
         Ok(self.present(&picture))
+    }
+
+    /// The scale at which the picture has a million pixels at most.
+    fn medium_scale(&self) -> f32 {
+        (1e3 / self.area.area().sqrt() / self.pixels_per_point).min(1.0)
     }
 
     fn pixels(&self, scale: f32) -> [u32; 2] {

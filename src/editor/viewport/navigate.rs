@@ -9,7 +9,7 @@ use crate::view::{Camera, Subject};
 const DEGREES_A_POINT: f32 = 0.3;
 pub const DEGREES_IN_FLIGHT: f32 = 0.18;
 /// The camera's least and greatest distance, in multiples of the world's longer side.
-const DISTANCES: [f32; 2] = [0.002, 12.0];
+const DISTANCES: [f32; 2] = [0.0004, 12.0];
 
 impl Viewport {
     pub(super) fn navigate(&mut self, response: &Response, subject: &Subject, draws: bool) {
@@ -54,7 +54,12 @@ impl Viewport {
             let (factor, fixed) = (scaled(camera.distance), pointed.unwrap_or(camera.target));
             (camera.target, camera.distance) = (fixed + (camera.target - fixed) * factor, camera.distance * factor);
         }
-        camera.keep_above(subject);
+        let Some(scenery) = &self.scenery else { return };
+        // A tool's stroke may be what raises the land, and would then move the camera under the pointer.
+        if !self.is_flying && (pans || primary || factor != 1.0) {
+            camera.rise_to_see(scenery);
+        }
+        camera.keep_above(scenery);
     }
 
     fn cut(&mut self, response: &Response, subject: &Subject) {
@@ -99,7 +104,7 @@ fn fly(context: &egui::Context, camera: &mut Camera, drag: Vec2, subject: &Subje
     camera.bearing = (camera.bearing + drag.x * DEGREES_IN_FLIGHT).rem_euclid(360.0);
     camera.pitch = (camera.pitch - drag.y * DEGREES_IN_FLIGHT).clamp(-80.0, 90.0);
     let [forward, right, _] = camera.axes();
-    let altitude = (eye.z - subject.height(eye.truncate())).abs().clamp(0.01, 1.0);
+    let altitude = (eye.z - subject.height(eye.truncate())).abs().clamp(0.001, 1.0);
     let step = glam::Mat3::from_cols(right, forward, Vec3::Z) * flight_keys(context) * altitude;
     if step != Vec3::ZERO {
         eye = (eye + step).clamp_length_max(DISTANCES[1] + subject.floor().abs());

@@ -60,7 +60,8 @@ impl Viewport {
         let before = self.before.as_ref().map(|before| before.subject.clone());
         let under = before.as_deref().filter(|_| pointer.is_some_and(|at| at.x < wipe_x)).unwrap_or(subject);
         let text = match pointer.and_then(|at| self.place_at(under, at)) {
-            Some(place) => readout(under, place),
+            _ if self.is_walking => self.walker_readout(),
+            Some(place) => readout(self.finest(under, place), place),
             None if self.cutting => "Drag a line across the land".to_owned(),
             None if draws => "Drag to draw, Alt-drag to move the camera, scroll to zoom".to_owned(),
             None if self.look.flat => "Drag to pan, scroll to zoom".to_owned(),
@@ -72,7 +73,9 @@ impl Viewport {
         if self.look.flat {
             self.scale(&painter, area.left_top() - vec2(0.0, 6.0), subject);
         }
-        charts::legend(ui, &painter, inside.right_bottom(), subject, &self.look, &self.histogram);
+        if !self.is_walking {
+            charts::legend(ui, &painter, inside.right_bottom(), subject, &self.look, &self.histogram);
+        }
         self.sun_dial(ui, inside.right_top() + vec2(-28.0, 28.0));
         if self.is_draft {
             let area = tag(&painter, inside.center_top() + vec2(0.0, 26.0), Align2::CENTER_TOP, DRAFT, 12.0);
@@ -97,6 +100,25 @@ impl Viewport {
             ui.interact(plot, ui.id().with("section"), Sense::hover())
                 .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Label, true, &summary));
         }
+    }
+
+    /// The finest window of `subject` at a place.
+    fn finest<'a>(&'a self, subject: &'a Subject, place: Vec2) -> &'a Subject {
+        let scenery =
+            self.scenery.as_ref().filter(|scenery| std::ptr::eq(&*scenery.subject, subject) && !self.look.flat);
+        scenery.map_or(subject, |scenery| scenery.finest_at(place))
+    }
+
+    /// Where the walker stands, and how fine the ground is there.
+    fn walker_readout(&self) -> String {
+        let (place, Some(scenery)) = (self.look.camera.eye().truncate(), &self.scenery) else { return String::new() };
+        let subject = scenery.finest_at(place);
+        format!(
+            "{}    cell {} m\n{}",
+            readout(subject, place),
+            figure(subject.span_m() / subject.cells()),
+            super::walk::HINT
+        )
     }
 
     /// A bar of a round length, and the distance between contours.

@@ -6,11 +6,11 @@ use egui::{Align2, PointerButton, Response, Sense, TextureId, Ui, vec2};
 use glam::{DVec2, DVec3};
 
 use super::overlays::{MARGIN, tag};
-use super::{Viewport, navigate};
+use super::{Viewport, navigate, walk};
 use crate::editor::{kinds, theme};
 use crate::graph::Shot;
-use crate::planet::Globe;
-use crate::planet::{Pose, Scene};
+use crate::planet::{Globe, Pose, Scene};
+use crate::view::{EYE_HEIGHT_M, FIGURE_OFFSET_M, Quality, figure_is_in_view};
 use crate::world::sphere::{self, Ellipsoid};
 use crate::{Node, Result, Sky, Viewpoint, World};
 
@@ -23,7 +23,9 @@ pub struct Flight {
     pose: Option<Pose>,
     /// Above the ground or the sea.
     altitude: f64,
-    globe: Option<Globe>,
+    /// The position of a figure's feet, during a walk.
+    figure: Option<DVec3>,
+    globe: Globe,
     drawn: Option<(Arc<Scene>, Viewpoint, Sky)>,
 }
 
@@ -37,7 +39,17 @@ pub fn of(world: &World) -> Option<Ellipsoid> {
 impl Flight {
     /// Frees the last document's tiles.
     pub fn clear(&mut self) {
-        (self.pose, self.drawn) = (None, None);
+        *self = Self::default();
+    }
+
+    pub fn forget_renderer(&mut self) {
+        (self.globe, self.drawn) = (Globe::default(), None);
+    }
+
+    /// A walk starts with a level gaze, and ends some way above the ground.
+    pub fn toggle_walk(&mut self, is_walking: bool) {
+        let Some(pose) = &mut self.pose else { return };
+        (pose.pitch, pose.height, self.figure) = (if is_walking { 0.0 } else { 15.0 }, pose.height + 100.0, None);
     }
 
     /// `shot` with the camera's position and angles filled in.
@@ -94,6 +106,10 @@ impl Viewport {
                 .and_then(|scene| Some(scene.land.surface(scene.height(planet.direction(latitude, longitude))?)))
                 .unwrap_or(0.0)
         };
+        if self.is_walking && self.keep_walking(response, scene.is_some_and(|scene| scene.land.sea.is_some())) {
+            return self.walk_on(response, planet, &surface);
+        }
+        self.flight.figure = None;
         let kept = self.flight.pose.filter(|_| !self.framing);
         let Some(mut pose) =
             kept.or_else(|| Pose::of(&self.shot, planet, |latitude, longitude| Ok(surface(latitude, longitude))).ok())
@@ -136,23 +152,50 @@ impl Viewport {
         (self.flight.pose, self.flight.altitude) = (Some(pose), pose.height - ground);
     }
 
-    pub(super) fn draw_planet(&mut self, scene: &Arc<Scene>) -> Result<Option<TextureId>> {
+    fn walk_on(&mut self, response: &Response, planet: &Ellipsoid, surface: &dyn Fn(f64, f64) -> f64) {
+        let Some(mut pose) = self.flight.pose else { return };
+        let [mut bearing, mut pitch] = [pose.bearing, pose.pitch].map(|angle| angle as f32);
+        let step = walk::steer(response, [&mut bearing, &mut pitch]).as_dvec2();
+        (pose.bearing, pose.pitch) = (bearing.into(), pitch.into());
+        pose = pose.travelled(planet, DVec2::from_angle((90.0 - pose.bearing).to_radians()).rotate(step));
+        pose.height = surface(pose.latitude, pose.longitude) + f64::from(EYE_HEIGHT_M);
+        let eye = planet.position(planet.direction(pose.latitude, pose.longitude), pose.height);
+        let offset = |figure: &DVec3| {
+            DVec2::from([0.0, 90.0].map(|turn| pose.towards(pose.bearing - turn, 0.0).dot(*figure - eye)))
+        };
+        let stays = self.flight.figure.filter(|figure| figure_is_in_view(offset(figure).as_vec2()));
+        let [latitude, longitude] = stays.map_or_else(
+            || pose.beside(planet, FIGURE_OFFSET_M.as_dvec2()),
+            |figure| planet.degrees(planet.below(figure).0),
+        );
+        let figure = planet.position(planet.direction(latitude, longitude), surface(latitude, longitude));
+        // Rounding must not move a figure that stays, or the picture would never settle.
+        self.flight.figure = stays.filter(|old| old.distance(figure) < 1e-3).or(Some(figure));
+        (self.flight.pose, self.flight.altitude) = (Some(pose), EYE_HEIGHT_M.into());
+    }
+
+    pub(super) fn draw_planet(&mut self, ui: &Ui, scene: &Arc<Scene>) -> Result<Option<TextureId>> {
+        self.follow_quality()?;
         let Some(pose) = self.flight.pose else { return Ok(None) };
-        let size = self.pixels(if self.is_software { 0.5 } else { 1.0 });
-        let (view, sky) = (pose.viewpoint(&scene.land.planet, size), crate::Sky::of(&self.look, &pose));
-        if self
-            .flight
-            .drawn
-            .as_ref()
-            .is_some_and(|drawn| Arc::ptr_eq(&drawn.0, scene) && (drawn.1, drawn.2) == (view, sky))
-        {
+        let size = self.pixels(match self.quality {
+            Quality::Low => 0.5,
+            Quality::Medium => self.medium_scale(),
+            _ => 1.0,
+        });
+        let (view, mut sky) = (pose.viewpoint(&scene.land.planet, size), Sky::of(&self.look, &pose));
+        sky.figure = self.flight.figure;
+        let same_scene = self.flight.drawn.as_ref().filter(|drawn| Arc::ptr_eq(&drawn.0, scene));
+        if same_scene.is_none() {
+            self.renderer.stir();
+        } else if self.renderer.is_settled() && same_scene.is_some_and(|drawn| (drawn.1, drawn.2) == (view, sky)) {
             return Ok(self.texture);
         }
-        let globe =
-            self.flight.globe.take().map_or_else(|| Globe::new(&self.graphics.device, &self.graphics.queue), Ok)?;
-        let frame = self.flight.globe.insert(globe).draw(scene, &view, &sky)?;
+        let picture = self.flight.globe.draw(&mut self.renderer, scene, &view, &sky)?;
         (self.flight.drawn, self.drawn) = (Some((scene.clone(), view, sky)), None);
-        Ok(Some(self.present(&frame.color.create_view(&Default::default()))))
+        if !self.renderer.is_settled() {
+            ui.ctx().request_repaint();
+        }
+        Ok(Some(self.present(&picture)))
     }
 
     pub(super) fn planet_overlays(&mut self, ui: &Ui) {
@@ -169,14 +212,13 @@ impl Viewport {
         );
         let area = tag(&painter, inside.left_bottom(), Align2::LEFT_BOTTOM, &text, 12.0);
         theme::named(ui.interact(area, ui.id().with("readout"), Sense::hover()), &text);
-        if self.framing {
-            tag(
-                &painter,
-                inside.left_top(),
-                Align2::LEFT_TOP,
-                "Drag to travel, scroll to descend, right button and WASD to fly",
-                12.0,
-            );
+        if self.framing || self.is_walking {
+            let hint = if self.is_walking {
+                walk::HINT
+            } else {
+                "Drag to travel, scroll to descend, right button and WASD to fly"
+            };
+            tag(&painter, inside.left_top(), Align2::LEFT_TOP, hint, 12.0);
         }
         self.sun_dial(ui, inside.right_top() + vec2(-28.0, 28.0));
     }

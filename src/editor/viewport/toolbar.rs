@@ -8,7 +8,7 @@ use crate::editor::commands::Command;
 use crate::editor::model::Model;
 use crate::editor::theme;
 use crate::graph::node_of;
-use crate::view::Surface;
+use crate::view::{Quality, Surface};
 
 const RESOLUTIONS: [u32; 6] = [129, 257, 513, 1025, 2049, 4097];
 
@@ -47,6 +47,7 @@ impl Viewport {
             } else {
                 self.flat_tools(ui, model);
             }
+            toggle(ui, model, self.is_walking, "Walk", Command::Walk);
             let stays_open =
                 egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
             egui::containers::menu::MenuButton::from_button(egui::Button::selectable(false, "Look"))
@@ -103,8 +104,16 @@ impl Viewport {
         ui.add(Slider::new(&mut look.sun.elevation, 1.0..=90.0).suffix("°").max_decimals(0).text("Sun's height"));
         ui.add(Slider::new(&mut look.haze, 0.0..=1.0).text("Haze"));
         ui.checkbox(&mut look.shadows, "Shadows");
-        ui.checkbox(&mut look.water, "Water").on_hover_text("The sea, if the world has one.");
+        ui.checkbox(&mut look.water, "Water").on_hover_text("The sea, rivers and lakes.");
+        ui.add_enabled(!world.is_planet(), egui::Checkbox::new(&mut look.props, "Trees and rocks"));
         ui.add_enabled(!world.is_planet(), egui::Checkbox::new(&mut look.contours, "Contours"));
+        ui.separator();
+        ui.horizontal(|ui| {
+            ui.label("Quality");
+            for (quality, text) in [(Quality::Low, "Low"), (Quality::Medium, "Medium"), (Quality::High, "High")] {
+                ui.selectable_value(&mut self.quality, quality, text);
+            }
+        });
     }
 
     fn resolution_list(&mut self, ui: &mut Ui, world: &World) {
@@ -127,7 +136,7 @@ impl Viewport {
             }
         });
         theme::named(shown.response, "Preview size")
-            .on_hover_text("Samples along the longer side in the view, or on which a planet's faces are eroded. A build uses the world's resolution.");
+            .on_hover_text("Samples along the longer side in the view, or on which a planet's faces are eroded. Near the ground, the view adds the build's finer levels.");
         if build > self.resolution && !world.is_planet() {
             let is_on = self.choosing_region || self.region.is_some();
             let tip = "Then click the land, to see that part of it at the build's resolution.";

@@ -9,7 +9,7 @@ use crate::gpu::portability::{rejected_functions, unmerged_faults};
 use crate::gpu::{Choice, Source, Surface};
 use crate::solvers::codegen::{self, Reading};
 use crate::solvers::pass;
-use crate::{Result, Value, planet, view};
+use crate::{Result, Value, view};
 
 /// `text` with all the code that `kind` would generate for it, and every input wired.
 fn assemble(path: &str, text: &str, kind: &Kind, surface: Surface) -> Result<Source> {
@@ -47,7 +47,7 @@ fn every_compute_shader_is_portable() {
         .chain(named.flat_map(|kind| &kind.traits.layer_kinds))
         .chain([&*LAYER_MERGE, &*crate::catalog::COORDINATE]);
     let kinds: Vec<_> = kinds.filter(|kind| !kind.is_recipe()).map(with_defaults).collect();
-    let is_drawn = |path: &str| ["/view/", "/globe/", "/pixel.wgsl"].iter().any(|part| path.contains(part));
+    let is_drawn = |path: &str| ["/view/", "/pixel.wgsl"].iter().any(|part| path.contains(part));
     let files: Vec<_> = embedded::below("shaders/").filter(|(path, _)| !is_drawn(path)).collect();
     let (mut checked_files, mut checked_functions, mut rejected) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     for &(path, text) in files.iter().filter(|(path, _)| !path.contains("/lib/")) {
@@ -101,5 +101,5 @@ fn every_compute_shader_is_portable() {
 #[test]
 fn every_shader_of_the_view_is_portable() {
     let (device, queue) = Choice::default().open().unwrap().value;
-    assert!(view::Renderer::new(&device, &queue).is_ok() && planet::Globe::new(&device, &queue).is_ok());
+    assert!(view::Renderer::new(&device, &queue, view::Quality::Low).is_ok());
 }

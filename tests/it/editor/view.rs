@@ -252,3 +252,31 @@ fn a_region_is_shown_at_the_builds_resolution_and_a_world_can_wrap() {
     user.click("east to west");
     assert_mentions(&user.saved(), &[r#"wrap: "east_west""#]);
 }
+
+#[test]
+fn a_walk_gets_the_builds_finest_level_and_moves_at_a_persons_pace() {
+    let folder = folder();
+    // Only the build's own level has the 5 m.
+    let land = r#""land": (kind: "formula", params: {"type": "height", "expression": "0.01 * y + 5.0 * f32(cell_size() < 0.3)"}),"#;
+    write(
+        &folder,
+        "g.ron",
+        graph_text(land).replace("(1000, 1000), resolution: 33", "(4096, 4096), resolution: 16385"),
+    );
+    let mut user = User::start(&folder, Some("g.ron"));
+    user.hover(user.at("Land view"));
+    user.key(Key::T);
+    user.wait_until(|user| user.sees("cell 0.25 m"));
+    let centre = user.at("Land view");
+    let [north, height] = ["north", "height"].map(|name| read_out(&mut user, centre, name));
+    assert!((height - 0.01 * north - 5.0).abs() < 0.1, "{north} {height}");
+
+    user.hold(Key::W, Modifiers::NONE, true);
+    user.steps(20);
+    user.hold(Key::W, Modifiers::NONE, false);
+    let metres = read_out(&mut user, centre, "north") - north;
+    assert!((6.0..13.0).contains(&metres) && !user.sees("sea_level"), "{metres}");
+    user.key(Key::Escape);
+    user.settle();
+    assert!(!user.sees("to walk"));
+}

@@ -126,22 +126,7 @@ impl Exporter for Target {
 
     /// The `scatter` nodes on the same terrain, whose points it writes too.
     fn companions<'a>(&self, program: &'a Program, node: &Resolved) -> Vec<&'a Resolved> {
-        let scatters =
-            |other: &&Resolved| super::of_kind(&other.kind).is_some_and(|exporter| exporter.scatters_points());
-        program
-            .nodes
-            .iter()
-            .filter(|other| other.is_written() && other.inputs[0] == node.inputs[0])
-            .filter(scatters)
-            .collect()
-    }
-
-    fn writes_folder(&self) -> bool {
-        true
-    }
-
-    fn target(&self) -> Option<Target> {
-        Some(*self)
+        node.inputs[0].into_iter().flat_map(|land| super::scatter::nodes_on(program, land)).collect()
     }
 }
 

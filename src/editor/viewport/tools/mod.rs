@@ -10,6 +10,7 @@ mod sketch;
 use egui::{Color32, Painter, Pos2, Response, Shape, Stroke, Ui};
 use glam::Vec2;
 
+pub use self::shapes::outlined;
 use super::Viewport;
 use crate::catalog::ParamType;
 use crate::editor::model::Model;

@@ -1,5 +1,7 @@
 //! Shows the shapes that the selected node makes, and marks the places where demands conflict.
 
+use std::sync::Arc;
+
 use egui::{Align2, Color32, Sense, Ui, WidgetInfo, WidgetType, vec2};
 
 use super::Ground;
@@ -7,33 +9,22 @@ use crate::catalog::PortType;
 use crate::editor::model::Model;
 use crate::editor::theme;
 use crate::editor::viewport::overlays::tag;
+use crate::shapes::Shapes;
 
-/// No more points than this are drawn, or a frame would take too long. The largest rivers come first.
-const MAX_POINTS: usize = 12_000;
 /// Only this many conflicts are spelt out. The rest would hide the terrain.
 const MAX_TAGS: usize = 4;
 
+/// The shapes that the view draws as lines on the ground.
+pub fn outlined(model: &Model) -> Option<Arc<Shapes>> {
+    let kind = model.kind_named(model.only_selected()?)?;
+    let makes_shapes = kind.outputs.iter().any(|output| output.port_type == PortType::Shapes);
+    let needs_shapes = kind.input_for(PortType::Shapes).is_some_and(|input| input.default.is_none());
+    // A node that only records its drawing shows its curves already.
+    model.results.shapes.clone().filter(|_| !kind.traits.draws_shapes && (makes_shapes || needs_shapes))
+}
+
 pub(super) fn show(ground: &Ground<'_>, ui: &Ui, model: &Model) {
     let Some(shapes) = &model.results.shapes else { return };
-    let kind = model.only_selected().and_then(|node| model.kind_named(node));
-    // A node that only records its drawing shows its curves already.
-    let makes_shapes =
-        |kind: &crate::catalog::Kind| kind.outputs.iter().any(|output| output.port_type == PortType::Shapes);
-    if kind.is_some_and(|kind| {
-        !kind.traits.draws_shapes
-            && (makes_shapes(&kind) || kind.input_for(PortType::Shapes).is_some_and(|input| input.default.is_none()))
-    }) {
-        let (mut left, mut list) = (MAX_POINTS, Vec::from_iter(&shapes.list));
-        list.sort_by_key(|shape| shape.role.is_channel());
-        for shape in list {
-            let Some(rest) = left.checked_sub(shape.vertices.len()) else { continue };
-            left = rest;
-            match shape.vertices[..] {
-                [only] => ground.dot(only.place, 3.5, theme::srgb(shape.role.color())),
-                _ => ground.line(shape.line(), 1.0, theme::srgb(shape.role.color())),
-            }
-        }
-    }
     for (number, conflict) in shapes.conflicts.iter().enumerate() {
         ground.ring(conflict.place, 0.012 * ground.span(), 2.5, theme::ERROR);
         ground.dot(conflict.place, 3.0, Color32::WHITE);

@@ -1,0 +1,91 @@
+//! Walking on the ground, at the height of a person's eyes.
+
+use egui::{Key, Response};
+use glam::Vec2;
+
+use super::{Viewport, navigate};
+
+/// Metres a second, for each unit of [`navigate::flight_keys`].
+const SPEED: f32 = 4.0;
+/// With Shift held, it is this many times more again.
+const SPRINT: f32 = 3.0;
+/// After a walk, the camera orbits that place from this far away.
+const AFTERWARDS_M: f32 = 200.0;
+pub const HINT: &str = "W, A, S, D to walk, Shift to run, drag to look, Esc to stop";
+
+/// Turns a bearing and a pitch by this frame's drag. Returns the metres to walk ahead and to the left.
+pub fn steer(response: &Response, [bearing, pitch]: [&mut f32; 2]) -> Vec2 {
+    let turn = response.drag_delta() * navigate::DEGREES_IN_FLIGHT;
+    (*bearing, *pitch) = ((*bearing + turn.x).rem_euclid(360.0), (*pitch + turn.y).clamp(-80.0, 89.0));
+    if !has_keys(response) {
+        return Vec2::ZERO;
+    }
+    let keys = navigate::flight_keys(&response.ctx) * SPEED;
+    Vec2::new(keys.y, -keys.x) * if response.ctx.input(|input| input.modifiers.shift) { SPRINT } else { 1.0 }
+}
+
+/// Letters move the walker while the pointer is over the view, and are shortcuts otherwise.
+fn has_keys(response: &Response) -> bool {
+    let is_pointed = response.contains_pointer() || response.is_pointer_button_down_on();
+    is_pointed && !response.ctx.text_edit_focused() && response.ctx.input(|input| !input.modifiers.command)
+}
+
+impl Viewport {
+    /// Starts to walk at the place under the pointer, or else at the camera's target. Or stops.
+    pub fn toggle_walk(&mut self, pointer: Option<egui::Pos2>) {
+        (self.is_walking, self.framing, self.cutting) = (!self.is_walking, false, false);
+        let pointed = self
+            .subject()
+            .zip(pointer.filter(|at| self.area.contains(*at)))
+            .and_then(|(subject, at)| self.place_at(&subject, at));
+        let centre = if self.look.flat { self.look.map.centre } else { self.look.camera.target.truncate() };
+        (self.look.flat, self.look.contours, self.look.figure) = (false, self.look.contours && !self.look.flat, None);
+        self.flight.toggle_walk(self.is_walking);
+        let Some(scenery) = &self.scenery else { return };
+        if self.is_walking {
+            self.look.camera.pitch = 0.0;
+            self.look.walk(pointed.unwrap_or(centre), scenery);
+        } else {
+            let camera = &mut self.look.camera;
+            (camera.target, camera.pitch) = (camera.eye(), 25.0);
+            camera.distance = (AFTERWARDS_M / scenery.subject.span_m()).min(1.0);
+            camera.rise_to_see(scenery);
+        }
+    }
+
+    /// Takes the letter keys for walking, and stops if the user asks. Returns whether the walk goes on.
+    pub(super) fn keep_walking(&mut self, response: &Response, has_water: bool) -> bool {
+        let is_held = |key| response.ctx.input(|input| input.key_down(key) || input.key_pressed(key));
+        self.is_flying = has_keys(response) && [Key::W, Key::A, Key::S, Key::D].into_iter().any(is_held);
+        if has_keys(response) && response.ctx.input(|input| input.key_pressed(Key::Escape)) {
+            self.toggle_walk(None);
+        } else if has_water && self.renderer.quality() > crate::view::Quality::Low && response.contains_pointer() {
+            self.look.seconds = response.ctx.input(|input| input.time % 3600.0) as f32;
+            response.ctx.request_repaint();
+        }
+        self.is_walking
+    }
+
+    /// Moves the walker on a flat world.
+    pub(super) fn walk(&mut self, response: &Response) {
+        let Some(subject) = self.subject() else { return };
+        if !self.keep_walking(response, subject.sea().is_some() || subject.maps.has_water() || subject.cover.is_some())
+        {
+            return;
+        }
+        let clicked =
+            response.hover_pos().filter(|_| response.double_clicked()).and_then(|at| self.place_at(&subject, at));
+        let (place, camera) = (self.look.camera.eye().truncate(), &mut self.look.camera);
+        let before = *camera;
+        let step = steer(response, [&mut camera.bearing, &mut camera.pitch]);
+        let step = Vec2::from_angle((90.0 - camera.bearing).to_radians()).rotate(step) / subject.span_m();
+        let Some(scenery) = &self.scenery else { return };
+        self.look.walk(clicked.unwrap_or(place + step), scenery);
+        // Rounding would otherwise move a walker who stands still, and the picture would never settle.
+        let camera = &mut self.look.camera;
+        let has_turned = (camera.bearing, camera.pitch) != (before.bearing, before.pitch);
+        if step == Vec2::ZERO && !has_turned && camera.target.distance(before.target) < 1e-6 + 1e-3 / subject.span_m() {
+            *camera = before;
+        }
+    }
+}
