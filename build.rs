@@ -49,7 +49,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     fs::write(Path::new(&env::var("OUT_DIR")?).join("embedded.rs"), table + "]")?;
     let mut pictures = String::from("&[\n");
-    for folder in ["docs/gallery", "docs/presets"] {
+    for folder in ["docs/gallery", "docs/nodes", "docs/presets"] {
         println!("cargo::rerun-if-changed={folder}");
         for path in files_below(&root.join(folder))? {
             let name = path.strip_prefix(root.join("docs"))?.with_extension("").to_string_lossy().replace('\\', "/");

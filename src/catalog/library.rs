@@ -8,6 +8,9 @@ use crate::Fault;
 /// The environment variable that lists a team's folders, in the format of `PATH`.
 const TEAM_VARIABLE: &str = "CUESTA_PATH";
 
+/// The ending of the folder in which the editor keeps a graph's snapshots.
+pub const SNAPSHOTS_ENDING: &str = "snapshots";
+
 /// The libraries of editors that were started with their own data folder.
 static ADDED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
@@ -44,12 +47,13 @@ pub fn locate(name: &str, folder: &Path) -> Result<PathBuf, Fault> {
     })
 }
 
-/// The kind name of each RON file in the libraries and their direct subfolders.
+/// The kind name of each RON file in the libraries and their direct subfolders, apart from snapshots.
 pub fn names() -> Vec<String> {
     let entries = |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut names = Vec::new();
     for folder in folders() {
-        let files = entries(&folder).flat_map(|entry| entries(&entry).chain([entry.clone()]));
+        let listed = entries(&folder).filter(|entry| entry.extension().is_none_or(|ending| ending != SNAPSHOTS_ENDING));
+        let files = listed.flat_map(|entry| entries(&entry).chain([entry.clone()]));
         let named = files.filter_map(|file| Some(file.strip_prefix(&folder).ok()?.to_str()?.replace('\\', "/")));
         names.extend(named.filter(|name| name.ends_with(".ron")));
     }

@@ -3,16 +3,20 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Body, Input, Kind, Layer, Output, Param, ParamType, PortType, Reach, Relay, Traits, layer_shader};
+use super::{
+    Body, Input, Kind, Layer, Output, Param, ParamType, PortType, Reach, Relay, Traits, layer_shader, title_of,
+};
 use crate::base::error::unknown;
 use crate::syntax::{Item, Reader, Record};
-use crate::{Error, Result, Value};
+use crate::{Error, Result, Value, World};
 
 const VERSION: u32 = 1;
 const FIELDS: &[&str] = &[
     "version",
     "name",
+    "title",
     "category",
+    "keywords",
     "help",
     "shader",
     "masked",
@@ -28,6 +32,7 @@ const BUILT_IN_FIELDS: &[&str] = &[
     "exporter",
     "relay",
     "flat_only",
+    "world_size",
     "reads_elevation",
     "uses_elevation",
     "holds_shapes",
@@ -81,8 +86,11 @@ pub fn read(
     let (output_types, input_types) =
         if built_in { (PortType::NAMES, PortType::NAMES) } else { (OUTPUT_TYPES, INPUT_TYPES) };
     let name = reader.required(&record, "name");
+    let name = reader.text(name, "name").unwrap_or_default();
     let mut kind = Kind {
-        name: reader.text(name, "name").unwrap_or_default(),
+        title: reader.text(record.get("title"), "title").unwrap_or_else(|| title_of(&name)),
+        name,
+        keywords: keywords(&mut reader, &record),
         category: reader.text(record.get("category"), "category").unwrap_or_else(|| "custom".to_owned()),
         help: optional_text(&mut reader, &record, "help"),
         params: list(&mut reader, record.get("params"), param),
@@ -95,6 +103,7 @@ pub fn read(
             moves_ground: reader.flag(record.get("moves_ground"), "moves_ground"),
             outside_value: reader.text(record.get("outside_value"), "outside_value"),
             flat_only: reader.flag(record.get("flat_only"), "flat_only"),
+            made_for: reader.number(record.get("world_size"), "world_size").map(|side| World::new([side; 2], 2)),
             reads_elevation: reader.flag(record.get("reads_elevation"), "reads_elevation"),
             uses_elevation: reader.flag(record.get("uses_elevation"), "uses_elevation"),
             holds_shapes: reader.flag(record.get("holds_shapes"), "holds_shapes"),
@@ -135,6 +144,11 @@ pub fn read(
         reader.fault(root, format!("a kind has at most {MAX_INPUTS} inputs, where a colour counts as three"));
     }
     Error::unless(reader.faults, kind)
+}
+
+/// The `keywords` of a manifest or a recipe.
+pub fn keywords(reader: &mut Reader, record: &Record<'_>) -> Vec<String> {
+    reader.items(record.get("keywords")).iter().filter_map(|word| reader.text(word, "keywords")).collect()
 }
 
 fn optional_text(reader: &mut Reader, record: &Record<'_>, name: &str) -> String {

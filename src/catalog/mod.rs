@@ -7,6 +7,7 @@ pub mod library;
 pub mod manifest;
 mod param;
 pub mod reference;
+pub mod search;
 mod splat_layers;
 
 use std::path::PathBuf;
@@ -17,12 +18,16 @@ pub use param::{MAX_CURVE_POINTS, Param, ParamType, out_of_range};
 pub use splat_layers::{layer_color, layer_names};
 
 pub use crate::value::{Layer, PortType};
-use crate::{Result, Value};
+use crate::{Result, Value, World};
 
 #[derive(Debug, Clone, serde::Serialize)]
 pub struct Kind {
     pub name: String,
+    /// What lists call it: the manifest's title, or else [`title_of`] its name.
+    pub title: String,
     pub category: String,
+    /// Other words that a search finds it by, the most fitting first.
+    pub keywords: Vec<String>,
     pub help: String,
     pub inputs: Vec<Input>,
     pub outputs: Vec<Output>,
@@ -42,6 +47,12 @@ pub struct Kind {
     /// A hash of the manifest and its shader, for cache keys.
     #[serde(skip)]
     pub hash: blake3::Hash,
+}
+
+/// A name such as `old_hills`, written as a title.
+pub fn title_of(name: &str) -> String {
+    let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// What does a kind's work.
@@ -85,6 +96,9 @@ pub struct Traits {
     pub flat_only: bool,
     /// Whether it is a built-in recipe for one landform, which is moved as a whole.
     pub is_landform: bool,
+    /// The world that its default lengths suit. The editor scales them for a new node in a world of another size.
+    #[cfg_attr(not(feature = "editor"), expect(dead_code))]
+    pub made_for: Option<World>,
     /// Whether its file is elevation data. It may then be a set of tiles, and may carry a georeference.
     pub reads_elevation: bool,
     /// Whether it needs the georeference or the spacing of the elevation data upstream of it.
@@ -181,6 +195,16 @@ impl Kind {
             Arc::make_mut(&mut kind).with_expression(&expression);
         }
         kind
+    }
+
+    /// The first sentence of its help.
+    pub fn summary(&self) -> &str {
+        self.help.split_inclusive(". ").next().unwrap_or_default().trim_end()
+    }
+
+    /// Whether its title says more than its name.
+    pub fn has_own_title(&self) -> bool {
+        self.title != title_of(&self.name)
     }
 
     pub fn is_recipe(&self) -> bool {

@@ -3,28 +3,40 @@
 use std::fmt::Write as _;
 use std::sync::Arc;
 
+use super::search::Offer;
 use super::{Kind, Param, ParamType, PortType};
 
 /// The order in which categories are listed: that of a typical graph.
 const CATEGORIES: [&str; 12] =
     ["landform", "generate", "draw", "adjust", "erode", "rock", "water", "mask", "color", "picture", "graph", "file"];
 
+/// Sorts the built-in categories into their order, and any others after them by name.
+pub fn category_rank(category: &str) -> (usize, String) {
+    (CATEGORIES.iter().position(|known| *known == category).unwrap_or(CATEGORIES.len()), category.to_owned())
+}
+
 fn by_category(kinds: &[Arc<Kind>]) -> Vec<&Kind> {
     let mut kinds: Vec<&Kind> = kinds.iter().map(|kind| &**kind).collect();
-    kinds.sort_by_key(|kind| CATEGORIES.iter().position(|category| *category == kind.category));
+    kinds.sort_by_key(|kind| category_rank(&kind.category));
     kinds
 }
 
-fn summary(kind: &Kind) -> &str {
-    kind.help.split_inclusive(". ").next().unwrap_or_default().trim_end()
+/// `text`, after the kind's title if that says more than its name.
+fn titled(kind: &Kind, text: &str) -> String {
+    if kind.has_own_title() { format!("{}. {text}", kind.title) } else { text.to_owned() }
 }
 
-/// One line for each built-in kind.
-pub fn list(kinds: &[Arc<Kind>]) -> String {
-    by_category(kinds)
-        .iter()
-        .map(|kind| format!("{:<15} {:<9} {}\n", kind.name, kind.category, summary(kind)))
-        .collect()
+/// The line that lists a kind's keywords, if it has any.
+pub fn keywords(kind: &Kind) -> Option<String> {
+    (!kind.keywords.is_empty()).then(|| format!("Also found as: {}.", kind.keywords.join(", ")))
+}
+
+/// One line for each kind.
+pub fn list(offers: &[&Offer]) -> String {
+    let line = |Offer { called, kind }: &&Offer| {
+        format!("{called:<15} {:<9} {}", kind.category, titled(kind, kind.summary())).trim_end().to_owned() + "\n"
+    };
+    offers.iter().map(line).collect()
 }
 
 fn port_type(port_type: PortType, unit: &str) -> String {
@@ -42,7 +54,7 @@ fn accepted(param: &Param) -> String {
 }
 
 /// A kind's ports and parameters: role, name, type, default and help.
-fn rows(kind: &Kind) -> Vec<[String; 5]> {
+pub fn rows(kind: &Kind) -> Vec<[String; 5]> {
     let inputs = kind.inputs.iter().map(|input| {
         let default = match input.layer {
             Some(layer) => format!("the {} layer", layer.name()),
@@ -69,7 +81,8 @@ fn rows(kind: &Kind) -> Vec<[String; 5]> {
 
 /// Everything about one kind, for a terminal.
 pub fn describe(kind: &Kind) -> String {
-    let mut text = format!("{} ({})\n{}\n\n", kind.name, kind.category, kind.help);
+    let keywords = keywords(kind).map_or(String::new(), |line| line + "\n");
+    let mut text = format!("{} ({})\n{}\n{keywords}\n", kind.name, kind.category, titled(kind, &kind.help));
     for [role, name, accepted, default, help] in rows(kind) {
         let facts: Vec<_> = [accepted, default].into_iter().filter(|fact| !fact.is_empty()).collect();
         let _ = writeln!(text, "{role:<9}  {name:<14}  {}\n{:27}{help}", facts.join("; "), "");
@@ -85,13 +98,15 @@ pub fn markdown(kinds: &[Arc<Kind>]) -> String {
          | Kind | Category | Purpose |\n|---|---|---|\n",
     );
     for kind in by_category(kinds) {
-        let _ = writeln!(page, "| [`{0}`](#{0}) | {1} | {2} |", kind.name, kind.category, summary(kind));
+        let _ = writeln!(page, "| [`{0}`](#{0}) | {1} | {2} |", kind.name, kind.category, titled(kind, kind.summary()));
     }
     for kind in by_category(kinds) {
         let _ = writeln!(
             page,
-            "\n## {}\n\n{}\n\n| | Name | Type | Default | Meaning |\n|---|---|---|---|---|",
-            kind.name, kind.help
+            "\n## {}\n\n{}\n\n{}\n\n| | Name | Type | Default | Meaning |\n|---|---|---|---|---|",
+            kind.name,
+            titled(kind, &kind.help),
+            keywords(kind).unwrap_or_default()
         );
         for [role, name, accepted, default, help] in rows(kind) {
             let _ = writeln!(page, "| {role} | `{name}` | {accepted} | {default} | {help} |");

@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
-
 use super::args::two;
 use super::batch::{BatchArgs, Sheet, Variant};
 use super::diagnostics::{self, Reporter};
+use super::progress::with_bar;
 use super::{
     AdapterArgs, CacheArgs, GraphArgs, INTERRUPTED, frozen_settings, json, print_paths, tell, tell_remarks, watch,
 };
@@ -98,18 +97,7 @@ impl BuildArgs {
             Some(engine) => engine,
             None => engine.insert(self.adapter.open(self.cache.options())?),
         };
-        // The bar hides itself unless stderr is a terminal.
-        let style = ProgressStyle::with_template("{bar:32} {percent:>3}% {msg}")
-            .unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::new(1000).with_style(style);
-        let shown = bar.clone();
-        let control = control.clone().on_progress(move |progress| {
-            shown.set_message(format!("{} at {}", progress.node, progress.resolution));
-            shown.set_position((progress.fraction * 1000.0) as u64);
-        });
-        let result = engine.build(graph, options, &control);
-        bar.finish_and_clear();
-        let report = result?;
+        let report = with_bar(control, |control| engine.build(graph, options, control))?;
         options.gate.iter().for_each(|gate| gate.protect_results(&report.files));
         tell_remarks(&report.notes, &report.warnings);
         print_paths(&report.files)?;

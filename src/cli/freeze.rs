@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use super::progress::with_bar;
 use super::terminal::print_paths;
 use super::{AdapterArgs, CacheArgs, GraphArgs, tell};
 use crate::base::error::unknown;
@@ -58,7 +59,9 @@ pub fn run(args: &FreezeArgs) -> Result<()> {
         };
         let kept = frozen_path(&graph, name).filter(is_free);
         let path = kept.clone().unwrap_or_else(|| build::new_frozen_name(&graph, name).into());
-        build::freeze(&mut engine, &graph, name, &folder.join(&path), &Control::default())?;
+        with_bar(&Control::default(), |control| {
+            build::freeze(&mut engine, &graph, name, &folder.join(&path), control)
+        })?;
         print_paths(&[folder.join(&path)])?;
         if kept.is_none() {
             let (setting, value) = (format!("{name}.path"), Value::from(path.to_string_lossy().into_owned()).escaped());

@@ -9,6 +9,7 @@ mod files;
 mod freeze;
 mod frozen_settings;
 mod jobs;
+mod nodes;
 mod portrait;
 mod progress;
 mod render;
@@ -27,7 +28,6 @@ use self::diagnostics::Reporter;
 use self::terminal::{print, print_data, print_json, print_paths, tell, tell_remarks};
 use crate::base::embedded;
 use crate::base::error::{bytes, unknown};
-use crate::catalog::reference;
 use crate::{Error, Fault, Result, formats, gpu};
 
 /// The exit code that shells report for a program ended by Ctrl-C.
@@ -97,17 +97,8 @@ enum Command {
     Inspect(files::InspectArgs),
     /// Write a heightmap in another format, with every sample kept and voids filled; needs no GPU
     Convert(files::ConvertArgs),
-    /// List the node kinds, or describe one; needs no GPU
-    Nodes {
-        /// A built-in kind, or a recipe or manifest file
-        kind: Option<String>,
-        /// Print a JSON list
-        #[arg(long)]
-        json: bool,
-        /// Print the reference page
-        #[arg(long, conflicts_with_all = ["json", "kind"])]
-        markdown: bool,
-    },
+    /// List the node kinds and your library's recipes, search them, or describe one; needs no GPU
+    Nodes(nodes::NodesArgs),
     /// Print the jobs of a tiled or multi-seed build, as a list for GNU Parallel or as a Slurm job array
     Jobs(jobs::JobsArgs),
     /// Time the main kernels, and compare them with the adapter's copy rate
@@ -123,17 +114,6 @@ enum Command {
 
 fn json(value: &impl serde::Serialize) -> Result<String> {
     Ok(serde_json::to_string_pretty(value).map_err(|error| Fault::new(format!("cannot write JSON: {error}")))? + "\n")
-}
-
-fn nodes(kind: Option<&str>, as_json: bool, markdown: bool) -> Result<()> {
-    let one = kind.map(|name| crate::graph::find_kind(name, Path::new(""))).transpose()?;
-    match one {
-        Some(kind) if as_json => print_json(&[&*kind]),
-        Some(kind) => print(&reference::describe(&kind)),
-        None if as_json => print_json(&crate::graph::built_in_kinds().iter().map(|kind| &**kind).collect::<Vec<_>>()),
-        None if markdown => print(&reference::markdown(crate::graph::built_in_kinds())),
-        None => print(&reference::list(crate::graph::built_in_kinds())),
-    }
 }
 
 fn devices() -> Result<()> {
@@ -201,7 +181,7 @@ fn run(command: Command, reporter: &Reporter) -> Result<()> {
         }
         Command::Inspect(args) => files::inspect(&args),
         Command::Convert(args) => files::convert(&args),
-        Command::Nodes { kind, json, markdown } => nodes(kind.as_deref(), json, markdown),
+        Command::Nodes(args) => nodes::run(&args),
         Command::Jobs(args) => jobs::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Devices => devices(),

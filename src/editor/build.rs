@@ -1,7 +1,6 @@
 //! The Build window. It runs the same build as `cuesta build`, on a thread of its own so that the preview goes on.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use egui::Ui;
@@ -13,19 +12,13 @@ use super::tasks::Task;
 use super::{Graphics, faults, theme};
 use crate::engine::handover::Handover;
 use crate::formats::Gate;
-use crate::{BuildOptions, Control, Error, FaultKind, Graph, Report, Result, Status};
+use crate::{BuildOptions, Error, FaultKind, Graph, Report, Result, Status};
 
 /// A tiled build can write thousands of files, so the window lists only this many.
 const MAX_LISTED_FILES: usize = 24;
 
-struct Running {
-    task: Task<Report>,
-    /// The text of the progress bar, and the fraction that is done.
-    progress: Arc<Mutex<(String, f32)>>,
-}
-
 pub struct Builder {
-    graphics: Graphics,
+    pub graphics: Graphics,
     pub is_open: bool,
     /// The output folder as typed: absolute, or relative to the graph's folder.
     pub out: String,
@@ -33,7 +26,7 @@ pub struct Builder {
     /// Columns and rows.
     tile_count: [u32; 2],
     overwrite_inputs: bool,
-    running: Option<Running>,
+    running: Option<Task<Report>>,
     result: Option<Result<Report>>,
 }
 
@@ -69,6 +62,16 @@ impl Builder {
         }
     }
 
+    /// Whether the last build succeeded.
+    pub fn has_built(&self) -> bool {
+        matches!(self.result, Some(Ok(_)))
+    }
+
+    /// Forgets how the last build went, because another graph is opened.
+    pub fn forget_result(&mut self) {
+        self.result = None;
+    }
+
     fn tiles(&self, graph: &Graph) -> Option<[u32; 2]> {
         (self.wants_tiles && !graph.world().is_planet()).then_some(self.tile_count)
     }
@@ -88,36 +91,26 @@ impl Builder {
         if let Some([columns, rows]) = self.tiles(&graph) {
             options = options.tiles(columns, rows);
         }
-        let progress = Arc::new(Mutex::new(("Taking over the preview's results".to_owned(), 0.0)));
-        let (shared, graphics) = (progress.clone(), self.graphics.clone());
-        let show_progress =
-            move |text: String, fraction| *shared.lock().unwrap_or_else(PoisonError::into_inner) = (text, fraction);
-        let listener = show_progress.clone();
-        let control = Control::default().on_progress(move |progress| match progress.fraction {
-            ..1.0 => listener(format!("{} at {}", progress.node, progress.resolution), progress.fraction),
-            _ => listener("Writing".to_owned(), 1.0),
-        });
-        let task = Task::start(control, move |control| {
+        let graphics = self.graphics.clone();
+        let task = Task::start("Taking over the preview's results", move |control, stage| {
             let started = Instant::now();
             // Files that only the nodes left out of this build read must not be overwritten either.
             options.gate = Some(Gate::reading(whole.inputs(&whole.resolve())));
             let mut engine = graphics.build_engine(preview, &graph, exports(&graph).map(|(name, _)| name), control)?;
-            show_progress("Building".to_owned(), 0.0);
+            stage.set("Building", 0.0);
             let report = engine.build(&graph, &options, control)?;
             Ok(Report { seconds: started.elapsed().as_secs_f64(), ..report })
         });
-        (self.running, self.result) = (Some(Running { task, progress }), None);
+        (self.running, self.result) = (Some(task), None);
     }
 
     /// A relative output folder starts from `folder`.
     pub fn show(&mut self, context: &egui::Context, model: &mut Model, folder: PathBuf, area: egui::Rect) {
-        if let Some(result) = self.running.as_mut().and_then(|running| running.task.poll(context)) {
+        if let Some(result) = self.running.as_mut().and_then(|running| running.poll(context)) {
             (self.running, self.result, self.is_open) = (None, Some(result), true);
         }
         let mut is_open = self.is_open;
-        let frame = egui::Frame::window(&context.global_style()).inner_margin(12);
-        let window =
-            egui::Window::new("Build the exports").open(&mut is_open).collapsible(false).resizable(false).frame(frame);
+        let window = theme::window(context, "Build the exports", &mut is_open);
         window.pivot(egui::Align2::RIGHT_TOP).default_pos(area.right_top() + egui::vec2(-78.0, 42.0)).show(
             context,
             |ui| {
@@ -159,10 +152,9 @@ impl Builder {
             }
         });
         if let Some(running) = &self.running {
-            let (text, fraction) = running.progress.lock().unwrap_or_else(PoisonError::into_inner).clone();
-            ui.add(egui::ProgressBar::new(fraction).corner_radius(4).text(text));
+            ui.add(running.progress_bar());
             if ui.button("Cancel the build").clicked() {
-                running.task.cancel();
+                running.cancel();
             }
             return;
         }

@@ -21,10 +21,12 @@ pub fn graph_tools(ui: &mut Ui, model: &mut Model) {
         model.commands.extend(
             ui.button("➕ Add node").on_hover_text(Command::Add.tip(ui.ctx())).clicked().then_some(Command::Add),
         );
+        button(ui, model, "Browse nodes", Command::Browse);
         button(ui, model, "Tidy", Command::Arrange);
         button(ui, model, "Show all", Command::FrameAll);
         button(ui, model, "World", Command::World);
         button(ui, model, "Seeds", Command::Seeds(None));
+        button(ui, model, "History", Command::History);
         if !model.trail.is_empty() {
             ui.add_space(14.0);
             let leave =
@@ -99,7 +101,7 @@ impl Editor {
                 ("Recipe", commands::RECIPE_MENU),
                 ("View", commands::VIEW_MENU),
                 ("Run", commands::RUN_MENU),
-                ("Help", &[Command::Keys]),
+                ("Help", commands::HELP_MENU),
             ];
             menus
                 .into_iter()
@@ -138,7 +140,16 @@ impl Editor {
         let (faults, mut node_to_select) = (&results.health.faults, None);
         ui.spacing_mut().interact_size.y = 16.0;
         ui.horizontal(|ui| {
-            ui.label(small(state));
+            if self.is_preview_paused {
+                ui.label(RichText::new("The preview is paused").small().color(theme::ERROR));
+                self.is_preview_paused = !ui.small_button("Resume the preview").clicked();
+            } else {
+                ui.label(small(state));
+            }
+            if let Some(chore) = &self.model.task {
+                ui.separator();
+                chore.show(ui);
+            }
             if let Some(first) = faults.first() {
                 let text = RichText::new(format!("⚠ {} to fix", faults.len())).small().color(theme::ERROR);
                 let list = || faults.iter().take(8).map(faults::describe_with_place).collect::<Vec<_>>().join("\n\n");

@@ -12,6 +12,8 @@ pub enum Command {
     Start,
     /// Opens an example, or with `None` a graph of one noise node.
     Example(Option<&'static str>),
+    Empty,
+    FirstProject,
     Open(PathBuf),
     Pick(Purpose),
     Save,
@@ -19,6 +21,10 @@ pub enum Command {
     Quit,
     Undo,
     Redo,
+    History,
+    /// Undoes or redoes until this many steps are done.
+    GoToStep(usize),
+    Snapshot,
     Cut,
     Copy,
     Paste,
@@ -26,6 +32,7 @@ pub enum Command {
     Delete,
     SelectAll,
     Add,
+    Browse,
     AddExport,
     /// Adds a `refine` after this import.
     AddRefine(String),
@@ -47,6 +54,8 @@ pub enum Command {
     Restart,
     AsBuilt,
     StopHere,
+    /// Opens the selected node's page, or else the list of keys.
+    Help,
     Keys,
     Settings,
     Enter,
@@ -62,14 +71,16 @@ use Command::*;
 
 pub const FILE_MENU: &[Command] =
     &[Start, Pick(Purpose::Open), Save, Pick(Purpose::SaveAs), Pick(Purpose::Import), Pick(Purpose::Pack), Build, Quit];
-pub const EDIT_MENU: &[Command] = &[Undo, Redo, Cut, Copy, Paste, Duplicate, Delete, SelectAll, Settings];
+pub const EDIT_MENU: &[Command] =
+    &[Undo, Redo, History, Snapshot, Cut, Copy, Paste, Duplicate, Delete, SelectAll, Settings];
 pub const GRAPH_MENU: &[Command] =
-    &[Add, Pick(Purpose::Manifest), Rename, Bypass, AddFrame, Arrange, FrameAll, World, Seeds(None)];
+    &[Add, Browse, Pick(Purpose::Manifest), Rename, Bypass, AddFrame, Arrange, FrameAll, World, Seeds(None)];
 pub const RECIPE_MENU: &[Command] = &[Pick(Purpose::Recipe), Enter, Leave, KeepInLibrary];
 pub const VIEW_MENU: &[Command] = &[Map, Walk, Pin, Compare, Section, CutOut, ResetCamera, KeepView];
 pub const RUN_MENU: &[Command] = &[Play, Step, Restart, AsBuilt, StopHere];
+pub const HELP_MENU: &[Command] = &[Help, Keys, FirstProject];
 pub const NODE_MENU: &[Command] =
-    &[Pin, Bypass, Rename, Duplicate, Copy, AddFrame, Pick(Purpose::Recipe), Enter, Delete];
+    &[Pin, Bypass, Rename, Duplicate, Copy, AddFrame, Pick(Purpose::Recipe), Enter, Help, Delete];
 
 /// The mouse gestures, for the list of shortcuts.
 pub const GESTURES: [(&str, &str); 12] = [
@@ -112,6 +123,8 @@ impl Command {
             Quit => ("Quit", control(Key::Q)),
             Undo => ("Undo", control(Key::Z)),
             Redo => ("Redo", shifted(Key::Z)),
+            History => ("History and snapshots…", plain(Key::H)),
+            Snapshot => ("Take a snapshot", with(Modifiers::SHIFT, Key::H)),
             Cut => ("Cut", control(Key::X)),
             Copy => ("Copy", control(Key::C)),
             Paste => ("Paste", control(Key::V)),
@@ -119,6 +132,7 @@ impl Command {
             Delete => ("Delete", plain(Key::Delete)),
             SelectAll => ("Select all", control(Key::A)),
             Add => ("Add a node…", plain(Key::Tab)),
+            Browse => ("Browse the nodes…", plain(Key::N)),
             Rename => ("Rename", plain(Key::F2)),
             Bypass => ("Bypass", plain(Key::B)),
             AddFrame => ("Put in a frame", control(Key::G)),
@@ -137,8 +151,10 @@ impl Command {
             AsBuilt => ("Show it as built", plain(Key::End)),
             StopHere => ("Make builds stop here", with(Modifiers::SHIFT, Key::Space)),
             Settings => ("GPU settings…", control(Key::Comma)),
-            Keys => ("Keys", plain(Key::F1)),
-            Example(_) | Open(_) | Pick(_) | AddExport | AddRefine(_) | Freeze(_) => ("", None),
+            Help => ("Help for the selected node", plain(Key::F1)),
+            Keys => ("Keys", with(Modifiers::SHIFT, Key::F1)),
+            FirstProject => ("Guided first project", None),
+            Example(_) | Empty | GoToStep(_) | Open(_) | Pick(_) | AddExport | AddRefine(_) | Freeze(_) => ("", None),
         }
     }
 
@@ -180,7 +196,7 @@ pub fn items(ui: &mut Ui, model: &mut Model, commands: &[Command]) {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Command> {
-    [FILE_MENU, EDIT_MENU, GRAPH_MENU, RECIPE_MENU, VIEW_MENU, RUN_MENU, &[Keys]].into_iter().flatten()
+    [FILE_MENU, EDIT_MENU, GRAPH_MENU, RECIPE_MENU, VIEW_MENU, RUN_MENU, HELP_MENU].into_iter().flatten()
 }
 
 /// The commands whose shortcuts were pressed. While the user types text, only the file menu's shortcuts work.
@@ -199,8 +215,8 @@ pub fn pressed(context: &egui::Context) -> Vec<Command> {
     context.input_mut(|input| {
         input.events.retain(|event| {
             let command = match event {
-                // Keys that follow a Tab in the same frame are meant for the search.
-                _ if found.contains(&Add) => None,
+                // Keys that follow a Tab in the same frame are meant for the search, and likewise for the browser.
+                _ if found.contains(&Add) || found.contains(&Browse) => None,
                 egui::Event::Cut if !typing => Some(Cut),
                 egui::Event::Copy if !typing => Some(Copy),
                 // A key that is still held after flying the camera must not issue a command. Undo and steps may repeat.
@@ -218,6 +234,13 @@ pub fn pressed(context: &egui::Context) -> Vec<Command> {
             command.is_none()
         });
     });
+    if found.contains(&Browse) {
+        // The shortcut's own letter must not be typed into the browser's search.
+        context.input_mut(|input| {
+            let letter = input.events.iter().position(|event| matches!(event, egui::Event::Text(_)));
+            letter.map(|index| input.events.remove(index))
+        });
+    }
     if found.contains(&Add) {
         context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
     }

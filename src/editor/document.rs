@@ -1,18 +1,27 @@
-//! The open graph, with its undo history.
+//! The open graph, with its undo history and its snapshots.
 
 use std::path::Path;
 use std::sync::Arc;
 
+use super::history::{self, Snapshots};
 use crate::Graph;
 use crate::graph::Edit;
 
 /// Each undo step stores a whole graph, so the number of steps is limited.
 const MAX_STEPS: usize = 500;
 
+/// A change that can be undone or redone.
+struct Step {
+    /// The graph that undoing or redoing it brings back.
+    graph: Arc<Graph>,
+    label: String,
+}
+
 pub struct Document {
     graph: Arc<Graph>,
-    undo: Vec<Arc<Graph>>,
-    redo: Vec<Arc<Graph>>,
+    undo: Vec<Step>,
+    redo: Vec<Step>,
+    pub snapshots: Snapshots,
     /// What the current gesture, such as a drag, is changing, and the graph before the gesture began.
     gesture: Option<(String, Arc<Graph>)>,
     /// The graph as it was opened or last saved; none for recovered work.
@@ -38,11 +47,19 @@ fn is_rearranged(before: &Graph, after: &Graph) -> bool {
     before.frames != after.frames || before.layout.iter().any(has_moved)
 }
 
+impl Step {
+    /// Puts its graph in the place of `present`, and becomes the step that leads back.
+    fn taken(self, present: &mut Arc<Graph>) -> Self {
+        Self { graph: std::mem::replace(present, self.graph), label: self.label }
+    }
+}
+
 impl Document {
     pub fn new(graph: Graph, is_saved: bool) -> Self {
         let graph = Arc::new(graph);
         let saved = is_saved.then(|| graph.clone());
-        Self { saved, graph, undo: Vec::new(), redo: Vec::new(), gesture: None, is_file_stale: false }
+        let snapshots = graph.file().map(Snapshots::load).unwrap_or_default();
+        Self { saved, graph, snapshots, undo: Vec::new(), redo: Vec::new(), gesture: None, is_file_stale: false }
     }
 
     pub fn graph(&self) -> &Arc<Graph> {
@@ -68,14 +85,21 @@ impl Document {
 
     /// Turns the edits since the last call into one undo step, unless they changed nothing.
     pub fn end_gesture(&mut self) {
-        let Some((_, before)) = self.gesture.take() else { return };
+        if let Some((_, before)) = self.gesture.take() {
+            self.record(before, None);
+        }
+    }
+
+    /// Records the change since `before` as an undo step. Without a label, the step is named by what it changed.
+    fn record(&mut self, before: Arc<Graph>, label: Option<String>) {
         if before.same_as(&self.graph) {
             // Dragging a node back to where it was must not cause the layout to be saved.
             if before.has_automatic_layout != self.graph.has_automatic_layout {
                 self.graph = before;
             }
         } else {
-            self.undo.push(before);
+            let label = label.unwrap_or_else(|| history::describe(&before, &self.graph));
+            self.undo.push(Step { graph: before, label });
             self.undo.drain(..self.undo.len().saturating_sub(MAX_STEPS));
             self.redo.clear();
         }
@@ -91,12 +115,46 @@ impl Document {
 
     pub fn undo(&mut self) {
         self.end_gesture();
-        self.redo.extend(self.undo.pop().map(|earlier| std::mem::replace(&mut self.graph, earlier)));
+        self.redo.extend(self.undo.pop().map(|step| step.taken(&mut self.graph)));
     }
 
     pub fn redo(&mut self) {
         self.end_gesture();
-        self.undo.extend(self.redo.pop().map(|later| std::mem::replace(&mut self.graph, later)));
+        self.undo.extend(self.redo.pop().map(|step| step.taken(&mut self.graph)));
+    }
+
+    /// The label of the oldest state, and then that of each step, whether it is done or undone.
+    pub fn step_labels(&self) -> Vec<&str> {
+        let steps = self.undo.iter().chain(self.redo.iter().rev());
+        ["Start"].into_iter().chain(steps.map(|step| step.label.as_str())).collect()
+    }
+
+    pub fn steps_done(&self) -> usize {
+        self.undo.len()
+    }
+
+    /// Undoes or redoes steps until this many are done.
+    pub fn go_to_step(&mut self, steps_done: usize) {
+        self.end_gesture();
+        (steps_done..self.undo.len()).for_each(|_| self.undo());
+        (self.undo.len()..steps_done).for_each(|_| self.redo());
+    }
+
+    /// Replaces the graph with a snapshot's, as a step that can be undone.
+    pub fn return_to(&mut self, snapshot: &Graph, label: String) {
+        let mut graph = snapshot.clone();
+        // A recipe that was entered runs in its caller's world.
+        graph.caller = self.graph.caller.clone();
+        if graph.caller.is_some() {
+            *graph.world_mut() = *self.graph.world();
+        }
+        self.replace(graph, label);
+    }
+
+    fn replace(&mut self, graph: Graph, label: String) {
+        self.end_gesture();
+        let before = std::mem::replace(&mut self.graph, Arc::new(graph));
+        self.record(before, Some(label));
     }
 
     pub fn saved(&self) -> Option<&Graph> {
@@ -110,14 +168,12 @@ impl Document {
 
     /// Whether closing the document would lose anything.
     pub fn has_changes(&self) -> bool {
-        self.is_file_stale || self.has_edits()
+        self.is_file_stale || self.has_edits() || self.snapshots.has_unstored()
     }
 
     /// Replaces the graph with the one now in its file, as a step that can be undone.
     pub fn reload(&mut self, graph: Graph) {
-        self.end_gesture();
-        self.gesture = Some((String::new(), std::mem::replace(&mut self.graph, Arc::new(graph))));
-        self.end_gesture();
+        self.replace(graph, "Reload the file".to_owned());
         (self.saved, self.is_file_stale) = (Some(self.graph.clone()), false);
     }
 
@@ -126,9 +182,11 @@ impl Document {
         self.end_gesture();
         if self.graph.file() != Some(file) {
             // The history moves too, so that undoing does not restore paths relative to the old folder.
-            for graph in self.undo.iter_mut().chain(&mut self.redo).chain([&mut self.graph]) {
+            let steps = self.undo.iter_mut().chain(&mut self.redo).map(|step| &mut step.graph);
+            for graph in steps.chain([&mut self.graph]) {
                 Arc::make_mut(graph).move_to(Some(file));
             }
+            self.snapshots.move_to(file);
         }
         (self.saved, self.is_file_stale) = (Some(self.graph.clone()), false);
     }

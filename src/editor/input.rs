@@ -71,6 +71,8 @@ impl Editor {
         match command {
             Command::Start => files.start(),
             Command::Example(name) => files.example(model, name),
+            Command::Empty => files.leave(model, Next::Document(Document::new(super::files::empty(), true))),
+            Command::FirstProject => files.leave(model, Next::FirstProject),
             Command::Open(file) => files.open(model, &file),
             Command::Pick(purpose) => files.pick(context, model, purpose),
             Command::Save => files.save(context, model),
@@ -79,6 +81,9 @@ impl Editor {
             Command::Quit => files.leave(model, Next::Quit),
             Command::Undo => model.step_history(Document::undo),
             Command::Redo => model.step_history(Document::redo),
+            Command::History => self.history.is_open ^= true,
+            Command::GoToStep(step) => model.replace_graph(|document| document.go_to_step(step)),
+            Command::Snapshot => self.take_snapshot(),
             Command::Cut | Command::Copy => {
                 context.copy_text(model.graph().copy(model.selected()));
                 if command == Command::Cut {
@@ -91,6 +96,7 @@ impl Editor {
             Command::Delete => Canvas::delete(model),
             Command::SelectAll => model.select(model.graph().nodes.keys().cloned().collect()),
             Command::Add => canvas.search(context, model),
+            Command::Browse => canvas.toggle_browser(model),
             Command::AddExport => canvas.add_after(model, Node::new(kinds::EXPORT), None),
             Command::AddRefine(import) => canvas.add_after(model, Node::new(kinds::REFINE), Some(import)),
             Command::CutOut => {
@@ -116,6 +122,10 @@ impl Editor {
             Command::ResetCamera => viewport.reset_camera(),
             Command::Play | Command::Step | Command::Restart | Command::AsBuilt | Command::StopHere => {
                 model.control_run(&command)
+            }
+            Command::Help => {
+                model.help = model.only_selected().and_then(|node| model.kind_named(node));
+                self.shows_keys = model.help.is_none();
             }
             Command::Keys => self.shows_keys = true,
             Command::Settings => self.settings.is_open = true,

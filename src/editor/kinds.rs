@@ -16,6 +16,9 @@ use crate::{Node, Value};
 pub const IMPORT: &str = "import";
 pub const SKETCH: &str = "sketch";
 pub const REFINE: &str = "refine";
+pub const NOISE: &str = "noise";
+pub const ERODE: &str = "erode";
+pub const BIOME: &str = "biome";
 pub const EXPORT: &str = "export";
 pub const EXPORT_REGION: &str = "export_region";
 /// The kind whose output stands in for a layer that the terrain does not carry. It needs a flat world.
@@ -38,10 +41,10 @@ pub enum Stage {
 
 const RULES: [(&str, Stage, Rule); 6] = [
     ("weights", Stage::Wiring, wire_biome_masks),
-    ("biome", Stage::Wiring, wire_water),
+    (BIOME, Stage::Wiring, wire_water),
     ("colorize", Stage::Settings, fit_range),
     ("curve", Stage::Settings, fit_range),
-    ("erode", Stage::Settings, keep_real_valleys),
+    (ERODE, Stage::Settings, keep_real_valleys),
     (EXPORT, Stage::Settings, export_like_import),
 ];
 
@@ -57,7 +60,7 @@ fn is_output_of(model: &Model, source: &str, kinds: &[&str]) -> bool {
 
 fn wire_biome_masks(model: &Model, mut node: Node, source: &str) -> Option<Node> {
     let fits_an_input = model.kind(&node)?.input_for(model.graph().type_given(source).ok()?).is_some();
-    (is_output_of(model, source, &["biome"]) && !fits_an_input).then(|| {
+    (is_output_of(model, source, &[BIOME]) && !fits_an_input).then(|| {
         let masked = &BIOME_LAYERS[..BIOME_LAYERS.len() - 1];
         node.inputs.extend(masked.iter().map(|&layer| (layer.to_owned(), format!("{}.{layer}", node_of(source)))));
         node.param("layers", BIOME_LAYERS.to_vec())

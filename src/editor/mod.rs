@@ -9,9 +9,13 @@ mod commands;
 mod document;
 mod faults;
 mod files;
+mod first_project;
+mod help;
+mod history;
 mod input;
 mod inspector;
 mod kinds;
+mod lost_device;
 mod model;
 mod pictures;
 mod preview;
@@ -38,6 +42,7 @@ use self::build::Builder;
 use self::canvas::Canvas;
 use self::document::Document;
 use self::files::{Files, Next, Outcome};
+use self::history::HistoryPanel;
 use self::model::Model;
 use self::preview::Preview;
 use self::settings::SettingsPanel;
@@ -88,6 +93,7 @@ struct Editor {
     files: Files,
     builder: Builder,
     settings: SettingsPanel,
+    history: HistoryPanel,
     graphics: Graphics,
     outer: Vec<recipes::Outer>,
     adapter: String,
@@ -95,6 +101,8 @@ struct Editor {
     /// The height of the view and the graph together, and the graph's share of it.
     graph_share: (f32, f32),
     shows_keys: bool,
+    /// Whether nothing is evaluated, because the graph may be what keeps resetting the GPU.
+    is_preview_paused: bool,
     is_quitting: bool,
 }
 
@@ -144,11 +152,13 @@ impl Editor {
             canvas: Canvas::default(),
             builder: Builder::new(graphics.clone()),
             settings,
+            history: HistoryPanel::default(),
             graphics,
             outer: Vec::new(),
             title: String::new(),
             graph_share: (0.0, 0.42),
             shows_keys: false,
+            is_preview_paused: false,
             is_quitting: false,
         })
     }
@@ -166,6 +176,10 @@ impl Editor {
         let context = &ui.ctx().clone();
         if let Some(picture) = self.preview.receive(context, &mut self.model) {
             self.viewport.set_picture(picture);
+        }
+        // The next node must neither show the deleted terrain while it loads, nor inherit its camera.
+        if self.model.shown().is_none() && self.viewport.subject().is_some() {
+            self.viewport.clear(&self.model.graph().shot);
         }
         self.take_input(context);
         match context.memory(|memory| memory.focused()).filter(|_| !self.model.commands.is_empty()) {
@@ -204,6 +218,10 @@ impl Editor {
             self.preview.restart();
         }
         seeds::show(context, &mut self.model, area);
+        self.show_history(context, area);
+        self.canvas.show_browser(context, &mut self.model, area);
+        help::show(context, &mut self.model, area);
+        self.show_first_project(context, area);
         self.model.poll_task(context);
         self.shows_keys = self.shows_keys && chrome::keys(context);
         self.run_commands(context);
@@ -215,6 +233,9 @@ impl Editor {
         self.files.note_open(document.graph().file());
         self.model = Self::model_of(document);
         self.canvas = self.canvas.blank();
+        self.history.stop_comparing();
+        self.builder.forget_result();
+        self.is_preview_paused = false;
         self.preview.restart();
         self.viewport.clear(&self.model.graph().shot);
     }
@@ -231,6 +252,10 @@ impl Editor {
                 context.request_repaint();
             }
             Some(Outcome::Leave(Next::Document(document))) => self.replace_document(document),
+            Some(Outcome::Leave(Next::FirstProject)) => {
+                self.replace_document(Document::new(files::empty(), true));
+                self.model.first_project = Some(Default::default());
+            }
             Some(Outcome::Leave(Next::Quit)) => {
                 self.is_quitting = true;
                 self.replace_document(Document::new(Graph::new(*self.model.graph().world()), true));
@@ -240,7 +265,9 @@ impl Editor {
             Some(Outcome::Leave(Next::Outer)) | None => {}
         }
         let wanted = self.viewport.wanted(self.model.graph().world());
-        self.preview.request(context, &mut self.model, wanted);
+        if !self.is_preview_paused {
+            self.preview.request(context, &mut self.model, wanted);
+        }
         let is_over = !context.input(|input| input.pointer.any_down()) && !context.text_edit_focused();
         if self.model.document.in_gesture() && is_over || !self.model.commands.is_empty() {
             self.model.document.end_gesture();

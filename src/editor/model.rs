@@ -7,13 +7,15 @@ use std::time::Instant;
 
 use super::commands::Command;
 use super::document::Document;
+use super::first_project::FirstProject;
 use super::preview::Results;
 use super::seeds::Seeds;
-use super::tasks::{Finished, Task};
+use super::tasks::Chore;
 use super::toolbox::Toolbox;
 use super::transport::Transport;
 use crate::catalog::Kind;
-use crate::graph::{Edit, node_of};
+use crate::catalog::search::Offer;
+use crate::graph::{Edit, available_kinds, node_of};
 use crate::{Error, Graph, Node};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -53,8 +55,11 @@ pub struct Model {
     /// The nodes that were entered to reach this recipe, the outermost first.
     pub trail: Vec<String>,
     pub seeds: Option<Seeds>,
+    /// The kind whose page of help is open.
+    pub help: Option<Arc<Kind>>,
+    pub first_project: Option<FirstProject>,
     /// The freeze or pack that is running.
-    pub task: Option<Task<Finished>>,
+    pub task: Option<Chore>,
     /// The commands that panels have issued in this frame.
     pub commands: Vec<Command>,
     /// Kinds by name. Users' manifests are files, which are too slow to read in every frame.
@@ -74,6 +79,8 @@ impl Model {
             notice: None,
             trail: Vec::new(),
             seeds: None,
+            help: None,
+            first_project: None,
             task: None,
             commands: Vec::new(),
             kinds: RefCell::default(),
@@ -95,6 +102,12 @@ impl Model {
 
     pub fn kind_named(&self, node: &str) -> Option<Arc<Kind>> {
         self.kind(self.document.graph().nodes.get(node)?)
+    }
+
+    /// The kinds that can be added: the built-in ones, the libraries' and the graph's own.
+    pub fn offers(&self) -> Vec<Offer> {
+        let graph = self.document.graph();
+        available_kinds(graph.folder(), graph.nodes.values().map(|node| node.kind.clone()))
     }
 
     pub fn forget_kinds(&mut self) {
@@ -132,11 +145,11 @@ impl Model {
         self.follow(&before, before.nodes.len() == self.graph().nodes.len());
     }
 
-    /// Switches to the graph that the file now contains. The selection and the view are kept if their nodes still
+    /// Lets `replace` switch to another version of the graph. The selection and the view are kept if their nodes still
     /// exist.
-    pub fn reload(&mut self, graph: Graph) {
+    pub fn replace_graph(&mut self, replace: impl FnOnce(&mut Document)) {
         let before = self.graph();
-        self.document.reload(graph);
+        replace(&mut self.document);
         self.forget_kinds();
         self.follow_added(&before, BTreeSet::new(), false);
     }

@@ -21,6 +21,12 @@ pub struct Outer {
     file: Option<PathBuf>,
 }
 
+impl Outer {
+    pub fn parts(&mut self) -> (&mut Model, &mut Files) {
+        (&mut self.model, &mut self.files)
+    }
+}
+
 impl Model {
     /// The one selected node, if it is a recipe.
     pub fn selected_recipe(&self) -> Option<&str> {
@@ -88,6 +94,7 @@ impl Editor {
             std::mem::replace(&mut self.files, files),
         );
         self.outer.push(Outer { model, canvas, files, node, file });
+        self.history.stop_comparing();
         self.preview.restart();
     }
 
@@ -104,6 +111,7 @@ impl Editor {
             self.model.edit(Edit::Replace { name: node.clone(), node: new });
             self.model.show_notice(format!("\"{node}\" now uses {}", saved.display()));
         }
+        self.history.stop_comparing();
         self.preview.restart();
     }
 

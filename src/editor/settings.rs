@@ -80,9 +80,8 @@ impl SettingsPanel {
     /// Returns whether the limit of `budget` has changed.
     pub fn show(&mut self, context: &egui::Context, model: &mut Model, budget: &Budget, area: egui::Rect) -> bool {
         let mut is_open = self.is_open;
-        let frame = egui::Frame::window(&context.global_style()).inner_margin(12);
-        let window = egui::Window::new("GPU settings").open(&mut is_open).collapsible(false).resizable(false);
-        window.frame(frame).default_pos(area.left_top() + egui::vec2(40.0, 42.0)).show(context, |ui| {
+        let window = theme::window(context, "GPU settings", &mut is_open);
+        window.default_pos(area.left_top() + egui::vec2(40.0, 42.0)).show(context, |ui| {
             ui.set_width(380.0);
             ui.spacing_mut().item_spacing.y = 7.0;
             self.memory(ui, budget);

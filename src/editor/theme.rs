@@ -69,8 +69,8 @@ pub fn port_color(port_type: PortType) -> Color32 {
     }
 }
 
-/// The built-in categories, in the order in which they are usually used, with their colours.
-pub const CATEGORIES: [(&str, Color32); 12] = [
+/// The colours of the built-in categories.
+const CATEGORIES: [(&str, Color32); 12] = [
     ("landform", Color32::from_rgb(88, 112, 48)),
     ("generate", Color32::from_rgb(58, 108, 72)),
     ("draw", Color32::from_rgb(134, 62, 84)),
@@ -111,6 +111,12 @@ pub fn hint(ui: &mut Ui, text: &str) {
 pub fn named(response: Response, name: &str) -> Response {
     response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
     response
+}
+
+/// A window of fixed size, which leaves the rest of the editor usable.
+pub fn window<'a>(context: &egui::Context, title: &str, is_open: &'a mut bool) -> egui::Window<'a> {
+    let frame = egui::Frame::window(&context.global_style()).inner_margin(12);
+    egui::Window::new(title.to_owned()).open(is_open).collapsible(false).resizable(false).frame(frame)
 }
 
 /// A dialog that takes all input until it is answered.

@@ -1,24 +1,28 @@
-//! The native window, on the adapter and with the limits that a build would have.
+//! The native window, on the adapter and with the limits that a build would have. If its device is lost, another
+//! window on a new device replaces it.
 
 use std::cell::{OnceCell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 use eframe::{EframeWinitApplication, UserEvent};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::window::WindowId;
 
+use super::lost_device::{Losses, RECENT};
 use super::settings::{GpuSettings, SettingsPanel};
 use super::{Editor, Graphics, files};
-use crate::{Cache, Error, Result, gpu};
+use crate::{Cache, Error, Graph, Result, gpu};
 
-/// Whether the window's device is gone, as after a driver's reset. Nothing can be drawn then.
-static IS_LOST: AtomicBool = AtomicBool::new(false);
+/// If this variable is set, F12 destroys the window's device, so that a test can lose it.
+const LOSE_DEVICE_VARIABLE: &str = "CUESTA_TEST_LOSE_DEVICE";
 
 /// Why adapters were skipped, or why none works. eframe does not pass these errors on.
 type Selection = Arc<OnceLock<Result<Vec<String>>>>;
@@ -57,25 +61,130 @@ fn setup_for(required: Option<String>, preferred: Option<String>, selection: Sel
     })
 }
 
-/// eframe's own event handler, which here pauses the worker threads while it resizes the surface. wgpu refuses to do
-/// that if another thread submits work meanwhile.
-struct Handler<'a>(EframeWinitApplication<'a>);
+/// What outlives a window, whose device may be lost.
+struct Session {
+    /// The graph to open, until the editor has started.
+    graph: Option<Graph>,
+    editor: Option<Editor>,
+    folder: PathBuf,
+    overrides: GpuSettings,
+    /// The window's last size and place, for the next window.
+    viewport: egui::ViewportBuilder,
+    /// When the editor last moved to a new device.
+    moved_at: Option<Instant>,
+}
+
+impl Session {
+    /// Starts the editor in a new window, or moves it there. `failures` says why better adapters were skipped.
+    fn enter(&mut self, creation: &eframe::CreationContext<'_>, failures: &[String]) -> Result<()> {
+        let (context, settings) =
+            (&creation.egui_ctx, SettingsPanel::new(creation, &self.folder, self.overrides.clone()));
+        let graphics = Graphics::of(creation, &settings, Cache::of_user())?;
+        let editor = match &mut self.editor {
+            Some(editor) => {
+                editor.move_to_device(
+                    context,
+                    graphics,
+                    settings,
+                    self.moved_at.is_some_and(|at| at.elapsed() < RECENT),
+                )?;
+                self.moved_at = Some(Instant::now());
+                editor
+            }
+            none => {
+                none.insert(Editor::new(context, graphics, settings, self.graph.take(), self.folder.clone(), true)?)
+            }
+        };
+        if !failures.is_empty() {
+            editor.model.show_refusal(format!("Using {} instead: {}", editor.adapter, failures.join("; ")));
+        }
+        Ok(())
+    }
+}
+
+/// eframe drops its app with the window, so the app only borrows the session.
+struct App<'a>(&'a RefCell<Session>);
+
+impl eframe::App for App<'_> {
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        let Session { editor: Some(editor), viewport, .. } = &mut *self.0.borrow_mut() else { return };
+        let (window, zoom) = (ui.input(|input| input.viewport().clone()), ui.ctx().zoom_factor());
+        viewport.inner_size = Some(ui.ctx().viewport_rect().size() * zoom);
+        (viewport.position, viewport.maximized) = (window.outer_rect.map(|rect| rect.min * zoom), window.maximized);
+        if ui.input(|input| input.key_pressed(egui::Key::F12)) && std::env::var_os(LOSE_DEVICE_VARIABLE).is_some() {
+            editor.graphics.device.destroy();
+        }
+        editor.show(ui);
+    }
+}
+
+/// A window's device, once it has one.
+#[derive(Default)]
+struct DeviceWatch {
+    device: OnceCell<wgpu::Device>,
+    is_lost: Arc<AtomicBool>,
+}
+
+impl DeviceWatch {
+    fn start(&self, creation: &eframe::CreationContext<'_>) {
+        let Some(state) = &creation.wgpu_render_state else { return };
+        let (context, is_lost) = (creation.egui_ctx.clone(), self.is_lost.clone());
+        self.device.get_or_init(|| state.device.clone()).set_device_lost_callback(move |_, _| {
+            is_lost.store(true, Ordering::Relaxed);
+            context.request_repaint();
+        });
+    }
+
+    fn is_lost(&self) -> bool {
+        self.is_lost.load(Ordering::Relaxed)
+    }
+
+    /// Runs `work`, and lets it panic only while the device is alive. egui panics if the device is lost within a
+    /// frame, perhaps before a poll has reported that.
+    fn guard(&self, work: impl FnOnce()) {
+        let Err(panic) = catch_unwind(AssertUnwindSafe(work)) else { return };
+        let _ = self.device.get().map(gpu::finish);
+        if !self.is_lost() {
+            resume_unwind(panic);
+        }
+    }
+}
+
+/// eframe's own event handler, which here ends the event loop when the device is lost. It also pauses the worker
+/// threads while it resizes the surface, because wgpu refuses to do that if another thread submits work meanwhile.
+struct Handler<'a> {
+    eframe: EframeWinitApplication<'a>,
+    watch: &'a DeviceWatch,
+}
+
+impl<'a> Handler<'a> {
+    fn pass_on(&mut self, event_loop: &ActiveEventLoop, event: impl FnOnce(&mut EframeWinitApplication<'a>)) {
+        if !self.watch.is_lost() {
+            self.watch.guard(|| event(&mut self.eframe));
+        }
+        if self.watch.is_lost() {
+            event_loop.exit();
+        }
+    }
+}
 
 macro_rules! pass_on {
     ($($method:ident($($name:ident: $type:ty),*);)+) => {$(
         fn $method(&mut self, event_loop: &ActiveEventLoop, $($name: $type),*) {
-            self.0.$method(event_loop, $($name),*);
+            self.pass_on(event_loop, |eframe| eframe.$method(event_loop, $($name),*));
         }
     )+};
 }
 
 impl ApplicationHandler<UserEvent> for Handler<'_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
-        if IS_LOST.load(Ordering::Relaxed) {
-            return event_loop.exit();
-        }
         let _held = matches!(event, WindowEvent::Resized(_)).then(|| gpu::SUBMISSIONS.write());
-        self.0.window_event(event_loop, window, event);
+        self.pass_on(event_loop, |eframe| eframe.window_event(event_loop, window, event));
+    }
+
+    /// eframe closes the window here, which it must do even if the device is lost.
+    fn exiting(&mut self, event_loop: &ActiveEventLoop) {
+        self.watch.guard(|| self.eframe.exiting(event_loop));
     }
 
     pass_on! {
@@ -85,70 +194,73 @@ impl ApplicationHandler<UserEvent> for Handler<'_> {
         user_event(event: UserEvent);
         device_event(device: DeviceId, event: DeviceEvent);
         about_to_wait();
-        exiting();
+    }
+}
+
+fn no_window(cause: &str) -> Error {
+    Error::Gpu(format!("cannot open a window: {cause}. `cuesta build` and `cuesta render` need none"))
+}
+
+/// winit gives the cause only as text, after a location in its own source, which is cut off here.
+fn event_loop_error(error: winit::error::EventLoopError) -> Error {
+    no_window(error.to_string().rsplit(": ").next().unwrap_or_default())
+}
+
+/// Why a window ended.
+enum End {
+    Closed,
+    DeviceLost,
+}
+
+/// Opens a window on a new device, and runs the session in it.
+fn run_window(event_loop: &mut EventLoop<UserEvent>, session: &RefCell<Session>) -> Result<End> {
+    let (selection, watch) = (Selection::default(), DeviceWatch::default());
+    let mut options = eframe::NativeOptions { viewport: session.borrow().viewport.clone(), ..Default::default() };
+    let (required, saved) = (session.borrow().overrides.adapter.clone(), GpuSettings::load(&session.borrow().folder));
+    options.wgpu_options.wgpu_setup = setup_for(required, saved.adapter, selection.clone());
+    let entered = OnceCell::new();
+    let create = |creation: &eframe::CreationContext<'_>| {
+        watch.start(creation);
+        let failures = selection.get().cloned().and_then(Result::ok).unwrap_or_default();
+        entered.get_or_init(|| session.borrow_mut().enter(creation, &failures)).clone()?;
+        Ok(Box::new(App(session)) as Box<dyn eframe::App>)
+    };
+    let eframe = eframe::create_native("Cuesta", options, Box::new(create), event_loop);
+    event_loop.run_app_on_demand(&mut Handler { eframe, watch: &watch }).map_err(event_loop_error)?;
+    match (selection.get(), entered.into_inner()) {
+        (Some(Err(error)), _) => Err(error.clone()),
+        (_, None) => Err(no_window(&format!("nothing can draw to it: {}", gpu::NO_ADAPTER))),
+        (_, Some(entered)) => entered.map(|()| if watch.is_lost() { End::DeviceLost } else { End::Closed }),
     }
 }
 
 /// Runs the editor until its window is closed. `overrides` replaces the saved settings for this run only.
 pub fn run(file: Option<&Path>, overrides: GpuSettings) -> Result<()> {
     let graph = file.map(files::load).transpose()?;
-    let no_window = |cause: &str| {
-        Error::Gpu(format!("cannot open a window: {cause}. `cuesta build` and `cuesta render` need none"))
-    };
     if cfg!(target_os = "linux")
         && ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].iter().all(|name| std::env::var_os(name).is_none())
     {
         return Err(no_window("there is no display"));
     }
-    // winit gives the cause only as text, after a location in its own source, which is cut off here.
-    let failed =
-        |error: winit::error::EventLoopError| no_window(error.to_string().rsplit(": ").next().unwrap_or_default());
-    let event_loop = EventLoop::with_user_event().build().map_err(failed)?;
+    let mut event_loop = EventLoop::with_user_event().build().map_err(event_loop_error)?;
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("cuesta")
         .with_inner_size([1440.0, 900.0])
-        .with_min_inner_size([960.0, 560.0]);
-    let mut options =
-        eframe::NativeOptions { viewport: viewport.with_icon(egui::IconData::default()), ..Default::default() };
+        .with_min_inner_size([960.0, 560.0])
+        .with_icon(egui::IconData::default());
     let folder = crate::catalog::library::data_folder().unwrap_or_else(|| std::env::temp_dir().join("cuesta"));
-    let selection = Selection::default();
-    options.wgpu_options.wgpu_setup =
-        setup_for(overrides.adapter.clone(), GpuSettings::load(&folder).adapter, selection.clone());
-    let outcome = RefCell::new(Err(no_window(&format!("nothing can draw to it: {}", gpu::NO_ADAPTER))));
-    let device = OnceCell::new();
-    let create = |creation: &eframe::CreationContext<'_>| {
-        if let Some(state) = &creation.wgpu_render_state {
-            let context = creation.egui_ctx.clone();
-            device.get_or_init(|| state.device.clone()).set_device_lost_callback(move |_, _| {
-                IS_LOST.store(true, Ordering::Relaxed);
-                context.request_repaint();
-            });
-        }
-        let settings = SettingsPanel::new(creation, &folder, overrides);
-        let mut editor = Graphics::of(creation, &settings, Cache::of_user())
-            .and_then(|graphics| Editor::new(&creation.egui_ctx, graphics, settings, graph, folder, true));
-        if let (Ok(editor), Some(Ok(failures))) = (&mut editor, selection.get())
-            && !failures.is_empty()
-        {
-            editor.model.show_refusal(format!("Using {} instead: {}", editor.adapter, failures.join("; ")));
-        }
-        outcome.replace(editor.as_ref().map(drop).map_err(Error::clone)).ok();
-        Ok(Box::new(editor?) as Box<dyn eframe::App>)
-    };
-    let mut handler = Handler(eframe::create_native("Cuesta", options, Box::new(create), &event_loop));
-    // egui panics if the device is lost within a frame, perhaps before a poll has reported that.
-    let ended = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut handler)));
-    if let (Err(_), Some(device)) = (&ended, device.get()) {
-        let _ = gpu::finish(device);
+    let session = RefCell::new(Session { graph, editor: None, folder, overrides, viewport, moved_at: None });
+    let mut losses = Losses::default();
+    loop {
+        let ended = run_window(&mut event_loop, &session);
+        let mut session = session.borrow_mut();
+        // An error is final only if the editor never started. Later, the driver may still be resetting.
+        let is_over = matches!(ended, Ok(End::Closed));
+        let Some(editor) = session.editor.as_mut().filter(|editor| !is_over && !editor.is_quitting) else {
+            return ended.map(drop);
+        };
+        editor.files.keep_for_recovery(&editor.model);
+        let gave_up = "the GPU was lost and does not come back; start Cuesta again, and it offers any unsaved work";
+        std::thread::sleep(losses.record().ok_or_else(|| Error::Gpu(gave_up.to_owned()))?);
     }
-    let is_lost = IS_LOST.load(Ordering::Relaxed);
-    drop(handler);
-    if is_lost {
-        return Err(Error::Gpu("the GPU was lost; start Cuesta again, and it offers any unsaved work".to_owned()));
-    }
-    ended.unwrap_or_else(|panic| resume_unwind(panic)).map_err(failed)?;
-    if let Some(Err(error)) = selection.get() {
-        return Err(error.clone());
-    }
-    outcome.into_inner()
 }

@@ -90,10 +90,11 @@ pub(crate) enum Edit {
     RemoveParameter(String),
     World(World),
     Shot(Shot),
-    /// Sets the help and the category that the graph has when it is used as a recipe.
+    /// Sets the help, the category and the keywords that the graph has when it is used as a recipe.
     Describe {
         help: String,
         category: String,
+        keywords: Vec<String>,
     },
     /// Replaces or adds the frame at `index`, or with `None` removes it.
     Frame {
@@ -187,7 +188,9 @@ impl Graph {
             }
             Edit::World(world) => self.world = world,
             Edit::Shot(shot) => self.shot = shot,
-            Edit::Describe { help, category } => (self.help, self.category) = (help, category),
+            Edit::Describe { help, category, keywords } => {
+                (self.help, self.category, self.keywords) = (help, category, keywords)
+            }
             Edit::LockSeed { node, locked } => self.node_mut(&node)?.locked_seed = locked.then_some(self.world.seed),
             Edit::Frame { index, frame } => {
                 let count = self.frames.len();

@@ -1,13 +1,14 @@
 //! Finds the kind that a node names: a built-in one, or a file beside the graph or in a library.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use super::recipe::{MAX_DEPTH, Recipe, read_recipe, too_deep};
 use crate::base::error::unknown;
 use crate::base::{embedded, text};
-use crate::catalog::{Kind, library, manifest};
+use crate::catalog::search::Offer;
+use crate::catalog::{Kind, library, manifest, reference};
 use crate::{Fault, Result, syntax};
 
 /// A kind, with its graph if it is a recipe.
@@ -37,6 +38,17 @@ pub fn built_in_kinds() -> &'static [Arc<Kind>] {
     static KINDS: LazyLock<Vec<Arc<Kind>>> =
         LazyLock::new(|| BUILT_IN.iter().map(|found| found.kind.clone()).collect());
     &KINDS
+}
+
+/// The built-in kinds, those in the libraries and those named in `also`, by category and then by name. A file that is
+/// not a valid kind is left out.
+pub fn available_kinds(folder: &Path, also: impl IntoIterator<Item = String>) -> Vec<Offer> {
+    let built_in = built_in_kinds().iter().map(|kind| kind.name.clone());
+    let (names, mut finder) = (BTreeSet::from_iter(built_in.chain(library::names()).chain(also)), Finder::default());
+    let offer = |called: String| Some(Offer { kind: finder.find(&called, folder).ok()?.kind, called });
+    let mut offers: Vec<_> = names.into_iter().filter_map(offer).collect();
+    offers.sort_by_key(|offer| reference::category_rank(&offer.kind.category));
+    offers
 }
 
 /// The kind that `name` means in a graph in `folder`.

@@ -30,7 +30,7 @@ pub(crate) use clipboard::free_name;
 #[cfg(feature = "editor")]
 pub(crate) use edit::Edit;
 pub(crate) use expand::Caller;
-pub(crate) use kinds::{Finder, built_in_kinds, find_kind};
+pub(crate) use kinds::{Finder, available_kinds, built_in_kinds, find_kind};
 pub(crate) use parameters::Parameter;
 pub(crate) use program::{Program, Resolved, Seeding, Wire, node_of};
 pub(crate) use recipe::MAX_DEPTH;
@@ -56,9 +56,10 @@ pub struct Graph {
     pub(crate) has_automatic_layout: bool,
     pub(crate) frames: Vec<Frame>,
     pub(crate) shot: Shot,
-    /// The help text and category that the graph has when it is used as a recipe.
+    /// The help text, category and keywords that the graph has when it is used as a recipe.
     pub(crate) help: String,
     pub(crate) category: String,
+    pub(crate) keywords: Vec<String>,
     pub(crate) caller: Option<Arc<Caller>>,
     /// The text that the graph was read from. Saving patches it.
     source: Option<Arc<Source>>,
@@ -142,6 +143,7 @@ impl Graph {
             shot: Shot::default(),
             help: String::new(),
             category: String::new(),
+            keywords: Vec::new(),
             caller: None,
             source: None,
             file: None,
@@ -197,7 +199,8 @@ impl Graph {
     pub(crate) fn has_same_content(&self, other: &Self) -> bool {
         (self.world, &self.parameters, &self.nodes, &self.layout, &self.frames)
             == (other.world, &other.parameters, &other.nodes, &other.layout, &other.frames)
-            && (&self.shot, &self.help, &self.category) == (&other.shot, &other.help, &other.category)
+            && (&self.shot, &self.help, &self.category, &self.keywords)
+                == (&other.shot, &other.help, &other.category, &other.keywords)
     }
 
     /// Whether the graph was read from a text, rather than built node by node.

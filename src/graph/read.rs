@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Frame, Graph, Node, Origin, Parameter, Place, Shot};
-use crate::catalog::Layer;
+use crate::catalog::{Layer, manifest};
 use crate::syntax::{self, Item, Reader, Source};
 use crate::world::sphere::RADII_M;
 use crate::{Error, Fault, Result, Shape, World, Wrap};
@@ -35,14 +35,16 @@ fn from_tree(source: Arc<Source>, root: &Item, file: Option<&Path>) -> Result<Gr
     if !reader.version(root, VERSION) {
         return Err(Error::Faults(reader.faults));
     }
-    let record = reader
-        .record(root, &["version", "help", "category", "world", "view", "parameters", "nodes", "layout", "frames"]);
+    const FIELDS: [&str; 10] =
+        ["version", "help", "category", "keywords", "world", "view", "parameters", "nodes", "layout", "frames"];
+    let record = reader.record(root, &FIELDS);
     let mut graph = Graph { file: file.map(Path::to_owned), ..Graph::new(World::new([1.0, 1.0], 2)) };
     if let Some(item) = reader.required(&record, "world") {
         world(&mut reader, item, &mut graph);
     }
     [graph.help, graph.category] =
         ["help", "category"].map(|name| reader.text(record.get(name), name).unwrap_or_default());
+    graph.keywords = manifest::keywords(&mut reader, &record);
     graph.shot = record.get("view").map(|item| Shot::read(&mut reader, item)).unwrap_or_default();
     for (name, item) in reader.entries(record.get("layout")) {
         graph.layout.extend(reader.pair(item, name).map(|position| (name.to_owned(), position)));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::kinds::{Finder, Found};
 use super::program::output_of;
 use super::{Graph, Node, Place, node_of, read};
-use crate::catalog::{Body, Input, Kind, Output, Param, ParamType, PortType, Relay, Traits};
+use crate::catalog::{Body, Input, Kind, Output, Param, ParamType, PortType, Relay, Traits, title_of};
 use crate::syntax::{Item, check_name};
 use crate::value::color::{self, Gradient};
 use crate::{Error, Fault, Result, Value};
@@ -181,10 +181,15 @@ pub fn read_recipe(path: &Path, text: &str, root: &Item, built_in: bool, finder:
     if depth > MAX_DEPTH {
         return Err(Fault::new(too_deep()).into());
     }
+    let is_landform = recipe.graph.category == "landform";
     // The built-in landforms rely on an erosion as fine as they are, which a planet does not have.
-    let flat_only = built_in && recipe.graph.category == "landform" && !recipe.graph.world.is_planet();
+    let flat_only = built_in && is_landform && !recipe.graph.world.is_planet();
+    let made_for = is_landform.then_some(recipe.graph.world);
+    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let kind = Kind {
-        name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        title: title_of(&name),
+        name,
+        keywords: recipe.graph.keywords.clone(),
         category: Some(recipe.graph.category.clone()).filter(|named| !named.is_empty()).unwrap_or("recipe".to_owned()),
         help: recipe.graph.help.clone(),
         inputs: recipe.ports(Relay::RecipeInput).into_iter().map(|port| recipe.input(port)).collect(),
@@ -193,7 +198,7 @@ pub fn read_recipe(path: &Path, text: &str, root: &Item, built_in: bool, finder:
         presets: Vec::new(),
         masked: false,
         body: Body::Recipe,
-        traits: Traits { flat_only, is_landform: flat_only, ..Traits::default() },
+        traits: Traits { flat_only, is_landform: flat_only, made_for, ..Traits::default() },
         built_in,
         hash: blake3::hash(text.as_bytes()),
     };

@@ -93,9 +93,11 @@ impl Graph {
     pub(super) fn to_form(&self) -> Form {
         let parameters = self.section("parameters", self.parameters.iter().map(|(name, own)| (name, parameter(own))));
         let nodes = self.section("nodes", self.nodes.iter().map(|(name, own)| (name, node(own))));
+        let keywords = self.keywords.iter().map(|word| Form::value(word.as_str()));
         let fields = [
             ("version", Some(Form::value(VERSION))),
             ("category", optional_text(&self.category)),
+            ("keywords", Group::list(Breaks::Never, keywords).unless_empty()),
             ("help", optional_text(&self.help)),
             ("world", Some(world(&self.world))),
             ("view", self.shot.to_form()),

@@ -35,6 +35,7 @@ mod refine;
 mod render;
 mod rock;
 mod saving;
+mod search;
 mod sketch;
 mod stepped;
 mod sturdy;

@@ -4,11 +4,13 @@ use std::path::Path;
 
 use egui::{Pos2, Rect, Vec2, vec2};
 
+use super::browser::Browser;
 use super::card::{self, Card};
-use super::search::Search;
+use super::search::{Outcome, Search};
 use super::wiring::End;
 use super::{Canvas, frames, placing};
 use crate::catalog::ParamType;
+use crate::catalog::search::Offer;
 use crate::drawing::Curve;
 use crate::editor::kinds;
 use crate::editor::model::{Model, Selection};
@@ -23,17 +25,38 @@ fn selected_bounds(model: &Model) -> Rect {
     placing::bounds(cards(model).iter().filter(|card| model.selected().contains(&card.name)))
 }
 
+/// The output of the one selected node, which a new node is wired to.
+fn after_selected(model: &Model) -> Option<End> {
+    let name = model.only_selected()?;
+    Some(End::Output(model.chosen.as_deref().filter(|chosen| node_of(chosen) == name).unwrap_or(name).to_owned()))
+}
+
 impl Canvas {
     /// Opens the search. If exactly one node is selected, the new node is wired after it.
     pub fn search(&mut self, context: &egui::Context, model: &Model) {
-        let selected = model.only_selected();
-        let source =
-            selected.map(|name| model.chosen.as_deref().filter(|chosen| node_of(chosen) == name).unwrap_or(name));
-        let wire = source.map(|source| End::Output(source.to_owned()));
         let pointer = self.pointer(context);
         let place = pointer.filter(|at| !cards(model).iter().any(|card| card.rect.expand(12.0).contains(*at)));
         let anchor = pointer.map_or(self.area.center_top() - vec2(150.0, 90.0), |at| self.to_screen * at);
-        self.open_search(context, Search::new(model, anchor, place, wire, false));
+        self.search = Some(Search::new(model, anchor, place, after_selected(model), false));
+    }
+
+    pub fn toggle_browser(&mut self, model: &Model) {
+        self.browser = self.browser.is_none().then(|| Browser::new(model));
+    }
+
+    /// Shows the node browser over `area`, if it is open.
+    pub fn show_browser(&mut self, context: &egui::Context, model: &mut Model, area: Rect) {
+        let Some(mut browser) = self.browser.take() else { return };
+        match browser.show(context, model, area) {
+            Outcome::Open => return self.browser = Some(browser),
+            Outcome::Closed => {}
+            Outcome::Chosen(offer) => self.add_offer(model, offer, None, after_selected(model).as_ref()),
+        }
+        context.request_repaint();
+    }
+
+    pub(super) fn add_offer(&mut self, model: &mut Model, offer: Offer, place: Option<Pos2>, wire: Option<&End>) {
+        self.add(model, &syntax::name_from(&offer.kind.name, "node"), Node::new(offer.called), place, wire);
     }
 
     pub(super) fn add(&mut self, model: &mut Model, name: &str, node: Node, place: Option<Pos2>, wire: Option<&End>) {

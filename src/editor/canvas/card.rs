@@ -38,6 +38,8 @@ pub struct Card {
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
     pub rect: Rect,
+    /// Whether its outputs and its first input are unwired, so that it can be dropped into a wire.
+    pub is_loose: bool,
 }
 
 pub fn to_canvas(position: [f64; 2]) -> Pos2 {
@@ -57,6 +59,8 @@ pub fn cards(graph: &Graph, kind_of: impl Fn(&Node) -> Option<Arc<Kind>>) -> Vec
     {
         used.entry(node).or_default().insert(output);
     }
+    let feeding: BTreeSet<_> =
+        graph.nodes.values().flat_map(|node| node.inputs.values()).map(|source| node_of(source)).collect();
     let card = |(name, node): (&String, &Node)| {
         let port = |name: &str, port_type| Port { name: name.to_owned(), port_type };
         let kind = kind_of(node);
@@ -74,7 +78,9 @@ pub fn cards(graph: &Graph, kind_of: impl Fn(&Node) -> Option<Arc<Kind>>) -> Vec
         };
         let body = (inputs.len().max(outputs.len()) as f32 * ROW).max(THUMBNAIL) + 8.0;
         let corner = graph.layout.get(name).map_or(Pos2::ZERO, |position| to_canvas(*position));
+        let is_fed = inputs.first().is_some_and(|first| node.inputs.contains_key(&first.name));
         Card {
+            is_loose: !is_fed && !feeding.contains(name.as_str()),
             name: name.clone(),
             kind,
             inputs,
@@ -275,7 +281,8 @@ impl Card {
             (None, Some(ms)) => (format!("{ms:.*} ms", if *ms < 1.0 { 2 } else { usize::from(*ms < 10.0) }), FAINT),
             (None, None) => (String::new(), FAINT),
         };
-        let kind = self.kind.as_ref().map_or(&node.kind, |kind| &kind.name);
+        let kind =
+            self.kind.as_ref().map_or(&node.kind, |kind| if kind.has_own_title() { &kind.title } else { &kind.name });
         pen.text(left, Align2::LEFT_CENTER, kind, 11.0, WIDTH - 70.0, FAINT);
         pen.text(left + vec2(WIDTH - 18.0, 0.0), Align2::RIGHT_CENTER, &state, 11.0, 60.0, color);
         if let Some(running) = running {

@@ -1,10 +1,13 @@
 //! The graph's panel. It draws the document, and turns gestures into edits of it.
 
 mod actions;
+mod browser;
 mod card;
+mod fitting;
 mod following;
 mod frames;
 mod placing;
+mod routing;
 mod search;
 mod widget;
 mod wiring;
@@ -15,13 +18,13 @@ use egui::{Align2, FontId, PointerButton, Pos2, Rect, Response, Shape, Ui, Vec2,
 pub use following::{is_land, wires_upstream};
 pub use placing::place_all;
 
+use self::browser::Browser;
 use self::card::{Card, Pen, Side};
 use self::search::{Outcome, Search};
 use self::wiring::{Drag, DropResult, Link};
 use super::commands::{self, Command};
 use super::model::{Model, Selection};
 use super::{faults, theme};
-use crate::Node;
 use crate::graph::Edit;
 
 pub struct Canvas {
@@ -37,6 +40,7 @@ pub struct Canvas {
     drag: Option<Drag>,
     grip: Option<frames::Grip>,
     search: Option<Search>,
+    browser: Option<Browser>,
 }
 
 impl Default for Canvas {
@@ -51,6 +55,7 @@ impl Default for Canvas {
             drag: None,
             grip: None,
             search: None,
+            browser: None,
         }
     }
 }
@@ -208,7 +213,7 @@ impl Canvas {
         }
         let Some(pointer) = self.pointer(&response.ctx) else { return };
         if response.secondary_clicked() {
-            self.open_search(&response.ctx, Search::new(model, self.to_screen * pointer, Some(pointer), None, false));
+            self.search = Some(Search::new(model, self.to_screen * pointer, Some(pointer), None, false));
         } else if response.clicked() {
             let near = Rect::from_center_size(pointer, Vec2::splat(14.0 / self.to_screen.scaling));
             let wire = wiring::link_within(cards, links.iter().copied(), near).map(|link| link.end(cards));
@@ -288,15 +293,10 @@ impl Canvas {
             (DropResult::Joins(edit), _) | (DropResult::Nowhere, Some(edit)) => model.edit(edit),
             (DropResult::Refused(reason), _) => model.show_refusal(format!("Not wired: {reason}")),
             (DropResult::Nowhere, None) if self.area.contains(at) => {
-                self.open_search(context, Search::new(model, at, Some(pointer), Some(drag.fixed), true))
+                self.search = Some(Search::new(model, at, Some(pointer), Some(drag.fixed), true))
             }
             (DropResult::Nowhere, None) => {}
         }
-    }
-
-    fn open_search(&mut self, context: &egui::Context, search: Search) {
-        self.search = Some(search);
-        context.memory_mut(|memory| memory.request_focus(Search::field()));
     }
 
     fn run_search(&mut self, context: &egui::Context, model: &mut Model) {
@@ -304,10 +304,7 @@ impl Canvas {
         match search.show(context) {
             Outcome::Open => return self.search = Some(search),
             Outcome::Closed => {}
-            Outcome::Chosen((called, kind)) => {
-                let name = crate::syntax::name_from(&kind.name, "node");
-                self.add(model, &name, Node::new(called), search.place, search.wire.as_ref())
-            }
+            Outcome::Chosen(offer) => self.add_offer(model, offer, search.place, search.wire.as_ref()),
         }
         context.memory_mut(|memory| memory.surrender_focus(Search::field()));
         context.request_repaint();
@@ -317,8 +314,7 @@ impl Canvas {
 /// The wire into which the dragged node would be inserted if it were dropped now, and the edit that does so.
 fn insertion(model: &Model, cards: &[Card], links: &[Link]) -> Option<(Link, Edit)> {
     let index = card::find(cards, model.only_selected()?)?;
-    let is_loose = !links.iter().any(|link| link.from == index || (link.to, link.input) == (index, 0));
-    let others = links.iter().copied().filter(|link| is_loose && link.to != index);
+    let others = links.iter().copied().filter(|link| cards[index].is_loose && link.to != index);
     let link = wiring::link_within(cards, others, cards[index].rect)?;
     let edit = wiring::insertion(model.document.graph(), cards, index, link);
     model.graph().edited(edit.clone()).is_ok().then_some((link, edit))

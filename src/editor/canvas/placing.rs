@@ -7,7 +7,7 @@ use petgraph::unionfind::UnionFind;
 
 use super::card::{self, Card};
 use super::wiring::{self, End, Link};
-use super::{following, frames, widget};
+use super::{fitting, following, frames, widget};
 use crate::catalog::PortType;
 use crate::editor::model::Model;
 use crate::graph::{Edit, node_of};
@@ -129,7 +129,7 @@ pub fn add(model: &mut Model, wanted_name: &str, mut node: Node, place: Option<P
         None => (None, false),
     };
     let stand_in = following::wire_stand_in(model, &name, &mut node);
-    let node = following::settings(model, node);
+    let node = following::settings(model, fitting::fitted(model, node));
     let cards = card::cards(&graph, |node| model.kind(node));
     let size_of = |node: &Node| {
         card::cards(Graph::new(*graph.world()).add("new", node.clone()), |node| model.kind(node))[0].rect.size()

@@ -1,22 +1,20 @@
-//! The list from which a node is added, narrowed by a fuzzy search over names and help.
-
-use std::collections::BTreeMap;
-use std::sync::Arc;
+//! The list from which a node is added, narrowed by a search.
 
 use egui::{Align2, Color32, FontId, Key, Modifiers, Pos2, Sense, Ui, vec2};
-use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
-use nucleo_matcher::{Config, Matcher, Utf32Str};
 
 use super::wiring::End;
 use crate::Node;
-use crate::catalog::{Kind, library};
+use crate::catalog::Kind;
+use crate::catalog::search::{self, Offer};
 use crate::editor::model::Model;
+use crate::editor::pictures::Picture;
 use crate::editor::theme;
 
-const SIZE: egui::Vec2 = vec2(300.0, 350.0);
-
-/// The name by which a node refers to a kind, and that kind.
-pub type Offer = (String, Arc<Kind>);
+const SIZE: egui::Vec2 = vec2(380.0, 380.0);
+/// The height below the list, for the marked kind's picture and help.
+const FOOTER: f32 = 96.0;
+const PICTURE_WIDTH: f32 = 160.0;
+pub const NO_MATCH: &str = "No node matches. Try a word for what it should do, such as \"river\".";
 
 pub struct Search {
     /// Where on the screen it opened.
@@ -36,41 +34,11 @@ pub enum Outcome {
     Chosen(Offer),
 }
 
-/// How well `kind` matches `query`. Any match in the name beats any match in the help.
-fn score(kind: &Kind, query: &str, matcher: &mut Matcher) -> Option<u32> {
-    let mut matches = |how, text: &str| {
-        Pattern::new(query, CaseMatching::Ignore, Normalization::Smart, how)
-            .score(Utf32Str::new(text, &mut Vec::new()), matcher)
-    };
-    let name = matches(AtomKind::Fuzzy, &kind.name).map(|score| 4000 + score * 4 - kind.name.len().min(100) as u32);
-    // This catches a typo, or another word ending: "erosion" for "erode".
-    let likeness = strsim::jaro_winkler(&query.to_lowercase(), &kind.name);
-    let parts = kind.params.iter().map(|param| &param.name).chain(kind.params.iter().flat_map(|param| &param.choices));
-    let parts: Vec<_> = parts.chain(kind.outputs.iter().map(|output| &output.help)).map(String::as_str).collect();
-    // A fuzzy match would find almost any word scattered through a sentence.
-    let help =
-        matches(AtomKind::Substring, &format!("{} {}", kind.category, kind.help)).map(|score| 1000 + score.min(900));
-    let shares_stem = query.get(..3).is_some_and(|stem| kind.name.starts_with(stem));
-    let near = (likeness > 0.85 || (shares_stem && help.is_some())).then_some(2000 + (likeness * 100.0) as u32);
-    name.or(near).or(help).or_else(|| matches(AtomKind::Substring, &parts.join(" ")).map(|score| score.min(900)))
-}
-
 impl Search {
     /// Lists the built-in kinds, the libraries' and the graph's own. If the wire is `needed`, only those that fit it.
     pub fn new(model: &Model, anchor: Pos2, place: Option<Pos2>, wire: Option<End>, needed: bool) -> Self {
         let graph = model.graph();
-        let own = graph.nodes.values().filter_map(|node| Some((node.kind.clone(), model.kind(node)?)));
-        let mut finder = crate::graph::Finder::default();
-        let shared = library::names()
-            .into_iter()
-            .filter_map(|name| Some((name.clone(), finder.find(&name, graph.folder()).ok()?.kind)));
-        let offers: BTreeMap<_, _> = crate::graph::built_in_kinds()
-            .iter()
-            .map(|kind| (kind.name.clone(), kind.clone()))
-            .chain(shared)
-            .chain(own)
-            .collect();
-        let fits = |(_, kind): &Offer| match wire.as_ref().filter(|_| needed) {
+        let fits = |Offer { kind, .. }: &Offer| match wire.as_ref().filter(|_| needed) {
             Some(End::Output(source)) => graph
                 .type_given(source)
                 .is_ok_and(|given| graph.shaped(kind.clone(), &Node::new("")).input_for(given).is_some()),
@@ -82,18 +50,8 @@ impl Search {
             }),
             None => true,
         };
-        let mut offers: Vec<_> = offers.into_iter().filter(fits).collect();
-        offers.sort_by_key(|(_, kind)| theme::CATEGORIES.iter().position(|(name, _)| *name == kind.category));
+        let offers = model.offers().into_iter().filter(fits).collect();
         Self { anchor, place, wire, offers, query: String::new(), marked: 0 }
-    }
-
-    fn found(&self) -> Vec<&Offer> {
-        let (query, mut matcher) = (self.query.trim(), Matcher::new(Config::DEFAULT));
-        let scored = |offer: &Offer| if query.is_empty() { Some(0) } else { score(&offer.1, query, &mut matcher) };
-        let mut found: Vec<_> =
-            self.offers.iter().map(scored).zip(&self.offers).filter(|(score, _)| score.is_some()).collect();
-        found.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-        found.into_iter().map(|(_, offer)| offer).collect()
     }
 
     pub fn show(&mut self, context: &egui::Context) -> Outcome {
@@ -119,20 +77,23 @@ impl Search {
     fn contents(&mut self, ui: &mut Ui, [up, down, enter, _]: [bool; 4]) -> Option<Offer> {
         ui.set_min_size(SIZE);
         ui.set_max_size(SIZE);
+        // Asking any earlier could leave a frame whose focus is on no widget, which AccessKit answers with a panic.
+        ui.memory_mut(|memory| memory.request_focus(Self::field()));
         let field = egui::TextEdit::singleline(&mut self.query)
             .id(Self::field())
             .hint_text("Search for a node")
             .desired_width(f32::INFINITY);
         let field = theme::named(ui.add(field), "Search");
+        // A click in the list takes the focus away.
         field.request_focus();
         let mut marked = if field.changed() { 0 } else { (self.marked + usize::from(down)).saturating_sub(up.into()) };
-        let found = self.found();
+        let found = search::find(&self.offers, &self.query);
         marked = marked.min(found.len().saturating_sub(1));
         let mut chosen = found.get(marked).filter(|_| enter);
-        egui::ScrollArea::vertical().max_height(SIZE.y - 100.0).auto_shrink(false).show(ui, |ui| {
+        egui::ScrollArea::vertical().max_height(SIZE.y - FOOTER - 40.0).auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             for (index, offer) in found.iter().enumerate() {
-                let response = row(ui, &offer.1, index == marked);
+                let response = row(ui, &offer.kind, index == marked);
                 if index == marked && (up || down || field.changed()) {
                     response.scroll_to_me(None);
                 }
@@ -143,10 +104,17 @@ impl Search {
             }
         });
         ui.separator();
-        let help = found
-            .get(marked)
-            .map_or("No node matches. Try a word for what it should do, such as \"river\".", |(_, kind)| &kind.help);
-        ui.label(egui::RichText::new(help).small().color(theme::FAINT));
+        ui.horizontal_top(|ui| {
+            let kind = found.get(marked).map(|offer| &offer.kind);
+            if let Some((picture, kind)) = kind.and_then(|kind| Picture::of_kind(kind)).zip(kind) {
+                picture.show(ui, PICTURE_WIDTH, &kind.name);
+            }
+            let help = kind.map_or(NO_MATCH, |kind| &kind.help).to_owned();
+            let mut job =
+                egui::text::LayoutJob::simple(help, FontId::proportional(11.5), theme::FAINT, ui.available_width());
+            job.wrap.max_rows = 6;
+            ui.label(ui.painter().layout_job(job));
+        });
         let chosen = chosen.map(|offer| (*offer).clone());
         self.marked = marked;
         chosen
@@ -172,7 +140,7 @@ fn row(ui: &mut Ui, kind: &Kind, marked: bool) -> egui::Response {
     painter.text(
         rect.left_center() + vec2(25.0, 0.0),
         Align2::LEFT_CENTER,
-        &kind.name,
+        if kind.has_own_title() { format!("{}: {}", kind.name, kind.title) } else { kind.name.clone() },
         FontId::proportional(14.0),
         theme::TEXT,
     );

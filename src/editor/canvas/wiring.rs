@@ -3,7 +3,7 @@
 use egui::{Color32, Pos2, Rect, Shape, Stroke};
 
 use super::card::{self, Card, Pen, Side};
-use super::widget;
+use super::{routing, widget};
 use crate::Graph;
 use crate::catalog::PortType;
 use crate::editor::model::Model;
@@ -39,7 +39,8 @@ pub fn paint(pen: &Pen, points: Vec<Pos2>, width: f32, color: Color32) {
 
 impl Link {
     pub fn points(&self, cards: &[Card]) -> Vec<Pos2> {
-        widget::wire(cards[self.from].socket(Side::Output, self.output), cards[self.to].socket(Side::Input, self.input))
+        let from = cards[self.from].socket(Side::Output, self.output);
+        routing::around(cards, from, cards[self.to].socket(Side::Input, self.input), self.input)
     }
 
     /// The node and input at which it ends.

@@ -51,6 +51,11 @@ impl Disk {
         is_first || ((changes.have_settled(context) || is_back) && hash_of(file) != self.seen)
     }
 
+    /// The next call of [`Self::has_changed`] starts watching again.
+    pub fn stop_watching(&mut self) {
+        self.changes = None;
+    }
+
     pub fn compare(&mut self, file: &Path, document: &Document) -> Contents {
         let is_first = !std::mem::replace(&mut self.has_compared, true);
         self.seen = hash_of(file);

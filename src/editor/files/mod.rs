@@ -9,7 +9,7 @@ mod store;
 use std::path::{Path, PathBuf};
 
 pub use picker::Purpose;
-pub use start::example;
+pub use start::{empty, example};
 
 use self::disk::{Contents, Disk, name_for_copy};
 use self::picker::{Answer, Picker};
@@ -27,6 +27,8 @@ use crate::{Graph, Result};
 /// What replaces the open graph.
 pub enum Next {
     Document(Document),
+    /// An empty graph, with the guide to a first project.
+    FirstProject,
     /// The graph that this recipe was entered from.
     Outer,
     Quit,
@@ -66,7 +68,7 @@ pub struct Files {
 }
 
 /// Prepares a graph for editing: gives every node a position, and packs its strokes.
-fn prepared(mut graph: Graph) -> Graph {
+pub fn prepared(mut graph: Graph) -> Graph {
     place_all(&mut graph);
     graph.has_automatic_layout = graph.has_source();
     graph.pack_strokes();
@@ -115,8 +117,18 @@ impl Files {
 
     /// The file handling for a recipe that is entered from `model`. Each graph has its own recovery copy.
     pub fn nested(&mut self, model: &Model, opened: Option<&Path>) -> Self {
-        self.store.keep_now(model.document.has_changes().then(|| model.graph()), None);
+        self.keep_for_recovery(model);
         Self { dialog: None, ..Self::new(self.store.folder.clone(), self.use_system_dialogs, opened) }
+    }
+
+    /// Updates the recovery copy at once.
+    pub fn keep_for_recovery(&mut self, model: &Model) {
+        self.store.keep_now(model.document.has_changes().then(|| model.graph()), None);
+    }
+
+    /// Forgets the window that changes to the file would wake, because another replaces it.
+    pub fn leave_window(&mut self) {
+        self.disk.stop_watching();
     }
 
     pub fn data_folder(&self) -> &Path {
@@ -246,7 +258,7 @@ impl Files {
 
     fn reload(&mut self, model: &mut Model, graph: Graph) {
         self.disk.accept();
-        model.reload(graph);
+        model.replace_graph(|document| document.reload(graph));
         model.show_notice(format!(
             "Reloaded {}, which changed on disk. Undo restores the previous version.",
             model.document.name()
@@ -277,7 +289,13 @@ impl Files {
         model.show_notice(format!("Saved {}", file.display()));
         self.note_open(Some(file));
         self.disk = Disk::written(&bytes);
-        self.proceed();
+        match model.document.snapshots.store() {
+            Ok(()) => self.proceed(),
+            Err(error) => {
+                let failure = Dialog::Failure("The graph was saved, but not its snapshots", describe_error(&error));
+                (self.dialog, self.next) = (Some(failure), None);
+            }
+        }
     }
 
     fn picked(&mut self, model: &mut Model, purpose: Purpose, path: PathBuf, confirmed: bool) {

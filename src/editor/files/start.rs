@@ -4,19 +4,24 @@ use egui::{Align2, FontId, Sense, Ui, vec2};
 
 use super::Files;
 use crate::base::embedded;
+use crate::catalog::title_of;
 use crate::editor::commands::Command;
 use crate::editor::files::Purpose;
 use crate::editor::model::Model;
-use crate::editor::pictures::{Picture, title};
-use crate::editor::theme;
+use crate::editor::pictures::Picture;
+use crate::editor::{kinds, theme};
 use crate::{Graph, Node, World};
+
+pub fn empty() -> Graph {
+    Graph::new(World::new([10_000.0; 2], 1025))
+}
 
 /// The named example as an untitled graph. Without a name, a graph with a single noise node.
 pub fn example(name: Option<&str>) -> Graph {
     let found = embedded::examples().find(|(known, _)| Some(*known) == name);
     let mut graph = found.and_then(|(_, text)| Graph::parse(text).ok()).unwrap_or_else(|| {
-        let mut graph = Graph::new(World::new([10_000.0; 2], 1025));
-        graph.add("noise", Node::new("noise").param("height", 2500).param("wavelength", 5000));
+        let mut graph = empty();
+        graph.add("noise", Node::new(kinds::NOISE).param("height", 2500).param("wavelength", 5000));
         graph
     });
     graph.forget_lines();
@@ -52,9 +57,16 @@ impl Files {
         let shown = theme::dialog(context, "Start a terrain", 4.0 * CARD.x + 30.0, |ui| {
             ui.spacing_mut().item_spacing.y = 5.0;
             egui::ScrollArea::vertical().max_height(context.content_rect().height() - 220.0).show(ui, |ui| {
-                let plain =
-                    choice(ui, "Plain noise", "Then press Tab to add erode, Tab again to add export, and Build.");
-                model.commands.extend(plain.then_some(Command::Example(None)));
+                let starts = [
+                    ("Guided first project", "From nothing to a heightmap, in five minutes.", Command::FirstProject),
+                    ("Plain noise", "One noise node, ready to erode.", Command::Example(None)),
+                    ("Empty graph", "A world of 10 km, with no nodes.", Command::Empty),
+                ];
+                ui.columns(starts.len(), |columns| {
+                    for (ui, (title, summary, command)) in columns.iter_mut().zip(starts) {
+                        model.commands.extend(choice(ui, title, summary).then_some(command));
+                    }
+                });
                 if !self.recent().is_empty() {
                     theme::section(ui, "Recent");
                     ui.horizontal_wrapped(|ui| self.recent_items(ui, model));
@@ -64,7 +76,7 @@ impl Files {
                 ui.horizontal_wrapped(|ui| {
                     for (name, text) in embedded::examples() {
                         let Some(picture) = picture_of(name) else { continue };
-                        let card = picture.card(ui, CARD, &title(name), false).on_hover_text(summary(text));
+                        let card = picture.card(ui, CARD, &title_of(name), false).on_hover_text(summary(text));
                         model.commands.extend(card.clicked().then_some(Command::Example(Some(name))));
                     }
                 });
@@ -72,7 +84,7 @@ impl Files {
                 for (name, text) in embedded::examples().filter(|(name, _)| picture_of(name).is_none()) {
                     model
                         .commands
-                        .extend(choice(ui, &title(name), &summary(text)).then_some(Command::Example(Some(name))));
+                        .extend(choice(ui, &title_of(name), &summary(text)).then_some(Command::Example(Some(name))));
                 }
             });
             ui.add_space(8.0);

@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str, node: &Node) {
     if rows.is_empty() {
         return;
     }
-    theme::section(ui, "Layers");
+    theme::section(ui, "Layers carried by the terrain");
     for (layer, lines) in rows {
         ui.horizontal_top(|ui| {
             let mut is_on = !node.ignored_layers.contains(&layer);

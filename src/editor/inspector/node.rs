@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
         field.font(egui::TextStyle::Heading).desired_width(f32::INFINITY)
     });
     ui.horizontal(|ui| {
-        let (called, category) = kind.as_ref().map_or((&node.kind, ""), |kind| (&kind.name, &kind.category));
+        let (called, category) = kind.as_ref().map_or((&node.kind, ""), |kind| (&kind.title, &kind.category));
         let tag = egui::Frame::NONE
             .fill(theme::category_color(category))
             .corner_radius(4)
@@ -38,6 +38,9 @@ pub fn show(ui: &mut Ui, model: &mut Model, name: &str) {
             ui.add(egui::Label::new(called).truncate());
         });
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            let help = ui.add_enabled(kind.is_some(), egui::Button::new("Help"));
+            let help = theme::named(help, "Help for this node").on_hover_text(Command::Help.tip(ui.ctx()));
+            model.commands.extend(help.clicked().then_some(Command::Help));
             let mut bypassed = node.bypassed;
             if ui.checkbox(&mut bypassed, "Bypass").on_hover_text("Passes the input on unchanged.").changed() {
                 model.edit(Edit::Bypass { node: name.to_owned(), bypassed });
@@ -157,7 +160,10 @@ impl Setting<'_> {
         let current =
             written.map(|written| graph.bound(written).unwrap_or_else(|_| written.clone())).or(default.cloned());
         let is_changed = current.as_ref() != default && default.is_some();
-        let (mut label, mut help) = (RichText::new(param.name.replace('_', " ")), param.help.clone());
+        // The layers that travel with terrain are another thing, and have a section in the same panel.
+        let prefix = if param.param_type == ParamType::Layers { "splat " } else { "" };
+        let (mut label, mut help) =
+            (RichText::new(format!("{prefix}{}", param.name.replace('_', " "))), param.help.clone());
         if let Some((name, _)) = binding {
             (label, help) = (label.color(theme::ACCENT), format!("{help}\nThis is the graph parameter ${name}."));
         } else if !is_changed {
@@ -178,8 +184,8 @@ impl Setting<'_> {
         label.context_menu(|ui| edits.extend(self.menu(ui, default, is_changed)));
         let smooth = self.node.params.get("smooth") != Some(&Value::Bool(false));
         change = change.or(value::below(ui, spec, current.as_ref(), smooth));
-        if param.name == "preset" {
-            let chosen = presets::show(ui, self.kind, current.as_ref().and_then(Value::text));
+        if param.param_type == ParamType::Choice {
+            let chosen = presets::show(ui, self.kind, spec, current.as_ref().and_then(Value::text));
             change = change.or(chosen.map(|preset| Change::To(Value::Text(preset))));
         }
         if param.param_type == ParamType::Seed {

@@ -16,8 +16,9 @@ fn row(ui: &mut Ui, layers: &mut Layers<'_>, index: usize) -> bool {
     let (name, last) = (layers[index].0.clone(), layers.len() - 1);
     let swatch = ui.allocate_exact_size(vec2(14.0, 14.0), Sense::hover()).0;
     ui.painter().rect_filled(swatch, 3, theme::srgb(layer_color(&name, index)));
-    let renamed =
-        typed(ui, ui.id().with(index), &format!("Layer {}", index + 1), &name, |field| field.desired_width(100.0));
+    let renamed = typed(ui, ui.id().with(index), &format!("Splat layer {}", index + 1), &name, |field| {
+        field.desired_width(100.0)
+    });
     let mut button = |sign: &str, verb: &str, is_possible| {
         let response = ui.add_enabled(is_possible, egui::Button::new(sign)).on_hover_text(verb);
         theme::named(response, &format!("{verb} {name}")).clicked()
@@ -44,7 +45,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, node: &str, param: &Param, value: &V
     let Ok(before) = layer_names(value) else { return };
     let mut layers: Layers<'_> = before.iter().map(|name| ((*name).to_owned(), Some(*name))).collect();
     let mut has_changed = (0..before.len()).any(|index| ui.horizontal(|ui| row(ui, &mut layers, index)).inner);
-    if ui.button("Add a layer").clicked() {
+    if ui.button("Add a splat layer").clicked() {
         let name = (1..).map(|number| format!("layer_{number}")).find(|name| !before.contains(&name.as_str()));
         layers.insert(layers.len() - 1, (name.unwrap_or_default(), None));
         has_changed = true;

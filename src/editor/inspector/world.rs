@@ -168,8 +168,11 @@ pub fn show(ui: &mut Ui, model: &mut Model) {
         let help = words("help", &graph.help, "The description that the node search and the inspector show.");
         let category =
             words("category", &graph.category, "The category that the node search lists it under, such as landform.");
-        if (&help, &category) != (&graph.help, &graph.category) {
-            model.edit(Edit::Describe { help, category });
+        let listed = graph.keywords.join(", ");
+        let typed = words("keywords", &listed, "Other words that the node search finds it by, with commas between.");
+        if (&help, &category, &typed) != (&graph.help, &graph.category, &listed) {
+            let keywords = typed.split(',').map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned).collect();
+            model.edit(Edit::Describe { help, category, keywords });
         }
     }
     theme::section(ui, "Graph parameters");

@@ -232,6 +232,11 @@ impl Viewport {
         (self.compare, self.drawn) = (compare, None);
     }
 
+    /// Shows `subject` on the left of the wipe.
+    pub fn compare_with(&mut self, subject: Arc<Subject>) {
+        (self.before, self.compare, self.drawn) = (Some(Baked::new(subject)), Compare::Snapshot, None);
+    }
+
     pub fn toggle_map(&mut self) {
         if self.is_walking {
             self.toggle_walk(None);

@@ -10,9 +10,14 @@ use crate::support::*;
 fn search_finds_by_name_by_slips_and_by_help() {
     let folder = folder();
     let mut user = User::with_nodes(&folder, CHAIN);
-    for (query, best) in
-        [("erod", "erode"), ("hghtmsk", "height_mask"), ("erosion", "erode"), ("nosie", "noise"), ("srtm", "import")]
-    {
+    for (query, best) in [
+        ("erod", "erode"),
+        ("hghtmsk", "height_mask"),
+        ("erosion", "erode"),
+        ("nosie", "noise"),
+        ("srtm", "import"),
+        ("splat", "weights"),
+    ] {
         user.key(Key::Tab);
         user.write(query);
         let offers: Vec<_> = user.texts().into_iter().filter(|text| text.starts_with("Add ")).collect();

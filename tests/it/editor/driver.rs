@@ -203,6 +203,14 @@ impl User {
         self.steps(2);
     }
 
+    /// Presses a key that also types `letter`.
+    pub fn type_key(&mut self, key: Key, letter: &str) {
+        let press = Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::NONE };
+        self.harness.input_mut().events.push(press);
+        self.write(letter);
+        self.hold(key, Modifiers::NONE, false);
+    }
+
     pub fn control(&mut self, key: Key) {
         self.keys(Modifiers::COMMAND, key);
     }

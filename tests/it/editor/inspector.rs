@@ -133,11 +133,11 @@ fn layers_are_added_renamed_and_reordered_with_their_wires() {
         "game": (kind: "export_unreal", inputs: {"height": "land", "weights": "mix"}),"#;
     let mut user = User::with_nodes(&folder, nodes);
     user.click("Node mix");
-    user.fill("Layer 1", "cliff face");
+    user.fill("Splat layer 1", "cliff face");
     user.click("Lower cliff_face");
-    user.click("Add a layer");
+    user.click("Add a splat layer");
     user.click("Remove soil");
-    user.fill("Layer 2", "Grass");
+    user.fill("Splat layer 2", "Grass");
     let saved = user.saved();
     assert_mentions(node(&saved, "mix"), &[r#"{"cliff_face": "steep"}"#, r#"["cliff_face", "layer_1", "grass"]"#]);
     assert_mentions(node(&saved, "one"), &["mix.cliff_face"]);

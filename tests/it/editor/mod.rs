@@ -5,6 +5,8 @@ mod canvas;
 mod drawing;
 pub mod driver;
 mod files;
+mod finding;
+mod history;
 mod inspector;
 mod layers;
 mod level;

@@ -108,7 +108,11 @@ fn a_result_is_frozen_packed_and_thawed() {
     let mut user = User::with_nodes(&folder, &valid_chain().replace("\"blur\"", "\"freeze\""));
     let approved = evaluate(&cuesta::Graph::load(&user.file).unwrap(), "land");
     user.click("Node soft");
-    user.click("Freeze");
+    let button = user.at("Freeze");
+    user.hover(button);
+    [true, false].into_iter().for_each(|pressed| user.button(button, egui::PointerButton::Primary, pressed));
+    user.steps(1);
+    user.expect("Freezing progress");
     user.wait_until(|user| user.sees("Freeze again"));
     user.click("File");
     user.click("Pack into a folder…");

@@ -9,7 +9,7 @@ use super::driver::User;
 use crate::support::*;
 
 /// A plane that rises from 0 in the west to 500 m in the east, and the same 100 m higher.
-const RAMP: &str = r#"
+pub const RAMP: &str = r#"
     "shape": (kind: "gradient", params: {"start": 0, "end": 500}),
     "zero": (kind: "noise", params: {"height": 0}),
     "land": (kind: "combine", inputs: {"a": "zero", "b": "shape"}),
@@ -26,7 +26,7 @@ pub fn read_out(user: &mut User, at: Pos2, name: &str) -> f32 {
 
 /// How far the land in view stands above the ramp.
 #[track_caller]
-fn lift(user: &mut User, offset: egui::Vec2) -> f32 {
+pub fn lift(user: &mut User, offset: egui::Vec2) -> f32 {
     user.settle();
     let at = user.at("Land view") + offset;
     (read_out(user, at, "height") - (read_out(user, at, "east") + 500.0) / 2.0).round()

@@ -57,14 +57,22 @@ impl Desktop {
             .arg("g.ron")
             .env("DISPLAY", &self.display)
             .env_remove("WAYLAND_DISPLAY")
+            .env("CUESTA_TEST_LOSE_DEVICE", "1")
             .env("XDG_DATA_HOME", self.folder.path());
-        let (editor, mut window) = (Process(command.spawn().unwrap()), String::new());
+        let editor = Process(command.spawn().unwrap());
+        let window = self.window_of(&editor, "");
+        (editor, window)
+    }
+
+    /// Waits for a window other than `old`, and gives it the focus.
+    fn window_of(&self, editor: &Process, old: &str) -> String {
+        let mut window = String::new();
         wait_until(|| {
             window = self.xdotool(&format!("search --all --onlyvisible --pid {} --name g.ron", editor.0.id()));
-            !window.is_empty()
+            !window.is_empty() && window != old
         });
-        self.act(&editor, &format!("windowmove {window} 0 0 windowsize {window} 1280 720 windowfocus {window}"));
-        (editor, window)
+        self.act(editor, &format!("windowmove {window} 0 0 windowsize {window} 1280 720 windowfocus {window}"));
+        window
     }
 
     /// Runs xdotool, and waits until the editor has used no CPU at all for a while, as an idle window must.
@@ -89,7 +97,7 @@ impl Desktop {
 }
 
 #[test]
-fn the_real_window_edits_survives_a_kill_saves_builds_and_quits() {
+fn the_real_window_edits_survives_a_kill_and_a_lost_device_saves_builds_and_quits() {
     let desktop = Desktop::new();
     let file = write(&desktop.folder, "g.ron", graph_text(r#""land": (kind: "noise", params: {"wavelength": 400}),"#));
     let (editor, window) = desktop.launch();
@@ -103,6 +111,13 @@ fn the_real_window_edits_survives_a_kill_saves_builds_and_quits() {
 
     let (mut editor, window) = desktop.launch();
     desktop.act(&editor, "key Return");
+    // The undo history must outlive the device.
+    for words in ["key ctrl+a", "key Delete"] {
+        desktop.act(&editor, words);
+    }
+    desktop.xdotool("key F12");
+    let window = desktop.window_of(&editor, &window);
+    desktop.act(&editor, "key ctrl+z");
     desktop.act(&editor, "key ctrl+s");
     wait_until(|| std::fs::read_to_string(&file).unwrap().contains(r#"inputs: {"field": "land"}"#));
     desktop.act(&editor, "key ctrl+b");

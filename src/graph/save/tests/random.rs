@@ -90,7 +90,7 @@ fn random_edit(graph: &Graph, random: &mut Random) -> Option<Edit> {
             Edit::World(World { shape, seed: 9, sea_level: random.pick([None, Some(2.5)])?, ..*graph.world() })
         }
         14 if random.one_in(2) => Edit::Shot(Shot { sun: random.pick([None, Some([1.0, 2.0])])?, ..Shot::default() }),
-        14 => Edit::Describe { help: String::new(), category: new_name },
+        14 => Edit::Describe { help: String::new(), keywords: vec![new_name.clone()], category: new_name },
         15 => {
             let frame = Frame { note: new_name, position, ..Frame::default() };
             Edit::Frame { index: random.below(3), frame: random.one_in(2).then_some(frame) }
