@@ -3,20 +3,20 @@
 use std::sync::{Arc, Weak};
 
 use super::snapshots::Snapshot;
+use crate::Fault;
 use crate::capture::{self, Sources};
 use crate::editor::Graphics;
 use crate::editor::model::Model;
-use crate::editor::preview::{Preview, Wanted};
+use crate::editor::preview::{Health, Preview, Wanted};
 use crate::editor::tasks::Task;
 use crate::editor::viewport::{Compare, Viewport};
-use crate::graph::node_of;
-use crate::view::Subject;
-use crate::{Fault, Result};
+use crate::graph::{Resolved, node_of};
+use crate::view::{Dressing, Scenery, Subject};
 
 /// A comparison with one snapshot, from when it is asked for until the view stops showing it.
 pub struct Comparison {
     pub snapshot: String,
-    pub task: Option<Task<Subject>>,
+    pub task: Option<Task<(Subject, Dressing)>>,
     /// The view owns the result, and drops it when it compares with something else.
     shown: Weak<Subject>,
 }
@@ -26,26 +26,29 @@ impl Comparison {
     pub fn start(snapshot: &Snapshot, model: &Model, wanted: Wanted, graphics: &Graphics, preview: &Preview) -> Self {
         let (graph, world) = (snapshot.graph.clone(), *model.graph().world());
         let (shown, graphics, preview) = (model.shown().map(str::to_owned), graphics.clone(), preview.handover());
-        let task = Task::start("Computing the snapshot", move |control, _| -> Result<Subject> {
-            let (program, own) = (graph.resolve(), graph.world());
-            if own.is_planet()
-                || (wanted.region.is_some() && (own.size, own.resolution) != (world.size, world.resolution))
-            {
+        let task = Task::start("Computing the snapshot", move |control, _| {
+            let (program, own) = (crate::build::diagnosed(&graph), graph.world());
+            let has_same_grid = (own.size, own.resolution) == (world.size, world.resolution);
+            if own.is_planet() || (wanted.region.is_some() && !has_same_grid) {
                 return Err(Fault::new("the snapshot's world is too different to compare in this view").into());
             }
-            let shown = shown.filter(|shown| Sources::named(&program, shown).is_ok());
+            let shown = shown.filter(|shown| graph.nodes.contains_key(node_of(shown)));
             let shown = shown.or_else(|| graph.first_shown(&program));
             let shown = shown.ok_or_else(|| Fault::new("the snapshot has nothing to show"))?;
-            let program = crate::build::checked(&graph.part(graph.upstream([node_of(&shown)])))?;
-            let sources = Sources::named(&program, &shown).map_err(Fault::new)?;
-            let mut engine = graphics.build_engine(preview, &graph, [node_of(&shown)], control)?;
-            match wanted.region {
-                Some(region) => capture::region(&mut engine, &program, sources, region, control),
-                None => {
-                    let cells = wanted.cells.min(own.resolution - 1);
-                    capture::evaluate(&mut engine, &program, sources, cells, control)
-                }
+            let health = Health::of(&graph, &program);
+            if let Some(fault) = health.cause(&graph, node_of(&shown)) {
+                return Err(fault.into());
             }
+            let sources = Sources::named(&program, &shown).map_err(Fault::new)?.at(wanted.quality);
+            let mut engine = graphics.build_engine(preview, &graph, [node_of(&shown)], control)?;
+            if let Some(region) = wanted.region {
+                return Ok((capture::region(&mut engine, &program, sources, region, control)?, Dressing::default()));
+            }
+            let subject =
+                capture::evaluate(&mut engine, &program, sources, wanted.cells.min(own.resolution - 1), control)?;
+            let may_use = |node: &Resolved| health.can_run(&node.name);
+            let dressing = capture::dressing(&mut engine, &program, sources, &subject, &may_use, control)?;
+            Ok((subject, dressing))
         });
         Self { snapshot: snapshot.name.clone(), task: Some(task), shown: Weak::new() }
     }
@@ -54,10 +57,12 @@ impl Comparison {
     pub fn poll(&mut self, context: &egui::Context, model: &mut Model, viewport: &mut Viewport) -> bool {
         if let Some(result) = self.task.as_mut().and_then(|task| task.poll(context)) {
             self.task = None;
-            match result.map(Arc::new) {
-                Ok(subject) => {
-                    self.shown = Arc::downgrade(&subject);
-                    viewport.compare_with(subject);
+            match result {
+                Ok((subject, dressing)) => {
+                    let mut scenery = Scenery::new(Arc::new(subject));
+                    scenery.set_dressing(Arc::new(dressing));
+                    self.shown = Arc::downgrade(&scenery.subject);
+                    viewport.compare_with(scenery);
                 }
                 Err(error) => model.show_error(error),
             }

@@ -232,9 +232,9 @@ impl Viewport {
         (self.compare, self.drawn) = (compare, None);
     }
 
-    /// Shows `subject` on the left of the wipe.
-    pub fn compare_with(&mut self, subject: Arc<Subject>) {
-        (self.before, self.compare, self.drawn) = (Some(Baked::new(subject)), Compare::Snapshot, None);
+    /// Shows `scenery` on the left of the wipe.
+    pub fn compare_with(&mut self, scenery: Scenery) {
+        (self.before, self.compare, self.drawn) = (Some(scenery), Compare::Snapshot, None);
     }
 
     pub fn toggle_map(&mut self) {
