@@ -10,7 +10,7 @@ const SCALE_HEIGHTS = vec2f(1.0 / 800.0, 1.0 / 4000.0);
 const TOP = 1.0 + 12.0 / 800.0;
 // The optical depth of a vertical column of molecules from sea level.
 const COLUMN = vec3f(0.036, 0.082, 0.19);
-const SKY_GLOW = vec3f(0.04, 0.12, 0.42);
+const SKY_GLOW = vec3f(0.03, 0.14, 0.34);
 
 struct Air { glow: vec3f, clear: vec3f }
 

@@ -75,7 +75,9 @@ fn compose(@builtin(global_invocation_id) id: vec3u) {
         }
         color = through_air(color, position);
         if view.on_planet == 0u && spot.finish != LEAF {
-            let line = line_at(place_of(position), pixel_width(position));
+            // Ground that is seen at a slant needs a wider line, or it would break up.
+            let slant = clamp(-dot(normalize(position), spot.normal), 0.1, 1.0);
+            let line = line_at(place_of(position), pixel_width(position) * pow(slant, -0.6));
             color = mix(color, 1.5 * line.rgb, line.a);
         }
     }

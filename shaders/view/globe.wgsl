@@ -114,12 +114,12 @@ fn natural_planet(height: f32, normal: vec3f, up: vec3f) -> Spot {
 fn globe_fragment(ground: OnGlobe) -> Stored {
     var color = textureSample(tile_colors, blend, ground.texels.xy).rgb;
     var shape = textureSample(tile_shapes, blend, ground.texels.xy);
-    var shares = textureSample(tile_mixes, blend, ground.texels.xy);
+    var shares = textureSampleLevel(tile_mixes, blend, ground.texels.xy, 0.0);
     // The branch is uniform across a triangle, so the texture derivatives stay valid.
     if ground.is_mixed != 0u {
         color = mix(textureSample(parent_colors, blend, ground.texels.zw).rgb, color, ground.weight);
         shape = mix(textureSample(parent_shapes, blend, ground.texels.zw), shape, ground.weight);
-        shares = mix(textureSample(parent_mixes, blend, ground.texels.zw), shares, ground.weight);
+        shares = mix(textureSampleLevel(parent_mixes, blend, ground.texels.zw, 0.0), shares, ground.weight);
     }
     var spot = dry_spot(color, shape.xyz, select(VALUES, GROUND, globe.drape_is_color != 0u));
     spot.mix = shares;

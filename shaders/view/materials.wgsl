@@ -82,10 +82,12 @@ fn sharpened(given: Spot, steep: f32, noise: vec2f) -> Spot {
     shares /= dot(shares, vec4f(1.0)) + pow(plants * (1.0 - sheer) + 1e-4, 5.0);
     spot.mix = mix(given.mix, shares, max(given.blur, sheer));
     let green = USUAL_GRASS * (1.0 - 0.65 * given.forest);
-    // The colour changes as the usual colours would. That can give odd hues, so a large change tends to the usual hue.
+    // The colour changes as the usual colours would. That can give odd hues, so on land of natural colours, a large
+    // change tends to the usual hue.
     let usual = usual_color(spot.mix, green);
     let scaled = min(given.color * usual / usual_color(given.mix, green), vec3f(0.97));
-    let change = saturate(1.5 * length(spot.mix - given.mix));
+    let is_natural = smoothstep(0.82, 0.94, dot(normalize(given.color + 1e-5), normalize(usual_color(given.mix, green))));
+    let change = saturate(1.5 * length(spot.mix - given.mix)) * is_natural;
     spot.color = mix(scaled, usual * length(scaled) / length(usual), 0.55 * change);
     return spot;
 }

@@ -1,5 +1,7 @@
 // The shadows and the occlusion that are found for each pixel. Those of flat terrain are baked, in `flat/bake.wgsl`.
 
+const TAPS = max(STEPS / 2, 4);
+
 // The trees and rocks as the sun sees them, from near the eye to far from it.
 var near_shadows: texture_2d<f32>;
 var middle_shadows: texture_2d<f32>;
@@ -28,14 +30,14 @@ fn past_props(position: vec3f, is_leaf: bool, noise: f32) -> f32 {
         let point = (to_map * vec4f(position, 1.0)).xyz;
         if all(abs(point.xy) < vec2f(0.98 - 0.08 * noise)) {
             let per_metre = vec2f(length(transpose(to_map)[0].xyz), length(transpose(to_map)[2].xyz));
-            let radius = 2.4 / SHADOW_SIDE + 0.07 * per_metre.x;
+            let radius = 1.8 / SHADOW_SIDE + 0.07 * per_metre.x;
             let bias = (select(0.15, 0.7, is_leaf) + 1.5 * radius / per_metre.x) * per_metre.y;
             var visible = 0.0;
-            for (var tap = 0; tap < STEPS / 2; tap++) {
-                visible += step(shadow_depth(cascade, point.xy + radius * on_disc(tap, STEPS / 2, noise)), point.z + bias);
+            for (var tap = 0; tap < TAPS; tap++) {
+                visible += step(shadow_depth(cascade, point.xy + radius * on_disc(tap, TAPS, noise)), point.z + bias);
             }
             // Some light comes through the leaves.
-            return mix(0.08, 1.0, visible / f32(STEPS / 2));
+            return mix(0.08, 1.0, visible / f32(TAPS));
         }
     }
     return 1.0;
@@ -64,11 +66,11 @@ fn nearby_sky(pixel: vec2f, position: vec3f, normal: vec3f, noise: f32) -> f32 {
     let pixels = 0.025 * view.pixels.y;
     let reach = pixels * pixel_width(position);
     var hidden = 0.0;
-    for (var tap = 0; tap < STEPS / 2; tap++) {
-        let there = floor(clamp(pixel + pixels * on_disc(tap, STEPS / 2, noise), vec2f(0.0), view.pixels - 1.0)) + 0.5;
+    for (var tap = 0; tap < TAPS; tap++) {
+        let there = floor(clamp(pixel + pixels * on_disc(tap, TAPS, noise), vec2f(0.0), view.pixels - 1.0)) + 0.5;
         let offset = ray_through(there) * min(distance_at(there), 1e12) - position;
         let away = length(offset) + 0.01 * reach;
         hidden += saturate(dot(offset, normal) / away - 0.25) * (1.0 - smoothstep(1.0, 4.0, away / reach));
     }
-    return saturate(1.0 - 3.0 * hidden / f32(STEPS));
+    return saturate(1.0 - 1.5 * hidden / f32(TAPS));
 }

@@ -72,7 +72,7 @@ fn with_water(ground: vec4f, position: vec3f, spot: Spot, noise: f32) -> vec3f {
     let above = mix(sky_from(normalize(in_air(position)), mirrored + 0.1 * rough * up, 4), land.rgb, land.w * mix(0.6, 1.0, spot.inland));
     let fresnel = 0.02 + mix(0.85, 0.5, rough) * pow(1.0 - saturate(-dot(ray, facing)), 5.0);
     let sharp = mix(1500.0, 70.0, rough);
-    let glint = sunlight_on(position) * ground.a * (1.0 - land.w) * 0.002 * sharp
+    let glint = sunlight_on(position) * ground.a * (1.0 - land.w) * 0.0012 * sharp
         * pow(max(dot(mirrored, view.sun), 0.0), sharp);
 
     let swash = 0.5 + 0.5 * sin(9.0 * depth + 1.3 * view.seconds + found.tone);

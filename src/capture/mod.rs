@@ -49,10 +49,11 @@ pub fn evaluate(
     cells: u32,
     control: &Control,
 ) -> Result<Subject> {
-    window(engine, program, sources, program.world.whole(cells), control)
+    let fields = fields_of(engine, program, sources, program.world.whole(cells), control)?;
+    subject_of(engine, program, sources, fields, control)
 }
 
-/// Evaluates a window of the world, to be drawn within the whole.
+/// Evaluates a window of the world, to be drawn within the whole. The camera may be moving meanwhile.
 pub fn window(
     engine: &mut Engine,
     program: &Program,
@@ -60,8 +61,10 @@ pub fn window(
     grid: Grid,
     control: &Control,
 ) -> Result<Subject> {
-    let fields = fields_of(engine, program, sources, grid, control)?;
-    subject_of(engine, program, sources, fields, control)
+    engine.gpu.yields = true;
+    let fields = fields_of(engine, program, sources, grid, control);
+    engine.gpu.yields = false;
+    subject_of(engine, program, sources, fields?, control)
 }
 
 /// Evaluates a window of the world, to be drawn as a world of its own.

@@ -14,12 +14,18 @@ pub fn is_driver_of(info: &wgpu::AdapterInfo) -> bool {
     info.name.contains("llvmpipe")
 }
 
-/// Avoids both faults in a module with several entry points, by making its uniforms storage buffers.
-pub fn store_uniforms(module: &mut Module) {
+/// The most uniform buffers that avoid the first fault.
+pub const MOST_UNIFORMS: usize = 3;
+
+/// Avoids both faults in a module with several entry points, by making its uniforms storage buffers. A fragment shader
+/// then gets wrong derivatives at the edges of triangles.
+pub fn with_stored_uniforms(module: &Module) -> Module {
+    let mut module = module.clone();
     for (_, variable) in module.global_variables.iter_mut().filter(|(_, global)| global.space == AddressSpace::Uniform)
     {
         variable.space = AddressSpace::Storage { access: naga::StorageAccess::LOAD };
     }
+    module
 }
 
 /// Moves the uniforms that contain no arrays into one binding, from which the module's only entry point copies them.

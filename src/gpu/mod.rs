@@ -63,6 +63,8 @@ pub struct Gpu {
     pub share: Share,
     /// Whether the same work is done many times, so that most idle resources will soon be needed again.
     pub repeats_itself: bool,
+    /// Whether frames are being drawn on the same queue, so that work must be sent in shorter batches.
+    pub yields: bool,
     /// While this is `Some`, each timed dispatch is added to it, with its time in milliseconds.
     pub profile: Option<Vec<(timer::Dispatch, f64)>>,
     modules: HashMap<blake3::Hash, Arc<Module>>,
@@ -82,6 +84,7 @@ impl Gpu {
             pool: share.pool(),
             share,
             repeats_itself: false,
+            yields: false,
             profile: None,
             modules: HashMap::new(),
             uniforms,

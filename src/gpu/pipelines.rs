@@ -77,6 +77,8 @@ pub struct Pipelines {
     info: ModuleInfo,
     slots: Vec<Slot>,
     compiled: wgpu::ShaderModule,
+    /// The same, but on lavapipe with its workaround.
+    safe: wgpu::ShaderModule,
     compute: Cache<&'static str, wgpu::ComputePipeline>,
     render: Cache<(&'static str, Option<&'static str>), wgpu::RenderPipeline>,
 }
@@ -86,19 +88,17 @@ impl Pipelines {
         let (module, info) = source.compile()?;
         #[cfg(test)]
         super::portability::assert_portable(&module, &info);
-        let mut run = module.clone();
-        if lavapipe::is_driver_of(&device.adapter_info()) {
-            lavapipe::store_uniforms(&mut run);
-        }
-        let source = wgpu::ShaderSource::Naga(Cow::Owned(run));
+        let compile = |module| {
+            let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
+            super::kernel::shader_module(device, wgpu::ShaderModuleDescriptor { label: Some("view"), source }, true)
+        };
+        let compiled = compile(module.clone());
+        let is_lavapipe = lavapipe::is_driver_of(&device.adapter_info());
         Ok(Self {
             device: device.clone(),
             queue: queue.clone(),
-            compiled: super::kernel::shader_module(
-                device,
-                wgpu::ShaderModuleDescriptor { label: Some("view"), source },
-                true,
-            ),
+            safe: if is_lavapipe { compile(lavapipe::with_stored_uniforms(&module)) } else { compiled.clone() },
+            compiled,
             slots: Slot::all_of(&module),
             module,
             info,
@@ -154,19 +154,25 @@ impl Pipelines {
         self.device.create_texture(&descriptor).create_view(&Default::default())
     }
 
-    /// Binds those of `bindings` that the entry points use.
-    fn bind(&self, layout: &wgpu::BindGroupLayout, entries: &[Option<&str>], bindings: &Bindings) -> wgpu::BindGroup {
+    /// The resources that these entry points use.
+    fn used_by(&self, entries: &[Option<&str>]) -> impl Iterator<Item = &naga::GlobalVariable> {
         let points = self.module.entry_points.iter().enumerate();
-        let points: Vec<_> = points.filter(|(_, point)| entries.contains(&Some(&point.name))).collect();
-        let is_used = |global: naga::Handle<naga::GlobalVariable>| {
-            points.iter().any(|(index, _)| !self.info.get_entry_point(*index)[global].is_empty())
-        };
+        let points: Vec<_> = points
+            .filter(|(_, point)| entries.contains(&Some(&point.name)))
+            .map(|(index, _)| self.info.get_entry_point(index))
+            .collect();
+        let globals = self.module.global_variables.iter();
+        globals
+            .filter(move |(handle, _)| points.iter().any(|point| !point[*handle].is_empty()))
+            .map(|(_, global)| global)
+    }
+
+    fn bind(&self, layout: &wgpu::BindGroupLayout, entries: &[Option<&str>], bindings: &Bindings) -> wgpu::BindGroup {
         let entry = |global: &naga::GlobalVariable| {
             let (binding, resource) = (global.binding.as_ref()?.binding, bindings.get(global.name.as_deref()?)?);
             Some(wgpu::BindGroupEntry { binding, resource })
         };
-        let used = self.module.global_variables.iter().filter(|(handle, _)| is_used(*handle));
-        let entries: Vec<_> = used.filter_map(|(_, global)| entry(global)).collect();
+        let entries: Vec<_> = self.used_by(entries).filter_map(entry).collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("view"), layout, entries: &entries })
     }
 
@@ -183,7 +189,7 @@ impl Pipelines {
             self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
                 layout: None,
-                module: &self.compiled,
+                module: &self.safe,
                 entry_point: Some(entry),
                 compilation_options: Default::default(),
                 cache: None,
@@ -233,7 +239,11 @@ impl Pipelines {
             step_mode: wgpu::VertexStepMode::Instance,
             attributes: drawing.instance,
         });
-        let (module, buffers) = (&self.compiled, Vec::from_iter(instance.map(Some)));
+        let entries = [Some(drawing.vertex), drawing.fragment];
+        let used = self.used_by(&entries);
+        let uniforms = used.filter(|global| global.space == naga::AddressSpace::Uniform).count();
+        let module = if uniforms > lavapipe::MOST_UNIFORMS { &self.safe } else { &self.compiled };
+        let buffers = Vec::from_iter(instance.map(Some));
         let targets: Vec<_> = drawing.targets.iter().map(|format| Some((*format).into())).collect();
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(drawing.vertex),

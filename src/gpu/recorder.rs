@@ -21,6 +21,8 @@ use crate::{Control, Error, Fault, FaultKind, Grid, Result};
 /// and about 50 ms on a software adapter.
 const BATCH_WORK: f64 = 1.5e8;
 const SOFTWARE_BATCH_WORK: f64 = 2e6;
+/// Between the frames of a moving camera, batches are this much of that.
+const YIELDING_SHARE: f64 = 0.2;
 /// Sending small batches early lets the GPU run while the host records the next.
 const BATCH_DISPATCHES: u32 = 128;
 /// Idle resources beyond this are freed before a new one is created.
@@ -239,7 +241,8 @@ impl<'a> Recorder<'a> {
     }
 
     fn batch_work(&self) -> f64 {
-        if is_software(&self.gpu.info) { SOFTWARE_BATCH_WORK } else { BATCH_WORK }
+        let work = if is_software(&self.gpu.info) { SOFTWARE_BATCH_WORK } else { BATCH_WORK };
+        if self.gpu.yields { YIELDING_SHARE * work } else { work }
     }
 
     /// Adds a dispatch to the batch, and submits the batch if it is then full.

@@ -109,18 +109,15 @@ impl Kit {
         let mut source = Source::embedded("view/all.wgsl", gpu::Surface::Screen)?;
         source.add_generated(&generated(quality, device.adapter_info().backend));
         let pipelines = Pipelines::new(device, queue, &source)?;
-        let sampler = |address_mode| {
+        let anisotropy = if gpu::is_software(&device.adapter_info()) { 1 } else { quality.settings().anisotropy };
+        let sampler = |address_mode, anisotropy_clamp| {
             device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u: address_mode,
                 address_mode_v: address_mode,
                 mag_filter: wgpu::FilterMode::Linear,
                 min_filter: wgpu::FilterMode::Linear,
                 mipmap_filter: wgpu::MipmapFilterMode::Linear,
-                anisotropy_clamp: if gpu::is_software(&device.adapter_info()) {
-                    1
-                } else {
-                    quality.settings().anisotropy
-                },
+                anisotropy_clamp,
                 ..Default::default()
             })
         };
@@ -130,8 +127,8 @@ impl Kit {
         let bindings = flat::SHADOW_MAPS
             .into_iter()
             .fold(Bindings::default(), |bindings, name| bindings.texture(name, &zero))
-            .sampler("blend", sampler(wgpu::AddressMode::ClampToEdge))
-            .sampler("tiling", sampler(wgpu::AddressMode::Repeat))
+            .sampler("blend", sampler(wgpu::AddressMode::ClampToEdge, anisotropy.div_ceil(2)))
+            .sampler("tiling", sampler(wgpu::AddressMode::Repeat, anisotropy))
             .buffer("view", &view)
             .buffer("flat_world", &pipelines.blank_uniform("flat_world"))
             .buffer("marks", &no_marks)

@@ -19,7 +19,7 @@ fn world(heights: &str, more: &str) -> TempDir {
 }
 
 fn render(folder: &TempDir, options: &str) -> Picture {
-    cuesta(folder, &format!("render g.ron --out p.png --size {SIDE}x{SIDE} {options}"), 0);
+    cuesta(folder, format!("render g.ron --out p.png --size {SIDE}x{SIDE} {options}").trim_end(), 0);
     Picture::read(&folder.path().join("p.png"))
 }
 
@@ -111,10 +111,10 @@ fn a_lake_has_its_shore_is_darker_where_it_is_deep_and_mirrors_the_land() {
         &(lakes.to_owned() + &red_above(102).replace(r#""field": "land""#, r#""field": "lake.surface""#)),
     );
     let [wet, dry] =
-        ["", "--no-water"].map(|water| render(&folder, &format!("{FROM_ABOVE} --node paint --sun 0,80 {water}")));
+        ["", "--no-water"].map(|water| render(&folder, &format!("{FROM_ABOVE} --node paint --sun 0,35 {water}")));
     let is_blue = |[red, _, blue]: &&[u8; 3]| i32::from(*blue) > i32::from(*red) + 12;
     let radius = (wet.pixels.iter().filter(is_blue).count() as f32 / std::f32::consts::PI).sqrt();
-    assert!((50.0..62.0).contains(&radius) && dry.pixels.iter().filter(is_blue).count() == 0, "{radius}");
+    assert!((48.0..62.0).contains(&radius) && dry.pixels.iter().filter(is_blue).count() == 0, "{radius}");
     assert!(wet.brightness(100, 130) + 8 < wet.brightness(100, 157));
 
     let shore = render(&folder, "--node paint --walk --target 0,-58 --camera 0,0 --sun 180,20 --haze 0");
@@ -153,7 +153,7 @@ fn trees_stand_at_the_exported_points_and_cast_shadows() {
 
 #[test]
 fn a_road_is_as_wide_as_it_was_typed_and_a_hill_hides_its_line() {
-    let road = r#""plan": (kind: "curves", params: {"curves": [{"role": "road", "width": 4, "points": [(-400, 0), (400, 0)]}]}),
+    let road = r#""plan": (kind: "curves", params: {"curves": [{"role": "road", "width": 4, "points": [(-400, 0), (-20, 0), (0, 0), (20, 0), (400, 0)]}]}),
         "road": (kind: "roads", inputs: {"height": "land", "shapes": "plan.shapes"}),"#;
     let folder = world("50.0 + 60.0 * exp(-pow(length(here - vec2f(0.0, -150.0)) / 40.0, 2.0))", road);
     // A cell is 8 m wide, and a pixel 0.2 m.

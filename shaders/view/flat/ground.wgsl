@@ -92,7 +92,7 @@ fn ground_spot(sample: vec2f, smoothing: f32) -> Spot {
         if sheer > 0.0 {
             let point = vec2f(dot(sample, vec2f(0.011, 0.007)), metres / level.cell_m / 30.0);
             let noise = textureSampleLevel(swatches, tiling, point, MOTTLE, 1.0).z;
-            shifted += 4.0 * sheer * noise * normalize(shape.yx);
+            shifted += 2.0 * sheer * noise * normalize(shape.yx);
             spot.normal = normalize(vec3f(-look_up_finest(slopes, shifted).xy - shape.xy, 2.0));
         }
         let color = look_up(colors, shifted);
