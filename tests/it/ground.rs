@@ -158,7 +158,7 @@ fn a_road_is_as_wide_as_it_was_typed_and_a_hill_hides_its_line() {
     let folder = world("50.0 + 60.0 * exp(-pow(length(here - vec2f(0.0, -150.0)) / 40.0, 2.0))", road);
     // A cell is 8 m wide, and a pixel 0.2 m.
     let above = render(&folder, "--node road --camera 0,90 --target 0,0 --distance 55 --haze 0 --sun 0,80");
-    let is_gravel = |y: &usize| (0..SIDE).map(|x| i32::from(above.at(x, *y)[2])).sum::<i32>() > 125 * SIDE as i32;
+    let is_gravel = |y: &usize| (0..SIDE).map(|x| i32::from(above.at(x, *y)[2])).sum::<i32>() > 137 * SIDE as i32;
     let width = (0..SIDE).filter(is_gravel).count() as f32 * 0.2;
     assert!((3.3..4.7).contains(&width), "{width}");
 
