@@ -128,6 +128,14 @@ impl Exporter for Target {
     fn companions<'a>(&self, program: &'a Program, node: &Resolved) -> Vec<&'a Resolved> {
         node.inputs[0].into_iter().flat_map(|land| super::scatter::nodes_on(program, land)).collect()
     }
+
+    fn writes_folder(&self) -> bool {
+        true
+    }
+
+    fn target(&self) -> Option<Target> {
+        Some(*self)
+    }
 }
 
 /// The grid of samples that an engine gets. It starts at the world's north-west corner.
