@@ -23,10 +23,12 @@ fn behind_flat(ray: vec3f) -> vec3f {
     if ray.z >= 0.0 {
         return sky;
     }
+    // Straight down, every bearing must have the same colour.
+    let mist = mix(sky, sky_from(view.eye_in_air, vec3f(1.0, 0.0, 0.0), 4), smoothstep(0.4, 0.9, -ray.z));
     let place = place_of(ray * (flat_world.base_m - flat_world.eye_m) / ray.z);
     let beyond = distance(place, clamp(place, vec2f(0.0), flat_world.extent));
     let table = vec3f(0.035, 0.042, 0.052) * (1.0 - 0.7 * exp(-beyond * 30.0));
-    return mix(table, sky, max(1.0 - smoothstep(-0.05, 0.3, -ray.z), max(flat_world.mist, f32(view.has_sea))));
+    return mix(table, mist, max(1.0 - smoothstep(-0.05, 0.3, -ray.z), max(flat_world.mist, f32(view.has_sea))));
 }
 
 fn backdrop(ray: vec3f) -> vec3f {

@@ -63,6 +63,7 @@ impl Portrait<'_> {
             (self.program, self.sources.at(quality), self.most_cells.min(self.program.world.resolution - 1));
         let cells = if built > FINEST_WHOLE_CELLS && !self.look.flat { FINEST_WHOLE_CELLS / 2 } else { built };
         let mut scenery = Scenery::new(Arc::new(capture::evaluate(engine, program, sources, cells, control)?));
+        scenery.has_water = self.look.water;
         let windows = scenery.windows(&self.aimed(&scenery).camera, self.size[1], quality, cells);
         let detail = |grid| capture::window(engine, program, sources, grid, control).map(Arc::new);
         scenery.set_details(windows.into_iter().filter(|grid| grid.cells <= built).map(detail).collect::<Result<_>>()?);

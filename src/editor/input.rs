@@ -42,7 +42,7 @@ impl Editor {
                 self.canvas.add_file(context, &mut self.model, path, false)
             }
         }
-        let pointer_is_busy = self.viewport.is_flying || context.input(|input| input.pointer.primary_down());
+        let pointer_is_busy = self.viewport.has_letters(context) || context.input(|input| input.pointer.primary_down());
         if self.files.is_asking() || self.shows_keys || self.canvas.is_searching() || pointer_is_busy {
             return;
         }

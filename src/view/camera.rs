@@ -141,7 +141,7 @@ impl Camera {
 impl Scenery {
     /// The height of whatever is on top at a place: the ground, water, or beyond the world the floor.
     pub fn surface(&self, place: Vec2) -> f32 {
-        let base = self.subject.sea().unwrap_or(self.subject.floor());
+        let base = self.subject.sea().filter(|_| self.has_water).unwrap_or(self.subject.floor());
         if self.subject.covers(place) { self.height(place).max(base) } else { base }
     }
 

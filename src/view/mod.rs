@@ -118,7 +118,8 @@ impl Look {
         let from = self.camera.eye().truncate();
         let in_view = |figure: &Vec2| Vec2::new(ahead.x, -ahead.y).rotate((*figure - from) * span_m);
         let stays = self.figure.filter(|figure| figure_is_in_view(in_view(figure)));
-        self.figure = Some(stays.unwrap_or(from + ahead.rotate(FIGURE_OFFSET_M) / span_m));
+        let figure = stays.unwrap_or(from + ahead.rotate(FIGURE_OFFSET_M) / span_m);
+        self.figure = Some(figure).filter(|figure| scenery.subject.covers(*figure));
     }
 
     /// The heights at the two ends of the height ramp.

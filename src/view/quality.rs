@@ -20,6 +20,8 @@ pub struct Settings {
     pub leaf_pixels: f32,
     /// The most triangles in one tree.
     pub most_leaves: u32,
+    /// The most triangles in the props of one node. In a dense forest, trees get fewer each.
+    pub most_triangles: u32,
     /// Trees that are smaller than this many pixels are thinned out, and the rest enlarged.
     pub least_tree_pixels: f32,
     pub swatch_side: u32,
@@ -54,6 +56,7 @@ impl Quality {
             quad_pixels: [8.0, 9.0, 7.0, 2.0][at],
             leaf_pixels: [9.0, 9.0, 5.5, 1.7][at],
             most_leaves: [300, 1500, 6000, 40_000][at],
+            most_triangles: [60_000, 200_000, 600_000, 30_000_000][at],
             least_tree_pixels: [4.0, 5.0, 3.0, 1.0][at],
             swatch_side: [128, 512, 1024, 1024][at],
             shadow_side: [512, 1024, 2048, 4096][at],

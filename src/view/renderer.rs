@@ -90,12 +90,12 @@ pub struct Renderer {
 
 /// The constants that the shaders share with Rust, and the G-buffer's struct.
 fn generated(quality: Quality, backend: wgpu::Backend) -> String {
-    let super::quality::Settings { steps, shadow_side, leaf_pixels, .. } = quality.settings();
+    let super::quality::Settings { steps, shadow_side, .. } = quality.settings();
     // OpenGL passes depth through a range from -1 to 1, which rounds the depth of far ground to 0.
     let [member, value] =
         if backend == wgpu::Backend::Gl { ["@builtin(frag_depth) depth: f32", "depth"] } else { [""; 2] };
     format!(
-        "const STEPS = {steps}; const SHADOW_SIDE = {shadow_side}.0; const LEAF_PIXELS = {leaf_pixels:?};
+        "const STEPS = {steps}; const SHADOW_SIDE = {shadow_side}.0;
         const TEXTURE_PERIOD = {TEXTURE_PERIOD_M:?}; const RAMP_COLORS = {}; {}
         struct Stored {{ @location(0) a: vec4f, @location(1) b: vec4f, @location(2) c: vec4f, @location(3) d: vec2u, {member} }}
         fn with_depth(a: vec4f, b: vec4f, c: vec4f, d: vec2u, depth: f32) -> Stored {{ return Stored(a, b, c, d, {value}); }}",

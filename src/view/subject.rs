@@ -173,10 +173,11 @@ impl Subject {
         self.land.as_ref().map_or(0.0, |land| land.at(self.sample(place)) / self.span_m())
     }
 
-    /// The height as it is drawn close up, with any water or lava.
-    pub fn drawn_height(&self, place: Vec2) -> f32 {
+    /// The height as it is drawn close up, with any lava, and with rivers and lakes if `with_water`.
+    pub fn drawn_height(&self, place: Vec2, with_water: bool) -> f32 {
         let (sample, Some(land)) = (self.sample(place), &self.land) else { return 0.0 };
-        let depth = self.liquid.as_ref().map_or(0.0, |liquid| liquid.at(sample));
+        let is_drawn = with_water || matches!(self.cover, Some((Cover::Lava, _)));
+        let depth = self.liquid.as_ref().filter(|_| is_drawn).map_or(0.0, |liquid| liquid.at(sample));
         land.smooth_at(sample).max(if depth > 0.0 { land.at(sample) + depth } else { f32::MIN }) / self.span_m()
     }
 

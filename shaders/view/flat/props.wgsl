@@ -12,7 +12,7 @@ const LIMBS = 11u;
 const LEAST_FOR_WOOD = vec2f(14.0, 200.0);
 const BARK = vec3f(0.12, 0.09, 0.065);
 
-// The eye or the sun. A length of one metre spans `scale.x` + `scale.y` / distance pixels.
+// The eye or the sun. A length of one metre is as long as `scale.x` + `scale.y` / distance of a tree's triangles.
 struct Lens { to_clip: mat4x4f, right: vec3f, up: vec3f, scale: vec2f }
 var<uniform> lens: Lens;
 // Each point's place, its size in metres, and a random number.
@@ -124,15 +124,18 @@ fn prop_vertex(@builtin(vertex_index) index: u32, run: Run) -> OnThing {
     let sample = sample_at(point.xy);
     let size = point.z * run.settings.y;
     var foot = position_of(point.xy, value_at(heights, sample));
-    let pixels = size * (lens.scale.x + lens.scale.y / length(foot + vec3f(0.0, 0.0, 0.5 * size)));
+    let across = size * (lens.scale.x + lens.scale.y / length(foot + vec3f(0.0, 0.0, 0.5 * size)));
     let is_rock = run.counts.w == ROCKS;
-    let count = clamp(pixels * pixels / (LEAF_PIXELS * LEAF_PIXELS), select(1.0, 8.0, is_rock), f32(triangles));
+    let count = clamp(across * across, select(1.0, 8.0, is_rock), f32(triangles));
     let leaf = index / 3u % triangles;
+    if f32(leaf) >= count {
+        return OnThing();
+    }
     let ground = look_up_finest(colors, sample);
     let is_flooded = level.has_water != 0u && !is_rock && look_up_finest(waters, sample).y > 0.4;
     // A prop that the eye is inside would fill the picture.
     let hides_all = lens.scale.y > 0.0 && length(foot.xy) < select(0.2, 0.8, run.counts.w != TREES) * size && abs(foot.z) < 1.2 * size;
-    if f32(leaf) >= count || is_flooded || hides_all || ground.a < run.settings.z {
+    if is_flooded || hides_all || ground.a < run.settings.z {
         return OnThing();
     }
     if count > LEAST_FOR_WOOD.y {
@@ -157,12 +160,11 @@ fn prop_vertex(@builtin(vertex_index) index: u32, run: Run) -> OnThing {
         color *= vec3f(0.85 + 0.4 * chance.y * chance.y, 1.0, 1.0)
             * mix(vec3f(1.0), clamp(ground.rgb / vec3f(0.032, 0.06, 0.022), vec3f(0.5), vec3f(2.5)), 0.6 * ground.a);
     }
-    let is_plain = level.has_drape == 0u && view.surface != NATURAL;
     let position = foot + size * piece.offset;
     return OnThing(
         lens.to_clip * vec4f(position, 1.0),
         piece.normal,
-        vec4f(select(color, CLAY_COLOR, is_plain), piece.open),
-        vec2f(look_up_finest(sunlight_map, sample).r, f32(select(piece.finish, PLAIN, is_plain))),
+        vec4f(color, piece.open),
+        vec2f(look_up_finest(sunlight_map, sample).r, f32(piece.finish)),
     );
 }

@@ -48,12 +48,12 @@ fn serve(
 }
 
 impl Bench {
-    pub(super) fn walk(&mut self) -> Result<()> {
+    pub(super) fn walk(&mut self, has_trees: bool) -> Result<()> {
         let (is_large, level) = (self.large == LARGE, embedded::examples().find(|(name, _)| *name == "level"));
         let text = level.unwrap_or_default().1.replace(r#", "density": "colors.trees""#, "");
         let mut graph = Graph::parse(if is_large { &text } else { SMALL })?;
         let (size, frames, cells, resolution) =
-            if is_large { ([1920, 1080], 3600, 1024, 16_385) } else { ([32, 18], 4, 32, 65) };
+            if is_large { ([1920, 1080], 2400, 1024, 16_385) } else { ([32, 18], 4, 32, 65) };
         graph.world_mut().resolution = resolution;
         if is_large {
             graph.set("trees.spacing", SPACING_M)?;
@@ -65,14 +65,8 @@ impl Bench {
             (&crate::build::checked(&graph)?, &Control::default(), Quality::suiting(engine.adapter()));
         let sources = Sources::named(program, "colors").map_err(Fault::new)?.at(quality);
         let mut scenery = Scenery::new(Arc::new(capture::evaluate(&mut engine, program, sources, cells, control)?));
-        let dressing = capture::dressing(&mut engine, program, sources, &scenery.subject, &|_| true, control)?;
-        self.add(
-            "walk: trees",
-            resolution,
-            dressing.props.iter().map(|props| props.count() as f64).sum(),
-            "points",
-            None,
-        );
+        let dressing = capture::dressing(&mut engine, program, sources, &scenery.subject, &|_| has_trees, control)?;
+        let name = format!("walk, {} trees", dressing.props.iter().map(|props| props.count()).sum::<usize>());
         scenery.set_dressing(Arc::new(dressing));
 
         let (mut renderer, mut look) = (Renderer::new(&device, &queue, quality)?, Look::default());
@@ -110,10 +104,10 @@ impl Bench {
             }
             Ok::<_, crate::Error>(())
         })?;
-        self.add("walk: the first finer levels", resolution, first_seconds.unwrap_or_default(), "s", None);
-        self.add_frames(&format!("walk: at {}x{}", size[0], size[1]), resolution, times);
+        self.add(&format!("{name}: the first finer levels"), resolution, first_seconds.unwrap_or_default(), "s", None);
+        self.add_frames(&format!("{name}: {}x{}", size[0], size[1]), resolution, times);
         let bytes = bytes + Renderer::bytes(quality, size);
-        self.add("walk: peak memory", resolution, bytes as f64 / f64::from(1 << 20), "MiB", None);
+        self.add(&format!("{name}: peak memory"), resolution, bytes as f64 / f64::from(1 << 20), "MiB", None);
         Ok(())
     }
 }

@@ -119,6 +119,7 @@ enum Event {
     Picture(Picture),
     /// What stands on the last picture, and its finer windows.
     Surroundings(Arc<Dressing>, Vec<Arc<Subject>>),
+    DetailFault(String),
     Planet(Arc<Scene>),
     Guide(Option<Arc<Guide>>),
     Shapes(Option<Arc<Shapes>>),
@@ -155,6 +156,8 @@ pub struct Results {
     pub planet: Option<Arc<Scene>>,
     /// What the view has yet to add to its picture.
     pub surroundings: Option<(Arc<Dressing>, Vec<Arc<Subject>>)>,
+    /// Why a finer window could not be made.
+    pub detail_fault: Option<String>,
     pub is_busy: bool,
 }
 
@@ -244,9 +247,10 @@ impl Preview {
                         transport.pending = None;
                         transport.watch.iter_mut().for_each(|watch| watch.playing &= moment.step < moment.length);
                     }
-                    (picture, results.surroundings) = (Some(new), None);
+                    (picture, results.surroundings, results.detail_fault) = (Some(new), None, None);
                 }
                 Event::Surroundings(dressing, details) => results.surroundings = Some((dressing, details)),
+                Event::DetailFault(cause) => results.detail_fault = Some(cause),
                 Event::Planet(scene) => (results.planet, results.running) = (Some(scene), None),
                 Event::Thumbnail(name, image, extremes) => {
                     results.extremes.insert(name.clone(), extremes);

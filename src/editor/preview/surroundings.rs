@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::Event;
 use super::worker::{Job, outermost};
-use crate::Result;
 use crate::capture::{self, Sources};
+use crate::editor::faults;
 use crate::graph::{Program, Resolved};
 use crate::view::{Dressing, Subject};
+use crate::{Error, Result};
 
 pub struct Surroundings {
     /// The revision and the output that they were made for.
@@ -17,19 +18,24 @@ pub struct Surroundings {
 }
 
 impl Job<'_> {
-    /// Sends what stands on `subject`, and any finer windows that are already known.
+    /// Sends what stands on `subject`, unless that is known.
     pub(super) fn dress(&mut self, program: &Program, sources: Sources, subject: &Subject) -> Result<()> {
-        let made_for = (self.request.revision, self.request.shown.clone());
-        self.worker.surroundings.take_if(|known| known.made_for != made_for);
         if self.worker.surroundings.is_none() {
             let may_use = |node: &Resolved| self.health.can_run(outermost(&node.name));
             let dressing =
                 capture::dressing(&mut self.worker.engine, program, sources, subject, &may_use, &self.control);
             let dressing = Arc::new(self.record_faults(dressing)?.unwrap_or_default());
+            let made_for = (self.request.revision, self.request.shown.clone());
             self.worker.surroundings = Some(Surroundings { made_for, dressing, details: Vec::new() });
+            self.send_surroundings();
         }
-        self.send_surroundings();
         Ok(())
+    }
+
+    /// Follows a full picture with its surroundings if they are known, and otherwise drops those of the last picture.
+    pub(super) fn resend_surroundings(&mut self) {
+        self.worker.surroundings.take_if(|known| known.made_for != (self.request.revision, self.request.shown.clone()));
+        self.send_surroundings();
     }
 
     fn send_surroundings(&self) {
@@ -52,10 +58,16 @@ impl Job<'_> {
                 continue;
             }
             self.allow_cancel()?;
-            let detail = capture::window(&mut self.worker.engine, program, sources, *grid, &self.control);
-            let (Some(detail), Some(known)) = (self.record_faults(detail)?, &mut self.worker.surroundings) else {
-                break;
+            let detail = match capture::window(&mut self.worker.engine, program, sources, *grid, &self.control) {
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                // The preview itself is sound, so no node is stopped.
+                Err(error) => {
+                    self.send(Event::DetailFault(faults::describe_error(&error)));
+                    break;
+                }
+                Ok(detail) => detail,
             };
+            let Some(known) = &mut self.worker.surroundings else { break };
             known.details.splice(index..known.details.len().min(index + 1), [Arc::new(detail)]);
             self.send_surroundings();
         }

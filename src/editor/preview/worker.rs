@@ -335,6 +335,9 @@ impl Job<'_> {
             is_draft,
             moment: self.built_moment.clone(),
         }));
+        if self.full.is_some() {
+            self.resend_surroundings();
+        }
         // A picture that came from the cache, or after a cached simulation, does not show how long a change takes.
         let is_representative =
             cells == self.request.cells && !ran.is_empty() && simulations(program, sources.shown).next().is_none();

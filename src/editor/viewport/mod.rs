@@ -73,7 +73,7 @@ pub struct Viewport {
     flight: planet::Flight,
     pixels_per_point: f32,
     /// Whether the letter keys are moving the camera.
-    pub is_flying: bool,
+    is_flying: bool,
     pub is_walking: bool,
     pub is_software: bool,
 }
@@ -135,10 +135,11 @@ impl Viewport {
     }
 
     /// Takes in what the worker has added to the picture, and once the worker is idle, chooses the finer windows. A
-    /// software adapter would take minutes for those, so it gets them only for a walk.
+    /// software adapter would take minutes for those, so low quality has them only for a walk.
     fn surround(&mut self, model: &mut Model, world: &World) {
         let (cells, height, lines) = (self.cells(world), self.pixels(1.0)[1], tools::outlined(model));
         let Some(scenery) = &mut self.scenery else { return };
+        scenery.has_water = self.look.water;
         let is_whole = scenery.subject.region.is_none();
         let mut has_changed = scenery.set_lines(lines.filter(|_| is_whole));
         if let Some((dressing, details)) = model.results.surroundings.take() {
@@ -157,8 +158,9 @@ impl Viewport {
             self.windows.clear();
         } else if !model.results.is_busy {
             self.windows = scenery.windows(&self.look.camera, height, self.quality, cells);
-            self.windows.retain(|_| self.is_walking || !self.is_software);
+            self.windows.retain(|_| self.is_walking || self.quality > Quality::Low);
         }
+        self.windows.retain(|window| window.cells > cells);
     }
 
     /// Starts a new renderer if the user has chosen another quality.
@@ -296,6 +298,7 @@ impl Viewport {
         } else {
             self.navigate(&response, &subject, draws);
         }
+        self.before.iter().for_each(|before| self.look.camera.keep_above(before));
         match self.draw(ui) {
             Ok(texture) => paint(texture),
             Err(error) => return overlays::message(&painter, &faults::describe_error(&error)),
@@ -307,7 +310,7 @@ impl Viewport {
         }
         match fault_in_view {
             Some(fault) => overlays::message(&painter, &faults::describe_with_place(&fault)),
-            None => self.overlays(ui, &response, &subject, model.results.is_busy, draws),
+            None => self.overlays(ui, &response, &subject, &model.results, draws),
         }
     }
 

@@ -5,6 +5,7 @@ use glam::Vec2;
 
 use super::{Compare, Viewport, charts};
 use crate::catalog::PortType;
+use crate::editor::preview::Results;
 use crate::editor::theme::{self, ACCENT, FAINT, SHADE, TEXT, figure};
 use crate::value::color;
 use crate::view::{Subject, round_step};
@@ -52,7 +53,7 @@ fn readout(subject: &Subject, place: Vec2) -> String {
 }
 
 impl Viewport {
-    pub(super) fn overlays(&mut self, ui: &Ui, response: &Response, subject: &Subject, is_busy: bool, draws: bool) {
+    pub(super) fn overlays(&mut self, ui: &Ui, response: &Response, subject: &Subject, results: &Results, draws: bool) {
         let (painter, inside) = (ui.painter_at(self.area), self.area.shrink(MARGIN));
         let wipe_x = self.area.left() + self.area.width() * self.wipe;
         let pointer =
@@ -82,9 +83,18 @@ impl Viewport {
             ui.interact(area, ui.id().with("draft"), Sense::hover())
                 .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Label, true, DRAFT));
         }
+        if let Some(cause) = results.detail_fault.as_ref().filter(|_| !self.windows.is_empty()) {
+            tag(
+                &painter,
+                inside.center_top() + vec2(0.0, 26.0),
+                Align2::CENTER_TOP,
+                &format!("No finer level: {cause}"),
+                12.0,
+            );
+        }
         if self.before.is_some() {
             self.wipe_handle(ui, wipe_x);
-        } else if self.compare == Compare::Input && !is_busy {
+        } else if self.compare == Compare::Input && !results.is_busy {
             tag(&painter, inside.center_top(), Align2::CENTER_TOP, "This node has no input to compare with", 12.0);
         }
         if let Some(line) = self.section.filter(|[start, end]| self.cutting && start != end) {

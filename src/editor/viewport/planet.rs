@@ -106,7 +106,10 @@ impl Viewport {
                 .and_then(|scene| Some(scene.land.surface(scene.height(planet.direction(latitude, longitude))?)))
                 .unwrap_or(0.0)
         };
-        if self.is_walking && self.keep_walking(response, scene.is_some_and(|scene| scene.land.sea.is_some())) {
+        if self.is_walking
+            && self.flight.pose.is_some()
+            && self.keep_walking(response, scene.is_some_and(|scene| scene.land.sea.is_some()))
+        {
             return self.walk_on(response, planet, &surface);
         }
         self.flight.figure = None;

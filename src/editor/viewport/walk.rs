@@ -4,6 +4,8 @@ use egui::{Key, Response};
 use glam::Vec2;
 
 use super::{Viewport, navigate};
+use crate::value::Cover;
+use crate::view::Quality;
 
 /// Metres a second, for each unit of [`navigate::flight_keys`].
 const SPEED: f32 = 4.0;
@@ -11,6 +13,8 @@ const SPEED: f32 = 4.0;
 const SPRINT: f32 = 3.0;
 /// After a walk, the camera orbits that place from this far away.
 const AFTERWARDS_M: f32 = 200.0;
+/// Water stops moving this long after the pointer has, so that an idle window draws no frames.
+const AWAKE_SECONDS: f32 = 10.0;
 pub const HINT: &str = "W, A, S, D to walk, Shift to run, drag to look, Esc to stop";
 
 /// Turns a bearing and a pitch by this frame's drag. Returns the metres to walk ahead and to the left.
@@ -22,6 +26,11 @@ pub fn steer(response: &Response, [bearing, pitch]: [&mut f32; 2]) -> Vec2 {
     }
     let keys = navigate::flight_keys(&response.ctx) * SPEED;
     Vec2::new(keys.y, -keys.x) * if response.ctx.input(|input| input.modifiers.shift) { SPRINT } else { 1.0 }
+}
+
+fn is_stepping(input: &egui::InputState) -> bool {
+    !input.modifiers.command
+        && [Key::W, Key::A, Key::S, Key::D].into_iter().any(|key| input.key_down(key) || input.key_pressed(key))
 }
 
 /// Letters move the walker while the pointer is over the view, and are shortcuts otherwise.
@@ -53,13 +62,21 @@ impl Viewport {
         }
     }
 
-    /// Takes the letter keys for walking, and stops if the user asks. Returns whether the walk goes on.
+    /// Whether letters are moving the camera, and so are not shortcuts.
+    pub fn has_letters(&self, context: &egui::Context) -> bool {
+        let is_pointed = context.pointer_hover_pos().is_some_and(|at| self.area.contains(at));
+        self.is_flying || (self.is_walking && is_pointed && context.input(is_stepping))
+    }
+
+    /// Moves the water, and stops the walk if the user asks. Returns whether the walk goes on.
     pub(super) fn keep_walking(&mut self, response: &Response, has_water: bool) -> bool {
-        let is_held = |key| response.ctx.input(|input| input.key_down(key) || input.key_pressed(key));
-        self.is_flying = has_keys(response) && [Key::W, Key::A, Key::S, Key::D].into_iter().any(is_held);
+        self.is_flying = has_keys(response) && response.ctx.input(is_stepping);
+        let is_awake =
+            self.is_flying || response.ctx.input(|input| input.pointer.time_since_last_movement() < AWAKE_SECONDS);
         if has_keys(response) && response.ctx.input(|input| input.key_pressed(Key::Escape)) {
             self.toggle_walk(None);
-        } else if has_water && self.renderer.quality() > crate::view::Quality::Low && response.contains_pointer() {
+        } else if has_water && self.look.water && self.quality > Quality::Low && is_awake && response.contains_pointer()
+        {
             self.look.seconds = response.ctx.input(|input| input.time % 3600.0) as f32;
             response.ctx.request_repaint();
         }
@@ -69,8 +86,10 @@ impl Viewport {
     /// Moves the walker on a flat world.
     pub(super) fn walk(&mut self, response: &Response) {
         let Some(subject) = self.subject() else { return };
-        if !self.keep_walking(response, subject.sea().is_some() || subject.maps.has_water() || subject.cover.is_some())
-        {
+        if !self.keep_walking(
+            response,
+            subject.sea().is_some() || subject.maps.has_water() || matches!(subject.cover, Some((Cover::Water, _))),
+        ) {
             return;
         }
         let clicked =
@@ -84,7 +103,8 @@ impl Viewport {
         // Rounding would otherwise move a walker who stands still, and the picture would never settle.
         let camera = &mut self.look.camera;
         let has_turned = (camera.bearing, camera.pitch) != (before.bearing, before.pitch);
-        if step == Vec2::ZERO && !has_turned && camera.target.distance(before.target) < 1e-6 + 1e-3 / subject.span_m() {
+        let is_level = (camera.target.z - before.target.z).abs() * subject.span_m() < 0.01;
+        if step == Vec2::ZERO && clicked.is_none() && !has_turned && is_level {
             *camera = before;
         }
     }

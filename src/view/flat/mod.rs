@@ -67,7 +67,7 @@ impl Look {
             space: [0.0; 3],
             surface: if self.flat { Surface::Heights } else { self.surface },
             shadows: self.shadows,
-            figure: self.figure.map(|place| (place.extend(scenery.height(place)) * span_m).as_dvec3()),
+            figure: self.figure.map(|place| (place.extend(scenery.surface(place)) * span_m).as_dvec3()),
             seconds: self.seconds,
             on_planet: false,
             has_sea: self.water && subject.sea().is_some(),
@@ -78,6 +78,10 @@ impl Look {
 }
 
 impl Shown<'_> {
+    fn has_props(&self) -> bool {
+        self.look.props && (self.look.surface == Surface::Natural || self.scenery.subject.drape.is_some())
+    }
+
     fn uniform(&self, frame: &Frame) -> Args {
         let (Self { reference, look, .. }, subject, mut args) = (self, &self.scenery.subject, Args::default());
         let (eye, base_m) = (look.camera.eye(), look.base_m(reference));
@@ -111,14 +115,14 @@ impl Terrain for Shown<'_> {
         let own = Bindings::default().buffer("flat_world", &kit.pipelines.uniform("flat_world", &self.uniform(frame))?);
         let (bindings, is_lit) = (kit.bindings.and(&own), self.look.shadows && !self.look.flat);
         self.scenery.bake(kit, encoder, &bindings, is_lit.then_some(self.look.sun))?;
-        let shadows = shadows::cast(self.scenery, kit, encoder, (frame, &bindings), is_lit && self.look.props, args)?;
+        let shadows = shadows::cast(self.scenery, kit, encoder, (frame, &bindings), is_lit && self.has_props(), args)?;
         Ok(own.and(&self.scenery.marks(kit)).and(&shadows))
     }
 
     fn draw(&mut self, kit: &Kit, pass: &mut wgpu::RenderPass<'_>, frame: &Frame, bindings: &Bindings) -> Result<()> {
         let sight = square::Sight::of_eye(frame);
         patches::draw(self.scenery, kit, pass, &sight, bindings);
-        if self.look.props {
+        if self.has_props() {
             props::draw(self.scenery, kit, pass, &sight, bindings)?;
         }
         if frame.has_sea {

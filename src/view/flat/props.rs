@@ -11,6 +11,7 @@ use super::square::{Sight, Square, distance};
 use crate::Result;
 use crate::gpu::{Arg, Args, Bindings, Drawing};
 use crate::view::Subject;
+use crate::view::quality::Settings;
 use crate::view::renderer::{Kit, drawing};
 
 /// The width of the texture that holds the points.
@@ -20,9 +21,10 @@ const DEEPEST: u32 = 16;
 const WIDEST_SQUARE: f32 = 0.3;
 /// The sun has no distance. Its squares are split until they are this many texels wide.
 const WIDEST_IN_SHADOW: f32 = 400.0;
-/// The most triangles of a rock, as in `props.wgsl`, and of a tree in a shadow map.
+/// The most triangles of a rock, as in `props.wgsl`.
 const MOST_FOR_ROCKS: u32 = 288;
-const MOST_IN_SHADOW: u32 = 1200;
+/// A shadow map gets this many times fewer triangles than the picture.
+const SHADOW_DIVISOR: u32 = 3;
 const INSTANCE: &[wgpu::VertexAttribute] = &wgpu::vertex_attr_array![0 => Uint32x4, 1 => Float32x3];
 const SEEN: Drawing = Drawing { culls: false, ..drawing("prop_vertex", "thing_fragment", INSTANCE) };
 const CASTING: Drawing = Drawing { fragment: None, targets: &[], ..SEEN };
@@ -62,6 +64,14 @@ struct Run {
     triangles: u32,
     model: u32,
     settings: Vec3,
+}
+
+/// The points in one square, and the height in pixels that the tallest may have.
+struct Group {
+    range: Range<usize>,
+    level: usize,
+    away: f32,
+    pixels: f32,
 }
 
 fn morton_code(place: Vec2) -> u32 {
@@ -111,15 +121,10 @@ impl Props {
         std::array::from_fn(|child| (square.children()[child], starts[child]..starts[child + 1]))
     }
 
-    /// The runs to draw, each with its level and its number of points, nearest first.
-    fn runs(&self, scenery: &Scenery, kit: &Kit, sight: &Sight) -> Vec<(usize, u32, Run)> {
-        let (settings, is_sun) = (kit.quality.settings(), sight.scale.y == 0.0);
-        let (model, conifers, counts) = match self.model {
-            Model::Trees(conifers) => (0, conifers, [1, settings.most_leaves]),
-            Model::Bushes => (1, 0.0, [1, settings.most_leaves / 2]),
-            Model::Rocks => (2, 0.0, [8, MOST_FOR_ROCKS]),
-        };
-        let (mut open, mut runs) = (vec![(Square::default(), 0..self.list.len())], Vec::new());
+    /// The squares in sight, by level and nearest first.
+    fn in_sight(&self, scenery: &Scenery, sight: &Sight) -> Vec<Group> {
+        let is_sun = sight.scale.y == 0.0;
+        let (mut open, mut groups) = (vec![(Square::default(), 0..self.list.len())], Vec::new());
         while let Some((square, range)) = open.pop().filter(|_| !self.list.is_empty()) {
             let ([low, high], side_m) = (sight.likely_box(scenery, square), square.side() * scenery.subject.span_m());
             let crown = Vec3::splat(0.5 * self.tallest_m);
@@ -133,18 +138,44 @@ impl Props {
                 open.extend(self.split(square, &range).into_iter().filter(|(_, range)| !range.is_empty()));
                 continue;
             }
-            let pixels = sight.pixels(self.tallest_m, away);
-            let most = if is_sun { counts[1].min(MOST_IN_SHADOW) } else { counts[1] };
-            let triangles = ((pixels / settings.leaf_pixels).powi(2).ceil() as u32).clamp(counts[0], most);
-            // A power of two, so that the points that remain are among those that were there.
-            let step = 1 << ((settings.least_tree_pixels / pixels).powi(2).max(1.0) as u32).ilog2().min(12);
-            let first = (range.start as u32).next_multiple_of(step);
-            let extras = Vec3::new(conifers, (step as f32).powf(0.35), if self.need_forest { 0.15 } else { -1.0 });
-            let run = Run { first, step, triangles, model, settings: extras };
-            runs.push((away, scenery.level_with(square), (range.end as u32).saturating_sub(first).div_ceil(step), run));
+            groups.push(Group {
+                level: scenery.level_with(square),
+                away,
+                pixels: sight.pixels(self.tallest_m, away),
+                range,
+            });
         }
-        runs.sort_by(|a, b| b.1.cmp(&a.1).then(a.0.total_cmp(&b.0)));
-        runs.into_iter().map(|(_, level, count, run)| (level, count, run)).collect()
+        groups.sort_by(|a, b| b.level.cmp(&a.level).then(a.away.total_cmp(&b.away)));
+        groups
+    }
+
+    /// How to draw a group, and how many of its points. `coarseness` scales the sizes in pixels that `settings` aims for.
+    fn run(&self, group: &Group, settings: &Settings, coarseness: f32) -> (Run, u32) {
+        let (model, conifers, [least, most]) = match self.model {
+            Model::Trees(conifers) => (0, conifers, [1, settings.most_leaves]),
+            Model::Bushes => (1, 0.0, [1, settings.most_leaves / 2]),
+            Model::Rocks => (2, 0.0, [8, MOST_FOR_ROCKS]),
+        };
+        let pixels = group.pixels / coarseness;
+        let triangles = ((pixels / settings.leaf_pixels).powi(2).ceil() as u32).clamp(least, most);
+        // A power of two, so that the points that remain are among those that were there.
+        let step = 1 << ((settings.least_tree_pixels / pixels).powi(2).max(1.0) as u32).ilog2().min(12);
+        let first = (group.range.start as u32).next_multiple_of(step);
+        let extras = Vec3::new(conifers, (step as f32).powf(0.35), if self.need_forest { 0.15 } else { -1.0 });
+        (
+            Run { first, step, triangles, model, settings: extras },
+            (group.range.end as u32).saturating_sub(first).div_ceil(step),
+        )
+    }
+
+    /// The least coarseness at which the groups have no more than `most` triangles.
+    fn coarseness(&self, groups: &[Group], settings: &Settings, most: u32) -> f32 {
+        let triangles = |coarseness| {
+            let runs = groups.iter().map(|group| self.run(group, settings, coarseness));
+            runs.map(|(run, count)| u64::from(run.triangles) * u64::from(count)).sum::<u64>()
+        };
+        let choices: Vec<_> = (0..64).map(|step| 1.06f32.powi(step)).collect();
+        choices[choices.partition_point(|coarseness| triangles(*coarseness) > most.into()).min(choices.len() - 1)]
     }
 }
 
@@ -156,22 +187,25 @@ pub fn draw(
     sight: &Sight,
     bindings: &Bindings,
 ) -> Result<()> {
-    let (drawing, mut args) = (if sight.scale.y == 0.0 { &CASTING } else { &SEEN }, Args::default());
+    let (settings, mut args) = (kit.quality.settings(), Args::default());
+    let (drawing, divisor) = if sight.scale.y == 0.0 { (&CASTING, SHADOW_DIVISOR) } else { (&SEEN, 1) };
     args.set("lens.to_clip", Arg::words(&[sight.to_clip]));
     args.set("lens.right", sight.right);
     args.set("lens.up", sight.up);
-    args.set("lens.scale", sight.scale);
     for (props, points) in scenery.dressing.props.iter().zip(&scenery.points) {
-        let runs = props.runs(scenery, kit, sight);
-        if runs.is_empty() {
+        let groups = props.in_sight(scenery, sight);
+        if groups.is_empty() {
             continue;
         }
+        let coarseness = props.coarseness(&groups, &settings, settings.most_triangles / divisor);
+        let runs: Vec<_> = groups.iter().map(|group| props.run(group, &settings, coarseness)).collect();
+        args.set("lens.scale", sight.scale / (coarseness * settings.leaf_pixels));
         let bindings =
             bindings.clone().buffer("lens", &kit.pipelines.uniform("lens", &args)?).texture("points", points);
-        let instances: Vec<_> = runs.iter().map(|(.., run)| *run).collect();
+        let instances: Vec<_> = runs.iter().map(|(run, _)| *run).collect();
         pass.set_vertex_buffer(0, kit.pipelines.buffer(&instances, BufferUsages::VERTEX).slice(..));
         let mut bound = None;
-        for ((level, count, run), number) in runs.into_iter().zip(0..) {
+        for (((run, count), Group { level, .. }), number) in runs.into_iter().zip(groups).zip(0..) {
             if bound.replace(level) != Some(level) {
                 kit.pipelines.choose(pass, drawing, &bindings.and(&scenery.levels[level].bindings));
             }

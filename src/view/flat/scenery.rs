@@ -33,6 +33,8 @@ pub struct Dressing {
 
 pub struct Scenery {
     pub subject: Arc<Subject>,
+    /// Whether the camera stays above water. Otherwise it may go down to the bed.
+    pub has_water: bool,
     /// Windows of finer levels, from coarse to fine.
     details: Vec<Arc<Subject>>,
     pub(super) dressing: Arc<Dressing>,
@@ -76,7 +78,7 @@ impl Subject {
 impl Scenery {
     pub fn new(subject: Arc<Subject>) -> Self {
         let (details, dressing, lines, levels, indices, points, cascades, marks) = Default::default();
-        Self { subject, details, dressing, lines, levels, indices, points, cascades, marks }
+        Self { subject, has_water: true, details, dressing, lines, levels, indices, points, cascades, marks }
     }
 
     /// The same scenery, for another renderer.
@@ -117,9 +119,9 @@ impl Scenery {
             solid.map_or((&self.subject, &self.details[..]), |at| (&self.details[at], &self.details[at + 1..]));
         let blend = |height: f32, detail: &Arc<Subject>| match detail.own_share(place) {
             0.0 => height,
-            share => height + share * (detail.drawn_height(place) - height),
+            share => height + share * (detail.drawn_height(place, self.has_water) - height),
         };
-        finer.iter().fold(first.drawn_height(place), blend)
+        finer.iter().fold(first.drawn_height(place, self.has_water), blend)
     }
 
     /// The windows that `camera` needs of the levels after `cells`, up to the build's own, from coarse to fine.

@@ -264,6 +264,7 @@ fn a_walk_gets_the_builds_finest_level_and_moves_at_a_persons_pace() {
         graph_text(land).replace("(1000, 1000), resolution: 33", "(4096, 4096), resolution: 16385"),
     );
     let mut user = User::start(&folder, Some("g.ron"));
+    user.click("Node land");
     user.hover(user.at("Land view"));
     user.key(Key::T);
     user.wait_until(|user| user.sees("cell 0.25 m"));
@@ -275,7 +276,7 @@ fn a_walk_gets_the_builds_finest_level_and_moves_at_a_persons_pace() {
     user.steps(20);
     user.hold(Key::W, Modifiers::NONE, false);
     let metres = read_out(&mut user, centre, "north") - north;
-    assert!((6.0..13.0).contains(&metres) && !user.sees("sea_level"), "{metres}");
+    assert!((6.0..13.0).contains(&metres) && !user.sees("sea level"), "{metres}");
     user.key(Key::Escape);
     user.settle();
     assert!(!user.sees("to walk"));
