@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::{Sources, read_plane};
 use crate::build::scatter;
+use crate::drawing::Role;
 use crate::graph::{Program, Resolved, Wire};
 use crate::shapes::smoothstep;
 use crate::value::{Layer, PortType};
@@ -73,7 +74,8 @@ pub fn dressing(
     }
     props.retain(|props| props.count() > 0);
     let built = program.layers_of(land).remove(&Layer::Shapes).filter(|layer| layer.fixes_heights);
-    Ok(Dressing { props, built: built.map(|layer| engine.shapes(program, layer.wire, control)).transpose()? })
+    let built = built.map(|layer| engine.shapes(program, layer.wire, control)).transpose()?;
+    Ok(Dressing { props, built: built.filter(|shapes| shapes.with_role(Role::Road).next().is_some()) })
 }
 
 /// A tree somewhere in each cell of a grid, with the chance that `density` gives. Those at a forest's edge are smaller.

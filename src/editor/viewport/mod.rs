@@ -143,9 +143,7 @@ impl Viewport {
         let is_whole = scenery.subject.region.is_none();
         let mut has_changed = scenery.set_lines(lines.filter(|_| is_whole));
         if let Some((dressing, details)) = model.results.surroundings.take() {
-            scenery.set_dressing(dressing);
-            scenery.set_details(details);
-            has_changed = true;
+            has_changed |= scenery.set_dressing(dressing) | scenery.set_details(details);
         }
         if has_changed {
             self.renderer.stir();

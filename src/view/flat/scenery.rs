@@ -88,17 +88,21 @@ impl Scenery {
         Self { details, dressing, lines, ..Self::new(self.subject.clone()) }
     }
 
-    pub fn set_details(&mut self, details: Vec<Arc<Subject>>) {
-        self.details = details;
+    /// Returns whether that changed the picture, as the next two do.
+    pub fn set_details(&mut self, details: Vec<Arc<Subject>>) -> bool {
+        let earlier = std::mem::replace(&mut self.details, details);
+        !earlier.iter().map(Arc::as_ptr).eq(self.details.iter().map(Arc::as_ptr))
     }
 
-    pub fn set_dressing(&mut self, dressing: Arc<Dressing>) {
-        if !Arc::ptr_eq(&self.dressing, &dressing) {
+    pub fn set_dressing(&mut self, dressing: Arc<Dressing>) -> bool {
+        let is_bare = |dressing: &Dressing| dressing.props.is_empty() && dressing.built.is_none();
+        let is_same = Arc::ptr_eq(&self.dressing, &dressing) || (is_bare(&self.dressing) && is_bare(&dressing));
+        if !is_same {
             (self.dressing, self.points, self.cascades, self.marks) = (dressing, Vec::new(), Vec::new(), None);
         }
+        !is_same
     }
 
-    /// Returns whether that changed anything.
     pub fn set_lines(&mut self, lines: Option<Arc<Shapes>>) -> bool {
         let is_new = self.lines.as_ref().map(Arc::as_ptr) != lines.as_ref().map(Arc::as_ptr);
         self.marks.take_if(|_| is_new);
