@@ -76,7 +76,7 @@ fn compose(@builtin(global_invocation_id) id: vec3u) {
             color = with_water(ground, position, spot, dither(pixel));
         }
         color = through_air(color, position);
-        if view.on_planet == 0u && spot.finish != LEAF {
+        if view.on_planet == 0u && spot.finish != LEAF && spot.normal.z > 0.0 {
             // Ground that is seen at a slant needs a wider line, or it would break up.
             let slant = clamp(-dot(normalize(position), spot.normal), 0.1, 1.0);
             let line = line_at(place_of(position), pixel_width(position) * pow(slant, -0.6));

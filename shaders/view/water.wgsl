@@ -38,7 +38,8 @@ fn waves(position: vec3f, up: vec3f, spot: Spot) -> Texel {
 fn mirrored_land(position: vec3f, ray: vec3f, noise: f32) -> vec4f {
     const COUNT = 2 * STEPS;
     let growth = pow(3000.0, 1.0 / f32(COUNT));
-    var reach = 0.01 * length(position) * pow(growth, noise);
+    // Low quality blends no frames, so there the dither would stay as speckles.
+    var reach = 0.01 * length(position) * pow(growth, select(noise, 0.5, STEPS <= 4));
     for (var step = 0; step < COUNT; step++) {
         let there = projected(position + reach * ray);
         if !is_in_picture(there) {

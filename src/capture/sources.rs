@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use crate::build::scatter;
 use crate::catalog::LAYER_MERGE;
-use crate::graph::{Program, Wire};
+use crate::graph::{Program, Resolved, Wire};
 use crate::solvers::stepped;
 use crate::value::{Cover, Layer, PortType};
 use crate::view::{Maps, Quality};
@@ -24,7 +25,14 @@ impl Sources {
     /// Looks up `"node"` or `"node.output"`. Naming an export selects the output that it writes.
     pub fn named(program: &Program, name: &str) -> Result<Self, String> {
         let export = program.nodes.iter().find(|node| node.name == name && node.kind.is_export());
-        let shown = export.and_then(|export| export.written[0]).map_or_else(|| program.wire(name), Ok)?;
+        // Points are shown on the colours that their density comes with.
+        let is_scatter = |node: &&Resolved| {
+            node.inputs[0].is_some_and(|land| scatter::nodes_on(program, land).any(|other| other.name == name))
+        };
+        let colors =
+            export.filter(is_scatter).and_then(|node| node.wired("density")).map(|wire| Wire { output: 0, ..wire });
+        let colors = colors.filter(|wire| program.port_type(*wire) == PortType::Color);
+        let shown = colors.or(export.and_then(|export| export.written[0])).map_or_else(|| program.wire(name), Ok)?;
         Ok(Self::of(program, shown))
     }
 

@@ -36,6 +36,8 @@ pub enum Command {
     AddExport,
     /// Adds a `refine` after this import.
     AddRefine(String),
+    /// Puts a node of a kind between this node and all that take its terrain.
+    Insert(&'static str, String),
     CutOut,
     Rename,
     Bypass,
@@ -140,7 +142,7 @@ impl Command {
             FrameAll => ("Show all", plain(Key::Home)),
             World => ("World settings", plain(Key::W)),
             Map => ("Switch between 3D and 2D", plain(Key::V)),
-            Walk => ("Walk on the ground", plain(Key::T)),
+            Walk => ("Walk on the ground under the pointer", plain(Key::T)),
             Pin => ("Pin in the view", plain(Key::P)),
             Compare => ("Compare with the input", plain(Key::C)),
             Section => ("Cross-section", plain(Key::X)),
@@ -154,7 +156,8 @@ impl Command {
             Help => ("Help for the selected node", plain(Key::F1)),
             Keys => ("Keys", with(Modifiers::SHIFT, Key::F1)),
             FirstProject => ("Guided first project", None),
-            Example(_) | Empty | GoToStep(_) | Open(_) | Pick(_) | AddExport | AddRefine(_) | Freeze(_) => ("", None),
+            Example(_) | Empty | GoToStep(_) | Open(_) | Pick(_) | AddExport | AddRefine(_) | Insert(..)
+            | Freeze(_) => ("", None),
         }
     }
 

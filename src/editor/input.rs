@@ -99,6 +99,7 @@ impl Editor {
             Command::Browse => canvas.toggle_browser(model),
             Command::AddExport => canvas.add_after(model, Node::new(kinds::EXPORT), None),
             Command::AddRefine(import) => canvas.add_after(model, Node::new(kinds::REFINE), Some(import)),
+            Command::Insert(kind, after) => canvas.insert_after(model, Node::new(kind), &after),
             Command::CutOut => {
                 // The region becomes a flat world, so it needs the terrain even if a colour is in view.
                 let land = model.results.planet.as_ref().and_then(|scene| scene.land.ground_name());

@@ -7,8 +7,8 @@ use super::canvas::{is_land, wires_upstream};
 use super::model::Model;
 use super::preview::Guide;
 use crate::catalog::Layer;
-use crate::drawing::Curve;
 use crate::drawing::picture::WHOLE;
+use crate::drawing::{Curve, Role};
 use crate::graph::{Edit, node_of};
 use crate::view::round_step;
 use crate::{Node, Value};
@@ -23,6 +23,13 @@ pub const EXPORT: &str = "export";
 pub const EXPORT_REGION: &str = "export_region";
 /// The kind whose output stands in for a layer that the terrain does not carry. It needs a flat world.
 pub const LAYER_STAND_INS: [(Layer, &str); 1] = [(Layer::Flow, "wetness")];
+
+/// For each role that is only a plan until a later node builds it: the kinds that can, and the button that adds the first.
+const BUILDERS: [(Role, &[&str], &str); 3] = [
+    (Role::Road, &["roads"], "Build the roads"),
+    (Role::River, &["rivers"], "Add the water"),
+    (Role::Lake, &["rivers", "lakes"], "Add the water"),
+];
 
 /// From the top down. The last one takes what a `biome`'s masks leave.
 const BIOME_LAYERS: [&str; 7] = ["water", "snow", "sand", "rock", "soil", "forest", "grass"];
@@ -39,7 +46,8 @@ pub enum Stage {
     Settings,
 }
 
-const RULES: [(&str, Stage, Rule); 6] = [
+const RULES: [(&str, Stage, Rule); 7] = [
+    ("scatter", Stage::Wiring, plant_biome_trees),
     ("weights", Stage::Wiring, wire_biome_masks),
     (BIOME, Stage::Wiring, wire_water),
     ("colorize", Stage::Settings, fit_range),
@@ -56,6 +64,32 @@ pub fn apply_rule(model: &Model, stage: Stage, node: &Node, source: &str) -> Opt
 
 fn is_output_of(model: &Model, source: &str, kinds: &[&str]) -> bool {
     model.graph().nodes.get(node_of(source)).is_some_and(|node| kinds.contains(&node.kind.as_str()))
+}
+
+/// The output that the view shows when the node `name` is selected. A map of depths would not look like lakes.
+pub fn first_shown(model: &Model, name: &str) -> String {
+    if is_output_of(model, name, &["lakes"]) { format!("{name}.surface") } else { name.to_owned() }
+}
+
+/// The kinds that the curves of the node `name` still need after it, each with its button.
+pub fn missing_builders(model: &Model, name: &str, curves: &[Curve]) -> Vec<(&'static str, &'static str)> {
+    let graph = model.graph();
+    let after = graph.downstream([name]);
+    let is_built = |kinds: &[&str]| after.iter().any(|node| is_output_of(model, node, kinds));
+    let missing =
+        BUILDERS.iter().filter(|(role, kinds, _)| curves.iter().any(|curve| curve.role == *role) && !is_built(kinds));
+    let mut missing: Vec<_> = missing.map(|(_, kinds, button)| (kinds[0], *button)).collect();
+    missing.dedup();
+    missing
+}
+
+/// Points that follow a biome stand in its forest, about as densely as the view drew it, unless that would be millions.
+fn plant_biome_trees(model: &Model, node: Node, source: &str) -> Option<Node> {
+    let (biome, size) = (node_of(source), model.graph().world().size);
+    let spacing = ((size[0] * size[1]).sqrt() / 1500.0).ceil().max(6.0);
+    let is_color = model.graph().type_given(source).ok()?.is_picture();
+    (is_color && is_output_of(model, source, &[BIOME]))
+        .then(|| node.input("density", format!("{biome}.trees")).param("spacing", spacing))
 }
 
 fn wire_biome_masks(model: &Model, mut node: Node, source: &str) -> Option<Node> {

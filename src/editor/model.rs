@@ -189,7 +189,7 @@ impl Model {
         if let Some(only) =
             names.first().filter(|name| names.len() == 1 && self.chosen.as_deref().map(node_of) != Some(name))
         {
-            self.chosen = Some(only.clone());
+            self.chosen = Some(super::kinds::first_shown(self, only));
         }
         self.selection = if names.is_empty() { Selection::Nothing } else { Selection::Nodes(names) };
     }

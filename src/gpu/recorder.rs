@@ -22,7 +22,7 @@ use crate::{Control, Error, Fault, FaultKind, Grid, Result};
 const BATCH_WORK: f64 = 1.5e8;
 const SOFTWARE_BATCH_WORK: f64 = 2e6;
 /// Between the frames of a moving camera, batches are this much of that.
-const YIELDING_SHARE: f64 = 0.2;
+const YIELDING_SHARE: f64 = 0.125;
 /// Sending small batches early lets the GPU run while the host records the next.
 const BATCH_DISPATCHES: u32 = 128;
 /// Idle resources beyond this are freed before a new one is created.
@@ -241,8 +241,11 @@ impl<'a> Recorder<'a> {
     }
 
     fn batch_work(&self) -> f64 {
-        let work = if is_software(&self.gpu.info) { SOFTWARE_BATCH_WORK } else { BATCH_WORK };
-        if self.gpu.yields { YIELDING_SHARE * work } else { work }
+        self.batch_share() * if is_software(&self.gpu.info) { SOFTWARE_BATCH_WORK } else { BATCH_WORK }
+    }
+
+    fn batch_share(&self) -> f64 {
+        if self.gpu.yields { YIELDING_SHARE } else { 1.0 }
     }
 
     /// Adds a dispatch to the batch, and submits the batch if it is then full.
@@ -250,7 +253,10 @@ impl<'a> Recorder<'a> {
         self.batch.work += work;
         self.batch.dispatches += 1;
         let uniforms_full = self.batch.uniforms.len() as u64 * 4 > UNIFORM_BYTES / 2;
-        if self.batch.work >= self.batch_work() || self.batch.dispatches >= BATCH_DISPATCHES || uniforms_full {
+        if self.batch.work >= self.batch_work()
+            || self.batch.dispatches >= (f64::from(BATCH_DISPATCHES) * self.batch_share()) as u32
+            || uniforms_full
+        {
             self.pass = None;
             self.sender.send_in_background(std::mem::take(&mut self.batch))?;
             self.control.check()?;

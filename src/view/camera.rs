@@ -145,6 +145,14 @@ impl Scenery {
         if self.subject.covers(place) { self.height(place).max(base) } else { base }
     }
 
+    /// Whether a place is in the world, and has no water that is drawn.
+    pub fn is_dry(&self, place: Vec2) -> bool {
+        let subject = self.finest_at(place);
+        let is_wet = subject.drawn_height(place, true) > subject.drawn_height(place, false)
+            || self.subject.sea().is_some_and(|sea| self.height(place) < sea);
+        self.subject.covers(place) && !(is_wet && self.has_water)
+    }
+
     /// In a model of a landscape that is only metres wide, the eye may be lower than a person's.
     fn lowest_eye(&self, place: Vec2) -> f32 {
         let metre = self.subject.span_m().recip().min(1e-3);

@@ -119,7 +119,7 @@ impl Look {
         let in_view = |figure: &Vec2| Vec2::new(ahead.x, -ahead.y).rotate((*figure - from) * span_m);
         let stays = self.figure.filter(|figure| figure_is_in_view(in_view(figure)));
         let figure = stays.unwrap_or(from + ahead.rotate(FIGURE_OFFSET_M) / span_m);
-        self.figure = Some(figure).filter(|figure| scenery.subject.covers(*figure));
+        self.figure = Some(figure).filter(|figure| scenery.is_dry(*figure));
     }
 
     /// The heights at the two ends of the height ramp.

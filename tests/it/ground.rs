@@ -111,7 +111,7 @@ fn a_lake_has_its_shore_is_darker_where_it_is_deep_and_mirrors_the_land() {
         &(lakes.to_owned() + &red_above(102).replace(r#""field": "land""#, r#""field": "lake.surface""#)),
     );
     let [wet, dry] =
-        ["", "--no-water"].map(|water| render(&folder, &format!("{FROM_ABOVE} --node paint --sun 0,35 {water}")));
+        ["", "--no-water"].map(|water| render(&folder, &format!("{FROM_ABOVE} --node paint --sun 180,35 {water}")));
     let is_blue = |[red, _, blue]: &&[u8; 3]| i32::from(*blue) > i32::from(*red) + 12;
     let radius = (wet.pixels.iter().filter(is_blue).count() as f32 / std::f32::consts::PI).sqrt();
     assert!((48.0..62.0).contains(&radius) && dry.pixels.iter().filter(is_blue).count() == 0, "{radius}");

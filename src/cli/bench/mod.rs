@@ -150,7 +150,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         bench.descent()?;
     }
     if is_selected(Group::Walk) {
-        [false, true].into_iter().try_for_each(|has_trees| bench.walk(has_trees))?;
+        bench.walk()?;
     }
     #[cfg(feature = "editor")]
     if is_selected(Group::Editor) {

@@ -17,7 +17,7 @@ const ENGINE_BYTES: u64 = 1400 << 20;
 /// The run goes from the shore of the lake up the valley, in metres from the centre, while the camera turns twice.
 const ROUTE: [Vec2; 2] = [Vec2::new(-150.0, -350.0), Vec2::new(-50.0, -60.0)];
 /// This spacing gives the level a million trees, once they also stand outside its forest.
-const SPACING_M: f64 = 2.9;
+const SPACING_M: f64 = 2.78;
 /// What a software adapter walks on instead.
 const SMALL: &str =
     r#"Graph(version: 1, world: (size: (1000, 1000), resolution: 65), nodes: {"colors": (kind: "noise")})"#;
@@ -48,7 +48,7 @@ fn serve(
 }
 
 impl Bench {
-    pub(super) fn walk(&mut self, has_trees: bool) -> Result<()> {
+    pub(super) fn walk(&mut self) -> Result<()> {
         let (is_large, level) = (self.large == LARGE, embedded::examples().find(|(name, _)| *name == "level"));
         let text = level.unwrap_or_default().1.replace(r#", "density": "colors.trees""#, "");
         let mut graph = Graph::parse(if is_large { &text } else { SMALL })?;
@@ -65,7 +65,7 @@ impl Bench {
             (&crate::build::checked(&graph)?, &Control::default(), Quality::suiting(engine.adapter()));
         let sources = Sources::named(program, "colors").map_err(Fault::new)?.at(quality);
         let mut scenery = Scenery::new(Arc::new(capture::evaluate(&mut engine, program, sources, cells, control)?));
-        let dressing = capture::dressing(&mut engine, program, sources, &scenery.subject, &|_| has_trees, control)?;
+        let dressing = capture::dressing(&mut engine, program, sources, &scenery.subject, &|_| true, control)?;
         let name = format!("walk, {} trees", dressing.props.iter().map(|props| props.count()).sum::<usize>());
         scenery.set_dressing(Arc::new(dressing));
 

@@ -28,7 +28,9 @@ fn selected_bounds(model: &Model) -> Rect {
 /// The output of the one selected node, which a new node is wired to.
 fn after_selected(model: &Model) -> Option<End> {
     let name = model.only_selected()?;
-    Some(End::Output(model.chosen.as_deref().filter(|chosen| node_of(chosen) == name).unwrap_or(name).to_owned()))
+    let chosen =
+        model.chosen.as_deref().filter(|chosen| node_of(chosen) == name && *chosen != kinds::first_shown(model, name));
+    Some(End::Output(chosen.unwrap_or(name).to_owned()))
 }
 
 impl Canvas {
@@ -90,6 +92,21 @@ impl Canvas {
     pub fn add_after(&mut self, model: &mut Model, node: Node, source: Option<String>) {
         let wire = source.or(model.shown().map(str::to_owned)).map(End::Output);
         self.add(model, &node.kind.clone(), node, None, wire.as_ref());
+    }
+
+    /// Adds a node after the terrain of the node `name`, and gives its result to all that took that terrain.
+    pub fn insert_after(&mut self, model: &mut Model, node: Node, name: &str) {
+        let (graph, new) = (model.graph(), model.graph().free_name(&node.kind));
+        let program = graph.resolve();
+        self.add_after(model, node, Some(name.to_owned()));
+        let wires = graph.nodes.iter().flat_map(|(taker, node)| node.inputs.iter().map(move |wire| (taker, wire)));
+        let moved = wires.filter(|(_, (_, source))| program.wire(source) == program.wire(name));
+        let edit = |(taker, (input, _)): (&String, (&String, _))| Edit::Wire {
+            node: taker.clone(),
+            input: input.clone(),
+            source: Some(new.clone()),
+        };
+        model.edit(Edit::All(moved.map(edit).collect()));
     }
 
     pub fn paste(&mut self, context: &egui::Context, model: &mut Model, text: &str) {

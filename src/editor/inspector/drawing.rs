@@ -10,8 +10,8 @@ use crate::catalog::{Param, ParamType};
 use crate::drawing::{Curve, Knot, Role, Route, Strokes};
 use crate::editor::commands::Command;
 use crate::editor::model::Model;
-use crate::editor::theme;
 use crate::editor::toolbox::role_color;
+use crate::editor::{kinds, theme};
 
 pub fn help(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text).small().color(theme::FAINT));
@@ -68,9 +68,12 @@ pub fn brush(ui: &mut Ui, model: &mut Model, param: &Param, strokes: &Strokes) -
 }
 
 fn role_list(ui: &mut Ui, id: &str, role: &mut Role) {
-    let list = egui::ComboBox::from_id_salt(id).width(ui.available_width()).height(520.0).selected_text(role.name());
+    let list = egui::ComboBox::from_id_salt(id)
+        .width(ui.available_width())
+        .height(520.0)
+        .selected_text(role.name().replace('_', " "));
     let shown = list.show_ui(ui, |ui| {
-        Role::DRAWN.iter().for_each(|(name, option)| drop(ui.selectable_value(role, *option, *name)))
+        Role::DRAWN.iter().for_each(|(name, option)| drop(ui.selectable_value(role, *option, name.replace('_', " "))))
     });
     theme::named(shown.response, id);
 }
@@ -103,6 +106,17 @@ pub fn curves(ui: &mut Ui, model: &mut Model, mut curves: Vec<Curve>) -> Value {
     if let Some((index, knot)) = toolbox.curve.filter(|(index, _)| *index < curves.len()) {
         let frame = egui::Frame::NONE.fill(theme::CARD).corner_radius(6).inner_margin(6);
         model.commands.extend(frame.show(ui, |ui| curve(ui, &mut curves[index], knot, span_m, has_roles)).inner);
+    }
+    if let Some(name) = model.only_selected().filter(|_| has_roles).map(str::to_owned) {
+        for (kind, button) in kinds::missing_builders(model, &name, &curves) {
+            if ui
+                .button(button)
+                .on_hover_text(format!("Curves are only a plan. This adds a {kind} node, which builds them."))
+                .clicked()
+            {
+                model.commands.push(Command::Insert(kind, name.clone()));
+            }
+        }
     }
     Curve::list_value(&curves)
 }

@@ -60,6 +60,8 @@ pub fn number(ui: &mut Ui, param: &Param, name: &str, present: f64, width: f32) 
     let read = |text: &str| {
         if text == shown(present) {
             Some(present)
+        } else if let Some(kilometres) = text.trim().strip_suffix("km").filter(|_| param.unit == "m") {
+            parse_number(kilometres.trim()).map(|kilometres| kilometres * 1e3)
         } else {
             parse_number(text.trim().trim_end_matches(&param.unit).trim())
         }

@@ -118,11 +118,12 @@ fn world(ui: &mut Ui, mut world: World) -> World {
         "m",
         [100.0, 20_000.0],
         sizes,
-        "The world's size from west to east, and from south to north.",
+        "The world's size from west to east, and from south to north. A square world stays square if you change the first.",
     );
     if !world.is_planet() {
         world.size = changed(ui, &size, (world.size[0], world.size[1]).into())
             .and_then(|size| size.pair())
+            .map(|[x, y]| [x, if world.size[0] == world.size[1] && y == world.size[1] { x } else { y }])
             .unwrap_or(world.size);
     }
     world.resolution = resolution(ui, world.resolution);

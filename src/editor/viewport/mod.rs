@@ -19,7 +19,7 @@ use super::model::Model;
 use super::preview::{self, Picture, Wanted};
 use super::{Graphics, faults};
 use crate::graph::{Shot, node_of};
-use crate::view::{Look, MapCamera, Quality, Renderer, Scenery, Subject};
+use crate::view::{Camera, Look, MapCamera, Quality, Renderer, Scenery, Subject};
 use crate::{Grid, Result, World, gpu};
 
 /// What the wipe shows on its left.
@@ -75,6 +75,7 @@ pub struct Viewport {
     /// Whether the letter keys are moving the camera.
     is_flying: bool,
     pub is_walking: bool,
+    before_walk: Camera,
     pub is_software: bool,
 }
 
@@ -111,6 +112,7 @@ impl Viewport {
             pixels_per_point: 1.0,
             is_flying: false,
             is_walking: false,
+            before_walk: Camera::default(),
             is_software,
         };
         viewport.clear(shot);

@@ -72,10 +72,13 @@ impl Viewport {
         ui.separator();
         toggle(ui, model, self.cutting, "Section", Command::Section);
         let compare = egui::Button::selectable(self.compare != Compare::Off, "Compare");
-        egui::containers::menu::MenuButton::from_button(compare).ui(ui, |ui| self.compare_menu(ui));
+        egui::containers::menu::MenuButton::from_button(compare).ui(ui, |ui| self.compare_menu(ui, model));
     }
 
-    fn compare_menu(&mut self, ui: &mut Ui) {
+    fn compare_menu(&mut self, ui: &mut Ui, model: &mut Model) {
+        if ui.button("With a snapshot…").clicked() {
+            model.commands.push(Command::History);
+        }
         let choices = [
             (Compare::Input, "With the node's input"),
             (Compare::Snapshot, "With how it looks now"),

@@ -5,14 +5,14 @@ use glam::Vec2;
 
 use super::{Viewport, navigate};
 use crate::value::Cover;
-use crate::view::Quality;
+use crate::view::{Quality, Scenery};
 
 /// Metres a second, for each unit of [`navigate::flight_keys`].
 const SPEED: f32 = 4.0;
 /// With Shift held, it is this many times more again.
 const SPRINT: f32 = 3.0;
-/// After a walk, the camera orbits that place from this far away.
-const AFTERWARDS_M: f32 = 200.0;
+/// A walk that starts at no chosen place starts on the nearest dry ground that is less steep than this.
+const GENTLE_DEGREES: f32 = 12.0;
 /// Water stops moving this long after the pointer has, so that an idle window draws no frames.
 const AWAKE_SECONDS: f32 = 10.0;
 pub const HINT: &str = "W, A, S, D to walk, Shift to run, drag to look, Esc to stop";
@@ -28,6 +28,14 @@ pub fn steer(response: &Response, [bearing, pitch]: [&mut f32; 2]) -> Vec2 {
     Vec2::new(keys.y, -keys.x) * if response.ctx.input(|input| input.modifiers.shift) { SPRINT } else { 1.0 }
 }
 
+/// Searches outwards in a spiral.
+fn gentle_place_near(scenery: &Scenery, centre: Vec2) -> Vec2 {
+    let mut spiral = (0..2000).map(|step| centre + Vec2::from_angle(2.4 * step as f32) * 0.01 * (step as f32).sqrt());
+    spiral
+        .find(|place| scenery.is_dry(*place) && scenery.subject.slope_degrees(*place) < GENTLE_DEGREES)
+        .unwrap_or(centre)
+}
+
 fn is_stepping(input: &egui::InputState) -> bool {
     !input.modifiers.command
         && [Key::W, Key::A, Key::S, Key::D].into_iter().any(|key| input.key_down(key) || input.key_pressed(key))
@@ -40,7 +48,7 @@ fn has_keys(response: &Response) -> bool {
 }
 
 impl Viewport {
-    /// Starts to walk at the place under the pointer, or else at the camera's target. Or stops.
+    /// Starts to walk at the place under the pointer, or else near the camera's target. Or stops.
     pub fn toggle_walk(&mut self, pointer: Option<egui::Pos2>) {
         (self.is_walking, self.framing, self.cutting) = (!self.is_walking, false, false);
         let pointed = self
@@ -52,13 +60,11 @@ impl Viewport {
         self.flight.toggle_walk(self.is_walking);
         let Some(scenery) = &self.scenery else { return };
         if self.is_walking {
+            self.before_walk = self.look.camera;
             self.look.camera.pitch = 0.0;
-            self.look.walk(pointed.unwrap_or(centre), scenery);
+            self.look.walk(pointed.unwrap_or_else(|| gentle_place_near(scenery, centre)), scenery);
         } else {
-            let camera = &mut self.look.camera;
-            (camera.target, camera.pitch) = (camera.eye(), 25.0);
-            camera.distance = (AFTERWARDS_M / scenery.subject.span_m()).min(1.0);
-            camera.rise_to_see(scenery);
+            self.look.camera = self.before_walk;
         }
     }
 

@@ -111,7 +111,6 @@ impl Scenery {
     }
 
     /// The finest subject that has all its own detail at a place.
-    #[cfg(feature = "editor")]
     pub fn finest_at(&self, place: Vec2) -> &Subject {
         self.details.iter().rfind(|detail| detail.own_share(place) == 1.0).unwrap_or(&self.subject)
     }

@@ -81,3 +81,26 @@ fn a_whole_shape_is_moved_turned_scaled_and_duplicated_and_a_conflict_is_shown()
     assert_eq!(user.saved().matches("\"site\"").count(), 2);
     user.wait_until(|user| user.sees("Conflict: the site at 20 m and the site at 90 m"));
 }
+
+#[test]
+fn a_drawn_road_offers_its_node_and_lakes_are_shown_as_water() {
+    let folder = folder();
+    let nodes = r#""plan": (kind: "curves", params: {"curves": [{"role": "road", "points": [(-300, 0), (300, 0)]}]}),
+        "pools": (kind: "lakes", inputs: {"height": "plan"}),"#;
+    let mut user = User::with_nodes(&folder, nodes);
+    user.click("Node plan");
+    user.click("Build the roads");
+    let saved = user.saved();
+    assert_mentions(node(&saved, "roads"), &[r#""height": "plan""#]);
+    assert_mentions(node(&saved, "pools"), &[r#""height": "roads""#]);
+    user.click("Node plan");
+    assert!(!user.sees("Build the roads"));
+
+    user.click("Node pools");
+    user.settle();
+    user.hover(user.at("Land view"));
+    assert!(user.sees("slope") && !user.sees("value "));
+    user.key(egui::Key::W);
+    user.fill("size x", "4 km");
+    assert_mentions(&user.saved(), &["size: (4000, 4000)"]);
+}
