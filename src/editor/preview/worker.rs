@@ -15,7 +15,7 @@ use crate::catalog::ParamType;
 use crate::editor::transport::Moment;
 use crate::graph::{Program, Wire, node_of};
 use crate::solvers::{self, NodeContext, stepped};
-use crate::view::Subject;
+use crate::view::{Quality, Subject};
 use crate::{Control, Engine, Error, Fault, Field, Result, Status, gpu};
 
 /// A first picture that takes longer than this does not keep up with a slider, so the next change gets a draft.
@@ -322,19 +322,15 @@ impl Job<'_> {
     /// Sends a picture, or else the faults that prevent it.
     fn picture(&mut self, program: &Program, sources: Sources, cells: u32, is_draft: bool) -> Result<()> {
         let started = Instant::now();
-        let subject = self.subject(program, sources, cells);
+        // A picture that is about to be replaced can do without the masks of its materials.
+        let is_coarse = is_draft || cells < self.request.cells;
+        let subject = self.subject(program, if is_coarse { sources.at(Quality::Low) } else { sources }, cells);
         let Some(subject) = self.record_faults(subject)? else { return Ok(()) };
         let ran = if is_draft { Vec::new() } else { self.ran() };
         let before = self.before(program, sources, cells)?;
         let subject = Arc::new(subject);
-        self.full = Some(subject.clone()).filter(|_| !is_draft && cells == self.request.cells);
-        self.send(Event::Picture(Picture {
-            subject,
-            before,
-            is_coarse: is_draft || cells < self.request.cells,
-            is_draft,
-            moment: self.built_moment.clone(),
-        }));
+        self.full = Some(subject.clone()).filter(|_| !is_coarse);
+        self.send(Event::Picture(Picture { subject, before, is_coarse, is_draft, moment: self.built_moment.clone() }));
         if self.full.is_some() {
             self.resend_surroundings();
         }

@@ -299,7 +299,7 @@ impl Viewport {
             self.navigate(&response, &subject, draws);
         }
         self.before.iter().for_each(|before| self.look.camera.keep_above(before));
-        match self.draw(ui) {
+        match self.draw(ui, model.results.is_busy && self.windows.is_empty()) {
             Ok(texture) => paint(texture),
             Err(error) => return overlays::message(&painter, &faults::describe_error(&error)),
         }
@@ -331,7 +331,8 @@ impl Viewport {
         }
     }
 
-    fn draw(&mut self, ui: &Ui) -> Result<TextureId> {
+    /// While the worker `is_making_picture`, no frames are spent on improving the one that it will replace.
+    fn draw(&mut self, ui: &Ui, is_making_picture: bool) -> Result<TextureId> {
         self.follow_quality()?;
         // A slow adapter keeps up with a moving camera only at a smaller size.
         let is_moving =
@@ -344,7 +345,7 @@ impl Viewport {
         let sharp = (self.look, self.pixels(1.0), self.before.as_ref().map(|_| self.wipe));
         let wanted = (sharp.0, self.pixels(scale), sharp.2);
         let is_drawn = self.drawn == Some(wanted) || self.drawn == Some(sharp);
-        if let Some(texture) = self.texture.filter(|_| is_drawn && self.renderer.is_settled()) {
+        if let Some(texture) = self.texture.filter(|_| is_drawn && (is_making_picture || self.renderer.is_settled())) {
             return Ok(texture);
         }
         if self.drawn != Some(wanted) {

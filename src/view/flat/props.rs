@@ -52,6 +52,8 @@ pub struct Props {
     /// Whether they stand only where the finest level has forest.
     need_forest: bool,
     list: Vec<Prop>,
+    /// The Morton code of each.
+    codes: Vec<u32>,
     tallest_m: f32,
 }
 
@@ -87,7 +89,8 @@ impl Props {
         list.retain(|prop| prop.height_m > 0.0);
         list.iter_mut().for_each(|prop| prop.place = subject.place_from_corner(prop.place / subject.span_m()));
         list.par_sort_by_cached_key(|prop| morton_code(prop.place));
-        Self { model, need_forest, tallest_m: list.iter().map(|prop| prop.height_m).fold(0.0, f32::max), list }
+        let codes = list.par_iter().map(|prop| morton_code(prop.place)).collect();
+        Self { model, need_forest, codes, tallest_m: list.iter().map(|prop| prop.height_m).fold(0.0, f32::max), list }
     }
 
     pub fn count(&self) -> usize {
@@ -113,9 +116,9 @@ impl Props {
 
     /// The points in each child of a square that has those in `range`.
     fn split(&self, square: Square, range: &Range<usize>) -> [(Square, Range<usize>); 4] {
-        let quarter = |prop: &Prop| morton_code(prop.place) >> (2 * (DEEPEST - 1 - square.depth)) & 3;
+        let quarter = |code: &u32| code >> (2 * (DEEPEST - 1 - square.depth)) & 3;
         let start = |child: usize| {
-            range.start + self.list[range.clone()].partition_point(|prop| (quarter(prop) as usize) < child)
+            range.start + self.codes[range.clone()].partition_point(|code| (quarter(code) as usize) < child)
         };
         let starts = [range.start, start(1), start(2), start(3), range.end];
         std::array::from_fn(|child| (square.children()[child], starts[child]..starts[child + 1]))

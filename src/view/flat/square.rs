@@ -71,8 +71,9 @@ impl Sight {
     pub fn likely_box(&self, scenery: &Scenery, square: Square) -> [Vec3; 2] {
         let (subject, side) = (&scenery.subject, square.side());
         let centre = subject.north_west() + (square.corner() + side / 2.0) * Vec2::new(1.0, -1.0);
-        let heights = [-0.5, 0.5].into_iter().flat_map(|x| [-0.5, 0.5].map(|y| Vec2::new(x, y))).chain([Vec2::ZERO]);
-        let heights: Vec<_> = heights.map(|offset| scenery.height(centre + offset * side)).collect();
+        let level = if side * subject.cells() > 2.0 { subject } else { scenery.finest_at(centre) };
+        let offsets = [[0.0, 0.0], [-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5], [0.5, 0.5]];
+        let heights = offsets.map(|offset| level.height(centre + Vec2::from(offset) * side));
         let [low, high] = crate::formats::extremes(&heights);
         self.box_of(scenery, square, [low - side / 2.0, high + side / 2.0].map(|height| height * subject.span_m()))
     }
