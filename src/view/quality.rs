@@ -53,10 +53,10 @@ impl Quality {
     pub fn settings(self) -> Settings {
         let at = self as usize;
         Settings {
-            quad_pixels: [8.0, 11.0, 9.0, 2.0][at],
+            quad_pixels: [8.0, 13.0, 11.0, 2.0][at],
             leaf_pixels: [9.0, 9.0, 5.5, 1.7][at],
             most_leaves: [300, 1500, 6000, 40_000][at],
-            most_triangles: [60_000, 150_000, 330_000, 30_000_000][at],
+            most_triangles: [60_000, 120_000, 240_000, 30_000_000][at],
             least_tree_pixels: [4.0, 5.0, 3.0, 1.0][at],
             swatch_side: [128, 512, 1024, 1024][at],
             shadow_side: [512, 1024, 2048, 4096][at],

@@ -121,10 +121,11 @@ impl Terrain for Shown<'_> {
 
     fn draw(&mut self, kit: &Kit, pass: &mut wgpu::RenderPass<'_>, frame: &Frame, bindings: &Bindings) -> Result<()> {
         let sight = square::Sight::of_eye(frame);
-        patches::draw(self.scenery, kit, pass, &sight, bindings);
+        // Leaves are cheap to shade, and hide much ground, which is not.
         if self.has_props() {
             props::draw(self.scenery, kit, pass, &sight, bindings)?;
         }
+        patches::draw(self.scenery, kit, pass, &sight, bindings);
         if frame.has_sea {
             kit.pipelines.choose(pass, &SEA, &bindings.and(&self.scenery.levels[0].bindings));
             pass.draw(0..24, 0..1);
