@@ -210,11 +210,23 @@ impl Pipelines {
         bindings: &Bindings,
         view: &TextureView,
     ) {
-        for index in 1..view.texture().mip_level_count() {
-            let levels = Bindings::default().texture(written, &mip_level(view, index));
-            let levels = levels.texture(finer, &mip_level(view, index - 1));
-            let size = view.texture().size().mip_level_size(index, wgpu::TextureDimension::D2);
-            self.dispatch(pass, entry, &bindings.and(&levels), size);
+        let (texture, mut before) = (view.texture(), view.clone());
+        let is_gl = self.device.adapter_info().backend == wgpu::Backend::Gl;
+        for index in 1..texture.mip_level_count() {
+            let size = texture.size().mip_level_size(index, wgpu::TextureDimension::D2);
+            let mut fill = |target: &TextureView, source: &TextureView| {
+                self.dispatch(pass, entry, &bindings.clone().texture(written, target).texture(finer, source), size);
+            };
+            if is_gl {
+                // Once OpenGL has read one mip level of a texture alone, it drops writes to the others.
+                let sides = [size.width, size.height, size.depth_or_array_layers];
+                let copy = self.texture(sides, texture.format(), TextureUsages::STORAGE_BINDING, false);
+                fill(&copy, &before);
+                fill(&mip_level(view, index), &copy);
+                before = copy;
+            } else {
+                fill(&mip_level(view, index), &mip_level(view, index - 1));
+            }
         }
     }
 

@@ -143,7 +143,7 @@ fn sea_vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return view.to_clip * vec4f(position_of(place, flat_world.base_m), 1.0);
 }
 
-// The sea bed continues from the world's edge, and gets deeper.
+// The sea bed continues from the world's edge, and gets deeper. Where land is cut off, the sea is deep at once.
 @fragment
 fn sea_fragment(@builtin(position) pixel: vec4f) -> Stored {
     let ray = ray_through(pixel.xy);
@@ -151,8 +151,8 @@ fn sea_fragment(@builtin(position) pixel: vec4f) -> Stored {
     let nearest = clamp(place, vec2f(0.0), flat_world.extent);
     let beyond = distance(place, nearest);
     var spot = dry_spot(look_up_finest(colors, sample_at(nearest)).rgb, vec3f(0.0, 0.0, 1.0), PLAIN);
-    spot.depth = max(flat_world.base_m - value_at(heights, sample_at(nearest)), 0.0)
-        + beyond * (0.05 + 2.0 * beyond) * flat_world.span_m;
+    let depth = flat_world.base_m - value_at(heights, sample_at(nearest));
+    spot.depth = max(depth, min(-4.0 * depth, 30.0)) + beyond * (0.05 + 2.0 * beyond) * flat_world.span_m;
     spot.wet = 1.0;
     return stored(spot, pixel);
 }
