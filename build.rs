@@ -1,12 +1,24 @@
-//! Embeds the example graphs, the editor's pictures, manifests and shaders, and hashes the engine's source for cache keys.
+//! Embeds the example graphs, the editor's pictures, manifests, shaders and Windows icon, and hashes the engine's source
+//! for cache keys.
 
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 /// No result depends on these folders, so editing them invalidates no cache. A manifest is hashed into its own nodes' keys.
-const UNHASHED_FOLDERS: [&str; 9] =
-    ["graphs", "nodes", "shaders/view", "src/capture", "src/checks", "src/cli", "src/editor", "src/planet", "src/view"];
+const UNHASHED_FOLDERS: [&str; 11] = [
+    "graphs",
+    "nodes",
+    "shaders/view",
+    "src/bin",
+    "src/capture",
+    "src/checks",
+    "src/cli",
+    "src/editor",
+    "src/planet",
+    "src/still",
+    "src/view",
+];
 
 /// Every file below `folder`, sorted so that the hash does not depend on the file system.
 fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {
@@ -31,8 +43,22 @@ fn found(name: &str) -> String {
     format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {name:?})")
 }
 
+/// Gives the programs their icon in Windows Explorer. A program that uses the library gets nothing.
+fn add_windows_icon() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=packaging/cuesta.ico");
+    let mut resource = winresource::WindowsResource::new();
+    resource.set_icon("packaging/cuesta.ico").set("ProductName", "Cuesta").set("FileDescription", "Cuesta");
+    ["cuesta", "cuesta-editor"].into_iter().try_for_each(|program| resource.compile_for(program))
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    if env::var_os("CARGO_CFG_WINDOWS").is_some()
+        && env::var_os("CARGO_FEATURE_EDITOR").is_some()
+        && let Err(error) = add_windows_icon()
+    {
+        println!("cargo::warning=the programs get no icon, because the resource compiler failed: {error}");
+    }
     let mut hasher = blake3::Hasher::new();
     let mut table = String::from("&[\n");
     for folder in ["graphs", "nodes", "shaders", "src"] {

@@ -22,7 +22,9 @@
 //! exports, and [`Engine::with_device`] works on a game's own device, where a [`Field`] is a
 //! texture to draw from. [`Engine::simulate`] runs water, lava, wind or snow a step at a time.
 //! A [`Planet`] gives a camera its patches, from orbit to the ground.
-//! The node kinds are listed in `docs/nodes.md` and by `cuesta nodes`.
+//! [`Graph::provide`] hands a graph maps and shapes from memory. [`Engine::evaluate_planes`], [`Engine::shapes`] and
+//! [`Engine::points`] give colours, shapes and scattered points, and a [`Scene`] or a [`PictureRenderer`] the whole
+//! landscape. The node kinds are listed by [`Kind::search`], and in `docs/nodes.md`.
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
@@ -47,6 +49,7 @@ mod landforms;
 mod planet;
 mod shapes;
 mod solvers;
+mod still;
 mod syntax;
 mod value;
 mod view;
@@ -55,6 +58,9 @@ mod world;
 pub use base::control::{Control, Progress};
 pub use base::error::{Error, Fault, FaultKind, Result};
 pub use build::BuildOptions;
+pub use build::scatter::Point;
+pub use capture::{Scatter, Scene};
+pub use catalog::{Data, Input, Kind, Output, Param, ParamType};
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub use checks::fuzz;
@@ -62,16 +68,17 @@ pub use checks::fuzz;
 #[doc(hidden)]
 pub use cli::main as __main;
 pub use drawing::Source;
-/// The editor, for the tests that drive it; not part of the library's interface.
+/// The editor, for its program and for the tests that drive it; not part of the library's interface.
 #[cfg(feature = "editor")]
 #[doc(hidden)]
-pub use editor::{for_tests as __editor, wgpu_setup as __editor_setup};
+pub use editor::{for_tests as __editor, main as __editor_main, wgpu_setup as __editor_setup};
 pub use engine::{Cache, Engine, EngineOptions, NodeReport, Report, Simulation, Status};
 pub use gpu::{Field, Readback};
 pub use graph::{Graph, Node};
 pub use planet::{Patch, PatchMesh, Planet, PlanetFrame, PlanetOptions, Sky};
 pub use solvers::journal::Ledger;
-pub use value::Value;
+pub use still::{Picture, PictureOptions, PictureRenderer};
+pub use value::{PortType, Value};
 pub use view::Viewpoint;
 /// The version of wgpu that [`Engine::with_device`] and [`Field::texture`] speak.
 pub use wgpu;

@@ -6,5 +6,6 @@ fn main() -> std::process::ExitCode {
         // SAFETY: no other thread exists yet.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
-    cuesta::__main()
+    let program = std::env::current_exe().map_or("cuesta".into(), Into::into);
+    cuesta::__main(&Vec::from_iter([program].into_iter().chain(std::env::args_os().skip(1)))).into()
 }

@@ -11,6 +11,10 @@ fn cuesta_unknown(count: i32) -> i32 {
     return count;
 }
 
+fn cuesta_rounded(value: vec3f) -> vec3f {
+    return value;
+}
+
 fn cuesta_sample(id: vec3u) -> vec2i {
     return cuesta.origin + cuesta_thread(id);
 }

@@ -164,7 +164,7 @@ fn cuesta_split(place: CuestaPlace, turn: mat3x3f, norm: f32, metres: f32) -> Cu
     let whole = turn * place.anchor * scale;
     var octave: CuestaOctave;
     octave.cell = vec3i(floor(whole));
-    octave.p = fract(whole) + turn * place.offset * scale;
+    octave.p = cuesta_rounded(fract(whole)) + turn * place.offset * scale;
     return octave;
 }
 

@@ -30,6 +30,12 @@ fn cuesta_unknown(count: i32) -> i32 {
     return count + (cuesta.cells >> 30u);
 }
 
+// Returns `value` as it was rounded. Fast maths, which is Metal's default, may reorder a sum and so lose its small part.
+// No compiler can see through this, so none can merge the sums before it with those after it.
+fn cuesta_rounded(value: vec3f) -> vec3f {
+    return bitcast<vec3f>(bitcast<vec3i>(value) ^ vec3i(cuesta_unknown(0)));
+}
+
 fn position(at: vec2i) -> vec3f {
     if cuesta_is_stack {
         return cuesta_roughly(cuesta_point(at, cuesta.cells), cuesta.cells) * cuesta_radii();
@@ -115,7 +121,7 @@ fn cuesta_texel(at: vec2i, low: vec2i, high: vec2i, origin: vec2i, period: vec2i
 // Restores the precision that a float position lost, for positions at or near the thread's own. `moved` is added
 // without loss.
 fn cuesta_place_of(metres: vec3f, moved: vec3f) -> CuestaPlace {
-    let away = metres - cuesta_here.position;
+    let away = cuesta_rounded(metres - cuesta_here.position);
     let units = 4096.0 / cuesta_radii();
     if dot(away, away) < dot(metres, metres) {
         return CuestaPlace(cuesta_here.place.anchor, cuesta_here.place.offset + (away + moved) * units);
@@ -141,7 +147,7 @@ fn cuesta_chord(at: vec2i, centre: vec2f) -> vec3f {
     let level = normalize(vec2f(cos(angles.x), sin(angles.x)));
     let up = normalize(vec3f(level * cos(angles.y), sin(angles.y)));
     let east = vec3f(-level.y, level.x, 0.0);
-    let start = CuestaPlace(round(4096.0 * up), 4096.0 * up - round(4096.0 * up));
+    let start = CuestaPlace(round(4096.0 * up), cuesta_rounded(4096.0 * up - round(4096.0 * up)));
     return cuesta.radii.x * cuesta_between(start, cuesta_here.place) * mat3x3f(east, cross(up, east), up);
 }
 

@@ -52,7 +52,7 @@ pub fn freeze(engine: &mut Engine, graph: &Graph, node: &str, file: &Path, contr
         [own].into_iter().chain(others.filter(|cells| *cells != own)).map(|cells| world.whole(cells)).collect();
     let mut carried = program.layers_of(wire);
     let shapes =
-        carried.remove(&Layer::Shapes).map(|source| engine.shapes(&program, source.wire, control)).transpose()?;
+        carried.remove(&Layer::Shapes).map(|source| engine.shapes_on(&program, source.wire, control)).transpose()?;
     let (layers, sources): (Vec<_>, Vec<_>) = carried.into_iter().unzip();
     let wires: Vec<_> = [wire].into_iter().chain(sources.iter().map(|source| source.wire)).collect();
     let targets: Vec<_> = grids.iter().flat_map(|grid| wires.iter().map(|wire| (*wire, *grid))).collect();

@@ -1,16 +1,16 @@
 //! Finds what stands on a terrain: its scattered points, its forest and its roads.
 
-use glam::Vec2;
+use glam::{DVec3, Vec2};
 use rayon::prelude::*;
 
-use super::{Sources, read_plane};
+use super::{Sources, read_plane, sources};
 use crate::build::scatter;
 use crate::drawing::Role;
-use crate::graph::{Program, Resolved, Wire};
+use crate::graph::{Program, Resolved};
 use crate::shapes::smoothstep;
-use crate::value::{Layer, PortType};
+use crate::value::Layer;
 use crate::view::{Dressing, Model, Prop, Props, Subject};
-use crate::{Control, Engine, Result, Value};
+use crate::{Control, Engine, Result};
 
 /// The most points that are drawn of one node. A `scatter` that could have more is left out.
 const MOST_POINTS: f64 = 4e6;
@@ -22,6 +22,37 @@ const BUSH_M: f32 = 2.2;
 const ROCK_M: f32 = 1.3;
 const MOST_SPACINGS: f32 = 2.4;
 
+/// A number among the parameters of the node that colours the land.
+fn climate(program: &Program, sources: Sources, param: &str) -> Option<f64> {
+    let painter = &program.nodes[sources.painter(program)?];
+    painter.values[painter.kind.param(param)?].number()
+}
+
+pub(super) fn conifer_share(program: &Program, sources: Sources) -> f32 {
+    climate(program, sources, "cold").map_or(0.3, |cold| smoothstep(0.0, 0.6, cold as f32))
+}
+
+fn spacing_m(scatter: &Resolved) -> f64 {
+    scatter.value("spacing").number().unwrap_or(1.0)
+}
+
+pub(super) fn has_few_enough_points(program: &Program, scatter: &Resolved) -> bool {
+    scatter::most_points(&program.world, spacing_m(scatter)) <= MOST_POINTS
+}
+
+/// What stands at the points of a `scatter` node, and its height at scale 1.
+pub(super) fn model_of(scatter: &Resolved, conifers: f32) -> Option<(Model, f32)> {
+    let (model, height_m) = match scatter.value("model").text()? {
+        "trees" => (Model::Trees(conifers), TREE_M),
+        "conifers" => (Model::Trees(1.0), TREE_M),
+        "broadleaves" => (Model::Trees(0.0), TREE_M),
+        "bushes" => (Model::Bushes, BUSH_M),
+        "rocks" => (Model::Rocks, ROCK_M),
+        _ => return None,
+    };
+    Some((model, height_m.min(MOST_SPACINGS * spacing_m(scatter) as f32)))
+}
+
 /// `may_use` says which nodes may be evaluated for props.
 pub fn dressing(
     engine: &mut Engine,
@@ -32,49 +63,30 @@ pub fn dressing(
     control: &Control,
 ) -> Result<Dressing> {
     let Some(land) = sources.dressed_land(program) else { return Ok(Dressing::default()) };
-    let (painter, mut props) = (sources.painter(program).map(|node| &program.nodes[node]), Vec::new());
-    let climate =
-        |name| painter.filter(|node| node.kind.param(name).is_some()).and_then(|node| node.value(name).number());
-    let conifers = climate("cold").map_or(0.3, |cold| smoothstep(0.0, 0.6, cold as f32));
-    let mut has_trees = false;
-    for node in scatter::nodes_on(program, land).filter(|node| may_use(node)) {
-        let (model, height_m) = match node.value("model") {
-            Value::Text(name) if name == "trees" => (Model::Trees(conifers), TREE_M),
-            Value::Text(name) if name == "conifers" => (Model::Trees(1.0), TREE_M),
-            Value::Text(name) if name == "broadleaves" => (Model::Trees(0.0), TREE_M),
-            Value::Text(name) if name == "bushes" => (Model::Bushes, BUSH_M),
-            Value::Text(name) if name == "rocks" => (Model::Rocks, ROCK_M),
-            _ => continue,
-        };
-        let spacing_m = node.value("spacing").number().unwrap_or(1.0);
-        if scatter::most_points(&program.world, spacing_m) > MOST_POINTS {
-            continue;
-        }
+    let (conifers, mut props, mut has_trees) = (conifer_share(program, sources), Vec::new(), false);
+    for node in scatter::nodes_on(program, land).filter(|node| may_use(node) && has_few_enough_points(program, node)) {
+        let Some((model, height_m)) = model_of(node, conifers) else { continue };
         has_trees |= matches!(model, Model::Trees(_));
-        let height_m = height_m.min(MOST_SPACINGS * spacing_m as f32);
         let prop = |point: scatter::Point| Prop {
-            place: point.position.truncate().as_vec2(),
+            place: DVec3::from(point.position).truncate().as_vec2(),
             height_m: height_m * point.scale as f32,
             chance: point.rotation as f32 / 360.0,
         };
         let points = scatter::points_at(engine, program, node, subject.grid().resolution(), control)?;
         props.push(Props::new(subject, model, false, points.into_iter().map(prop).collect()));
     }
-    let trees = sources.painter(program).filter(|node| !has_trees && may_use(&program.nodes[*node])).and_then(|node| {
-        let outputs = &program.nodes[node].kind.outputs;
-        let output = outputs.iter().position(|output| output.name == "trees" && output.port_type == PortType::Mask)?;
-        Some(Wire { node, output })
-    });
-    if let Some(trees) = trees {
+    let painter = sources.painter(program).filter(|node| !has_trees && may_use(&program.nodes[*node]));
+    if let Some(trees) = painter.and_then(|node| sources::mask(program, node, "trees")) {
         let field = engine.run(program, &[(trees, subject.grid())], control)?.remove(0).remove(0);
-        let (mask, is_dry) = (read_plane(engine, field, control)?, climate("moisture").is_some_and(|wet| wet < 0.25));
+        let (mask, is_dry) =
+            (read_plane(engine, field, control)?, climate(program, sources, "moisture").is_some_and(|wet| wet < 0.25));
         let (model, height_m) = if is_dry { (Model::Bushes, BUSH_M) } else { (Model::Trees(conifers), TREE_M) };
         let list = forest(subject, height_m, &|place| mask.at(subject.sample(place)));
         props.push(Props::new(subject, model, subject.maps.has_materials(), list));
     }
     props.retain(|props| props.count() > 0);
     let built = program.layers_of(land).remove(&Layer::Shapes).filter(|layer| layer.fixes_heights);
-    let built = built.map(|layer| engine.shapes(program, layer.wire, control)).transpose()?;
+    let built = built.map(|layer| engine.shapes_on(program, layer.wire, control)).transpose()?;
     Ok(Dressing { props, built: built.filter(|shapes| shapes.with_role(Role::Road).next().is_some()) })
 }
 

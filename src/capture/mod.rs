@@ -1,9 +1,11 @@
 //! Evaluates what the view is to draw. The view itself takes only the resulting textures.
 
 mod dressing;
+mod scene;
 mod sources;
 
 pub use dressing::dressing;
+pub use scene::{Scatter, Scene};
 pub use sources::Sources;
 
 use crate::graph::{Program, Wire};

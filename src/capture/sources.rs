@@ -8,6 +8,7 @@ use crate::graph::{Program, Resolved, Wire};
 use crate::solvers::stepped;
 use crate::value::{Cover, Layer, PortType};
 use crate::view::{Maps, Quality};
+use crate::{Graph, Result};
 
 /// The outputs that a subject is made from.
 #[derive(Debug, Clone, Copy)]
@@ -34,6 +35,13 @@ impl Sources {
         let colors = colors.filter(|wire| program.port_type(*wire) == PortType::Color);
         let shown = colors.or(export.and_then(|export| export.written[0])).map_or_else(|| program.wire(name), Ok)?;
         Ok(Self::of(program, shown))
+    }
+
+    /// Looks up `name`, or with none takes the output that `graph` opens with.
+    pub fn shown(graph: &Graph, program: &Program, name: Option<&str>) -> Result<Self> {
+        let name = name.map(str::to_owned).or_else(|| graph.first_shown(program));
+        let name = name.ok_or_else(|| graph.plain_fault("there is nothing to show: the graph has no nodes"))?;
+        Ok(Self::named(program, &name).map_err(|message| graph.plain_fault(message))?)
     }
 
     /// Pairs `shown` with its terrain: its own node's height, or else the nearest height upstream.
@@ -139,6 +147,6 @@ fn output(program: &Program, node: usize, name: &str) -> Option<Wire> {
     Some(Wire { node, output: program.nodes[node].kind.outputs.iter().position(|output| output.name == name)? })
 }
 
-fn mask(program: &Program, node: usize, name: &str) -> Option<Wire> {
+pub(super) fn mask(program: &Program, node: usize, name: &str) -> Option<Wire> {
     output(program, node, name).filter(|wire| program.port_type(*wire) == PortType::Mask)
 }

@@ -1,5 +1,6 @@
 //! Node kinds. A manifest declares each one. Validation, help and shader bindings are all derived from the manifest.
 
+mod data;
 pub mod formula;
 mod helpers;
 mod layer_shader;
@@ -13,6 +14,8 @@ mod splat_layers;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use data::Contents;
+pub use data::Data;
 pub use helpers::{COORDINATE, LAYER_MERGE, SHAPES_MERGE, SHAPES_MOVE, SHIFT};
 pub use param::{MAX_CURVE_POINTS, Param, ParamType, out_of_range};
 pub use splat_layers::{layer_color, layer_names};
@@ -20,33 +23,41 @@ pub use splat_layers::{layer_color, layer_names};
 pub use crate::value::{Layer, PortType};
 use crate::{Result, Value, World};
 
+/// A kind of node, as its manifest or recipe declares it.
 #[derive(Debug, Clone, serde::Serialize)]
+#[non_exhaustive]
 pub struct Kind {
+    /// Its name, in lower case.
     pub name: String,
-    /// What lists call it: the manifest's title, or else [`title_of`] its name.
+    /// What lists call it.
     pub title: String,
+    /// The group that lists show it in.
     pub category: String,
     /// Other words that a search finds it by, the most fitting first.
     pub keywords: Vec<String>,
+    /// What it does.
     pub help: String,
+    /// The first is the main one.
     pub inputs: Vec<Input>,
+    /// The first is the one that a node's name alone means. An export has none.
     pub outputs: Vec<Output>,
+    /// Its settings.
     pub params: Vec<Param>,
     /// Sets of defaults, chosen by the parameter `preset`.
     #[serde(skip)]
-    pub presets: Vec<(String, Vec<(String, Value)>)>,
+    pub(crate) presets: Vec<(String, Vec<(String, Value)>)>,
     /// Whether the last input is a mask that limits how much the node changes its first input.
     #[serde(skip)]
-    pub masked: bool,
+    pub(crate) masked: bool,
     #[serde(skip)]
-    pub body: Body,
+    pub(crate) body: Body,
     #[serde(skip)]
-    pub traits: Traits,
+    pub(crate) traits: Traits,
     #[serde(skip)]
-    pub built_in: bool,
+    pub(crate) built_in: bool,
     /// A hash of the manifest and its shader, for cache keys.
     #[serde(skip)]
-    pub hash: blake3::Hash,
+    pub(crate) hash: blake3::Hash,
 }
 
 /// A name such as `old_hills`, written as a title.
@@ -57,7 +68,7 @@ pub fn title_of(name: &str) -> String {
 
 /// What does a kind's work.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Body {
+pub(crate) enum Body {
     /// A WGSL function that computes one sample.
     Shader { path: PathBuf, text: String },
     /// The name of a solver in the registry of `solvers`.
@@ -68,6 +79,8 @@ pub enum Body {
     Relay(Relay),
     /// A graph, whose nodes replace each node of this kind.
     Recipe,
+    /// The kind gives data that a program has provided.
+    Data(Arc<Contents>),
 }
 
 /// Which wire a relay passes on.
@@ -115,27 +128,32 @@ pub struct Traits {
     pub layer_kinds: Vec<Arc<Kind>>,
 }
 
+/// An input port of a [`Kind`].
 #[derive(Debug, Clone, serde::Serialize)]
+#[non_exhaustive]
 pub struct Input {
+    /// The name that wires use.
     pub name: String,
+    /// What it takes.
     #[serde(rename = "type")]
     pub port_type: PortType,
+    /// What it is for.
     pub help: String,
     /// The value of the input while it is unwired. If there is none, the input must be wired.
     pub default: Option<f64>,
     #[serde(skip)]
-    pub reach: Reach,
+    pub(crate) reach: Reach,
     /// The layer that it takes from the first input while it is unwired.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub layer: Option<Layer>,
+    pub(crate) layer: Option<Layer>,
     /// Whether the shader is also given the input's minimum and maximum over the whole world.
     #[serde(skip)]
-    pub extremes: bool,
+    pub(crate) extremes: bool,
 }
 
 impl Input {
     /// An input that the shader reads only at its own sample.
-    pub fn plain(name: &str, port_type: PortType, help: &str, default: Option<f64>) -> Self {
+    pub(crate) fn plain(name: &str, port_type: PortType, help: &str, default: Option<f64>) -> Self {
         let (name, help, reach) = (name.to_owned(), help.to_owned(), Reach::Near { cells: 0, metres: None });
         Self { name, port_type, help, default, reach, layer: None, extremes: false }
     }
@@ -150,23 +168,29 @@ pub enum Reach {
     Overview,
 }
 
+/// An output port of a [`Kind`].
 #[derive(Debug, Clone, serde::Serialize)]
+#[non_exhaustive]
 pub struct Output {
+    /// The name that wires use.
     pub name: String,
+    /// What it gives.
     #[serde(rename = "type")]
     pub port_type: PortType,
+    /// The unit of its numbers, or empty.
     pub unit: String,
+    /// What it holds.
     pub help: String,
     /// The layer that it becomes, on the node's height outputs.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub layer: Option<Layer>,
+    pub(crate) layer: Option<Layer>,
     /// The inputs that it is a changed form of, if the manifest names them. See [`Kind::inputs_continued`].
     #[serde(skip)]
-    pub continues: Option<Vec<String>>,
+    pub(crate) continues: Option<Vec<String>>,
 }
 
 impl Output {
-    pub fn plain(name: &str, port_type: PortType, help: &str) -> Self {
+    pub(crate) fn plain(name: &str, port_type: PortType, help: &str) -> Self {
         let (name, help) = (name.to_owned(), help.to_owned());
         Self { name, port_type, unit: String::new(), help, layer: None, continues: None }
     }
@@ -174,7 +198,7 @@ impl Output {
 
 impl Kind {
     /// The kind adapted to one node's parameters, which can add ports, set the output's type or supply a formula.
-    pub fn shaped(self: Arc<Self>, value_of: impl Fn(&str) -> Option<Value>) -> Arc<Self> {
+    pub(crate) fn shaped(self: Arc<Self>, value_of: impl Fn(&str) -> Option<Value>) -> Arc<Self> {
         if !self.built_in || self.is_recipe() {
             return self;
         }
@@ -198,38 +222,42 @@ impl Kind {
     }
 
     /// The first sentence of its help.
-    pub fn summary(&self) -> &str {
+    pub(crate) fn summary(&self) -> &str {
         self.help.split_inclusive(". ").next().unwrap_or_default().trim_end()
     }
 
     /// Whether its title says more than its name.
-    pub fn has_own_title(&self) -> bool {
+    pub(crate) fn has_own_title(&self) -> bool {
         self.title != title_of(&self.name)
     }
 
-    pub fn is_recipe(&self) -> bool {
+    pub(crate) fn is_recipe(&self) -> bool {
         self.body == Body::Recipe
     }
 
-    pub fn is_relay(&self, relay: Relay) -> bool {
+    pub(crate) fn contents(&self) -> Option<&Contents> {
+        if let Body::Data(contents) = &self.body { Some(contents) } else { None }
+    }
+
+    pub(crate) fn is_relay(&self, relay: Relay) -> bool {
         self.body == Body::Relay(relay)
     }
 
     /// Whether its outputs are, or may be, those of other nodes under another name.
-    pub fn passes_on(&self) -> bool {
+    pub(crate) fn passes_on(&self) -> bool {
         matches!(self.body, Body::Relay(_) | Body::Recipe)
     }
 
-    pub fn input(&self, name: &str) -> Option<usize> {
+    pub(crate) fn input(&self, name: &str) -> Option<usize> {
         self.inputs.iter().position(|input| input.name == name)
     }
 
-    pub fn param(&self, name: &str) -> Option<usize> {
+    pub(crate) fn param(&self, name: &str) -> Option<usize> {
         self.params.iter().position(|param| param.name == name)
     }
 
     /// The inputs that an output is a changed form of, and whose layers it carries on.
-    pub fn inputs_continued(&self, output: usize) -> Vec<usize> {
+    pub(crate) fn inputs_continued(&self, output: usize) -> Vec<usize> {
         match &self.outputs[output].continues {
             Some(names) => names.iter().filter_map(|name| self.input(name)).collect(),
             None => self.usual_input_continued(output).into_iter().collect(),
@@ -237,7 +265,7 @@ impl Kind {
     }
 
     /// The input that replaces an output while the node is bypassed.
-    pub fn input_behind(&self, output: usize) -> Option<usize> {
+    pub(crate) fn input_behind(&self, output: usize) -> Option<usize> {
         self.inputs_continued(output).first().copied()
     }
 
@@ -256,7 +284,7 @@ impl Kind {
 
     /// The output to wire to a port of type `wanted`: the first output, or for a height or shapes the first that can be
     /// that.
-    pub fn output_for(&self, wanted: PortType) -> usize {
+    pub(crate) fn output_for(&self, wanted: PortType) -> usize {
         let fits = |output: &Output| output.port_type == wanted || output.port_type == PortType::Any;
         self.outputs
             .iter()
@@ -266,7 +294,7 @@ impl Kind {
     }
 
     /// Checks that an input can take a field of type `given`. The error gives the reason.
-    pub fn accepts(&self, input: usize, given: PortType) -> Result<(), String> {
+    pub(crate) fn accepts(&self, input: usize, given: PortType) -> Result<(), String> {
         let (name, wanted) = (&self.name, self.inputs[input].port_type);
         let is_shapes = [wanted, given].map(|port_type| port_type == PortType::Shapes);
         if is_shapes[0] != is_shapes[1] && !(wanted == PortType::Any && self.passes_on()) {
@@ -287,23 +315,23 @@ impl Kind {
     }
 
     /// The first input that can take a field of type `given`.
-    pub fn input_for(&self, given: PortType) -> Option<&Input> {
+    pub(crate) fn input_for(&self, given: PortType) -> Option<&Input> {
         (0..self.inputs.len()).find(|input| self.accepts(*input, given).is_ok()).map(|input| &self.inputs[input])
     }
 
     /// The default of the parameter `name` under `preset`, or under the first preset if none is given.
-    pub fn default_of(&self, name: &str, preset: Option<&str>) -> Option<&Value> {
+    pub(crate) fn default_of(&self, name: &str, preset: Option<&str>) -> Option<&Value> {
         let preset = self.presets.iter().find(|(known, _)| preset.is_none_or(|chosen| chosen == known));
         let from_preset = preset.and_then(|(_, values)| values.iter().find(|(known, _)| known == name));
         from_preset.map(|(_, value)| value).or_else(|| self.params[self.param(name)?].default.as_ref())
     }
 
     /// Whether some preset gives the parameter `name` a value.
-    pub fn presets_set(&self, name: &str) -> bool {
+    pub(crate) fn presets_set(&self, name: &str) -> bool {
         self.presets.iter().flat_map(|(_, values)| values).any(|(known, _)| known == name)
     }
 
-    pub fn is_export(&self) -> bool {
+    pub(crate) fn is_export(&self) -> bool {
         self.outputs.is_empty()
     }
 }

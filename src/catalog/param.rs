@@ -10,14 +10,20 @@ pub const MAX_CURVE_POINTS: usize = 64;
 /// The limit of any number whose manifest sets none. Its square still fits the GPU's floats.
 const LARGEST: f64 = 1e12;
 
+/// What sort of value a parameter takes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum ParamType {
+    /// Any number.
     Number,
+    /// A whole number.
     Integer,
     /// A whole number that is mixed with the world's seed.
     Seed,
+    /// `true` or `false`.
     Bool,
+    /// One of the parameter's choices.
     Choice,
     /// `(east, north)`, or another pair with no order.
     Point,
@@ -49,11 +55,16 @@ pub enum ParamType {
     Formula,
 }
 
+/// A parameter of a kind or of a graph.
 #[derive(Debug, Clone, serde::Serialize)]
+#[non_exhaustive]
 pub struct Param {
+    /// The name that it is set by.
     pub name: String,
+    /// What sort of value it takes.
     #[serde(rename = "type")]
     pub param_type: ParamType,
+    /// The unit of its numbers, or empty.
     pub unit: String,
     /// If there is no default, the graph must give a value. A default of `"auto"` also allows that value.
     pub default: Option<Value>,
@@ -61,12 +72,14 @@ pub struct Param {
     pub range: Option<[f64; 2]>,
     /// Values outside these are refused.
     pub limits: Option<[f64; 2]>,
+    /// The allowed values, if they are few.
     pub choices: Vec<String>,
+    /// What it does.
     pub help: String,
 }
 
 impl ParamType {
-    pub const NAMES: &[(&str, Self)] = &[
+    pub(crate) const NAMES: &[(&str, Self)] = &[
         ("number", Self::Number),
         ("integer", Self::Integer),
         ("seed", Self::Seed),
@@ -88,7 +101,7 @@ impl ParamType {
         ("formula", Self::Formula),
     ];
 
-    pub fn is_text(self) -> bool {
+    pub(crate) fn is_text(self) -> bool {
         matches!(self, Self::Choice | Self::Color | Self::File | Self::OutputFile | Self::Text | Self::Formula)
     }
 
@@ -112,22 +125,22 @@ impl ParamType {
 
 impl Param {
     /// A parameter with no unit, ranges or choices.
-    pub fn plain(name: &str, param_type: ParamType, default: Option<Value>, help: &str) -> Self {
+    pub(crate) fn plain(name: &str, param_type: ParamType, default: Option<Value>, help: &str) -> Self {
         let (name, help) = (name.to_owned(), help.to_owned());
         Self { name, param_type, unit: String::new(), default, range: None, limits: None, choices: Vec::new(), help }
     }
 
-    pub fn allows_auto(&self) -> bool {
+    pub(crate) fn allows_auto(&self) -> bool {
         self.param_type != ParamType::Choice && self.default.as_ref().is_some_and(Value::is_auto)
     }
 
     /// The path in `value`, if this is a file parameter. Where `"auto"` is allowed, it means no file.
-    pub fn file<'a>(&self, value: &'a Value) -> Option<&'a str> {
+    pub(crate) fn file<'a>(&self, value: &'a Value) -> Option<&'a str> {
         value.text().filter(|_| self.param_type == ParamType::File && !(self.allows_auto() && value.is_auto()))
     }
 
     /// Checks that `value` is valid for this parameter. The error gives the reason.
-    pub fn check(&self, value: &Value) -> Result<(), String> {
+    pub(crate) fn check(&self, value: &Value) -> Result<(), String> {
         if self.allows_auto() && value.is_auto() {
             return Ok(());
         }
@@ -191,11 +204,11 @@ impl Param {
     }
 
     /// The allowed values of an integer parameter that has `choices`.
-    pub fn whole_choices(&self) -> Vec<f64> {
+    pub(crate) fn whole_choices(&self) -> Vec<f64> {
         self.choices.iter().filter_map(|choice| choice.parse::<u32>().ok()).map(f64::from).collect()
     }
 
-    pub fn hard_range(&self) -> [f64; 2] {
+    pub(crate) fn hard_range(&self) -> [f64; 2] {
         let widest = match self.param_type {
             ParamType::Seed => [0.0, u32::MAX.into()],
             ParamType::Integer => [i32::MIN.into(), i32::MAX.into()],

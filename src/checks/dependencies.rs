@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::base::embedded::UNHASHED_FOLDERS;
 
 /// A module may use only those before it.
-const MODULES: [&str; 20] = [
+const MODULES: [&str; 21] = [
     "base",
     "world",
     "value",
@@ -25,6 +25,7 @@ const MODULES: [&str; 20] = [
     "build",
     "capture",
     "planet",
+    "still",
     "editor",
     "cli",
     "checks",
@@ -82,7 +83,7 @@ fn a_module_is_found_however_it_is_named() {
 #[test]
 fn every_file_is_in_a_listed_module() {
     let entries = fs::read_dir(source_folder()).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let expected = MODULES.iter().chain(&["lib.rs", "main.rs"]).map(ToString::to_string);
+    let expected = MODULES.iter().chain(&["bin", "lib.rs", "main.rs"]).map(ToString::to_string);
     assert_eq!(entries.filter(|name| !name.starts_with('.')).collect::<BTreeSet<_>>(), expected.collect());
 }
 

@@ -95,7 +95,7 @@ pub fn run(parser: &str, case: &[u8]) -> Option<Result<()>> {
         "kind" => check_of(Node::new(file.to_string_lossy())),
         "formula" => text::read(&file).and_then(|text| check_of(Node::new("formula").param("expression", text))),
         "vars" => vars(&file),
-        "ascii" | "raw" | "tiff" | "picture" => heightmap(&file),
+        "ascii" | "raw" | "tiff" | "picture" | "mesh" => heightmap(&file),
         "shapes" => check_of(Node::new("import_shapes").param("path", &*file.to_string_lossy()).param("role", "road")),
         "svg" => sketch(&file),
         _ => panic!("there is no parser {parser}"),

@@ -46,10 +46,9 @@ fn quoted<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<String> {
 
 impl JobsArgs {
     /// The start of every job's command. It works from any working directory.
-    fn command(&self) -> Result<String> {
-        let program = std::env::current_exe().map_or("cuesta".to_owned(), |path| path.to_string_lossy().into_owned());
+    fn command(&self, executable: &Path) -> Result<String> {
         let cache = self.cache.clone().unwrap_or_else(|| self.out.join(".cache"));
-        let mut words = vec![program, "build".to_owned()];
+        let mut words = vec![executable.to_string_lossy().into_owned(), "build".to_owned()];
         words.extend(self.graph.words());
         words.extend(["--out".to_owned(), absolute(&self.out)?, "--cache".to_owned(), absolute(&cache)?]);
         words.extend(self.tiles.map(|[columns, rows]| format!("--tiles={columns}x{rows}")));
@@ -101,7 +100,7 @@ impl JobsArgs {
     }
 }
 
-pub fn run(args: &JobsArgs) -> Result<()> {
+pub fn run(args: &JobsArgs, executable: &Path) -> Result<()> {
     let graph = args.graph.load()?;
     // As in a build, a damaged file matters only if an export needs it.
     let program = crate::build::checked(&graph)?;
@@ -113,7 +112,7 @@ pub fn run(args: &JobsArgs) -> Result<()> {
     if args.cache.is_none() {
         crate::formats::Gate::default().folder(&args.out).check_folder(".cache".as_ref())?;
     }
-    let (command, jobs) = (args.command()?, args.jobs()?);
+    let (command, jobs) = (args.command(executable)?, args.jobs()?);
     print_data(&if args.slurm {
         args.slurm_script(&command, &jobs)
     } else {

@@ -10,14 +10,13 @@ mod freeze;
 mod frozen_settings;
 mod jobs;
 mod nodes;
-mod portrait;
 mod progress;
 mod render;
 mod terminal;
 mod watch;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
@@ -151,7 +150,8 @@ fn new(file: &Path, example: &str) -> Result<()> {
     print_paths(&[file])
 }
 
-fn run(command: Command, reporter: &Reporter) -> Result<()> {
+/// `program` is the path by which a shell can start this program again.
+fn run(command: Command, program: &Path, reporter: &Reporter) -> Result<()> {
     match command {
         #[cfg(feature = "editor")]
         Command::Edit(EditArgs { graph, memory, adapter }) => {
@@ -182,7 +182,7 @@ fn run(command: Command, reporter: &Reporter) -> Result<()> {
         Command::Inspect(args) => files::inspect(&args),
         Command::Convert(args) => files::convert(&args),
         Command::Nodes(args) => nodes::run(&args),
-        Command::Jobs(args) => jobs::run(&args),
+        Command::Jobs(args) => jobs::run(&args, program),
         Command::Bench(args) => bench::run(&args),
         Command::Devices => devices(),
         Command::Completions { shell } => {
@@ -195,41 +195,41 @@ fn run(command: Command, reporter: &Reporter) -> Result<()> {
 
 /// The error for a first argument that is a plain word but neither a command nor a file, and so is probably a misspelt
 /// command.
-fn misspelt_command() -> Option<clap::Error> {
-    let word = std::env::args_os().nth(1)?.into_string().ok()?;
+fn misspelt_command(arguments: &[OsString]) -> Option<clap::Error> {
+    let word = arguments.get(1)?.to_str()?;
     let mut cli = Cli::command();
     cli.build();
     let meant =
-        word.chars().all(char::is_alphabetic) && cli.find_subcommand(&word).is_none() && !Path::new(&word).is_file();
-    let message = unknown("command", &word, cli.get_subcommands().map(clap::Command::get_name));
+        word.chars().all(char::is_alphabetic) && cli.find_subcommand(word).is_none() && !Path::new(word).is_file();
+    let message = unknown("command", word, cli.get_subcommands().map(clap::Command::get_name));
     meant.then(|| cli.error(clap::error::ErrorKind::InvalidSubcommand, message))
 }
 
 /// The error to show for arguments that clap refused. clap quotes an argument as it is, so the error is produced again
 /// from escaped arguments.
-fn usage_error(error: clap::Error) -> clap::Error {
-    let escaped =
-        std::env::args_os().map(|word| word.to_str().map_or(word.clone(), |text| terminal::escape(text).into()));
-    misspelt_command().or_else(|| Cli::try_parse_from(escaped).err()).unwrap_or(error)
+fn usage_error(error: clap::Error, arguments: &[OsString]) -> clap::Error {
+    let escaped = arguments.iter().map(|word| word.to_str().map_or(word.clone(), |text| terminal::escape(text).into()));
+    misspelt_command(arguments).or_else(|| Cli::try_parse_from(escaped).err()).unwrap_or(error)
 }
 
-/// Runs the command in the process's arguments.
-pub fn main() -> ExitCode {
-    let matches = Cli::command().try_get_matches().unwrap_or_else(|error| usage_error(error).exit());
+/// Runs the command in `arguments`, and returns its exit code. The first argument is the path of the program.
+pub fn main(arguments: &[OsString]) -> u8 {
+    let matches = Cli::command().try_get_matches_from(arguments);
+    let matches = matches.unwrap_or_else(|error| usage_error(error, arguments).exit());
     let Cli { command, edit } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    if let Some(error) = edit.graph.as_ref().and_then(|_| misspelt_command()) {
+    if let Some(error) = edit.graph.as_ref().and_then(|_| misspelt_command(arguments)) {
         error.exit();
     }
-    let reporter = Reporter::new(&matches);
-    match run(command.unwrap_or(Command::Edit(edit)), &reporter) {
-        Ok(()) => ExitCode::SUCCESS,
+    let (reporter, program) = (Reporter::new(&matches), arguments.first().map_or(Path::new("cuesta"), Path::new));
+    match run(command.unwrap_or(Command::Edit(edit)), program, &reporter) {
+        Ok(()) => 0,
         Err(Error::Cancelled) => {
             tell("cancelled");
-            ExitCode::from(INTERRUPTED)
+            INTERRUPTED
         }
         Err(error) => {
             reporter.report(error);
-            ExitCode::FAILURE
+            1
         }
     }
 }

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::portrait::Portrait;
 use super::progress::with_bar;
 use super::{AdapterArgs, CacheArgs, GraphArgs, print_paths, tell};
 use crate::capture::Sources;
 use crate::formats::{self, Gate, OutputFolder};
 use crate::graph::{ALTITUDES_M, Program, Shot, Wire};
 use crate::solvers::stepped;
+use crate::still::{self, PictureOptions, Portrait};
 use crate::view::{Look, Quality, Renderer, Scenery, Surface};
 use crate::{Control, Fault, Result};
 
@@ -103,30 +103,16 @@ fn angles(text: &str, least: f64) -> Result<[f64; 2], String> {
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |side: &str| side.parse().ok().filter(|side| (1..=8192).contains(side));
+    let side = |side: &str| side.parse().ok().filter(|side| (1..=still::MAX_SIDE).contains(side));
     let sides = super::args::two(text, &['x', 'X'], side);
-    sides.ok_or_else(|| "expected a size such as 1920x1080, up to 8192 a side".to_owned())
+    sides.ok_or_else(|| format!("expected a size such as 1920x1080, up to {} a side", still::MAX_SIDE))
 }
 
 impl RenderArgs {
-    /// The view that is saved in the graph, overridden by the options.
-    fn shot(&self, own: &Shot) -> Shot {
-        let own = if self.map { &Shot::default() } else { own };
-        Shot {
-            node: None,
-            // A pitch that suits one altitude shows only sky or ground from another.
-            camera: self.camera.or(own
-                .camera
-                .filter(|_| self.altitude.is_none())
-                .map(|[bearing, pitch]| [bearing, if self.walk { 0.0 } else { pitch }])),
-            target: self.target.or(own.target),
-            distance: self.distance.or(own.distance),
-            sun: self.sun.or(own.sun),
-            haze: self.haze.or(own.haze),
-            latitude: self.latitude.or(own.latitude),
-            longitude: self.longitude.or(own.longitude),
-            altitude: self.altitude.or(own.altitude),
-        }
+    fn options(&self) -> PictureOptions {
+        let Self { size, map, walk, camera, target, distance, sun, haze, latitude, longitude, altitude, .. } = *self;
+        let output = self.node.clone();
+        PictureOptions { output, size, map, walk, camera, target, distance, sun, haze, latitude, longitude, altitude }
     }
 
     fn look(&self) -> Look {
@@ -137,27 +123,6 @@ impl RenderArgs {
             water: !self.no_water,
             props: !self.no_trees,
             ..Look::default()
-        }
-    }
-
-    /// Fails if an option does not apply to the world's shape.
-    fn check(&self, is_planet: bool) -> Result<(), String> {
-        let flat = [
-            ("map", self.map),
-            ("target", self.target.is_some()),
-            ("distance", self.distance.is_some()),
-            ("frames", self.frames.is_some()),
-        ];
-        let round = [("latitude", self.latitude), ("longitude", self.longitude), ("altitude", self.altitude)];
-        match (is_planet, flat.iter().find(|(_, is_given)| *is_given), round.iter().find(|(_, given)| given.is_some()))
-        {
-            (true, Some((name, _)), _) => {
-                Err(format!("--{name} is for flat worlds; a planet takes --latitude, --longitude and --altitude"))
-            }
-            (false, _, Some((name, _))) => {
-                Err(format!("--{name} is for planets, and this world is flat; it takes --target and --distance"))
-            }
-            _ => Ok(()),
         }
     }
 }
@@ -171,7 +136,11 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     graph.shot.node.take_if(|_| args.surface != Surface::Natural);
     let program = crate::build::checked(&graph)?;
     let fault = |message| Fault::in_file(&args.graph.graph, message);
-    args.check(program.world.is_planet()).map_err(fault)?;
+    let options = args.options();
+    options.check_shape(program.world.is_planet(), "--").map_err(fault)?;
+    if program.world.is_planet() && args.frames.is_some() {
+        return Err(fault("--frames is for flat worlds".to_owned()).into());
+    }
     let name = args.node.clone().or_else(|| graph.first_shown(&program));
     let name = name.ok_or_else(|| fault("there is nothing to show: the graph has no nodes".to_owned()))?;
     let sources = Sources::named(&program, &name).map_err(fault)?;
@@ -190,7 +159,8 @@ pub fn run(args: &RenderArgs) -> Result<()> {
 
     let mut engine = args.adapter.open(args.cache.options())?;
     let quality = args.quality.unwrap_or(Quality::for_stills(engine.adapter()));
-    let (shot, mut renderer) = (args.shot(&graph.shot), Renderer::new(&engine.gpu.device, &engine.gpu.queue, quality)?);
+    let (shot, mut renderer) =
+        (options.shot(&graph.shot), Renderer::new(&engine.gpu.device, &engine.gpu.queue, quality)?);
     let portrait = Portrait {
         program: &program,
         sources,

@@ -59,6 +59,7 @@ pub enum Command {
     /// Opens the selected node's page, or else the list of keys.
     Help,
     Keys,
+    CopyLogPath,
     Settings,
     Enter,
     Leave,
@@ -80,7 +81,7 @@ pub const GRAPH_MENU: &[Command] =
 pub const RECIPE_MENU: &[Command] = &[Pick(Purpose::Recipe), Enter, Leave, KeepInLibrary];
 pub const VIEW_MENU: &[Command] = &[Map, Walk, Pin, Compare, Section, CutOut, ResetCamera, KeepView];
 pub const RUN_MENU: &[Command] = &[Play, Step, Restart, AsBuilt, StopHere];
-pub const HELP_MENU: &[Command] = &[Help, Keys, FirstProject];
+pub const HELP_MENU: &[Command] = &[Help, Keys, FirstProject, CopyLogPath];
 pub const NODE_MENU: &[Command] =
     &[Pin, Bypass, Rename, Duplicate, Copy, AddFrame, Pick(Purpose::Recipe), Enter, Help, Delete];
 
@@ -155,6 +156,7 @@ impl Command {
             Settings => ("GPU settings…", control(Key::Comma)),
             Help => ("Help for the selected node", plain(Key::F1)),
             Keys => ("Keys", with(Modifiers::SHIFT, Key::F1)),
+            CopyLogPath => ("Copy the path of the logs", None),
             FirstProject => ("Guided first project", None),
             Example(_) | Empty | GoToStep(_) | Open(_) | Pick(_) | AddExport | AddRefine(_) | Insert(..)
             | Freeze(_) => ("", None),

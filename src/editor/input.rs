@@ -128,6 +128,12 @@ impl Editor {
                 model.help = model.only_selected().and_then(|node| model.kind_named(node));
                 self.shows_keys = model.help.is_none();
             }
+            Command::CopyLogPath => {
+                let folder = super::log_file::folder(&super::window::data_folder());
+                context.copy_text(folder.display().to_string());
+                model
+                    .show_notice(format!("Copied {}. Attach the newest file there to a bug report.", folder.display()));
+            }
             Command::Keys => self.shows_keys = true,
             Command::Settings => self.settings.is_open = true,
             Command::Enter => self.enter_recipe(),

@@ -15,6 +15,7 @@ mod history;
 mod input;
 mod inspector;
 mod kinds;
+mod log_file;
 mod lost_device;
 mod model;
 mod pictures;
@@ -36,7 +37,7 @@ use egui::{Frame, Margin, Panel, Ui, ViewportCommand};
 
 pub use bench::bench;
 pub use settings::GpuSettings;
-pub use window::{run, wgpu_setup};
+pub use window::{main, run, wgpu_setup};
 
 use self::build::Builder;
 use self::canvas::Canvas;
@@ -74,7 +75,10 @@ impl Graphics {
     fn of(creation: &eframe::CreationContext<'_>, settings: &SettingsPanel, build_cache: Cache) -> Result<Self> {
         let state = creation.wgpu_render_state.as_ref().ok_or_else(|| Error::Gpu(gpu::NO_ADAPTER.to_owned()))?;
         // By default wgpu panics on such an error, but one failed frame is no reason to lose the user's work.
-        state.device.on_uncaptured_error(Arc::new(|error| eprintln!("warning: a frame was not drawn: {error}")));
+        state.device.on_uncaptured_error(Arc::new(|error| {
+            log::error!("a frame was not drawn: {error}");
+            eprintln!("warning: a frame was not drawn: {error}");
+        }));
         Ok(Self {
             device: state.device.clone(),
             queue: state.queue.clone(),

@@ -119,11 +119,15 @@ impl Model {
     }
 
     pub fn show_refusal(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { message: Message::Refusal(text.into()), since: Instant::now() });
+        let text = text.into();
+        log::info!("{text}");
+        self.notice = Some(Notice { message: Message::Refusal(text), since: Instant::now() });
     }
 
     pub fn show_error(&mut self, error: impl Into<Error>) {
-        self.notice = Some(Notice { message: Message::Error(error.into()), since: Instant::now() });
+        let error = error.into();
+        log::warn!("{error}");
+        self.notice = Some(Notice { message: Message::Error(error), since: Instant::now() });
     }
 
     /// Applies an edit, or shows why it is refused. New nodes become the selection, and a renamed node stays selected.

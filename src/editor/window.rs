@@ -18,7 +18,7 @@ use winit::window::WindowId;
 
 use super::lost_device::{Losses, RECENT};
 use super::settings::{GpuSettings, SettingsPanel};
-use super::{Editor, Graphics, files};
+use super::{Editor, Graphics, files, log_file};
 use crate::{Cache, Error, Graph, Result, gpu};
 
 /// If this variable is set, F12 destroys the window's device, so that a test can lose it.
@@ -95,6 +95,7 @@ impl Session {
                 none.insert(Editor::new(context, graphics, settings, self.graph.take(), self.folder.clone(), true)?)
             }
         };
+        log::info!("the window is on {}", editor.adapter);
         if !failures.is_empty() {
             editor.model.show_refusal(format!("Using {} instead: {}", editor.adapter, failures.join("; ")));
         }
@@ -129,7 +130,8 @@ impl DeviceWatch {
     fn start(&self, creation: &eframe::CreationContext<'_>) {
         let Some(state) = &creation.wgpu_render_state else { return };
         let (context, is_lost) = (creation.egui_ctx.clone(), self.is_lost.clone());
-        self.device.get_or_init(|| state.device.clone()).set_device_lost_callback(move |_, _| {
+        self.device.get_or_init(|| state.device.clone()).set_device_lost_callback(move |reason, message| {
+            log::warn!("the device was lost ({reason:?}): {message}");
             is_lost.store(true, Ordering::Relaxed);
             context.request_repaint();
         });
@@ -234,8 +236,32 @@ fn run_window(event_loop: &mut EventLoop<UserEvent>, session: &RefCell<Session>)
     }
 }
 
+/// Where the editor keeps its settings, unsaved work and logs.
+pub(super) fn data_folder() -> PathBuf {
+    crate::catalog::library::data_folder().unwrap_or_else(|| std::env::temp_dir().join("cuesta"))
+}
+
+fn icon() -> egui::IconData {
+    eframe::icon_data::from_png_bytes(include_bytes!("../../packaging/cuesta.png")).unwrap_or_default()
+}
+
+/// Runs the editor for a program that has no terminal, and returns its exit code. A failure is shown in a dialog.
+pub fn main(file: Option<&Path>) -> u8 {
+    let Err(error) = run(file, GpuSettings::default()) else { return 0 };
+    eprintln!("error: {error}");
+    let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error);
+    dialog.set_title("Cuesta").set_description(error.to_string()).show();
+    1
+}
+
 /// Runs the editor until its window is closed. `overrides` replaces the saved settings for this run only.
 pub fn run(file: Option<&Path>, overrides: GpuSettings) -> Result<()> {
+    let folder = data_folder();
+    log_file::start(&folder);
+    run_in(folder, file, overrides).inspect_err(|error| log::error!("{error}"))
+}
+
+fn run_in(folder: PathBuf, file: Option<&Path>, overrides: GpuSettings) -> Result<()> {
     let graph = file.map(files::load).transpose()?;
     if cfg!(target_os = "linux")
         && ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].iter().all(|name| std::env::var_os(name).is_none())
@@ -247,8 +273,7 @@ pub fn run(file: Option<&Path>, overrides: GpuSettings) -> Result<()> {
         .with_app_id("cuesta")
         .with_inner_size([1440.0, 900.0])
         .with_min_inner_size([960.0, 560.0])
-        .with_icon(egui::IconData::default());
-    let folder = crate::catalog::library::data_folder().unwrap_or_else(|| std::env::temp_dir().join("cuesta"));
+        .with_icon(icon());
     let session = RefCell::new(Session { graph, editor: None, folder, overrides, viewport, moved_at: None });
     let mut losses = Losses::default();
     loop {

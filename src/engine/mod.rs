@@ -39,9 +39,10 @@ use crate::catalog::PortType;
 use crate::gpu::{self, Budget, Evict, Field, Gpu, Limit, Readback, Recorder, Started};
 use crate::graph::{Program, Resolved, Wire};
 use crate::shapes::Shapes;
+use crate::shapes::files::geojson;
 use crate::solvers::{self, Part};
 use crate::world::RESOLUTIONS;
-use crate::{Control, Error, Fault, Graph, Grid, Result};
+use crate::{Control, Error, Graph, Grid, Result};
 
 const DISK_CACHE_BYTES: u64 = 8 << 30;
 
@@ -109,18 +110,72 @@ impl Engine {
     /// The samples equal those of the whole world at that resolution, bit for bit.
     pub fn evaluate_on(&mut self, graph: &Graph, output: &str, grid: Grid, control: &Control) -> Result<Field> {
         let started = Instant::now();
-        let program = solvers::diagnosed(graph).unless_faulty()?;
-        let fault = |message| Fault { file: graph.file().map(Into::into), ..Fault::new(message) };
-        let wire = program.wire(output).map_err(fault)?;
+        let (program, wire) = Self::find(graph, output)?;
         if program.port_type(wire).is_picture() {
-            return Err(fault(format!(
-                "\"{output}\" is a colour or a picture, which a field cannot hold; export it as a PNG"
-            ))
-            .into());
+            let message = format!(
+                "\"{output}\" is a colour or a picture, which one field cannot hold; `evaluate_planes` gives its channels"
+            );
+            return Err(graph.plain_fault(message).into());
         }
+        let field = self.planes_on(graph, (&program, wire), grid, control)?.swap_remove(0);
+        self.close_report(started);
+        Ok(field)
+    }
+
+    /// Like [`evaluate_on`](Self::evaluate_on), for any map. It gives a field for each channel: three in linear light
+    /// for a colour, three or four for a picture, and one for each splat layer of weights.
+    pub fn evaluate_planes(
+        &mut self,
+        graph: &Graph,
+        output: &str,
+        grid: Grid,
+        control: &Control,
+    ) -> Result<Vec<Field>> {
+        let started = Instant::now();
+        let (program, wire) = Self::find(graph, output)?;
+        let mut planes = self.planes_on(graph, (&program, wire), grid, control)?;
+        // The first three planes of weights are only a colour that shows them.
+        planes.drain(..if program.port_type(wire) == PortType::Weights { 3 } else { 0 });
+        if planes.is_empty() {
+            return Err(graph.plain_fault(format!("\"{output}\" is bypassed, and so has no splat layers")).into());
+        }
+        self.close_report(started);
+        Ok(planes)
+    }
+
+    /// An output of shapes, as a GeoJSON feature collection like the one that `export_shapes` writes. Its coordinates
+    /// are always metres from the world's centre.
+    pub fn shapes(&mut self, graph: &Graph, output: &str, control: &Control) -> Result<String> {
+        let started = Instant::now();
+        let (program, wire) = Self::find(graph, output)?;
+        if program.port_type(wire) != PortType::Shapes {
+            return Err(graph
+                .plain_fault(format!("\"{output}\" is {}, not shapes", program.port_type(wire).description()))
+                .into());
+        }
+        let shapes = self.shapes_on(&program, wire, control)?;
+        self.close_report(started);
+        Ok(geojson::in_metres(&shapes))
+    }
+
+    fn find(graph: &Graph, output: &str) -> Result<(Program, Wire)> {
+        let program = solvers::diagnosed(graph).unless_faulty()?;
+        let wire = program.wire(output).map_err(|message| graph.plain_fault(message))?;
+        Ok((program, wire))
+    }
+
+    /// The planes of a map on exactly `grid`, which comes from the caller and may be anything.
+    fn planes_on(
+        &mut self,
+        graph: &Graph,
+        (program, wire): (&Program, Wire),
+        grid: Grid,
+        control: &Control,
+    ) -> Result<Vec<Field>> {
+        let fault = |message| graph.plain_fault(message);
         if program.port_type(wire) == PortType::Shapes {
-            let message = format!("\"{output}\" is shapes, which a field cannot hold; `export_shapes` writes them");
-            return Err(fault(message).into());
+            let output = program.name_of(wire);
+            return Err(fault(format!("\"{output}\" is shapes, which a field cannot hold; `shapes` gives them")).into());
         }
         if !RESOLUTIONS.contains(&grid.resolution()) && !program.world.is_planet() {
             return Err(fault(format!(
@@ -139,10 +194,8 @@ impl Engine {
             );
             return Err(fault(message).into());
         }
-        let field = self.run(&program, &[(wire, grid)], control)?.swap_remove(0).swap_remove(0);
-        let field = self.record(control, |recorder| recorder.crop(field, grid))?;
-        self.close_report(started);
-        Ok(field)
+        let planes = self.run(program, &[(wire, grid)], control)?.swap_remove(0);
+        self.record(control, |recorder| planes.into_iter().map(|field| recorder.crop(field, grid)).collect())
     }
 
     /// Copies a field's samples to the host: rows from north to south, each from west to east.
@@ -167,10 +220,13 @@ impl Engine {
 
     /// Evaluates the inputs of a time-stepped node, and returns its simulation before the first step.
     pub fn simulate(&mut self, graph: &Graph, node: &str) -> Result<Simulation> {
-        let program = solvers::diagnosed(graph).unless_faulty()?;
-        let fault = |message| Fault { file: graph.file().map(Into::into), ..Fault::new(message) };
-        let node = program.real(program.wire(node).map_err(fault)?).node;
-        self.simulate_on(&program, node, program.world.grid(program.world.resolution), &Control::default())
+        self.simulate_under(graph, node, &Control::default())
+    }
+
+    /// Like [`simulate`](Self::simulate), with a `control` that follows and stops the evaluation of the inputs.
+    pub fn simulate_under(&mut self, graph: &Graph, node: &str, control: &Control) -> Result<Simulation> {
+        let (program, wire) = Self::find(graph, node)?;
+        self.simulate_on(&program, program.real(wire).node, program.world.grid(program.world.resolution), control)
     }
 
     /// The same, with outputs on `grid`.
@@ -226,7 +282,7 @@ impl Engine {
     }
 
     /// The shapes on `wire`. Starts a new report.
-    pub(crate) fn shapes(&mut self, program: &Program, wire: Wire, control: &Control) -> Result<Arc<Shapes>> {
+    pub(crate) fn shapes_on(&mut self, program: &Program, wire: Wire, control: &Control) -> Result<Arc<Shapes>> {
         Ok(self.run(program, &[(wire, Grid::SHAPES)], control)?[0][0].shapes().unwrap_or_default())
     }
 

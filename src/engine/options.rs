@@ -27,7 +27,7 @@ pub enum Cache {
 
 impl Cache {
     /// The user's cache folder, which the command line and the editor share. Without one, GPU memory only.
-    pub(crate) fn of_user() -> Self {
+    pub fn of_user() -> Self {
         let folders = directories::ProjectDirs::from("", "", "cuesta");
         folders.map_or(Self::Memory, |folders| Self::Disk(folders.cache_dir().to_owned()))
     }

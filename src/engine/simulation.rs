@@ -100,8 +100,7 @@ impl Simulation {
     }
 
     /// Steps until step `goal`, reporting progress to `control`. After a cancellation it can be called again.
-    #[cfg(feature = "editor")]
-    pub(crate) fn catch_up(&mut self, engine: &mut Engine, goal: u32, control: &Control) -> Result<()> {
+    pub fn catch_up(&mut self, engine: &mut Engine, goal: u32, control: &Control) -> Result<()> {
         let (node, resolution) = (self.node().name.clone(), self.state.grid.resolution());
         self.change(engine, |gpu, run| {
             while run.steps < goal && control.check().is_ok() {

@@ -28,7 +28,7 @@ pub use crate::base::files::{check_folder_of, hash_of, make_folder_of, read_file
 
 const MAX_SIDE: u32 = 32_769;
 /// A sample beyond this is not a height but a no-data marker, such as the lowest float.
-const LARGEST_HEIGHT: f64 = 1e12;
+pub const LARGEST_HEIGHT: f64 = 1e12;
 
 /// Samples in rows from north to south.
 #[derive(Debug, Clone)]

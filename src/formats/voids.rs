@@ -1,5 +1,6 @@
 //! Finds missing samples, and fills them with a smooth membrane stretched from the ground around them.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::Raster;
@@ -39,6 +40,20 @@ pub fn fill(raster: &mut Raster) -> Result<Option<Raster<bool>>, String> {
         Raster { size: raster.size, samples: raster.samples.iter().map(|sample| !sample.is_finite()).collect() };
     fill_level(raster);
     Ok(Some(voids))
+}
+
+/// Sets the `voids` that are joined to the raster's border to `floor`. Holes within the data stay as they were filled.
+pub fn level_outer(raster: &mut Raster, voids: &Raster<bool>, floor: f32) {
+    let ([width, height], mut is_open) = (raster.size, voids.samples.clone());
+    let rows = (0..height).flat_map(|y| [[0, y], [width - 1, y]]);
+    let mut pending: VecDeque<_> = (0..width).flat_map(|x| [[x, 0], [x, height - 1]]).chain(rows).collect();
+    while let Some([x, y]) = pending.pop_front() {
+        let at = y as usize * width as usize + x as usize;
+        if x < width && y < height && std::mem::take(&mut is_open[at]) {
+            raster.samples[at] = floor;
+            pending.extend([[x + 1, y], [x.wrapping_sub(1), y], [x, y + 1], [x, y.wrapping_sub(1)]]);
+        }
+    }
 }
 
 fn fill_level(raster: &mut Raster) {

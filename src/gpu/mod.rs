@@ -23,6 +23,8 @@ mod specialise;
 mod tests;
 mod timer;
 mod transfer;
+#[cfg(test)]
+pub mod translation;
 
 use std::collections::HashMap;
 use std::sync::{Arc, RwLock};

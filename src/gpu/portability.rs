@@ -11,6 +11,7 @@ use naga::{Block, Expression, Function, Handle, Module, Statement, TypeInner};
 use wgpu::{BindingType, BufferBindingType};
 
 use super::kernel::Slot;
+use super::translation::translate;
 use super::{Args, Buffer, Commands, DryRun, Field, Indirect, Source, specialise};
 use crate::{Grid, Result};
 
@@ -70,14 +71,19 @@ pub fn rejected_functions(module: &Module, info: &ModuleInfo) -> Vec<String> {
 /// In a test build the view calls this on each module that it assembles.
 pub fn assert_portable(module: &Module, info: &ModuleInfo) {
     assert_eq!(rejected_functions(module, info), [""; 0], "these store to a dynamically indexed component");
+    translate(module, info).unwrap();
 }
 
 /// The bindings of a module with one entry point, as drivers other than lavapipe see them. Fails if the module is
-/// invalid or has more uniform buffers than WebGPU guarantees.
+/// invalid, cannot be translated for another back end, or has more uniform buffers than WebGPU guarantees.
 fn unmerged_slots(cut: &Module) -> Result<Vec<Slot>, String> {
     let name = &cut.entry_points[0].name;
     let validated = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(cut);
-    validated.map_err(|error| format!("{name}: {error}"))?;
+    let info = validated.map_err(|error| format!("{name}: {error}"))?;
+    translate(cut, &info).map_err(|reason| format!("{name}: {reason}"))?;
+    if let [function, ..] = &rejected_functions(cut, &info)[..] {
+        return Err(format!("{name}: {function} stores to a dynamically indexed component"));
+    }
     let (slots, baseline) = (Slot::all_of(cut), wgpu::Limits::default());
     let is_uniform =
         |slot: &&Slot| matches!(slot.binding_type, BindingType::Buffer { ty: BufferBindingType::Uniform, .. });

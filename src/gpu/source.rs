@@ -122,7 +122,10 @@ impl Source {
 
     /// Like [`compile`](Self::compile), and `describe` words the message if validation fails.
     pub fn compile_with(&self, describe: fn(&ValidationError) -> String) -> Result<(naga::Module, ModuleInfo)> {
-        self.files.compile(&self.generated, describe)
+        let compiled = self.files.compile(&self.generated, describe)?;
+        #[cfg(test)]
+        super::translation::keep(&self.name(), &[&*self.text, &self.generated].concat());
+        Ok(compiled)
     }
 }
 

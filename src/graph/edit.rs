@@ -141,9 +141,9 @@ impl Graph {
                 let old = self.node_mut(&name)?;
                 *old = Node { origin: std::mem::take(&mut old.origin), ..node };
             }
-            Edit::Remove(names) => names.iter().for_each(|name| self.remove(name)),
+            Edit::Remove(names) => names.iter().for_each(|name| self.remove_node(name)),
             Edit::Paste { part, offset } => self.paste(*part, offset),
-            Edit::Rename { from, to } => self.rename(&from, to)?,
+            Edit::Rename { from, to } => self.rename_node(&from, to)?,
             Edit::Move(places) => {
                 self.layout.extend(places.into_iter().filter(|(name, _)| self.nodes.contains_key(name)))
             }
@@ -167,7 +167,7 @@ impl Graph {
                 params.retain(|name, value| !kind.presets_set(name) || value.binding().is_some());
                 params.insert("preset".to_owned(), preset.into());
             }
-            Edit::Expose { node, param } => self.expose(&node, param)?,
+            Edit::Expose { node, param } => self.expose_param(&node, param)?,
             Edit::Parameter { name, value } => {
                 let parameter = self.take_parameter(&name)?;
                 self.parameters.insert(name, Parameter { value, ..parameter });
@@ -201,7 +201,7 @@ impl Graph {
         Ok(())
     }
 
-    fn remove(&mut self, name: &str) {
+    fn remove_node(&mut self, name: &str) {
         let mut rewiring = Vec::new();
         for (user, node) in &self.nodes {
             for (input, source) in node.inputs.iter().filter(|(_, source)| node_of(source) == name) {
@@ -216,7 +216,7 @@ impl Graph {
         self.layout.remove(name);
     }
 
-    fn rename(&mut self, from: &str, to: String) -> Result<(), String> {
+    fn rename_node(&mut self, from: &str, to: String) -> Result<(), String> {
         let node = self.node_mut(from)?.clone();
         self.nodes.remove(from);
         Self::check_new_name(&to, self.nodes.contains_key(&to))?;
@@ -241,7 +241,7 @@ impl Graph {
         self.apply(Edit::Wire { node: before, input, source: Some(output) })
     }
 
-    fn expose(&mut self, name: &str, param: String) -> Result<(), String> {
+    fn expose_param(&mut self, name: &str, param: String) -> Result<(), String> {
         if param == "preset" {
             self.unpin_preset(name);
         }

@@ -128,7 +128,7 @@ impl Program {
         let taker = node.kind.inputs.iter().position(|input| input.layer == Some(layer)).filter(|_| !layer.is_map());
         let wired = taker.and_then(|input| node.written.get(input)?.and(node.inputs[input]));
         let made = own_output.map(|output| Wire { output, ..wire }).or(wired).map(|wire| LayerSource {
-            wire,
+            wire: self.real(wire),
             makers: [self.nodes[wire.node].name.clone()].into(),
             mover: None,
             fixes_heights: self.nodes[wire.node].fixes_heights,
@@ -230,7 +230,7 @@ impl Program {
     }
 
     pub(super) fn add_helper(&mut self, helper: Resolved, output: usize) -> Wire {
-        self.nodes.push(Resolved { written: helper.inputs.clone(), ..helper });
+        self.nodes.push(Resolved { written: helper.inputs.clone(), passes: Vec::new(), ..helper });
         Wire { node: self.nodes.len() - 1, output }
     }
 

@@ -1,5 +1,6 @@
 //! The graph document: the contents of a graph file, before they are checked against the catalogue.
 
+mod by_name;
 mod clipboard;
 mod edit;
 mod expand;
@@ -13,6 +14,7 @@ mod parameters;
 mod paths;
 mod placing;
 mod program;
+mod provide;
 mod read;
 mod recipe;
 mod resolve;
@@ -37,7 +39,7 @@ pub(crate) use recipe::MAX_DEPTH;
 pub(crate) use shot::{ALTITUDES_M, Shot};
 
 use self::origin::Origin;
-use crate::catalog::{Kind, Layer};
+use crate::catalog::{Data, Kind, Layer};
 use crate::syntax::Source;
 use crate::{Fault, Result, Value, World};
 
@@ -80,6 +82,8 @@ pub struct Node {
     pub(crate) locked_seed: Option<u64>,
     /// The layers that the node does not read, create or move.
     pub(crate) ignored_layers: BTreeSet<Layer>,
+    /// The data that takes the place of its outputs, by their names. It is not saved.
+    provided: BTreeMap<String, Data>,
     origin: Origin,
 }
 
@@ -113,6 +117,7 @@ impl Node {
             bypassed: false,
             locked_seed: None,
             ignored_layers: BTreeSet::new(),
+            provided: BTreeMap::new(),
             origin: Origin::default(),
         }
     }
@@ -226,6 +231,11 @@ impl Graph {
 
     pub(crate) fn folder(&self) -> &Path {
         self.file().and_then(Path::parent).unwrap_or(Path::new(""))
+    }
+
+    /// A fault in the graph as a whole.
+    pub(crate) fn plain_fault(&self, message: impl Into<String>) -> Fault {
+        Fault { file: self.file.clone(), ..Fault::new(message) }
     }
 
     fn fault(&self, place: &Place, message: impl Into<String>) -> Fault {

@@ -99,6 +99,11 @@ impl Resolved {
         self.kind.traits.reads_elevation && !self.bypassed
     }
 
+    /// Whether it is an import, or heights that a program has provided.
+    fn gives_elevation_data(&self) -> bool {
+        self.is_import() || (self.kind.contents().is_some() && self.port_type(0) == PortType::Height)
+    }
+
     /// Whether it is a node of the graph itself, and not of a recipe.
     pub fn is_outermost(&self) -> bool {
         !self.name.contains('/')
@@ -202,7 +207,7 @@ impl Program {
         self.reached_from(targets, |node| node.inputs.iter().flatten().copied().collect())
     }
 
-    /// The nodes that read the elevation data which the ground on these inputs is made from. A mask is not ground.
+    /// The nodes that give the elevation data which the ground on these inputs is made from. A mask is not ground.
     pub fn ground_imports(&self, kind: &Kind, inputs: &[Option<Wire>]) -> impl Iterator<Item = usize> {
         let ground = |kind: &Kind, inputs: &[Option<Wire>]| -> Vec<Wire> {
             let ports = kind.inputs.iter().zip(inputs).filter(|(port, _)| port.port_type != PortType::Mask);
@@ -210,7 +215,7 @@ impl Program {
         };
         let sources = ground(kind, inputs).into_iter().map(|wire| wire.node);
         let used = self.reached_from(sources, |node| ground(&node.kind, &node.inputs));
-        (0..used.len()).filter(move |&index| used[index] && self.nodes[index].is_import())
+        (0..used.len()).filter(move |&index| used[index] && self.nodes[index].gives_elevation_data())
     }
 
     fn reached_from(

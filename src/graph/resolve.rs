@@ -230,6 +230,7 @@ impl<'a> Resolver<'a> {
         if let Err(fault) = self.expand(name, node, kinds.recipe_of(node), &mut resolved) {
             return self.program.faults.push(fault);
         }
+        self.program.add_provided(node, &mut resolved);
         let index = self.program.nodes.len();
         self.placed.insert(name.to_owned(), index);
         self.program.nodes.push(resolved);

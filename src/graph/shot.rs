@@ -30,25 +30,7 @@ impl Shot {
         let [camera, target, sun] = ["camera", "target", "sun"].map(|name| reader.pair(record.get(name), name));
         let [distance, haze, latitude, longitude, altitude] =
             ["distance", "haze", "latitude", "longitude", "altitude"].map(|name| reader.number(record.get(name), name));
-        let checks = [
-            ("camera", camera.map(|[_, pitch]| pitch), [0.0, 90.0]),
-            ("sun", sun.map(|[_, height]| height), [0.0, 90.0]),
-            ("distance", distance, [1e-3, 1e10]),
-            ("haze", haze, [0.0, 1.0]),
-            ("latitude", latitude, [-90.0, 90.0]),
-            ("longitude", longitude, [-360.0, 360.0]),
-            ("altitude", altitude, ALTITUDES_M),
-        ];
-        let coordinates =
-            [("camera", camera), ("sun", sun), ("target", target), ("target", target.map(|[x, y]| [y, x]))];
-        for (name, number, [low, high]) in
-            checks.into_iter().chain(coordinates.map(|(name, pair)| (name, pair.map(|[first, _]| first), [-1e9, 1e9])))
-        {
-            if let Some(number) = number.filter(|number| !(low..=high).contains(number)) {
-                reader.fault(item, format!("in `{name}`, {}", out_of_range(number, [low, high], "")));
-            }
-        }
-        Self {
+        let shot = Self {
             node: reader.text(record.get("node"), "node"),
             camera,
             target,
@@ -58,7 +40,30 @@ impl Shot {
             latitude,
             longitude,
             altitude,
-        }
+        };
+        shot.faults(0.0).for_each(|message| reader.fault(item, message));
+        shot
+    }
+
+    /// A message for each number that is out of range. A saved camera may not look up, so its `least_pitch` is 0.
+    pub fn faults(&self, least_pitch: f64) -> impl Iterator<Item = String> {
+        let Self { camera, target, distance, sun, haze, latitude, longitude, altitude, .. } = *self;
+        let checks = [
+            ("camera", camera.map(|[_, pitch]| pitch), [least_pitch, 90.0]),
+            ("sun", sun.map(|[_, height]| height), [0.0, 90.0]),
+            ("distance", distance, [1e-3, 1e10]),
+            ("haze", haze, [0.0, 1.0]),
+            ("latitude", latitude, [-90.0, 90.0]),
+            ("longitude", longitude, [-360.0, 360.0]),
+            ("altitude", altitude, ALTITUDES_M),
+        ];
+        let coordinates =
+            [("camera", camera), ("sun", sun), ("target", target), ("target", target.map(|[x, y]| [y, x]))];
+        let coordinates = coordinates.map(|(name, pair)| (name, pair.map(|[first, _]| first), [-1e9, 1e9]));
+        checks.into_iter().chain(coordinates).filter_map(|(name, number, [low, high])| {
+            let number = number.filter(|number| !(low..=high).contains(number))?;
+            Some(format!("in `{name}`, {}", out_of_range(number, [low, high], "")))
+        })
     }
 
     /// The value of the `view` field, or `None` if nothing is set.

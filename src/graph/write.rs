@@ -46,7 +46,7 @@ fn parameter(parameter: &Parameter) -> (Form, &Origin) {
 }
 
 fn node(node: &Node) -> (Form, &Origin) {
-    let Node { kind, params, inputs, bypassed, locked_seed, ignored_layers, origin } = node;
+    let Node { kind, params, inputs, bypassed, locked_seed, ignored_layers, provided: _, origin } = node;
     let layers = ignored_layers.iter().map(|layer| Form::value(layer.name()));
     let inputs = inputs.iter().map(|(name, source)| Entry::new(name, Form::value(source.as_str())));
     let params = params.iter().map(|(name, value)| Entry::new(name, Form::Value(value.clone())));

@@ -34,6 +34,7 @@ mod pointwise;
 mod portability {
     mod tests;
 }
+mod provided;
 mod refine;
 mod registry;
 mod remarks;

@@ -1,8 +1,8 @@
 //! Every solver, under the name by which manifests refer to it.
 
 use super::{
-    Solver, blur, brush, bypass, channels, erode, frozen, import, lock, measure, placed, pointwise, refine, shapes,
-    sketch, stepped, surveyed, thermal, transform, water, weights,
+    Solver, blur, brush, bypass, channels, erode, frozen, import, lock, measure, placed, pointwise, provided, refine,
+    shapes, sketch, stepped, surveyed, thermal, transform, water, weights,
 };
 use crate::catalog::Body;
 use crate::graph::Resolved;
@@ -52,6 +52,9 @@ pub fn for_node(node: &Resolved) -> &'static dyn Solver {
     // A node that passes wires on is asked for an output only if it has no wire to pass.
     if node.bypassed || node.kind.passes_on() {
         return &bypass::Bypass;
+    }
+    if node.kind.contents().is_some() {
+        return &provided::Provided;
     }
     let Body::Solver(name) = &node.kind.body else { return &pointwise::Pointwise };
     let registered = SOLVERS.iter().find(|(known, _)| known == name);

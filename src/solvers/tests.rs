@@ -240,6 +240,45 @@ fn every_step_binds_what_its_shaders_declare_and_stays_within_its_count_of_memor
     }
 }
 
+/// A shader is compiled anew for each choice, output, kind of world and set of wires. By default this tries every kind,
+/// and a sample of the rest.
+#[test]
+fn every_variant_of_every_shader_translates_to_hlsl_and_msl() {
+    let (fixtures, mut checker) = (Fixtures::new(), Checker::default());
+    let one_in = if std::env::var_os("CUESTA_TEST_ALL").is_some() { 1 } else { 23 };
+    let kinds = built_in_kinds().iter().filter(|kind| matches!(kind.body, Body::Solver(_) | Body::Shader { .. }));
+    let mut cases = Vec::new();
+    for kind in kinds.filter(|kind| !kind.traits.reads_elevation) {
+        let values = |param: &'static crate::catalog::Param| match param.param_type {
+            ParamType::Choice => Vec::from_iter(param.choices.iter().map(|choice| Value::from(&**choice))),
+            ParamType::Bool => vec![false.into(), true.into()],
+            _ => Vec::new(),
+        };
+        let changes = kind.params.iter().flat_map(|param| {
+            let others = values(param).into_iter().filter(|value| Some(value) != param.default.as_ref());
+            others.map(|value| vec![(&*param.name, value)])
+        });
+        for settings in [Vec::new()].into_iter().chain(changes) {
+            let worlds = [(FLAT, false), (FLAT, true), (BLOCKS, true), (WRAPPING, true), (PLANET, true)];
+            cases.extend(worlds.map(|world| (kind, world, settings.clone())));
+        }
+    }
+    for (index, (kind, (world, is_wired), settings)) in cases.into_iter().enumerate() {
+        let is_plain = settings.is_empty() && !is_wired && matches!(kind.body, Body::Shader { .. });
+        if !is_plain && index % one_in != 0 {
+            continue;
+        }
+        let program = fixtures.program(kind, world, is_wired, &settings);
+        let context = context_of(&program);
+        // Some choices do not suit the file, and some kinds do not work on planets.
+        if planet::fault(context).is_none() && check_files(context).is_ok() {
+            for step in steps_for(context, 0..context.node.kind.outputs.len()) {
+                run_step(&mut checker, context, step, |_| {});
+            }
+        }
+    }
+}
+
 #[test]
 fn the_count_of_memory_bounds_the_pools_measured_peak() {
     struct NoCache;

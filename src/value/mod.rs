@@ -79,6 +79,11 @@ impl Value {
         }
     }
 
+    /// The value with any packed strokes as a plain list.
+    pub(crate) fn listed(self) -> Self {
+        if let Self::Strokes(strokes) = self { strokes.to_list() } else { self }
+    }
+
     pub(crate) fn is_auto(&self) -> bool {
         self.text() == Some("auto")
     }

@@ -1,8 +1,9 @@
 //! What the numbers on a wire mean.
 
 /// Any field of single numbers fits any port for single numbers. Its type guides exports and the view.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum PortType {
     /// Points, lines and outlines, which are not a field.
     Shapes,
@@ -12,8 +13,11 @@ pub enum PortType {
     Channels,
     /// Red, green and blue in linear light, as three planes.
     Color,
+    /// Metres.
     Height,
+    /// From 0 to 1.
     Mask,
+    /// Any other number.
     Data,
     /// An input that takes any single number, or an output whose type follows from such inputs.
     Any,
@@ -21,7 +25,7 @@ pub enum PortType {
 
 impl PortType {
     /// In the order of the variants.
-    pub const NAMES: &[(&str, Self)] = &[
+    pub(crate) const NAMES: &[(&str, Self)] = &[
         ("shapes", Self::Shapes),
         ("weights", Self::Weights),
         ("channels", Self::Channels),
@@ -33,31 +37,31 @@ impl PortType {
     ];
 
     /// An unknown name leaves the type open.
-    pub fn named(name: &str) -> Self {
+    pub(crate) fn named(name: &str) -> Self {
         Self::NAMES.iter().find(|(known, _)| *known == name).map_or(Self::Any, |(_, found)| *found)
     }
 
-    pub fn name(self) -> String {
+    pub(crate) fn name(self) -> String {
         Self::NAMES[self as usize].0.to_owned()
     }
 
     /// Whether its first three planes are shown as a colour.
-    pub fn is_picture(self) -> bool {
+    pub(crate) fn is_picture(self) -> bool {
         matches!(self, Self::Color | Self::Channels | Self::Weights)
     }
 
     /// Whether it is one number at each sample.
-    pub fn is_scalar(self) -> bool {
+    pub(crate) fn is_scalar(self) -> bool {
         !self.is_picture() && self != Self::Shapes
     }
 
     /// The number of planes that a shader writes.
-    pub fn planes(self) -> usize {
+    pub(crate) fn planes(self) -> usize {
         if self.is_picture() { 3 } else { 1 }
     }
 
     /// How a message describes a field of this type.
-    pub fn description(self) -> &'static str {
+    pub(crate) fn description(self) -> &'static str {
         match self {
             Self::Shapes => "shapes",
             Self::Color => "a colour",

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, Vec3};
 use rayon::prelude::*;
 
 use super::Exporter;
@@ -110,8 +110,8 @@ fn corners(size: [u32; 2], position: DVec2) -> [([u32; 2], f32); 4] {
 pub fn write(out: &mut dyn Sink, points: impl Iterator<Item = Point>, is_json: bool) -> io::Result<usize> {
     write!(out, "{}", if is_json { "[".to_owned() } else { COLUMNS.join(",") })?;
     let mut count = 0;
-    for Point { position, normal, rotation, scale } in points {
-        let point = [position.x, position.y, position.z, normal.x, normal.y, normal.z, rotation, scale];
+    for Point { position: [x, y, z], normal: [nx, ny, nz], rotation, scale } in points {
+        let point = [x, y, z, nx, ny, nz, rotation, scale];
         let numbers = point.iter().zip([3, 3, 3, 4, 4, 4, 1, 3]).map(|(number, digits)| format!("{number:.digits$}"));
         if is_json {
             let fields: Vec<_> =
@@ -125,12 +125,17 @@ pub fn write(out: &mut dyn Sink, points: impl Iterator<Item = Point>, is_json: b
     writeln!(out, "{}", if is_json { "\n]" } else { "" }).map(|()| count)
 }
 
-#[derive(Clone, Copy)]
+/// One point of a `scatter` node.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Point {
-    /// East, north and up.
-    pub position: DVec3,
-    pub normal: DVec3,
+    /// Metres east and north of the world's centre, and the terrain's height.
+    pub position: [f64; 3],
+    /// The terrain's normal: east, north and up.
+    pub normal: [f64; 3],
+    /// A random turn about the vertical, in degrees.
     pub rotation: f64,
+    /// A random scale.
     pub scale: f64,
 }
 
@@ -191,8 +196,8 @@ impl<'a> Scatter<'a> {
                 .filter(|height| chance < density * read("density").unwrap_or(1.0) && *height > sea && is_free())?;
             let normals = around.iter().map(|([x, y], fraction)| land.normal(*x, *y, [cell_m; 2]) * fraction);
             Some(Point {
-                position: DVec3::new(position.x - world.size[0] / 2.0, world.size[1] / 2.0 - position.y, height),
-                normal: normals.sum::<Vec3>().normalize_or(Vec3::Z).as_dvec3(),
+                position: [position.x - world.size[0] / 2.0, world.size[1] / 2.0 - position.y, height],
+                normal: normals.sum::<Vec3>().normalize_or(Vec3::Z).as_dvec3().into(),
                 rotation: turn * 360.0,
                 scale: min_scale + (max_scale - min_scale) * f64::from(size),
             })
@@ -204,11 +209,14 @@ impl<'a> Scatter<'a> {
     }
 }
 
+pub fn is_scatter(node: &Resolved) -> bool {
+    super::of_kind(&node.kind).is_some_and(|exporter| exporter.scatters_points())
+}
+
 /// The `scatter` nodes that write points on the terrain `land`.
 pub fn nodes_on(program: &Program, land: Wire) -> impl Iterator<Item = &Resolved> {
-    let scatters = |node: &&Resolved| super::of_kind(&node.kind).is_some_and(|exporter| exporter.scatters_points());
     let land = Some(program.real(land));
-    program.nodes.iter().filter(scatters).filter(move |node| node.is_written() && node.inputs[0] == land)
+    program.nodes.iter().filter(|node| is_scatter(node)).filter(move |node| node.is_written() && node.inputs[0] == land)
 }
 
 /// About how many points a world has at this spacing, before any are thinned out.

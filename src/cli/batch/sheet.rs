@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use font8x8::{BASIC_FONTS, LATIN_FONTS, UnicodeFonts};
 
 use crate::capture::Sources;
-use crate::cli::portrait::{Portrait, Rows};
 use crate::cli::render::write_picture;
 use crate::formats::OutputFolder;
+use crate::still::{Portrait, Rows};
 use crate::view::{Look, Quality, Renderer};
 use crate::{Control, Engine, Fault, Graph, Result};
 

@@ -82,7 +82,7 @@ impl Job<'_> {
             sources.and_then(|sources| program.layers_of(sources.land.unwrap_or(sources.shown)).remove(&Layer::Shapes));
         let wire = own.or(riding.filter(|layer| layer.fixes_heights).map(|layer| layer.wire));
         let wire = wire.filter(|wire| self.health.can_run(outermost(&program.nodes[wire.node].name)));
-        let shapes = wire.map(|wire| self.worker.engine.shapes(program, wire, &self.control)).transpose();
+        let shapes = wire.map(|wire| self.worker.engine.shapes_on(program, wire, &self.control)).transpose();
         let shapes = self.record_faults(shapes)?.flatten();
         self.send(Event::Shapes(shapes));
         Ok(())

@@ -2,12 +2,14 @@
 
 mod glb;
 mod obj;
+mod overhead;
 mod simplify;
 
 use glam::Vec3;
 
 pub use glb::{Glb, encode as encode_glb};
 pub use obj::{encode as encode_obj, material};
+pub use overhead::Soup;
 pub use simplify::Goal;
 
 use super::Raster;

@@ -7,6 +7,7 @@ mod exr;
 mod facts;
 mod hdr;
 mod hgt;
+mod mesh;
 mod packed;
 mod photo;
 mod pixels;
@@ -21,6 +22,7 @@ mod tile_files;
 mod tiles;
 mod xyz;
 
+pub use mesh::Up;
 pub use pixels::Channel;
 pub use raw::Layout as RawLayout;
 pub use source::{SourceFile, companions_of, is_self_describing};
@@ -43,8 +45,9 @@ pub struct Reading {
     /// Whether the top of `range` is one step past full scale, as in Unity and Unreal.
     pub is_open_ended: bool,
     pub channel: Channel,
-    /// This field and the next five apply only to a raw file.
+    /// The columns and rows of a raw file, or those at which a mesh is sampled.
     pub size: Option<[u32; 2]>,
+    /// This field and the next four apply only to a raw file.
     pub bits: Option<u32>,
     pub byte_order: Option<ByteOrder>,
     pub signed: Option<bool>,
@@ -60,6 +63,7 @@ pub struct Reading {
     pub height_unit: Option<f64>,
     /// Whether neighbouring tiles repeat the samples along their common edge.
     pub shared_edges: Option<bool>,
+    pub up: Option<Up>,
 }
 
 /// What a decoder's numbers mean.
@@ -94,6 +98,8 @@ struct Stored {
     range: Option<[f64; 2]>,
     georef: Option<Georef>,
     byte_order: Option<ByteOrder>,
+    /// For a mesh, the height of the ground around it.
+    floor: Option<f32>,
     notes: Vec<String>,
     warnings: Vec<String>,
 }
@@ -114,6 +120,7 @@ impl Stored {
             range: None,
             georef: None,
             byte_order: None,
+            floor: None,
             notes: Vec::new(),
             warnings: Vec::new(),
         }
@@ -143,6 +150,8 @@ pub struct Heights {
     pub packing: Option<Channel>,
     /// Whether the raster was joined from several tiles.
     pub is_joined: bool,
+    /// The height of the voids that reach the border, if they are not filled smoothly.
+    pub floor: Option<f32>,
     /// Messages about what had to be guessed.
     pub notes: Vec<String>,
     /// Messages about what may make the terrain poor or wrong.
@@ -175,6 +184,9 @@ impl SourceFile {
             heights.cell_m = heights.georef.take().map(|georef| georef.cell_m(heights.raster.size)).or(heights.cell_m);
         }
         heights.voids = voids::fill(&mut heights.raster).map_err(fault)?;
+        if let Some((floor, voids)) = heights.floor.zip(heights.voids.as_ref()) {
+            voids::level_outer(&mut heights.raster, voids, floor);
+        }
         Ok(heights)
     }
 }
@@ -253,6 +265,9 @@ impl Part {
             byte_order,
             packing: stored.packing,
             is_joined: false,
+            floor: stored
+                .floor
+                .map(|floor| range.map_or(floor, |[low, high]| (low + f64::from(floor) * (high - low)) as f32)),
             step_m,
             notes,
             warnings,

@@ -11,7 +11,7 @@ use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::tile_files::{Listed, TileFiles};
-use super::{Reading, Stored, asc, damaged, dds, exr, hdr, hgt, photo, png, raw, terrains, tiff, xyz};
+use super::{Reading, Stored, asc, damaged, dds, exr, hdr, hgt, mesh, photo, png, raw, terrains, tiff, xyz};
 use crate::base::error::bytes;
 use crate::base::text;
 use crate::formats::{MAX_SIDE, Sidecar, check_size, ending, hash_of, read_file, regular_file, unreadable};
@@ -55,6 +55,8 @@ pub(super) struct Part {
     pub is_listed: bool,
     /// GDAL's mask file, and its hash.
     pub mask: Option<(PathBuf, blake3::Hash)>,
+    /// The files that hold a glTF file's data, and their hashes.
+    pub buffers: Vec<(PathBuf, blake3::Hash)>,
     pub hash: blake3::Hash,
 }
 
@@ -76,7 +78,8 @@ fn companion_names(path: &Path, ending: &str) -> [PathBuf; 3] {
 /// The companion files that exist next to `path`.
 pub fn companions_of(path: &Path) -> impl Iterator<Item = PathBuf> {
     let names = WORLD_FILES.iter().chain(&TEXTS).flat_map(|ending| companion_names(path, ending));
-    names.chain(Sidecar::find(path)).chain([path.with_added_extension(MASK)]).filter(|file| file.is_file())
+    let names = names.chain(Sidecar::find(path)).chain([path.with_added_extension(MASK)]);
+    names.chain(mesh::buffer_files(path)).filter(|file| file.is_file())
 }
 
 /// Whether the file's first bytes identify it as a heightmap or an image, whatever its name.
@@ -96,6 +99,7 @@ fn hash_of_parts(parts: &[Part], listed: Option<&[Listed]>, notes: &[String]) ->
         let tile_name = part.path.file_name().filter(|_| parts.len() > 1).map(OsStr::as_encoded_bytes);
         let companions = (&part.sidecar, &part.companions, part.mask.as_ref().map(|(_, hash)| hash.as_bytes()));
         serde_json::to_writer(&mut hasher, &(from_name, tile_name, companions, part.hash.as_bytes()))?;
+        part.buffers.iter().for_each(|(_, hash)| _ = hasher.update(hash.as_bytes()));
     }
     Ok(hasher.finalize())
 }
@@ -142,7 +146,9 @@ impl Part {
             )
         };
         let mask = Some(file.with_added_extension(MASK)).filter(|mask| mask.is_file());
+        let buffers = mesh::buffer_files(&file).into_iter().filter(|buffer| buffer.is_file());
         Ok(Self {
+            buffers: buffers.map(|buffer| hash_of(&buffer).map(|hash| (buffer, hash))).collect::<Result<_, _>>()?,
             companions: WORLD_FILES.into_iter().chain(TEXTS).filter_map(companion).collect::<Result<_, _>>()?,
             mask: mask.map(|mask| hash_of(&mask).map(|hash| (mask, hash))).transpose()?,
             hash: hash_of(&file)?,
@@ -183,6 +189,8 @@ impl Part {
         Ok(Some(match head[..] {
             [0x89, b'P', b'N', b'G', ..] => (png::decode, false),
             [b'D', b'D', b'S', b' ', ..] => (dds::decode, false),
+            [b'g', b'l', b'T', b'F', 1 | 2, 0, 0, 0, ..] => (mesh::decode_gltf, false),
+            _ if ending(&self.path) == "obj" => (mesh::decode_obj, false),
             [0x76, 0x2f, 0x31, 0x01, ..] => (exr::decode, false),
             [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => (tiff::decode, true),
             [0xff, 0xd8, 0xff, ..] => (photo::decode_jpeg, true),
@@ -205,8 +213,9 @@ impl Part {
             "xyz" | "csv" => xyz::decode,
             "tga" => photo::decode_tga,
             "asc" => asc::decode,
+            "gltf" => mesh::decode_gltf,
             named @ ("png" | "jpg" | "jpeg" | "dds" | "exr" | "tif" | "tiff" | "bmp" | "webp" | "ter" | "bt"
-            | "zip" | "gz") => {
+            | "glb" | "zip" | "gz") => {
                 return Err(damaged(&named.to_uppercase(), "it does not start with the header of that format"));
             }
             "bil" | "bip" | "bsq" | "flt" => hdr::decode,
@@ -215,7 +224,7 @@ impl Part {
             _ => {
                 return Err(
                     "unknown format; `import` reads PNG, JPEG, TGA, BMP, WebP, DDS, EXR, TIFF, ESRI ASCII, XYZ, \
-                            .hgt, .ter, .bt, .raw, .r8, .r16, .r32, a grid with a .hdr, and any of those in a zip"
+                            .hgt, .ter, .bt, .raw, .r8, .r16, .r32, a grid with a .hdr, any of those in a zip, glTF and OBJ"
                         .to_owned(),
                 );
             }

@@ -81,6 +81,7 @@ impl Graph {
             let written = original.zip(node.origin.name_in(self.source.as_ref()));
             let defaults = self.defaults_to_write(node, written.and_then(|(original, name)| original.nodes.get(name)));
             node.params.extend(defaults);
+            node.provided.clear();
         }
         wanted.pack_strokes();
         let Some(original) = original else { return wanted };

@@ -153,3 +153,10 @@ pub fn write(out: &mut dyn Write, shapes: &Shapes, placed: &dyn Fn(Vec2) -> [f64
     }
     writeln!(out, "\n]}}")
 }
+
+/// The text that [`write`] gives for positions in metres from the world's centre.
+pub fn in_metres(shapes: &Shapes) -> String {
+    let mut text = Vec::new();
+    write(&mut text, shapes, &|place| place.to_array().map(rounded)).expect("writing to memory cannot fail");
+    String::from_utf8(text).expect("JSON is UTF-8")
+}

@@ -20,7 +20,7 @@ pub struct WorldGeoref {
 impl WorldGeoref {
     /// From the first of the `imports` that has a georeference.
     pub fn of<'a>(world: &World, imports: impl Iterator<Item = &'a Resolved>) -> Result<Option<Self>> {
-        for node in imports {
+        for node in imports.filter(|node| node.is_import()) {
             let context = NodeContext::new(world, node);
             let imported = Imported::open(context)?;
             let land = imported.land(context)?;

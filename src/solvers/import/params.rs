@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer};
 
-use crate::formats::read::{Channel, Reading};
+use crate::formats::read::{Channel, Reading, Up};
 use crate::formats::{ByteOrder, geo};
 use crate::solvers::params;
 use crate::{Fault, Result};
@@ -44,6 +44,7 @@ pub struct Params<'a> {
     sign: Option<Sign>,
     channel_count: Option<u32>,
     tile_edges: Option<TileEdges>,
+    up: Option<Up>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -111,6 +112,7 @@ impl Params<'_> {
             void: self.void,
             height_unit: self.height_unit.and_then(geo::units::named),
             shared_edges: self.tile_edges.map(|edges| edges == TileEdges::Shared),
+            up: self.up,
         })
     }
 }

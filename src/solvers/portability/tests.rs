@@ -101,5 +101,7 @@ fn every_compute_shader_is_portable() {
 #[test]
 fn every_shader_of_the_view_is_portable() {
     let (device, queue) = Choice::default().open().unwrap().value;
-    assert!(view::Renderer::new(&device, &queue, view::Quality::Low).is_ok());
+    for quality in <view::Quality as clap::ValueEnum>::value_variants() {
+        assert!(view::Renderer::new(&device, &queue, *quality).is_ok());
+    }
 }

@@ -126,4 +126,12 @@ fn the_real_window_edits_survives_a_kill_and_a_lost_device_saves_builds_and_quit
     desktop.xdotool("key ctrl+q");
     wait_until(|| editor.0.try_wait().unwrap().is_some());
     assert!(editor.0.wait().unwrap().success());
+
+    // The killed run's log is kept beside that of the run after it.
+    let mut logs =
+        Vec::from_iter(desktop.folder.path().join("cuesta/logs").read_dir().unwrap().map(|file| file.unwrap().path()));
+    logs.sort();
+    assert_eq!(logs.len(), 2);
+    let version = concat!("Cuesta ", env!("CARGO_PKG_VERSION"));
+    assert_mentions(&std::fs::read_to_string(&logs[1]).unwrap(), &[version, "the window is on", "the device was lost"]);
 }

@@ -5,6 +5,7 @@ mod engines;
 mod export;
 mod import;
 pub mod mesh;
+mod mesh_import;
 mod oracle;
 mod raw;
 mod real_land;

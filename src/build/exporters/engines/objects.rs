@@ -49,7 +49,11 @@ impl Frame {
     }
 
     pub fn point(&self, point: Point) -> Point {
-        Point { position: self.placed(point.position), normal: self.turned(point.normal), ..point }
+        Point {
+            position: self.placed(point.position.into()).into(),
+            normal: self.turned(point.normal.into()).into(),
+            ..point
+        }
     }
 
     pub fn write_splines(&self, out: &mut dyn Write, shapes: &Shapes) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! Still pictures of flat worlds and planets, for `render` and for a batch's contact sheet.
+//! Evaluates what a picture shows, aims the camera and draws it.
 
 use std::sync::Arc;
 
@@ -78,7 +78,7 @@ impl Portrait<'_> {
                 control,
             )?));
         }
-        scenery.set_lines(sources.shapes.map(|wire| engine.shapes(program, wire, control)).transpose()?);
+        scenery.set_lines(sources.shapes.map(|wire| engine.shapes_on(program, wire, control)).transpose()?);
         let look = self.aimed(&scenery);
         Ok((scenery, look))
     }
