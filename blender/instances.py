@@ -26,7 +26,9 @@ def _lump(mesh: bmesh.types.BMesh, centre: tuple[float, float, float], radius: f
 
 def _cone(mesh: bmesh.types.BMesh, low: float, high: float, radius: float) -> list[bmesh.types.BMVert]:
     place = Matrix.Translation((0, 0, (low + high) / 2))
-    return list(bmesh.ops.create_cone(mesh, segments=12, radius1=radius, radius2=0, depth=high - low, matrix=place)["verts"])
+    return list(
+        bmesh.ops.create_cone(mesh, segments=12, radius1=radius, radius2=0, depth=high - low, matrix=place)["verts"]
+    )
 
 
 def _trunk(mesh: bmesh.types.BMesh) -> None:
@@ -106,7 +108,7 @@ def _node_group() -> bpy.types.NodeTree:
         "GeometryNodeInstanceOnPoints",
         {
             "Points": given["Points"],
-            "Instance": tree.add("GeometryNodeCollectionInfo", {**models}).outputs[0],
+            "Instance": tree.add("GeometryNodeCollectionInfo", models).outputs[0],
             "Pick Instance": True,
             "Instance Index": attribute("variant", "INT"),
             "Rotation": tree.add("ShaderNodeCombineXYZ", {"Z": attribute("turn")}).outputs[0],

@@ -85,8 +85,8 @@ def _update_ground(land: bpy.types.Object, scene: cuesta.Scene) -> None:
         mesh.uv_layers.new(name="UVMap").uv.foreach_set("vector", texels.astype(np.float32).ravel())
         mesh["cuesta_grid"] = [rows, columns]
     colors = _plain_colors(scene) if scene.colors is None else scene.colors
-    meshes.set_attribute(mesh, "color", np.pad(colors.reshape(-1, 3), [(0, 0), (0, 1)], constant_values=1))
-    mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = "color"
+    meshes.set_attribute(mesh, "Color", np.pad(colors.reshape(-1, 3), [(0, 0), (0, 1)], constant_values=1))
+    mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = "Color"
     materials.give(mesh, materials.ground)
     land.cuesta.shape = _shape_hash(mesh)
 
@@ -124,7 +124,7 @@ def _add_spline(curve: bpy.types.Curve, line: list[list[float]], widths: list[fl
     spline.points.foreach_set("co", [number for point in line for number in (*point, 1)])
     spline.points.foreach_set("radius", [width / 2 for width in (widths or [2] * len(line))[: len(line)]])
     # A quarter turn lays an extruded curve flat.
-    spline.points.foreach_set("tilt", [-math.pi / 2] * len(line))
+    spline.points.foreach_set("tilt", [math.pi / 2] * len(line))
     spline.use_cyclic_u = is_closed
 
 
@@ -136,7 +136,8 @@ def _update_shapes(parts: Parts, scene: cuesta.Scene) -> None:
         role, name = feature["properties"]["role"], feature["properties"]["name"]
         groups[feature["geometry"]["type"] == "Point", role, name if are_named else ""].append(feature)
     for (is_point, role, name), group in groups.items():
-        title = name or f"{role.replace('_', ' ')}s"
+        # A bridge has the name of its road.
+        title = name if name and role != "bridge" else f"{name} {role.replace('_', ' ')}s".strip()
         if is_point:
             for number, feature in enumerate(group):
                 marker = parts.take(f"point {role} {name} {number}", title, "EMPTY")

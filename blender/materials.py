@@ -1,12 +1,12 @@
 """The materials that a terrain starts with. Each is made once in a file, so the user's changes to it stay."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeAlias
 
 import bpy
 
 Color = tuple[float, float, float]
-Socket = bpy.types.NodeSocket
+Socket: TypeAlias = bpy.types.NodeSocket
 
 
 class Tree:
@@ -15,7 +15,7 @@ class Tree:
     def __init__(self, tree: bpy.types.NodeTree) -> None:
         self.tree = tree
 
-    def add(self, node_type: str, inputs: dict[str | int, Any] | None = None, **settings: object) -> bpy.types.Node:
+    def add(self, node_type: str, inputs: Mapping[Any, Any] | None = None, **settings: object) -> bpy.types.Node:
         node = self.tree.nodes.new(node_type)
         node.location = (220 * len(self.tree.nodes), -160 * (len(self.tree.nodes) % 3))
         for name, value in settings.items():
@@ -46,7 +46,7 @@ MATTE: dict[str | int, Any] = {"Roughness": 0.95, "Specular IOR Level": 0.1}
 
 
 def ground(tree: Tree) -> dict[str | int, Any]:
-    grain, color = tree.noise(6), tree.add("ShaderNodeAttribute", attribute_name="color").outputs["Color"]
+    grain, color = tree.noise(6), tree.add("ShaderNodeVertexColor", layer_name="Color").outputs["Color"]
     color = tree.shaded(color, tree.remap(grain, (0.25, 0.75), (0.8, 1.2)))
     return MATTE | {"Base Color": color, "Normal": tree.bump(grain, 0.8)}
 

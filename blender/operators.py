@@ -35,7 +35,9 @@ class Add(bpy.types.Operator, ImportHelper):
     bl_options = {"REGISTER", "UNDO"}
 
     filter_glob: StringProperty(default="*.ron", options={"HIDDEN"})
-    resolution: IntProperty(name="Resolution", description="Vertices along the longer side", default=513, min=2, max=4097)
+    resolution: IntProperty(
+        name="Resolution", description="Vertices along the longer side", default=513, min=2, max=4097
+    )
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:

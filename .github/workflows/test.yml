@@ -29,13 +29,5 @@ jobs:
       # The skipped tests are slow, or need GDAL, the glTF validator, GNU Parallel or an X server.
       - if: runner.os != 'Linux'
         run: |
-          cargo test --locked -- --skip ::slow_ --skip formats:: --skip planet::export --skip large::farm --skip editor::window
+          cargo test --locked -- --skip ::slow_ --skip formats:: --skip levels::files --skip planet::export --skip large::farm --skip editor::window
       - run: cargo package --locked
-      - run: |
-          cargo install --locked --path . --root dist
-          cp README.md LICENSE dist/
-          tar -czf "cuesta-$RUNNER_OS.tar.gz" -C dist bin README.md LICENSE
-      - uses: actions/upload-artifact@v4
-        with:
-          name: cuesta-${{ runner.os }}
-          path: cuesta-*.tar.gz

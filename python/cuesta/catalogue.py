@@ -73,12 +73,13 @@ def from_json(text: str) -> Any:  # noqa: ANN401
 
 
 def read_kind(name: str, fields: dict[str, Any]) -> Kind:
-    ports = {
+    parts: dict[str, Any] = {
+        "name": name,
         "inputs": {port["name"]: Input(**port) for port in fields["inputs"]},
         "outputs": {port["name"]: Output(**port) for port in fields["outputs"]},
         "params": {param["name"]: Param(**param) for param in fields["params"]},
     }
-    return Kind(**(fields | ports | {"name": name}))
+    return Kind(**(fields | parts))
 
 
 def kinds(search: str = "") -> dict[str, Kind]:

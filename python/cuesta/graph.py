@@ -135,7 +135,8 @@ class Graph:
     def world(self) -> World:
         """The world's settings. Assign another `World`, or use `set_world`."""
         fields = self._native.world()
-        return World(**(fields | {"size": tuple(fields["size"])}))
+        fields["size"] = tuple(fields["size"])
+        return World(**fields)
 
     @world.setter
     def world(self, world: World) -> None:

@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use directories::ProjectDirs;
 
 use crate::base::error::bytes;
 use crate::{Fault, Result};
@@ -52,4 +54,10 @@ pub fn make_folder(folder: &Path) -> Result<(), Fault> {
 
 pub fn make_folder_of(path: &Path) -> Result<(), Fault> {
     make_folder(folder_of(path))
+}
+
+/// Cuesta's folder within the one that the XDG `variable` names, on any system, and otherwise the system's `usual` one.
+pub fn user_folder(variable: &str, usual: fn(&ProjectDirs) -> &Path) -> Option<PathBuf> {
+    let named = std::env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
+    named.map(|folder| folder.join("cuesta")).or_else(|| Some(usual(&ProjectDirs::from("", "", "cuesta")?).to_owned()))
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use crate::Fault;
+use crate::base::files::user_folder;
 
 /// The environment variable that lists a team's folders, in the format of `PATH`.
 const TEAM_VARIABLE: &str = "CUESTA_PATH";
@@ -15,7 +16,7 @@ pub const SNAPSHOTS_ENDING: &str = "snapshots";
 static ADDED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 pub fn data_folder() -> Option<PathBuf> {
-    Some(directories::ProjectDirs::from("", "", "cuesta")?.data_local_dir().to_owned())
+    user_folder("XDG_DATA_HOME", directories::ProjectDirs::data_local_dir)
 }
 
 /// The user's library within a data folder.

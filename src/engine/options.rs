@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::base::files::user_folder;
 use crate::gpu::Choice;
 
 /// The settings of an [`Engine`](crate::Engine). None of them changes a result, except the adapter.
@@ -28,8 +29,7 @@ pub enum Cache {
 impl Cache {
     /// The user's cache folder, which the command line and the editor share. Without one, GPU memory only.
     pub fn of_user() -> Self {
-        let folders = directories::ProjectDirs::from("", "", "cuesta");
-        folders.map_or(Self::Memory, |folders| Self::Disk(folders.cache_dir().to_owned()))
+        user_folder("XDG_CACHE_HOME", directories::ProjectDirs::cache_dir).map_or(Self::Memory, Self::Disk)
     }
 }
 

@@ -305,7 +305,9 @@ pub fn graph_text(nodes: &str) -> String {
 
 pub fn assert_mentions(message: &str, parts: &[&str]) {
     for part in parts {
-        assert!(message.contains(part), "expected {part:?} in: {message}");
+        // Windows writes a path with backslashes.
+        let is_a_path = cfg!(windows) && message.replace('\\', "/").contains(part);
+        assert!(message.contains(part) || is_a_path, "expected {part:?} in: {message}");
     }
 }
 

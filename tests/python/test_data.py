@@ -53,7 +53,9 @@ def test_colours_are_linear_and_bytes_are_srgb(engine):
 
 def test_a_mask_in_bytes_runs_to_one(engine):
     graph = world()
-    assert engine.evaluate(graph, graph.provide("m", np.full((4, 9), 51, np.uint8), type="mask"))[0, 0] == np.float32(0.2)
+    assert engine.evaluate(graph, graph.provide("m", np.full((4, 9), 51, np.uint8), type="mask"))[0, 0] == np.float32(
+        0.2
+    )
 
 
 def test_weights_add_up_and_are_exported_by_name(engine, tmp_path):

@@ -18,7 +18,10 @@ def test_every_result_has_the_command_lines_bytes(engine, graph, file, command, 
     assert (heights.dtype, heights.shape, heights.flags.writeable) == (np.float32, (21, 41), True)
     assert heights.tobytes() == (tmp_path / "cli/h.r32").read_bytes()
     assert engine.shapes(graph, "plan.shapes") == json.loads((tmp_path / "cli/shapes.geojson").read_text())
-    points, table = engine.points(graph, "trees", 41), np.genfromtxt(tmp_path / "cli/points.csv", delimiter=",", names=True)
+    points, table = (
+        engine.points(graph, "trees", 41),
+        np.genfromtxt(tmp_path / "cli/points.csv", delimiter=",", names=True),
+    )
     assert points.dtype == table.dtype and len(points) > 50
     assert_allclose(points.tolist(), table.tolist(), atol=0.051)
 
@@ -74,19 +77,21 @@ def test_a_scene_has_the_land_under_its_colours(engine, graph):
 
 
 def test_a_picture_shows_in_a_notebook(engine, graph):
-    graph.provide("tint", np.uint8([[[255, 0, 0]] * 2, [[0, 0, 255]] * 2]))
+    graph.provide("tint", np.uint8([[[255, 0, 0]], [[0, 0, 255]]]))
     picture = engine.picture(graph, "tint", size=(64, 32), map=True)
     north, south = picture.pixels[6, 32].astype(int), picture.pixels[25, 32].astype(int)
     assert north[0] > north[2] and south[2] > south[0]
     png = picture._repr_png_()
-    assert png[12:24] == b"IHDR" + (64).to_bytes(4) + (32).to_bytes(4) and png[29:33] == zlib.crc32(png[12:29]).to_bytes(4)
+    assert png[12:24] == b"IHDR" + (64).to_bytes(4) + (32).to_bytes(4) and png[29:33] == zlib.crc32(
+        png[12:29]
+    ).to_bytes(4)
     with pytest.raises(cuesta.GraphError, match="haze"):
         engine.picture(graph, haze=3)
 
 
 @pytest.fixture
 def flood(graph):
-    graph.add("flood", "water", {"height": "land"})
+    graph.add("flood", "water", {"height": "land"}, sea_level=-100)
     return graph
 
 
@@ -96,18 +101,18 @@ def test_stepping_gives_what_the_node_gives(engine, flood):
     simulation.step(3)
     flood.set("flood.steps", simulation.steps)
     assert_array_equal(simulation.field("depth"), engine.evaluate(flood, "flood.depth"))
-    dry = simulation.water_ledger().added
+    flood.set("flood.rain", 0)
+    simulation = engine.simulate(flood, "flood")
     simulation.add_source((0, 0), 5000)
-    simulation.step(5)
+    simulation.step(16)
     ledger = simulation.water_ledger()
-    assert (ledger.added - 2 * dry) * ledger.unit_m3 == pytest.approx(5 * 5000 * simulation.step_seconds, rel=0.05)
+    assert ledger.added * ledger.unit_m3 == pytest.approx(16 * 5000 * simulation.step_seconds, rel=0.05)
     assert ledger.before + ledger.added == ledger.after + ledger.left
     assert simulation.remove_source((0, 0), 5000)
 
 
 def test_ctrl_c_stops_long_work_while_other_threads_run(engine, flood):
-    flood.set("flood.steps", 10_000_000)
-    flood.set("flood.duration", 1e9)
+    flood.set("flood.duration", 5e7)
     is_running, reports = threading.Event(), []
 
     def progress(fraction, node):
@@ -129,8 +134,7 @@ def test_ctrl_c_stops_long_work_while_other_threads_run(engine, flood):
 
 
 def test_an_exception_from_progress_cancels_a_build_and_leaves_no_file(engine, flood, tmp_path):
-    flood.set("flood.steps", 10_000_000)
-    flood.set("flood.duration", 1e9)
+    flood.set("flood.duration", 5e7)
     flood.connect("heights", "field", "flood")
     with pytest.raises(ZeroDivisionError):
         engine.build(flood, tmp_path / "out", progress=lambda *_: 1 / 0)

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::{NamedTempFile, TempDir};
 
 use super::lock::{FolderLock, is_at, open_lock_file};
+use super::moves::rename;
 use super::{Gate, OutputFolder, cannot_write};
 use crate::base::files::{folder_of, make_folder_of};
 use crate::{Fault, Result};
@@ -108,7 +109,7 @@ impl Staged {
     /// Moves the file into place without locking its folder. Use it for a file that need not appear together with
     /// others.
     pub fn put_in_place(self) -> Result<()> {
-        Ok(self.file.persist(&self.path).map(drop).map_err(|failure| cannot_write(&self.path, failure.error))?)
+        Ok(rename(self.file.path(), &self.path).map_err(|error| cannot_write(&self.path, error))?)
     }
 }
 
@@ -144,10 +145,9 @@ impl StagedFolder {
         // An existing empty folder is filled rather than replaced, since it may be a shell's working directory.
         let moved = match to.is_dir() {
             true => fs::read_dir(from).and_then(|mut entries| {
-                entries
-                    .try_for_each(|entry| entry.and_then(|entry| fs::rename(entry.path(), to.join(entry.file_name()))))
+                entries.try_for_each(|entry| entry.and_then(|entry| rename(&entry.path(), &to.join(entry.file_name()))))
             }),
-            false => fs::rename(from, to),
+            false => rename(from, to),
         };
         Ok(moved.map(|()| to.clone()).map_err(|error| cannot_write(to, error))?)
     }
