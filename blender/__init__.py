@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import erode, live, operators, panels, properties
+from . import erode, live, operators, panels, paths, properties
 
 CLASSES = [*properties.CLASSES, *operators.CLASSES, erode.Erode, *panels.CLASSES]
 
@@ -12,6 +12,8 @@ def register() -> None:
         bpy.utils.register_class(each)
     bpy.types.Object.cuesta = bpy.props.PointerProperty(type=properties.Terrain)
     bpy.types.VIEW3D_MT_mesh_add.append(panels.add_menu_item)
+    for handlers, handler in paths.HANDLERS:
+        handlers.append(handler)
     bpy.app.timers.register(live.tick, persistent=True)
 
 
@@ -19,6 +21,8 @@ def unregister() -> None:
     if bpy.app.timers.is_registered(live.tick):
         bpy.app.timers.unregister(live.tick)
     live.stop()
+    for handlers, handler in paths.HANDLERS:
+        handlers.remove(handler)
     bpy.types.VIEW3D_MT_mesh_add.remove(panels.add_menu_item)
     del bpy.types.Object.cuesta
     for each in reversed(CLASSES):

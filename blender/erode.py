@@ -108,6 +108,8 @@ class Erode(bpy.types.Operator):
         extent = (high - low)[:2]
         if extent.min() <= 1e-4 * extent.max():
             raise ValueError("Seen from above, the mesh covers no ground")
+        if high[2] - low[2] <= 1e-6 * extent.max():
+            raise ValueError("The mesh is flat. If a modifier shapes it, apply that first")
         own_width = extent.max() * context.scene.unit_settings.scale_length
         width = self.width or (own_width if own_width >= LEAST_TRUE_SCALE_M else MODEL_WIDTH_M)
         scale = width / extent.max()
@@ -131,7 +133,10 @@ class Erode(bpy.types.Operator):
         lowest = np.lib.stride_tricks.sliding_window_view(np.pad(before, 1, mode="edge"), (3, 3)).min(axis=(2, 3))
         change = _sampled(after - before, *places)
         exposure = _exposure(metres[:, 2], _sampled(lowest, *places), change, cell)
-        meshes.move(mesh, local + np.outer(change * exposure / scale, np.linalg.inv(to_world)[:, 2]))
+        masked = np.zeros(len(local), np.float32)
+        if mask := mesh.attributes.get(".sculpt_mask"):
+            mask.data.foreach_get("value", masked)
+        meshes.move(mesh, local + np.outer(change * exposure * (1 - masked) / scale, np.linalg.inv(to_world)[:, 2]))
         meshes.set_attribute(mesh, "flow", _sampled(flow, *places) * exposure)
         meshes.set_attribute(mesh, "soil", _sampled(soil, *places) * exposure)
         if len(local) < FEW_VERTICES:

@@ -122,7 +122,7 @@ def _node_group() -> bpy.types.NodeTree:
 def update(holder: bpy.types.Object, scatter: cuesta.Scatter) -> None:
     points, mesh = scatter.points, holder.data
     meshes.replace(mesh, np.stack([points["x"], points["y"], points["z"]], axis=1))
-    # The digits of a point's random rotation also pick its model, so that keeps its model when others come and go.
+    # A point's model comes from its random rotation, so it stays the same when other points come and go.
     is_conifer = (points["rotation"] * 10) % 1 < scatter.conifers
     meshes.set_attribute(mesh, "variant", 2 * points["rotation"].astype(np.int32) + is_conifer)
     meshes.set_attribute(mesh, "turn", np.radians(points["rotation"]))

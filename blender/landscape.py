@@ -22,25 +22,46 @@ MOST_NAMED_SHAPES = 64
 ROAD_LIFT_M = 0.25
 
 
-def _shape_hash(mesh: bpy.types.Mesh) -> str:
-    return hashlib.sha256(meshes.positions_of(mesh).tobytes()).hexdigest()
+def _hash(mesh: bpy.types.Mesh) -> str:
+    colors, painted = mesh.attributes.get("Color"), np.empty(0, np.float32)
+    if colors:
+        painted = np.empty(4 * len(colors.data), np.float32)
+        colors.data.foreach_get("color", painted)
+    return hashlib.sha256(meshes.positions_of(mesh).tobytes() + painted.tobytes()).hexdigest()
 
 
-def was_edited(land: bpy.types.Object) -> bool:
-    return len(land.data.vertices) > 0 and land.cuesta.shape != _shape_hash(land.data)
+def _was_edited(mesh: bpy.types.Mesh) -> bool:
+    return len(mesh.vertices) > 0 and bool(mesh.shape_keys or mesh.get("cuesta_hash") != _hash(mesh))
+
+
+def _has_grid(mesh: bpy.types.Mesh, scene: cuesta.Scene) -> bool:
+    rows, columns = scene.heights.shape
+    return list(mesh.get("cuesta_grid", [])) == [rows, columns] and len(mesh.vertices) == rows * columns
+
+
+def would_lose_work(land: bpy.types.Object, scene: cuesta.Scene) -> bool:
+    """Whether an update would replace something that the user has done to the terrain's mesh."""
+    mesh = land.data
+    names = {attribute.name for attribute in mesh.attributes if not attribute.is_internal}
+    has_own_data = bool(land.vertex_groups or names - {"position", "Color", "UVMap"})
+    return _was_edited(mesh) or (has_own_data and not _has_grid(mesh, scene))
 
 
 class Parts:
     """The children of a terrain that an update makes."""
 
     def __init__(self, land: bpy.types.Object) -> None:
-        self.land = land
-        # A copy that the user made sorts after its original, and is left alone.
-        children = sorted(land.children, key=lambda child: child.name, reverse=True)
-        self.unused = {child.cuesta.part: child for child in children if child.cuesta.part}
+        self.land, parts = land, land.cuesta.parts
+        # A part that was deleted or given another parent is the user's now. A copied terrain lists its original's.
+        for index in reversed(range(len(parts))):
+            child = parts[index].child
+            if not (child and child.parent == land and child.users_collection):
+                parts.remove(index)
+        self.unused = {part.name: part.child for part in parts}
 
-    def take(self, part: str, title: str, object_type: str) -> bpy.types.Object:
-        if found := self.unused.pop(part, None):
+    def take(self, key: str, title: str, object_type: str) -> bpy.types.Object:
+        found = self.unused.pop(key, None)
+        if found and found.type == object_type:
             return found
         name = f"{self.land.name} {title}"
         match object_type:
@@ -50,21 +71,27 @@ class Parts:
                 data = bpy.data.curves.new(name, "CURVE")
             case _:
                 data = None
-        child = bpy.data.objects.new(name, data)
-        child.parent, child.cuesta.part = self.land, part
+        child, part = bpy.data.objects.new(name, data), self.land.cuesta.parts.get(key) or self.land.cuesta.parts.add()
+        child.parent, part.name, part.child = self.land, key, child
         for collection in self.land.users_collection:
             collection.objects.link(child)
         return child
 
+    def realign(self) -> None:
+        """Undoes what Apply Transform on the terrain has done to its children."""
+        for child in self.unused.values():
+            child.matrix_parent_inverse.identity()
+            child.matrix_basis.identity()
+
     def empty_the_rest(self) -> None:
         """What is gone may come back with the next value of a slider, so its object and materials stay."""
-        for child in self.unused.values():
-            if child.type == "MESH":
-                child.data.clear_geometry()
+        for key, child in self.unused.items():
+            if child.type == "EMPTY":
+                child.hide_viewport = True
             elif child.type == "CURVE":
                 child.data.splines.clear()
-            else:
-                bpy.data.objects.remove(child)
+            elif not key.startswith("curve"):
+                child.data.clear_geometry()
 
 
 def _grid(scene: cuesta.Scene, heights: Floats) -> Floats:
@@ -75,7 +102,9 @@ def _grid(scene: cuesta.Scene, heights: Floats) -> Floats:
 
 def _update_ground(land: bpy.types.Object, scene: cuesta.Scene) -> None:
     mesh, (rows, columns), positions = land.data, scene.heights.shape, _grid(scene, scene.heights)
-    if list(mesh.get("cuesta_grid", [])) == [rows, columns] and not was_edited(land) and len(mesh.vertices):
+    if mesh.shape_keys:
+        land.shape_key_clear()
+    if _has_grid(mesh, scene) and len(mesh.polygons) == (rows - 1) * (columns - 1):
         meshes.move(mesh, positions)
     else:
         quads = meshes.grid_quads(rows, columns)
@@ -88,7 +117,7 @@ def _update_ground(land: bpy.types.Object, scene: cuesta.Scene) -> None:
     meshes.set_attribute(mesh, "Color", np.pad(colors.reshape(-1, 3), [(0, 0), (0, 1)], constant_values=1))
     mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = "Color"
     materials.give(mesh, materials.ground)
-    land.cuesta.shape = _shape_hash(mesh)
+    mesh["cuesta_hash"] = _hash(mesh)
 
 
 def _plain_colors(scene: cuesta.Scene) -> Floats:
@@ -142,13 +171,14 @@ def _update_shapes(parts: Parts, scene: cuesta.Scene) -> None:
             for number, feature in enumerate(group):
                 marker = parts.take(f"point {role} {name} {number}", title, "EMPTY")
                 marker.location, marker.empty_display_size = feature["geometry"]["coordinates"], max(scene.size) / 100
+                marker.hide_viewport = False
             continue
         child = parts.take(f"curve {role} {name}", title, "CURVE")
         curve = child.data
         if not curve.get("role"):
             curve["role"], curve.dimensions, curve.twist_mode = role, "3D", "Z_UP"
             if role == "road":
-                curve.extrude, child.location.z = 1, ROAD_LIFT_M
+                curve.extrude, child.delta_location.z = 1, ROAD_LIFT_M
                 materials.give(curve, materials.road)
         curve.splines.clear()
         for feature in group:
@@ -159,6 +189,8 @@ def _update_shapes(parts: Parts, scene: cuesta.Scene) -> None:
 
 def update(land: bpy.types.Object, scene: cuesta.Scene) -> None:
     parts = Parts(land)
+    if _was_edited(land.data):
+        parts.realign()
     _update_ground(land, scene)
     _update_water(parts, scene)
     _update_shapes(parts, scene)

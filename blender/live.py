@@ -8,7 +8,10 @@ import functools
 import json
 import os
 import time
+import traceback
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,7 +25,7 @@ IDLE_SECONDS = 0.25
 BUSY_SECONDS = 0.03
 # While a slider is dragged, a quick evaluation may finish, or no result would ever show. A slower one is abandoned.
 PATIENCE_SECONDS = 1.0
-EDITED = "The mesh was changed by hand. Update replaces those changes, and Detach keeps them."
+EDITED = "An update would replace work that was done on the mesh by hand. Update does that, and Detach keeps the work."
 
 
 @functools.cache
@@ -84,16 +87,21 @@ def _is_current(land: bpy.types.Object, request: dict[str, Any]) -> bool:
     return _request(land, list(request.get("files", []))) == request
 
 
+def _last_request(land: bpy.types.Object) -> dict[str, Any]:
+    request: dict[str, Any] = json.loads(land.cuesta.applied or "{}")
+    return request
+
+
 def _finish(land: bpy.types.Object, request: dict[str, Any], error: str = "", warnings: str = "") -> None:
     land.cuesta.applied, land.cuesta.error, land.cuesta.warnings = json.dumps(request), error, warnings
 
 
 def _start(land: bpy.types.Object) -> Job | None:
-    before = _request(land, list(json.loads(land.cuesta.applied or "{}").get("files", [])))
+    before = _request(land, list(_last_request(land).get("files", [])))
     try:
         graph = cuesta.Graph.load(before["path"])
         settings.apply(land.cuesta, graph)
-    except cuesta.Error as error:
+    except (cuesta.Error, ValueError) as error:
         _finish(land, _request(land, list(before["files"])), str(error))
         return None
     request = _request(land, [str(file) for file in graph.files])
@@ -104,17 +112,26 @@ def _start(land: bpy.types.Object) -> Job | None:
     return started
 
 
-def _show(land: bpy.types.Object, ended: Job) -> None:
+def _part_from_linked_copies(land: bpy.types.Object) -> None:
+    """Terrains share a mesh only for as long as their settings agree."""
+    sharing = [other for other in bpy.data.objects if other.data == land.data and other.cuesta.path]
+    if any(_request(other, []) != _request(land, []) for other in sharing):
+        land.data = land.data.copy()
+
+
+def _show(land: bpy.types.Object, ended: Job, *, replaces_work: bool) -> None:
+    """After a failure, the last good terrain stays."""
     try:
         scene, warnings = ended.result.result()
     except Abandoned:
         return
     except cuesta.Error as error:
-        # The last good terrain stays.
-        _finish(land, ended.request, str(error))
-        return
-    _finish(land, ended.request, warnings="\n".join(warnings))
+        return _finish(land, ended.request, str(error))
+    if not replaces_work and landscape.would_lose_work(land, scene):
+        return _finish(land, ended.request, EDITED)
+    _part_from_linked_copies(land)
     landscape.update(land, scene)
+    _finish(land, ended.request, warnings="\n".join(warnings))
 
 
 def abandon() -> None:
@@ -130,31 +147,44 @@ def update_now(land: bpy.types.Object) -> None:
     """Evaluates a terrain and waits for it. A failure is left in its `error`."""
     abandon()
     if started := _start(land):
-        _show(land, started)
+        _show(land, started, replaces_work=True)
 
 
 def _follows_its_graph(land: bpy.types.Object) -> bool:
     terrain = land.cuesta
-    return bool(terrain.path and terrain.is_live and land.type == "MESH" and land.is_editable and land.mode == "OBJECT")
+    if not (terrain.path and terrain.is_live and land.type == "MESH" and land.is_editable):
+        return False
+    return all(one.mode == "OBJECT" for one in [land, *(part.child for part in terrain.parts)] if one)
+
+
+@contextmanager
+def _guarded(land: bpy.types.Object) -> Iterator[None]:
+    """Blender drops a timer that raises an exception, and then no terrain would update again."""
+    try:
+        yield
+    except Exception as error:
+        traceback.print_exc()
+        land.cuesta.is_live, land.cuesta.error = False, f"Live is off, because the update failed: {error!r}"
 
 
 def _step() -> None:
     global job
     lands = {land.session_uid: land for land in bpy.data.objects if _follows_its_graph(land)}
-    if job and not job.result.done():
-        is_slow = time.monotonic() - job.started > PATIENCE_SECONDS
-        job.is_abandoned |= job.owner not in lands or (is_slow and not _is_current(lands[job.owner], job.request))
-        return
-    ended, job = job, None
-    if ended and ended.owner in lands and not landscape.was_edited(lands[ended.owner]):
-        _show(lands[ended.owner], ended)
+    if job and job.owner not in lands:
+        job.is_abandoned = True
+    elif job:
+        with _guarded(land := lands[job.owner]):
+            if job.result.done():
+                ended, job = job, None
+                _show(land, ended, replaces_work=False)
+            elif time.monotonic() - job.started > PATIENCE_SECONDS and not _is_current(land, job.request):
+                job.is_abandoned = True
+    if job and job.is_abandoned and job.result.done():
+        job = None
     for land in lands.values():
-        if _is_current(land, json.loads(land.cuesta.applied or "{}")):
-            continue
-        if landscape.was_edited(land):
-            _finish(land, _request(land, list(json.loads(land.cuesta.applied or "{}").get("files", []))), EDITED)
-        elif job := _start(land):
-            return
+        with _guarded(land):
+            if not job and not _is_current(land, _last_request(land)):
+                job = _start(land)
 
 
 def tick() -> float:

@@ -21,7 +21,7 @@ class Tree:
         for name, value in settings.items():
             setattr(node, name, value)
         for port, value in (inputs or {}).items():
-            if isinstance(value, Socket):
+            if isinstance(value, bpy.types.NodeSocket):
                 self.tree.links.new(value, node.inputs[port])
             else:
                 node.inputs[port].default_value = value

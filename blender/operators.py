@@ -5,17 +5,18 @@ import json
 from pathlib import Path
 
 import bpy
-from bpy.props import IntProperty, StringProperty
+from bpy.props import StringProperty
 from bpy_extras.io_utils import ImportHelper
 
 from . import live, settings
+from .properties import RESOLUTION
 
 
 def terrain_of(context: bpy.types.Context) -> bpy.types.Object | None:
-    """The active object if it is a terrain, or the terrain that it is a part of."""
+    """The active object if it is a terrain, or else its parent if that is one."""
     active = context.object
-    land = active.parent if active and active.cuesta.part else active
-    return land if land and land.type == "MESH" and land.cuesta.path else None
+    candidates = [active, active.parent] if active else []
+    return next((one for one in candidates if one and one.type == "MESH" and one.cuesta.path), None)
 
 
 def _see_all_of(land: bpy.types.Object, context: bpy.types.Context) -> None:
@@ -35,9 +36,7 @@ class Add(bpy.types.Operator, ImportHelper):
     bl_options = {"REGISTER", "UNDO"}
 
     filter_glob: StringProperty(default="*.ron", options={"HIDDEN"})
-    resolution: IntProperty(
-        name="Resolution", description="Vertices along the longer side", default=513, min=2, max=4097
-    )
+    resolution: RESOLUTION
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -48,8 +47,6 @@ class Add(bpy.types.Operator, ImportHelper):
         land = bpy.data.objects.new(name, bpy.data.meshes.new(name))
         land.scale = [1 / context.scene.unit_settings.scale_length] * 3
         land.cuesta.path, land.cuesta.resolution = self.filepath, self.resolution
-        if bpy.data.filepath and Path(bpy.path.abspath(self.filepath)).anchor == Path(bpy.data.filepath).anchor:
-            land.cuesta.path = bpy.path.relpath(self.filepath)
         context.collection.objects.link(land)
         live.update_now(land)
         if error := land.cuesta.error:
@@ -95,8 +92,7 @@ class Detach(OnTerrain, bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         if land := terrain_of(context):
-            for each in [land, *(child for child in land.children if child.cuesta.part)]:
-                each.property_unset("cuesta")
+            land.property_unset("cuesta")
         return {"FINISHED"}
 
 

@@ -61,7 +61,8 @@ class TerrainPanel(InSidebar, bpy.types.Panel):
         # The bar is always there, so that no slider moves under the pointer when it appears.
         job = live.job if live.job and live.job.owner == land.session_uid else None
         layout.progress(factor=job.fraction if job else 0, text="Working…" if job else "")
-        for node, group in itertools.groupby(terrain.settings, lambda setting: str(setting.node)):
+        used = (setting for setting in terrain.settings if not setting.is_unused)
+        for node, group in itertools.groupby(used, lambda setting: str(setting.node)):
             header, body = layout.panel(f"cuesta {node}", default_closed=bool(node))
             header.label(text=node or "Parameters", translate=False)
             for setting in group if body else []:

@@ -22,7 +22,8 @@ def value_of(setting: bpy.types.PropertyGroup) -> Any:  # noqa: ANN401
         return "auto"
     match setting.type:
         case "choice":
-            return json.loads(setting.choices)[value]
+            # A script may have set the choice by name.
+            return value if isinstance(value, str) else json.loads(setting.choices)[value]
         case "color":
             return "#" + "".join(f"{round(255 * min(max(channel, 0), 1)):02x}" for channel in value)
         case "point" | "range":
@@ -87,7 +88,7 @@ def _parameters(graph: cuesta.Graph) -> Iterator[tuple[str, str, cuesta.Param]]:
     yield from ((name, "", param) for name, param in graph.parameters.items())
     for name, node in graph.nodes.items():
         kind = graph.kind(name)
-        if node.bypassed or not (kind.outputs or node.kind == "scatter"):
+        if not (kind.outputs or node.kind == "scatter"):
             continue
         for param in sorted(kind.params.values(), key=lambda param: param.name != "preset"):
             if not str(node.params.get(param.name)).startswith("$"):
@@ -104,7 +105,7 @@ def apply(terrain: bpy.types.PropertyGroup, graph: cuesta.Graph) -> None:
         if own is None:
             continue
         setting = terrain.settings.get(name) or terrain.settings.add()
-        setting.name, setting.node = name, node
+        setting.name, setting.node, setting.is_unused = name, node, False
         # Blender holds on to a property while its slider is dragged, so it is replaced only if it must be.
         if setting.get("declared") != repr(param):
             _declare(setting, param)
@@ -116,14 +117,16 @@ def apply(terrain: bpy.types.PropertyGroup, graph: cuesta.Graph) -> None:
             graph.set(name, value_of(setting))
         kept.append(name)
     for index in reversed(range(len(terrain.settings))):
-        if terrain.settings[index].name not in kept:
+        setting = terrain.settings[index]
+        setting.is_unused = setting.name not in kept
+        if setting.is_unused and not is_changed(setting):
             terrain.settings.remove(index)
     for index, name in enumerate(kept):
         terrain.settings.move(terrain.settings.find(name), index)
 
 
 def _follow(setting: bpy.types.PropertyGroup, own: object, override: object) -> None:
-    """A value that no longer fits its parameter is passed over. The graph's own is then reported by the evaluation."""
+    """A value that no longer fits its parameter is passed over. If it is the graph's own, the evaluation reports it."""
     for value in (own, override):
         try:
             if value is not None:

@@ -30,4 +30,5 @@ jobs:
       - if: runner.os != 'Linux'
         run: |
           cargo test --locked -- --skip ::slow_ --skip formats:: --skip levels::files --skip planet::export --skip large::farm --skip editor::window
+          cargo test --locked --lib formats::
       - run: cargo package --locked

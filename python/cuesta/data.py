@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, get_args, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,7 +20,7 @@ class HasGeoInterface(Protocol):
     def __geo_interface__(self) -> Mapping[str, Any]: ...
 
 
-Shapes = Mapping[str, Any] | HasGeoInterface
+Shapes = Mapping[str, Any] | HasGeoInterface | Sequence[Mapping[str, Any] | HasGeoInterface]
 
 
 def _floats(array: NDArray[Any], as_fraction: bool) -> NDArray[np.float32]:
@@ -29,7 +29,8 @@ def _floats(array: NDArray[Any], as_fraction: bool) -> NDArray[np.float32]:
     with np.errstate(over="ignore"):
         floats = np.ma.filled(array.astype(np.float32), np.nan)
     # Only an image's own types count in levels. Any other whole number is itself.
-    if as_fraction and array.dtype.kind == "u" and array.dtype.itemsize <= 2 and floats.max(initial=0) > 1:
+    is_on_or_off = array.ndim == 2 and not (floats > 1).any()
+    if as_fraction and array.dtype.kind == "u" and array.dtype.itemsize <= 2 and not is_on_or_off:
         floats /= np.iinfo(array.dtype).max
     return np.asarray(floats, np.float32)
 
@@ -42,6 +43,9 @@ def _planes(floats: NDArray[np.float32]) -> tuple[tuple[int, int], list[NDArray[
 def of_array(values: ArrayLike, type: MapType | None, layers: Sequence[str] | None, replaced: str) -> _native.Data:
     """`replaced` is the declared type of the output that the data is for."""
     array = np.asanyarray(values)
+    array = array[..., 0] if array.shape[2:] == (1,) and layers is None else array
+    if type not in (None, *get_args(MapType)):
+        raise ValueError(f"type is one of {', '.join(get_args(MapType))}, not {type!r}")
     if array.ndim not in (2, 3) or array.size == 0 or (array.ndim == 3 and not layers and array.shape[2] not in (3, 4)):
         raise ValueError(
             f"a map has the shape (rows, columns), or (rows, columns, channels) with 3 or 4 channels, not {array.shape}"
@@ -54,10 +58,12 @@ def of_array(values: ArrayLike, type: MapType | None, layers: Sequence[str] | No
         chosen: str = type or ("channels" if replaced == "channels" else "color")
         array = array[..., :3] if chosen == "color" else array
     else:
-        chosen = type or ("mask" if array.dtype.kind == "b" or replaced == "mask" else "any")
+        is_painted = array.dtype in (np.bool_, np.uint8) and replaced == "any"
+        chosen = type or ("mask" if is_painted or replaced == "mask" else "any")
     floats = _floats(array, as_fraction=chosen in ("mask", "color", "channels"))
-    if chosen in ("mask", "color", "channels") and (floats > 2).any():
-        raise ValueError(f"a {chosen} map runs from 0 to 1, or is uint8 or uint16; this reaches {np.nanmax(floats):g}")
+    if chosen in ("mask", "color", "channels") and (np.abs(floats) > 2).any():
+        found = f"{np.nanmin(floats):g} to {np.nanmax(floats):g}"
+        raise ValueError(f"a {chosen} map runs from 0 to 1, or is uint8 or uint16; this runs from {found}")
     if chosen == "color" and array.dtype.kind == "u":
         floats = np.where(floats <= 0.04045, floats / 12.92, ((floats + 0.055) / 1.055) ** 2.4).astype(np.float32)
     return _native.Data.map(chosen, *_planes(floats))
@@ -75,7 +81,14 @@ def _for_json(value: object) -> object:
 
 
 def of_shapes(shapes: Shapes, role: str | None) -> _native.Data:
-    return _native.Data.shapes(json.dumps(shapes, default=_for_json, allow_nan=False), role)
+    # A table marks a missing property with NaN, which JSON lacks.
+    plain = json.loads(json.dumps(shapes, default=_for_json), parse_constant=lambda _: None)
+    if isinstance(plain, list):
+        features = [
+            one if "geometry" in one else {"type": "Feature", "geometry": one, "properties": {}} for one in plain
+        ]
+        plain = {"type": "FeatureCollection", "features": features}
+    return _native.Data.shapes(json.dumps(plain), role)
 
 
 def of_mesh(graph: _native.Graph, vertices: ArrayLike, triangles: ArrayLike) -> _native.Data:

@@ -1,16 +1,13 @@
 """Evaluates graphs on the GPU."""
 
 import json
-import operator
 import os
-import warnings
 from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
 
 from . import _native
-from .errors import TerrainWarning
 from .graph import FilePath, Graph
 from .results import POINT, GeoJson, Map, Picture, Points, Report, Scene, read_map, read_report, read_scene
 from .simulation import Progress, Simulation
@@ -22,7 +19,7 @@ def _at(graph: Graph, resolution: int | None) -> _native.Graph:
         raise TypeError(f"expected a Graph, such as Graph.load(path) gives, not {graph!r}")
     if resolution is not None:
         graph = graph.copy()
-        graph.set_world(resolution=operator.index(resolution))
+        graph.set_world(resolution=resolution)
     return graph._native
 
 
@@ -72,10 +69,6 @@ class Engine:
         """What the last call did."""
         return read_report(self._native.report())
 
-    def _warn(self, report: Report | None = None) -> None:
-        for message in (report or self.report).warnings:
-            warnings.warn(message, TerrainWarning, stacklevel=3)
-
     def evaluate(
         self,
         graph: Graph,
@@ -93,13 +86,11 @@ class Engine:
         `face` picks one of a planet's six cube faces.
         """
         (size, planes), has_channels = self._native.evaluate(_at(graph, resolution), output, window, face, progress)
-        self._warn()
         return read_map(size, planes, has_channels)
 
     def shapes(self, graph: Graph, output: str, *, progress: Progress | None = None) -> GeoJson:
         """An output of shapes as a GeoJSON feature collection, in metres from the world's centre."""
         shapes: GeoJson = json.loads(self._native.shapes(_at(graph, None), output, progress))
-        self._warn()
         return shapes
 
     def points(
@@ -107,7 +98,6 @@ class Engine:
     ) -> Points:
         """The points of a `scatter` node, with the fields x, y, z, nx, ny, nz, rotation and scale."""
         points = self._native.points(_at(graph, resolution), node, progress)
-        self._warn()
         return np.frombuffer(points, POINT)
 
     def scene(
@@ -119,9 +109,7 @@ class Engine:
         progress: Progress | None = None,
     ) -> Scene:
         """A height or a colour with its terrain, water, shapes and points. By default, what the editor opens with."""
-        scene = read_scene(self._native.scene(_at(graph, resolution), output, progress), graph.world.size)
-        self._warn()
-        return scene
+        return read_scene(self._native.scene(_at(graph, resolution), output, progress), graph.world.size)
 
     def picture(
         self,
@@ -159,7 +147,6 @@ class Engine:
         }
         text = json.dumps(options, default=lambda value: value.tolist(), allow_nan=False)
         pixels, png = self._native.picture(_at(graph, resolution), text, progress)
-        self._warn()
         return Picture(np.frombuffer(pixels, np.uint8).reshape(size[1], size[0], 3), png)
 
     def build(
@@ -174,15 +161,13 @@ class Engine:
         progress: Progress | None = None,
     ) -> Report:
         """Writes the graph's exports, or `only` those named, into the folder `out`, as `cuesta build` does."""
+        if tiles is not None and np.shape(tiles) != (2,):
+            raise ValueError(f"tiles is a pair of columns and rows, such as (4, 4), not {tiles!r}")
         names = [only] if isinstance(only, str) else list(only)
-        report = read_report(self._native.build(_at(graph, resolution), out, names, tiles, overwrite_inputs, progress))
-        self._warn(report)
-        return report
+        return read_report(self._native.build(_at(graph, resolution), out, names, tiles, overwrite_inputs, progress))
 
     def simulate(
         self, graph: Graph, node: str, resolution: int | None = None, *, progress: Progress | None = None
     ) -> Simulation:
         """Evaluates the inputs of a time-stepped node, and returns its simulation before the first step."""
-        simulation = Simulation(self._native.simulate(_at(graph, resolution), node, progress))
-        self._warn()
-        return simulation
+        return Simulation(self._native.simulate(_at(graph, resolution), node, progress))

@@ -1,5 +1,6 @@
 """What can go wrong."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,3 +58,9 @@ class GpuError(Error):
 
 class TerrainWarning(UserWarning):
     """Nothing failed, but the result may not be what was meant. The command line prints the same warnings."""
+
+
+def warn(messages: Sequence[str]) -> None:
+    """Called from a method of `Engine`, on behalf of that method's caller."""
+    for message in messages:
+        warnings.warn(message, TerrainWarning, stacklevel=3)

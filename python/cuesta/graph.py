@@ -7,12 +7,13 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from types import MappingProxyType
+from typing import Any, Literal, NoReturn, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native, data
+from . import _native, catalogue, data
 from .catalogue import Kind, Param, from_json, read_kind
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -37,14 +38,22 @@ class World:
     block: int = 2048
     block_margin: int = 128
 
+    def __post_init__(self) -> None:
+        if np.shape(self.size) != (2,):
+            raise ValueError(f"size is a pair of metres, such as (4000, 4000), not {self.size!r}")
+        for name, bits in [("resolution", 32), ("seed", 53), ("block", 32), ("block_margin", 32)]:
+            number = getattr(self, name)
+            if not (isinstance(number, numbers.Integral) and 0 <= int(number) < 2**bits):
+                raise ValueError(f"{name} is a whole number from 0 to 2^{bits} - 1, not {number!r}")
+
 
 @dataclass(frozen=True)
 class Node:
     """A node as it is now. `params` has only those that are set. Change a node through its graph."""
 
     kind: str
-    inputs: dict[str, str]
-    params: dict[str, Any]
+    inputs: Mapping[str, str]
+    params: Mapping[str, Any]
     bypassed: bool
 
 
@@ -107,9 +116,15 @@ class Graph:
         """Reads the text of a graph file. `str(graph)` gives that text."""
         return cls._of(_native.Graph.parse(text))
 
-    def save(self, path: FilePath) -> None:
-        """Writes the graph, without any provided data. A loaded graph keeps its comments and formatting."""
-        self._native.save(path)
+    def save(self, path: FilePath, *, without_data: bool = False) -> None:
+        """Writes the graph. A loaded graph keeps its comments and formatting.
+
+        A file cannot hold provided data, so a graph that has any is refused unless it is saved `without_data`.
+        """
+        saved = self._native.copy()
+        for output in saved.provided() if without_data else []:
+            saved.withdraw(output)
+        saved.save(path)
 
     def copy(self) -> Self:
         """An independent graph with the same nodes and provided data."""
@@ -120,6 +135,9 @@ class Graph:
 
     def __deepcopy__(self, _: object) -> Self:
         return self.copy()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Graph cannot be pickled; pass its path, and load it in each process")
 
     def __str__(self) -> str:
         return self._native.text()
@@ -149,7 +167,10 @@ class Graph:
     @property
     def nodes(self) -> dict[str, Node]:
         """The nodes, by name."""
-        return {name: Node(*fields) for name, fields in from_json(self._native.nodes()).items()}
+        return {
+            name: Node(kind, MappingProxyType(inputs), MappingProxyType(params), bypassed)
+            for name, (kind, inputs, params, bypassed) in from_json(self._native.nodes()).items()
+        }
 
     @property
     def parameters(self) -> dict[str, Param]:
@@ -171,6 +192,14 @@ class Graph:
         graph.add("valleys", "erode", {"height": "land"}, hillslope=60)
         """
         called = kind if isinstance(kind, str) else Path(kind).absolute().as_posix()
+        if not all(isinstance(source, str) for source in (inputs.values() if isinstance(inputs, Mapping) else [])):
+            raise TypeError("an input takes the name of an output; for an array, pass graph.provide(name, array)")
+        if not isinstance(inputs, Mapping | None):
+            raise TypeError(f'inputs is a dict such as {{"height": "land"}}, not {inputs!r}')
+        if params and not called.endswith(".ron"):
+            declared = catalogue.kind(called)
+            for port in params.keys() & declared.inputs.keys() - declared.params.keys():
+                raise TypeError(f'"{port}" is an input of {called}; wire it with inputs={{"{port}": {params[port]!r}}}')
         values = {param: _plain(value, f"{name}.{param}") for param, value in params.items()}
         self._native.add(name, called, dict(inputs or {}), values)
         return name
@@ -215,7 +244,7 @@ class Graph:
 
         The array covers the whole world at any resolution, north row first. Its shape says what it is:
 
-        - `(rows, columns)` is heights, or whatever the output was; `bool` is a mask. NaN is filled smoothly.
+        - `(rows, columns)` is heights, or whatever the output was; `bool` or `uint8` is a mask. NaN is filled smoothly.
         - `(rows, columns, 3)` is a colour: floats in linear light, or `uint8` or `uint16` in sRGB. Alpha is dropped.
         - `(rows, columns, n)` with the names of `n` `layers` is splat weights.
         """

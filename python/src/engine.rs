@@ -46,6 +46,22 @@ pub struct Engine {
     renderer: Mutex<Option<PictureRenderer>>,
 }
 
+impl Engine {
+    /// Runs `work`, and then issues the warnings in its report.
+    fn run<T: Send>(
+        &self,
+        py: Python<'_>,
+        progress: Listener<'_, '_>,
+        work: impl FnOnce(&mut cuesta::Engine, &Control) -> cuesta::Result<T> + Send,
+    ) -> PyResult<T> {
+        let (result, warnings) = run(py, progress, |control| {
+            let engine = &mut *lock(&self.engine);
+            Ok((work(engine, control)?, engine.report().warnings.clone()))
+        })?;
+        py.import("cuesta.errors")?.call_method1("warn", (warnings,)).map(|_| result)
+    }
+}
+
 #[pymethods]
 impl Engine {
     #[new]
@@ -105,8 +121,7 @@ impl Engine {
             )));
         }
         let grid = whole.window([left + column, top + row], [columns, rows]);
-        let (planes, has_channels) = run(py, progress, |control| {
-            let engine = &mut *lock(&self.engine);
+        let (planes, has_channels) = self.run(py, progress, |engine, control| {
             let fields = engine.evaluate_planes(&graph, output, grid, control)?;
             let planes = fields.iter().map(|field| engine.read(field)).collect::<cuesta::Result<Vec<_>>>()?;
             Ok((planes, fields.len() > 1 || graph.port_type(output)? == cuesta::PortType::Weights))
@@ -116,12 +131,12 @@ impl Engine {
 
     fn shapes(&self, graph: &Bound<'_, Graph>, output: &str, progress: Listener<'_, '_>) -> PyResult<String> {
         let (py, graph) = (graph.py(), copy(graph)?);
-        run(py, progress, |control| lock(&self.engine).shapes(&graph, output, control))
+        self.run(py, progress, |engine, control| engine.shapes(&graph, output, control))
     }
 
     fn points<'py>(&self, graph: &Bound<'py, Graph>, node: &str, progress: Listener<'_, '_>) -> PyResult<Bytes<'py>> {
         let (py, graph) = (graph.py(), copy(graph)?);
-        Ok(point_bytes(py, &run(py, progress, |control| lock(&self.engine).points(&graph, node, control))?))
+        Ok(point_bytes(py, &self.run(py, progress, |engine, control| engine.points(&graph, node, control))?))
     }
 
     fn scene<'py>(
@@ -132,7 +147,7 @@ impl Engine {
     ) -> PyResult<SceneFields<'py>> {
         let (py, graph) = (graph.py(), copy(graph)?);
         let Scene { size, cell, heights, colors, water_depths, sea_level, shapes, scatters, .. } =
-            run(py, progress, |control| Scene::evaluate(&mut lock(&self.engine), &graph, output, control))?;
+            self.run(py, progress, |engine, control| Scene::evaluate(engine, &graph, output, control))?;
         let plane = |samples: Vec<f32>| bytes(py, &samples);
         let scatters = scatters
             .into_iter()
@@ -157,8 +172,8 @@ impl Engine {
         progress: Listener<'_, '_>,
     ) -> PyResult<(Bytes<'py>, Bound<'py, PyBytes>)> {
         let (py, graph, options) = (graph.py(), copy(graph)?, from_json(options)?);
-        let (png, picture) = run(py, progress, |control| {
-            let (engine, kept) = (&mut *lock(&self.engine), &mut *lock(&self.renderer));
+        let (png, picture) = self.run(py, progress, |engine, control| {
+            let kept = &mut *lock(&self.renderer);
             let renderer = kept.take().map_or_else(|| PictureRenderer::new(engine), Ok)?;
             let picture = kept.insert(renderer).draw(engine, &graph, &options, control)?;
             Ok((picture.to_png()?, picture))
@@ -179,12 +194,12 @@ impl Engine {
         let options =
             only.into_iter().fold(BuildOptions::new(out).overwrite_inputs(overwrite_inputs), BuildOptions::only);
         let options = tiles.into_iter().fold(options, |options, [columns, rows]| options.tiles(columns, rows));
-        json(&run(py, progress, |control| lock(&self.engine).build(&graph, &options, control))?)
+        json(&self.run(py, progress, |engine, control| engine.build(&graph, &options, control))?)
     }
 
     fn simulate(&self, graph: &Bound<'_, Graph>, node: &str, progress: Listener<'_, '_>) -> PyResult<Simulation> {
         let (py, graph) = (graph.py(), copy(graph)?);
-        let simulation = run(py, progress, |control| lock(&self.engine).simulate_under(&graph, node, control))?;
+        let simulation = self.run(py, progress, |engine, control| engine.simulate_under(&graph, node, control))?;
         Ok(Simulation { simulation: Mutex::new(simulation), engine: self.engine.clone() })
     }
 }

@@ -24,6 +24,7 @@ fn kind_and_advice(kind: FaultKind) -> (&'static str, String) {
             ("over_budget", format!("; use Engine(memory={needed_bytes}) or more"))
         }
         FaultKind::OutOfMemory => ("out_of_memory", "; give the Engine a lower `memory`".to_owned()),
+        FaultKind::HasProvidedData => ("invalid", ", or save with without_data=True".to_owned()),
         _ => ("invalid", String::new()),
     }
 }

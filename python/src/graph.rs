@@ -160,6 +160,10 @@ impl Graph {
         self.0.provide(output, data.0.clone()).raise()
     }
 
+    fn provided(&self) -> Vec<String> {
+        self.0.provided()
+    }
+
     fn withdraw(&mut self, output: &str) -> PyResult<()> {
         self.0.withdraw(output).raise()
     }

@@ -61,6 +61,8 @@ pub enum FaultKind {
     OtherAdapter,
     /// A file is damaged in a way that made its decoder panic.
     DecoderPanicked,
+    /// A graph cannot be saved while it has [provided data](crate::Graph::provide).
+    HasProvidedData,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use super::{Sources, dressing, evaluate};
 use crate::build::scatter;
 use crate::formats::Raster;
 use crate::shapes::files::geojson;
-use crate::value::{Layer, PortType};
+use crate::value::{Cover, Layer, PortType};
 use crate::view::{Model, Plane};
 use crate::{Control, Engine, Graph, Point, Result};
 
@@ -30,7 +30,7 @@ pub struct Scene {
     pub sea_level: Option<f64>,
     /// The shapes that ride with the terrain, as [`Engine::shapes`] gives them.
     pub shapes: String,
-    /// The points of each `scatter` node on the terrain, unless it has millions.
+    /// The points of each `scatter` node on the terrain. The report warns of any that is left out.
     pub scatters: Vec<Scatter>,
 }
 
@@ -72,7 +72,15 @@ impl Scene {
         let shapes =
             shapes.map(|layer| engine.shapes_on(program, layer.wire, control)).transpose()?.unwrap_or_default();
         let (conifers, mut scatters) = (dressing::conifer_share(program, sources), Vec::new());
-        for node in scatter::nodes_on(program, land).filter(|node| dressing::has_few_enough_points(program, node)) {
+        for node in program.nodes.iter().filter(|node| scatter::is_scatter(node) && node.is_written()) {
+            let reason = match node.inputs[0] == Some(program.real(land)) {
+                false => Some("it stands on another terrain than the one shown"),
+                true => (!dressing::has_few_enough_points(program, node)).then_some("it could have millions of points"),
+            };
+            if let Some(reason) = reason {
+                report.warnings.push(format!("node \"{}\" is left out of the scene: {reason}", node.name));
+                continue;
+            }
             let (model, conifers, height) = match dressing::model_of(node, conifers) {
                 Some((Model::Trees(conifers), height)) => ("trees", conifers, height),
                 Some((Model::Bushes, height)) => ("bushes", 0.0, height),
@@ -92,7 +100,7 @@ impl Scene {
             cell: program.world.cell_m(grid.cells),
             heights: subject.land.map(cropped).unwrap_or_default(),
             colors: colors.and_then(|drape| Vec::from_iter(drape.planes.into_iter().map(cropped)).try_into().ok()),
-            water_depths: subject.liquid.map(cropped),
+            water_depths: subject.liquid.filter(|_| !matches!(subject.cover, Some((Cover::Lava, _)))).map(cropped),
             sea_level: subject.world.sea_level,
             shapes: geojson::in_metres(&shapes),
             scatters,

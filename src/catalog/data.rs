@@ -34,7 +34,7 @@ impl Data {
     /// and channels have three or four. With [`PortType::Any`], one plane takes the type of the output that it replaces,
     /// or else is a height.
     ///
-    /// In a map of one plane, a NaN is a void, and is filled smoothly.
+    /// In a map of one plane, NaN and no-data values such as -9999 are voids, and are filled smoothly.
     pub fn map(port_type: PortType, size: [u32; 2], planes: Vec<Vec<f32>>) -> Result<Self> {
         let counts = match port_type {
             PortType::Shapes | PortType::Weights => {
@@ -124,7 +124,7 @@ impl Data {
             .iter()
             .for_each(|output| _ = hasher.update(format!("{:?}", (&output.name, output.port_type)).as_bytes()));
         Self(Arc::new(Kind {
-            name: "provided".to_owned(),
+            name: "provided data".to_owned(),
             title: "Provided data".to_owned(),
             category: String::new(),
             keywords: Vec::new(),
@@ -158,6 +158,9 @@ fn raster(size: [u32; 2], samples: Vec<f32>, fills_voids: bool) -> Result<Raster
         ));
     }
     let mut raster = Raster { size, samples };
+    if fills_voids {
+        voids::find_undeclared(&mut raster.samples);
+    }
     voids::fill(&mut raster).map_err(|_| Fault::new("the map is void everywhere"))?;
     Ok(raster)
 }

@@ -82,7 +82,7 @@ pub struct Node {
     pub(crate) locked_seed: Option<u64>,
     /// The layers that the node does not read, create or move.
     pub(crate) ignored_layers: BTreeSet<Layer>,
-    /// The data that takes the place of its outputs, by their names. It is not saved.
+    /// The data that takes the place of its outputs, by their names.
     provided: BTreeMap<String, Data>,
     origin: Origin,
 }

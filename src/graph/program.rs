@@ -104,6 +104,11 @@ impl Resolved {
         self.is_import() || (self.kind.contents().is_some() && self.port_type(0) == PortType::Height)
     }
 
+    /// Whether its first output is that of another node, or provided data.
+    pub fn passes_first_output(&self) -> bool {
+        self.passes.first().is_some_and(Option::is_some)
+    }
+
     /// Whether it is a node of the graph itself, and not of a recipe.
     pub fn is_outermost(&self) -> bool {
         !self.name.contains('/')

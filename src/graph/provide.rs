@@ -2,14 +2,15 @@
 
 use super::program::output_of;
 use super::{Graph, Node, Place, Program, Resolved, node_of};
-use crate::catalog::{Data, PortType};
+use crate::catalog::{Data, Kind, PortType};
 use crate::{Fault, Result};
 
 impl Graph {
     /// Makes `"node"` or `"node.output"` give `data`, in place of what it computes or reads. The node's other outputs
     /// stay as they are. If there is no such node, an `input` node of that name is added.
     ///
-    /// The data is not saved with the graph, and carries no layers.
+    /// The data carries no layers, and is for flat worlds. A file cannot hold it, so it must be withdrawn before the graph
+    /// is saved.
     pub fn provide(&mut self, output: &str, data: Data) -> Result<()> {
         let name = node_of(output);
         if name == output && !self.nodes.contains_key(name) {
@@ -33,11 +34,24 @@ impl Graph {
         Ok(())
     }
 
+    /// The outputs that give provided data, as `"node.output"`.
+    pub fn provided(&self) -> Vec<String> {
+        let ports = self.nodes.iter().flat_map(|(name, node)| node.provided.keys().map(move |port| (name, port)));
+        ports.map(|(name, port)| format!("{name}.{port}")).collect()
+    }
+
     /// The name of the port that `"node"` or `"node.output"` means.
     fn port_of(&self, output: &str) -> Result<String> {
         let (name, kind) = (node_of(output), self.kind(node_of(output))?);
         let port = output_of(output, &kind).map_err(|message| self.fault(&Place::Node(name.to_owned()), message))?;
         Ok(kind.outputs[port].name.clone())
+    }
+}
+
+impl Node {
+    /// Whether data takes the place of the node's first output. Its files are then read only if another output is used.
+    pub(super) fn is_replaced(&self, kind: &Kind) -> bool {
+        kind.outputs.first().is_some_and(|first| self.provided.contains_key(&first.name))
     }
 }
 

@@ -316,7 +316,7 @@ impl<'a> Resolver<'a> {
         self.program.files.push(path.clone());
         self.program.files.extend(formats::read::files_read_for(&path));
         // A bypassed node reads nothing, and a recipe leaves its files to the nodes inside it.
-        let is_read = !node.bypassed && !kind.is_recipe();
+        let is_read = !node.bypassed && !kind.is_recipe() && !node.is_replaced(kind);
         if is_read && kind.traits.reads_elevation {
             formats::read::files_named(&path)?;
         } else if is_read {

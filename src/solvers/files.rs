@@ -9,7 +9,7 @@ use crate::formats::read::SourceFile;
 pub fn check_files(context: NodeContext<'_>) -> Result<()> {
     let node = context.node;
     // A recipe's files are read by the nodes inside it.
-    if node.bypassed || node.kind.is_recipe() {
+    if node.bypassed || node.kind.is_recipe() || node.passes_first_output() {
         return Ok(());
     }
     for (param, value) in node.kind.params.iter().zip(&node.values) {

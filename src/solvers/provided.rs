@@ -1,11 +1,15 @@
 //! Data that a program has provided from memory. As for a file, only the filtered window that is asked for is uploaded.
 
+use glam::DVec2;
+
+use super::shapes::import::looks_like_degrees;
 use super::{Files, Job, Need, NodeContext, Part, Sampling, Solver};
 use crate::catalog::Contents;
+use crate::drawing::geometry::Rect;
 use crate::formats::Raster;
 use crate::formats::resample::{self, Axis};
 use crate::gpu::Field;
-use crate::{Grid, Result, World};
+use crate::{Fault, Grid, Result, World};
 
 pub struct Provided;
 
@@ -26,6 +30,17 @@ impl Solver for Provided {
 
     fn allocates_only_its_result(&self) -> bool {
         true
+    }
+
+    fn faults(&self, context: NodeContext<'_>) -> Vec<Fault> {
+        let Some(Contents::Shapes(shapes)) = context.node.kind.contents() else { return Vec::new() };
+        let Rect { min, max } = Rect::around(shapes.list.iter().flat_map(|shape| shape.line()));
+        let ([low, high], world) = ([min, max].map(|corner| corner.as_dvec2()), DVec2::from(context.world.size));
+        let is_outside = low.cmpgt(world / 2.0).any() || high.cmplt(-world / 2.0).any();
+        let is_misplaced = is_outside || (low != high && looks_like_degrees([low, high], world));
+        let cause = if is_outside { "lie outside the world" } else { "look like degrees" };
+        let message = format!("the shapes {cause}; give them in metres from the world's centre");
+        Vec::from_iter(is_misplaced.then(|| context.node.place.with_message(message)))
     }
 
     fn sampling(&self, context: NodeContext<'_>, _: &Files) -> Option<Sampling> {

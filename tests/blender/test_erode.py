@@ -71,6 +71,15 @@ def test_a_turned_solid_is_eroded_from_above_in_sculpt_mode():
     assert np.abs(moved[before[:, 2] > 0.5, 2]).max() > 0.02 and not moved[before[:, 2] < -1.5].any()
 
 
+def test_a_sculpt_mask_protects_the_mesh(hill):
+    before = positions(hill)
+    is_masked = before[:, 0] < 5
+    hill.data.attributes.new(".sculpt_mask", "FLOAT", "POINT").data.foreach_set("value", is_masked.astype(np.float32))
+    bpy.ops.cuesta.erode()
+    moved = positions(hill) - before
+    assert not moved[is_masked].any() and moved[~is_masked].any()
+
+
 def test_what_would_hide_the_erosion_is_refused(hill):
     hill.shape_key_add()
     with pytest.raises(RuntimeError, match="shape keys"):

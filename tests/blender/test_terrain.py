@@ -156,15 +156,89 @@ def test_a_reopened_file_keeps_its_terrain_and_follows_the_graph(extension, land
     assert_allclose(positions(bpy.data.objects["level"].data)[:, 2], expected(relief=123.4))
 
 
-def test_work_by_hand_is_not_overwritten(land, expected, settle):
+def sculpt(land):
     land.data.vertices[7].co.z = 9999
+
+
+def paint(land):
+    land.data.color_attributes["Color"].data[7].color = (1, 0, 1, 1)
+
+
+def group_and_resize(land):
+    land.vertex_groups.new().add([7], 1, "REPLACE")
+    land.cuesta.resolution = 33
+
+
+@pytest.mark.parametrize("work", [sculpt, paint, group_and_resize, lambda land: land.shape_key_add()])
+def test_work_by_hand_is_not_overwritten(land, expected, settle, work):
+    work(land)
+    before = positions(land.data)
     land.cuesta.settings["relief"]["value"] = 500.0
     settle()
-    assert land.data.vertices[7].co.z == 9999 and "by hand" in land.cuesta.error
+    assert (positions(land.data) == before).all() and "by hand" in land.cuesta.error
+    land.cuesta.resolution = 65
     bpy.ops.cuesta.update()
     assert_allclose(positions(land.data)[:, 2], expected(relief=500))
     bpy.ops.cuesta.detach()
     assert not land.cuesta.path and land.children
+
+
+def only(chosen):
+    bpy.ops.object.select_all(action="DESELECT")
+    chosen.select_set(True)
+    bpy.context.view_layer.objects.active = chosen
+
+
+def test_copied_converted_and_edited_parts_are_the_users(land, expected, settle):
+    water, track = bpy.data.objects["level water"], bpy.data.objects["level Track"]
+    only(water)
+    bpy.ops.object.duplicate()
+    mine = bpy.context.object
+    mine.name = "A lake"
+    only(track)
+    bpy.ops.object.convert(target="MESH")
+    before = [positions(one.data) for one in (mine, track, land)]
+    only(water)
+    bpy.ops.object.mode_set(mode="EDIT")
+    land.cuesta.settings["relief"]["value"] = 500.0
+    settle()
+    assert (positions(land.data) == before[2]).all()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    settle()
+    assert_allclose(positions(land.data)[:, 2], expected(relief=500))
+    assert (positions(mine.data) == before[0]).all() and (positions(track.data) == before[1]).all()
+    assert positions(water.data).tolist() != before[0].tolist()
+
+
+def test_a_linked_copy_goes_its_own_way_with_its_own_settings(land, expected, settle):
+    bpy.ops.object.duplicate(linked=True)
+    other = bpy.context.object
+    other.cuesta.settings["hills.fractal"]["value"] = "ridged"
+    settle()
+    assert_allclose(positions(other.data)[:, 2], expected(hills__fractal="ridged"))
+    assert_allclose(positions(land.data)[:, 2], expected())
+    assert other.children and not land.cuesta.error
+
+
+def test_an_override_outlasts_the_absence_of_its_node(land, file, expected, settle):
+    land.cuesta.settings["hills.wavelength"]["value"] = 700.0
+    for text in (LEVEL.replace('"hills"', '"downs"'), LEVEL):
+        file.write_text(text)
+        settle()
+    assert_allclose(positions(land.data)[:, 2], expected(hills__wavelength=700))
+
+
+def test_the_graph_is_found_wherever_the_file_is_saved(land, file):
+    (file.parent / "sub").mkdir()
+    for name, copy, path in [
+        ("a", False, "//level.ron"),
+        ("sub/b", True, "//level.ron"),
+        ("sub/c", False, "//../level.ron"),
+    ]:
+        bpy.ops.wm.save_as_mainfile(filepath=str(file.parent / f"{name}.blend"), copy=copy)
+        assert land.cuesta.path == path
+    bpy.ops.wm.open_mainfile(filepath=str(file.parent / "sub/b.blend"))
+    assert bpy.data.objects["level"].cuesta.path == "//../level.ron"
 
 
 def test_a_graph_that_cannot_be_shown_adds_nothing(file):

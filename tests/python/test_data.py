@@ -39,6 +39,8 @@ def test_an_array_is_resampled_as_an_imported_file_is(engine, graph, tmp_path):
     assert engine.evaluate(graph, "scree").min() > from_file.min() + 90
     graph.provide("file", np.ma.masked_equal(np.nan_to_num(heights, nan=-9999), -9999))
     assert_array_equal(engine.evaluate(graph, "scree"), from_file)
+    graph.provide("file", np.nan_to_num(heights, nan=-9999))
+    assert_array_equal(engine.evaluate(graph, "scree"), from_file)
     graph.provide("file", heights + 100)
     graph.withdraw("file")
     assert_array_equal(engine.evaluate(graph, "scree"), from_file)
@@ -53,9 +55,7 @@ def test_colours_are_linear_and_bytes_are_srgb(engine):
 
 def test_a_mask_in_bytes_runs_to_one(engine):
     graph = world()
-    assert engine.evaluate(graph, graph.provide("m", np.full((4, 9), 51, np.uint8), type="mask"))[0, 0] == np.float32(
-        0.2
-    )
+    assert engine.evaluate(graph, graph.provide("m", np.full((4, 9), 51, np.uint8)))[0, 0] == np.float32(0.2)
 
 
 def test_weights_add_up_and_are_exported_by_name(engine, tmp_path):
@@ -81,6 +81,25 @@ def test_a_provided_summit_is_held(engine):
     assert engine.evaluate(graph, "held")[6, 12] == pytest.approx(640, abs=0.01)
     (feature,) = engine.shapes(graph, "peak")["features"]
     assert (feature["properties"]["role"], feature["geometry"]["coordinates"]) == ("summit", [250, 125, 640])
+
+
+def test_an_import_that_is_replaced_needs_no_file(engine):
+    graph = world()
+    graph.provide(graph.add("dem", "import", path="absent.png"), [[7]])
+    graph.check()
+    assert (engine.evaluate(graph, "dem") == 7).all()
+    with pytest.raises(cuesta.GraphError, match="absent.png"):
+        engine.evaluate(graph, "dem.voids")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"), [([(5e5, 5e6), (5e5, 5.1e6)], "outside"), ([(1.5, 42), (1.6, 42.1)], "degrees")]
+)
+def test_shapes_in_map_coordinates_are_refused(line, words):
+    graph = world()
+    graph.provide_shapes("s", [{"type": "LineString", "coordinates": line}], role="road")
+    with pytest.raises(cuesta.GraphError, match=words):
+        graph.check()
 
 
 def test_a_mesh_is_seen_from_above(engine):

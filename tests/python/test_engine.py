@@ -74,6 +74,8 @@ def test_a_scene_has_the_land_under_its_colours(engine, graph):
     assert_array_equal(scene.colors, engine.evaluate(graph, "tint"))
     assert_array_equal(scene.scatters["trees"].points, engine.points(graph, "trees"))
     assert (scene.cell, scene.sea_level) == (62.5, 40)
+    with pytest.warns(cuesta.TerrainWarning, match='"trees" is left out'):
+        assert not engine.scene(graph, "scree").scatters
 
 
 def test_a_picture_shows_in_a_notebook(engine, graph):

@@ -17,7 +17,10 @@ def test_saving_changes_only_what_was_edited(graph, file):
     graph.provide("land", np.zeros((2, 2)))
     graph.set("scree.angle", np.float32(25))
     graph.set("relief", 450)
-    graph.save(file)
+    with pytest.raises(cuesta.GraphError, match="without_data=True"):
+        graph.save(file)
+    assert file.read_text() == before
+    graph.save(file, without_data=True)
     assert file.read_text() == before.replace('"angle": 20', '"angle": 25').replace("default: 300", "default: 450")
     assert str(graph) == file.read_text()
 
@@ -88,6 +91,8 @@ def test_a_fault_has_its_node_and_cause(graph, file, engine):
         (lambda graph: graph.set("releif", 3), cuesta.GraphError, 'did you mean "relief"'),
         (lambda graph: graph.set("relief", float("nan")), ValueError, "finite"),
         (lambda graph: graph.set("relief", None), TypeError, "auto"),
+        (lambda graph: graph.add("a", "erode", height="land"), TypeError, "is an input"),
+        (lambda graph: graph.set_world(size=4000), ValueError, "pair of metres"),
         (lambda graph: graph.remove("scre"), cuesta.GraphError, 'did you mean "scree"'),
         (lambda graph: graph.connect("scree", "heigth", "land"), cuesta.GraphError, 'did you mean "height"'),
         (lambda graph: graph.set_world(wrap="yes"), ValueError, "east_west"),

@@ -191,7 +191,7 @@ fn help(kind: FaultKind) -> Option<String> {
         }
         FaultKind::OutOfMemory => "lower the resolution, or set --memory to what is free on the GPU".to_owned(),
         FaultKind::OtherAdapter => "to prepare the build on this adapter, run it with --prepare".to_owned(),
-        FaultKind::Invalid | FaultKind::DecoderPanicked => return None,
+        FaultKind::Invalid | FaultKind::DecoderPanicked | FaultKind::HasProvidedData => return None,
     })
 }
 

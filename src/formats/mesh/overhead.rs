@@ -69,6 +69,8 @@ fn between(low: f64, high: f64, limits: std::ops::Range<usize>) -> std::ops::Ran
 
 /// Raises the samples under a triangle, whose corners are columns, rows and heights. `samples` starts at `first_row`.
 fn draw(mut corners: [DVec3; 3], samples: &mut [f32], width: usize, first_row: usize) {
+    // An edge that lies along a row but for rounding must cover all of that row.
+    corners.iter_mut().filter(|at| (at.y - at.y.round()).abs() <= SLACK).for_each(|at| at.y = at.y.round());
     corners.sort_by(|a, b| a.y.total_cmp(&b.y));
     let [top, middle, bottom] = corners;
     for row in between(top.y, bottom.y, first_row..first_row + samples.len() / width) {

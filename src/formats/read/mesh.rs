@@ -90,7 +90,10 @@ fn add_primitive(
         all.dimensions() == Dimensions::Scalar
             && matches!(all.data_type(), DataType::U8 | DataType::U16 | DataType::U32)
     };
-    if (positions.data_type(), positions.dimensions()) != (DataType::F32, Dimensions::Vec3)
+    let overlaps =
+        |all: &gltf::Accessor<'_>| all.view().and_then(|view| view.stride()).is_some_and(|by| by < all.size());
+    if [Some(positions.clone()), primitive.indices()].iter().flatten().any(overlaps)
+        || (positions.data_type(), positions.dimensions()) != (DataType::F32, Dimensions::Vec3)
         || !primitive.indices().is_none_or(is_list_of_indices)
     {
         return Err(damaged(GLTF, "a mesh has data of the wrong type"));

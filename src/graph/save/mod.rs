@@ -13,7 +13,7 @@ use std::path::Path;
 use super::write::Excerpts;
 use super::{Graph, Node, Origin, read};
 use crate::syntax::Source;
-use crate::{Fault, Result, Value, formats};
+use crate::{Fault, FaultKind, Result, Value, formats};
 
 impl Graph {
     /// Writes the graph to a file. In another folder, the graph's paths are changed to name the same files.
@@ -22,13 +22,19 @@ impl Graph {
     /// what was changed is rewritten. A node that was added is written with all its parameters, so that the file keeps
     /// its meaning if a default changes in a later release.
     ///
-    /// Fails, and leaves the file as it was, if the graph contains something that a file cannot, such as a NaN.
+    /// Fails, and leaves the file as it was, if the graph contains something that a file cannot, such as a NaN or
+    /// provided data.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         formats::save_user_file(path.as_ref(), &self.bytes_at(path.as_ref())?)
     }
 
     /// The bytes that [`Graph::save`] would write to `file`.
     pub(crate) fn bytes_at(&self, file: &Path) -> Result<Vec<u8>> {
+        if let Some(output) = self.provided().first() {
+            let message =
+                format!("\"{output}\" gives data from memory, which a graph file cannot hold; withdraw it first");
+            return Err(Fault::in_file(file, message).with_kind(FaultKind::HasProvidedData).into());
+        }
         let mut moved = self.clone();
         moved.move_to(Some(file));
         let (source, read_back) = moved.write();

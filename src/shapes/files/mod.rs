@@ -48,7 +48,7 @@ impl Feature {
         let by_form = (word.is_none() && self.lines[0].len() == 1 && !self.heights.is_empty()).then_some(Role::Summit);
         named.or(usual).or(by_form).ok_or_else(|| match word {
             Some(word) => unknown("role", &word, Role::DRAWN.iter().map(|(name, _)| name)),
-            None => "it does not say what it is; give it a role in the file, or set the node's `role`".to_owned(),
+            None => "it does not say what it is; give it a role of its own, or set `role` for all".to_owned(),
         })
     }
 

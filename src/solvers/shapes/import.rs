@@ -40,20 +40,28 @@ fn bounds(features: &[Feature]) -> [DVec2; 2] {
     points.fold([DVec2::MAX, DVec2::MIN], |[low, high], point| [low.min(*point), high.max(*point)])
 }
 
+fn could_be_degrees([low, high]: [DVec2; 2]) -> bool {
+    low.abs().max(high.abs()).cmple(DVec2::new(180.0, 90.0)).all()
+}
+
+/// Whether shapes within these corners are more likely in degrees than in metres of a `world` of this size.
+pub fn looks_like_degrees([low, high]: [DVec2; 2], world: DVec2) -> bool {
+    let has_extent = high != low || low.fract() != DVec2::ZERO;
+    could_be_degrees([low, high]) && has_extent && (high - low).max_element() < SPECK * world.max_element()
+}
+
 /// From a GeoJSON file's coordinates to metres from the world's centre.
 fn placer(context: NodeContext<'_>, contents: &geojson::Contents, land: Option<WorldGeoref>) -> Result<Placer, String> {
     let ([low, high], world) = (bounds(&contents.features), DVec2::from(context.world.size));
-    let could_be_degrees = low.abs().max(high.abs()).cmple(DVec2::new(180.0, 90.0)).all();
-    let is_speck = (high - low).max_element() < SPECK * world.max_element();
     if context.params::<Params<'_>>().fit {
         let middle = low.midpoint(high);
-        let narrowing = DVec2::new(if could_be_degrees && is_speck { middle.y.to_radians().cos() } else { 1.0 }, 1.0);
+        let narrowing =
+            DVec2::new(if looks_like_degrees([low, high], world) { middle.y.to_radians().cos() } else { 1.0 }, 1.0);
         let scale = (world / ((high - low) * narrowing).max(DVec2::splat(1e-12))).min_element();
         return Ok(Box::new(move |point| (point - middle) * narrowing * scale));
     }
     let Some(land) = land else {
-        let has_extent = high != low || low.fract() != DVec2::ZERO;
-        return match could_be_degrees && is_speck && has_extent {
+        return match looks_like_degrees([low, high], world) {
             true => {
                 Err("its coordinates look like degrees; wire georeferenced terrain to `land`, or turn on `fit`"
                     .to_owned())
@@ -64,7 +72,7 @@ fn placer(context: NodeContext<'_>, contents: &geojson::Contents, land: Option<W
     let Georef { system: own, .. } = &land.georef;
     let system = match contents.code {
         Some(code) => System::new(Keys::of_code(code)),
-        None if could_be_degrees => own.geographic(),
+        None if could_be_degrees([low, high]) => own.geographic(),
         None => own.clone(),
     };
     let convert = system.conversion_to(own)?;

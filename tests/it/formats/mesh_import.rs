@@ -66,6 +66,20 @@ fn a_gltf_is_placed_by_its_nodes_and_read_again_when_its_buffer_changes() {
 }
 
 #[test]
+fn a_turn_that_is_a_little_off_loses_no_border() {
+    let (folder, (mut json, mut bytes)) = (folder(), gltf("d.bin"));
+    // With z up and a sloping north edge, turned upright as many exporters do it.
+    let mut corners = PYRAMID.map(|[x, y, z]| [x, -z, y]);
+    corners[1][2] = 13.0;
+    bytes[..60].copy_from_slice(bytemuck::cast_slice(&corners));
+    let half = std::f64::consts::FRAC_1_SQRT_2;
+    json["nodes"] = serde_json::json!([{"mesh": 0, "rotation": [1e-6 - half, 0, 0, half]}]);
+    write(&folder, "d.bin", &bytes);
+    let found = evaluate(&importing(&write(&folder, "a.gltf", json.to_string())), "it");
+    assert!((0..17).all(|x| (found.at(x, 0) - 5.0 - x as f32 / 2.0).abs() < 1e-3), "{:?}", &found.values[..17]);
+}
+
+#[test]
 fn an_exported_mesh_comes_back_within_its_error() {
     let (folder, land) = (folder(), marked(33, 17));
     for name in ["m.glb", "m.obj"] {
