@@ -12,7 +12,6 @@ import cuesta
 
 from . import materials, meshes
 
-NODE_GROUP = "Cuesta instances"
 MODIFIER = "Instances"
 # A point's scale is for a model of this height.
 HEIGHTS_M = {"trees": 16.0, "bushes": 2.2, "rocks": 1.3, "none": 1.0}
@@ -89,10 +88,12 @@ def _stand_ins(model: str) -> bpy.types.Collection:
     return bpy.data.collections[name]
 
 
-def _node_group() -> bpy.types.NodeTree:
-    if NODE_GROUP in bpy.data.node_groups:
-        return bpy.data.node_groups[NODE_GROUP]
-    group = bpy.data.node_groups.new(NODE_GROUP, "GeometryNodeTree")
+def _node_group(model: str) -> bpy.types.NodeTree:
+    """It places the user's models, or the stand-ins for `model` while there are none."""
+    title = f"Cuesta instances of {model}"
+    if title in bpy.data.node_groups:
+        return bpy.data.node_groups[title]
+    group = bpy.data.node_groups.new(title, "GeometryNodeTree")
     group.is_modifier = True
     group.interface.new_socket("Points", in_out="INPUT", socket_type="NodeSocketGeometry")
     group.interface.new_socket("Models", in_out="INPUT", socket_type="NodeSocketCollection")
@@ -103,12 +104,18 @@ def _node_group() -> bpy.types.NodeTree:
     def attribute(name: str, data_type: str = "FLOAT") -> bpy.types.NodeSocket:
         return tree.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=data_type).outputs[0]
 
-    models = {"Collection": given["Models"], "Separate Children": True, "Reset Children": True}
+    def objects_in(collection: bpy.types.NodeSocket | bpy.types.Collection) -> bpy.types.NodeSocket:
+        inputs = {"Collection": collection, "Separate Children": True, "Reset Children": True}
+        return tree.add("GeometryNodeCollectionInfo", inputs).outputs[0]
+
+    own = objects_in(given["Models"])
+    count = tree.add("GeometryNodeAttributeDomainSize", {0: own}, component="INSTANCES").outputs["Instance Count"]
+    choices = {"Switch": count, "False": objects_in(_stand_ins(model)), "True": own}
     placed = tree.add(
         "GeometryNodeInstanceOnPoints",
         {
             "Points": given["Points"],
-            "Instance": tree.add("GeometryNodeCollectionInfo", models).outputs[0],
+            "Instance": tree.add("GeometryNodeSwitch", choices, input_type="GEOMETRY").outputs[0],
             "Pick Instance": True,
             "Instance Index": attribute("variant", "INT"),
             "Rotation": tree.add("ShaderNodeCombineXYZ", {"Z": attribute("turn")}).outputs[0],
@@ -128,13 +135,8 @@ def update(holder: bpy.types.Object, scatter: cuesta.Scatter) -> None:
     meshes.set_attribute(mesh, "turn", np.radians(points["rotation"]))
     meshes.set_attribute(mesh, "scale", points["scale"] * scatter.height / HEIGHTS_M[scatter.model])
     before = holder.get("cuesta_model")
-    if before is None:
-        holder.modifiers.new(MODIFIER, "NODES").node_group = _node_group()
-    modifier = holder.modifiers.get(MODIFIER)
-    if before != scatter.model and modifier and modifier.node_group == _node_group():
-        models = _node_group().interface.items_tree["Models"].identifier
-        # The user's own models stay.
-        if before is None or modifier[models] == _stand_ins(before):
-            modifier[models] = _stand_ins(scatter.model)
-            holder.update_tag()
+    modifier = holder.modifiers.get(MODIFIER) if before else holder.modifiers.new(MODIFIER, "NODES")
+    # A node group that the user has put there stays.
+    if modifier and before != scatter.model and (not before or modifier.node_group == _node_group(before)):
+        modifier.node_group = _node_group(scatter.model)
     holder["cuesta_model"] = scatter.model

@@ -60,7 +60,7 @@ class TerrainPanel(InSidebar, bpy.types.Panel):
         row.operator("cuesta.detach")
         # The bar is always there, so that no slider moves under the pointer when it appears.
         job = live.job if live.job and live.job.owner == land.session_uid else None
-        layout.progress(factor=job.fraction if job else 0, text="Working…" if job else "")
+        layout.progress(factor=job.fraction if job else 0, text="Working…" if job else "Ready")
         used = (setting for setting in terrain.settings if not setting.is_unused)
         for node, group in itertools.groupby(used, lambda setting: str(setting.node)):
             header, body = layout.panel(f"cuesta {node}", default_closed=bool(node))

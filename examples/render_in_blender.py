@@ -18,7 +18,7 @@ bpy.ops.cuesta.add(filepath=graph, resolution=1025)
 eye, target = Vector((-150, -2750, 470)), Vector((-380, -100, 110))
 bpy.ops.object.camera_add(location=eye, rotation=(target - eye).to_track_quat("-Z", "Y").to_euler())
 scene.camera = bpy.context.object
-scene.camera.data.lens, scene.camera.data.clip_start, scene.camera.data.clip_end = 40, 5, 50_000
+scene.camera.data.lens, scene.camera.data.clip_start, scene.camera.data.clip_end = 37, 5, 50_000
 
 bpy.ops.object.light_add(type="SUN", rotation=(radians(62), 0, radians(-68)))
 bpy.context.object.data.energy, bpy.context.object.data.color = 5, (1, 0.94, 0.84)

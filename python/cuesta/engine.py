@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _native
 from .graph import FilePath, Graph
-from .results import POINT, GeoJson, Map, Picture, Points, Report, Scene, read_map, read_report, read_scene
+from .results import POINT, GeoJson, Map, Picture, Points, Report, Scene, read_report, read_scene
 from .simulation import Progress, Simulation
 
 
@@ -85,8 +85,8 @@ class Engine:
         channels. `window` is `(column, row, columns, rows)`, and gives the same samples as that part of the whole.
         `face` picks one of a planet's six cube faces.
         """
-        (size, planes), has_channels = self._native.evaluate(_at(graph, resolution), output, window, face, progress)
-        return read_map(size, planes, has_channels)
+        planes, has_channels = self._native.evaluate(_at(graph, resolution), output, window, face, progress)
+        return np.stack([np.asarray(plane) for plane in planes], axis=-1) if has_channels else np.asarray(planes[0])
 
     def shapes(self, graph: Graph, output: str, *, progress: Progress | None = None) -> GeoJson:
         """An output of shapes as a GeoJSON feature collection, in metres from the world's centre."""

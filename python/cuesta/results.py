@@ -1,7 +1,6 @@
 """What an engine returns, apart from plain arrays."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -16,11 +15,6 @@ Points: TypeAlias = NDArray[np.void]
 GeoJson: TypeAlias = dict[str, Any]
 
 POINT = np.dtype([(name, np.float64) for name in ("x", "y", "z", "nx", "ny", "nz", "rotation", "scale")])
-
-
-def read_map(size: Sequence[int], planes: Sequence[bytearray], has_channels: bool = False) -> Map:
-    arrays = [np.frombuffer(plane, np.float32).reshape(size[1], size[0]) for plane in planes]
-    return np.stack(arrays, axis=-1) if has_channels else arrays[0]
 
 
 @dataclass(frozen=True)
@@ -114,13 +108,13 @@ class Scene:
 
 
 def read_scene(fields: dict[str, Any], world_size: tuple[float, float]) -> Scene:
-    size, colors, depths = fields["size"], fields["colors"], fields["water_depths"]
+    colors, depths = fields["colors"], fields["water_depths"]
     return Scene(
         size=world_size,
         cell=fields["cell"],
-        heights=read_map(size, [fields["heights"]]),
-        colors=None if colors is None else read_map(size, colors, has_channels=True),
-        water_depths=None if depths is None else read_map(size, [depths]),
+        heights=np.asarray(fields["heights"]),
+        colors=None if colors is None else np.stack(colors, axis=-1),
+        water_depths=None if depths is None else np.asarray(depths),
         sea_level=fields["sea_level"],
         shapes=json.loads(fields["shapes"]),
         scatters={

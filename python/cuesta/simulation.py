@@ -4,8 +4,10 @@ import json
 from collections.abc import Callable
 from typing import TypeAlias
 
+import numpy as np
+
 from . import _native
-from .results import Ledger, Map, read_map
+from .results import Ledger, Map
 
 Progress: TypeAlias = Callable[[float, str], object]
 
@@ -40,7 +42,7 @@ class Simulation:
 
     def field(self, output: str) -> Map:
         """One of the node's outputs as it is now, such as `"height"` or `"depth"`."""
-        return read_map(*self._native.field(output))
+        return np.asarray(self._native.field(output))
 
     def raise_ground(self, centre: tuple[float, float], radius: float, metres: float) -> None:
         """Raises a round hill by `metres` at its centre, or digs a pit if that is negative."""

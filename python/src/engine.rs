@@ -10,12 +10,11 @@ use pyo3::types::{PyByteArray, PyBytes};
 
 use crate::errors::Raise;
 use crate::graph::Graph;
+use crate::plane::Plane;
 use crate::values::{bytes, from_json, json};
 use crate::work::{Listener, lock, run};
 
 type Bytes<'py> = Bound<'py, PyByteArray>;
-/// Columns and rows, and the samples of each channel.
-type Map<'py> = ([u32; 2], Vec<Bytes<'py>>);
 
 fn copy(graph: &Bound<'_, Graph>) -> PyResult<cuesta::Graph> {
     Ok(graph.try_borrow()?.0.clone())
@@ -30,11 +29,10 @@ fn point_bytes<'py>(py: Python<'py>, points: &[Point]) -> Bytes<'py> {
 
 #[derive(IntoPyObject)]
 struct SceneFields<'py> {
-    size: [u32; 2],
     cell: f64,
-    heights: Bytes<'py>,
-    colors: Option<[Bytes<'py>; 3]>,
-    water_depths: Option<Bytes<'py>>,
+    heights: Plane,
+    colors: Option<[Plane; 3]>,
+    water_depths: Option<Plane>,
     sea_level: Option<f64>,
     shapes: String,
     scatters: Vec<(String, &'static str, f32, f32, Bytes<'py>)>,
@@ -95,15 +93,15 @@ impl Engine {
         json(&py.detach(|| lock(&self.engine).report().clone()))
     }
 
-    /// Also returns whether the output has an axis of channels.
-    fn evaluate<'py>(
+    /// The planes, and whether the output has an axis of channels.
+    fn evaluate(
         &self,
-        graph: &Bound<'py, Graph>,
+        graph: &Bound<'_, Graph>,
         output: &str,
         window: Option<[u32; 4]>,
         face: usize,
         progress: Listener<'_, '_>,
-    ) -> PyResult<(Map<'py>, bool)> {
+    ) -> PyResult<(Vec<Plane>, bool)> {
         let (py, graph) = (graph.py(), copy(graph)?);
         let world = graph.world();
         let whole =
@@ -121,12 +119,12 @@ impl Engine {
             )));
         }
         let grid = whole.window([left + column, top + row], [columns, rows]);
-        let (planes, has_channels) = self.run(py, progress, |engine, control| {
+        self.run(py, progress, |engine, control| {
             let fields = engine.evaluate_planes(&graph, output, grid, control)?;
-            let planes = fields.iter().map(|field| engine.read(field)).collect::<cuesta::Result<Vec<_>>>()?;
-            Ok((planes, fields.len() > 1 || graph.port_type(output)? == cuesta::PortType::Weights))
-        })?;
-        Ok(((grid.size(), planes.into_iter().map(|plane| bytes(py, &plane)).collect()), has_channels))
+            let planes = fields.iter().map(|field| Ok(Plane::new(grid.size(), engine.read(field)?)));
+            let has_channels = fields.len() > 1 || graph.port_type(output)? == cuesta::PortType::Weights;
+            Ok((planes.collect::<cuesta::Result<_>>()?, has_channels))
+        })
     }
 
     fn shapes(&self, graph: &Bound<'_, Graph>, output: &str, progress: Listener<'_, '_>) -> PyResult<String> {
@@ -148,12 +146,11 @@ impl Engine {
         let (py, graph) = (graph.py(), copy(graph)?);
         let Scene { size, cell, heights, colors, water_depths, sea_level, shapes, scatters, .. } =
             self.run(py, progress, |engine, control| Scene::evaluate(engine, &graph, output, control))?;
-        let plane = |samples: Vec<f32>| bytes(py, &samples);
+        let plane = |samples| Plane::new(size, samples);
         let scatters = scatters
             .into_iter()
             .map(|one| (one.name, one.model, one.conifers, one.height, point_bytes(py, &one.points)));
         Ok(SceneFields {
-            size,
             cell,
             heights: plane(heights),
             colors: colors.map(|colors| colors.map(plane)),
@@ -244,12 +241,11 @@ impl Simulation {
         })
     }
 
-    fn field<'py>(&self, py: Python<'py>, output: &str) -> PyResult<Map<'py>> {
-        let (size, samples) = self.with(py, None, |simulation, engine, _| {
+    fn field(&self, py: Python<'_>, output: &str) -> PyResult<Plane> {
+        self.with(py, None, |simulation, engine, _| {
             let field = simulation.field(engine, output)?;
-            Ok((field.grid().size(), engine.read(&field)?))
-        })?;
-        Ok((size, vec![bytes(py, &samples)]))
+            Ok(Plane::new(field.grid().size(), engine.read(&field)?))
+        })
     }
 
     fn raise_ground(&self, py: Python<'_>, centre: [f64; 2], radius: f64, metres: f64) -> PyResult<()> {

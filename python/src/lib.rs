@@ -1,10 +1,11 @@
 //! `cuesta._native`: Cuesta's Rust library, for the Python code in `python/cuesta`, which gives it its public form.
 //!
-//! Maps cross as the bytes of native floats, and descriptions as JSON.
+//! Descriptions cross as JSON.
 
 mod engine;
 mod errors;
 mod graph;
+mod plane;
 mod values;
 mod work;
 
@@ -42,6 +43,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<graph::Graph>()?;
     module.add_class::<graph::Data>()?;
+    module.add_class::<plane::Plane>()?;
     module.add_class::<engine::Engine>()?;
     module.add_class::<engine::Simulation>()?;
     module.add_function(wrap_pyfunction!(command, module)?)?;

@@ -110,6 +110,23 @@ def test_water_curves_and_instances_lie_on_the_terrain(extension, land, file):
     assert_allclose(sorted(tuple(at) for _, at in placed), sorted(points[["x", "y", "z"]].tolist()), atol=1e-3)
 
 
+def test_the_stand_ins_follow_the_model_until_the_user_has_models(land, settle):
+    land.cuesta.settings["trees.model"]["value"] = "rocks"
+    settle()
+    assert {name for name, _ in instances()} == {"Cuesta rock"}
+    models, holder = bpy.data.collections.new("Mine"), bpy.data.objects["level trees"]
+    models.objects.link(bpy.data.objects.new("Oak", bpy.data.meshes["Cuesta conifer"]))
+    modifier = holder.modifiers["Instances"]
+    socket = modifier.node_group.interface.items_tree["Models"].identifier
+    if bpy.app.version < (5, 2):
+        modifier[socket] = models
+    else:
+        getattr(modifier.properties.inputs, socket).value = models
+    land.cuesta.settings["trees.model"]["value"] = "bushes"
+    settle()
+    assert {name for name, _ in instances()} == {"Cuesta conifer"}
+
+
 def test_a_parameter_updates_it_in_place(land, expected, settle):
     mesh, children, own = land.data, set(land.children), bpy.data.materials.new("Mine")
     mesh.materials[0] = own

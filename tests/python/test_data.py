@@ -28,6 +28,15 @@ def test_an_array_is_copied_and_a_new_one_replaces_it(engine):
     assert engine.evaluate(graph, graph.provide("mine", heights)).min() == 5
 
 
+def test_a_result_outlives_its_engine_and_is_the_callers_to_change():
+    graph, engine = world(), cuesta.Engine()
+    first = engine.evaluate(graph, graph.provide("mine", [[7]]))[1:]
+    first += 1
+    second = engine.evaluate(graph, "mine")
+    del engine
+    assert (first == 8).all() and (second == 7).all()
+
+
 def test_an_array_is_resampled_as_an_imported_file_is(engine, graph, tmp_path):
     heights = RANDOM.normal(500, 20, (12, 7)).astype("<f4")
     heights[5, 3] = np.nan

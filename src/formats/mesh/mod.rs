@@ -1,5 +1,6 @@
 //! Terrain as a triangle mesh: x east, y up and z south, in metres from the terrain's centre.
 
+mod blocks;
 mod glb;
 mod obj;
 mod overhead;

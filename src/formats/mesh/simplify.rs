@@ -108,8 +108,7 @@ fn worst(land: &Raster, rim: i64, face: Face<'_>) -> Candidate {
 }
 
 impl<'a> Mesh<'a> {
-    /// The terrain must have at least two columns and two rows.
-    pub fn new(ground: Ground<'a>, goal: Goal, control: &Control) -> Result<Self> {
+    pub(super) fn in_one_piece(ground: Ground<'a>, goal: Goal, control: &Control) -> Result<Self> {
         let (land, rim) = (ground.land, i64::from(goal.edge_error_m.is_some()));
         let point = |[x, y]: [u32; 2]| Point2::new(f64::from(x), f64::from(y));
         let failed = |error| Fault::new(format!("the mesh could not be made: {error}"));
