@@ -79,6 +79,10 @@ def _declare(setting: bpy.types.PropertyGroup, param: cuesta.Param) -> None:
         details = {"subtype": "COLOR_GAMMA", "min": 0, "max": 1}
     elif param.type == "bool":
         details = {}
+    else:
+        # A step is in hundredths, for each pixel of a drag.
+        span = soft_high - soft_low if param.range else 10
+        details |= {"step": span / 6, "precision": 1 if span > 50 else 3}
     setting.id_properties_ui("value").update(description=param.help, **details)
 
 
