@@ -115,10 +115,13 @@ def test_stepping_gives_what_the_node_gives(engine, flood):
 
 def test_ctrl_c_stops_long_work_while_other_threads_run(engine, flood):
     flood.set("flood.duration", 5e7)
+    # A process that a shell starts in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     is_running, reports = threading.Event(), []
 
     def progress(fraction, node):
         reports.append(fraction)
+        assert len(reports) < 2000, "it does not stop"
         if node == "flood" and len(reports) > 3:
             is_running.set()
 
