@@ -119,10 +119,11 @@ fn units_to_cells(units: i32) -> f32 {
 fn surface_towards(at: vec2i, offset: vec2i) -> i32 {
     let inside = neighbour(at, offset);
     let over = at + offset - inside;
-    if all(over == vec2i(0)) {
-        return surface[index_of(inside)];
+    var height = surface[index_of(inside)];
+    if any(over != vec2i(0)) {
+        height = 2 * height - surface[index_of(inside - over)];
     }
-    return 2 * surface[index_of(inside)] - surface[index_of(inside - over)];
+    return height;
 }
 
 // The rise per metre to the east and north.

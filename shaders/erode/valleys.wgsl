@@ -146,8 +146,9 @@ struct Shape {
 fn shape_at(at: vec2i) -> Shape {
     var falls: array<f32, 8>;
     var shape = Shape(-3e38, 0.0, 0.0);
+    let height = surface[index_of(at)];
     for (var number = 0; number < 8; number++) {
-        falls[number] = f32(surface[index_of(at)] - max(surface_towards(at, direction_offset(number)), sea_quanta()));
+        falls[number] = f32(height - max(surface_towards(at, direction_offset(number)), sea_quanta()));
         shape.headroom = max(shape.headroom, -falls[number]);
     }
     for (var number = 0; number < 8; number += 2) {

@@ -3,17 +3,19 @@
 // A basin is all the ground that drains to one pit. Borůvka's algorithm joins basins into groups: in each round, every
 // group that cannot reach an outlet spills over its lowest saddle into another group. This builds the minimum spanning
 // tree, whose paths are those of a priority flood. Finally, the receivers between each pit and its exit are reversed.
+//
+// Each round works on lists: of the pits, and of the samples on the divides between groups. The first rounds are spread
+// over the whole GPU. One workgroup does the rest in a single dispatch, since few groups are left by then.
 
-#import drainage, rounds
+#import routing/tiles
 
 // The basin or group of ground that reaches an outlet.
 const OUTSIDE = -1;
-// A record that belongs to no pit.
-const UNUSED = -2;
+const MOST_ROUNDS = 32;
 
-// The most steps that a thread takes along a path in one round.
-struct Walk { longest: i32 }
-var<uniform> walk: Walk;
+// The rows of threads that share the work of a round, and the number of rounds that is always enough.
+struct Joining { rows: i32, rounds: i32 }
+var<uniform> joining: Joining;
 
 // No two pits are neighbours, so one record for each square of 2 × 2 samples is enough.
 struct Pit {
@@ -36,17 +38,36 @@ var<storage> heights: array<i32>;
 var<storage, read_write> basin: array<i32>;
 var<storage, read_write> filled: array<i32>;
 
-fn record_at(square: vec2i) -> i32 {
-    return square.y * ((cuesta.size.x + 1) / 2) + square.x;
+struct Counts {
+    pits: atomic<i32>,
+    long_paths: atomic<i32>,
+    // For each round: whether any group is left for it, and how many samples it has listed.
+    is_needed: array<atomic<i32>, MOST_ROUNDS>,
+    divides: array<atomic<i32>, MOST_ROUNDS>,
+}
+var<storage, read_write> counts: Counts;
+// The records that belong to a pit. The others are never written.
+var<storage, read_write> listed_pits: array<i32>;
+var<storage, read_write> divides: array<i32>;
+// The records whose path one dispatch could not reverse to its end.
+var<storage, read_write> long_paths: array<i32>;
+
+// The items of a list that one thread handles.
+struct Share { first: i32, step: i32 }
+
+fn share_of_thread(id: vec3u) -> Share {
+    let thread = cuesta_thread(id);
+    let has_share = all(thread < vec2i(cuesta.size.x, joining.rows));
+    return Share(select(0x7fffffff, thread.y * cuesta.size.x + thread.x, has_share), joining.rows * cuesta.size.x);
 }
 
-// The record that a thread handles, or UNUSED.
-fn own_record(id: vec3u) -> i32 {
-    let square = cuesta_thread(id);
-    if any(2 * square >= cuesta.size) || pits[record_at(square)].group == UNUSED {
-        return UNUSED;
-    }
-    return record_at(square);
+fn is_needed(round: i32) -> bool {
+    return atomicLoad(&counts.is_needed[round]) == 1;
+}
+
+fn record_of(index: i32) -> i32 {
+    let square = stored_at(index) / 2;
+    return square.y * ((cuesta.size.x + 1) / 2) + square.x;
 }
 
 fn group_of(index: i32) -> i32 {
@@ -56,12 +77,50 @@ fn group_of(index: i32) -> i32 {
     return pits[-2 - basin[index]].group;
 }
 
+// Points each sample at its pit, at OUTSIDE, or at the sample where its path enters the next tile.
+fn start_tile(tile: vec2i, lane: i32) {
+    trace_tile(tile, lane);
+    for (var place = lane; place < PLACES; place += LANES) {
+        let here = index_of_place(tile, place);
+        if here != NOWHERE {
+            let last = index_of_place(tile, place_of_path(paths[place]));
+            basin[here] = receiver[last];
+            if receiver[last] == PIT {
+                basin[here] = -2 - record_of(last);
+            }
+        }
+    }
+}
+
 @compute @workgroup_size(32, 8)
-fn start_basins(@builtin(global_invocation_id) id: vec3u) {
-    let at = cuesta_sample(id);
-    if !cuesta_outside(at) {
-        let next = receiver[index_of(at)];
-        basin[index_of(at)] = select(next, -2 - record_at(cuesta_stored(at) / 2), next == PIT);
+fn start_basins(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    start_tile(tile_of_thread(id), i32(lane));
+}
+
+fn forget_saddle(record: i32) {
+    atomicStore(&pits[record].saddle, 0x7fffffff);
+    atomicStore(&pits[record].edge, 0xffffffffu);
+}
+
+// Like `start_basins`, and also starts the pits' records and the counts.
+@compute @workgroup_size(32, 8)
+fn start_pits(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let tile = tile_of_thread(id);
+    start_tile(tile, i32(lane));
+    for (var place = i32(lane); place < PLACES; place += LANES) {
+        if receiver_of_place(tile, place) == PIT {
+            let record = record_of(index_of_place(tile, place));
+            pits[record].group = record;
+            pits[record].leaves_from = OUTLET;
+            pits[record].level = -0x7fffffff;
+            forget_saddle(record);
+        }
+    }
+    if all(tile == vec2i(0)) && lane < MOST_ROUNDS {
+        atomicStore(&counts.pits, 0);
+        atomicStore(&counts.long_paths, 0);
+        atomicStore(&counts.is_needed[lane], i32(lane == 0u));
+        atomicStore(&counts.divides[lane], 0);
     }
 }
 
@@ -73,36 +132,10 @@ fn find_basins(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     var next = basin[index_of(at)];
-    for (var hop = 0; hop < 15 && next >= 0; hop++) {
+    for (var hop = 0; hop < walk.longest && next >= 0; hop++) {
         next = basin[next];
     }
     basin[index_of(at)] = next;
-    if next >= 0 {
-        another_round();
-    }
-}
-
-fn forget_saddle(record: i32) {
-    atomicStore(&pits[record].saddle, 0x7fffffff);
-    atomicStore(&pits[record].edge, 0xffffffffu);
-}
-
-@compute @workgroup_size(32, 8)
-fn start_pits(@builtin(global_invocation_id) id: vec3u) {
-    let square = cuesta_thread(id);
-    if any(2 * square >= cuesta.size) {
-        return;
-    }
-    let record = record_at(square);
-    var used = false;
-    for (var corner = 0; corner < 4; corner++) {
-        let at = cuesta_unstored(2 * square + vec2i(corner % 2, corner / 2));
-        used = used || (!cuesta_outside(at) && receiver[index_of(at)] == PIT);
-    }
-    pits[record].group = select(UNUSED, record, used);
-    pits[record].leaves_from = OUTLET;
-    pits[record].level = -0x7fffffff;
-    forget_saddle(record);
 }
 
 // An edge's id encodes its lower-indexed sample and its direction, or direction 4 if it leaves a flat world. Ids are
@@ -147,7 +180,8 @@ fn lowest_edge(at: vec2i, group: i32) -> Saddle {
     if on_border(at) {
         best = Saddle(heights[here], edge_id(here, 4));
     }
-    for (var number = 0; number < 8; number++) {
+    // A count that the compiler cannot see keeps the loop rolled, which makes four kernels much quicker to compile.
+    for (var number = 0; number < 8 + (cuesta.cells >> 30u); number++) {
         let there = select(here, index_of(at + direction_offset(number)), in_world(at + direction_offset(number)));
         if basin[there] != basin[here] && group_of(there) != group {
             let saddle = Saddle(
@@ -161,42 +195,55 @@ fn lowest_edge(at: vec2i, group: i32) -> Saddle {
     return best;
 }
 
+// Lowers the saddle of a sample's group to the sample's lowest edge, and returns whether it has such an edge.
+fn offer_saddle(here: i32) -> bool {
+    let group = group_of(here);
+    if group == OUTSIDE {
+        return false;
+    }
+    let height = lowest_edge(sample_of(here), group).height;
+    if height < 0x7fffffff && height < atomicLoad(&pits[group].saddle) {
+        atomicMin(&pits[group].saddle, height);
+    }
+    return height < 0x7fffffff;
+}
+
+// Finds the height of each group's lowest saddle, and lists the divides. The first round also lists the pits.
 @compute @workgroup_size(32, 8)
 fn find_saddles(@builtin(global_invocation_id) id: vec3u) {
-    let at = cuesta_sample(id);
-    if cuesta_outside(at) {
+    if !is_needed(walk.round) {
         return;
     }
-    let group = group_of(index_of(at));
-    if group != OUTSIDE && heights[index_of(at)] < atomicLoad(&pits[group].saddle) {
-        let height = lowest_edge(at, group).height;
-        if height < 0x7fffffff {
-            atomicMin(&pits[group].saddle, height);
+    let share = share_of_thread(id);
+    for (var here = share.first; here < cuesta.size.x * cuesta.size.y; here += share.step) {
+        if (cuesta_is_stack && cuesta_outside(sample_of(here))) || basin[here] == OUTSIDE {
+            continue;
+        }
+        if walk.round == 0 && receiver[here] == PIT {
+            listed_pits[atomicAdd(&counts.pits, 1)] = record_of(here);
+        }
+        if offer_saddle(here) {
+            divides[atomicAdd(&counts.divides[walk.round], 1)] = here;
         }
     }
 }
 
-@compute @workgroup_size(32, 8)
-fn name_saddles(@builtin(global_invocation_id) id: vec3u) {
-    let at = cuesta_sample(id);
-    if cuesta_outside(at) {
-        return;
-    }
-    let group = group_of(index_of(at));
-    if group != OUTSIDE && heights[index_of(at)] <= atomicLoad(&pits[group].saddle) {
-        let saddle = lowest_edge(at, group);
-        if saddle.height == atomicLoad(&pits[group].saddle) {
-            atomicMin(&pits[group].edge, saddle.edge);
+// Chooses among the edges that are as low as their group's saddle.
+fn name_listed_saddles(share: Share) {
+    let count = atomicLoad(&counts.divides[walk.round]);
+    for (var item = share.first; item < count; item += share.step) {
+        let here = divides[item];
+        let group = group_of(here);
+        if group != OUTSIDE && heights[here] <= atomicLoad(&pits[group].saddle) {
+            let saddle = lowest_edge(sample_of(here), group);
+            if saddle.height == atomicLoad(&pits[group].saddle) {
+                atomicMin(&pits[group].edge, saddle.edge);
+            }
         }
     }
 }
 
-@compute @workgroup_size(32, 8)
-fn spill(@builtin(global_invocation_id) id: vec3u) {
-    let record = own_record(id);
-    if record == UNUSED || pits[record].group == OUTSIDE {
-        return;
-    }
+fn spill_pit(record: i32) {
     let group = pits[record].group;
     pits[record].level = max(pits[record].level, atomicLoad(&pits[group].saddle));
     if group != record {
@@ -227,34 +274,90 @@ fn spill(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(32, 8)
-fn join_groups(@builtin(global_invocation_id) id: vec3u) {
-    let record = own_record(id);
-    if record == UNUSED || pits[record].group == OUTSIDE {
-        return;
-    }
-    let first = pits[record].group;
-    var group = first;
-    for (var hop = 0; hop < i32(arrayLength(&pits)) && group != OUTSIDE && pits[group].beyond != group; hop++) {
-        group = pits[group].beyond;
-        // Path compression, for the threads that follow the same chain.
-        if first == record {
-            pits[record].beyond = group;
+fn spill_listed_pits(share: Share) {
+    let count = atomicLoad(&counts.pits);
+    for (var item = share.first; item < count; item += share.step) {
+        if pits[listed_pits[item]].group != OUTSIDE {
+            spill_pit(listed_pits[item]);
         }
     }
-    pits[record].group = group;
-    forget_saddle(record);
-    if group != OUTSIDE {
-        another_round();
+}
+
+fn join_listed_pits(share: Share, round: i32) {
+    let count = atomicLoad(&counts.pits);
+    for (var item = share.first; item < count; item += share.step) {
+        let record = listed_pits[item];
+        let first = pits[record].group;
+        if first == OUTSIDE {
+            continue;
+        }
+        var group = first;
+        for (var hop = 0; hop < count && group != OUTSIDE && pits[group].beyond != group; hop++) {
+            group = pits[group].beyond;
+            // Path compression, for the threads that follow the same chain.
+            if first == record {
+                pits[record].beyond = group;
+            }
+        }
+        pits[record].group = group;
+        forget_saddle(record);
+        if group == record {
+            atomicStore(&counts.is_needed[round + 1], 1);
+        }
     }
 }
 
 @compute @workgroup_size(32, 8)
-fn turn_paths(@builtin(global_invocation_id) id: vec3u) {
-    let record = own_record(id);
-    if record == UNUSED {
-        return;
+fn name_saddles(@builtin(global_invocation_id) id: vec3u) {
+    name_listed_saddles(share_of_thread(id));
+}
+
+@compute @workgroup_size(32, 8)
+fn spill(@builtin(global_invocation_id) id: vec3u) {
+    if is_needed(walk.round) {
+        spill_listed_pits(share_of_thread(id));
     }
+}
+
+@compute @workgroup_size(32, 8)
+fn join_groups(@builtin(global_invocation_id) id: vec3u) {
+    if is_needed(walk.round) {
+        join_listed_pits(share_of_thread(id), walk.round);
+    }
+}
+
+// The rest of the round that `find_saddles` has begun, and all later rounds, in one workgroup. FXC, a compiler for DX12,
+// allows no barrier in a loop that ends on what it has read, so rounds that are not needed still pass their barriers.
+@compute @workgroup_size(256, 1)
+fn join_last_groups(@builtin(local_invocation_index) lane: u32) {
+    let share = Share(i32(lane), LANES);
+    var goes_on = is_needed(walk.round);
+    for (var round = walk.round; round < joining.rounds; round++) {
+        if goes_on {
+            name_listed_saddles(share);
+        }
+        storageBarrier();
+        if goes_on {
+            spill_listed_pits(share);
+        }
+        storageBarrier();
+        if goes_on {
+            join_listed_pits(share, round);
+        }
+        storageBarrier();
+        goes_on = goes_on && is_needed(round + 1);
+        if goes_on {
+            let count = atomicLoad(&counts.divides[walk.round]);
+            for (var item = share.first; item < count; item += share.step) {
+                offer_saddle(divides[item]);
+            }
+        }
+        storageBarrier();
+    }
+}
+
+// Reverses the receivers between a basin's exit and its pit, and returns whether it got that far.
+fn turn_path(record: i32) -> bool {
     var here = pits[record].leaves_from;
     var onward = pits[record].leaves_to;
     for (var step = 0; step < walk.longest && here >= 0; step++) {
@@ -265,8 +368,24 @@ fn turn_paths(@builtin(global_invocation_id) id: vec3u) {
     }
     pits[record].leaves_from = here;
     pits[record].leaves_to = onward;
-    if here >= 0 {
-        another_round();
+    return here < 0;
+}
+
+// There is a thread for each record.
+@compute @workgroup_size(32, 8)
+fn turn_paths(@builtin(global_invocation_id) id: vec3u) {
+    let thread = cuesta_thread(id);
+    let columns = (cuesta.size.x + 1) / 2;
+    let item = thread.y * columns + thread.x;
+    if thread.x < columns && item < atomicLoad(&counts.pits) && !turn_path(listed_pits[item]) {
+        long_paths[atomicAdd(&counts.long_paths, 1)] = listed_pits[item];
+    }
+}
+
+@compute @workgroup_size(64, 1)
+fn turn_long_paths(@builtin(global_invocation_id) id: vec3u) {
+    if i32(id.x) < atomicLoad(&counts.long_paths) {
+        turn_path(long_paths[id.x]);
     }
 }
 

@@ -27,7 +27,11 @@ impl ExtremesQuery<'_> {
         serde_json::from_slice(&formats::read_file(&self.set.full(&self.file(part)), 1 << 10).ok()?).ok()
     }
 
-    fn save(&self, part: Tile, extremes: [f32; 2]) -> Result<()> {
+    pub fn is_answered(&self) -> bool {
+        self.saved(Tile::WHOLE).is_some()
+    }
+
+    pub fn save(&self, part: Tile, extremes: [f32; 2]) -> Result<()> {
         self.set.stage_json(&self.file(part), &extremes)?.put_in_place()
     }
 }
@@ -56,7 +60,7 @@ impl Pipeline<'_> {
         queries: &[ExtremesQuery<'_>],
         worker: Option<Tile>,
     ) -> Result<Vec<[f32; 2]>> {
-        let is_unfinished = queries.iter().any(|query| query.saved(Tile::WHOLE).is_none());
+        let is_unfinished = !queries.iter().all(ExtremesQuery::is_answered);
         let Some(own) = worker.filter(|_| is_unfinished) else {
             return self.extremes_of_part(engine, queries, Tile::WHOLE);
         };

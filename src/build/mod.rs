@@ -18,7 +18,9 @@ mod pipeline;
 mod planes;
 mod tile;
 mod tile_sets;
+mod tile_writer;
 mod tiled;
+mod waiting;
 
 use std::time::Instant;
 

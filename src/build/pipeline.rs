@@ -21,6 +21,8 @@ const MAX_BLOCKS_IN_MEMORY: u64 = 20;
 const MAX_SAMPLES_IN_MEMORY: u64 = 300_000_000;
 /// Tiles are small, so with several encoder threads one can work while another waits for the disk.
 const TILE_ENCODERS: usize = 4;
+/// Likewise for whole exports, each of which holds much more memory.
+const WHOLE_ENCODERS: usize = 2;
 
 /// Encodes one export. Takes its index, the export, and the channels of each output that it requested.
 pub type Encode<'a, 'e, T> = dyn Fn(usize, Export<'e>, Vec<Channels>) -> Result<T> + Sync + 'a;
@@ -161,8 +163,9 @@ impl Pipeline<'_> {
             written.collect::<Result<Vec<_>>>().inspect_err(|_| drop(queue().take()))
         };
         std::thread::scope(|scope| {
-            let encoders: Vec<_> =
-                (0..if requests.len() > 1 { TILE_ENCODERS } else { 1 }).map(|_| scope.spawn(encoder)).collect();
+            let encoders: Vec<_> = (0..if requests.len() > 1 { TILE_ENCODERS } else { WHOLE_ENCODERS })
+                .map(|_| scope.spawn(encoder))
+                .collect();
             let outcome = self.run(engine, &requests, |request, chunk, channels| {
                 let (index, slot) = slots[request];
                 let (mut planes, shapes) = match channels {

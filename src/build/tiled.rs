@@ -1,16 +1,14 @@
 //! A build in tiles, by one process or by many that share a cache folder.
 
-use std::collections::BTreeMap;
 use std::path::{Component, PathBuf};
 
 use rayon::prelude::*;
 
 use super::exporters::{self, Exporter};
-use super::extremes::ExtremesQuery;
-use super::output::ExportOutput;
 use super::pipeline::Pipeline;
 use super::tile::{MAX_TILES, Tile};
 use super::tile_sets::{TileSet, TileSets};
+use super::tile_writer::{Job, TileWriter};
 use super::{Export, SharedByTiles, farm, paths};
 use crate::engine::{KeyHasher, Sharing};
 use crate::formats::tile_manifest;
@@ -82,9 +80,6 @@ pub fn check_world(world: &World) -> Result<(), Fault> {
     if world.is_planet() { Err(Fault::new(message)) } else { Ok(()) }
 }
 
-/// An index into the build's exports, and one tile of that export.
-type Job = (usize, Tile);
-
 /// Builds this process's `share` of the tiles, skipping those that an earlier run finished.
 pub fn build(
     engine: &mut Engine,
@@ -129,25 +124,9 @@ pub fn build(
     let groups = remaining.chunk_by(|(_, one), (_, other)| one == other).map(|group| group.iter().map(plan).collect());
     let groups: Vec<Vec<Export<'_>>> = groups.collect::<Result<_>>()?;
     let pipeline = Pipeline { sharing: share.sharing(), ..pipeline };
-    if share != Share::Prepare {
-        // All tiles of an export name the same field, so one query for each export is enough.
-        let planned = remaining.iter().zip(groups.iter().flatten());
-        let fields: BTreeMap<_, _> =
-            planned.filter_map(|((export, _), tile)| Some((*export, tile.needs_extremes_of?))).collect();
-        let queries: Vec<_> = fields
-            .iter()
-            .map(|(export, request)| ExtremesQuery { request: *request, set: &sets.sets[*export] })
-            .collect();
-        let worker_tile = jobs.first().map(|(_, tile)| *tile).filter(|_| share != Share::All);
-        let found = pipeline.whole_extremes(engine, &queries, worker_tile)?;
-        fields.keys().zip(found).for_each(|(export, extremes)| _ = shared[*export].extremes.set(extremes));
-    }
-    let messages = pipeline.write(engine, groups, &|index, export, inputs| {
-        let bounds = export.bounds;
-        let ExportOutput { staged, notes, mut warnings, range, .. } = export.encode(inputs, out, pipeline.control)?;
-        warnings.extend(sets.add(remaining[index], bounds, range, staged)?);
-        Ok([notes, warnings])
-    })?;
+    let writer = TileWriter { pipeline, sets: &sets, shared: &shared, jobs: &remaining };
+    let worker_tile = jobs.first().map(|(_, tile)| *tile).filter(|_| share != Share::All);
+    let messages = writer.write(engine, groups, worker_tile)?;
     if share == Share::Prepare {
         return Ok(());
     }

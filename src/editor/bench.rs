@@ -28,6 +28,10 @@ fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
+fn medians(pairs: &[[f64; 2]]) -> [f64; 2] {
+    [0, 1].map(|which| median(pairs.iter().map(|pair| pair[which]).collect()))
+}
+
 fn milliseconds(since: Instant) -> f64 {
     since.elapsed().as_secs_f64() * 1e3
 }
@@ -83,7 +87,7 @@ impl Bench {
     fn open(&mut self, graph: Graph) -> Result<()> {
         self.editor.files.close_start();
         self.editor.replace_document(files::document(graph, true));
-        self.run_until(|editor| !editor.model.results.is_busy)
+        self.run_until(|editor| !editor.model.results.is_busy && !editor.viewport.is_compiling())
     }
 
     /// The times from a new value of a parameter to the first picture and to the full one.
@@ -97,15 +101,15 @@ impl Bench {
         self.run_until(|editor| !editor.model.results.is_busy).map(|()| [first, full])
     }
 
-    /// The time from moving the summit of the example level to the first picture of its last node.
-    fn drag(&mut self, runs: usize) -> Result<f64> {
+    /// The times from moving the summit of the example level to the first and the full picture of its last node.
+    fn drag(&mut self, runs: usize) -> Result<[f64; 2]> {
         self.open(files::example(Some("level")))?;
         let (mut curves, span) = (self.editor.model.curves("plan", "curves").unwrap_or_default(), 4000.0);
         let moved = |_| {
             curves[0] = curves[0].transformed(glam::Affine2::from_translation(glam::Vec2::new(7.0, 3.0)), span);
-            self.time_to_picture("plan", "curves", Curve::list_value(&curves)).map(|[first, _]| first)
+            self.time_to_picture("plan", "curves", Curve::list_value(&curves))
         };
-        Ok(median((0..2 * runs).map(moved).collect::<Result<_>>()?))
+        Ok(medians(&(0..2 * runs).map(moved).collect::<Result<Vec<_>>>()?))
     }
 
     /// The time from a dab of `tool` to its picture, after `earlier` strokes.
@@ -184,7 +188,7 @@ pub fn bench(device: &wgpu::Device, queue: &wgpu::Queue, runs: usize) -> Result<
     let changes = (0..runs)
         .map(|run| bench.time_to_picture("hills", "height", (1900.0 + run as f64).into()))
         .collect::<Result<Vec<_>>>()?;
-    let [first, full] = [0, 1].map(|which| median(changes.iter().map(|times| times[which]).collect()));
+    let [first, full] = medians(&changes);
     let earlier = if resolution < 1025 { 20 } else { 5000 };
     let mut figures = vec![
         ("editor: from a change to the first picture", resolution.min(257), first),
@@ -198,7 +202,9 @@ pub fn bench(device: &wgpu::Device, queue: &wgpu::Queue, runs: usize) -> Result<
         ),
     ];
     if !bench.editor.viewport.is_software {
-        figures.push(("editor: from dragging a shape to the first picture", 257, bench.drag(runs)?));
+        let [first, full] = bench.drag(runs)?;
+        figures.push(("editor: from dragging a shape to the first picture", 257, first));
+        figures.push(("editor: from dragging a shape to the full picture", 1025, full));
     }
     Ok(figures)
 }

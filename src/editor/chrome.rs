@@ -134,7 +134,7 @@ impl Editor {
             Some(running) => {
                 format!("Running {} at {}: {:.0}%", running.node, running.resolution, running.fraction * 100.0)
             }
-            None if results.is_busy => "Working".to_owned(),
+            None if results.is_busy || self.viewport.is_compiling() => "Working".to_owned(),
             None => "Ready".to_owned(),
         };
         let (faults, mut node_to_select) = (&results.health.faults, None);

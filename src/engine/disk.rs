@@ -21,6 +21,10 @@ use crate::{Error, Grid, Ledger, Result};
 
 /// Above this level only solvers' states go to disk. The rest is quicker to compute than to read.
 const ALWAYS_STORED_CELLS: u32 = 2048;
+/// A state has many planes. Above this level it goes to disk only if computing it took longer than reading it would.
+const ALWAYS_STORED_STATE_CELLS: u32 = 1024;
+/// About how fast an entry is read, checked and uploaded.
+const BYTES_PER_MILLISECOND: f64 = 1e6;
 const EXTENSION: &str = "field";
 /// The number of fields, then each ledger's four sums and its unit, which is 0 if there is none.
 type Header = [i64; 11];
@@ -40,8 +44,14 @@ pub struct Entry {
     pub ledgers: Ledgers,
 }
 
-pub fn is_worth_storing(step: &Step) -> bool {
-    step.part == Part::State || step.grid.cells <= ALWAYS_STORED_CELLS
+/// Whether to store a result of `bytes` that took the GPU `milliseconds`.
+pub fn is_worth_storing(step: &Step, bytes: u64, milliseconds: f64) -> bool {
+    match step.part {
+        Part::State => {
+            step.grid.cells <= ALWAYS_STORED_STATE_CELLS || milliseconds * BYTES_PER_MILLISECOND > bytes as f64
+        }
+        _ => step.grid.cells <= ALWAYS_STORED_CELLS,
+    }
 }
 
 /// A result that could not be stored is only a warning, and never fails a build.

@@ -12,6 +12,7 @@ use super::caches::Caches;
 use super::executor::Executor;
 use super::forecast;
 use super::keys::Keys;
+use super::look_ahead::LookAhead;
 use super::memory::{MemoryCache, Product};
 use super::plan::{Plan, Step};
 use super::policy::{Caching, Policy, Sharing};
@@ -124,11 +125,11 @@ impl<'p> Evaluation<'p> {
             let is_tight = whole.peak_bytes(program) > engine.gpu.share.bytes();
             is_long = batches.len() > 1 || policy.sharing != Sharing::Off || is_tight;
             in_blocks = is_long || whole.stored().next().is_some();
-            engine.gpu.repeats_itself = is_long;
         }
         let caches = Caches::lock(&engine.caches, &engine.gpu.share);
         let held = RefCell::new(std::mem::take(&mut self.held));
         let share = 1.0 / self.batch_count as f32;
+        let mut look_ahead = LookAhead::new(program, &engine.gpu);
         let mut executor = Executor {
             gpu: &mut engine.gpu,
             caches: &caches,
@@ -148,23 +149,30 @@ impl<'p> Evaluation<'p> {
         for block in &blocks {
             caches.spill_store.borrow_mut().expect(self.keys.of_step(&block.step), block.demand);
         }
-        let result = if policy.sharing == Sharing::Prepare {
-            let is_coarse = |step: &Step| step.part == Part::State || step.grid.cells <= program.world.whole_cells();
-            blocks.iter().map(|block| block.step).filter(is_coarse).try_for_each(|step| executor.make_block(step))
-        } else {
-            batches.iter().enumerate().try_for_each(|(batch, targets)| {
-                let pending = &mut self.pending[0];
-                let numbers: Vec<_> = pending.iter().map(|(number, _)| *number).collect();
-                executor.run(targets, share, &mut |recorder, target, fields| {
-                    deliver(recorder, numbers[target], fields)?;
-                    pending.retain(|(number, _)| *number != numbers[target]);
+        if policy.waits {
+            look_ahead.add(first, in_blocks, &engine.compiled, &|step| executor.is_cached(step));
+            executor.gpu.repeats_itself = is_long || look_ahead.is_repeat();
+        }
+        let result = look_ahead.during(&mut engine.compiled, || {
+            if policy.sharing == Sharing::Prepare {
+                let is_coarse =
+                    |step: &Step| step.part == Part::State || step.grid.cells <= program.world.whole_cells();
+                blocks.iter().map(|block| block.step).filter(is_coarse).try_for_each(|step| executor.make_block(step))
+            } else {
+                batches.iter().enumerate().try_for_each(|(batch, targets)| {
+                    let pending = &mut self.pending[0];
+                    let numbers: Vec<_> = pending.iter().map(|(number, _)| *number).collect();
+                    executor.run(targets, share, &mut |recorder, target, fields| {
+                        deliver(recorder, numbers[target], fields)?;
+                        pending.retain(|(number, _)| *number != numbers[target]);
+                        Ok(())
+                    })?;
+                    self.pending.pop_front();
+                    caches.spill_store.borrow_mut().finish_batch(batch);
                     Ok(())
-                })?;
-                self.pending.pop_front();
-                caches.spill_store.borrow_mut().finish_batch(batch);
-                Ok(())
-            })
-        };
+                })
+            }
+        });
         let Executor { rows, warnings, .. } = executor;
         engine.report.add_rows(rows.into_values());
         engine.report.remark(Vec::new(), warnings);

@@ -34,7 +34,21 @@ pub struct Executor<'a, 's> {
     pub warnings: Vec<String>,
 }
 
-impl Executor<'_, '_> {
+impl<'a> Executor<'a, '_> {
+    fn new_run(&self, keeps_below: u32, share: f32) -> Run<'a> {
+        let Self { program, keys, caches, held, disk, control, policy, done, .. } = *self;
+        Run { program, keys, caches, held, disk, control, policy, keeps_below, span: [done, share] }
+    }
+
+    /// Whether a step would be read from a cache, if it were run now.
+    pub fn is_cached(&self, step: &Step) -> bool {
+        if step.is_stored {
+            return self.caches.spill_store.borrow().contains(self.keys.of_step(&step.block(self.program)));
+        }
+        let run = self.new_run(0, 0.0);
+        run.in_memory(step).is_some() || run.on_disk(step).is_some()
+    }
+
     /// Computes `targets`, which are the fraction `share` of the evaluation.
     pub fn run(&mut self, targets: &[Step], share: f32, deliver: &mut Deliver<'_>) -> Result<()> {
         let mut pinned = Vec::new();
@@ -52,13 +66,13 @@ impl Executor<'_, '_> {
         pinned: &mut Vec<ResultKey>,
         deliver: &mut Deliver<'_>,
     ) -> Result<()> {
-        let Self { program, keys, caches, held, disk, control, policy, in_blocks, done, .. } = *self;
+        let Self { program, keys, caches, control, policy, in_blocks, .. } = *self;
         let keeps_below = match policy.caching {
             Caching::All if !in_blocks => u32::MAX,
             Caching::Coarser => targets.iter().map(|step| step.grid.cells).min().unwrap_or(0),
             _ => 0,
         };
-        let run = Run { program, keys, caches, held, disk, control, policy, keeps_below, span: [done, share] };
+        let run = self.new_run(keeps_below, share);
         // Computing a block may evict a cached result, so the plan is made again until no block is missing.
         let schedule = loop {
             // A report lists the nodes behind a cached result. Without a report they need not even be planned.

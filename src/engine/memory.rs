@@ -26,7 +26,7 @@ impl Product {
         self.fields[0].grid()
     }
 
-    fn bytes(&self) -> u64 {
+    pub fn bytes(&self) -> u64 {
         self.fields.iter().map(Field::bytes).sum()
     }
 }

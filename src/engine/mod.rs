@@ -8,6 +8,7 @@ pub(crate) mod forecast;
 pub(crate) mod handover;
 mod key_hasher;
 mod keys;
+mod look_ahead;
 mod memory;
 mod options;
 mod plan;
@@ -51,6 +52,7 @@ pub struct Engine {
     pub(crate) gpu: Gpu,
     caches: Arc<Mutex<Caches>>,
     disk: Option<DiskCache>,
+    compiled: look_ahead::Compiled,
     /// The last evaluation's imported files, which are slow to decode, by node key.
     files: HashMap<blake3::Hash, Files>,
     pub(crate) report: Report,
@@ -89,6 +91,7 @@ impl Engine {
             gpu: Gpu::new(device, queue, budget.join(weight, caches.clone()))?,
             caches,
             disk: folder.map(|folder| DiskCache { folder, capacity: DISK_CACHE_BYTES }),
+            compiled: Default::default(),
             files: HashMap::new(),
             report: Report::default(),
             adapter_failures: Vec::new(),

@@ -109,10 +109,10 @@ impl Run<'_> {
             Ok((times, records)) => self.read_outcomes(plan, &ran, &times, &records),
             Err(error) => (HashMap::new(), Err(error)),
         };
-        let steps: Vec<_> = ran.iter().map(|step| plan.steps[*step]).collect();
-        let (valid, invalid) = steps.split_at(outcomes.len());
-        invalid.iter().for_each(|step| self.caches.memory.borrow_mut().remove(self.keys.of_step(step)));
-        warnings.extend(disk::warning(guarded(&device, || self.store_on_disk(recorder, valid))));
+        let (valid, invalid) = ran.split_at(outcomes.len());
+        invalid.iter().for_each(|step| self.caches.memory.borrow_mut().remove(self.keys.of_step(&plan.steps[*step])));
+        let valid: Vec<_> = valid.iter().map(|step| (plan.steps[*step], outcomes[step].milliseconds)).collect();
+        warnings.extend(disk::warning(guarded(&device, || self.store_on_disk(recorder, &valid))));
         *rows = self.rows(plan, &outcomes);
         delivered.and(checked)
     }
@@ -123,7 +123,7 @@ impl Run<'_> {
         from(self.held).or_else(|| (self.policy.caching != Caching::Bypassed).then(|| from(&self.caches.memory))?)
     }
 
-    fn on_disk(&self, step: &Step) -> Option<Entry> {
+    pub fn on_disk(&self, step: &Step) -> Option<Entry> {
         let (disk, key) = (self.disk?, self.keys.of_step(step));
         let whole = Some(self.program.world.whole(key.cells)).filter(|whole| whole.contains(&step.grid));
         disk.open(key, step.grid).or_else(|| disk.open(key, whole?))
@@ -267,16 +267,23 @@ impl Run<'_> {
         (outcomes, Ok(()))
     }
 
-    /// Writes the results of `steps` that are still in memory to the disk cache.
-    fn store_on_disk(&self, recorder: &mut Recorder<'_>, steps: &[Step]) -> Result<()> {
-        let Some(disk) = self.disk.filter(|_| !steps.is_empty()) else { return Ok(()) };
-        let stored = steps.iter().filter(|step| disk::is_worth_storing(step)).try_for_each(|step| {
-            let Some(product) = self.in_memory(step).filter(Product::has_samples) else { return Ok(()) };
+    /// Writes the results of `steps` that are still in memory to the disk cache. Each comes with its milliseconds.
+    fn store_on_disk(&self, recorder: &mut Recorder<'_>, steps: &[(Step, f64)]) -> Result<()> {
+        let Some(disk) = self.disk else { return Ok(()) };
+        let mut has_grown = false;
+        let stored = steps.iter().try_for_each(|(step, milliseconds)| {
+            let is_worth_it = |product: &Product| disk::is_worth_storing(step, product.bytes(), *milliseconds);
+            let Some(product) = self.in_memory(step).filter(Product::has_samples).filter(is_worth_it) else {
+                return Ok(());
+            };
             let fields: Vec<_> =
                 product.fields.iter().map(|field| recorder.download(field, step.grid)).collect::<Result<_>>()?;
+            has_grown = true;
             disk.store(self.keys.of_step(step), step.grid, product.ledgers, &fields)
         });
-        disk.trim();
+        if has_grown {
+            disk.trim();
+        }
         stored
     }
 

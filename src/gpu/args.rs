@@ -23,10 +23,13 @@ pub enum Arg {
 /// A name that the shader's module does not declare makes the next dispatch fail.
 #[derive(Default)]
 pub struct Args {
-    /// Names are never removed, so their count tells whether any is new.
-    values: FxHashMap<String, Option<Arg>>,
-    /// The module's id and the count of names when the names were last checked.
-    checked: Option<(u64, usize)>,
+    /// The position of each name in `values`. Names are never removed.
+    positions: FxHashMap<String, usize>,
+    values: Vec<(String, Option<Arg>)>,
+    /// The id of the module that the names were last checked against, and how many of them were.
+    checked: (Option<u64>, usize),
+    /// For each name that this module declares, by its number there: the position in `values`.
+    by_number: Vec<Option<usize>>,
 }
 
 impl Args {
@@ -46,14 +49,21 @@ impl Args {
     }
 
     fn replace(&mut self, name: &str, value: Option<Arg>) -> Option<Arg> {
-        match self.values.get_mut(name) {
-            Some(old) => std::mem::replace(old, value),
-            None => self.values.insert(name.to_owned(), value).flatten(),
+        if let Some(position) = self.positions.get(name) {
+            return std::mem::replace(&mut self.values[*position].1, value);
         }
+        self.positions.insert(name.to_owned(), self.values.len());
+        self.values.push((name.to_owned(), value));
+        None
     }
 
     pub fn get(&self, name: &str) -> Option<&Arg> {
-        self.values.get(name)?.as_ref()
+        self.values[*self.positions.get(name)?].1.as_ref()
+    }
+
+    /// Like [`get`](Self::get) but much quicker, for a name of the module that was last checked.
+    pub(super) fn numbered(&self, number: usize) -> Option<&Arg> {
+        self.values[self.by_number[number]?].1.as_ref()
     }
 
     pub(super) fn resource(&self, name: &str) -> Result<&Arc<Lease>> {
@@ -70,16 +80,16 @@ impl Args {
         Ok(Field::new(self.resource(name)?.clone(), grid))
     }
 
-    /// Fails if `module` does not declare one of the names. While the names and the module stay the same, this costs
-    /// one comparison.
+    /// Fails if `module` does not declare one of the names. While the module stays the same, each name is checked once.
     pub(super) fn check_names(&mut self, module: &Module) -> Result<()> {
-        let now = Some((module.id, self.values.len()));
-        if self.checked != now {
-            if let Some(name) = self.values.keys().filter(|name| !module.declares(name)).min() {
-                return Err(Error::Gpu(format!("internal error: the shader {} declares no `{name}`", module.name)));
-            }
-            self.checked = now;
+        if self.checked.0 != Some(module.id) {
+            (self.checked, self.by_number) = ((Some(module.id), 0), vec![None; module.declared.len()]);
         }
+        for (position, (name, _)) in self.values.iter().enumerate().skip(self.checked.1) {
+            let undeclared = || Error::Gpu(format!("internal error: the shader {} declares no `{name}`", module.name));
+            self.by_number[*module.declared.get(name).ok_or_else(undeclared)?] = Some(position);
+        }
+        self.checked.1 = self.values.len();
         Ok(())
     }
 }

@@ -44,7 +44,6 @@ impl Submitter {
 /// Sends batches to the queue, in order.
 pub struct Sender {
     submitter: Submitter,
-    /// OpenGL allows one thread at a time, and wgpu panics in a thread that has waited for six seconds.
     has_one_context: bool,
     /// The background thread. While it runs, only it may submit.
     background: Option<(SyncSender<Batch>, JoinHandle<Result<Submitter>>)>,
@@ -53,7 +52,7 @@ pub struct Sender {
 impl Sender {
     pub fn new(gpu: &Gpu) -> Self {
         let (device, queue, uniforms) = (gpu.device.clone(), gpu.queue.clone(), gpu.uniforms.clone());
-        let has_one_context = gpu.info.backend == wgpu::Backend::Gl;
+        let has_one_context = super::has_one_context(&gpu.info);
         Self { submitter: Submitter { device, queue, uniforms, in_flight: None }, has_one_context, background: None }
     }
 

@@ -1,5 +1,5 @@
 //! The commands that a solver can give. A [`Recorder`] sends them to the GPU, and a [`DryRun`](super::DryRun) only
-//! counts the memory that they take.
+//! notes the memory and the kernels that they need.
 
 use std::sync::Arc;
 
@@ -12,6 +12,10 @@ pub trait Commands {
     /// but must still allocate as much as a real run could.
     fn is_dry_run(&self) -> bool;
     fn is_software(&self) -> bool;
+    /// Whether the caller must assemble its shaders and dispatch them. A dry run that only counts memory skips that.
+    fn wants_kernels(&self) -> bool {
+        true
+    }
 
     fn field(&mut self, grid: Grid) -> Result<Field>;
     fn buffer(&mut self, words: u64) -> Result<Buffer>;
@@ -24,10 +28,16 @@ pub trait Commands {
     fn paste(&mut self, source: &Field, window: Grid, target: &Field, at: [u32; 2]);
     fn submit(&mut self) -> Result<()>;
 
-    /// See [`Gpu::module`](super::Gpu::module).
+    /// See [`Modules::get`](super::Modules::get).
     fn module(&mut self, source: &Source, variant: &[u8], more: &dyn Fn() -> String) -> Result<Arc<Module>>;
-    fn dispatch(&mut self, module: &Module, entry: &str, args: &mut Args, threads: [u32; 2], cost: f64) -> Result<()>;
-    fn dispatch_indirect(&mut self, module: &Module, entry: &str, args: &mut Args, counts: Indirect<'_>) -> Result<()>;
+    fn dispatch(
+        &mut self,
+        module: &Arc<Module>,
+        entry: &str,
+        args: &mut Args,
+        threads: [u32; 2],
+        cost: f64,
+    ) -> Result<()>;
 
     /// A buffer of zeros.
     fn zeroed(&mut self, words: u64) -> Result<Buffer> {
@@ -35,15 +45,6 @@ pub trait Commands {
         self.clear(&buffer, 0, words);
         Ok(buffer)
     }
-}
-
-/// Where an indirect dispatch finds its workgroup counts.
-pub struct Indirect<'a> {
-    pub buffer: &'a Buffer,
-    /// The position of the counts in `buffer`. Only the counts at word 0 are certain to start any threads.
-    pub word: u32,
-    /// The counts start either this many threads or none.
-    pub threads: u64,
 }
 
 impl Commands for Recorder<'_> {
@@ -92,14 +93,17 @@ impl Commands for Recorder<'_> {
     }
 
     fn module(&mut self, source: &Source, variant: &[u8], more: &dyn Fn() -> String) -> Result<Arc<Module>> {
-        self.gpu.module(source, variant, more)
+        self.gpu.modules.get(source, variant, more)
     }
 
-    fn dispatch(&mut self, module: &Module, entry: &str, args: &mut Args, threads: [u32; 2], cost: f64) -> Result<()> {
+    fn dispatch(
+        &mut self,
+        module: &Arc<Module>,
+        entry: &str,
+        args: &mut Args,
+        threads: [u32; 2],
+        cost: f64,
+    ) -> Result<()> {
         Recorder::dispatch(self, module, entry, args, threads, cost)
-    }
-
-    fn dispatch_indirect(&mut self, module: &Module, entry: &str, args: &mut Args, counts: Indirect<'_>) -> Result<()> {
-        Recorder::dispatch_indirect(self, module, entry, args, counts)
     }
 }

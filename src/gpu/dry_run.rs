@@ -1,19 +1,40 @@
-//! Counts the GPU memory that commands would take, without a GPU.
+//! Finds the GPU memory and the kernels that commands would need, without a GPU.
 
 use std::sync::Arc;
 
 use super::pool::{Pool, Shape};
 use super::transfer::{BAND_BYTES, list_words, staging_band};
-use super::{Args, Buffer, Commands, Field, Indirect, Lease, Module, Source};
+use super::{Args, Buffer, Commands, Field, Lease, Module, Modules, Source};
 use crate::{Grid, Result};
 
 /// Hands out fields and buffers that have a size but no memory, and ignores every other command.
 #[derive(Default)]
 pub struct DryRun {
     pool: Pool,
+    /// Where shaders are parsed, if the run lists its kernels.
+    modules: Option<Arc<Modules>>,
+    kernels: Vec<Listed>,
+}
+
+/// A kernel that a dry run has dispatched.
+pub struct Listed {
+    pub module: Arc<Module>,
+    pub entry: usize,
+    /// The cost of one of its threads, which also tells how long it takes to compile.
+    pub cost: f64,
 }
 
 impl DryRun {
+    /// A dry run that also parses its shaders into `modules`, and lists its kernels.
+    pub fn listing(modules: Arc<Modules>) -> Self {
+        Self { modules: Some(modules), ..Self::default() }
+    }
+
+    /// Each kernel that was dispatched, in the order of first use.
+    pub fn kernels(self) -> Vec<Listed> {
+        self.kernels
+    }
+
     /// The most bytes that were in use at one time.
     pub fn peak_bytes(self) -> u64 {
         self.pool.take_peak()
@@ -33,6 +54,10 @@ impl Commands for DryRun {
 
     fn is_software(&self) -> bool {
         false
+    }
+
+    fn wants_kernels(&self) -> bool {
+        self.modules.is_some()
     }
 
     fn field(&mut self, grid: Grid) -> Result<Field> {
@@ -68,15 +93,15 @@ impl Commands for DryRun {
         Ok(())
     }
 
-    fn module(&mut self, source: &Source, _: &[u8], more: &dyn Fn() -> String) -> Result<Arc<Module>> {
-        Module::new(source, &more()).map(Arc::new)
+    fn module(&mut self, source: &Source, variant: &[u8], more: &dyn Fn() -> String) -> Result<Arc<Module>> {
+        self.modules.clone().unwrap_or_default().get(source, variant, more)
     }
 
-    fn dispatch(&mut self, _: &Module, _: &str, _: &mut Args, _: [u32; 2], _: f64) -> Result<()> {
-        Ok(())
-    }
-
-    fn dispatch_indirect(&mut self, _: &Module, _: &str, _: &mut Args, _: Indirect<'_>) -> Result<()> {
+    fn dispatch(&mut self, module: &Arc<Module>, entry: &str, _: &mut Args, _: [u32; 2], cost: f64) -> Result<()> {
+        let entry = module.entry(entry)?;
+        if !self.kernels.iter().any(|known| (known.module.id, known.entry) == (module.id, entry)) {
+            self.kernels.push(Listed { module: module.clone(), entry, cost });
+        }
         Ok(())
     }
 }

@@ -2,12 +2,12 @@
 //! Rust struct has to be kept in step with WGSL.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use naga::valid::ModuleInfo;
 use naga::{AddressSpace, ImageClass, ScalarKind, TypeInner};
-use rustc_hash::FxHashSet;
+use once_cell::sync::OnceCell;
+use rustc_hash::FxHashMap;
 use wgpu::{BindingType, BufferBindingType};
 
 use super::{Arg, Args, Source, guarded, lavapipe, specialise};
@@ -20,10 +20,10 @@ pub struct Module {
     module: naga::Module,
     info: ModuleInfo,
     built_in: bool,
-    /// Every name that [`Args`] may set: the resources, and the members of the uniforms.
-    declared: FxHashSet<String>,
+    /// Every name that [`Args`] may set: the resources, and the members of the uniforms. Each has a number.
+    pub(super) declared: FxHashMap<String, usize>,
     /// One for each entry point, compiled on first use because drivers are slow to compile.
-    kernels: Vec<OnceLock<Kernel>>,
+    kernels: Vec<OnceCell<Kernel>>,
 }
 
 pub(super) struct Kernel {
@@ -39,6 +39,8 @@ pub(super) struct Kernel {
 /// One binding of an entry point.
 pub(super) struct Slot {
     pub name: String,
+    /// In a kernel, the number that its module gives the name of a resource.
+    pub number: usize,
     pub binding: u32,
     pub binding_type: BindingType,
     pub uniform: Option<Uniform>,
@@ -52,6 +54,8 @@ pub(super) struct Uniform {
 struct Member {
     /// `variable.member`.
     key: String,
+    /// In a kernel, the number that its module gives the key.
+    number: usize,
     word: usize,
     components: usize,
     scalar: Option<ScalarKind>,
@@ -73,13 +77,9 @@ impl Module {
             Some(uniform) => uniform.members.into_iter().map(|member| member.key).collect(),
             None => vec![slot.name],
         };
-        let declared = Slot::all_of(&module).into_iter().flat_map(names_of).collect();
-        let kernels = module.entry_points.iter().map(|_| OnceLock::new()).collect();
+        let declared = Slot::all_of(&module).into_iter().flat_map(names_of).zip(0..).collect();
+        let kernels = module.entry_points.iter().map(|_| OnceCell::new()).collect();
         Ok(Self { id: new_id(), name: source.name(), module, info, built_in: source.built_in, declared, kernels })
-    }
-
-    pub(super) fn declares(&self, name: &str) -> bool {
-        self.declared.contains(name)
     }
 
     /// The position of the entry point `name`.
@@ -92,13 +92,14 @@ impl Module {
         specialise::entry_point(&self.module, &self.info, entry)
     }
 
-    pub(super) fn kernel(&self, device: &wgpu::Device, name: &str) -> Result<&Kernel> {
-        let entry = self.entry(name)?;
-        if let Some(kernel) = self.kernels[entry].get() {
-            return Ok(kernel);
-        }
-        let kernel = guarded(device, || Ok(self.compile(device, entry)))?;
-        Ok(self.kernels[entry].get_or_init(|| kernel))
+    /// The kernel of the entry point at this position. If another thread is compiling it, this waits for that thread.
+    pub(super) fn kernel(&self, device: &wgpu::Device, entry: usize) -> Result<&Kernel> {
+        self.kernels[entry].get_or_try_init(|| guarded(device, || Ok(self.compile(device, entry))))
+    }
+
+    /// Compiles a kernel before it is needed. A failure is reported when the kernel is used.
+    pub fn compile_early(&self, device: &wgpu::Device, entry: usize) {
+        let _ = self.kernel(device, entry);
     }
 
     fn compile(&self, device: &wgpu::Device, entry: usize) -> Kernel {
@@ -106,7 +107,15 @@ impl Module {
         if lavapipe::is_driver_of(&device.adapter_info()) {
             lavapipe::merge_uniforms(&mut module);
         }
-        let slots = Slot::all_of(&module);
+        let mut slots = Slot::all_of(&module);
+        for slot in &mut slots {
+            match &mut slot.uniform {
+                Some(uniform) => {
+                    uniform.members.iter_mut().for_each(|member| member.number = self.declared[&member.key])
+                }
+                None => slot.number = self.declared[&slot.name],
+            }
+        }
         let entry = &self.module.entry_points[entry];
         let label = Some(entry.name.as_str());
         let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Naga(Cow::Owned(module)) };
@@ -171,9 +180,7 @@ impl Slot {
         let view_dimension = wgpu::TextureViewDimension::D2;
         let mut uniform = None;
         let whole = &module.types[variable.ty].inner;
-        // On lavapipe the merged uniforms are the first element of an array.
-        let first = if let TypeInner::Array { base, .. } = whole { &module.types[*base].inner } else { whole };
-        let binding_type = match (variable.space, first) {
+        let binding_type = match (variable.space, whole) {
             (AddressSpace::Uniform, TypeInner::Struct { members, .. }) => {
                 let members = Member::reflect(module, &name, 0, members);
                 uniform = Some(Uniform { bytes: whole.size(module.to_ctx()).next_multiple_of(16), members });
@@ -194,7 +201,7 @@ impl Slot {
             }
             _ => return None,
         };
-        Some(Self { name, binding: variable.binding.as_ref()?.binding, binding_type, uniform })
+        Some(Self { name, number: 0, binding: variable.binding.as_ref()?.binding, binding_type, uniform })
     }
 }
 
@@ -208,22 +215,32 @@ impl Member {
                 TypeInner::Struct { members, .. } => Self::reflect(module, own_name, offset, members),
                 inner => vec![Self {
                     key: format!("{name}.{own_name}"),
+                    number: 0,
                     word: offset as usize / 4,
                     components: inner.size(module.to_ctx()) as usize / 4,
                     scalar: inner.scalar_kind(),
                 }],
             }
         };
-        members.iter().filter(|member| member.name.is_some()).flat_map(reflect).collect()
+        members.iter().flat_map(reflect).collect()
     }
 }
 
 impl Uniform {
     /// Writes this uniform's members into `words`.
     pub fn write(&self, args: &Args, words: &mut [u32]) -> Result<()> {
+        self.write_with(|member| args.get(&member.key), words)
+    }
+
+    /// The same for a kernel's uniform, once `args` have been checked against its module.
+    pub fn write_numbered(&self, args: &Args, words: &mut [u32]) -> Result<()> {
+        self.write_with(|member| args.numbered(member.number), words)
+    }
+
+    fn write_with<'a>(&self, value_of: impl Fn(&Member) -> Option<&'a Arg>, words: &mut [u32]) -> Result<()> {
         for member in &self.members {
             let place = words[member.word..][..member.components].iter_mut();
-            match (args.get(&member.key), member.scalar) {
+            match (value_of(member), member.scalar) {
                 (Some(Arg::Words(given)), _) => place.zip(given).for_each(|(word, given)| *word = *given),
                 (Some(Arg::Numbers(numbers)), Some(scalar)) => place.zip(numbers).for_each(|(word, &number)| {
                     *word = match scalar {

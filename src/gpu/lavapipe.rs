@@ -3,9 +3,7 @@
 //! - Mesa 22, which Debian 12 ships, overruns a table and crashes when a shader branches on its fourth uniform buffer.
 //!   So the uniforms are merged into one binding.
 //! - The driver compiles a shader again at every dispatch if it sees that a loop or a branch depends on a uniform. So
-//!   the binding is an array of two, and the index of the first element is read from the second, which is all zeros.
-
-use std::num::NonZeroU32;
+//!   the uniforms are copied out under a condition that is always true, but that the driver cannot see through.
 
 use naga::{AddressSpace, Expression, Module, Span, Statement, TypeInner};
 
@@ -56,19 +54,8 @@ pub fn merge_uniforms(module: &mut Module) {
     }
     let at = Span::UNDEFINED;
     let mut new_type = |inner| module.types.insert(naga::Type { name: None, inner }, at);
-    let zero = members.len() as u32;
-    members.push(naga::StructMember {
-        name: None,
-        ty: new_type(TypeInner::Scalar(naga::Scalar::U32)),
-        binding: None,
-        offset: span,
-    });
-    let base = new_type(TypeInner::Struct { members, span: span + 16 });
-    let ty = new_type(TypeInner::Array {
-        base,
-        size: naga::ArraySize::Constant(NonZeroU32::MIN.saturating_add(1)),
-        stride: span + 16,
-    });
+    let ty = new_type(TypeInner::Struct { members, span });
+    let id_type = new_type(TypeInner::Vector { size: naga::VectorSize::Tri, scalar: naga::Scalar::U32 });
     let all = naga::GlobalVariable {
         name: Some("cuesta_uniforms".to_owned()),
         space: AddressSpace::Uniform,
@@ -78,20 +65,28 @@ pub fn merge_uniforms(module: &mut Module) {
     };
     let all = module.global_variables.append(all, at);
     let function = &mut module.entry_points[0].function;
-    let base = function.expressions.append(Expression::GlobalVariable(all), at);
-    let mut body = naga::Block::new();
-    let second = function.expressions.append(Expression::AccessIndex { base, index: 1 }, at);
-    let pointer = function.expressions.append(Expression::AccessIndex { base: second, index: zero }, at);
-    let index = function.expressions.append(Expression::Load { pointer }, at);
-    let base = function.expressions.append(Expression::Access { base, index }, at);
-    body.push(Statement::Emit(naga::Range::new_from_bounds(second, base)), at);
+    let binding = Some(naga::Binding::BuiltIn(naga::BuiltIn::WorkGroupId));
+    let argument = function.arguments.iter().position(|argument| argument.binding == binding).unwrap_or_else(|| {
+        function.arguments.push(naga::FunctionArgument { name: None, ty: id_type, binding });
+        function.arguments.len() - 1
+    });
+    let mut add = |expression| function.expressions.append(expression, at);
+    let emit = |first, last| Statement::Emit(naga::Range::new_from_bounds(first, last));
+    let (base, mut accept) = (add(Expression::GlobalVariable(all)), naga::Block::new());
     for (handle, index) in merged.into_iter().zip(0..) {
-        let pointer = function.expressions.append(Expression::GlobalVariable(handle), at);
-        let member = function.expressions.append(Expression::AccessIndex { base, index }, at);
-        let value = function.expressions.append(Expression::Load { pointer: member }, at);
-        body.push(Statement::Emit(naga::Range::new_from_bounds(member, value)), at);
-        body.push(Statement::Store { pointer, value }, at);
+        let (pointer, member) = (add(Expression::GlobalVariable(handle)), add(Expression::AccessIndex { base, index }));
+        let value = add(Expression::Load { pointer: member });
+        accept.push(emit(member, value), at);
+        accept.push(Statement::Store { pointer, value }, at);
     }
+    // Every dispatch has a single layer of workgroups.
+    let (id, zero) =
+        (add(Expression::FunctionArgument(argument as u32)), add(Expression::Literal(naga::Literal::U32(0))));
+    let layer = add(Expression::AccessIndex { base: id, index: 2 });
+    let condition = add(Expression::Binary { op: naga::BinaryOperator::Equal, left: layer, right: zero });
+    let mut body = naga::Block::new();
+    body.push(emit(layer, condition), at);
+    body.push(Statement::If { condition, accept, reject: naga::Block::new() }, at);
     body.append(&mut function.body);
     function.body = body;
 }

@@ -11,6 +11,7 @@ mod commands;
 mod dry_run;
 mod kernel;
 mod lavapipe;
+mod modules;
 mod pipelines;
 mod pool;
 #[cfg(test)]
@@ -26,7 +27,6 @@ mod transfer;
 #[cfg(test)]
 pub mod translation;
 
-use std::collections::HashMap;
 use std::sync::{Arc, RwLock};
 
 pub use adapter::{Candidate, Choice, NO_ADAPTER, Started, adapters, describe, is_software};
@@ -35,9 +35,10 @@ pub use adapter::{candidates, device_descriptor, instance_descriptor, open_devic
 pub use args::{Arg, Args};
 pub use budget::{Budget, Evict, Limit, Share};
 pub use card::memory_of_device;
-pub use commands::{Commands, Indirect};
-pub use dry_run::DryRun;
+pub use commands::Commands;
+pub use dry_run::{DryRun, Listed};
 pub use kernel::Module;
+pub use modules::{COMPILERS, Modules};
 pub use pipelines::{Bindings, DEPTH, Drawing, Pipelines, begin_drawing, mip_level};
 pub use pool::{Buffer, Field, Lease};
 pub use readback::Readback;
@@ -49,8 +50,6 @@ use crate::{Error, Fault, FaultKind, Result};
 
 /// Room for the uniforms of one submission.
 const UNIFORM_BYTES: u64 = 512 << 10;
-/// Editing a shader leaves old variants behind, so the cache of modules is emptied when it has this many.
-const MAX_MODULES: usize = 512;
 
 /// Each submission takes the read lock. The write lock blocks them all, which wgpu requires while a window is resized.
 pub static SUBMISSIONS: RwLock<()> = RwLock::new(());
@@ -69,7 +68,7 @@ pub struct Gpu {
     pub yields: bool,
     /// While this is `Some`, each timed dispatch is added to it, with its time in milliseconds.
     pub profile: Option<Vec<(timer::Dispatch, f64)>>,
-    modules: HashMap<blake3::Hash, Arc<Module>>,
+    pub modules: Arc<Modules>,
     uniforms: wgpu::Buffer,
 }
 
@@ -88,35 +87,21 @@ impl Gpu {
             repeats_itself: false,
             yields: false,
             profile: None,
-            modules: HashMap::new(),
+            modules: Arc::default(),
             uniforms,
         })
-    }
-
-    /// Compiles `source` with the code from `more` appended, and caches the result. `variant` must identify that code,
-    /// since `more` is called only on a cache miss.
-    pub fn module(
-        &mut self,
-        source: &Source,
-        variant: impl AsRef<[u8]>,
-        more: impl FnOnce() -> String,
-    ) -> Result<Arc<Module>> {
-        let hash = source.key(variant.as_ref());
-        if let Some(module) = self.modules.get(&hash) {
-            return Ok(module.clone());
-        }
-        let module = Arc::new(Module::new(source, &more())?);
-        if self.modules.len() == MAX_MODULES {
-            self.modules.clear();
-        }
-        self.modules.insert(hash, module.clone());
-        Ok(module)
     }
 }
 
 /// The memory budget on a device, if the user sets none.
 pub fn default_budget(device: &wgpu::Device) -> u64 {
     budget::default_bytes(device.adapter_info().device_type, memory_of_device(device))
+}
+
+/// Whether only one thread at a time may use the device. That is so on OpenGL, where wgpu panics in a thread that has
+/// waited for six seconds.
+pub fn has_one_context(info: &wgpu::AdapterInfo) -> bool {
+    info.backend == wgpu::Backend::Gl
 }
 
 pub fn new_buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {

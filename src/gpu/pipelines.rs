@@ -1,15 +1,17 @@
 //! A shader that draws, with its render and compute pipelines. As for a kernel, everything is bound by name, and each
-//! pipeline is compiled on first use.
+//! pipeline is compiled on first use, unless that was done early.
 
 use std::borrow::Cow;
-use std::sync::{Mutex, PoisonError};
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use naga::valid::ModuleInfo;
+use once_cell::sync::OnceCell;
 use rustc_hash::FxHashMap;
 use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages, TextureView};
 
 use super::kernel::{Slot, missing};
-use super::{Args, SUBMISSIONS, Source, lavapipe, new_buffer};
+use super::{Args, COMPILERS, SUBMISSIONS, Source, guarded, lavapipe, new_buffer};
 use crate::Result;
 
 /// Depth is reversed, from 1 at the near plane to 0 far away, where floats are most precise.
@@ -57,6 +59,7 @@ impl Bindings {
 }
 
 /// Describes a render pipeline.
+#[derive(Clone, Copy)]
 pub struct Drawing {
     pub vertex: &'static str,
     /// With none, only depth is drawn.
@@ -68,7 +71,11 @@ pub struct Drawing {
     pub culls: bool,
 }
 
-type Cache<K, T> = Mutex<FxHashMap<K, T>>;
+type Cache<K, T> = Mutex<FxHashMap<K, Arc<OnceCell<T>>>>;
+
+fn cell_of<K: Hash + Eq, T>(cache: &Cache<K, T>, key: K) -> Arc<OnceCell<T>> {
+    cache.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone()
+}
 
 pub struct Pipelines {
     pub device: wgpu::Device,
@@ -79,7 +86,7 @@ pub struct Pipelines {
     compiled: wgpu::ShaderModule,
     /// The same, but on lavapipe with its workaround.
     safe: wgpu::ShaderModule,
-    compute: Cache<&'static str, wgpu::ComputePipeline>,
+    compute: Cache<String, wgpu::ComputePipeline>,
     render: Cache<(&'static str, Option<&'static str>), wgpu::RenderPipeline>,
 }
 
@@ -184,17 +191,8 @@ impl Pipelines {
         bindings: &Bindings,
         size: wgpu::Extent3d,
     ) {
-        let mut known = self.compute.lock().unwrap_or_else(PoisonError::into_inner);
-        let pipeline = known.entry(entry).or_insert_with(|| {
-            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(entry),
-                layout: None,
-                module: &self.safe,
-                entry_point: Some(entry),
-                compilation_options: Default::default(),
-                cache: None,
-            })
-        });
+        let cell = cell_of(&self.compute, entry.to_owned());
+        let pipeline = cell.get_or_init(|| self.compile_compute(entry));
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &self.bind(&pipeline.get_bind_group_layout(0), &[Some(entry)], bindings), &[]);
         let [columns, rows] = [size.width, size.height].map(|side| side.div_ceil(WORKGROUP_SIDE));
@@ -231,8 +229,35 @@ impl Pipelines {
     }
 
     pub fn pipeline(&self, drawing: &Drawing) -> wgpu::RenderPipeline {
-        let mut known = self.render.lock().unwrap_or_else(PoisonError::into_inner);
-        known.entry((drawing.vertex, drawing.fragment)).or_insert_with(|| self.compile(drawing)).clone()
+        cell_of(&self.render, (drawing.vertex, drawing.fragment)).get_or_init(|| self.compile(drawing)).clone()
+    }
+
+    /// Compiles `drawings` and all compute shaders, on all cores. A failure is reported when the pipeline is used.
+    pub fn compile_early(&self, drawings: &[Drawing]) {
+        let Some(pool) = COMPILERS.as_ref() else { return };
+        pool.in_place_scope(|scope| {
+            for drawing in drawings {
+                let compile = || guarded(&self.device, || Ok(self.compile(drawing)));
+                let cell = cell_of(&self.render, (drawing.vertex, drawing.fragment));
+                scope.spawn(move |_| _ = cell.get_or_try_init(compile));
+            }
+            for entry in self.module.entry_points.iter().filter(|entry| entry.stage == naga::ShaderStage::Compute) {
+                let compile = || guarded(&self.device, || Ok(self.compile_compute(&entry.name)));
+                let cell = cell_of(&self.compute, entry.name.clone());
+                scope.spawn(move |_| _ = cell.get_or_try_init(compile));
+            }
+        });
+    }
+
+    fn compile_compute(&self, entry: &str) -> wgpu::ComputePipeline {
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(entry),
+            layout: None,
+            module: &self.safe,
+            entry_point: Some(entry),
+            compilation_options: Default::default(),
+            cache: None,
+        })
     }
 
     pub fn bind_group(&self, drawing: &Drawing, bindings: &Bindings) -> wgpu::BindGroup {

@@ -140,7 +140,9 @@ impl Pool {
 
     pub fn reuse(&self, shape: Shape) -> Option<Arc<Lease>> {
         let mut inventory = lock(&self.inventory);
-        let index = inventory.idle.iter().rposition(|resource| resource.shape == shape)?;
+        // Always taking the first that was made gives each round of a loop the same resources, and so the same bind groups.
+        let fitting = inventory.idle.iter().enumerate().filter(|(_, resource)| resource.shape == shape);
+        let (index, _) = fitting.min_by_key(|(_, resource)| resource.id)?;
         Some(self.lease(inventory.idle.remove(index)))
     }
 
@@ -163,10 +165,9 @@ impl Pool {
                     new_texture(device, size, wgpu::TextureFormat::R32Float, TextureUsages::STORAGE_BINDING)
                 }
                 Shape::Picture(size, format) => new_texture(device, size, format, TextureUsages::empty()),
-                Shape::Storage(bytes) => buffer(
-                    bytes,
-                    BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::INDIRECT | BufferUsages::COPY_SRC,
-                ),
+                Shape::Storage(bytes) => {
+                    buffer(bytes, BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC)
+                }
                 Shape::Staging(bytes) => buffer(bytes, BufferUsages::MAP_READ),
             })
         })?;

@@ -12,7 +12,7 @@ use wgpu::{BindingType, BufferBindingType};
 
 use super::kernel::Slot;
 use super::translation::translate;
-use super::{Args, Buffer, Commands, DryRun, Field, Indirect, Source, specialise};
+use super::{Args, Buffer, Commands, DryRun, Field, Modules, Source, specialise};
 use crate::{Grid, Result};
 
 fn stored_pointers(block: &Block) -> Vec<Handle<Expression>> {
@@ -108,7 +108,7 @@ pub fn unmerged_faults(module: &Module, info: &ModuleInfo) -> Vec<String> {
 #[derive(Default)]
 pub struct Checker {
     memory: DryRun,
-    modules: HashMap<blake3::Hash, Arc<super::Module>>,
+    pub modules: Arc<Modules>,
     /// By the module's id and the entry point.
     slots: HashMap<(u64, usize), Vec<Slot>>,
 }
@@ -122,6 +122,15 @@ impl Checker {
             Some(uniform) => uniform.write(args, &mut vec![0; uniform.bytes as usize / 4]),
             None => args.resource(&slot.name).map(drop),
         })
+    }
+
+    /// How many different kernels were dispatched.
+    pub fn kernel_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn has_dispatched(&self, module: &super::Module, entry: usize) -> bool {
+        self.slots.contains_key(&(module.id, entry))
     }
 
     /// The most bytes that were in use at one time since the last call.
@@ -173,26 +182,18 @@ impl Commands for Checker {
     }
 
     fn module(&mut self, source: &Source, variant: &[u8], more: &dyn Fn() -> String) -> Result<Arc<super::Module>> {
-        let key = source.key(variant);
-        if !self.modules.contains_key(&key) {
-            let module = self.memory.module(source, variant, more)?;
-            self.modules.insert(key, module);
-        }
-        Ok(self.modules[&key].clone())
+        self.modules.get(source, variant, more)
     }
 
-    fn dispatch(&mut self, module: &super::Module, entry: &str, args: &mut Args, _: [u32; 2], _: f64) -> Result<()> {
-        args.set("cuesta.row", 0);
-        self.check(module, entry, args)
-    }
-
-    fn dispatch_indirect(
+    fn dispatch(
         &mut self,
-        module: &super::Module,
+        module: &Arc<super::Module>,
         entry: &str,
         args: &mut Args,
-        _: Indirect<'_>,
+        _: [u32; 2],
+        _: f64,
     ) -> Result<()> {
+        args.set("cuesta.row", 0);
         self.check(module, entry, args)
     }
 }

@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::batch::{Batch, Sender};
 use super::budget::NoRoom;
-use super::kernel::Kernel;
+use super::kernel::{Kernel, Slot, missing};
 use super::pool::{Lease, Shape};
 use super::timer::{Dispatch, Timer};
-use super::{Args, Buffer, Commands, Field, Gpu, Indirect, Module, UNIFORM_BYTES, is_software};
+use super::{Arg, Args, Buffer, Commands, Field, Gpu, Module, UNIFORM_BYTES, is_software};
 use crate::base::error::bytes;
 use crate::{Control, Error, Fault, FaultKind, Grid, Result};
 
@@ -27,6 +27,7 @@ const YIELDING_SHARE: f64 = 0.125;
 const BATCH_DISPATCHES: u32 = 128;
 /// Idle resources beyond this are freed before a new one is created.
 const IDLE_BYTES: u64 = 96 << 20;
+/// The same when the work has been done before, so that most idle resources will soon be needed again.
 const REPEATING_IDLE_BYTES: u64 = 1536 << 20;
 
 pub struct Recorder<'a> {
@@ -42,6 +43,9 @@ pub struct Recorder<'a> {
     sender: Sender,
     /// Keyed by the ids of the kernel and of the bound resources.
     bind_groups: FxHashMap<Vec<u64>, wgpu::BindGroup>,
+    /// The key and the offsets of the last dispatch, kept to save allocating them.
+    key: Vec<u64>,
+    offsets: Vec<u32>,
     /// Created at the first step. If no timer is available, the host waits for each step and times it.
     timer: Option<Timer>,
     step: Option<(usize, Instant)>,
@@ -60,6 +64,8 @@ impl<'a> Recorder<'a> {
             pass: None,
             batch: Batch::default(),
             bind_groups: FxHashMap::default(),
+            key: Vec::new(),
+            offsets: Vec::new(),
             step: None,
             milliseconds: Vec::new(),
         }
@@ -206,14 +212,17 @@ impl<'a> Recorder<'a> {
         threads: [u32; 2],
         cost: f64,
     ) -> Result<()> {
+        args.set("cuesta.row", 0);
         args.check_names(module)?;
-        let kernel = module.kernel(&self.gpu.device, entry)?;
+        let kernel = module.kernel(&self.gpu.device, module.entry(entry)?)?;
         let row_work = f64::from(threads[0]) * cost;
         let band =
             ((self.batch_work() / row_work) as u32).clamp(1, threads[1].max(1)).next_multiple_of(kernel.workgroup[1]);
         for row in (0..threads[1]).step_by(band as usize) {
             let rows = band.min(threads[1] - row);
-            args.set("cuesta.row", row);
+            if row > 0 {
+                args.set("cuesta.row", row);
+            }
             self.bind(kernel, args, u64::from(threads[0]) * u64::from(rows))?.dispatch_workgroups(
                 threads[0].div_ceil(kernel.workgroup[0]),
                 rows.div_ceil(kernel.workgroup[1]),
@@ -222,22 +231,6 @@ impl<'a> Recorder<'a> {
             self.count(row_work * f64::from(rows))?;
         }
         Ok(())
-    }
-
-    /// Runs `entry` with workgroup counts that an earlier dispatch wrote.
-    pub fn dispatch_indirect(
-        &mut self,
-        module: &Module,
-        entry: &str,
-        args: &mut Args,
-        counts: Indirect<'_>,
-    ) -> Result<()> {
-        let Indirect { buffer, word, threads } = counts;
-        args.check_names(module)?;
-        let kernel = module.kernel(&self.gpu.device, entry)?;
-        self.bind(kernel, args, if word == 0 { threads } else { 0 })?
-            .dispatch_workgroups_indirect(buffer.raw(), u64::from(word) * 4);
-        self.count(threads as f64)
     }
 
     fn batch_work(&self) -> f64 {
@@ -270,28 +263,47 @@ impl<'a> Recorder<'a> {
             self.read_timer()?;
         }
         let alignment = self.gpu.limits.min_uniform_buffer_offset_alignment as usize / 4;
-        let (mut key, mut offsets, mut bytes) = (vec![kernel.id], Vec::new(), 0);
-        let mut entries = Vec::with_capacity(kernel.slots.len());
-        let uniforms = &mut self.batch.uniforms;
+        let (key, offsets, uniforms, mut bytes) = (&mut self.key, &mut self.offsets, &mut self.batch.uniforms, 0);
+        let lease_of = |slot: &Slot| match args.numbered(slot.number) {
+            Some(Arg::Resource(lease)) => Ok(lease),
+            _ => Err(missing(&slot.name)),
+        };
+        key.clear();
+        key.push(kernel.id);
+        offsets.clear();
         for slot in &kernel.slots {
-            let resource = if let Some(uniform) = &slot.uniform {
+            if let Some(uniform) = &slot.uniform {
                 let start = uniforms.len().next_multiple_of(alignment);
                 uniforms.resize(start + uniform.bytes as usize / 4, 0);
-                uniform.write(args, &mut uniforms[start..])?;
+                uniform.write_numbered(args, &mut uniforms[start..])?;
                 offsets.push(start as u32 * 4);
-                let size = wgpu::BufferSize::new(uniform.bytes.into());
-                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.gpu.uniforms, offset: 0, size })
             } else {
-                let lease = args.resource(&slot.name)?;
+                let lease = lease_of(slot)?;
                 key.push(lease.id());
                 bytes += lease.bytes().min(4 * threads);
-                lease.binding()
-            };
-            entries.push(wgpu::BindGroupEntry { binding: slot.binding, resource });
+            }
         }
         let device = &self.gpu.device;
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &kernel.layout, entries: &entries };
-        let group = self.bind_groups.entry(key).or_insert_with(|| device.create_bind_group(&descriptor));
+        if !self.bind_groups.contains_key(key) {
+            let entry = |slot: &Slot| {
+                let resource = match &slot.uniform {
+                    Some(uniform) => {
+                        let size = wgpu::BufferSize::new(uniform.bytes.into());
+                        wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                            buffer: &self.gpu.uniforms,
+                            offset: 0,
+                            size,
+                        })
+                    }
+                    None => lease_of(slot)?.binding(),
+                };
+                Ok(wgpu::BindGroupEntry { binding: slot.binding, resource })
+            };
+            let entries = &kernel.slots.iter().map(entry).collect::<Result<Vec<_>>>()?;
+            let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &kernel.layout, entries };
+            self.bind_groups.insert(key.clone(), device.create_bind_group(&descriptor));
+        }
+        let group = &self.bind_groups[key];
         // A profile times each dispatch in a pass of its own.
         let dispatch = self.gpu.profile.is_some().then(|| Dispatch { kernel: kernel.name.clone(), bytes });
         let pass = self.pass.take().filter(|_| dispatch.is_none()).unwrap_or_else(|| {
@@ -303,7 +315,7 @@ impl<'a> Recorder<'a> {
         });
         let pass = self.pass.insert(pass);
         pass.set_pipeline(&kernel.pipeline);
-        pass.set_bind_group(0, &*group, &offsets);
+        pass.set_bind_group(0, group, offsets);
         Ok(pass)
     }
 

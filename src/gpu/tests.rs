@@ -20,7 +20,7 @@ fn a_misspelt_binding_fails_the_dispatch_and_is_named() {
     let mut engine = Engine::new(EngineOptions::default()).unwrap();
     let mut run = |spoil: &dyn Fn(&mut Args)| {
         engine.record(&Control::default(), |recorder| {
-            let (module, total) = (recorder.gpu.module(&source(text), "", String::new)?, recorder.zeroed(1)?);
+            let (module, total) = (recorder.gpu.modules.get(&source(text), "", String::new)?, recorder.zeroed(1)?);
             let mut args = Args::default();
             args.set("total", &total);
             args.set("unused", &total);

@@ -98,8 +98,11 @@ mod tests {
                 for (var turn = 0u; turn < work.turns; turn++) { value = (value ^ (value >> 7u)) * 747796405u + turn; }
                 state[0] = value;
             }";
-        let module =
-            recorder.gpu.module(&Source::new("spin.wgsl".as_ref(), text, true, Surface::Flat)?, "", String::new)?;
+        let module = recorder.gpu.modules.get(
+            &Source::new("spin.wgsl".as_ref(), text, true, Surface::Flat)?,
+            "",
+            String::new,
+        )?;
         let mut args = Args::default();
         args.set("state", &recorder.zeroed(4)?);
         for &turns in turns {

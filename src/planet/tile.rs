@@ -154,7 +154,7 @@ fn paint(
     window: Grid,
     channels: &[Vec<Field>],
 ) -> Result<(Field, [Arc<Lease>; 3])> {
-    let module = recorder.gpu.module(&Source::embedded("tile.wgsl", Surface::Face)?, "", String::new)?;
+    let module = recorder.gpu.modules.get(&Source::embedded("tile.wgsl", Surface::Face)?, "", String::new)?;
     let (channels, masks) = channels.split_at(channels.len() - land.masks.len());
     let (ground, drape, mut args) = (&channels[0][0], &channels[channels.len() - 1], Args::default());
     let (stride, vertices) = (window.size[0].next_multiple_of(64), [2 * land.quads() as u32 + 1; 2]);

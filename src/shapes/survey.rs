@@ -85,7 +85,11 @@ impl Survey {
     }
 
     /// The same, or the nearest sample's.
+    #[inline]
     fn clamped_index(&self, at: IVec2) -> usize {
+        if at.as_uvec2().cmplt(self.size.as_uvec2()).all() {
+            return (at.y * self.size.x + at.x) as usize;
+        }
         let inside = |axis: usize| if self.wraps[axis] { at[axis] } else { at[axis].clamp(0, self.size[axis] - 1) };
         self.index(IVec2::new(inside(0), inside(1))).unwrap_or(0)
     }
@@ -141,9 +145,12 @@ impl Survey {
     }
 
     /// The bilinear value at a position, of any map with the survey's samples.
+    #[inline]
     pub fn read(&self, map: &[f32], place: Vec2) -> f32 {
         let at = self.located(place);
-        let (first, share) = (at.floor().as_ivec2(), at - at.floor());
+        // Without SSE4, `floor` is a call into the C library.
+        let first = at.as_ivec2() - IVec2::from(at.cmplt(at.as_ivec2().as_vec2()));
+        let share = at - first.as_vec2();
         let row = |y: i32| {
             let [west, east] = [0, 1].map(|x| map[self.clamped_index(first + IVec2::new(x, y))]);
             west + (east - west) * share.x

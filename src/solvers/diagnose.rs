@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{NodeContext, planet};
+use super::{NodeContext, planet, pointwise};
 use crate::graph::Program;
 use crate::{Error, Graph};
 
@@ -13,8 +13,10 @@ pub fn diagnosed(graph: &Graph) -> Program {
     let is_world_valid = faults.iter().all(|fault| fault.node.is_some() || fault.parameter.is_some());
     let contexts = program.nodes.iter().map(|node| NodeContext::new(&program.world, node));
     let mut compiled = HashSet::new();
-    for context in contexts.clone().filter(|context| !context.node.bypassed && compiled.insert(context.node.kind.hash))
-    {
+    let is_new = |context: &NodeContext<'_>| !context.node.bypassed && compiled.insert(context.node.kind.hash);
+    let one_of_each_kind: Vec<_> = contexts.clone().filter(is_new).collect();
+    pointwise::check_formulas_together(one_of_each_kind.iter().copied());
+    for context in one_of_each_kind {
         faults.extend(context.solver.check_code(context).err().into_iter().flat_map(Error::into_faults));
     }
     for context in contexts.filter(|_| is_world_valid) {

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use super::{Files, Job, Need, NodeContext, Part, journal};
+use super::rehearsal::dry_run;
+use super::{Need, NodeContext, Part};
 use crate::catalog::PortType;
-use crate::gpu::{Commands, DryRun, Field};
+use crate::gpu::{DryRun, Field};
 use crate::{Grid, Result, Value, World};
 
 /// Each edit of a graph leaves old counts behind, so the cache of counts is emptied when it has this many.
@@ -56,7 +57,7 @@ fn counted(context: NodeContext<'_>, part: Part, grid: Grid) -> [u64; 2] {
     if let Some((_, bytes)) = counts().get(&key).filter(|(world, _)| world == context.world) {
         return *bytes;
     }
-    let bytes = dry_run(context, part, grid);
+    let bytes = count(context, part, grid);
     let mut counts = counts();
     if counts.len() >= MAX_COUNTS {
         counts.clear();
@@ -65,28 +66,10 @@ fn counted(context: NodeContext<'_>, part: Part, grid: Grid) -> [u64; 2] {
     bytes
 }
 
-fn dry_run(context: NodeContext<'_>, part: Part, grid: Grid) -> [u64; 2] {
-    // The needs and the journal belong to other steps, so they are allocated where they do not count.
-    let (needs, mut elsewhere, mut gpu) = (super::needs(context, part, grid), DryRun::default(), DryRun::default());
-    let mut run = || {
-        let given = given_fields(context, &needs, |grid| elsewhere.field(grid))?;
-        let journal = (&elsewhere.buffer(journal::RECORD_WORDS as u64)?, 0);
-        let (files, progress) = (&Files::new(), &|_: f32| {});
-        super::run(&mut Job {
-            context,
-            part,
-            grid,
-            gpu: &mut gpu,
-            given,
-            files,
-            journal,
-            memo: &(),
-            sampling: &|| None,
-            progress,
-        })
-    };
+fn count(context: NodeContext<'_>, part: Part, grid: Grid) -> [u64; 2] {
+    let mut gpu = DryRun::default();
     // If the dry run fails, the real run fails at the same point and allocates no more.
-    let result = run().unwrap_or_default().iter().map(Field::bytes).sum();
+    let result = dry_run(context, part, grid, &mut gpu).unwrap_or_default().iter().map(Field::bytes).sum();
     [gpu.peak_bytes(), result]
 }
 

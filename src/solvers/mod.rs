@@ -37,6 +37,7 @@ mod portability {
 mod provided;
 mod refine;
 mod registry;
+mod rehearsal;
 mod remarks;
 mod routing;
 mod scratch;
@@ -62,6 +63,7 @@ pub use import::{Imported, Land, Placement, WorldGeoref};
 pub use job::{Files, Job, Memo};
 pub use memory::bytes;
 pub use registry::for_node;
+pub use rehearsal::{kernels, kernels_key};
 pub use remarks::{Remarks, Sampling, Usage, finest_sampling, remarks};
 
 use self::shapes::hold;

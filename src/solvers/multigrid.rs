@@ -4,8 +4,11 @@ use super::pass::Pass;
 use crate::Result;
 use crate::gpu::Commands;
 
-/// The red-black sweeps at each level, on the way down and again on the way up.
+/// The red-black sweeps at each level, on the way down and again on the way up. The shader has the same number.
 const SWEEPS: u32 = 2;
+/// One workgroup solves all the levels with at most this many samples a side, in a single dispatch.
+const SMALL_SIDE: u32 = 17;
+const ONE_WORKGROUP: [u32; 2] = [16, 16];
 
 // Costs of a dispatch, in samples of a simple pass.
 const RELAX_COST: f64 = 4.0;
@@ -37,12 +40,10 @@ impl Multigrid {
 
     /// Points the shader at one level, and returns the sizes of that level and the next coarser one.
     fn choose(&self, pass: &mut Pass, rung: usize) -> [[u32; 2]; 2] {
-        let ((first, last), (coarse_first, coarse_last)) =
-            (self.rungs[rung], self.rungs[(rung + 1).min(self.rungs.len() - 1)]);
+        let ((first, last), (_, coarse_last)) = (self.rungs[rung], self.rungs[(rung + 1).min(self.rungs.len() - 1)]);
         pass.args.set("rung.first", first);
         pass.args.set("rung.last", last);
-        pass.args.set("rung.coarse_first", coarse_first);
-        pass.args.set("rung.coarse_last", coarse_last);
+        pass.args.set("rung.coarser", (self.rungs.len() - 1 - rung) as u32);
         [last, coarse_last].map(|last| last.map(|index| index + 1))
     }
 
@@ -55,15 +56,16 @@ impl Multigrid {
 
     /// One V-cycle.
     pub fn cycle(&self, gpu: &mut dyn Commands, pass: &mut Pass) -> Result<()> {
-        let coarsest = self.rungs.len() - 1;
-        for rung in 0..=coarsest {
+        let large = self.rungs.partition_point(|(_, last)| last.iter().any(|index| *index >= SMALL_SIDE));
+        for rung in 0..large {
             let [size, coarse] = self.choose(pass, rung);
             Self::relax(gpu, pass, size)?;
-            if rung < coarsest {
-                pass.run_threads(gpu, "descend", coarse, DESCEND_COST)?;
-            }
+            pass.run_threads(gpu, "descend", coarse, DESCEND_COST)?;
         }
-        (0..coarsest).rev().try_for_each(|rung| {
+        self.choose(pass, large);
+        pass.args.set("rung.parity", 0);
+        pass.run_threads(gpu, "cycle_coarsest", ONE_WORKGROUP, DESCEND_COST)?;
+        (0..large).rev().try_for_each(|rung| {
             let [size, _] = self.choose(pass, rung);
             pass.run_threads(gpu, "ascend", size, ASCEND_COST)?;
             Self::relax(gpu, pass, size)

@@ -6,18 +6,13 @@ use std::sync::Arc;
 use super::codegen::{self, Reading};
 use super::{Job, NodeContext, journal};
 use crate::catalog::{Kind, ParamType, PortType};
-use crate::gpu::{Args, Buffer, Commands, Field, Indirect, Module, Source, Surface};
+use crate::gpu::{Args, Buffer, Commands, Field, Module, Source, Surface};
 use crate::{Grid, Result, Value, World};
 
 /// Up to this ratio of cell sizes, shrinking by interpolation aliases less than a filter blurs.
 const INTERPOLATED_UP_TO: f64 = 1.3;
 /// Stands in for the last column or row along an axis that has no edge.
 const ENDLESS: f64 = (1 << 24) as f64;
-/// `lib/rounds.wgsl` writes three workgroup counts for each round, for workgroups of this size.
-const WORDS_PER_ROUND: u32 = 3;
-const ROUND_WORKGROUP: [u32; 2] = [32, 8];
-/// The buffers of counts have room for a multiple of this many rounds, so that loops share buffers and bind groups.
-const ROUNDS_STEP: u32 = 32;
 
 pub struct Pass {
     pub args: Args,
@@ -60,7 +55,7 @@ impl Job<'_, '_> {
         let state_wraps = self.context.solver.state_wraps(self.context);
         let mut pass =
             Pass { args: Args::default(), inputs, source, module: None, grid, world, state_wraps, block_corner: None };
-        if self.gpu.is_dry_run() {
+        if !self.gpu.wants_kernels() {
             return pass;
         }
         pass.set_grid(self.context);
@@ -269,7 +264,7 @@ impl Pass {
     }
 
     pub fn run_threads(&mut self, gpu: &mut dyn Commands, entry: &str, threads: [u32; 2], cost: f64) -> Result<()> {
-        if gpu.is_dry_run() {
+        if !gpu.wants_kernels() {
             return Ok(());
         }
         let module = self.module(gpu)?;
@@ -286,38 +281,5 @@ impl Pass {
         let fields = self.write_all(gpu, &codegen::RESULTS[..planes])?;
         self.run(gpu, "cuesta_main", cost)?;
         Ok(fields)
-    }
-
-    /// Runs `entries` in order, for up to `rounds` rounds. A round runs only if some thread of the round before called
-    /// `another_round` of `lib/rounds.wgsl`. `prepare` is called before each round.
-    pub fn run_rounds(
-        &mut self,
-        gpu: &mut dyn Commands,
-        entries: &[&str],
-        rounds: u32,
-        mut prepare: impl FnMut(&mut Args, u32),
-    ) -> Result<()> {
-        let words = (rounds + 1).next_multiple_of(ROUNDS_STEP) * WORDS_PER_ROUND;
-        let sizes = [gpu.buffer(words.into())?, gpu.buffer(words.into())?];
-        if gpu.is_dry_run() {
-            return Ok(());
-        }
-        let (size, threads) = (self.grid.size, self.grid.samples());
-        let mut pass = self.scope(&["later_sizes"]).and("even_sizes", &sizes[0]).and("odd_sizes", &sizes[1]);
-        pass.args.set("this_round.number", 0);
-        pass.args.set("this_round.groups", [0, 1].map(|axis| size[axis].div_ceil(ROUND_WORKGROUP[axis])));
-        pass.run_threads(gpu, "reset_rounds", [words, 1], 1.0)?;
-        let module = pass.module(gpu)?;
-        pass.args.set("cuesta.row", 0);
-        for round in 0..rounds {
-            prepare(&mut pass.args, round);
-            pass.args.set("this_round.number", round);
-            pass.args.set("later_sizes", &sizes[(round as usize + 1) % 2]);
-            for entry in entries {
-                let counts = Indirect { buffer: &sizes[round as usize % 2], word: round * WORDS_PER_ROUND, threads };
-                gpu.dispatch_indirect(&module, entry, &mut pass.args, counts)?;
-            }
-        }
-        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Kinds whose body is a shader that computes one sample at a time.
 
-use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::codegen::{self, Reading};
 use super::{Imported, Job, Need, NodeContext, Part, Solver, extremes, pass};
@@ -34,6 +34,44 @@ fn pasted_expression(context: NodeContext<'_>) -> Option<(&str, &str)> {
         _ => false,
     };
     built_in_kinds().iter().any(|kind| has_same_shader(kind)).then_some((param, expression.text()?))
+}
+
+/// The hashes of the kinds that have compiled. The editor checks a graph at each move of a slider.
+fn valid() -> MutexGuard<'static, BTreeSet<[u8; 32]>> {
+    static VALID: Mutex<BTreeSet<[u8; 32]>> = Mutex::new(BTreeSet::new());
+    VALID.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Adds the code for the node's parameters, and for all its inputs as if they were wired.
+fn with_declarations(mut source: Source, NodeContext { node, .. }: NodeContext<'_>) -> Source {
+    pass::declare(&mut source, &node.kind, &node.values);
+    let planes: Vec<_> = node.kind.inputs.iter().flat_map(codegen::planes_of).collect();
+    source.add_generated(&codegen::inputs(planes.iter().map(|name| (name.as_str(), Reading::Direct))));
+    source
+}
+
+/// Compiles the formulas among `nodes` in one shader for each kind, since nearly all the time goes on the libraries
+/// that they share. If that fails, `check_code` finds out which is at fault.
+pub(super) fn check_formulas_together<'a>(nodes: impl Iterator<Item = NodeContext<'a>>) {
+    const START: &str = "fn node(";
+    let mut kinds = BTreeMap::<_, Vec<_>>::new();
+    for context in nodes.filter(|context| !valid().contains(context.node.kind.hash.as_bytes())) {
+        if let (Body::Shader { path, text }, Some(_)) = (&context.node.kind.body, pasted_expression(context))
+            && let Some(parts) = text.split_once(START)
+        {
+            kinds.entry((&context.node.kind.name, path)).or_default().push((context, parts));
+        }
+    }
+    for ((_, path), formulas) in kinds.into_iter().filter(|(_, formulas)| formulas.len() > 1) {
+        let (first, (shared, _)) = formulas[0];
+        let Ok(mut source) = Source::new(path, shared, false, Surface::Flat) else { continue };
+        for (number, (_, (_, rest))) in formulas.iter().enumerate() {
+            source.add_generated(&format!("fn cuesta_formula_{number}({rest}\n"));
+        }
+        if with_declarations(source, first).compile().is_ok() {
+            valid().extend(formulas.iter().map(|(context, _)| *context.node.kind.hash.as_bytes()));
+        }
+    }
 }
 
 /// If a built-in kind has both a file and a gradient, the file is a photo whose colours replace the gradient. Returns
@@ -93,20 +131,15 @@ impl Solver for Pointwise {
     }
 
     fn check_code(&self, context: NodeContext<'_>) -> Result<()> {
-        /// The hashes of the kinds that have compiled. The editor checks a graph at each move of a slider.
-        static VALID: Mutex<BTreeSet<[u8; 32]>> = Mutex::new(BTreeSet::new());
         let (node, kind) = (context.node, &context.node.kind);
-        let valid = || VALID.lock().unwrap_or_else(PoisonError::into_inner);
         if kind.built_in || valid().contains(kind.hash.as_bytes()) {
             return Ok(());
         }
         let pasted = pasted_expression(context);
-        let compiled = source(context, 0, Surface::Flat).and_then(|mut source| {
-            pass::declare(&mut source, kind, &node.values);
-            let planes: Vec<_> = kind.inputs.iter().flat_map(codegen::planes_of).collect();
-            source.add_generated(&codegen::inputs(planes.iter().map(|name| (name.as_str(), Reading::Direct))));
-            if pasted.is_some() { source.compile_with(super::formula::describe) } else { source.compile() }
-        });
+        let compiled =
+            source(context, 0, Surface::Flat).map(|source| with_declarations(source, context)).and_then(|source| {
+                if pasted.is_some() { source.compile_with(super::formula::describe) } else { source.compile() }
+            });
         let Err(error) = compiled else {
             valid().insert(*kind.hash.as_bytes());
             return Ok(());

@@ -334,7 +334,8 @@ fn bind_drawing(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
 
 /// A dry run has no files and no time to shape curves, so it allocates what the largest drawing would need.
 fn bind_largest_drawing(job: &mut Job<'_, '_>, pass: &mut Pass) -> Result<()> {
-    for input in ["grey", "opacity"] {
+    // Few drawings have greys, so the kernels to compile early are those without them.
+    for input in ["grey", "opacity"].into_iter().take(if job.gpu.wants_kernels() { 0 } else { 2 }) {
         pass.read(input, &job.gpu.field(job.grid)?);
     }
     pass.args.set("curves", &job.gpu.buffer(list_words(MAX_CURVES * CURVE_WORDS))?);

@@ -12,7 +12,7 @@ use super::*;
 use crate::catalog::{Body, Kind, ParamType, PortType};
 use crate::formats::read::SourceFile;
 use crate::gpu::portability::Checker;
-use crate::gpu::{Budget, Choice, Commands, DryRun, Evict, Gpu, Limit, Recorder};
+use crate::gpu::{Budget, Choice, Commands, DryRun, Evict, Gpu, Limit, Listed, Recorder};
 use crate::graph::{Program, built_in_kinds};
 use crate::{Control, Graph, Value};
 
@@ -237,6 +237,27 @@ fn every_step_binds_what_its_shaders_declare_and_stays_within_its_count_of_memor
                 assert!(is_drawing || running <= peak.max(kept) * 5 / 4 + (16 << 10), "{step}: {peak} of {running}");
             }
         }
+    }
+}
+
+#[test]
+fn a_rehearsal_lists_the_kernels_that_its_step_uses() {
+    let fixtures = Fixtures::new();
+    for kind in solver_kinds().filter(|kind| ["erode", "curves", "rivers", "coast", "flow"].contains(&&*kind.name)) {
+        let (program, mut checker) = (fixtures.program(kind, BLOCKS, true, &[]), Checker::default());
+        let (context, mut listed) = (context_of(&program), Vec::new());
+        for (part, grid) in steps_for(context, 0..1) {
+            listed.extend(kernels(context, part, grid, checker.modules.clone()));
+            run_step(&mut checker, context, (part, grid), |_| {});
+        }
+        let listed: BTreeSet<_> = listed
+            .iter()
+            .map(|Listed { module, entry, .. }| (Arc::as_ptr(module), *entry, checker.has_dispatched(module, *entry)))
+            .collect();
+        let used = listed.iter().filter(|(.., is_used)| *is_used).count();
+        assert_eq!(used, checker.kernel_count(), "{}", kind.name);
+        // Whether a step has shapes to hold shows only when it runs.
+        assert!(listed.len() <= used + 1, "{}: {used} of {}", kind.name, listed.len());
     }
 }
 

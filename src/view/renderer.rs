@@ -1,6 +1,9 @@
 //! The renderer that flat worlds and planets share. They draw their own terrain into its G-buffer, and it does the
 //! rest. `shaders/view/all.wgsl` lists the stages.
 
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
 use glam::{DVec2, DVec3, Mat4, Vec2};
 use wgpu::{BufferUsages, TextureUsages, TextureView};
 
@@ -68,13 +71,15 @@ pub trait Terrain {
 
 /// What stays the same from frame to frame.
 pub struct Kit {
-    pub pipelines: Pipelines,
+    pub pipelines: Arc<Pipelines>,
     pub quality: Quality,
     pub view: wgpu::Buffer,
     /// The shared resources, and an empty one for each that a terrain may leave out.
     pub bindings: Bindings,
     /// One texel of 0.
     pub zero: TextureView,
+    /// The textures of the ground's materials, until the first frame fills them.
+    blank_swatches: Option<TextureView>,
 }
 
 pub struct Renderer {
@@ -86,6 +91,15 @@ pub struct Renderer {
     /// How many frames the picture blends since anything changed, and how many were drawn since it started afresh.
     blended: u32,
     drawn: u32,
+    /// The thread that compiles the pipelines early.
+    compiler: Option<JoinHandle<()>>,
+}
+
+impl Drop for Renderer {
+    /// A driver may crash if the program ends while it is compiling.
+    fn drop(&mut self) {
+        let _ = self.compiler.take().map(JoinHandle::join);
+    }
 }
 
 /// The constants that the shaders share with Rust, and the G-buffer's struct.
@@ -108,7 +122,7 @@ impl Kit {
     fn new(device: &wgpu::Device, queue: &wgpu::Queue, quality: Quality) -> Result<Self> {
         let mut source = Source::embedded("view/all.wgsl", gpu::Surface::Screen)?;
         source.add_generated(&generated(quality, device.adapter_info().backend));
-        let pipelines = Pipelines::new(device, queue, &source)?;
+        let pipelines = Arc::new(Pipelines::new(device, queue, &source)?);
         let anisotropy = if gpu::is_software(&device.adapter_info()) { 1 } else { quality.settings().anisotropy };
         let sampler = |address_mode, anisotropy_clamp| {
             device.create_sampler(&wgpu::SamplerDescriptor {
@@ -133,24 +147,40 @@ impl Kit {
             .buffer("flat_world", &pipelines.blank_uniform("flat_world"))
             .buffer("marks", &no_marks)
             .buffer("mark_lists", &no_marks);
-        let swatches = swatches(&pipelines, &bindings, quality.settings().swatch_side);
-        Ok(Self { bindings: bindings.texture("swatches", &swatches), pipelines, quality, view, zero })
+        let side = quality.settings().swatch_side;
+        let swatches = pipelines.texture([side, side, SWATCHES], WRITTEN, TextureUsages::STORAGE_BINDING, true);
+        let bindings = bindings.texture("swatches", &swatches);
+        Ok(Self { bindings, pipelines, quality, view, zero, blank_swatches: Some(swatches) })
     }
-}
 
-/// Makes the textures of the ground's materials.
-fn swatches(pipelines: &Pipelines, bindings: &Bindings, side: u32) -> TextureView {
-    let [shaped, finished] = [false, true]
-        .map(|mipmapped| pipelines.texture([side, side, SWATCHES], WRITTEN, TextureUsages::STORAGE_BINDING, mipmapped));
-    let mut encoder = pipelines.encoder();
-    let mut pass = encoder.begin_compute_pass(&Default::default());
-    let (size, read) = (shaped.texture().size(), Bindings::default().texture("swatches", &shaped));
-    pipelines.dispatch(&mut pass, "shape_swatches", &Bindings::default().texture("written_swatches", &shaped), size);
-    pipelines.dispatch(&mut pass, "slope_swatches", &read.texture("written_swatches", &mip_level(&finished, 0)), size);
-    pipelines.fill_mip_levels(&mut pass, ["halve_swatches", "written_swatches", "swatches"], bindings, &finished);
-    drop(pass);
-    pipelines.submit(encoder);
-    finished
+    fn fill_swatches(&mut self) {
+        let (Some(finished), pipelines) = (self.blank_swatches.take(), &self.pipelines) else { return };
+        let (size, mut encoder) = (finished.texture().size(), pipelines.encoder());
+        let shaped =
+            pipelines.texture([size.width, size.height, SWATCHES], WRITTEN, TextureUsages::STORAGE_BINDING, false);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let read = Bindings::default().texture("swatches", &shaped);
+        pipelines.dispatch(
+            &mut pass,
+            "shape_swatches",
+            &Bindings::default().texture("written_swatches", &shaped),
+            size,
+        );
+        pipelines.dispatch(
+            &mut pass,
+            "slope_swatches",
+            &read.texture("written_swatches", &mip_level(&finished, 0)),
+            size,
+        );
+        pipelines.fill_mip_levels(
+            &mut pass,
+            ["halve_swatches", "written_swatches", "swatches"],
+            &self.bindings,
+            &finished,
+        );
+        drop(pass);
+        pipelines.submit(encoder);
+    }
 }
 
 impl Frame {
@@ -204,7 +234,25 @@ impl Frame {
 impl Renderer {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, quality: Quality) -> Result<Self> {
         let kit = guarded(device, || Kit::new(device, queue, quality))?;
-        Ok(Self { kit, target: None, last: None, is_stirred: false, blended: 0, drawn: 0 })
+        let mut renderer =
+            Self { kit, target: None, last: None, is_stirred: false, blended: 0, drawn: 0, compiler: None };
+        // A software driver does most of its compiling when it first draws.
+        if !gpu::is_software(&device.adapter_info()) && !gpu::has_one_context(&device.adapter_info()) {
+            renderer.start_compiling();
+        }
+        Ok(renderer)
+    }
+
+    pub fn start_compiling(&mut self) {
+        let pipelines = self.kit.pipelines.clone();
+        let compile = move || pipelines.compile_early(&[&flat::DRAWINGS[..], &[FIGURE]].concat());
+        self.compiler = self.compiler.take().or_else(|| std::thread::Builder::new().spawn(compile).ok());
+    }
+
+    /// Whether drawing now would have to wait for the driver's compiler.
+    #[cfg(any(feature = "editor", test))]
+    pub fn is_compiling(&self) -> bool {
+        self.compiler.as_ref().is_some_and(|compiler| !compiler.is_finished())
     }
 
     pub fn quality(&self) -> Quality {
@@ -241,7 +289,10 @@ impl Renderer {
     pub(super) fn take_target(&mut self, size: [u32; 2]) -> Result<Target> {
         self.target.take().filter(|target| target.size == size).map(Ok).unwrap_or_else(|| {
             self.last = None;
-            guarded(&self.kit.pipelines.device, || Target::new(&self.kit.pipelines, size))
+            guarded(&self.kit.pipelines.device.clone(), || {
+                self.kit.fill_swatches();
+                Target::new(&self.kit.pipelines, size)
+            })
         })
     }
 

@@ -93,7 +93,8 @@ impl Bench {
         let runs = self.runs;
         let grid = World::new([1.0, 1.0], self.large).grid(self.large);
         self.engine.record(&Control::default(), |recorder| {
-            let module = recorder.gpu.module(&Source::embedded("copy.wgsl", gpu::Surface::Flat)?, "", String::new)?;
+            let module =
+                recorder.gpu.modules.get(&Source::embedded("copy.wgsl", gpu::Surface::Flat)?, "", String::new)?;
             let mut args = Args::default();
             args.set("copy.size", grid.size);
             for side in ["source", "copied"] {

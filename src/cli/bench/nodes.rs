@@ -6,7 +6,7 @@ use noise::{Fbm, MultiFractal, NoiseFn, Perlin};
 use rayon::prelude::*;
 
 use super::{Bench, LARGE, median, temporary_folder};
-use crate::{Graph, Node, Report, Result, World};
+use crate::{Cache, Engine, EngineOptions, Graph, Node, Report, Result, World};
 
 const WORLD_M: f64 = 10_000.0;
 
@@ -31,6 +31,14 @@ impl Bench {
             self.engine.evaluate(graph, "last")?;
             Ok(figure(self.engine.report()))
         })
+    }
+
+    /// The memory that a new engine needs. One that repeats its work keeps more, to save allocating it.
+    fn first_peak_bytes(&self, graph: &Graph) -> Result<f64> {
+        let (device, queue) = (self.engine.gpu.device.clone(), self.engine.gpu.queue.clone());
+        let mut engine = Engine::with_device(device, queue, EngineOptions::default().cache(Cache::Off))?;
+        engine.evaluate(graph, "last")?;
+        Ok(engine.report().peak_gpu_bytes as f64)
     }
 
     pub(super) fn noise(&mut self, texture_ms: f64) -> Result<()> {
@@ -96,12 +104,12 @@ impl Bench {
             if self.large < LARGE {
                 graph.set("last.feature_size", WORLD_M)?;
             }
-            let ms = self.measure(&graph, |report| report.seconds * 1e3)?;
-            self.add("erode with its noise, by the clock", resolution, ms, "ms", None);
             if resolution == self.large {
-                let bytes = self.engine.report().peak_gpu_bytes as f64 / f64::from(resolution).powi(2);
+                let bytes = self.first_peak_bytes(&graph)? / f64::from(resolution).powi(2);
                 self.add("erode: peak memory", resolution, bytes, "bytes a cell", None);
             }
+            let ms = self.measure(&graph, |report| report.seconds * 1e3)?;
+            self.add("erode with its noise, by the clock", resolution, ms, "ms", None);
         }
         Ok(())
     }
@@ -165,7 +173,6 @@ impl Bench {
         Ok(())
     }
 
-    /// Runs first, while the pool holds nothing from other benchmarks.
     pub(super) fn chain(&mut self) -> Result<()> {
         let mut graph = on_land(self.large, Node::new("clamp").input("field", "n48"));
         for link in 0..49 {
@@ -173,7 +180,7 @@ impl Bench {
             graph.add(format!("n{link}"), Node::new("combine").input("a", before).param("value", link));
         }
         let field_bytes = f64::from(self.large).powi(2) * 4.0;
-        let fields = self.measure(&graph, |report| report.peak_gpu_bytes as f64 / field_bytes)?;
+        let fields = self.first_peak_bytes(&graph)? / field_bytes;
         self.add("chain of 50 simple nodes: peak memory", self.large, fields, "fields", None);
         Ok(())
     }

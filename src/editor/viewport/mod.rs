@@ -177,6 +177,10 @@ impl Viewport {
         Ok(())
     }
 
+    pub fn is_compiling(&self) -> bool {
+        self.renderer.is_compiling()
+    }
+
     /// A software adapter would take minutes to erode all six faces of a planet as finely.
     fn previewed(&self, world: &World, resolution: u32) -> u32 {
         if world.is_planet() && self.is_software { resolution / 4 + 1 } else { resolution }
@@ -273,6 +277,13 @@ impl Viewport {
             let tint = if fault_in_view.is_some() { Color32::from_gray(90) } else { Color32::WHITE };
             painter.image(texture, area, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), tint);
         };
+        if let Err(error) = self.follow_quality() {
+            return overlays::message(&painter, &faults::describe_error(&error));
+        }
+        if self.is_compiling() {
+            ui.ctx().request_repaint_after(std::time::Duration::from_millis(30));
+            return overlays::message(&painter, "Compiling shaders…");
+        }
         if graph.world().is_planet() {
             let scene = model.results.planet.clone().filter(|_| model.shown().is_some());
             (self.scenery, self.windows) = (None, Vec::new());
@@ -333,7 +344,6 @@ impl Viewport {
 
     /// While the worker `is_making_picture`, no frames are spent on improving the one that it will replace.
     fn draw(&mut self, ui: &Ui, is_making_picture: bool) -> Result<TextureId> {
-        self.follow_quality()?;
         // A slow adapter keeps up with a moving camera only at a smaller size.
         let is_moving =
             self.is_flying || ui.input(|input| input.pointer.is_decidedly_dragging() || input.is_scrolling());

@@ -178,7 +178,6 @@ impl Viewport {
     }
 
     pub(super) fn draw_planet(&mut self, ui: &Ui, scene: &Arc<Scene>) -> Result<Option<TextureId>> {
-        self.follow_quality()?;
         let Some(pose) = self.flight.pose else { return Ok(None) };
         let size = self.pixels(match self.quality {
             Quality::Low => 0.5,

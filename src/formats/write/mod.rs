@@ -120,23 +120,29 @@ impl<'a> Image<'a> {
 
     /// The bytes of `rows`, with the channels interleaved. Casts to integers saturate, which clips values out of range.
     fn bytes(&self, rows: Range<u32>, bits: u32, order: ByteOrder) -> io::Result<Vec<u8>> {
-        let ([low, high], depth) = (self.range, bits as usize / 8);
-        let mut bytes = vec![0; rows.len() * self.row_bytes(bits)];
-        for (channel, plane) in self.planes.iter().enumerate() {
-            let slots = bytes.chunks_exact_mut(depth).skip(channel).step_by(self.planes.len());
-            for (slot, &sample) in slots.zip(&*plane.rows(rows.clone())?) {
-                let share = (f64::from(sample) - low) / (high - low);
-                match bits {
-                    8 => slot[0] = (share * 255.0 + 0.5) as u8,
-                    16 => slot.copy_from_slice(&((share * 65535.0 + 0.5) as u16).to_le_bytes()),
-                    _ => slot.copy_from_slice(&self.float(sample).to_le_bytes()),
-                }
-                if order == ByteOrder::Big {
-                    slot.reverse();
-                }
-            }
+        let ([low, high], is_big) = (self.range, order == ByteOrder::Big);
+        let share = |sample: f32| (f64::from(sample) - low) / (high - low);
+        let short = |sample: f32| (share(sample) * 65535.0 + 0.5) as u16;
+        match bits {
+            8 => self.interleaved(rows, |sample| [(share(sample) * 255.0 + 0.5) as u8]),
+            16 if is_big => self.interleaved(rows, |sample| short(sample).to_be_bytes()),
+            16 => self.interleaved(rows, |sample| short(sample).to_le_bytes()),
+            _ if is_big => self.interleaved(rows, |sample| self.float(sample).to_be_bytes()),
+            _ => self.interleaved(rows, |sample| self.float(sample).to_le_bytes()),
         }
-        Ok(bytes)
+    }
+
+    fn interleaved<const DEPTH: usize>(
+        &self,
+        rows: Range<u32>,
+        encode: impl Fn(f32) -> [u8; DEPTH],
+    ) -> io::Result<Vec<u8>> {
+        let mut slots = vec![[0; DEPTH]; rows.len() * self.size()[0] as usize * self.planes.len()];
+        for (channel, plane) in self.planes.iter().enumerate() {
+            let pixels = slots.chunks_exact_mut(self.planes.len());
+            pixels.zip(&*plane.rows(rows.clone())?).for_each(|(pixel, sample)| pixel[channel] = encode(*sample));
+        }
+        Ok(slots.into_flattened())
     }
 
     pub fn write(&self, out: &mut dyn Sink, format: Format) -> io::Result<()> {

@@ -13,16 +13,12 @@ const ZLIB_HEADER: [u8; 2] = [0x78, 0x5e];
 const LAST_BLOCK: [u8; 2] = [0x03, 0x00];
 const PAETH: u8 = 4;
 
+/// Written without branches, so that it is vectorised.
 fn paeth_predictor(left: u8, above: u8, corner: u8) -> u8 {
-    let plane = i16::from(left) + i16::from(above) - i16::from(corner);
-    let [from_left, from_above, from_corner] = [left, above, corner].map(|known| (plane - i16::from(known)).abs());
-    if from_left <= from_above && from_left <= from_corner {
-        left
-    } else if from_above <= from_corner {
-        above
-    } else {
-        corner
-    }
+    let [across, down] = [above, left].map(|known| i16::from(known) - i16::from(corner));
+    let (from_left, from_above, from_corner) = (across.abs(), down.abs(), (across + down).abs());
+    let other = if from_above <= from_corner { above } else { corner };
+    if from_left <= from_above.min(from_corner) { left } else { other }
 }
 
 /// `rows` returns the unfiltered bytes of a range of rows, in PNG's byte order.
@@ -49,9 +45,11 @@ pub fn encode(
         for (above, row) in bytes.chunks(stride).zip(bytes.chunks(stride).skip(1)) {
             filtered.push(PAETH);
             filtered.extend((0..pixel).map(|at| row[at].wrapping_sub(above[at])));
+            let (lefts, aboves) = (row.iter().zip(&row[pixel..]), above.iter().zip(&above[pixel..]));
             filtered.extend(
-                (pixel..stride)
-                    .map(|at| row[at].wrapping_sub(paeth_predictor(row[at - pixel], above[at], above[at - pixel]))),
+                lefts
+                    .zip(aboves)
+                    .map(|((left, own), (corner, above))| own.wrapping_sub(paeth_predictor(*left, *above, *corner))),
             );
         }
         let mut deflater =

@@ -10,7 +10,7 @@ use crate::shapes::{MAX_VERTICES, Shape, Shapes, State, Survey, Vertex};
 use crate::solvers::Job;
 use crate::solvers::pass::Pass;
 use crate::solvers::segments::{Limits, MAX_CURVES, Segments};
-use crate::{Result, World};
+use crate::{Grid, Result, World};
 
 /// In a world that wraps, a shape near a seam is sent again for the other side.
 const LIMITS: Limits = Limits { segments: 2 * MAX_VERTICES, entries: 1 << 22, bins: 64 };
@@ -55,6 +55,8 @@ struct Upload {
     vertices: Vec<[f32; VERTEX_WORDS]>,
     shapes: Vec<[f32; SHAPE_WORDS]>,
     world: Rect,
+    /// A shape that reaches nothing in this area is in no bin that the pass reads.
+    wanted: Rect,
     /// The offsets of the world's copies around it, and of the world itself.
     copies: Vec<Vec2>,
     margin: f32,
@@ -70,17 +72,23 @@ fn bends(vertices: &[Vertex]) -> Vec<f32> {
 }
 
 impl Upload {
-    fn new(world: &World, cells: u32) -> Self {
+    fn new(world: &World, grid: Grid) -> Self {
+        let cells = grid.cells;
         let (half, cell) = (Vec2::from(world.size.map(|side| side as f32 / 2.0)), world.cell_m(cells) as f32);
         let [across, down] = world.period(cells).map(|period| match period as f32 * cell {
             0.0 => vec![0.0],
             length => vec![0.0, length, -length],
         });
+        let (bins, whole) = ((cells / BIN_CELLS).clamp(1, LIMITS.bins), Rect { min: -half, max: half });
+        let place = |[column, row]: [u32; 2]| Vec2::new(column as f32 * cell - half.x, half.y - row as f32 * cell);
+        let window = Rect::around([grid.origin, grid.last()].map(place)).grown(4.0 * half.max_element() / bins as f32);
+        let window = Rect { min: window.min.max(whole.min), max: window.max.min(whole.max) };
         Self {
-            segments: Segments::new(world, Limits { bins: (cells / BIN_CELLS).clamp(1, LIMITS.bins), ..LIMITS }),
+            segments: Segments::new(world, Limits { bins, ..LIMITS }),
             vertices: Vec::new(),
             shapes: Vec::new(),
-            world: Rect { min: -half, max: half },
+            world: whole,
+            wanted: if world.wraps() { whole } else { window },
             copies: across.iter().flat_map(|x| down.iter().map(|y| Vec2::new(*x, *y))).collect(),
             margin: MARGIN_CELLS * cell,
         }
@@ -94,6 +102,14 @@ impl Upload {
         lines: &[&[Vertex]],
         reach: impl Fn(&Vertex) -> f32,
     ) -> Result<()> {
+        let farthest = |vertex: &Vertex| 0.5 * vertex.width + reach(vertex) + self.margin;
+        let widest = lines.iter().copied().flatten().map(farthest).fold(0.0, f32::max);
+        let bounds = Rect::around(lines.iter().copied().flatten().map(|vertex| vertex.place));
+        let gap = |copy: Vec2| (bounds.min + copy - self.wanted.max).max(self.wanted.min - bounds.max - copy);
+        let copies: Vec<_> = self.copies.iter().copied().filter(|copy| gap(*copy).max_element() <= widest).collect();
+        if copies.is_empty() {
+            return Ok(());
+        }
         let first = self.vertices.len();
         for line in lines {
             let bends = if role.is_channel() { bends(line) } else { vec![0.0; line.len()] };
@@ -103,14 +119,7 @@ impl Upload {
         }
         let all: Vec<_> =
             lines.iter().flat_map(|line| line.iter().enumerate().map(|(at, vertex)| (vertex, at > 0))).collect();
-        let farthest = |vertex: &Vertex| 0.5 * vertex.width + reach(vertex) + self.margin;
-        let widest = all.iter().map(|(vertex, _)| farthest(vertex)).fold(0.0, f32::max);
-        let bounds = Rect::around(all.iter().map(|(vertex, _)| vertex.place));
-        for &copy in &self.copies {
-            let gaps = (bounds.min + copy - self.world.max).max(self.world.min - bounds.max - copy);
-            if gaps.max_element() > widest {
-                continue;
-            }
+        for copy in copies {
             for (index, pair) in all.windows(2).enumerate() {
                 let [(from, _), (to, is_joined)] = [pair[0], pair[1]];
                 if is_joined && !(from.is_aloft && to.is_aloft) {
@@ -188,7 +197,7 @@ impl Job<'_, '_> {
         shapes: &Shapes,
         purpose: Purpose<'_>,
     ) -> Result<()> {
-        let mut upload = Upload::new(self.context.world, self.grid.cells);
+        let mut upload = Upload::new(self.context.world, self.grid);
         if self.gpu.is_dry_run() {
             pass.args.set("vertices", &self.gpu.buffer(list_words(MAX_VERTICES * VERTEX_WORDS))?);
             pass.args.set("shapes", &self.gpu.buffer(list_words(MAX_CURVES * SHAPE_WORDS))?);

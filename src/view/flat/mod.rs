@@ -27,6 +27,7 @@ const HIGHEST_IN_AIR: f64 = 4e-4;
 const SEA: Drawing = Drawing { culls: false, ..drawing("sea_vertex", "sea_fragment", &[]) };
 const MAP: Drawing =
     Drawing { targets: &[target::PICTURE], has_depth: false, ..drawing("map_vertex", "map_fragment", &[]) };
+pub(super) const DRAWINGS: [Drawing; 5] = [patches::GROUND, props::SEEN, props::CASTING, SEA, MAP];
 
 /// The constants that the shaders share with Rust.
 pub(super) fn constants() -> String {

@@ -14,7 +14,8 @@ const SIDE: u32 = QUADS + 3;
 /// no smaller than this fraction of the cell.
 const SMOOTHING_PIXELS: f32 = 3.5;
 const LEAST_QUAD: f32 = 0.06;
-const GROUND: Drawing = drawing("ground_vertex", "ground_fragment", &wgpu::vertex_attr_array![0 => Float32x3]);
+pub(super) const GROUND: Drawing =
+    drawing("ground_vertex", "ground_fragment", &wgpu::vertex_attr_array![0 => Float32x3]);
 
 /// The triangles of a patch, over vertices numbered row by row.
 fn indices() -> Vec<u16> {

@@ -26,8 +26,8 @@ const MOST_FOR_ROCKS: u32 = 288;
 /// A shadow map gets this many times fewer triangles than the picture.
 const SHADOW_DIVISOR: u32 = 3;
 const INSTANCE: &[wgpu::VertexAttribute] = &wgpu::vertex_attr_array![0 => Uint32x4, 1 => Float32x3];
-const SEEN: Drawing = Drawing { culls: false, ..drawing("prop_vertex", "thing_fragment", INSTANCE) };
-const CASTING: Drawing = Drawing { fragment: None, targets: &[], ..SEEN };
+pub(super) const SEEN: Drawing = Drawing { culls: false, ..drawing("prop_vertex", "thing_fragment", INSTANCE) };
+pub(super) const CASTING: Drawing = Drawing { fragment: None, targets: &[], ..SEEN };
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Model {

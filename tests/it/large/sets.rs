@@ -73,7 +73,7 @@ fn kills_and_rival_builds_never_mix_two_sets() {
     let started = std::time::Instant::now();
     cuesta(&folder, TILED, 0);
     let (whole, mut present) = (started.elapsed(), 0);
-    for turn in 0..quick_or_full(5, 24) {
+    for turn in 0..quick_or_full(5, 100) {
         let mut build = start(&folder, 1 - present);
         std::thread::sleep(whole.mul_f64(1.3 * scattered_fraction(turn)));
         build.kill().and_then(|()| build.wait()).unwrap();
