@@ -53,7 +53,7 @@ impl TileWriter<'_> {
             let Some(request) = tiles.first().and_then(|(_, plan)| plan.needs_extremes_of) else { continue };
             let query = ExtremesQuery { request, set };
             let may_wait = worker.is_none() && !query.is_answered();
-            match may_wait.then(|| WaitingRoom::of(&tiles, self.pipeline.out.path())).transpose()?.flatten() {
+            match may_wait.then(|| WaitingRoom::of(&tiles, self.pipeline.out.path())).flatten() {
                 Some(room) => _ = rooms.insert(export, (query, room)),
                 None => asked_first.push((export, query)),
             }

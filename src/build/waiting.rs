@@ -11,8 +11,8 @@ use super::tile::Tile;
 use crate::Result;
 use crate::formats::{Rows, Spool};
 
-/// The most samples of one export that may wait on disk. They take 17 GB.
-const MAX_SAMPLES: u64 = 65_537 * 65_537;
+/// Tiles wait only if the disk has this many times their bytes free, which leaves room for the files themselves.
+const FREE_SPACE_FACTOR: u64 = 4;
 /// With this many files, several threads can read at once.
 const FILES: u32 = 8;
 
@@ -30,23 +30,25 @@ pub enum Waiting {
 }
 
 impl WaitingRoom {
-    /// A room for `tiles`, if they need the extremes of the very samples that they all write, and are not too many.
-    pub fn of(tiles: &[(Tile, &Export<'_>)], folder: &Path) -> Result<Option<Self>> {
-        let Some(([columns, rows], (wire, whole))) =
-            tiles.first().and_then(|(tile, export)| Some((tile.count, export.needs_extremes_of?)))
-        else {
-            return Ok(None);
-        };
+    /// A room for `tiles`, if they need the extremes of the very samples that they all write, and `folder` has the space.
+    pub fn of(tiles: &[(Tile, &Export<'_>)], folder: &Path) -> Option<Self> {
+        let (first, export) = tiles.first()?;
+        let (count, (wire, whole)) = (first.count[0] * first.count[1], export.needs_extremes_of?);
         let is_window = |(tile, export): &(Tile, &Export<'_>)| {
             tile.of(whole).is_ok_and(|window| export.requests == [(wire, window)])
         };
-        if tiles.len() as u32 != columns * rows || whole.samples() > MAX_SAMPLES || !tiles.iter().all(is_window) {
-            return Ok(None);
+        let free_bytes = fs4::available_space(folder).ok()?;
+        if tiles.len() as u32 != count
+            || !tiles.iter().all(is_window)
+            || free_bytes / FREE_SPACE_FACTOR < 4 * whole.samples()
+        {
+            return None;
         }
-        let [width, height] =
+        let [width, rows] =
             [0, 1].map(|axis| tiles.iter().map(|(_, export)| export.requests[0].1.size[axis]).max().unwrap_or(0));
-        let new_file = |_| Spool::new(Some(folder), [width, height * (columns * rows).div_ceil(FILES)]).map(Mutex::new);
-        Ok(Some(Self { files: (0..FILES).map(new_file).collect::<Result<_>>()?, rows: height }))
+        let size = [width, rows.checked_mul(count.div_ceil(FILES))?];
+        let new_file = |_| Spool::new(Some(folder), size).ok().filter(Spool::can_grow_to_size).map(Mutex::new);
+        Some(Self { files: (0..FILES).map(new_file).collect::<Option<_>>()?, rows })
     }
 
     /// A tile's file, and its corner there.

@@ -139,7 +139,11 @@ fn new(file: &Path, example: &str) -> Result<()> {
         None if example.contains('.') && !example.ends_with(".ron") => {
             files::graph_for_heightmap(Path::new(example), file)?
         }
-        None => return Err(Fault::new(unknown("example", example, embedded::examples().map(|(name, _)| name))).into()),
+        None => {
+            let names: Vec<_> = embedded::examples().map(|(name, _)| name).collect();
+            let message = format!("{} (the examples are {})", unknown("example", example, &names), names.join(", "));
+            return Err(Fault::new(message).into());
+        }
     };
     if file.symlink_metadata().is_ok() {
         return Err(Fault::in_file(file, "this file exists already; choose another name").into());

@@ -35,6 +35,12 @@ impl Spool {
         })
     }
 
+    /// Whether the file system allows a file as long as the whole raster.
+    pub fn can_grow_to_size(&self) -> bool {
+        let bytes = 4 * u64::from(self.size[0]) * u64::from(self.size[1]);
+        self.file.lock().unwrap_or_else(PoisonError::into_inner).set_len(bytes).is_ok()
+    }
+
     /// Calls `act` for each run of the window that is contiguous in the file, after seeking to its start.
     fn runs(
         &self,

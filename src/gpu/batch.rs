@@ -10,6 +10,10 @@ use std::thread::JoinHandle;
 use super::{Gpu, SUBMISSIONS, failed, guarded, wait_for};
 use crate::Result;
 
+/// The places in the background thread's queue. A batch takes as many as its share of a full batch's work, so the host
+/// can record several light batches ahead, and a cancellation still waits for little work.
+const QUEUE_PLACES: usize = 6;
+
 #[derive(Default)]
 pub struct Batch {
     pub encoder: Option<wgpu::CommandEncoder>,
@@ -57,14 +61,14 @@ impl Sender {
     }
 
     /// Passes `batch` to the background thread. If sending fails, a later call returns the error.
-    pub fn send_in_background(&mut self, batch: Batch) -> Result<()> {
+    pub fn send_in_background(&mut self, batch: Batch, full_work: f64) -> Result<()> {
         if self.has_one_context {
             return self.send(batch);
         }
         let (batches, _) = match &self.background {
             Some(background) => background,
             None => {
-                let ((batches, waiting), mut submitter) = (sync_channel(0), self.submitter.clone());
+                let ((batches, waiting), mut submitter) = (sync_channel(QUEUE_PLACES), self.submitter.clone());
                 let work = move || {
                     // An error scope covers only its own thread.
                     let device = submitter.device.clone();
@@ -73,7 +77,11 @@ impl Sender {
                 self.background.insert((batches, std::thread::Builder::new().spawn(work).map_err(failed)?))
             }
         };
-        batches.send(batch).or_else(|_| self.join_background())
+        let empty = (0..((batch.work / full_work).min(1.0) * QUEUE_PLACES as f64) as usize).map(|_| Batch::default());
+        std::iter::once(batch)
+            .chain(empty)
+            .try_for_each(|batch| batches.send(batch).ok())
+            .map_or_else(|| self.join_background(), Ok)
     }
 
     /// Returns once `batch` and all earlier batches are on the queue.

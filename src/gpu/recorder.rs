@@ -251,7 +251,8 @@ impl<'a> Recorder<'a> {
             || uniforms_full
         {
             self.pass = None;
-            self.sender.send_in_background(std::mem::take(&mut self.batch))?;
+            let full_work = self.batch_work();
+            self.sender.send_in_background(std::mem::take(&mut self.batch), full_work)?;
             self.control.check()?;
         }
         Ok(())

@@ -35,6 +35,10 @@ fn from_tree(source: Arc<Source>, root: &Item, file: Option<&Path>) -> Result<Gr
     if !reader.version(root, VERSION) {
         return Err(Error::Faults(reader.faults));
     }
+    if root.peek("shader").is_some() && root.peek("nodes").is_none() {
+        reader.fault(root, "this is a node's manifest, and not a graph; to check or run it, use it in a graph");
+        return Err(Error::Faults(reader.faults));
+    }
     const FIELDS: [&str; 10] =
         ["version", "help", "category", "keywords", "world", "view", "parameters", "nodes", "layout", "frames"];
     let record = reader.record(root, &FIELDS);

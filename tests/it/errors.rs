@@ -270,3 +270,11 @@ fn colour_needs_a_terminal_and_no_color_turns_it_off() {
     assert_eq!(on_terminal("1"), checked(TALL));
     assert_harmless(&checked(TALL));
 }
+
+#[test]
+fn a_manifest_is_told_from_a_graph_and_an_unknown_example_lists_the_known_ones() {
+    let folder = with_graph(include_str!("../../examples/custom_node/steps.ron"));
+    let message = cuesta(&folder, "check g.ron", 1).1;
+    assert!(message.contains("manifest") && !message.contains("`world`"), "{message}");
+    assert_mentions(&cuesta(&folder, "new z.ron --from zzz", 1).1, &["zzz", "island", "volcano"]);
+}

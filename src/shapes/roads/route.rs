@@ -7,6 +7,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f32::consts::TAU;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
@@ -43,8 +44,7 @@ const MISS_COST: f32 = 12.0;
 
 /// For each try: how much the cost that is left counts for, and the most arcs to follow up. A try that trusts that cost
 /// more explores less, and finds a less shapely road. The first that arrives is taken.
-const QUICK_TRIES: [(f32, usize); 4] = [(1.5, 12_000), (2.0, 12_000), (2.8, 12_000), (4.0, 12_000)];
-const LAST_TRY: (f32, usize) = (4.0, 300_000);
+const TRIES: [(f32, usize); 4] = [(1.5, 12_000), (2.0, 12_000), (2.8, 12_000), (4.0, 300_000)];
 /// The backward search has at most about this many cells along a side, and this many in a draft.
 const GUIDE_CELLS: [i32; 2] = [128, 64];
 /// The line is bent towards each point over this many arcs.
@@ -173,8 +173,25 @@ impl<'a> Terrain<'a> {
         cell.x << 36 | cell.y << 8 | heading << 3 | lag
     }
 
-    /// The arcs from one of the `starts` to the `goal`, unless the search gives up.
-    fn search(&self, starts: &[Arc], goal: &Vertex, guide: &Survey, (trust, most): (f32, usize)) -> Option<Vec<Arc>> {
+    /// The arcs from one of the `starts` to the `goal`, by the first of `tries` that arrives. They all run at once.
+    fn route(&self, starts: &[Arc], goal: &Vertex, guide: &Survey, tries: &[(f32, usize)]) -> Option<Vec<Arc>> {
+        let first_arrived = AtomicUsize::new(usize::MAX);
+        tries.par_iter().enumerate().find_map_first(|(number, &(trust, most))| {
+            let goes_on = |followed: usize| followed < most && number < first_arrived.load(Ordering::Relaxed);
+            self.search(starts, goal, guide, trust, goes_on)
+                .inspect(|_| _ = first_arrived.fetch_min(number, Ordering::Relaxed))
+        })
+    }
+
+    /// One try. `goes_on` is given the number of arcs followed up so far.
+    fn search(
+        &self,
+        starts: &[Arc],
+        goal: &Vertex,
+        guide: &Survey,
+        trust: f32,
+        goes_on: impl Fn(usize) -> bool,
+    ) -> Option<Vec<Arc>> {
         let estimate = |arc: &Arc| {
             let lag = LAG_COST * arc.lag.abs() / self.grade * self.costs[self.survey.nearest(arc.place)];
             let left = guide.height(arc.place).max(arc.place.distance(goal.place)) + lag;
@@ -182,7 +199,7 @@ impl<'a> Terrain<'a> {
         };
         let (mut arcs, mut seen) = (starts.to_vec(), FxHashSet::default());
         let mut open: BinaryHeap<_> = arcs.iter().map(estimate).zip(0..).collect();
-        while let Some((_, index)) = open.pop().filter(|_| seen.len() < most) {
+        while let Some((_, index)) = open.pop().filter(|_| goes_on(seen.len())) {
             let arc = arcs[index];
             if arc.has_arrived {
                 let back = |arc: &Arc| arcs.get(arc.before as usize).copied();
@@ -234,9 +251,8 @@ pub fn through(points: &[Vertex], country: &Country<'_>) -> Vec<Vertex> {
     for (ends, guide) in points.windows(2).zip(&guides) {
         let is_searched = ends[0].place.distance(ends[1].place) > 2.0 * terrain.step
             && ends.iter().all(|end| terrain.survey.world.margin(end.place) >= -0.5 * terrain.step);
-        let search = |limits: &(f32, usize)| is_searched.then(|| terrain.search(&starts, &ends[1], guide, *limits))?;
-        let tries = if country.settings.is_draft { &QUICK_TRIES[QUICK_TRIES.len() - 1..] } else { &QUICK_TRIES };
-        let path = tries.par_iter().find_map_first(search).or_else(|| search(&LAST_TRY));
+        let tries = if country.settings.is_draft { &TRIES[TRIES.len() - 1..] } else { &TRIES };
+        let path = is_searched.then(|| terrain.route(&starts, &ends[1], guide, tries)).flatten();
         let mut leg = match &path {
             Some(path) => path.iter().map(|arc| arc.place).collect(),
             None => geometry::resampled(&places(ends), terrain.step),

@@ -177,3 +177,21 @@ fn tiles_that_cannot_be_are_refused() {
         assert_mentions(&cuesta(&folder, &format!("build g.ron {options}"), code).1, &[part]);
     }
 }
+
+#[test]
+fn finding_the_range_of_tiles_computes_nothing_twice() {
+    let folder = folder();
+    let steps_run = |file: &str| {
+        let graph = Graph::parse(&small_blocks(&[LAND, SLID, &export("h", "slid", file)].concat())).unwrap();
+        let (sender, steps) = std::sync::mpsc::channel();
+        let control = cuesta::Control::default().on_progress(move |progress| {
+            sender.send(progress.node == "land").unwrap();
+        });
+        let mut engine = new_engine(cuesta::EngineOptions::default().cache(cuesta::Cache::Off));
+        engine.build(&graph, &cuesta::BuildOptions::new(folder.path()).tiles(3, 2), &control).unwrap();
+        steps.try_iter().filter(|is_land| *is_land).count()
+    };
+    // Floats need no range.
+    let once = steps_run("h.r32");
+    assert!(once > 0 && steps_run("h.r16") == once);
+}
