@@ -246,6 +246,8 @@ impl User {
 
     /// A screenshot of the widget `label`.
     pub fn picture(&mut self, label: &str) -> Picture {
+        // On a real GPU the view blends up to this many frames, and two pictures are equal only once it has them all.
+        self.steps(if is_software() { 0 } else { 32 });
         let (area, window) = (self.rect(label), self.harness.render().unwrap());
         let columns = || area.left() as u32..area.right() as u32;
         let pixel = |x, y| std::array::from_fn(|channel| window.get_pixel(x, y).0[channel]);
