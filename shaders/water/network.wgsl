@@ -77,7 +77,8 @@ fn choose_receivers(@builtin(global_invocation_id) id: vec3u) {
         let other = ground(at + direction_offset(number));
         let fall = (ground(at) - other) * inverse_distance(number);
         let lower = to_sort_key(other) < height || (to_sort_key(other) == height && drains_level_to(here, there));
-        if lower && (fall > steepest || (fall == steepest && drains_level_to(chosen, there))) {
+        // Between infinite heights the fall is NaN. Even there, no two pits may be neighbours.
+        if lower && (chosen == PIT || fall > steepest || (fall == steepest && drains_level_to(chosen, there))) {
             chosen = there;
             steepest = fall;
         }

@@ -10,8 +10,8 @@ use crate::{Fault, Result};
 const MAX_SAMPLES: u64 = 1 << 29;
 /// Software drivers end any loop after 65,535 iterations.
 const LONGEST_SOFTWARE_WALK: u64 = 60_000;
-/// A single workgroup could reach that limit on more samples than this.
-const MOST_SOFTWARE_SAMPLES_IN_WORKGROUP: u64 = 1 << 17;
+/// A single workgroup could reach that limit on more samples than these: of a flat world, and of a planet.
+const MOST_SOFTWARE_SAMPLES_IN_WORKGROUP: [u64; 2] = [1 << 17, 1 << 15];
 /// Each round of jumps from tile to tile makes the jumps this many times as long.
 const JUMP_FACTOR: u64 = 16;
 /// The last round jumps to the end of every path. Enough rounds come before it to keep that within this many jumps.
@@ -193,7 +193,8 @@ fn follow_basins(gpu: &mut dyn Commands, pass: &mut Pass, jumps: &[u32]) -> Resu
 /// Joins the basins into groups, in up to `rounds` rounds, until every group reaches an outlet.
 fn join_pits(gpu: &mut dyn Commands, pass: &mut Pass, rounds: u32) -> Result<()> {
     let (samples, [width, height]) = (pass.grid.samples(), pass.grid.size);
-    let wide_rounds = if gpu.is_software() && samples > MOST_SOFTWARE_SAMPLES_IN_WORKGROUP {
+    let most_in_workgroup = MOST_SOFTWARE_SAMPLES_IN_WORKGROUP[usize::from(pass.is_on_stack())];
+    let wide_rounds = if gpu.is_software() && samples > most_in_workgroup {
         rounds
     } else {
         let doublings = ((samples as f64).sqrt() / SIDE_OF_ONE_ROUND).log2();

@@ -111,6 +111,24 @@ fn routing_equals_a_priority_flood() {
     lands.iter().for_each(|(name, land)| routes_like_a_priority_flood(name, land));
 }
 
+/// From about 1,440 samples a side, catchments take a second round of jumps from tile to tile.
+#[test]
+fn slow_routing_equals_a_priority_flood_on_a_large_grid() {
+    routes_like_a_priority_flood("large", &rough(1601, 1501));
+}
+
+#[test]
+fn infinite_heights_are_routed_and_then_reported() {
+    let (folder, land) = (folder(), Map::from_fn(90, 70, |x, y| (x + y) as f32 * 3.0));
+    for kind in ["flow", "lakes", "drain"] {
+        let mut graph = with_water(&land, &folder, Node::new(kind));
+        graph.add("huge", Node::new("formula").param("expression", "exp(a)").input("a", "land"));
+        graph.add("it", Node::new(kind).input("height", "huge"));
+        let message = with_engine(|engine| engine.evaluate(&graph, "it")).unwrap_err().to_string();
+        assert_mentions(&message, &["\"huge\"", "not finite"]);
+    }
+}
+
 #[test]
 #[ignore = "needs CUESTA_SAMPLES"]
 fn routing_equals_a_priority_flood_on_real_tiles() {
