@@ -68,6 +68,10 @@ pub(super) fn check_formulas_together<'a>(nodes: impl Iterator<Item = NodeContex
         for (number, (_, (_, rest))) in formulas.iter().enumerate() {
             source.add_generated(&format!("fn cuesta_formula_{number}({rest}\n"));
         }
+        // Calls such as `dpdx` are refused only if a compute shader reaches them.
+        let calls: String =
+            (0..formulas.len()).map(|number| format!("_ = cuesta_formula_{number}(vec2i());")).collect();
+        source.add_generated(&format!("@compute @workgroup_size(1) fn cuesta_main() {{ {calls} }}\n"));
         if with_declarations(source, first).compile().is_ok() {
             valid().extend(formulas.iter().map(|(context, _)| *context.node.kind.hash.as_bytes()));
         }

@@ -57,7 +57,7 @@ fn a_fault_is_told_in_the_words_of_the_expression() {
 #[test]
 fn among_several_formulas_only_the_faulty_one_is_named() {
     let folder = folder();
-    for (last, is_valid) in [("a * 7.25", true), ("a * nope", false), ("node(at)", false)] {
+    for (last, is_valid) in [("a * 7.25", true), ("a * nope", false), ("node(at)", false), ("dpdx(a) * 1.25", false)] {
         let mut graph = over_a_ramp(&folder, Node::new("formula").param("expression", format!("a + {}.5", last.len())));
         graph.add("tint", Node::new("formula").param("type", "color").param("expression", "vec3f(0.125, x, y)"));
         graph.add("last", Node::new("formula").param("expression", last));
