@@ -10,7 +10,7 @@ use super::output::ExportOutput;
 use super::pipeline::Pipeline;
 use super::tile::Tile;
 use super::tile_sets::TileSets;
-use super::waiting::{Waiting, WaitingRoom};
+use super::waiting::{self, WaitingRoom};
 use super::{Export, SharedByTiles};
 use crate::engine::Sharing;
 use crate::{Engine, Result, formats};
@@ -34,7 +34,8 @@ pub struct TileWriter<'a> {
 /// What became of a tile once it was computed.
 enum Computed<'e> {
     Written(Messages),
-    Waiting(Box<Export<'e>>, Waiting, [f32; 2]),
+    /// With the extremes that it has shown.
+    Waiting(Box<Export<'e>>, [f32; 2]),
 }
 
 impl TileWriter<'_> {
@@ -46,14 +47,16 @@ impl TileWriter<'_> {
         worker: Option<Tile>,
     ) -> Result<Vec<Messages>> {
         let (mut asked_first, mut rooms) = (Vec::new(), BTreeMap::new());
+        let folder = self.pipeline.out.path();
+        let may_wait = worker.is_none() && waiting::has_space(folder, groups.iter().flatten());
         for (export, set) in self.sets.sets.iter().enumerate().filter(|_| self.pipeline.sharing != Sharing::Prepare) {
             let planned = self.jobs.iter().zip(groups.iter().flatten()).filter(|((of, _), _)| *of == export);
             let tiles: Vec<_> = planned.map(|((_, tile), plan)| (*tile, plan)).collect();
             // All tiles of an export name the same field.
             let Some(request) = tiles.first().and_then(|(_, plan)| plan.needs_extremes_of) else { continue };
             let query = ExtremesQuery { request, set };
-            let may_wait = worker.is_none() && !query.is_answered();
-            match may_wait.then(|| WaitingRoom::of(&tiles, self.pipeline.out.path())).flatten() {
+            let room = || WaitingRoom::of(&tiles, &self.pipeline.program.world, folder);
+            match (may_wait && !query.is_answered()).then(room).flatten() {
                 Some(room) => _ = rooms.insert(export, (query, room)),
                 None => asked_first.push((export, query)),
             }
@@ -67,12 +70,11 @@ impl TileWriter<'_> {
             let Some((_, room)) = rooms.get(&export) else {
                 return self.encode(job, plan, inputs).map(Computed::Written);
             };
-            let (waiting, extremes) = room.enter(tile, inputs.swap_remove(0))?;
-            Ok(Computed::Waiting(Box::new(plan), waiting, extremes))
+            Ok(Computed::Waiting(Box::new(plan), room.enter(tile, &inputs.swap_remove(0).into_rasters()[0])?))
         })?;
         for (export, (query, _)) in &rooms {
             let parts = self.jobs.iter().zip(&computed).filter_map(|((of, _), computed)| match computed {
-                Computed::Waiting(.., extremes) if of == export => Some(*extremes),
+                Computed::Waiting(_, extremes) if of == export => Some(*extremes),
                 _ => None,
             });
             let extremes = parts.fold(formats::EMPTY_RANGE, formats::widened);
@@ -81,16 +83,21 @@ impl TileWriter<'_> {
         }
         let finish = |job: usize, computed: Computed<'_>| match computed {
             Computed::Written(messages) => Ok(messages),
-            Computed::Waiting(plan, waiting, _) => {
+            Computed::Waiting(plan, _) => {
                 self.pipeline.control.check()?;
-                self.encode(job, *plan, vec![rooms[&self.jobs[job].0].1.leave(waiting)?])
+                let (export, tile) = self.jobs[job];
+                let plane = rooms[&export].1.leave(tile, plan.requests[0].1.size)?;
+                self.encode(job, *plan, vec![Channels::InMemory(vec![plane])])
             }
         };
         // Rayon's threads would not do, since one that waits for its bands could start a tile that needs its own lock.
         let queue = Mutex::new(computed.into_iter().enumerate());
         let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let encoder =
-            || std::iter::from_fn(next).map(|(job, tile)| Ok((job, finish(job, tile)?))).collect::<Result<Vec<_>>>();
+        let encoder = || {
+            let written = std::iter::from_fn(next).map(|(job, tile)| Ok((job, finish(job, tile)?)));
+            // Emptying the queue stops the other encoders.
+            written.collect::<Result<Vec<_>>>().inspect_err(|_| std::iter::from_fn(next).for_each(drop))
+        };
         let written: Result<Vec<_>> = std::thread::scope(|scope| {
             let encoders: Vec<_> = (0..TILES_AT_ONCE).map(|_| scope.spawn(encoder)).collect();
             encoders.into_iter().map(|encoder| encoder.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()

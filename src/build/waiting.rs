@@ -6,13 +6,12 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Export;
-use super::chunks::Channels;
 use super::tile::Tile;
-use crate::Result;
-use crate::formats::{Rows, Spool};
+use crate::formats::{Raster, Rows, Spool};
+use crate::{Result, World};
 
-/// Tiles wait only if the disk has this many times their bytes free, which leaves room for the files themselves.
-const FREE_SPACE_FACTOR: u64 = 4;
+/// Tiles wait only if the disk has this much free for each sample of every export, which leaves room for their files.
+const FREE_BYTES_PER_SAMPLE: u64 = 16;
 /// With this many files, several threads can read at once.
 const FILES: u32 = 8;
 
@@ -23,25 +22,23 @@ pub struct WaitingRoom {
     rows: u32,
 }
 
-pub enum Waiting {
-    InRoom(Tile, [u32; 2]),
-    /// A tile that is so large that it was streamed to a file of its own.
-    Alone(Channels),
+/// Whether the disk of `folder` has the space for any of a build's `tiles` to wait.
+pub fn has_space<'a, 'e: 'a>(folder: &Path, tiles: impl Iterator<Item = &'a Export<'e>>) -> bool {
+    let samples: u64 = tiles.flat_map(|tile| &tile.requests).map(|(_, grid)| grid.samples()).sum();
+    fs4::available_space(folder).is_ok_and(|bytes| bytes / FREE_BYTES_PER_SAMPLE >= samples)
 }
 
 impl WaitingRoom {
-    /// A room for `tiles`, if they need the extremes of the very samples that they all write, and `folder` has the space.
-    pub fn of(tiles: &[(Tile, &Export<'_>)], folder: &Path) -> Option<Self> {
+    /// A room in `folder` for `tiles`, if they need the extremes of the very samples that they all write, and each fits in
+    /// memory.
+    pub fn of(tiles: &[(Tile, &Export<'_>)], world: &World, folder: &Path) -> Option<Self> {
         let (first, export) = tiles.first()?;
         let (count, (wire, whole)) = (first.count[0] * first.count[1], export.needs_extremes_of?);
-        let is_window = |(tile, export): &(Tile, &Export<'_>)| {
+        let can_wait = |(tile, export): &(Tile, &Export<'_>)| {
             tile.of(whole).is_ok_and(|window| export.requests == [(wire, window)])
+                && export.is_streamed(world).is_ok_and(|is_streamed| !is_streamed)
         };
-        let free_bytes = fs4::available_space(folder).ok()?;
-        if tiles.len() as u32 != count
-            || !tiles.iter().all(is_window)
-            || free_bytes / FREE_SPACE_FACTOR < 4 * whole.samples()
-        {
+        if tiles.len() as u32 != count || !tiles.iter().all(can_wait) {
             return None;
         }
         let [width, rows] =
@@ -58,25 +55,15 @@ impl WaitingRoom {
         (file, [0, number / FILES * self.rows])
     }
 
-    /// Takes in a tile's only input. Also returns extremes that are within the whole field's, and that cover the tile's.
-    pub fn enter(&self, tile: Tile, input: Channels) -> Result<(Waiting, [f32; 2])> {
-        if let Channels::OnDisk(planes) = &input {
-            let extremes = planes[0].extremes();
-            return Ok((Waiting::Alone(input), extremes));
-        }
-        let plane = input.into_rasters().swap_remove(0);
+    /// Takes in a tile's samples. Returns extremes that are within the whole field's, and that cover the tile's.
+    pub fn enter(&self, tile: Tile, plane: &Raster) -> Result<[f32; 2]> {
         let (mut file, corner) = self.place_of(tile);
         file.paste(corner, plane.size[0], &plane.samples)?;
-        Ok((Waiting::InRoom(tile, plane.size), file.extremes()))
+        Ok(file.extremes())
     }
 
-    pub fn leave(&self, waiting: Waiting) -> Result<Channels> {
-        match waiting {
-            Waiting::Alone(input) => Ok(input),
-            Waiting::InRoom(tile, size) => {
-                let (file, corner) = self.place_of(tile);
-                Ok(Channels::InMemory(vec![file.window(corner, size)?]))
-            }
-        }
+    pub fn leave(&self, tile: Tile, size: [u32; 2]) -> Result<Raster> {
+        let (file, corner) = self.place_of(tile);
+        file.window(corner, size)
     }
 }
