@@ -1,7 +1,8 @@
 //! Results kept on disk, one file each, which any number of processes may share.
 //!
 //! A file is a header and then the samples, each behind a checksum that is keyed by the file's
-//! name. Files appear by renaming, and one that fails a checksum counts as missing.
+//! name. Files appear by renaming, and one that fails a checksum counts as missing. A state that is not worth
+//! storing has only its header, which keeps its ledgers for the report.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -93,7 +94,16 @@ impl DiskCache {
         self.folder.join(format!("{name}.{EXTENSION}"))
     }
 
+    /// An entry that has samples.
     pub fn open(&self, key: ResultKey, grid: Grid) -> Option<Entry> {
+        self.read_header(key, grid).filter(|entry| entry.fields > 0)
+    }
+
+    pub fn ledgers(&self, key: ResultKey, grid: Grid) -> Option<Ledgers> {
+        self.read_header(key, grid).map(|entry| entry.ledgers)
+    }
+
+    fn read_header(&self, key: ResultKey, grid: Grid) -> Option<Entry> {
         let name = name_of(key, grid);
         let path = self.path(name);
         let mut file = File::options().read(true).write(true).open(&path).or_else(|_| File::open(&path)).ok()?;
@@ -179,5 +189,17 @@ mod tests {
         cache.trim();
         assert_eq!([0, 1, 2].map(|n| cache.open(key(n), grid).is_some()), [true, false, true]);
         assert!(folder.path().join("my.field").exists());
+    }
+
+    #[test]
+    fn an_entry_without_samples_gives_only_its_ledgers() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = DiskCache { folder: folder.path().to_owned(), capacity: u64::MAX };
+        let key = ResultKey { node: blake3::hash(&[]), part: Part::State, cells: 31 };
+        let ledgers = [Some(Ledger { before: 9, added: 1, after: 7, left: 3, unit_m3: 0.5 }), None];
+        let grid = World::new([1.0, 1.0], 32).grid(32);
+        cache.store(key, grid, ledgers, &[]).unwrap();
+        assert!(cache.open(key, grid).is_none());
+        assert_eq!(cache.ledgers(key, grid), Some(ledgers));
     }
 }

@@ -272,12 +272,13 @@ impl Run<'_> {
         let Some(disk) = self.disk else { return Ok(()) };
         let mut has_grown = false;
         let stored = steps.iter().try_for_each(|(step, milliseconds)| {
-            let is_worth_it = |product: &Product| disk::is_worth_storing(step, product.bytes(), *milliseconds);
-            let Some(product) = self.in_memory(step).filter(Product::has_samples).filter(is_worth_it) else {
+            let Some(product) = self.in_memory(step).filter(Product::has_samples) else { return Ok(()) };
+            let is_worth_it = disk::is_worth_storing(step, product.bytes(), *milliseconds);
+            if !is_worth_it && product.ledgers.iter().all(Option::is_none) {
                 return Ok(());
-            };
-            let fields: Vec<_> =
-                product.fields.iter().map(|field| recorder.download(field, step.grid)).collect::<Result<_>>()?;
+            }
+            let kept = product.fields.iter().filter(|_| is_worth_it);
+            let fields: Vec<_> = kept.map(|field| recorder.download(field, step.grid)).collect::<Result<_>>()?;
             has_grown = true;
             disk.store(self.keys.of_step(step), step.grid, product.ledgers, &fields)
         });
@@ -309,7 +310,7 @@ impl Run<'_> {
             if step.part == Part::State && !step.is_stored {
                 let known = outcome.map(|outcome| outcome.ledgers).or_else(|| Some(self.in_memory(step)?.ledgers));
                 [row.ledger, row.water_ledger] =
-                    known.or_else(|| Some(self.on_disk(step)?.ledgers)).unwrap_or_default();
+                    known.or_else(|| self.disk?.ledgers(self.keys.of_step(step), step.grid)).unwrap_or_default();
             }
         }
         rows
