@@ -213,7 +213,9 @@ impl Editor {
             self.canvas.show(ui, &mut self.model);
         });
         self.graph_share = (area.height(), (graph.response.rect.height() / area.height().max(1.0)).clamp(0.1, 0.9));
-        egui::CentralPanel::default().frame(backdrop).show(ui, |ui| self.viewport.show(ui, &mut self.model));
+        egui::CentralPanel::default()
+            .frame(backdrop)
+            .show(ui, |ui| self.viewport.show(ui, &mut self.model, self.is_preview_paused));
 
         let folder = self.files.folder(&self.model);
         self.builder.show(context, &mut self.model, folder, area);

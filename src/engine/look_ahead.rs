@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::plan::{Plan, Step};
 use crate::Result;
-use crate::gpu::{self, COMPILERS, Gpu, Modules};
+use crate::gpu::{self, Gpu, Modules};
 use crate::graph::Program;
 use crate::solvers;
 
@@ -64,11 +64,11 @@ impl<'a> LookAhead<'a> {
         self.steps.is_empty()
     }
 
-    /// Compiles while `work` runs. Whatever has not been started when it ends is left undone.
+    /// Compiles while `work` runs. When it ends, only the kernels that have been started are waited for.
     pub fn during(self, compiled: &mut Compiled, work: impl FnOnce() -> Result<()>) -> Result<()> {
         let is_useful = !self.is_repeat() && !gpu::has_one_context(&self.device.adapter_info());
         let is_over = &AtomicBool::new(false);
-        match is_useful.then(|| COMPILERS.as_ref()).flatten() {
+        match is_useful.then(gpu::compilers).flatten() {
             None => work()?,
             Some(pool) => pool.in_place_scope(|scope| {
                 scope.spawn(|_| self.compile(&|| !is_over.load(Ordering::Relaxed)));

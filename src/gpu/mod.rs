@@ -38,7 +38,7 @@ pub use card::memory_of_device;
 pub use commands::Commands;
 pub use dry_run::{DryRun, Listed};
 pub use kernel::Module;
-pub use modules::{COMPILERS, Modules};
+pub use modules::{Modules, compilers};
 pub use pipelines::{Bindings, DEPTH, Drawing, Pipelines, begin_drawing, mip_level};
 pub use pool::{Buffer, Field, Lease};
 pub use readback::Readback;

@@ -1,7 +1,7 @@
 //! The parsed shaders of one device, which several threads may ask for at once.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use once_cell::sync::OnceCell;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -12,9 +12,11 @@ use crate::Result;
 /// Editing a shader leaves old variants behind, so the cache is emptied when it has this many.
 const MAX_MODULES: usize = 512;
 
-/// The threads that compile shaders before they are needed. A driver can take a second over one shader, and in rayon's
-/// global pool that would hold up other work.
-pub static COMPILERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| ThreadPoolBuilder::new().build().ok());
+/// New threads to compile shaders before they are needed. A driver can take a second over one shader, and in a shared
+/// pool that would hold up other work.
+pub fn compilers() -> Option<ThreadPool> {
+    ThreadPoolBuilder::new().build().ok()
+}
 
 #[derive(Default)]
 pub struct Modules(Mutex<HashMap<blake3::Hash, Arc<OnceCell<Arc<Module>>>>>);

@@ -7,11 +7,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use naga::valid::ModuleInfo;
 use once_cell::sync::OnceCell;
+use rayon::iter::Either;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages, TextureView};
 
 use super::kernel::{Slot, missing};
-use super::{Args, COMPILERS, SUBMISSIONS, Source, guarded, lavapipe, new_buffer};
+use super::{Args, SUBMISSIONS, Source, compilers, guarded, lavapipe, new_buffer};
 use crate::Result;
 
 /// Depth is reversed, from 1 at the near plane to 0 far away, where floats are most precise.
@@ -232,21 +234,21 @@ impl Pipelines {
         cell_of(&self.render, (drawing.vertex, drawing.fragment)).get_or_init(|| self.compile(drawing)).clone()
     }
 
-    /// Compiles `drawings` and all compute shaders, on all cores. A failure is reported when the pipeline is used.
-    pub fn compile_early(&self, drawings: &[Drawing]) {
-        let Some(pool) = COMPILERS.as_ref() else { return };
-        pool.in_place_scope(|scope| {
-            for drawing in drawings {
-                let compile = || guarded(&self.device, || Ok(self.compile(drawing)));
-                let cell = cell_of(&self.render, (drawing.vertex, drawing.fragment));
-                scope.spawn(move |_| _ = cell.get_or_try_init(compile));
-            }
-            for entry in self.module.entry_points.iter().filter(|entry| entry.stage == naga::ShaderStage::Compute) {
-                let compile = || guarded(&self.device, || Ok(self.compile_compute(&entry.name)));
-                let cell = cell_of(&self.compute, entry.name.clone());
-                scope.spawn(move |_| _ = cell.get_or_try_init(compile));
-            }
-        });
+    /// Compiles `drawings` and all compute shaders on all cores, for as long as `is_wanted`. A pipeline that fails is tried
+    /// again when it is used.
+    pub fn compile_early(&self, drawings: &[Drawing], is_wanted: &(dyn Fn() -> bool + Sync)) -> Result<()> {
+        let render = |drawing: &Drawing| {
+            let compile = || guarded(&self.device, || Ok(self.compile(drawing)));
+            cell_of(&self.render, (drawing.vertex, drawing.fragment)).get_or_try_init(compile).map(drop)
+        };
+        let compute = |entry: &naga::EntryPoint| {
+            let compile = || guarded(&self.device, || Ok(self.compile_compute(&entry.name)));
+            cell_of(&self.compute, entry.name.clone()).get_or_try_init(compile).map(drop)
+        };
+        let entries = self.module.entry_points.iter().filter(|entry| entry.stage == naga::ShaderStage::Compute);
+        let all = drawings.iter().map(Either::Left).chain(entries.map(Either::Right)).take_while(|_| is_wanted());
+        compilers()
+            .map_or(Ok(()), |pool| pool.install(|| all.par_bridge().try_for_each(|one| one.either(render, compute))))
     }
 
     fn compile_compute(&self, entry: &str) -> wgpu::ComputePipeline {

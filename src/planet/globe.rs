@@ -6,14 +6,12 @@ use wgpu::{BufferUsages, TextureView};
 
 use super::{Patch, Pose, Scene};
 use crate::formats::mesh::grid_triangles;
-use crate::gpu::{Arg, Args, Bindings, Drawing};
-use crate::view::renderer::{Frame, Kit, Terrain, drawing};
+use crate::gpu::{Arg, Args, Bindings};
+use crate::view::renderer::{Frame, GLOBE, Kit, Terrain};
 use crate::view::{Look, Renderer, Surface};
 use crate::{Grid, Result, Viewpoint};
 
 pub const NEAR_M: f32 = 0.05;
-const GROUND: Drawing =
-    drawing("globe_vertex", "globe_fragment", &wgpu::vertex_attr_array![0 => Sint32x4, 1 => Sint32x4, 2 => Uint32x4]);
 
 /// A planet's lighting and background.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -164,7 +162,7 @@ impl Terrain for Shown<'_> {
             .indices
             .get_or_insert_with(|| (quads, pipelines.buffer(&grid_triangles(quads as u32), BufferUsages::INDEX)));
         let instances: Vec<_> = patches.iter().copied().map(instance).collect();
-        pass.set_pipeline(&pipelines.pipeline(&GROUND));
+        pass.set_pipeline(&pipelines.pipeline(&GLOBE));
         pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.set_vertex_buffer(0, pipelines.buffer(&instances, BufferUsages::VERTEX).slice(..));
         let mut first = 0;
@@ -172,7 +170,7 @@ impl Terrain for Shown<'_> {
             let (id, end) = (of_tile[0].tile.id, first + of_tile.len() as u32);
             let bind_group = earlier
                 .remove(&id)
-                .unwrap_or_else(|| pipelines.bind_group(&GROUND, &bindings.and(&textures(of_tile[0]))));
+                .unwrap_or_else(|| pipelines.bind_group(&GLOBE, &bindings.and(&textures(of_tile[0]))));
             pass.set_bind_group(0, &bind_group, &[]);
             pass.draw_indexed(0..indices.size() as u32 / 4, 0, first..end);
             globe.tile_bind_groups.insert(id, bind_group);

@@ -2,6 +2,7 @@
 //! rest. `shaders/view/all.wgsl` lists the stages.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
 
 use glam::{DVec2, DVec3, Mat4, Vec2};
@@ -20,6 +21,9 @@ const MOVING_HISTORY: f64 = 0.8;
 /// The figure's parts and the vertices of each, as in `figure.wgsl`.
 const FIGURE_PARTS: [u32; 2] = [8, 600];
 const FIGURE: Drawing = Drawing { culls: false, ..drawing("figure_vertex", "thing_fragment", &[]) };
+/// The ground of a planet.
+pub const GLOBE: Drawing =
+    drawing("globe_vertex", "globe_fragment", &wgpu::vertex_attr_array![0 => Sint32x4, 1 => Sint32x4, 2 => Uint32x4]);
 
 /// A pipeline that draws into the G-buffer.
 pub const fn drawing(
@@ -91,15 +95,22 @@ pub struct Renderer {
     /// How many frames the picture blends since anything changed, and how many were drawn since it started afresh.
     blended: u32,
     drawn: u32,
-    /// The thread that compiles the pipelines early.
-    compiler: Option<JoinHandle<()>>,
+    /// The thread that compiles the pipelines early, and what tells it to stop.
+    compiler: Option<(JoinHandle<Result<()>>, Arc<AtomicBool>)>,
 }
 
 impl Drop for Renderer {
     /// A driver may crash if the program ends while it is compiling.
     fn drop(&mut self) {
-        let _ = self.compiler.take().map(JoinHandle::join);
+        if let Some((thread, is_over)) = self.compiler.take() {
+            is_over.store(true, Ordering::Relaxed);
+            let _ = thread.join();
+        }
     }
+}
+
+fn all_drawings() -> Vec<Drawing> {
+    [&flat::DRAWINGS[..], &[FIGURE, GLOBE]].concat()
 }
 
 /// The constants that the shaders share with Rust, and the G-buffer's struct.
@@ -153,8 +164,8 @@ impl Kit {
         Ok(Self { bindings, pipelines, quality, view, zero, blank_swatches: Some(swatches) })
     }
 
-    fn fill_swatches(&mut self) {
-        let (Some(finished), pipelines) = (self.blank_swatches.take(), &self.pipelines) else { return };
+    fn fill_swatches(&self) {
+        let (Some(finished), pipelines) = (&self.blank_swatches, &self.pipelines) else { return };
         let (size, mut encoder) = (finished.texture().size(), pipelines.encoder());
         let shaped =
             pipelines.texture([size.width, size.height, SWATCHES], WRITTEN, TextureUsages::STORAGE_BINDING, false);
@@ -169,14 +180,14 @@ impl Kit {
         pipelines.dispatch(
             &mut pass,
             "slope_swatches",
-            &read.texture("written_swatches", &mip_level(&finished, 0)),
+            &read.texture("written_swatches", &mip_level(finished, 0)),
             size,
         );
         pipelines.fill_mip_levels(
             &mut pass,
             ["halve_swatches", "written_swatches", "swatches"],
             &self.bindings,
-            &finished,
+            finished,
         );
         drop(pass);
         pipelines.submit(encoder);
@@ -243,16 +254,22 @@ impl Renderer {
         Ok(renderer)
     }
 
-    pub fn start_compiling(&mut self) {
-        let pipelines = self.kit.pipelines.clone();
-        let compile = move || pipelines.compile_early(&[&flat::DRAWINGS[..], &[FIGURE]].concat());
-        self.compiler = self.compiler.take().or_else(|| std::thread::Builder::new().spawn(compile).ok());
+    fn start_compiling(&mut self) {
+        let (pipelines, is_over) = (self.kit.pipelines.clone(), Arc::new(AtomicBool::new(false)));
+        let seen = is_over.clone();
+        let compile = move || pipelines.compile_early(&all_drawings(), &|| !seen.load(Ordering::Relaxed));
+        self.compiler = std::thread::Builder::new().spawn(compile).ok().zip(Some(is_over));
+    }
+
+    #[cfg(test)]
+    pub fn compile_all(&self) -> Result<()> {
+        self.kit.pipelines.compile_early(&all_drawings(), &|| true)
     }
 
     /// Whether drawing now would have to wait for the driver's compiler.
     #[cfg(any(feature = "editor", test))]
     pub fn is_compiling(&self) -> bool {
-        self.compiler.as_ref().is_some_and(|compiler| !compiler.is_finished())
+        self.compiler.as_ref().is_some_and(|(thread, _)| !thread.is_finished())
     }
 
     pub fn quality(&self) -> Quality {
@@ -289,10 +306,11 @@ impl Renderer {
     pub(super) fn take_target(&mut self, size: [u32; 2]) -> Result<Target> {
         self.target.take().filter(|target| target.size == size).map(Ok).unwrap_or_else(|| {
             self.last = None;
-            guarded(&self.kit.pipelines.device.clone(), || {
+            let target = guarded(&self.kit.pipelines.device, || {
                 self.kit.fill_swatches();
                 Target::new(&self.kit.pipelines, size)
-            })
+            });
+            target.inspect(|_| self.kit.blank_swatches = None)
         })
     }
 

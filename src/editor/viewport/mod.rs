@@ -163,9 +163,9 @@ impl Viewport {
         self.windows.retain(|window| window.cells > cells);
     }
 
-    /// Starts a new renderer if the user has chosen another quality.
+    /// Starts a new renderer if the user has chosen another quality. Dropping one that is compiling would stall the window.
     fn follow_quality(&mut self) -> Result<()> {
-        if self.quality != self.renderer.quality() {
+        if self.quality != self.renderer.quality() && !self.is_compiling() {
             self.renderer = Renderer::new(&self.graphics.device, &self.graphics.queue, self.quality)?;
             [&mut self.scenery, &mut self.before]
                 .into_iter()
@@ -256,7 +256,7 @@ impl Viewport {
         (self.shot, self.is_walking, self.look.figure) = (Shot::default(), false, None);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, model: &mut Model) {
+    pub fn show(&mut self, ui: &mut Ui, model: &mut Model, is_paused: bool) {
         let bar = egui::Frame::NONE.fill(super::theme::PANEL).inner_margin(egui::Margin::symmetric(8, 4));
         egui::Panel::top("view tools").frame(bar).show(ui, |ui| self.toolbar(ui, model));
         if model.moment().is_some() {
@@ -271,7 +271,11 @@ impl Viewport {
         }
         let (graph, painter) = (model.graph(), ui.painter_at(area));
         let fault_in_view = model.shown().and_then(|shown| model.results.health.cause(&graph, node_of(shown)));
-        let idle = if model.shown().is_some() { "Working…" } else { "Add a node, such as noise, to see land here." };
+        let idle = match model.shown() {
+            None => "Add a node, such as noise, to see land here.",
+            Some(_) if is_paused => "Resume the preview to see land here.",
+            Some(_) => "Working…",
+        };
         let idle = fault_in_view.as_ref().map_or(idle.to_owned(), faults::describe_with_place);
         let paint = |texture| {
             let tint = if fault_in_view.is_some() { Color32::from_gray(90) } else { Color32::WHITE };

@@ -104,8 +104,6 @@ fn every_shader_of_the_view_is_portable() {
     // The qualities differ only in constants.
     let count = if std::env::var_os("CUESTA_TEST_ALL").is_some() { usize::MAX } else { 1 };
     for quality in <view::Quality as clap::ValueEnum>::value_variants().iter().take(count) {
-        let mut renderer = view::Renderer::new(&device, &queue, *quality).unwrap();
-        renderer.start_compiling();
-        assert!(renderer.is_compiling(), "compiling must not hold up the caller");
+        view::Renderer::new(&device, &queue, *quality).unwrap().compile_all().unwrap();
     }
 }
