@@ -97,7 +97,7 @@ impl Plane {
 }
 
 /// A sliding maximum or minimum over `radius` each way. Its cost does not grow with the radius (van Herk 1992).
-pub fn running(row: &[f32], radius: usize, pick: impl Fn(f32, f32) -> f32) -> Vec<f32> {
+pub fn running<T: Copy>(row: &[T], radius: usize, pick: impl Fn(T, T) -> T) -> Vec<T> {
     let mut forward = [&vec![row[0]; radius], row, &vec![row[row.len() - 1]; radius]].concat();
     let mut backward = forward.clone();
     for (forward, backward) in forward.chunks_mut(2 * radius + 1).zip(backward.chunks_mut(2 * radius + 1)) {

@@ -1,5 +1,7 @@
 //! Filters for maps that have a survey's samples. All of them run across the seams of a world that wraps.
 
+use std::array::from_fn;
+
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
@@ -10,24 +12,39 @@ use crate::drawing::plane::running;
 const BOXES: usize = 3;
 /// Discs are stamped on this many rows at a time.
 const BAND_ROWS: usize = 8;
+/// A thread takes at least this many samples of a map.
+const LEAST_SHARE: usize = 1 << 12;
+/// This many lines are filtered side by side, in SIMD registers.
+const LANES: usize = 16;
+
+/// Neighbouring lines: for each position along them, the value of each.
+type Strip = Vec<[f32; LANES]>;
 
 impl Survey {
     /// A map with `value(index)` at each sample.
     pub fn map<T: Send>(&self, value: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
-        (0..self.heights.len()).into_par_iter().with_min_len(1 << 12).map(value).collect()
+        (0..self.heights.len()).into_par_iter().with_min_len(LEAST_SHARE).map(value).collect()
     }
 
     /// Filters each row, and then each column. A line is first continued for `margin` samples past both ends.
-    fn filtered(&self, map: &[f32], margin: usize, filter: impl Fn(Vec<f32>) -> Vec<f32> + Sync) -> Vec<f32> {
+    fn filtered(&self, map: &[f32], margin: usize, filter: impl Fn(Strip) -> Strip + Sync) -> Vec<f32> {
         // Each pass also transposes, so that both read along rows.
         let pass = |map: &[f32], axis: usize| -> Vec<f32> {
-            let (length, margin) = (self.size[axis], margin as i32);
+            let (length, lines, margin) = (self.size[axis], self.size[1 - axis] as usize, margin as i32);
             let inside = |at: i32| if self.wraps[axis] { at.rem_euclid(length) } else { at.clamp(0, length - 1) };
-            let padded = |line: &[f32]| (-margin..length + margin).map(|at| line[inside(at) as usize]).collect();
-            let lines: Vec<_> = map.par_chunks(length as usize).map(|line| filter(padded(line))).collect();
+            let padded = |rows: &[f32]| -> Strip {
+                let starts: [usize; LANES] = from_fn(|lane| (lane * length as usize) % rows.len());
+                (-margin..length + margin)
+                    .map(inside)
+                    .map(|at| from_fn(|lane| rows[starts[lane] + at as usize]))
+                    .collect()
+            };
+            let strips: Vec<_> = map.par_chunks(LANES * length as usize).map(|rows| filter(padded(rows))).collect();
             let mut turned = vec![0.0; map.len()];
-            turned.par_chunks_mut(lines.len()).enumerate().for_each(|(at, across)| {
-                across.iter_mut().zip(&lines).for_each(|(value, line)| *value = line[margin as usize + at]);
+            turned.par_chunks_mut(lines).with_min_len(LANES).enumerate().for_each(|(at, across)| {
+                for (values, strip) in across.chunks_mut(LANES).zip(&strips) {
+                    values.copy_from_slice(&strip[margin as usize + at][..values.len()]);
+                }
             });
             turned
         };
@@ -37,25 +54,32 @@ impl Survey {
     /// A Gaussian blur whose standard deviation is `sigma` metres.
     pub fn blurred(&self, map: &[f32], sigma: f32) -> Vec<f32> {
         let half = f64::from((sigma.min(self.span()) / self.cell).hypot(0.5)) - 0.5;
-        let (whole, part) = (half as usize, half.fract());
-        self.filtered(map, BOXES * (whole + 1), |mut line| {
+        let (whole, part, scale) = (half as usize, half.fract(), 1.0 / (2.0 * half + 1.0));
+        self.filtered(map, BOXES * (whole + 1), |mut strip| {
+            let mut before = strip.clone();
             for _ in 0..BOXES {
-                let before = line.clone();
-                let mut sum: f64 = before[..=2 * whole].iter().map(|value| f64::from(*value)).sum();
-                for (value, taps) in line[whole + 1..].iter_mut().zip(before.windows(2 * whole + 3)) {
-                    let [first, last, beyond] = [0, 2 * whole + 1, 2 * whole + 2].map(|tap| f64::from(taps[tap]));
-                    sum += last - first;
-                    *value = ((sum + part * (first + beyond)) / (2.0 * half + 1.0)) as f32;
+                before.copy_from_slice(&strip);
+                let mut sums = [0.0; LANES];
+                for tap in &before[..=2 * whole] {
+                    (0..LANES).for_each(|lane| sums[lane] += f64::from(tap[lane]));
+                }
+                for (values, taps) in strip[whole + 1..].iter_mut().zip(before.windows(2 * whole + 3)) {
+                    let (firsts, lasts, beyonds) = (taps[0], taps[2 * whole + 1], taps[2 * whole + 2]);
+                    for lane in 0..LANES {
+                        let first = f64::from(firsts[lane]);
+                        sums[lane] += f64::from(lasts[lane]) - first;
+                        values[lane] = ((sums[lane] + part * (first + f64::from(beyonds[lane]))) * scale) as f32;
+                    }
                 }
             }
-            line
+            strip
         })
     }
 
     /// The greatest value within a square that reaches `reach` metres each way.
     pub fn greatest_within(&self, map: &[f32], reach: f32) -> Vec<f32> {
         let cells = (reach.min(self.span()) / self.cell).ceil() as usize;
-        self.filtered(map, cells, |line| running(&line, cells, f32::max))
+        self.filtered(map, cells, |strip| running(&strip, cells, |a, b| from_fn(|lane| a[lane].max(b[lane]))))
     }
 
     /// The indices of the samples to the east, south, west and north. Past an edge, the sample's own.
@@ -153,6 +177,17 @@ mod tests {
         let across = |sample: usize| survey.offset(survey.nearest(place), sample).x as f32;
         let variance: f32 = blurred.iter().enumerate().map(|(sample, share)| share * across(sample).powi(2)).sum();
         assert!((blurred.iter().sum::<f32>() - 1.0).abs() < 1e-4 && (variance.sqrt() - 3.3).abs() < 0.1, "{variance}");
+    }
+
+    #[test]
+    fn the_greatest_within_a_square_equals_a_search_of_that_square() {
+        let samples = (0..41 * 23).map(|sample| (sample * 7919 % 1009) as f32).collect();
+        let survey = Survey::new(&World::new([40.0, 22.0], 41), 40, samples, None);
+        let searched = survey.map(|sample| {
+            let near = (0..41 * 23).filter(|other| survey.offset(sample, *other).abs().max_element() <= 3);
+            near.map(|other| survey.heights[other]).fold(f32::MIN, f32::max)
+        });
+        assert_eq!(survey.greatest_within(&survey.heights, 3.0), searched);
     }
 
     #[test]

@@ -136,8 +136,11 @@ impl Survey {
         at.clamp(Vec2::splat(-FARTHEST), Vec2::splat(FARTHEST))
     }
 
+    #[inline]
     pub fn nearest(&self, place: Vec2) -> usize {
-        self.clamped_index(self.located(place).round().as_ivec2())
+        // Without SSE4, `round` is a call into the C library.
+        let at = self.located(place);
+        self.clamped_index(at.as_ivec2() + (2.0 * (at - at.as_ivec2().as_vec2())).as_ivec2())
     }
 
     pub fn contains(&self, place: Vec2) -> bool {
@@ -151,8 +154,10 @@ impl Survey {
         // Without SSE4, `floor` is a call into the C library.
         let first = at.as_ivec2() - IVec2::from(at.cmplt(at.as_ivec2().as_vec2()));
         let share = at - first.as_vec2();
+        let is_inner = first.as_uvec2().cmplt((self.size - 1).as_uvec2()).all();
+        let index = |at: IVec2| if is_inner { (at.y * self.size.x + at.x) as usize } else { self.clamped_index(at) };
         let row = |y: i32| {
-            let [west, east] = [0, 1].map(|x| map[self.clamped_index(first + IVec2::new(x, y))]);
+            let (west, east) = (map[index(first + IVec2::new(0, y))], map[index(first + IVec2::new(1, y))]);
             west + (east - west) * share.x
         };
         let [north, south] = [row(0), row(1)];

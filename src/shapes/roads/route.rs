@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::Country;
 use crate::drawing::Role;
@@ -75,6 +75,8 @@ struct Arc {
     cost: f32,
     before: u32,
     has_arrived: bool,
+    /// The cost of building on the ground there.
+    ground_cost: f32,
 }
 
 impl<'a> Terrain<'a> {
@@ -158,19 +160,27 @@ impl<'a> Terrain<'a> {
         let (ground, rise) = (self.height(place), self.steepest * self.step);
         let height = ground.clamp(arc.height - rise, arc.height + rise);
         let depth = (height - ground) / self.width.max(0.15 * self.survey.cell);
-        let cost = self.costs[self.survey.nearest(place)]
-            + EARTHWORK_COST * depth * depth
-            + TURN_COST * turn.abs() * turn.abs().sqrt();
+        let ground_cost = self.costs[self.survey.nearest(place)];
+        let cost = ground_cost + EARTHWORK_COST * depth * depth + TURN_COST * turn.abs() * turn.abs().sqrt();
         let (heading, cost) = (arc.heading + angle, arc.cost + self.step * cost);
-        Some(Arc { place, heading, height, lag: height - ground, cost, before: before as u32, has_arrived: false })
+        Some(Arc {
+            place,
+            heading,
+            height,
+            lag: height - ground,
+            cost,
+            before: before as u32,
+            has_arrived: false,
+            ground_cost,
+        })
     }
 
     /// An arc's cell, heading and lag, each rounded. Arcs that share them are alike.
     fn state_of(&self, arc: &Arc) -> u64 {
-        let lag = (arc.lag / self.width.max(0.15 * self.survey.cell) + 3.5).clamp(0.0, 6.0) as u64;
-        let heading = ((arc.heading / TAU + 1e3) * HEADINGS) as u64 % HEADINGS as u64;
-        let cell = ((arc.place - self.survey.world.min) / self.step).as_u64vec2();
-        cell.x << 36 | cell.y << 8 | heading << 3 | lag
+        let lag = (arc.lag / self.width.max(0.15 * self.survey.cell) + 3.5).clamp(0.0, 6.0) as u32;
+        let heading = ((arc.heading / TAU + 1e3) * HEADINGS) as u32 % HEADINGS as u32;
+        let cell = ((arc.place - self.survey.world.min) / self.step).as_uvec2().as_u64vec2();
+        cell.x << 36 | cell.y << 8 | u64::from(heading << 3 | lag)
     }
 
     /// The arcs from one of the `starts` to the `goal`, by the first of `tries` that arrives. They all run at once.
@@ -193,13 +203,19 @@ impl<'a> Terrain<'a> {
         goes_on: impl Fn(usize) -> bool,
     ) -> Option<Vec<Arc>> {
         let estimate = |arc: &Arc| {
-            let lag = LAG_COST * arc.lag.abs() / self.grade * self.costs[self.survey.nearest(arc.place)];
+            let lag = LAG_COST * arc.lag.abs() / self.grade * arc.ground_cost;
             let left = guide.height(arc.place).max(arc.place.distance(goal.place)) + lag;
-            Reverse((arc.cost + if arc.has_arrived { 0.0 } else { trust * left }).to_bits())
+            (arc.cost + if arc.has_arrived { 0.0 } else { trust * left }).to_bits()
         };
-        let (mut arcs, mut seen) = (starts.to_vec(), FxHashSet::default());
-        let mut open: BinaryHeap<_> = arcs.iter().map(estimate).zip(0..).collect();
-        while let Some((_, index)) = open.pop().filter(|_| goes_on(seen.len())) {
+        // The arc with the least estimate leaves the heap first, and among equals the newest.
+        let ranked = |estimate: u32, index: usize| u64::from(!estimate) << 32 | index as u64;
+        let mut open: BinaryHeap<_> =
+            starts.iter().enumerate().map(|(index, arc)| ranked(estimate(arc), index)).collect();
+        // For each state: the least estimate among its arcs, or `None` once one of them has been followed up.
+        let mut least = FxHashMap::<u64, Option<u32>>::default();
+        let (mut arcs, mut followed) = (starts.to_vec(), 0);
+        while let Some(rank) = open.pop().filter(|_| goes_on(followed)) {
+            let index = rank as u32 as usize;
             let arc = arcs[index];
             if arc.has_arrived {
                 let back = |arc: &Arc| arcs.get(arc.before as usize).copied();
@@ -207,17 +223,24 @@ impl<'a> Terrain<'a> {
                 path.reverse();
                 return Some(path);
             }
-            if !seen.insert(self.state_of(&arc)) {
+            if least.insert(self.state_of(&arc), None) == Some(None) {
                 continue;
             }
+            followed += 1;
             for mut next in TURNS.iter().filter_map(|turn| self.next(&arc, *turn, index)) {
-                if next.place.distance(goal.place) < 0.6 * self.step {
+                let estimated = if next.place.distance(goal.place) < 0.6 * self.step {
                     next.cost += MISS_COST * (next.height - goal.height).abs() / self.grade;
                     next.has_arrived = true;
-                } else if seen.contains(&self.state_of(&next)) {
-                    continue;
-                }
-                open.push((estimate(&next), arcs.len()));
+                    estimate(&next)
+                } else {
+                    let Some(least) = least.entry(self.state_of(&next)).or_insert(Some(u32::MAX)) else { continue };
+                    match estimate(&next) {
+                        estimated if estimated <= *least => *least = estimated,
+                        _ => continue,
+                    }
+                    *least
+                };
+                open.push(ranked(estimated, arcs.len()));
                 arcs.push(next);
             }
         }
@@ -244,6 +267,7 @@ pub fn through(points: &[Vertex], country: &Country<'_>) -> Vec<Vertex> {
         cost: 0.0,
         before: u32::MAX,
         has_arrived: false,
+        ground_cost: terrain.costs[terrain.survey.nearest(point.place)],
     };
     let any_way = |step: u32| start(&points[0], step as f32 * TAU / HEADINGS, points[0].height);
     let (mut starts, mut line): (Vec<_>, _) = ((0..HEADINGS as u32).map(any_way).collect(), vec![points[0]]);
