@@ -23,7 +23,8 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// Looks up `"node"` or `"node.output"`. Naming an export selects the output that it writes.
+    /// Looks up `"node"` or `"node.output"`. Naming an export selects the output that it writes, with any
+    /// colours that it writes draped over that.
     pub fn named(program: &Program, name: &str) -> Result<Self, String> {
         let export = program.nodes.iter().find(|node| node.name == name && node.kind.is_export());
         // Points are shown on the colours that their density comes with.
@@ -34,7 +35,10 @@ impl Sources {
             export.filter(is_scatter).and_then(|node| node.wired("density")).map(|wire| Wire { output: 0, ..wire });
         let colors = colors.filter(|wire| program.port_type(*wire) == PortType::Color);
         let shown = colors.or(export.and_then(|export| export.written[0])).map_or_else(|| program.wire(name), Ok)?;
-        Ok(Self::of(program, shown))
+        let sources = Self::of(program, shown);
+        let is_land = program.port_type(shown) == PortType::Height;
+        let paint = export.filter(|_| is_land).and_then(|node| node.wired("color"));
+        Ok(paint.map_or(sources, |paint| Self { shown: paint, land: Some(shown), ..sources }))
     }
 
     /// Looks up `name`, or with none takes the output that `graph` opens with.

@@ -206,7 +206,7 @@ impl Builder {
         let Some(result) = &self.result else { return };
         ui.separator();
         egui::ScrollArea::vertical().id_salt("outcome").max_height(240.0).show(ui, |ui| match result {
-            Ok(report) => show_report(ui, report),
+            Ok(report) => show_report(ui, report, model.graph().file()),
             Err(Error::Cancelled) => theme::hint(ui, "Cancelled. The files of earlier builds are unchanged."),
             Err(error) => drop(ui.colored_label(theme::ERROR, faults::describe_error(error))),
         });
@@ -219,13 +219,23 @@ impl Builder {
     }
 }
 
-fn show_report(ui: &mut Ui, report: &Report) {
+/// A message without the graph's file and line in front. The editor shows nodes rather than a file's text.
+fn without_file<'a>(message: &'a str, file: Option<&Path>) -> &'a str {
+    let rest = file.and_then(|file| message.strip_prefix(&format!("{}:", file.display())));
+    rest.and_then(|rest| rest.split_once(' ')).map_or(message, |(_line, rest)| rest)
+}
+
+fn show_report(ui: &mut Ui, report: &Report, graph_file: Option<&Path>) {
     let (steps, ran) = (report.nodes.len(), report.nodes.iter().filter(|row| row.status == Status::Ran).count());
     // A tiled build that finds all its tiles finished has no steps.
     let work = if steps == 0 { String::new() } else { format!(". Steps: {ran} ran, {} cached", steps - ran) };
     ui.label(format!("Built in {:.1} s{work}", report.seconds));
-    report.notes.iter().for_each(|note| drop(ui.add(egui::Label::new(note).selectable(true))));
-    report.warnings.iter().for_each(|warning| drop(ui.colored_label(theme::ACCENT, warning)));
+    for warning in &report.warnings {
+        ui.colored_label(theme::ACCENT, without_file(warning, graph_file));
+    }
+    for note in &report.notes {
+        ui.add(egui::Label::new(without_file(note, graph_file)).selectable(true));
+    }
     let mut files = report.files.iter().filter(|file| crate::formats::ending(file) != "json");
     for file in files.by_ref().take(MAX_LISTED_FILES) {
         let path = egui::RichText::new(file.display().to_string()).color(theme::FAINT);

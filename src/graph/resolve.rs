@@ -292,7 +292,7 @@ impl<'a> Resolver<'a> {
             let default = kind.default_of(&param.name, preset.as_deref());
             if default.is_none() && !given.contains_key(param.name.as_str()) {
                 let message = match param.param_type {
-                    ParamType::File => "a file to read must be given",
+                    ParamType::File => "the path of a file must be given",
                     _ => "this parameter has no default, so it must be given",
                 };
                 self.fault(place(&param.name), message);

@@ -13,6 +13,7 @@ const CONE: &str = r#"
     "land": (kind: "combine", inputs: {"a": "zero", "b": "shape"}),
     "top": (kind: "height_mask", inputs: {"height": "land"}, params: {"range": (100, 999), "softness": 1}),
     "paint": (kind: "colorize", inputs: {"field": "land"}, params: {"gradient": [(0, "%000000"), (1, "%ff0000")], "range": (0, 200)}),
+    "mesh": (kind: "export_mesh", inputs: {"height": "land", "color": "paint"}),
     "out": (kind: "export", inputs: {"field": "paint"}, params: {"path": "paint.png", "bits": 8}),"#;
 
 fn cone(folder: &TempDir) -> String {
@@ -67,7 +68,7 @@ fn drapes_lie_where_their_values_are_in_both_views() {
     cone(&folder);
     let redness = |[red, _, blue]: [u8; 3]| i32::from(red) - i32::from(blue);
     for options in [&format!("{FROM_ABOVE} --sun 0,90"), "--map"] {
-        for node in ["top", "paint", "out"] {
+        for node in ["top", "paint", "out", "mesh"] {
             let picture = render(&folder, &format!("{options} --node {node}"));
             assert!(redness(picture.at(103, 47)) > 60 && redness(picture.at(100, 150)) < 12, "{options} {node}");
         }

@@ -150,6 +150,7 @@ fn layers_are_added_renamed_and_reordered_with_their_wires() {
     user.click("Build now");
     user.wait_until(|user| user.sees("Built in"));
     user.expect("Scale: X = 396.8254");
+    assert!(user.texts().iter().any(|text| text.starts_with("node \"game\": Unreal")), "{:?}", user.texts());
 }
 
 #[test]
