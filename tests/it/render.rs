@@ -107,6 +107,19 @@ fn no_crack_shows_between_levels_of_detail() {
 }
 
 #[test]
+fn no_crack_shows_in_a_calm_sea() {
+    let folder = folder();
+    let text = graph_text(r#""land": (kind: "noise", params: {"height": 1, "base": -200}),"#);
+    write(&folder, "g.ron", text.replace("resolution: 33", "resolution: 257, sea_level: 0"));
+    let view = "--camera 200,35 --target 0,0 --distance 900 --haze 0 --sun 290,10 --size 800x600";
+    cuesta(&folder, &format!("render g.ron --out p.png {view}"), 0);
+    let picture = Picture::read(&folder.path().join("p.png"));
+    let rise = |x: usize, y: usize| picture.brightness(x + 1, y) - picture.brightness(x, y);
+    let sharpest = (0..600).flat_map(|y| (0..799).map(move |x| rise(x, y))).max().unwrap();
+    assert!(sharpest < 30, "{sharpest}");
+}
+
+#[test]
 fn render_names_what_is_wrong_with_its_options() {
     let folder = folder();
     cone(&folder);

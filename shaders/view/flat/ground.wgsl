@@ -3,6 +3,8 @@
 
 // The open sea reaches this many times the world's longer side beyond it.
 const SEA_REACH = 300.0;
+// The tip of the funnel under the world lies this fraction of that side below the sea.
+const FUNNEL_DEPTH = 0.05;
 
 struct OnGround {
     @builtin(position) pixel: vec4f,
@@ -133,14 +135,20 @@ fn ground_fragment(ground: OnGround) -> Stored {
     return stored(spot, ground.pixel);
 }
 
-// The open sea is a ring of four quads around the world.
+// The open sea is a ring of four quads around the world. Four more form a funnel under the world. That shows only
+// through the cracks between patches at sea, whose skirts have no height.
 @vertex
 fn sea_vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     let step = (vec2u(0x16u, 0x34u) >> vec2u(index % 6u)) & vec2u(1u);
     let number = (index / 6u + step.x) % 4u;
     let corner = vec2f(f32(number == 1u || number == 2u), f32(number >= 2u));
-    let place = corner * flat_world.extent + (2.0 * corner - 1.0) * SEA_REACH * f32(step.y);
-    return view.to_clip * vec4f(position_of(place, flat_world.base_m), 1.0);
+    var place = corner * flat_world.extent + (2.0 * corner - 1.0) * SEA_REACH * f32(step.y);
+    var height = flat_world.base_m;
+    if index >= 24u && step.y == 1u {
+        place = 0.5 * flat_world.extent;
+        height -= FUNNEL_DEPTH * flat_world.span_m;
+    }
+    return view.to_clip * vec4f(position_of(place, height), 1.0);
 }
 
 // The sea bed continues from the world's edge, and gets deeper. Where land is cut off, the sea is deep at once.

@@ -129,7 +129,7 @@ impl Terrain for Shown<'_> {
         patches::draw(self.scenery, kit, pass, &sight, bindings);
         if frame.has_sea {
             kit.pipelines.choose(pass, &SEA, &bindings.and(&self.scenery.levels[0].bindings));
-            pass.draw(0..24, 0..1);
+            pass.draw(0..48, 0..1);
         }
         Ok(())
     }
