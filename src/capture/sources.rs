@@ -23,8 +23,8 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// Looks up `"node"` or `"node.output"`. Naming an export selects the output that it writes, with any
-    /// colours that it writes draped over that.
+    /// Looks up `"node"` or `"node.output"`. Naming an export selects the output that it writes, or its colours
+    /// if they were made for that same terrain.
     pub fn named(program: &Program, name: &str) -> Result<Self, String> {
         let export = program.nodes.iter().find(|node| node.name == name && node.kind.is_export());
         // Points are shown on the colours that their density comes with.
@@ -35,10 +35,10 @@ impl Sources {
             export.filter(is_scatter).and_then(|node| node.wired("density")).map(|wire| Wire { output: 0, ..wire });
         let colors = colors.filter(|wire| program.port_type(*wire) == PortType::Color);
         let shown = colors.or(export.and_then(|export| export.written[0])).map_or_else(|| program.wire(name), Ok)?;
-        let sources = Self::of(program, shown);
-        let is_land = program.port_type(shown) == PortType::Height;
-        let paint = export.filter(|_| is_land).and_then(|node| node.wired("color"));
-        Ok(paint.map_or(sources, |paint| Self { shown: paint, land: Some(shown), ..sources }))
+        let paint =
+            export.and_then(|node| node.wired("color")).filter(|wire| program.port_type(*wire) == PortType::Color);
+        let painted = paint.map(|paint| Self::of(program, paint)).filter(|painted| painted.land == Some(shown));
+        Ok(painted.unwrap_or_else(|| Self::of(program, shown)))
     }
 
     /// Looks up `name`, or with none takes the output that `graph` opens with.
