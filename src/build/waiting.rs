@@ -10,7 +10,7 @@ use super::tile::Tile;
 use crate::formats::{Raster, Rows, Spool};
 use crate::{Result, World};
 
-/// Tiles wait only if the disk has this much free for each sample of every export, which leaves room for their files.
+/// Tiles wait only if the disk has this much free for each sample of every export. Waiting takes a quarter of that.
 const FREE_BYTES_PER_SAMPLE: u64 = 16;
 /// With this many files, several threads can read at once.
 const FILES: u32 = 8;
@@ -22,7 +22,7 @@ pub struct WaitingRoom {
     rows: u32,
 }
 
-/// Whether the disk of `folder` has the space for any of a build's `tiles` to wait.
+/// Whether the disk of `folder` has the space for all of a build's `tiles` to wait at once.
 pub fn has_space<'a, 'e: 'a>(folder: &Path, tiles: impl Iterator<Item = &'a Export<'e>>) -> bool {
     let samples: u64 = tiles.flat_map(|tile| &tile.requests).map(|(_, grid)| grid.samples()).sum();
     fs4::available_space(folder).is_ok_and(|bytes| bytes / FREE_BYTES_PER_SAMPLE >= samples)

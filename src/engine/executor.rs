@@ -12,7 +12,6 @@ use super::policy::{Caching, Policy, Sharing};
 use super::run::{Deliver, Run, Solve};
 use crate::gpu::Gpu;
 use crate::graph::Program;
-use crate::solvers::journal::Ledgers;
 use crate::{Control, FaultKind, NodeReport, Result};
 
 pub struct Executor<'a, 's> {
@@ -131,7 +130,7 @@ impl<'a> Executor<'a, '_> {
             let stored = record(self.gpu, &self.caches.memory, self.control, |recorder| {
                 let samples: Vec<_> =
                     planes.iter().map(|field| recorder.download(field, block.grid)).collect::<Result<_>>()?;
-                disk.store(key, block.grid, Ledgers::default(), &samples)
+                disk.store(key, block.grid, disk.ledgers(key, block.grid).unwrap_or_default(), &samples)
             });
             disk.trim();
             self.warnings.extend(disk::warning(stored));

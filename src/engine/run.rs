@@ -111,7 +111,7 @@ impl Run<'_> {
         };
         let (valid, invalid) = ran.split_at(outcomes.len());
         invalid.iter().for_each(|step| self.caches.memory.borrow_mut().remove(self.keys.of_step(&plan.steps[*step])));
-        let valid: Vec<_> = valid.iter().map(|step| (plan.steps[*step], outcomes[step].milliseconds)).collect();
+        let valid: Vec<_> = valid.iter().map(|step| (plan.steps[*step], &outcomes[step])).collect();
         warnings.extend(disk::warning(guarded(&device, || self.store_on_disk(recorder, &valid))));
         *rows = self.rows(plan, &outcomes);
         delivered.and(checked)
@@ -267,20 +267,25 @@ impl Run<'_> {
         (outcomes, Ok(()))
     }
 
-    /// Writes the results of `steps` that are still in memory to the disk cache. Each comes with its milliseconds.
-    fn store_on_disk(&self, recorder: &mut Recorder<'_>, steps: &[(Step, f64)]) -> Result<()> {
+    /// Writes the results of `steps` that are still in memory to the disk cache, or else only their ledgers.
+    fn store_on_disk(&self, recorder: &mut Recorder<'_>, steps: &[(Step, &Outcome)]) -> Result<()> {
         let Some(disk) = self.disk else { return Ok(()) };
         let mut has_grown = false;
-        let stored = steps.iter().try_for_each(|(step, milliseconds)| {
-            let Some(product) = self.in_memory(step).filter(Product::has_samples) else { return Ok(()) };
-            let is_worth_it = disk::is_worth_storing(step, product.bytes(), *milliseconds);
-            if !is_worth_it && product.ledgers.iter().all(Option::is_none) {
-                return Ok(());
-            }
-            let kept = product.fields.iter().filter(|_| is_worth_it);
-            let fields: Vec<_> = kept.map(|field| recorder.download(field, step.grid)).collect::<Result<_>>()?;
+        let stored = steps.iter().try_for_each(|(step, Outcome { milliseconds, ledgers })| {
+            let is_worth_it = |product: &Product| disk::is_worth_storing(step, product.bytes(), *milliseconds);
+            let (key, is_whole) =
+                (self.keys.of_step(step), step.grid == self.program.world.state_grid(step.grid.cells));
+            let fields = match self.in_memory(step).filter(Product::has_samples).filter(is_worth_it) {
+                Some(product) => product.fields,
+                None if is_whole && ledgers.iter().any(Option::is_some) && disk.ledgers(key, step.grid).is_none() => {
+                    Vec::new()
+                }
+                None => return Ok(()),
+            };
+            let fields: Vec<_> =
+                fields.iter().map(|field| recorder.download(field, step.grid)).collect::<Result<_>>()?;
             has_grown = true;
-            disk.store(self.keys.of_step(step), step.grid, product.ledgers, &fields)
+            disk.store(key, step.grid, *ledgers, &fields)
         });
         if has_grown {
             disk.trim();

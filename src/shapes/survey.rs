@@ -138,7 +138,7 @@ impl Survey {
 
     #[inline]
     pub fn nearest(&self, place: Vec2) -> usize {
-        // Without SSE4, `round` is a call into the C library.
+        // This rounds halves away from zero. Without SSE4, `round` would be a call into the C library.
         let at = self.located(place);
         self.clamped_index(at.as_ivec2() + (2.0 * (at - at.as_ivec2().as_vec2())).as_ivec2())
     }
