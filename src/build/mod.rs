@@ -4,6 +4,7 @@ mod api;
 mod check;
 mod chunks;
 pub mod convert;
+mod encoders;
 mod example_art;
 mod export;
 mod exporters;

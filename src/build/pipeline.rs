@@ -2,18 +2,17 @@
 //! have arrived.
 
 use std::borrow::Cow;
-use std::sync::{Mutex, PoisonError, mpsc};
 
 use rayon::prelude::*;
 
-use super::Export;
 use super::chunks::{self, Batches, Channels};
+use super::{Export, encoders};
 use crate::base::error::bytes;
 use crate::catalog::PortType;
 use crate::engine::{Evaluation, Policy, Sharing, forecast};
 use crate::formats::{self, OutputFolder, Raster};
 use crate::graph::{Program, Wire};
-use crate::{Control, Engine, Error, FaultKind, Grid, Result, World};
+use crate::{Control, Engine, FaultKind, Grid, Result, World};
 
 /// A channel with more samples than this many blocks is streamed through a temporary file, if its export supports that.
 const MAX_BLOCKS_IN_MEMORY: u64 = 20;
@@ -151,22 +150,10 @@ impl Pipeline<'_> {
         let counts = pending.iter().flatten().map(|entry| entry.inputs.len()).zip(0..);
         let slots: Vec<(usize, _)> =
             counts.flat_map(|(count, index)| (0..count).map(move |slot| (index, slot))).collect();
-        // Only one export may queue for the encoders, which bounds the memory used on the host.
-        let (sender, ready) = mpsc::sync_channel::<(usize, PendingExport<'e>)>(1);
-        let ready = Mutex::new(Some(ready));
-        let queue = || ready.lock().unwrap_or_else(PoisonError::into_inner);
-        let encoder = || {
-            let next = std::iter::from_fn(|| queue().as_ref()?.recv().ok());
-            let written =
-                next.map(|(index, PendingExport { export, inputs, .. })| Ok((index, encode(index, export, inputs)?)));
-            // Closing the queue stops the evaluation.
-            written.collect::<Result<Vec<_>>>().inspect_err(|_| drop(queue().take()))
-        };
-        std::thread::scope(|scope| {
-            let encoders: Vec<_> = (0..if requests.len() > 1 { TILE_ENCODERS } else { WHOLE_ENCODERS })
-                .map(|_| scope.spawn(encoder))
-                .collect();
-            let outcome = self.run(engine, &requests, |request, chunk, channels| {
+        let threads = if requests.len() > 1 { TILE_ENCODERS } else { WHOLE_ENCODERS };
+        let encode = |index, PendingExport { export, inputs, .. }| encode(index, export, inputs);
+        let written = encoders::run(threads, encode, |submit| {
+            self.run(engine, &requests, |request, chunk, channels| {
                 let (index, slot) = slots[request];
                 let (mut planes, shapes) = match channels {
                     Channels::InMemory(planes) => (planes, None),
@@ -183,29 +170,14 @@ impl Pipeline<'_> {
                 }
                 entry.inputs[slot].paste(entry.export.requests[slot].1, chunk, planes, self.out.path())?;
                 entry.missing_samples -= chunk.samples();
-                match pending[index].take_if(|entry| entry.missing_samples == 0) {
-                    Some(complete) => sender.send((index, complete)).map_err(|_| Error::Cancelled),
-                    None => Ok(()),
-                }
-            });
-            drop(sender);
-            // An encoder's error stops the evaluation, so it is the root cause and is reported first.
-            let joined: Vec<_> = encoders
-                .into_iter()
-                .map(|encoder| encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect();
-            let mut written: Vec<_> = joined.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-            outcome?;
-            if let Some(entry) = pending.iter().flatten().next().filter(|_| self.sharing != Sharing::Prepare) {
-                return Err(entry
-                    .export
-                    .node
-                    .place
-                    .with_message("its input is not finite: it contains NaN or infinity")
-                    .into());
-            }
-            written.sort_by_key(|(index, _)| *index);
-            Ok(written.into_iter().map(|(_, made)| made).collect())
-        })
+                let complete = pending[index].take_if(|entry| entry.missing_samples == 0);
+                complete.map_or(Ok(()), |complete| submit(index, complete))
+            })
+        })?;
+        if let Some(entry) = pending.iter().flatten().next().filter(|_| self.sharing != Sharing::Prepare) {
+            let place = &entry.export.node.place;
+            return Err(place.with_message("its input is not finite: it contains NaN or infinity").into());
+        }
+        Ok(written)
     }
 }

@@ -1,8 +1,6 @@
 //! Computes and writes the tiles of a build, so that all the tiles of an export share one range.
 
 use std::collections::BTreeMap;
-use std::panic::resume_unwind;
-use std::sync::{Mutex, PoisonError};
 
 use super::chunks::Channels;
 use super::extremes::ExtremesQuery;
@@ -11,7 +9,7 @@ use super::pipeline::Pipeline;
 use super::tile::Tile;
 use super::tile_sets::TileSets;
 use super::waiting::{self, WaitingRoom};
-use super::{Export, SharedByTiles};
+use super::{Export, SharedByTiles, encoders};
 use crate::engine::Sharing;
 use crate::{Engine, Result, formats};
 
@@ -90,19 +88,9 @@ impl TileWriter<'_> {
                 self.encode(job, *plan, vec![Channels::InMemory(vec![plane])])
             }
         };
-        // Rayon's threads would not do, since one that waits for its bands could start a tile that needs its own lock.
-        let queue = Mutex::new(computed.into_iter().enumerate());
-        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let encoder = || {
-            let written = std::iter::from_fn(next).map(|(job, tile)| Ok((job, finish(job, tile)?)));
-            // Emptying the queue stops the other encoders.
-            written.collect::<Result<Vec<_>>>().inspect_err(|_| std::iter::from_fn(next).for_each(drop))
-        };
-        let written: Result<Vec<_>> = std::thread::scope(|scope| {
-            let encoders: Vec<_> = (0..TILES_AT_ONCE).map(|_| scope.spawn(encoder)).collect();
-            encoders.into_iter().map(|encoder| encoder.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
-        });
-        Ok(written?.into_iter().flatten().collect::<BTreeMap<_, _>>().into_values().collect())
+        encoders::run(TILES_AT_ONCE, finish, |submit| {
+            computed.into_iter().enumerate().try_for_each(|(job, tile)| submit(job, tile))
+        })
     }
 
     fn encode(&self, job: usize, plan: Export<'_>, inputs: Vec<Channels>) -> Result<Messages> {

@@ -45,14 +45,15 @@ pub struct Entry {
     pub ledgers: Ledgers,
 }
 
+/// Whether the step's result is stored if it took long enough.
+pub fn may_be_stored(step: &Step) -> bool {
+    step.part == Part::State || step.grid.cells <= ALWAYS_STORED_CELLS
+}
+
 /// Whether to store a result of `bytes` that took the GPU `milliseconds`.
 pub fn is_worth_storing(step: &Step, bytes: u64, milliseconds: f64) -> bool {
-    match step.part {
-        Part::State => {
-            step.grid.cells <= ALWAYS_STORED_STATE_CELLS || milliseconds * BYTES_PER_MILLISECOND > bytes as f64
-        }
-        _ => step.grid.cells <= ALWAYS_STORED_CELLS,
-    }
+    let is_large_state = step.part == Part::State && step.grid.cells > ALWAYS_STORED_STATE_CELLS;
+    may_be_stored(step) && (!is_large_state || milliseconds * BYTES_PER_MILLISECOND > bytes as f64)
 }
 
 /// A result that could not be stored is only a warning, and never fails a build.

@@ -105,9 +105,7 @@ impl Engine {
     fn store_copy(&mut self, key: ResultKey, step: &Step, control: &Control) -> Result<()> {
         control.check()?;
         // The time that the result took is not known here.
-        if !disk::is_worth_storing(step, 0, f64::INFINITY)
-            || self.disk.as_ref().is_none_or(|disk| disk.open(key, step.grid).is_some())
-        {
+        if !disk::may_be_stored(step) || self.disk.as_ref().is_none_or(|disk| disk.open(key, step.grid).is_some()) {
             return Ok(());
         }
         let product = Caches::lock(&self.caches, &self.gpu.share).memory.get_mut().get(key, step.grid).cloned();

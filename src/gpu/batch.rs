@@ -4,7 +4,7 @@
 //! a run of small dispatches the two together take longer than the GPU does, so full batches are sent by another
 //! thread.
 
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::mpsc;
 use std::thread::JoinHandle;
 
 use super::{Gpu, SUBMISSIONS, failed, guarded, wait_for};
@@ -45,12 +45,47 @@ impl Submitter {
     }
 }
 
+/// The thread that sends full batches.
+struct Background {
+    /// Each batch goes with its number of places, which comes back through `freed` when the thread takes it.
+    batches: mpsc::Sender<(Batch, usize)>,
+    freed: mpsc::Receiver<usize>,
+    taken_places: usize,
+    thread: JoinHandle<Result<Submitter>>,
+}
+
+impl Background {
+    fn start(mut submitter: Submitter) -> Result<Self> {
+        let ((batches, waiting), (free, freed)) = (mpsc::channel(), mpsc::channel());
+        let work = move || {
+            // An error scope covers only its own thread.
+            let device = submitter.device.clone();
+            for (batch, places) in waiting {
+                let _ = free.send(places);
+                guarded(&device, || submitter.send(batch))?;
+            }
+            Ok(submitter)
+        };
+        Ok(Self { batches, freed, taken_places: 0, thread: std::thread::Builder::new().spawn(work).map_err(failed)? })
+    }
+
+    /// Queues a batch, and waits while the queue is overfull. Gives `None` if the thread has ended.
+    fn queue(&mut self, batch: Batch, places: usize) -> Option<()> {
+        self.batches.send((batch, places)).ok()?;
+        self.taken_places += places;
+        while self.taken_places > QUEUE_PLACES {
+            self.taken_places -= self.freed.recv().ok()?;
+        }
+        Some(())
+    }
+}
+
 /// Sends batches to the queue, in order.
 pub struct Sender {
     submitter: Submitter,
     has_one_context: bool,
     /// The background thread. While it runs, only it may submit.
-    background: Option<(SyncSender<Batch>, JoinHandle<Result<Submitter>>)>,
+    background: Option<Background>,
 }
 
 impl Sender {
@@ -65,23 +100,12 @@ impl Sender {
         if self.has_one_context {
             return self.send(batch);
         }
-        let (batches, _) = match &self.background {
+        let background = match &mut self.background {
             Some(background) => background,
-            None => {
-                let ((batches, waiting), mut submitter) = (sync_channel(QUEUE_PLACES), self.submitter.clone());
-                let work = move || {
-                    // An error scope covers only its own thread.
-                    let device = submitter.device.clone();
-                    waiting.iter().try_for_each(|batch| guarded(&device, || submitter.send(batch))).map(|()| submitter)
-                };
-                self.background.insert((batches, std::thread::Builder::new().spawn(work).map_err(failed)?))
-            }
+            None => self.background.insert(Background::start(self.submitter.clone())?),
         };
-        let empty = (0..((batch.work / full_work).min(1.0) * QUEUE_PLACES as f64) as usize).map(|_| Batch::default());
-        std::iter::once(batch)
-            .chain(empty)
-            .try_for_each(|batch| batches.send(batch).ok())
-            .map_or_else(|| self.join_background(), Ok)
+        let places = 1 + ((batch.work / full_work).min(1.0) * QUEUE_PLACES as f64) as usize;
+        background.queue(batch, places).map_or_else(|| self.join_background(), Ok)
     }
 
     /// Returns once `batch` and all earlier batches are on the queue.
@@ -97,7 +121,7 @@ impl Sender {
     }
 
     fn join_background(&mut self) -> Result<()> {
-        if let Some((batches, thread)) = self.background.take() {
+        if let Some(Background { batches, thread, .. }) = self.background.take() {
             drop(batches);
             self.submitter = thread.join().map_err(|_| failed("it stopped answering"))??;
         }

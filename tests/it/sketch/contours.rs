@@ -122,3 +122,34 @@ fn a_wrong_correction_is_named() {
         assert_mentions(&error, &["correction 1", message]);
     }
 }
+
+#[test]
+fn nested_outlines_rise_by_even_steps_to_a_rounded_summit() {
+    let folder = folder();
+    let land = evaluate(&world(sketch(&clean(&folder, &hill(), 600), "contours").param("roughness", 0)), "it");
+    let step = 1200.0 / 3.5;
+    for (level, (_, points)) in hill().iter().enumerate() {
+        assert!(
+            points.iter().all(|point| (at(&land, *point) / step - level as f32 - 1.0).abs() < 0.08),
+            "outline {level}"
+        );
+    }
+    let above = |east: f32| at(&land, vec2(0.5 + east, 0.552)) - 3.0 * step;
+    // A dome has lost a quarter of its height half way out, where a cone has lost half.
+    assert!(
+        (0.3 * step..step).contains(&above(0.0)) && (0.68..0.82).contains(&(above(0.07) / above(0.0))),
+        "{} {}",
+        above(0.0),
+        above(0.07)
+    );
+}
+
+#[test]
+#[ignore = "needs CUESTA_SAMPLES"]
+fn contours_drawn_with_a_mouse_give_two_hills() {
+    let node = sketch(&crate::support::sample("saved/sketch_two_hills.jpg"), "contours").param("fit", "stretch");
+    let land = evaluate(&world(node), "it");
+    let [west, saddle, east, outside] =
+        [vec2(0.37, 0.56), vec2(0.62, 0.6), vec2(0.79, 0.72), vec2(0.9, 0.1)].map(|place| at(&land, place));
+    assert!(west > east && east > 1.8 * saddle && saddle > outside, "{west} {saddle} {east} {outside}");
+}

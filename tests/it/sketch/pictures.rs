@@ -1,4 +1,4 @@
-//! Finding the paper in a photo, fine lines, large SVGs and file formats.
+//! Reading pictures: photos of paper, painted greys, fine lines, large SVGs and file formats.
 
 use super::*;
 
@@ -129,4 +129,86 @@ fn bmp_and_webp_give_the_same_land_as_png() {
     let [png, bmp, webp] = ["h.png", "h.bmp", "h.webp"]
         .map(|name| evaluate(&world(sketch(&saved(&folder, name, &picture), "contours")), "it"));
     assert!(png.max() > 1000.0 && png.bits() == bmp.bits() && png.bits() == webp.bits());
+}
+
+#[test]
+fn a_phone_photo_reads_like_the_clean_drawing() {
+    let folder = folder();
+    for (lines, mode) in sweep(2, [(island(), "strokes"), (hill(), "contours")]) {
+        let [clean, photographed] = [sketch(&clean(&folder, &lines, 800), mode), photo(&folder, &lines, mode)]
+            .map(|node| evaluate(&world(node), "it"));
+        assert!(difference(&clean, &photographed) < 0.015, "{mode}: {}", difference(&clean, &photographed));
+    }
+    // Shading, under a lamp to one side.
+    let shade = |at: Vec2| 1.0 - 0.6 * (-(at.distance(vec2(0.6, 0.4)) / 0.12).powi(2)).exp();
+    let paper = |at: Vec2| {
+        [240.0 * shade(at) * (1.0 - 0.4 * at.x * at.x - 0.15 * at.y)
+            + ((at.dot(vec2(12_989.8, 78_233.0)).sin() * 43_758.5).fract()) * 5.0; 3]
+    };
+    drawn(&[], 900, |place| place, |_| 0.0, paper).save(folder.path().join("shaded.jpg")).unwrap();
+    let land = evaluate(
+        &world(sketch(&folder.path().join("shaded.jpg"), "brightness").param("invert", true).param("roughness", 0)),
+        "it",
+    );
+    let meant = Map::from_fn(257, 257, |x, y| 1200.0 * (1.0 - shade(vec2(x as f32, y as f32) / 256.0)));
+    assert!(difference(&meant, &land) < 0.03, "{}", difference(&meant, &land));
+}
+
+#[test]
+fn painted_greys_have_no_terraces_and_the_base_shows_where_they_are_transparent() {
+    let folder = folder();
+    // Thirty greys from west to east, on the northern third.
+    let picture = image::RgbaImage::from_fn(600, 600, |x, y| {
+        image::Rgba([100 + (x / 20) as u8, 100 + (x / 20) as u8, 100 + (x / 20) as u8, u8::from(y < 200) * 255])
+    });
+    picture.save(folder.path().join("p.png")).unwrap();
+    let mut graph =
+        world(sketch(&folder.path().join("p.png"), "brightness").param("roughness", 0).input("base", "hills"));
+    let [land, hills] = ["it", "hills"].map(|output| evaluate(graph.add("hills", Node::new("noise")), output));
+    let slope = 30.0 / 255.0 * 1200.0 / 256.0;
+    assert!((30..226).all(|x| ((land.at(x + 1, 30) - land.at(x, 30)) / slope - 1.0).abs() < 0.15));
+    assert!((land.at(128, 30) - 114.5 / 255.0 * 1200.0).abs() < 3.0);
+    assert!((0..257).all(|x| land.at(x, 230).to_bits() == hills.at(x, 230).to_bits()));
+}
+
+#[test]
+fn a_blank_or_unreadable_sketch_says_what_was_looked_for() {
+    let folder = folder();
+    let (blank, text) = (clean(&folder, &[], 300), write(&folder, "t.png", "no picture"));
+    let speckles = |side: u32| {
+        let picture = RgbImage::from_fn(side, side, |x, y| Rgb([(255.0 * random(1, y * side + x)) as u8; 3]));
+        saved(&folder, &format!("speckles{side}.png"), &picture)
+    };
+    let cut = write(&folder, "cut.png", &std::fs::read(&blank).unwrap()[..90]);
+    let mut cases = vec![
+        (sketch(&blank, "strokes"), "pencil lines and for the legend's colours"),
+        (sketch(&blank, "brightness"), "painted greys"),
+        (sketch(&text, "strokes"), "not a PNG, JPEG, BMP, WebP or SVG"),
+        (sketch(&speckles(300), "contours"), "too many lines to be a drawing"),
+        (sketch(&saved(&folder, "black.png", &RgbImage::new(8, 8)), "map"), "a coast, peaks and rivers"),
+        (sketch(&cut, "strokes"), "cannot be read"),
+        (sketch(&blank, "strokes").param("top_left", (1, 1)), "convex"),
+        (
+            Node::new("curves")
+                .param("curves", list(r#"[{"points": [(0, 0)]}, {"role": "rigde", "points": [(0, 0)]}]"#)),
+            "curve 2: unknown role",
+        ),
+    ];
+    // Each of these is traced in full before it is refused, which takes seconds.
+    if is_full_run() {
+        let fine_speckles = speckles(900);
+        cases.extend([
+            (sketch(&blank, "contours"), "lines that close"),
+            (sketch(&blank, "map"), "a coast, peaks and rivers"),
+            (photo(&folder, &[], "strokes"), "no strokes were found"),
+            (sketch(&fine_speckles, "contours"), "too many lines to be a drawing"),
+            (sketch(&fine_speckles, "map"), "too many lines to be a drawing"),
+        ]);
+    }
+    for (node, message) in cases {
+        assert_mentions(
+            &with_engine(|engine| engine.evaluate(&world(node), "it")).unwrap_err().to_string(),
+            &["node \"it\"", message],
+        );
+    }
 }
