@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError, mpsc};
 use crate::{Error, Result};
 
 /// Queues an item with its number. It waits while the encoders are busy, and fails once one of them has failed.
-pub type Submit<'a, I> = dyn Fn(usize, I) -> Result<()> + 'a;
+pub type Submit<'a, I> = dyn Fn(usize, I) -> Result<()> + Sync + 'a;
 
 /// Calls `encode` on each item that `produce` submits, and returns the results in the order of the items' numbers.
 pub fn run<I: Send, T: Send>(

@@ -2,11 +2,13 @@
 //! have arrived.
 
 use std::borrow::Cow;
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use super::Export;
 use super::chunks::{self, Batches, Channels};
-use super::{Export, encoders};
+use super::encoders::{self, Submit};
 use crate::base::error::bytes;
 use crate::catalog::PortType;
 use crate::engine::{Evaluation, Policy, Sharing, forecast};
@@ -75,12 +77,25 @@ impl Pipeline<'_> {
         batches
     }
 
-    /// Passes each chunk to `take`, with the index of its request, counted across all groups.
+    /// Passes each chunk to `take`, with the index of its request, counted across all groups. That runs on another
+    /// thread, while the next chunk is computed.
     fn run(
         &self,
         engine: &mut Engine,
         groups: &[Vec<(Wire, Grid)>],
-        mut take: impl FnMut(usize, Grid, Channels) -> Result<()>,
+        take: impl FnMut(usize, Grid, Channels) -> Result<()> + Send,
+    ) -> Result<()> {
+        let take = Mutex::new(take);
+        let take =
+            |request, (chunk, channels)| take.lock().unwrap_or_else(PoisonError::into_inner)(request, chunk, channels);
+        encoders::run(1, take, |submit| self.evaluate(engine, groups, submit)).map(drop)
+    }
+
+    fn evaluate(
+        &self,
+        engine: &mut Engine,
+        groups: &[Vec<(Wire, Grid)>],
+        submit: &Submit<'_, (Grid, Channels)>,
     ) -> Result<()> {
         let batches = self.batches(engine, groups, false);
         let (targets, policy) = (batches.concat(), Policy { sharing: self.sharing, ..Policy::COMPLETE });
@@ -90,10 +105,10 @@ impl Pipeline<'_> {
             evaluation.ask(&chunks::targets(&batches)).resume(engine, self.control, &mut |recorder, target, fields| {
                 let (request, wire, grid) = targets[target];
                 if self.program.port_type(wire) == PortType::Shapes {
-                    return take(request, grid, Channels::Shapes(fields[0].shapes().unwrap_or_default()));
+                    return submit(request, (grid, Channels::Shapes(fields[0].shapes().unwrap_or_default())));
                 }
                 let plane = |field| Ok(Raster { size: grid.size, samples: recorder.download(field, grid)? });
-                take(request, grid, Channels::InMemory(fields.iter().map(plane).collect::<Result<_>>()?))
+                submit(request, (grid, Channels::InMemory(fields.iter().map(plane).collect::<Result<_>>()?)))
             });
         match (outcome, engine.gpu.share.strict_limit()) {
             (Err(error), Some(budget)) if matches!(error.kind(), Some(FaultKind::OverBudget { .. })) => {

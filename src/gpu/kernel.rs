@@ -2,7 +2,6 @@
 //! Rust struct has to be kept in step with WGSL.
 
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use naga::valid::ModuleInfo;
 use naga::{AddressSpace, ImageClass, ScalarKind, TypeInner};
@@ -10,7 +9,7 @@ use once_cell::sync::OnceCell;
 use rustc_hash::FxHashMap;
 use wgpu::{BindingType, BufferBindingType};
 
-use super::{Arg, Args, Source, guarded, lavapipe, specialise};
+use super::{Arg, Args, Source, guarded, lavapipe, new_id, specialise};
 use crate::{Error, Result};
 
 /// A parsed and validated shader.
@@ -59,12 +58,6 @@ struct Member {
     word: usize,
     components: usize,
     scalar: Option<ScalarKind>,
-}
-
-/// A number that no other module or kernel has.
-fn new_id() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
-    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Module {

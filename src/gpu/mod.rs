@@ -27,6 +27,7 @@ mod transfer;
 #[cfg(test)]
 pub mod translation;
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, RwLock};
 
 pub use adapter::{Candidate, Choice, NO_ADAPTER, Started, adapters, describe, is_software};
@@ -102,6 +103,12 @@ pub fn default_budget(device: &wgpu::Device) -> u64 {
 /// waited for six seconds.
 pub fn has_one_context(info: &wgpu::AdapterInfo) -> bool {
     info.backend == wgpu::Backend::Gl
+}
+
+/// A number that no other module, kernel or resource has. Later ones are greater.
+fn new_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 pub fn new_buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {

@@ -1,11 +1,15 @@
 //! Textures and buffers that return to a pool when dropped, with every byte counted.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
+use rustc_hash::FxHashMap;
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::Grid;
 use crate::shapes::Shapes;
+
+/// Old shaders leave bind groups behind, so all are dropped when there are this many.
+const MAX_BIND_GROUPS: usize = 4096;
 
 /// The type and size of a resource. The pool reuses a resource only for an equal shape.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,7 +56,8 @@ struct Inventory {
     /// The size of all resources, leased or idle.
     bytes: u64,
     peak: u64,
-    created: u64,
+    /// Keyed by the ids of the kernel and of the bound resources.
+    bind_groups: FxHashMap<Vec<u64>, wgpu::BindGroup>,
 }
 
 /// Clones share one pool.
@@ -66,6 +71,7 @@ pub struct Pool {
 pub struct Lease {
     resource: Resource,
     inventory: Weak<Mutex<Inventory>>,
+    host_copy: OnceLock<Vec<f32>>,
 }
 
 fn lock(inventory: &Mutex<Inventory>) -> MutexGuard<'_, Inventory> {
@@ -81,7 +87,7 @@ impl Drop for Lease {
 }
 
 impl Lease {
-    /// Differs between any two resources of a pool.
+    /// Differs between any two resources, and from the id of any kernel.
     pub fn id(&self) -> u64 {
         self.resource.id
     }
@@ -135,7 +141,7 @@ impl Pool {
     }
 
     fn lease(&self, resource: Resource) -> Arc<Lease> {
-        Arc::new(Lease { resource, inventory: Arc::downgrade(&self.inventory) })
+        Arc::new(Lease { resource, inventory: Arc::downgrade(&self.inventory), host_copy: OnceLock::new() })
     }
 
     pub fn reuse(&self, shape: Shape) -> Option<Arc<Lease>> {
@@ -154,7 +160,27 @@ impl Pool {
         }
         let resource = inventory.idle.remove(0);
         inventory.bytes -= resource.shape.bytes();
+        inventory.bind_groups.retain(|ids, _| !ids.contains(&resource.id));
         true
+    }
+
+    /// The bind group of the kernel and the resources with these `ids`. It is kept until one of those resources is freed,
+    /// since making it takes longer than a small dispatch.
+    pub(super) fn bind_group(
+        &self,
+        ids: &[u64],
+        make: impl FnOnce() -> crate::Result<wgpu::BindGroup>,
+    ) -> crate::Result<wgpu::BindGroup> {
+        if let Some(group) = lock(&self.inventory).bind_groups.get(ids) {
+            return Ok(group.clone());
+        }
+        let group = make()?;
+        let groups = &mut lock(&self.inventory).bind_groups;
+        if groups.len() == MAX_BIND_GROUPS {
+            groups.clear();
+        }
+        groups.insert(ids.to_vec(), group.clone());
+        Ok(group)
     }
 
     pub fn create(&self, device: &wgpu::Device, shape: Shape) -> crate::Result<Arc<Lease>> {
@@ -182,8 +208,7 @@ impl Pool {
         let mut inventory = lock(&self.inventory);
         inventory.bytes += shape.bytes();
         inventory.peak = inventory.peak.max(inventory.bytes);
-        inventory.created += 1;
-        self.lease(Resource { id: inventory.created, shape, handle })
+        self.lease(Resource { id: super::new_id(), shape, handle })
     }
 }
 
@@ -225,6 +250,11 @@ impl Field {
 
     pub(crate) fn shapes(&self) -> Option<Arc<Shapes>> {
         self.shapes.clone()
+    }
+
+    /// A place to keep the samples once they have been read back. All clones share it.
+    pub(crate) fn host_copy(&self) -> &OnceLock<Vec<f32>> {
+        &self.lease.host_copy
     }
 
     /// The grid that the samples lie on.

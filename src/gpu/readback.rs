@@ -39,8 +39,8 @@ impl Readback {
         super::poll(&self.device, wgpu::PollType::Poll)?;
         let Some(mapped) = self.mapped.get() else { return Ok(None) };
         mapped.as_ref().map_err(failed)?;
-        let mut samples = vec![0.0; self.size[0] as usize * self.size[1] as usize];
-        unpack_rows(&self.staging.get_mapped_range(..).map_err(failed)?, self.size[0], &mut samples);
+        let mut samples = Vec::new();
+        unpack_rows(&self.staging.get_mapped_range(..).map_err(failed)?, self.size, &mut samples);
         Ok(Some(samples))
     }
 }

@@ -6,14 +6,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use rustc_hash::FxHashMap;
-
 use super::batch::{Batch, Sender};
 use super::budget::NoRoom;
 use super::kernel::{Kernel, Slot, missing};
 use super::pool::{Lease, Shape};
 use super::timer::{Dispatch, Timer};
-use super::{Arg, Args, Buffer, Commands, Field, Gpu, Module, UNIFORM_BYTES, is_software};
+use super::{Arg, Args, Buffer, Commands, Field, Gpu, Module, UNIFORM_BYTES, guarded, is_software};
 use crate::base::error::bytes;
 use crate::{Control, Error, Fault, FaultKind, Grid, Result};
 
@@ -41,9 +39,7 @@ pub struct Recorder<'a> {
     pass: Option<wgpu::ComputePass<'static>>,
     batch: Batch,
     sender: Sender,
-    /// Keyed by the ids of the kernel and of the bound resources.
-    bind_groups: FxHashMap<Vec<u64>, wgpu::BindGroup>,
-    /// The key and the offsets of the last dispatch, kept to save allocating them.
+    /// The ids and the offsets of the last dispatch, kept to save allocating them.
     key: Vec<u64>,
     offsets: Vec<u32>,
     /// Created at the first step. If no timer is available, the host waits for each step and times it.
@@ -63,7 +59,6 @@ impl<'a> Recorder<'a> {
             evict,
             pass: None,
             batch: Batch::default(),
-            bind_groups: FxHashMap::default(),
             key: Vec::new(),
             offsets: Vec::new(),
             step: None,
@@ -191,10 +186,9 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Memory is only free once no work in flight and no bind group refers to it. A stream does not wait for that, so
+    /// Memory is only free once no work in flight refers to it. A stream does not wait for that, so
     /// it may exceed the budget by as much as one frame frees.
     fn release_idle(&mut self) -> Result<()> {
-        self.bind_groups.clear();
         if !self.is_streaming {
             self.wait()?;
         }
@@ -241,8 +235,8 @@ impl<'a> Recorder<'a> {
         if self.gpu.yields { YIELDING_SHARE } else { 1.0 }
     }
 
-    /// Adds a dispatch to the batch, and submits the batch if it is then full.
-    fn count(&mut self, work: f64) -> Result<()> {
+    /// Adds a dispatch or a copy to the batch, and submits the batch if it is then full.
+    pub(super) fn count(&mut self, work: f64) -> Result<()> {
         self.batch.work += work;
         self.batch.dispatches += 1;
         let uniforms_full = self.batch.uniforms.len() as u64 * 4 > UNIFORM_BYTES / 2;
@@ -285,7 +279,7 @@ impl<'a> Recorder<'a> {
             }
         }
         let device = &self.gpu.device;
-        if !self.bind_groups.contains_key(key) {
+        let group = self.gpu.pool.bind_group(key, || {
             let entry = |slot: &Slot| {
                 let resource = match &slot.uniform {
                     Some(uniform) => {
@@ -302,9 +296,8 @@ impl<'a> Recorder<'a> {
             };
             let entries = &kernel.slots.iter().map(entry).collect::<Result<Vec<_>>>()?;
             let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &kernel.layout, entries };
-            self.bind_groups.insert(key.clone(), device.create_bind_group(&descriptor));
-        }
-        let group = &self.bind_groups[key];
+            guarded(device, || Ok(device.create_bind_group(&descriptor)))
+        })?;
         // A profile times each dispatch in a pass of its own.
         let dispatch = self.gpu.profile.is_some().then(|| Dispatch { kernel: kernel.name.clone(), bytes });
         let pass = self.pass.take().filter(|_| dispatch.is_none()).unwrap_or_else(|| {
@@ -316,7 +309,7 @@ impl<'a> Recorder<'a> {
         });
         let pass = self.pass.insert(pass);
         pass.set_pipeline(&kernel.pipeline);
-        pass.set_bind_group(0, group, offsets);
+        pass.set_bind_group(0, &group, offsets);
         Ok(pass)
     }
 

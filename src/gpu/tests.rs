@@ -89,3 +89,41 @@ fn the_check_tells_components_from_array_elements() {
         assert_eq!(rejected_functions(&module, &info) == ["f"], is_rejected, "{code}");
     }
 }
+
+const ADD_FIRST: &str = "var<storage> given: array<u32>;
+    var<storage, read_write> total: array<u32>;
+    @compute @workgroup_size(1) fn add() { total[0] += given[0]; }";
+
+/// The sum of the first words of `lists`, each of which is uploaded and dropped in turn.
+fn sum_of_firsts(engine: &mut Engine, lists: impl Iterator<Item = Vec<u32>>) -> u32 {
+    let sum = engine.record(&Control::default(), |recorder| {
+        let (module, total) = (recorder.gpu.modules.get(&source(ADD_FIRST), "", String::new)?, recorder.zeroed(1)?);
+        for list in lists {
+            let mut args = Args::default();
+            args.set("total", &total);
+            args.set("given", &recorder.upload_words(&list)?);
+            recorder.dispatch(&module, "add", &mut args, [1, 1], 1.0)?;
+        }
+        recorder.read_words(&total)
+    });
+    sum.unwrap()[0]
+}
+
+#[test]
+fn an_upload_into_a_reused_buffer_does_not_overtake_its_earlier_readers() {
+    let mut engine = Engine::new(EngineOptions::default()).unwrap();
+    assert_eq!(sum_of_firsts(&mut engine, (1..=500).map(|number| vec![number])), 500 * 501 / 2);
+}
+
+#[test]
+fn a_kept_bind_group_does_not_hold_a_freed_buffer() {
+    const BYTES: u64 = 16 << 20;
+    let mut engine = Engine::new(EngineOptions::default()).unwrap();
+    assert_eq!(sum_of_firsts(&mut engine, [vec![3; BYTES as usize / 4]].into_iter()), 3);
+    let Gpu { device, pool, .. } = &engine.gpu;
+    let allocated = || finish(device).map(|()| device.generate_allocator_report()).unwrap();
+    // Metal and OpenGL have no such report.
+    let Some(before) = allocated() else { return };
+    while pool.release_oldest() {}
+    assert!(before.total_allocated_bytes - allocated().unwrap().total_allocated_bytes >= BYTES);
+}

@@ -10,6 +10,10 @@ use crate::{Grid, Result};
 
 /// Large fields are copied in bands of about this size, which limits the staging memory.
 pub(super) const BAND_BYTES: u64 = 8 << 20;
+/// A thread copies at least this much.
+const LEAST_SHARE_BYTES: usize = 1 << 19;
+/// The cost of uploading a word, in samples of a simple pass. It also limits the staging memory of a batch.
+const UPLOAD_COST: f64 = 32.0;
 
 /// The texel of a field's texture that holds the world's sample `at`.
 pub(super) fn corner(field: &Field, at: [u32; 2]) -> wgpu::TexelCopyTextureInfo<'_> {
@@ -22,15 +26,19 @@ pub(super) fn row_bytes(width: u32) -> u32 {
     (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }
 
-/// Copies padded rows from `bytes` into `samples`. New memory is slow to touch, so large copies use all cores.
-pub(super) fn unpack_rows(bytes: &[u8], width: u32, samples: &mut [f32]) {
-    let copy =
-        |(row, bytes): (&mut [f32], &[u8])| bytemuck::cast_slice_mut(row).copy_from_slice(&bytes[..width as usize * 4]);
-    if samples.len() as u64 * 4 < BAND_BYTES * 3 / 4 {
-        samples.chunks_mut(width as usize).zip(bytes.chunks(row_bytes(width) as usize)).for_each(copy);
-    } else {
-        samples.par_chunks_mut(width as usize).zip(bytes.par_chunks(row_bytes(width) as usize)).for_each(copy);
-    }
+/// Appends `rows` padded rows from `bytes` to `samples`. Large copies use all cores, and the memory is not zeroed first,
+/// because touching it is most of their cost.
+#[allow(unsafe_code)]
+pub(super) fn unpack_rows(bytes: &[u8], [width, rows]: [u32; 2], samples: &mut Vec<f32>) {
+    let (stride, width, rows) = (row_bytes(width) as usize, width as usize, rows as usize);
+    samples.reserve(width * rows);
+    let places = samples.spare_capacity_mut()[..width * rows].par_chunks_mut(width);
+    places.with_min_len(LEAST_SHARE_BYTES.div_ceil(stride)).enumerate().for_each(|(row, places)| {
+        let words = bytes[row * stride..][..4 * width].as_chunks().0;
+        places.iter_mut().zip(words).for_each(|(place, word)| _ = place.write(f32::from_ne_bytes(*word)));
+    });
+    // SAFETY: each of the new rows has been filled, since it was given `width` words.
+    unsafe { samples.set_len(samples.len() + width * rows) };
 }
 
 pub(super) fn rows_of(bytes: u32) -> wgpu::TexelCopyBufferLayout {
@@ -74,10 +82,17 @@ impl Recorder<'_> {
     /// A buffer that starts with `words`. It may be longer than they are.
     pub fn upload_words(&mut self, words: &[u32]) -> Result<Buffer> {
         let buffer = self.buffer(list_words(words.len()))?;
-        self.submit()?;
-        self.gpu.queue.write_buffer(buffer.raw(), 0, bytemuck::cast_slice(words));
-        self.encoder();
-        Ok(buffer)
+        if words.is_empty() {
+            return Ok(buffer);
+        }
+        // Unlike a write to the queue, a copy keeps its place among the commands, so none need be sent first.
+        let (size, usage) = (size_of_val(words) as u64, wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC);
+        let descriptor = wgpu::BufferDescriptor { label: Some("cuesta"), size, usage, mapped_at_creation: true };
+        let staging = self.gpu.device.create_buffer(&descriptor);
+        staging.get_mapped_range_mut(..).map_err(failed)?.copy_from_slice(bytemuck::cast_slice(words));
+        staging.unmap();
+        self.encoder().copy_buffer_to_buffer(&staging, 0, buffer.raw(), 0, size);
+        self.count(UPLOAD_COST * words.len() as f64).map(|()| buffer)
     }
 
     /// The samples of the window `grid` of a field.
@@ -86,8 +101,8 @@ impl Recorder<'_> {
         let row_bytes = row_bytes(width);
         let (band, shape) = staging_band(grid, BAND_BYTES.min(self.gpu.share.bytes() / 8));
         let staging = Buffer(self.allocate(shape)?);
-        let mut samples = vec![0.0; grid.samples() as usize];
-        for (part, row) in samples.chunks_mut(band as usize * width as usize).zip((0..height).step_by(band as usize)) {
+        let mut samples = Vec::with_capacity(grid.samples() as usize);
+        for row in (0..height).step_by(band as usize) {
             self.control.check()?;
             let rows = band.min(height - row);
             let target = wgpu::TexelCopyBufferInfo { buffer: staging.raw(), layout: rows_of(row_bytes) };
@@ -96,7 +111,7 @@ impl Recorder<'_> {
                 target,
                 extent([width, rows]),
             );
-            self.with_mapped(staging.raw(), |bytes| unpack_rows(bytes, width, part))?;
+            self.with_mapped(staging.raw(), |bytes| unpack_rows(bytes, [width, rows], &mut samples))?;
         }
         Ok(samples)
     }

@@ -31,7 +31,8 @@ pub struct Segments {
     side: f32,
     count: IVec2,
     segments: Vec<[f32; SEGMENT_WORDS]>,
-    bins: Vec<Vec<u32>>,
+    /// For each segment, the first and the last of the bins that list it, as a column and a row.
+    boxes: Vec<[IVec2; 2]>,
     curves: u16,
 }
 
@@ -40,30 +41,18 @@ impl Segments {
         let size = Vec2::from(world.size.map(|side| side as f32));
         let side = size.max_element() / limits.bins as f32;
         let count = (size / side).floor().as_ivec2() + 1;
-        Self {
-            limits,
-            entries: 0,
-            half: size / 2.0,
-            side,
-            count,
-            segments: Vec::new(),
-            bins: vec![Vec::new(); count.element_product() as usize],
-            curves: 0,
-        }
+        Self { limits, entries: 0, half: size / 2.0, side, count, segments: Vec::new(), boxes: Vec::new(), curves: 0 }
     }
 
     /// Adds a segment to the current curve, with a value at each end and a `scale` for the shader. It affects samples up
     /// to `reach` away. In an outline that is filled, it also affects those east of it as far as `filled_to`.
     pub fn push(&mut self, ends: [Vec2; 2], values: [f32; 2], scale: f32, reach: f32, filled_to: Option<f32>) {
         let last = (self.count - 1).as_vec2();
-        let bin = |place: Vec2| ((place + self.half) / self.side).floor().clamp(Vec2::ZERO, last).as_ivec2();
+        let bin = |place: Vec2| ((place + self.half) / self.side).clamp(Vec2::ZERO, last).as_ivec2();
         let far = ends[0].max(ends[1]);
         let (low, high) = (bin(ends[0].min(ends[1]) - reach), bin(far.with_x(filled_to.unwrap_or(far.x)) + reach));
         self.entries += (high - low + 1).element_product() as usize;
-        for row in (low.y..=high.y).filter(|_| self.entries <= self.limits.entries) {
-            let bins = &mut self.bins[(row * self.count.x + low.x) as usize..=(row * self.count.x + high.x) as usize];
-            bins.iter_mut().for_each(|bin| bin.push(self.segments.len() as u32));
-        }
+        self.boxes.push([low, high]);
         let [from, to] = ends;
         self.segments.push([from.x, from.y, to.x, to.y, values[0], values[1], self.curves.into(), scale]);
     }
@@ -99,18 +88,66 @@ impl Segments {
     /// For a dry run that cannot read the curves: binds buffers as large as any curves could need.
     pub fn bind_largest(&self, gpu: &mut dyn Commands, pass: &mut Pass) -> Result<()> {
         pass.args.set("segments", &gpu.buffer(list_words(self.limits.segments * SEGMENT_WORDS))?);
-        pass.args.set("binned", &gpu.buffer(list_words(self.bins.len() + 1 + self.limits.entries))?);
+        pass.args.set("binned", &gpu.buffer(list_words(self.bin_count() + 1 + self.limits.entries))?);
         Ok(())
     }
 
+    fn bin_count(&self) -> usize {
+        self.count.element_product() as usize
+    }
+
+    /// The position of each bin's first entry and of the end, and then the entries: the numbers of segments, in order.
+    fn binned(&self) -> Vec<u32> {
+        let runs = |&[low, high]: &[IVec2; 2]| {
+            (low.y..=high.y)
+                .map(move |row| row * self.count.x)
+                .map(move |first| (first + low.x) as usize..(first + high.x + 1) as usize)
+        };
+        let mut binned = vec![0; self.bin_count() + 1 + self.entries];
+        binned[0] = self.bin_count() as u32 + 1;
+        self.boxes.iter().flat_map(runs).for_each(|run| binned[1..][run].iter_mut().for_each(|count| *count += 1));
+        (0..self.bin_count()).for_each(|bin| binned[bin + 1] += binned[bin]);
+        let mut free = binned[..self.bin_count()].to_vec();
+        for (bins, segment) in self.boxes.iter().zip(0..) {
+            for run in runs(bins) {
+                for position in &mut free[run] {
+                    binned[*position as usize] = segment;
+                    *position += 1;
+                }
+            }
+        }
+        binned
+    }
+
     pub fn bind(&self, gpu: &mut dyn Commands, pass: &mut Pass) -> Result<()> {
-        let mut binned = vec![self.bins.len() as u32 + 1];
-        self.bins.iter().for_each(|bin| binned.push(binned[binned.len() - 1] + bin.len() as u32));
-        binned.extend(self.bins.iter().flatten());
         pass.args.set("segments", &gpu.upload_words(bytemuck::cast_slice(&self.segments))?);
-        pass.args.set("binned", &gpu.upload_words(&binned)?);
+        pass.args.set("binned", &gpu.upload_words(&self.binned())?);
         pass.args.set("bins.count", self.count.to_array());
         pass.args.set("bins.side", f64::from(self.side));
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::drawing::geometry::distance_to_segment;
+
+    #[test]
+    fn a_bin_lists_in_order_every_segment_that_reaches_a_place_in_it() {
+        let mut segments = Segments::new(&World::new([900.0, 500.0], 65), Limits { bins: 9, ..Limits::DRAWING });
+        let place = |number: u32| Vec2::new((number * 7919 % 901) as f32 - 450.0, (number * 4409 % 501) as f32 - 250.0);
+        let lines: Vec<_> = (0..60).map(|at| ([place(at), place(at) + 0.2 * place(at + 99)], at as f32)).collect();
+        lines.iter().for_each(|(ends, reach)| segments.push(*ends, [0.0; 2], 0.0, *reach, None));
+        let binned = segments.binned();
+        assert_eq!(binned[segments.bin_count()] as usize, binned.len());
+        for place in (200..700).map(place) {
+            let [column, row] = ((place + Vec2::new(450.0, 250.0)) / 100.0).to_array().map(|at| at as usize);
+            let listed = &binned[binned[row * 10 + column] as usize..binned[row * 10 + column + 1] as usize];
+            assert!(listed.is_sorted_by(|a, b| a < b) && listed.len() < lines.len() / 2);
+            for (([from, to], reach), number) in lines.iter().zip(0..) {
+                assert!(distance_to_segment((*from, *to), place) > *reach || listed.contains(&number));
+            }
+        }
     }
 }

@@ -122,7 +122,9 @@ impl Surveyed {
         let Some(land) = job.survey(&surveyed("height"), job.context.own_sea())? else {
             return self.maps.iter().map(|_| job.gpu.field(job.grid)).collect();
         };
-        let maps = (self.lay_out)(job.context, &land, &job.shapes(SHAPES));
+        let (context, shapes) = (job.context, job.shapes(SHAPES));
+        // A layout has dozens of short parallel loops. Outside rayon's pool, its thread would sleep during each.
+        let maps = rayon::scope(|_| (self.lay_out)(context, &land, &shapes));
         maps.into_iter().map(|map| job.gpu.upload(job.grid, &land.whole(map, job.grid.size))).collect()
     }
 }

@@ -172,6 +172,7 @@ struct Mailbox {
     /// Until this time a drag does not cancel the current work. If every move did, no picture would ever arrive.
     protected_until: Option<Instant>,
     has_unseen_picture: bool,
+    has_unseen_progress: bool,
     closed: bool,
 }
 
@@ -228,6 +229,7 @@ impl Preview {
         if std::mem::take(&mut self.shared.mailbox().has_unseen_picture) {
             self.shared.posted.notify_one();
         }
+        self.shared.mailbox().has_unseen_progress = false;
         for (number, event) in self.events.try_iter().filter(|(number, _)| *number >= self.first_number) {
             match event {
                 Event::Checked(health) => {

@@ -102,7 +102,7 @@ impl Worker {
             if request.watch.is_none() {
                 self.playback = Playback::default();
             }
-            let (events, context) = (self.events.clone(), self.context.clone());
+            let (events, context, shared) = (self.events.clone(), self.context.clone(), Arc::downgrade(&self.shared));
             // On a software adapter each frame takes time from the work itself.
             let interval = Duration::from_millis(if self.software { 400 } else { 50 });
             let control = control.on_progress(move |progress| {
@@ -112,7 +112,12 @@ impl Worker {
                     fraction: progress.fraction,
                 };
                 let _ = events.send((number, Event::Running(running)));
-                context.request_repaint_after(interval);
+                // Asking for a frame waits while egui is busy with one, so each frame is asked for only once.
+                let is_first =
+                    |shared: Arc<Shared>| !std::mem::replace(&mut shared.mailbox().has_unseen_progress, true);
+                if shared.upgrade().is_some_and(is_first) {
+                    context.request_repaint_after(interval);
+                }
             });
             let mut job = Job {
                 worker: &mut self,

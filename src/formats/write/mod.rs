@@ -15,8 +15,8 @@ use super::geo::Georef;
 use super::{ByteOrder, Rows, Sink, ending};
 
 const BAND_BYTES: usize = 1 << 18;
-/// How many bands are encoded before any is written. This bounds their memory.
-const BANDS_AT_ONCE: usize = 128;
+/// This many bands are encoded while as many earlier ones are written, which bounds their memory.
+const BANDS_AT_ONCE: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Container {
@@ -174,9 +174,16 @@ pub(super) fn in_bands<T: Send>(
     mut take: impl FnMut(T) -> io::Result<()>,
 ) -> io::Result<()> {
     let bands: Vec<_> = (0..count).step_by(band as usize).map(|first| first..(first + band).min(count)).collect();
-    bands.chunks(BANDS_AT_ONCE).try_for_each(|some| {
-        some.par_iter().cloned().map(&encode).collect::<io::Result<Vec<_>>>()?.into_iter().try_for_each(&mut take)
-    })
+    let mut encoded = Vec::new();
+    for some in bands.chunks(BANDS_AT_ONCE) {
+        let mut next = Ok(Vec::new());
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| next = some.par_iter().cloned().map(&encode).collect());
+            encoded.into_iter().try_for_each(&mut take)
+        })?;
+        encoded = next?;
+    }
+    encoded.into_iter().try_for_each(take)
 }
 
 /// The low bytes of heights are noise, so harder compression gains little.

@@ -10,7 +10,7 @@ use crate::solvers::{Job, Need, NodeContext, Part, Solver};
 use crate::{Grid, Result};
 
 /// How far a summit has moved is measured on this level.
-const HOLD_CELLS: u32 = 256;
+pub(super) const HOLD_CELLS: u32 = 256;
 /// The need for the terrain to hold, and the shader's input for it.
 pub const UNHELD: &str = "unheld";
 

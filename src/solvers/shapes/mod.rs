@@ -10,7 +10,7 @@ pub mod rivers;
 pub mod roads;
 mod upload;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(super) use self::upload::{Purpose, SHAPE_BUFFERS};
 use super::{Job, Need, NodeContext, Part};
@@ -74,9 +74,17 @@ impl Job<'_, '_> {
     }
 
     /// Reads the need called `name` back to the host, and so waits for the GPU. A dry run gives `None`.
+    ///
+    /// Each level and block of a node that holds shapes reads the same small survey, so that is read only once.
     pub(super) fn survey(&mut self, name: &str, sea: Option<f64>) -> Result<Option<Survey>> {
         let Some((need, fields)) = self.given.iter().find(|(need, _)| need.name == name) else { return Ok(None) };
-        let mut samples = self.gpu.download(&fields[0], need.grid)?;
+        let is_small = fields[0].grid() == need.grid && need.grid.cells <= hold::HOLD_CELLS;
+        let host_copy = is_small.then(|| fields[0].host_copy());
+        let mut samples = match host_copy.and_then(OnceLock::get) {
+            Some(samples) => samples.clone(),
+            None => self.gpu.download(&fields[0], need.grid)?,
+        };
+        host_copy.inspect(|copy| _ = copy.get_or_init(|| samples.clone()));
         // The evaluation ends with an error on the node that made such samples.
         samples.iter_mut().filter(|sample| !sample.is_finite()).for_each(|sample| *sample = 0.0);
         Ok((!samples.is_empty()).then(|| Survey::new(self.context.world, need.grid.cells, samples, sea)))

@@ -155,3 +155,18 @@ fn clearing_up_spares_what_the_graph_reads_and_what_another_build_is_writing() {
     cuesta(&folder, "build g.ron --tiles 2x1 --tile 0,0", 0);
     assert!(!folder.path().join("out/h.png.tiles.json").exists());
 }
+
+#[test]
+fn a_worker_reports_the_ledger_of_a_prepared_level() {
+    let folder = folder();
+    two_exports(&folder);
+    let ledger = |options: &str| {
+        cuesta(&folder, &format!("build g.ron --tiles 3x2 --report r.json {options}"), 0);
+        let rows = json(&folder, "r.json")["nodes"].as_array().unwrap().clone();
+        rows.iter().find(|row| row["name"] == "slid" && row["resolution"] == 65).unwrap()["ledger"].clone()
+    };
+    let alone = ledger("--no-cache --out alone");
+    cuesta(&folder, "build g.ron --tiles 3x2 --cache shared --prepare", 0);
+    assert!(alone.is_object());
+    assert_eq!(ledger("--cache shared --tile 0,0"), alone);
+}
