@@ -106,3 +106,25 @@ fn dress(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_ind
     }
     book(lane, rise);
 }
+
+// Hard rock can leave one sample standing far above all of its neighbours. It is cut back, but a needle in the input stays.
+// This can run in place, since no neighbour of a needle is one, before or after the cut.
+@compute @workgroup_size(32, 8)
+fn trim_needles(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let at = cuesta_sample(id);
+    var rise = 0;
+    if !cuesta_outside(at) {
+        let allowed = NEEDLE_SLOPE * cell_quanta();
+        // The least drop to a neighbour, in the surface and in the input.
+        var drops = vec2f(1e30);
+        for (var number = 0; number < 8 && drops.x > allowed; number++) {
+            let other = neighbour(at, direction_offset(number));
+            let input = (raised_input(at) - raised_input(other)) * quanta_per_metre();
+            drops = min(drops, vec2f(f32(surface[index_of(at)] - surface[index_of(other)]), input));
+        }
+        if drops.x > max(allowed, drops.y) {
+            rise = change_surface(at, max(allowed, drops.y) - drops.x);
+        }
+    }
+    book(lane, rise);
+}

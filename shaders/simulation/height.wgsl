@@ -1,10 +1,11 @@
 // height = input + mask × change
 
-#input state, solved_input
+#import simulation/filling
+#input solved_input
 
 fn node(at: vec2i) -> f32 {
     let input = in_height(at);
-    var change = in_state(at);
+    var change = filled_change(at);
     if HAS_SOLVED_INPUT {
         // Between levels, this input differs from the one that was solved: usually a little, but a lot at a cliff.
         // Where the ground has moved by more than that difference, the difference is removed too.

@@ -23,19 +23,23 @@ pub fn run<I: Send, T: Send>(
     let queue = || ready.lock().unwrap_or_else(PoisonError::into_inner);
     let encoder = || {
         let items = std::iter::from_fn(|| queue().as_ref()?.recv().ok());
-        let encoded = items.map(|(number, item)| Ok((number, encode(number, item)?)));
+        let encoded = items
+            .map(|(number, item)| encode(number, item).map(|made| (number, made)).map_err(|error| (number, error)));
         // Closing the queue stops the producer.
-        encoded.collect::<Result<Vec<_>>>().inspect_err(|_| drop(queue().take()))
+        encoded.collect::<Result<Vec<_>, _>>().inspect_err(|_| drop(queue().take()))
     };
     std::thread::scope(|scope| {
         let encoders: Vec<_> = (0..threads).map(|_| scope.spawn(encoder)).collect();
         let produced = produce(&|number, item| sender.send((number, item)).map_err(|_| Error::Cancelled));
         drop(sender);
-        let mut results = BTreeMap::new();
-        // An encoder's error stops the producer, so it is the root cause and is reported first.
+        let (mut results, mut errors) = (BTreeMap::new(), BTreeMap::new());
         for encoder in encoders {
-            results.extend(encoder.join().unwrap_or_else(|panic| resume_unwind(panic))?);
+            match encoder.join().unwrap_or_else(|panic| resume_unwind(panic)) {
+                Ok(made) => results.extend(made),
+                Err((number, error)) => _ = errors.insert(number, error),
+            }
         }
-        produced.map(|()| results.into_values().collect())
+        // An encoder's error stops the producer, so it is the root cause. Of several, the earliest item's is reported.
+        errors.into_values().next().map_or(produced, Err).map(|()| results.into_values().collect())
     })
 }

@@ -25,6 +25,8 @@ const COARSE_CHANGES: [&str; 2] = ["coarse_change", "coarse_soil"];
 const COARSE_HEIGHT: &str = "coarse_height";
 /// The input height on the level that was solved, for an output on a grid between two levels.
 const SOLVED_INPUT: &str = "solved_input";
+/// The same for an output on a finer grid, if the simulation [fills hollows](Levelled::fills_hollows).
+const COARSE_INPUT: &str = "coarse_input";
 
 /// How an output is derived from the state plane that it names.
 #[derive(Clone, Copy)]
@@ -82,6 +84,11 @@ pub trait Levelled: Sync {
         false
     }
 
+    /// Whether what it deposits lies between the bumps of a finer grid, rather than evenly over them.
+    fn fills_hollows(&self) -> bool {
+        false
+    }
+
     fn is_categorical(&self, _plane: &str) -> bool {
         false
     }
@@ -131,11 +138,13 @@ impl<S: Levelled> Solver for S {
             _ if context.node.draft => grid.cells.next_power_of_two().min(DRAFT_CELLS).max(shown),
             _ => grid.cells.next_power_of_two().max(shown),
         };
+        let fills = self.fills_hollows() && level < grid.cells && matches!(output, Output::Height(_) | Output::Soil(_));
         let mut needs = match output {
             Output::Height(_) if self.makes_own_ground(context) => Vec::new(),
             Output::Height(_) | Output::OfHeight { .. } | Output::Depth { .. } => {
                 context.inputs(&["height", "mask"], grid)
             }
+            Output::Soil(_) if fills => context.inputs(&["height", "soil", "mask"], grid),
             Output::Soil(_) => context.inputs(&["soil", "mask"], grid),
             Output::Lowered(_) | Output::Raised(_) => context.inputs(&["mask"], grid),
             Output::State(_) => Vec::new(),
@@ -144,6 +153,7 @@ impl<S: Levelled> Solver for S {
             needs.extend(context.input("height", context.under(grid, level)).map(|need| need.named(SOLVED_INPUT)));
         }
         let window = if S::SINGLE_SCALE || on_planet { context.state_grid(level) } else { context.under(grid, level) };
+        needs.extend(context.input("height", window).filter(|_| fills).map(|need| need.named(COARSE_INPUT)));
         needs.extend(context.state(STATE, &[output.plane()], window));
         needs
     }
@@ -170,7 +180,7 @@ impl<S: Levelled> Solver for S {
         };
         let state = job.state_to_read(output.plane())?;
         let mut pass = job.pointwise(shader, job.grid, false)?;
-        job.bind_need(&mut pass, SOLVED_INPUT);
+        [SOLVED_INPUT, COARSE_INPUT].into_iter().for_each(|name| job.bind_need(&mut pass, name));
         pass.read_state(STATE, &state);
         Ok(vec![pass.evaluate(job.gpu, OUTPUT_COST)?])
     }

@@ -239,6 +239,7 @@ impl Level {
             pass.run(gpu, "dress", 3.0 * NOISE_COST)?;
             pass.advance(&["surface"]);
         }
+        pass.run(gpu, "trim_needles", LIGHT_COST)?;
         if !self.drains {
             return self.route(gpu, pass);
         }

@@ -274,6 +274,10 @@ impl Levelled for Stepped {
         self.state.into()
     }
 
+    fn fills_hollows(&self) -> bool {
+        matches!(self.cover, Some((Cover::Sand, _)))
+    }
+
     fn makes_own_ground(&self, context: NodeContext<'_>) -> bool {
         self.model.makes_own_ground(context)
     }

@@ -120,6 +120,14 @@ fn it_stays_sane_at_every_slider_end_and_preset() {
 }
 
 #[test]
+fn hard_beds_leave_no_needle_on_a_cliff() {
+    let (folder, cliff) = (folder(), Map::from_fn(33, 33, |x, y| if x + y / 3 > 20 { 150.0 } else { 0.0 }));
+    let node = erode().param("feature_size", 400).param("preset", "fold_belt");
+    let spike = evaluate(&after_import(&cliff, &folder, node), "it").tallest_spike();
+    assert!(spike < 1.5 * CELL_M, "{spike}");
+}
+
+#[test]
 fn tiny_and_vast_worlds_erode_alike() {
     for (side, height) in [(200.0, 30.0), (500_000.0, 3000.0)] {
         let land = Node::new("noise").param("height", height).param("wavelength", side / 3.0);

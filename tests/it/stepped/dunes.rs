@@ -146,3 +146,18 @@ fn sand_and_snow_cross_the_seam_of_a_world_that_wraps() {
         assert!(gap < 0.02 * middle.rms(), "{output}: {gap} of {}", middle.rms());
     }
 }
+
+#[test]
+fn sand_buries_ground_that_is_rougher_than_its_cells() {
+    let (folder, rough) =
+        (folder(), Map::from_fn(65, 65, |x, y| scattered_fraction((x * x + 977 * y * y) as u32) as f32));
+    let graph = on(&rough, &folder, Node::new("wind").param("dune_size", 2400).param("duration", 0.05));
+    let [height, sand] = ["it", "it.sand"].map(|output| evaluate(&graph, output));
+    assert!(height.minus(&rough).minus(&sand).rms() < 1e-3 && sand.min() >= 0.0);
+    let bend = |map: &Map, (x, y): (usize, usize)| map.at(x - 1, y) + map.at(x + 1, y) - 2.0 * map.at(x, y);
+    let buried: Vec<_> = sand.inner_points().filter(|&(x, y)| sand.at(x, y) > 5.0).collect();
+    let sum_with_rough = |map: &Map| buried.iter().map(|at| bend(map, *at) * bend(&rough, *at)).sum::<f32>();
+    assert!(buried.len() > 500, "{}", buried.len());
+    let kept = sum_with_rough(&height) / sum_with_rough(&rough);
+    assert!(kept.abs() < 0.2, "{kept} of the roughness shows through");
+}
