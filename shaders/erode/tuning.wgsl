@@ -480,7 +480,7 @@ const BLOCK_STRETCH = 1.7;
 // In block widths: how far a joint bends, and the width of the step at it.
 const JOINT_BEND = 0.1;
 const JOINT_SOFTNESS = 0.06;
-// No sample stands more than this many cell widths above its highest neighbour.
+// A sample is a needle if it stands more than this many cell widths above all eight of its neighbours.
 const NEEDLE_SLOPE = 1.2;
 // Hard beds form ledges over this range of the sum of: the local slope in talus slopes, `bedding`, and the large
 // patches of noise. The gains weigh the last two.

@@ -2,8 +2,8 @@
 //!
 //! Rayon's threads would not do, since one that waits for its bands could start an export that needs its own lock.
 
-use std::collections::BTreeMap;
-use std::panic::resume_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError, mpsc};
 
 use crate::{Error, Result};
@@ -19,27 +19,58 @@ pub fn run<I: Send, T: Send>(
 ) -> Result<Vec<T>> {
     // Only one item may queue, which bounds the memory used on the host.
     let (sender, ready) = mpsc::sync_channel(1);
-    let ready = Mutex::new(Some(ready));
-    let queue = || ready.lock().unwrap_or_else(PoisonError::into_inner);
-    let encoder = || {
-        let items = std::iter::from_fn(|| queue().as_ref()?.recv().ok());
-        let encoded = items
-            .map(|(number, item)| encode(number, item).map(|made| (number, made)).map_err(|error| (number, error)));
-        // Closing the queue stops the producer.
-        encoded.collect::<Result<Vec<_>, _>>().inspect_err(|_| drop(queue().take()))
+    let (ready, first_failed) = (Mutex::new(ready), AtomicUsize::new(usize::MAX));
+    let encode_one = |(number, item)| {
+        let outcome = catch_unwind(AssertUnwindSafe(|| encode(number, item)));
+        if !matches!(outcome, Ok(Ok(_))) {
+            first_failed.fetch_min(number, Ordering::Relaxed);
+        }
+        (number, outcome)
+    };
+    // After a failure the queue is still emptied, so that the producer never waits in vain.
+    let encoder = || -> Vec<_> {
+        let items = std::iter::from_fn(|| ready.lock().unwrap_or_else(PoisonError::into_inner).recv().ok());
+        items.filter(|(number, _)| *number < first_failed.load(Ordering::Relaxed)).map(encode_one).collect()
     };
     std::thread::scope(|scope| {
         let encoders: Vec<_> = (0..threads).map(|_| scope.spawn(encoder)).collect();
-        let produced = produce(&|number, item| sender.send((number, item)).map_err(|_| Error::Cancelled));
+        let produced = produce(&|number, item| match first_failed.load(Ordering::Relaxed) {
+            usize::MAX => sender.send((number, item)).map_err(|_| Error::Cancelled),
+            _ => Err(Error::Cancelled),
+        });
         drop(sender);
-        let (mut results, mut errors) = (BTreeMap::new(), BTreeMap::new());
-        for encoder in encoders {
-            match encoder.join().unwrap_or_else(|panic| resume_unwind(panic)) {
-                Ok(made) => results.extend(made),
-                Err((number, error)) => _ = errors.insert(number, error),
-            }
-        }
-        // An encoder's error stops the producer, so it is the root cause. Of several, the earliest item's is reported.
-        errors.into_values().next().map_or(produced, Err).map(|()| results.into_values().collect())
+        let mut outcomes: Vec<_> = encoders.into_iter().flat_map(|encoder| unwrapped(encoder.join())).collect();
+        outcomes.sort_by_key(|(number, _)| *number);
+        // An encoder's error stops the producer, so it is the root cause and is reported first.
+        let results = outcomes.into_iter().map(|(_, outcome)| unwrapped(outcome)).collect::<Result<_>>()?;
+        produced.map(|()| results)
     })
+}
+
+fn unwrapped<T>(outcome: std::thread::Result<T>) -> T {
+    outcome.unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Fault;
+
+    fn without_end(submit: &Submit<'_, ()>) -> Result<()> {
+        (0..).try_for_each(|number| submit(number, ()))
+    }
+
+    #[test]
+    fn the_earliest_error_stops_the_producer_and_is_reported() {
+        let encode = |number, ()| if number < 5 { Ok(()) } else { Err(Fault::new(format!("item {number}")).into()) };
+        for threads in 1..9 {
+            assert_eq!(run(threads, encode, without_end).unwrap_err().to_string(), "item 5");
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "a bug")]
+    fn a_panic_reaches_the_caller() {
+        let _ = run(1, |_, ()| -> Result<()> { panic!("a bug") }, without_end);
+    }
 }

@@ -206,6 +206,13 @@ impl BuildArgs {
     }
 }
 
+/// Ends the process without running exit handlers. A driver's handler crashes if another thread is still in the driver.
+#[allow(unsafe_code)]
+fn exit_at_once(code: u8) -> ! {
+    // SAFETY: `_exit` has no preconditions.
+    unsafe { libc::_exit(code.into()) }
+}
+
 pub fn run(args: &BuildArgs, reporter: &Reporter) -> Result<()> {
     let control = Control::default();
     let interrupt = control.clone();
@@ -214,7 +221,7 @@ pub fn run(args: &BuildArgs, reporter: &Reporter) -> Result<()> {
         std::thread::sleep(GRACE);
         let _no_more_commits = formats::output::wait_for_commits();
         tell("cancelled");
-        std::process::exit(INTERRUPTED.into());
+        exit_at_once(INTERRUPTED);
     });
     if let Err(error) = handled {
         tell(format!("warning: Ctrl-C may leave temporary files behind: {error}"));

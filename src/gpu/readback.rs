@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::pool::extent;
-use super::transfer::{corner, row_bytes, rows_of, unpack_rows};
+use super::transfer::{corner, row_bytes, rows_of};
 use super::{Field, Recorder, failed, new_buffer};
 use crate::Result;
 
@@ -39,8 +39,12 @@ impl Readback {
         super::poll(&self.device, wgpu::PollType::Poll)?;
         let Some(mapped) = self.mapped.get() else { return Ok(None) };
         mapped.as_ref().map_err(failed)?;
-        let mut samples = Vec::new();
-        unpack_rows(&self.staging.get_mapped_range(..).map_err(failed)?, self.size, &mut samples);
+        let (bytes, [width, rows]) = (self.staging.get_mapped_range(..).map_err(failed)?, self.size);
+        // One thread copies, since rayon's may all be busy.
+        let mut samples = Vec::with_capacity(width as usize * rows as usize);
+        for row in bytes.chunks(row_bytes(width) as usize) {
+            samples.extend(row[..4 * width as usize].as_chunks().0.iter().copied().map(f32::from_ne_bytes));
+        }
         Ok(Some(samples))
     }
 }

@@ -29,7 +29,7 @@ pub(super) fn row_bytes(width: u32) -> u32 {
 /// Appends `rows` padded rows from `bytes` to `samples`. Large copies use all cores, and the memory is not zeroed first,
 /// because touching it is most of their cost.
 #[allow(unsafe_code)]
-pub(super) fn unpack_rows(bytes: &[u8], [width, rows]: [u32; 2], samples: &mut Vec<f32>) {
+fn unpack_rows(bytes: &[u8], [width, rows]: [u32; 2], samples: &mut Vec<f32>) {
     let (stride, width, rows) = (row_bytes(width) as usize, width as usize, rows as usize);
     samples.reserve(width * rows);
     let places = samples.spare_capacity_mut()[..width * rows].par_chunks_mut(width);
