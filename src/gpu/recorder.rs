@@ -186,8 +186,8 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Memory is only free once no work in flight refers to it. A stream does not wait for that, so
-    /// it may exceed the budget by as much as one frame frees.
+    /// Memory is only free once no work in flight refers to it. A stream does not wait for that, so it may
+    /// exceed the budget by as much as one frame frees.
     fn release_idle(&mut self) -> Result<()> {
         if !self.is_streaming {
             self.wait()?;

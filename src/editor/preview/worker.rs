@@ -102,7 +102,7 @@ impl Worker {
             if request.watch.is_none() {
                 self.playback = Playback::default();
             }
-            let (events, context, shared) = (self.events.clone(), self.context.clone(), Arc::downgrade(&self.shared));
+            let (events, context, shared) = (self.events.clone(), self.context.clone(), self.shared.clone());
             // On a software adapter each frame takes time from the work itself.
             let interval = Duration::from_millis(if self.software { 400 } else { 50 });
             let control = control.on_progress(move |progress| {
@@ -113,9 +113,8 @@ impl Worker {
                 };
                 let _ = events.send((number, Event::Running(running)));
                 // Asking for a frame waits while egui is busy with one, so each frame is asked for only once.
-                let is_first =
-                    |shared: Arc<Shared>| !std::mem::replace(&mut shared.mailbox().has_unseen_progress, true);
-                if shared.upgrade().is_some_and(is_first) {
+                let was_asked = std::mem::replace(&mut shared.mailbox().has_unseen_progress, true);
+                if !was_asked {
                     context.request_repaint_after(interval);
                 }
             });

@@ -10,7 +10,7 @@ pub mod rivers;
 pub mod roads;
 mod upload;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 pub(super) use self::upload::{Purpose, SHAPE_BUFFERS};
 use super::{Job, Need, NodeContext, Part};
@@ -78,13 +78,13 @@ impl Job<'_, '_> {
     /// Each level and block of a node that holds shapes reads the same small survey, so that is read only once.
     pub(super) fn survey(&mut self, name: &str, sea: Option<f64>) -> Result<Option<Survey>> {
         let Some((need, fields)) = self.given.iter().find(|(need, _)| need.name == name) else { return Ok(None) };
-        let is_small = fields[0].grid() == need.grid && need.grid.cells <= hold::HOLD_CELLS;
-        let host_copy = is_small.then(|| fields[0].host_copy());
-        let mut samples = match host_copy.and_then(OnceLock::get) {
+        let (field, grid) = (&fields[0], need.grid);
+        let is_kept = field.grid() == grid && grid.cells <= hold::HOLD_CELLS;
+        let mut samples = match field.host_copy().get() {
+            _ if !is_kept => self.gpu.download(field, grid)?,
             Some(samples) => samples.clone(),
-            None => self.gpu.download(&fields[0], need.grid)?,
+            None => self.gpu.download(field, grid).inspect(|samples| _ = field.host_copy().set(samples.clone()))?,
         };
-        host_copy.inspect(|copy| _ = copy.get_or_init(|| samples.clone()));
         // The evaluation ends with an error on the node that made such samples.
         samples.iter_mut().filter(|sample| !sample.is_finite()).for_each(|sample| *sample = 0.0);
         Ok((!samples.is_empty()).then(|| Survey::new(self.context.world, need.grid.cells, samples, sea)))
